@@ -1,0 +1,74 @@
+# Each target sets up what it needs, in .venv. Only Python 3.11 or later is assumed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
+	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print)
+PROTO := proto/uno_arena/v1/referee.proto
+PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(dir $(PROTO))
+PYTEST := $(BIN)/pytest --numprocesses auto
+
+.PHONY: demo install test test-source lint proto proto-check bench clean
+
+demo: install
+	$(BIN)/arena host expert greedy random --matches 300
+
+# Not editable, since only a real install compiles the engine.
+install: $(VENV)/installed
+
+test: install $(VENV)/test-tools
+	$(PYTEST) $(TESTS)
+
+# The tests on the working tree, interpreted: nothing is compiled after an edit.
+test-source: $(VENV)/test-tools
+	PYTHONPATH="$(CURDIR):$(CURDIR)/sdk" $(PYTEST) $(TESTS)
+
+lint: $(VENV)/lint-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy arena sdk/uno_engine sdk/uno_sdk sample_bots benchmarks examples setup.py
+	PYTHONPATH=.:sdk $(BIN)/lint-imports --no-cache
+
+proto: $(VENV)-proto/ready
+	$(PROTOC) --python_out=sdk --pyi_out=sdk $(PROTO)
+
+proto-check: $(VENV)/lint-tools $(VENV)-proto/ready
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+	$(BIN)/buf breaking proto --against tests/released/proto.binpb
+	rm -rf build/proto && mkdir -p build/proto
+	$(PROTOC) --python_out=build/proto --pyi_out=build/proto $(PROTO)
+	diff -r -x __init__.py -x __pycache__ build/proto/uno_sdk/generated sdk/uno_sdk/generated
+
+bench: install $(VENV)/bench-tools
+	$(BIN)/python benchmarks/speed.py $(PARTS)
+
+clean:
+	rm -rf $(VENV) $(VENV)-proto build dist *.egg-info
+
+$(VENV)/ready $(VENV)-proto/ready: | python-is-new-enough
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check 'pip>=25.1'
+	$(if $(filter %-proto,$(@D)),$(@D)/bin/python -m pip install --quiet --group proto)
+	touch $@
+
+.PHONY: python-is-new-enough
+python-is-new-enough:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Python 3.11 or later is needed. Name one, as in: make demo PYTHON=python3.12")'
+
+$(VENV)/installed: $(VENV)/ready pyproject.toml setup.py $(SOURCES)
+	@echo "Installing, and compiling the engine. This takes a minute or two."
+	rm -rf build/lib* build/temp*
+	$(PIP) .
+	touch $@
+
+$(VENV)/%-tools: $(VENV)/ready pyproject.toml | $(VENV)/first-install
+	$(PIP) --group $*
+	touch $@
+
+# The tools need the dependencies, but not the latest build.
+$(VENV)/first-install:
+	$(MAKE) install
+	touch $@

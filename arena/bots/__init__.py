@@ -1,0 +1,1 @@
+"""What a BOT argument means, and the starting, confining and stopping of its processes."""

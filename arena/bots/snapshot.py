@@ -1,0 +1,121 @@
+"""Which files make up a bot: to hash them, and to copy them where later edits cannot reach."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import os
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+
+MAX_BYTES = 1 << 30
+MAX_FILES = 20_000
+_MARKS_OF_NO_CODE = ("run.json", "pyvenv.cfg")
+_NEVER_LOCAL = sys.stdlib_module_names | {"uno_sdk", "uno_engine"}
+
+
+def files_of(bot: BotSpec) -> list[Path]:
+    """The bot's files. For a command, those that it names."""
+    folder = Path(bot.folder)
+    if bot.kind == "folder":
+        return _within_limits(bot, _all_files(folder))
+    if bot.kind == "file":
+        return _within_limits(bot, iter(_with_local_imports(bot.path)))
+    if bot.kind == "command":
+        return [folder / word for word in bot.command if os.path.isfile(folder / word)]  # noqa: PTH113
+    return [] if bot.remote else [bot.path]
+
+
+def with_digest(bot: BotSpec) -> BotSpec:
+    """The bot with a hash of its code and parameters as they are now."""
+    digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
+    for file in files_of(bot):
+        # The main file's name is left out, so that a renamed copy is known as the same code.
+        main = bot.kind != "folder" and file == bot.path
+        name = "" if main else os.path.relpath(file, bot.folder)
+        try:
+            with file.open("rb") as content:
+                digest.update(os.fsencode(name) + hashlib.file_digest(content, "sha256").digest())
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}.") from None
+    return replace(bot, digest="" if bot.remote else digest.hexdigest())
+
+
+def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
+    """Copy the bot's files into `target`, and return the bot that runs from there."""
+    if bot.kind in ("command", "remote"):
+        return bot
+    target.mkdir(parents=True, exist_ok=True)
+    for file in files_of(bot):
+        copy = target / file.relative_to(bot.folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+        copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
+    return replace(bot, folder=str(target))
+
+
+def _all_files(folder: Path) -> Iterator[Path]:
+    """Not hidden files, caches, runs, virtual environments, or links that lead outside."""
+    root = folder.resolve()
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in sorted(folders) if _holds_code(Path(parent, name))]
+        for name in sorted(names):
+            file = Path(parent, name)
+            if not name.startswith(".") and file.is_file() and file.resolve().is_relative_to(root):
+                yield file
+
+
+def _holds_code(folder: Path) -> bool:
+    if folder.name.startswith(".") or folder.name == "__pycache__":
+        return False
+    return not any((folder / mark).exists() for mark in _MARKS_OF_NO_CODE)
+
+
+def _within_limits(bot: BotSpec, files: Iterator[Path]) -> list[Path]:
+    found, size = [], 0
+    for file in files:
+        found.append(file)
+        size += file.stat().st_size if file.exists() else 0
+        if size > MAX_BYTES or len(found) > MAX_FILES:
+            raise InputError(
+                f"{bot.argument} is over a bot's limit of {MAX_FILES:,} files or 1 GiB. "
+                "Give the bot a folder of its own."
+            )
+    return found
+
+
+def _with_local_imports(main: Path) -> list[Path]:
+    """The file, and the modules and whole packages beside it that it imports, however deep."""
+    found = [main]
+    for file in found:
+        for name in _imported_names(file) if file.suffix.lower() == ".py" else ():
+            module, package = main.parent / f"{name}.py", main.parent / name
+            if module.is_file():
+                more = [module]
+            else:
+                more = list(_all_files(package)) if package.is_dir() else []
+            found += [path for path in more if path not in found]
+    return found
+
+
+def _imported_names(file: Path) -> list[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
+        return []  # Importing it will give the author a better message.
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module)
+    return sorted({name.partition(".")[0] for name in names} - _NEVER_LOCAL)

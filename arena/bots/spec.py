@@ -1,0 +1,42 @@
+"""A bot, as a run stores it."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+
+class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    kind: Literal["file", "script", "folder", "command", "remote"]
+    """A `file` may import its neighbours, and a `script` (one of `--entries`) stands alone."""
+    argument: str
+    """How to name it on a command line."""
+    folder: str = ""
+    """Where its code is, and where it runs."""
+    file: str = ""
+    """The Python file with its `Bot`, within `folder`. Empty if it has a `command` instead."""
+    python: str = ""
+    """Its own interpreter. Empty for the arena's."""
+    command: tuple[str, ...] = ()
+    params: dict[str, str] = {}
+    digest: str = ""
+    """A hash of its code and parameters."""
+    token_hash: str = ""
+    """How a remote bot is known."""
+
+    @property
+    def remote(self) -> bool:
+        return self.kind == "remote"
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, self.file)
+
+    def launch_command(self) -> list[str]:
+        if self.command:
+            return list(self.command)
+        return [self.python or sys.executable, "-P", "-m", "uno_sdk.launch", self.file]

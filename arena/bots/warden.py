@@ -1,0 +1,134 @@
+"""The first process inside a sandbox: it sets the limits that bubblewrap does not.
+
+    python warden.py USER CORE MEMORY_BYTES PROGRAM [ARGUMENT...]
+
+As process 1 it cannot be signalled from inside, and when it exits the whole sandbox dies.
+It is a script, run without site-packages, so it imports nothing of ours.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import errno
+import os
+import resource
+import signal
+import struct
+import sys
+
+MAX_TASKS = 128
+"""Processes and threads together. gRPC alone takes up to about 25."""
+_POLL_SECONDS = 0.1
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+
+_ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+_PRETEND = 0
+# Each system call's number on x86-64 and on AArch64, and the error that it gets.
+_DENIED = {
+    "sched_setaffinity": (203, 122, errno.EPERM),
+    # Memory that belongs to no process, and so would not be counted.
+    "memfd_create": (319, 279, errno.ENOSYS),
+    "shmget": (29, 194, errno.ENOSYS),
+    "msgget": (68, 186, errno.ENOSYS),
+    "unshare": (272, 97, errno.EPERM),
+    "mount": (165, 40, errno.EPERM),
+    "fsopen": (430, 430, errno.ENOSYS),
+    "io_uring_setup": (425, 425, errno.ENOSYS),
+    # Ways to signal another sandbox through the kernel, or through a file that both can read.
+    "add_key": (248, 217, errno.ENOSYS),
+    "request_key": (249, 218, errno.ENOSYS),
+    "keyctl": (250, 219, errno.ENOSYS),
+    "inotify_add_watch": (254, 27, errno.ENOSYS),
+    "fanotify_init": (300, 262, errno.ENOSYS),
+    "flock": (73, 32, _PRETEND),
+}
+_FCNTL = (72, 25)
+_FCNTL_LOCKS = (6, 7, 37, 38, 1024, 1026)
+"""F_SETLK, F_SETLKW, their open-file forms, F_SETLEASE and F_NOTIFY. All pretend to work."""
+
+
+def _system_call_filter() -> bytes:
+    """A seccomp program, in classic BPF."""
+    column, architecture = _ARCHITECTURES[os.uname().machine]
+
+    def load(offset: int) -> bytes:
+        return struct.pack("HBBI", 0x20, 0, 0, offset)
+
+    def jump(test: int, value: int, if_true: int, if_false: int) -> bytes:
+        return struct.pack("HBBI", test, if_true, if_false, value)
+
+    def answer(error: int | None) -> bytes:
+        return struct.pack("HBBI", 0x06, 0, 0, 0x7FFF0000 if error is None else 0x50000 | error)
+
+    equals, at_least = 0x15, 0x35
+    program = load(4) + jump(equals, architecture, 1, 0) + answer(errno.ENOSYS)
+    program += load(0) + jump(at_least, 0x40000000, 0, 1) + answer(errno.ENOSYS)  # The x32 ABI.
+    for row in _DENIED.values():
+        program += jump(equals, row[column], 0, 1) + answer(row[2])
+    program += jump(equals, _FCNTL[column], 1, 0) + answer(None) + load(24)
+    for command in _FCNTL_LOCKS:
+        program += jump(equals, command, 0, 1) + answer(_PRETEND)
+    return program + answer(None)
+
+
+def _prctl(option: int, *values: object) -> None:
+    if ctypes.CDLL(None, use_errno=True).prctl(option, *(*values, 0, 0, 0)[:4]):
+        raise OSError(ctypes.get_errno(), f"prctl {option} failed")
+
+
+def _confine(user: int, core: int) -> None:
+    if os.geteuid() == 0:
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user clears it.
+    os.sched_setaffinity(0, {core})
+    resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _prctl(_PR_SET_DUMPABLE, 0)
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    program = _system_call_filter()
+    buffer = ctypes.create_string_buffer(program)
+    _prctl(_PR_SET_SECCOMP, 2, struct.pack("HP", len(program) // 8, ctypes.addressof(buffer)))
+
+
+def _memory_in_use() -> int:
+    """The resident memory of all the bot's processes, less the files that they have mapped."""
+    total = 0
+    for name in os.listdir("/proc"):  # noqa: PTH208
+        if name.isdigit() and name != "1":
+            with contextlib.suppress(OSError), open(f"/proc/{name}/status", "rb") as file:  # noqa: PTH123
+                lines = [line for line in file if line.startswith((b"RssAnon", b"RssShmem"))]
+                total += sum(int(line.split()[1]) for line in lines) * 1024
+    return total
+
+
+def main(user: int, core: int, memory: int, command: list[str]) -> int:
+    _confine(user, core)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
+    bot = os.fork()
+    if bot == 0:
+        signal.pthread_sigmask(signal.SIG_SETMASK, set())
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        # This refuses one huge allocation at once. It counts untouched stacks, hence the slack.
+        resource.setrlimit(resource.RLIMIT_DATA, (memory + (512 << 20),) * 2)
+        try:
+            os.execvp(command[0], command)
+        except OSError as error:
+            print(f"cannot run {command[0]} in the sandbox: {error.strerror}", file=sys.stderr)
+            os._exit(127)
+    while True:
+        signal.sigtimedwait({signal.SIGCHLD}, _POLL_SECONDS)
+        while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
+            if reaped[0] == bot:
+                status = os.waitstatus_to_exitcode(reaped[1])
+                return status if status >= 0 else 128 - status
+        if _memory_in_use() > memory:
+            print(f"[arena: killed for using over {memory >> 20} MiB of memory]", file=sys.stderr)
+            return 128 + signal.SIGKILL
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4:]))

@@ -1,0 +1,130 @@
+"""What is shown while a run plays: a progress bar, faults, and remote bots coming and going."""
+
+from __future__ import annotations
+
+import socket
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Column
+
+from arena.bots.spec import BotSpec
+from arena.cli.faults import command, describe_fault, how_to_repeat
+from arena.cli.terminal import count, duration, err, note, safe, warn
+from arena.logs.run import Run
+from arena.logs.writer import PlayedSet
+from arena.play import messages as m
+from arena.play.coordinator import Observer
+from arena.play.plan import Plan
+from arena.server.listening import Listen
+
+_FAULTS_SHOWN = 3
+"""For each bot. The rest are counted, and `arena stats` lists them."""
+_LINE_SECONDS = 10.0
+"""How often progress is printed where there is no terminal to draw a bar on."""
+
+
+class Display(Observer):
+    def __init__(
+        self, run: Run, bots: Mapping[str, BotSpec], tokens: Mapping[str, str], limit: float | None
+    ) -> None:
+        self.rounds = 0
+        self.seconds = 0.0
+        self._run = run
+        self._bots = bots
+        self._tokens = tokens
+        self._limit = limit
+        self._absent = [name for name, bot in bots.items() if bot.remote]
+        self._faults: Counter[str] = Counter()
+        self._complained: set[str] = set()
+        self._started = self._last_line = time.monotonic()
+        self._first: tuple[float, int] | None = None
+        words = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True))
+        self._bar = Progress(
+            BarColumn(bar_width=16),
+            words,
+            console=err,
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            disable=not err.is_terminal,
+        )
+        self._task = self._bar.add_task("Starting the bots", total=None)
+
+    def __enter__(self) -> Display:
+        if err.is_terminal:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds = time.monotonic() - self._started
+        if err.is_terminal:
+            self._bar.stop()
+
+    def on_listening(self, listen: Listen) -> None:
+        host = socket.getfqdn() if listen.host in ("0.0.0.0", "::") else listen.host
+        address = Listen(host, listen.port).target
+        note(f"Listening on {listen.target}{' with TLS' if listen.certificate else ''}.")
+        for name in self._absent:
+            token = self._tokens.get(name, "ITS_TOKEN")
+            tls = ["--tls"] if listen.certificate else []
+            note(f"Waiting for {name}, who joins with their own file in place of mybot.py:")
+            note("  " + command("join", "mybot.py", address, "--token", token, *tls), "bold")
+
+    def on_set(self, played: PlayedSet) -> None:
+        for match in played.matches:
+            self.rounds += len(match.rounds)
+            for fault in match.faults:
+                name = match.bots[fault.seat]
+                self._faults[name] += 1
+                if self._faults[name] <= _FAULTS_SHOWN:
+                    note(describe_fault(match, fault), "yellow")
+                    note(how_to_repeat(self._run.folder, match, fault, self._bots))
+                elif self._faults[name] == _FAULTS_SHOWN + 1:
+                    note(f"{name} has more faults. See: {command('stats', self._run.folder)}")
+
+    def on_report(self, report: m.Retired | m.Presence | m.Problem) -> None:
+        name = report.name
+        if isinstance(report, m.Presence):
+            self._absent = [n for n in self._absent if n != name] + [name] * (not report.connected)
+            note(f"{name} has {'joined' if report.connected else 'dropped its connection'}.")
+        elif isinstance(report, m.Problem) and name not in self._complained:
+            self._complained.add(name)
+            warn(f"{name} raised at the end of a match, which costs it nothing:\n{report.text}")
+        elif isinstance(report, m.Retired) and self._run.manifest.rated:
+            warn(f"{name} is set aside: {report.reason}")
+
+    def on_beat(self, plan: Plan) -> None:
+        now = time.monotonic()
+        if not err.is_terminal and now - self._last_line < _LINE_SECONDS and self._first:
+            return
+        if self._first is None and self.rounds:
+            self._first = (now, plan.matches)
+        parts = [
+            f"{plan.matches:,}/{plan.target:,}" if plan.target else count(plan.matches, "match"),
+            self._time_left(plan, now),
+            f"waiting for {', '.join(self._absent)}" if self._absent else "",
+            plan.status(),
+        ]
+        text = safe("  ".join(part for part in parts if part))
+        if err.is_terminal:
+            done, total = (plan.matches, plan.target)
+            if total is None and self._limit:
+                done, total = int(100 * (now - self._started)), int(100 * self._limit)
+            self._bar.update(
+                self._task, completed=done, total=total, description=text, refresh=True
+            )
+        elif now - self._last_line >= _LINE_SECONDS:
+            self._last_line = now
+            note(text)
+
+    def _time_left(self, plan: Plan, now: float) -> str:
+        if plan.closing:
+            return "finishing the open sets"
+        estimates = [self._started + self._limit - now] if self._limit else []
+        if plan.target and self._first and plan.matches > self._first[1]:
+            rate = (plan.matches - self._first[1]) / (now - self._first[0])
+            estimates.append((plan.target - plan.matches) / rate)
+        return f"{duration(max(1.0, min(estimates)))} left".replace(".0 ", " ") if estimates else ""

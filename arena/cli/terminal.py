@@ -1,0 +1,111 @@
+"""Printing. Text from users and bots is never read as markup or as escape codes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNLIMITED = 10_000
+
+
+def _console(stderr: bool) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if not console.is_terminal:
+        console.width = _UNLIMITED  # A file or a pipe has no width to fit.
+    return console
+
+
+out, err = _console(False), _console(True)
+
+
+def safe(text: object) -> str:
+    """The text with its control characters spelled out, all but tabs and line ends."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def say(text: object = "", style: str = "") -> None:
+    out.print(Text(safe(text), style))
+
+
+def note(text: object, style: str = "") -> None:
+    """Print to standard error, where progress goes."""
+    err.print(Text(safe(text), style))
+
+
+def warn(text: object) -> None:
+    note(f"Warning: {text}", "yellow")
+
+
+class Warnings:
+    """Prints the first few problems that it is called with, and counts them all."""
+
+    _SHOWN = 10
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, problem: str) -> None:
+        self.count += 1
+        if self.count <= self._SHOWN:
+            warn(problem + (" More are not shown." if self.count == self._SHOWN else ""))
+
+
+@contextlib.contextmanager
+def reading_bar(log: Path) -> Iterator[Callable[[int], None]]:
+    """A progress bar for a pass over a log. Call what it yields with the bytes read so far."""
+    if not err.is_terminal:
+        yield lambda position: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=err, transient=True) as bar:
+        task = bar.add_task("Reading", total=log.stat().st_size if log.exists() else 0)
+        yield lambda position: bar.update(task, completed=position)
+
+
+def print_json(data: object) -> None:
+    sys.stdout.write(json.dumps(data, allow_nan=False) + "\n")
+
+
+def print_table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    left: Sequence[int] = (0,),
+    title: str = "",
+) -> None:
+    """The columns in `left` hold words, and may wrap. The others hold figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, header in enumerate(headers):
+        words = place in left
+        table.add_column(Text(safe(header)), justify="left" if words else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*[cell if isinstance(cell, Text) else Text(safe(cell)) for cell in row])
+    if title:
+        say(f"\n{title}", "bold")
+    out.print(table, soft_wrap=False)
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} µs"
+    if seconds < 1:
+        return f"{seconds * 1e3:.{1 if seconds < 0.01 else 0}f} ms"
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

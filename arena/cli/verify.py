@@ -1,0 +1,20 @@
+"""`arena verify`"""
+
+from arena.cli.options import RunFolder
+from arena.errors import ArenaError
+
+
+def verify(folder: RunFolder) -> None:
+    """Play the logs through the engine again, and name the first line that disagrees."""
+    from arena.cli.terminal import Warnings, count, reading_bar, say
+    from arena.logs.run import open_run
+    from arena.logs.verify import verify_run
+
+    run = open_run(folder)
+    warnings = Warnings()
+    with reading_bar(run.log) as advance:
+        tally = verify_run(run, warnings, advance)
+    checked = f"{count(tally.matches, 'match')} ({count(tally.rounds, 'round')})"
+    if warnings.count:
+        raise ArenaError(f"the run is not whole. The {checked} that can be read agree.")
+    say(f"The engine agrees with all {checked} in {folder}.")

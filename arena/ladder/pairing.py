@@ -1,0 +1,81 @@
+"""Who should play next, so that the order of the bots becomes sure in the fewest matches."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from arena.stats.elo import PER_NAT
+from arena.stats.ratings import Floats, Ratings
+
+_TURNS_PER_COURTESY = 8
+"""One block in this many goes to whoever has waited longest, however settled its place is."""
+
+
+class Pairing:
+    def __init__(self, players: int) -> None:
+        self._players = players
+        self._places: dict[str, int] = {}
+        self._strengths: Floats = np.zeros(0)
+        self._covariance: Floats = np.zeros((0, 0))
+        self._turn = 0
+        self._last_turn: dict[str, int] = {}
+
+    def learn(self, ratings: Ratings) -> None:
+        self._places = {name: place for place, name in enumerate(ratings.names)}
+        self._strengths = ratings.elo / PER_NAT
+        self._covariance = ratings.covariance / PER_NAT**2
+
+    def choose(
+        self, bots: Sequence[str], unplayed: Collection[str], cheap: Collection[str]
+    ) -> list[str]:
+        """A line-up from `bots`. At most one comes from outside `cheap`, if enough are in it."""
+        self._turn += 1
+        worth = self._worth([self._places[name] for name in bots])
+        outside = np.array([name not in cheap for name in bots])
+        newcomers = [i for i, name in enumerate(bots) if name in unplayed]
+        if newcomers or self._turn % _TURNS_PER_COURTESY == 0:
+            first = min(
+                newcomers or range(len(bots)), key=lambda i: self._last_turn.get(bots[i], 0)
+            )
+        else:
+            first = int(np.argmax(np.where(outside, 0, worth).max(axis=1)))
+        chosen = [first]
+        while len(chosen) < self._players:
+            gains = worth[chosen].sum(axis=0) - outside * (1 + worth.sum())
+            gains[chosen] = -np.inf
+            chosen.append(int(np.argmax(gains)))
+        lineup = [bots[i] for i in chosen]
+        self._last_turn.update(dict.fromkeys(lineup, self._turn))
+        return lineup
+
+    def expect(self, lineup: Sequence[str], matches: int) -> None:
+        """Count on what these matches will tell, so that the next choice does not repeat it."""
+        places = [self._places[name] for name in lineup]
+        chances = np.exp(self._strengths[places])
+        chances /= chances.sum()
+        information = matches * (np.diag(chances) - np.outer(chances, chances))
+        across = self._covariance[:, places]
+        damping = np.linalg.solve(np.eye(len(places)) + information @ across[places], information)
+        self._covariance = self._covariance - across @ damping @ across.T
+
+    def _worth(self, places: list[int]) -> Floats:
+        """For each two bots, how much a match between them lowers the risk of any wrong order."""
+        strengths = self._strengths[places]
+        covariance = self._covariance[np.ix_(places, places)]
+        gaps = strengths[:, None] - strengths
+        variances = np.maximum(_of_differences(covariance), 1e-12)
+        # Each pair's order is in doubt as far as its gap is small beside its uncertainty.
+        doubts = np.exp(-(gaps**2) / variances / 2) / variances
+        np.fill_diagonal(doubts, 0)
+        doubts = np.diag(doubts.sum(axis=1)) - doubts
+        closeness = 1 / (2 + 2 * np.cosh(gaps))
+        worth = _of_differences(covariance @ doubts @ covariance) / (1 / closeness + variances)
+        return np.asarray(np.maximum(worth, 0))
+
+
+def _of_differences(matrix: Floats) -> Floats:
+    """From a covariance matrix, the variance of every difference."""
+    diagonal = np.diag(matrix)
+    return np.asarray(diagonal[:, None] + diagonal - 2 * matrix)

@@ -1,0 +1,51 @@
+"""A finished table as a line of the log. `records` has the same fields, for reading."""
+
+from __future__ import annotations
+
+from typing import Final
+
+import msgspec
+
+from arena.event_cache import EventCache
+from arena.logs.records import LOG_FORMAT
+from arena.referee.table import Table
+from uno_engine.events import EVENT_NAMES, Event
+
+_encode: Final = msgspec.json.Encoder(enc_hook=str).encode
+
+
+def _encode_event(event: Event) -> bytes:
+    return _encode({"type": EVENT_NAMES[type(event)], **event.fields()})
+
+
+_EVENTS: Final = EventCache(_encode_event)
+
+
+def encode_round(events: list[Event]) -> bytes:
+    return b"[" + b",".join([_EVENTS.get(event) for event in events]) + b"]"
+
+
+def encode_line(
+    table: Table, number: int, set_number: int, set_size: int, bots: list[str]
+) -> bytes:
+    match = table.match
+    line = {
+        "format": LOG_FORMAT,
+        "match": number,
+        "set": set_number,
+        "set_size": set_size,
+        "deal": match.deals.label,
+        "rules": match.rules.as_dict(),
+        "bots": bots,
+        "scores": match.scores,
+        "winners": table.winners,
+        "forfeits": table.forfeits,
+        "faults": [
+            {"seat": seat, "decision": decision, "kind": fault.kind, "reason": fault.reason}
+            for seat, decision, fault in table.faults
+        ],
+        "restarts": [{"seat": seat, "decision": decision} for seat, decision in table.restarts],
+        "thinking_us": table.thinking_us,
+        "rounds": [msgspec.Raw(encode_round(events)) for events in match.rounds],
+    }
+    return _encode(line) + b"\n"

@@ -1,0 +1,141 @@
+"""A line of a match log, as it is read. Nothing here needs the engine."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+
+LOG_FORMAT = 1
+MAX_LINE_BYTES = 64 << 20
+
+Seat = Annotated[int, msgspec.Meta(ge=0, lt=10)]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+CardText = Annotated[str, msgspec.Meta(max_length=2)]
+FaultKind = Literal["timeout", "illegal", "error", "crash"]
+
+
+class _Event(msgspec.Struct, tag_field="type", gc=False):
+    pass
+
+
+class RoundStarted(_Event, tag="round_started"):
+    dealer: Seat
+
+
+class TurnedUp(_Event, tag="turned_up"):
+    card: CardText
+    returned: bool
+
+
+class Acted(_Event, tag="acted"):
+    seat: Seat
+    action: str
+    phase: str
+    called_uno: bool
+
+
+class Drew(_Event, tag="drew"):
+    seat: Seat
+    count: Count
+    cards: list[CardText]
+    reason: str
+
+
+class Judged(_Event, tag="judged"):
+    seat: Seat
+    challenger: Seat
+    guilty: bool
+    cards: list[CardText]
+
+
+class Skipped(_Event, tag="skipped"):
+    seat: Seat
+    passed_over: bool
+
+
+class Reversed(_Event, tag="reversed"):
+    direction: int
+
+
+class HandsMoved(_Event, tag="hands_moved"):
+    sources: list[Seat]
+    hands: list[list[CardText]]
+
+
+class Reshuffled(_Event, tag="reshuffled"):
+    count: Count
+
+
+class RoundEnded(_Event, tag="round_ended"):
+    winner: Seat
+    points: list[Count]
+    hands: list[list[CardText]]
+    blocked: bool
+
+
+LoggedEvent = (
+    RoundStarted
+    | TurnedUp
+    | Acted
+    | Drew
+    | Judged
+    | Skipped
+    | Reversed
+    | HandsMoved
+    | Reshuffled
+    | RoundEnded
+)
+
+
+class LoggedFault(msgspec.Struct, gc=False):
+    seat: Seat
+    decision: Count
+    kind: FaultKind
+    reason: str
+
+
+class Restart(msgspec.Struct, gc=False):
+    seat: Seat
+    decision: Count
+
+
+class Header(msgspec.Struct, gc=False):
+    """All of a line but the play itself. Lists go by seat."""
+
+    format: int
+    match: Count
+    set: Count
+    set_size: Annotated[int, msgspec.Meta(ge=1, le=10)]
+    deal: str
+    rules: dict[str, bool | int | str]
+    bots: Annotated[list[str], msgspec.Meta(min_length=2, max_length=10)]
+    scores: list[Count]
+    winners: Annotated[list[Seat], msgspec.Meta(min_length=1)]
+    forfeits: list[Seat]
+    faults: list[LoggedFault]
+    restarts: list[Restart]
+
+    def __post_init__(self) -> None:
+        seats = [*self.winners, *self.forfeits, *(fault.seat for fault in self.faults)]
+        if len(self.scores) != len(self.bots) or max(seats) >= len(self.bots):
+            raise ValueError("its seats do not agree with its bots")
+
+    def share(self, seat: int) -> float:
+        """A seat's part of the win."""
+        return 1 / len(self.winners) if seat in self.winners else 0.0
+
+
+class Summary(Header, gc=False):
+    """A line with its rounds left unread, which is many times quicker."""
+
+    rounds: list[msgspec.Raw]
+
+
+class Record(Header, gc=False):
+    thinking_us: list[Count | None]
+    rounds: list[list[LoggedEvent]]
+
+
+read_summary = msgspec.json.Decoder(Summary).decode
+read_record = msgspec.json.Decoder(Record).decode

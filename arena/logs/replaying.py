@@ -1,0 +1,103 @@
+"""Playing a logged match through the engine again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.errors import ArenaError
+from arena.logs.lines import encode_round
+from arena.logs.records import Acted, LoggedEvent, LoggedFault, Record
+from arena.referee.faults import FAULTS_TO_FORFEIT
+from uno_engine import Rules
+from uno_engine.actions import passive
+from uno_engine.match import Match
+from uno_engine.schedule import Deals
+
+_read_round = msgspec.json.Decoder(list[LoggedEvent]).decode
+
+
+class MismatchError(ArenaError):
+    """A log says something that the rules and the seed do not."""
+
+
+@dataclass(slots=True)
+class Step:
+    """A decision that is about to be answered as the log says."""
+
+    number: int
+    acted: Acted
+    thinking_us: int | None
+    """None if the referee made it without asking."""
+    fault: LoggedFault | None
+
+
+class Replay:
+    """While a step is being looked at, `match` stands at that decision."""
+
+    def __init__(self, record: Record, seed: str) -> None:
+        self.record = record
+        try:
+            self.match = Match(
+                Rules(dict(record.rules)), len(record.bots), Deals(seed, record.deal)
+            )
+        except ValueError as error:
+            raise self._mismatch(str(error)) from None
+
+    def steps(self) -> Iterator[Step]:
+        record = self.record
+        faults = {fault.decision: fault for fault in record.faults}
+        actions = [e for events in record.rounds for e in events if isinstance(e, Acted)]
+        if len(actions) != len(record.thinking_us):
+            counts = f"{len(actions)} actions but {len(record.thinking_us)} thinking times"
+            raise self._mismatch(f"it has {counts}")
+        for number, acted in enumerate(actions, 1):
+            if self.match.over or acted.seat != self.match.seat:
+                raise self._mismatch(f"decision {number} is not seat {acted.seat}'s to make")
+            yield Step(number, acted, record.thinking_us[number - 1], faults.get(number))
+            try:
+                self.match.apply(acted.action, acted.called_uno)
+            except ValueError as error:
+                raise self._mismatch(f"decision {number}: {error}") from None
+
+    def verify(self) -> None:
+        """Raise MismatchError at the first thing in the record that the engine does not repeat."""
+        record, match = self.record, self.match
+        faults = [0] * len(record.bots)
+        for step in self.steps():
+            seat, legal = step.acted.seat, match.legal_actions
+            if step.fault:
+                faults[seat] += 1
+                if step.fault.seat != seat or step.acted.action != passive(legal):
+                    raise self._mismatch(f"decision {step.number} is not what its fault leads to")
+            elif step.thinking_us is None and len(legal) > 1 and seat not in record.forfeits:
+                raise self._mismatch(f"decision {step.number} was a choice, but was not asked")
+        self._compare_rounds()
+        if sum(faults) != len(record.faults):
+            raise self._mismatch("a fault is on a decision that was never made")
+        if any(n >= FAULTS_TO_FORFEIT and s not in record.forfeits for s, n in enumerate(faults)):
+            raise self._mismatch(f"a seat has {FAULTS_TO_FORFEIT} faults but no forfeit")
+        if not match.over and not (record.forfeits and len(record.bots) == 2):
+            raise self._mismatch("it stops before the match is over")
+        for what, logged, played in (
+            ("scores", record.scores, list(match.scores)),
+            ("winners", record.winners, match.winners(record.forfeits)),
+        ):
+            if logged != played:
+                raise self._mismatch(f"the {what} are logged as {logged}, but are {played}")
+
+    def _compare_rounds(self) -> None:
+        played = [_read_round(encode_round(events)) for events in self.match.rounds]
+        for number, (ours, theirs) in enumerate(zip(played, self.record.rounds, strict=False), 1):
+            for event, logged in zip([*ours, None], [*theirs, None], strict=False):
+                if event != logged:
+                    raise self._mismatch(
+                        f"round {number} is logged with {logged}, where the engine has {event}"
+                    )
+        if len(played) != len(self.record.rounds):
+            raise self._mismatch(f"it has {len(self.record.rounds)} rounds, not {len(played)}")
+
+    def _mismatch(self, what: str) -> MismatchError:
+        return MismatchError(f"match {self.record.match}: {what}")

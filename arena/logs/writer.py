@@ -1,0 +1,107 @@
+"""Appending finished sets to a run. Hold the run's lock while using it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.errors import ArenaError
+from arena.logs import database, frames
+from arena.logs.index import PlacedSet, open_index_for_writing
+from arena.logs.reader import Complain
+from arena.logs.records import MAX_LINE_BYTES, Summary, read_summary
+from arena.logs.run import Run
+
+SYNC_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class PlayedSet:
+    number: int
+    lines: list[bytes]
+    matches: list[Summary]
+
+    @staticmethod
+    def of(number: int, lines: list[bytes]) -> PlayedSet:
+        if max(map(len, lines)) > MAX_LINE_BYTES:
+            raise ArenaError(
+                f"a match of set {number} is over the log's limit of {MAX_LINE_BYTES >> 20} MiB. "
+                "Lower the target or max_turns."
+            )
+        return PlayedSet(number, lines, [read_summary(line) for line in lines])
+
+
+class LogWriter:
+    """A set is in the log whole or not at all, and in the index only once it is on the disk."""
+
+    def __init__(self, run: Run, complain: Complain) -> None:
+        self._run = run
+        self._unframed: list[PlayedSet] = []
+        self._unframed_bytes = 0
+        self._unindexed: list[PlacedSet] = []
+        self._synced_at = time.monotonic()
+        self._failed = False
+        with self._disk_errors():
+            self.index = open_index_for_writing(run)
+            reader = self.index.catch_up(complain)
+            if reader.newer:
+                raise reader.newer
+            self._end = reader.end
+            self._file = os.open(run.log, os.O_WRONLY | os.O_CREAT, 0o666)
+            os.ftruncate(self._file, self._end)  # A frame after a torn one could not be read.
+
+    def add(self, played: PlayedSet) -> None:
+        self._unframed.append(played)
+        self._unframed_bytes += sum(map(len, played.lines))
+        if self._unframed_bytes >= frames.FRAME_BYTES:
+            self._write_frame()
+
+    def sync_if_due(self) -> None:
+        if time.monotonic() - self._synced_at >= SYNC_SECONDS:
+            self.sync()
+
+    def sync(self) -> None:
+        self._write_frame()
+        if self._unindexed:
+            with self._disk_errors():
+                os.fsync(self._file)
+                self.index.add(self._unindexed, self._end)
+            self._unindexed = []
+        self._synced_at = time.monotonic()
+
+    def close(self) -> None:
+        try:
+            if not self._failed:
+                self.sync()
+        finally:
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._file, self._end)
+            os.close(self._file)
+            database.close(self.index.db)
+
+    def _write_frame(self) -> None:
+        if not self._unframed:
+            return
+        frame = frames.compress([line for played in self._unframed for line in played.lines])
+        with self._disk_errors():
+            written = 0
+            while written < len(frame):
+                written += os.pwrite(self._file, frame[written:], self._end + written)
+        self._unindexed += [(self._end, played.matches) for played in self._unframed]
+        self._end += len(frame)
+        self._unframed = []
+        self._unframed_bytes = 0
+
+    @contextlib.contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            self._failed = True
+            cause = error.strerror if isinstance(error, OSError) else error
+            message = f"cannot write to {self._run.folder}: {cause}. What was logged is safe."
+            raise ArenaError(message) from None

@@ -1,0 +1,35 @@
+"""How many tables to keep open: enough to batch, and so few that matches keep finishing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from arena.play.slots import Slot
+
+_EVERY_SECONDS = 0.25
+_FIRST = 4
+_GROWTH = 4
+_LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
+"""The seconds in which the slowest bot should get round all the tables."""
+
+
+class Pace:
+    def __init__(self, most: int, thinkers: int) -> None:
+        self._most = most
+        self._least = min(most, max(_FIRST, 2 * thinkers))
+        self._adjusted_at = 0.0
+        self.tables = self._least
+
+    def adjust(self, now: float, slots: Iterable[Slot]) -> None:
+        """It goes by clock time for each answer. Response time would take distance for thought."""
+        if now - self._adjusted_at < _EVERY_SECONDS / (5 if self.tables < 64 else 1):
+            return
+        self._adjusted_at = now
+        fitting = []
+        for slot in slots:
+            answers, seconds = slot.player.take_pace()
+            if answers:
+                lap = _REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP
+                fitting.append(lap * answers / max(seconds, 1e-9))
+        if fitting:
+            self.tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, self._most)))

@@ -1,0 +1,118 @@
+"""A match in progress, with what the rules of the game do not cover: faults and forfeits.
+
+Until a table is `over`, exactly one of its seats is waiting on its player for a decision.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
+from uno_engine.actions import passive
+from uno_engine.match import Bookmark, Match
+
+
+@final
+class Inbox:
+    """What the tables have for one player."""
+
+    def __init__(self) -> None:
+        self.seats: dict[Seat, None] = {}
+        """Its seats at open tables, in the order in which it took them."""
+        self.waiting: list[Seat] = []
+        """Decisions not yet sent."""
+        self.ended: list[Seat] = []
+        """Match ends not yet sent."""
+
+
+@final
+class Seat:
+    def __init__(self, table: Table, index: int, inbox: Inbox, bank: float) -> None:
+        self.table = table
+        self.index = index
+        self.inbox = inbox
+        self.bank = bank
+        self.bookmark = Bookmark(table.match, index)
+        self.faults = 0
+        self.forfeited = False
+        self.handle = 0
+        """The table's number on the player's connection, or 0 before it has been announced."""
+        self.forgot = False
+        """The bot was restarted after it had been told of this table."""
+        self.sent_at = 0.0
+
+    def is_due(self) -> bool:
+        """Whether the table still wants this seat's answer."""
+        return not self.table.over and not self.forfeited
+
+    def announce(self, handle: int) -> None:
+        self.handle = handle
+        if self.forgot:
+            self.forgot = False
+            self.bookmark.rewind()
+            self.table.restarts.append((self.index, self.table.match.decisions + 1))
+
+
+@final
+class Table:
+    def __init__(self, match: Match, inboxes: list[Inbox], bank: float, done: list[Table]) -> None:
+        self.match = match
+        self.seats = [Seat(self, index, inbox, bank) for index, inbox in enumerate(inboxes)]
+        self.over = False
+        self.winners: list[int] = []
+        self.forfeits: list[int] = []
+        self.faults: list[tuple[int, int, Fault]] = []
+        """Each with its seat and its decision, counted from 1."""
+        self.restarts: list[tuple[int, int]] = []
+        """A seat, and the first decision that a fresh process made for it."""
+        self.thinking_us: list[int | None] = []
+        """For each decision: what the bot says it took, or None if no bot was asked."""
+        self._done = done
+        for seat in self.seats:
+            seat.inbox.seats[seat] = None
+        self._advance()
+
+    def play(self, action: str, call_uno: bool, thinking_us: int) -> None:
+        """Answer the open decision. An illegal action raises ValueError and changes nothing."""
+        self.match.apply(action, call_uno)
+        self.thinking_us.append(thinking_us)
+        self._advance()
+
+    def charge(self, fault: Fault, thinking_us: int) -> None:
+        """Count a fault against the open decision, and answer it with the passive action."""
+        seat = self.seats[self.match.seat]
+        self.faults.append((seat.index, self.match.decisions + 1, fault))
+        self.match.apply(passive(self.match.legal_actions))
+        self.thinking_us.append(thinking_us)
+        seat.faults += 1
+        if seat.faults >= FAULTS_TO_FORFEIT:
+            self._mark_forfeit(seat)
+        self._advance()
+
+    def forfeit(self, seat: Seat) -> None:
+        """Give up a retired bot's seat, whoever's decision is open."""
+        if seat.is_due():
+            self._mark_forfeit(seat)
+            if len(self.seats) == 2 or self.match.seat == seat.index:
+                self._advance()
+
+    def _mark_forfeit(self, seat: Seat) -> None:
+        seat.forfeited = True
+        self.forfeits.append(seat.index)
+
+    def _advance(self) -> None:
+        """Make the decisions that need no bot, up to one that does or the end."""
+        match = self.match
+        while not match.over and not (self.forfeits and len(self.seats) == 2):
+            seat = self.seats[match.seat]
+            if len(match.legal_actions) > 1 and not seat.forfeited:
+                seat.inbox.waiting.append(seat)
+                return
+            match.apply(match.legal_actions[0])
+            self.thinking_us.append(None)
+        self.over = True
+        self.winners = match.winners(self.forfeits)
+        for seat in self.seats:
+            del seat.inbox.seats[seat]
+            seat.inbox.ended.append(seat)
+        self._done.append(self)

@@ -1,0 +1,1 @@
+"""The gRPC service: connections, tokens and TLS."""

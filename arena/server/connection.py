@@ -1,0 +1,101 @@
+"""One bot's stream, once it has said who it is."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from typing import Any, Protocol
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from uno_sdk.generated import referee_pb2 as pb
+
+MAX_UNREAD_BYTES = 32 << 20
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+
+class Caller(Protocol):
+    """Whoever a token stands for."""
+
+    def welcome(self) -> pb.Welcome: ...
+
+    def on_ready(self, connection: Connection, round_trip: float) -> None: ...
+
+    def on_request(self, connection: Connection, request: pb.PlayRequest) -> None: ...
+
+
+class Connection:
+    """It has one reading task and one writing task, as gRPC requires."""
+
+    def __init__(self, context: Context, caller: Caller) -> None:
+        self.closed = asyncio.Event()
+        self.status = (grpc.StatusCode.OK, "")
+        self.why_closed = "its connection ended (as it also does after a message over 4 MiB)"
+        self._context = context
+        self._caller = caller
+        self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
+        self._unread = 0
+
+    def send(self, message: bytes) -> None:
+        self._unread += len(message)
+        if self._unread > MAX_UNREAD_BYTES:
+            self.close("it does not read what it is sent")
+        else:
+            self._outgoing.put_nowait(message)
+
+    def say_goodbye(self) -> None:
+        self.send(pb.PlayResponse(goodbye=pb.Goodbye()).SerializeToString())
+
+    def close(self, why: str, code: grpc.StatusCode = grpc.StatusCode.UNAVAILABLE) -> None:
+        if not self.closed.is_set():
+            self.status = (code, why)
+            self.why_closed = why
+            self.closed.set()
+
+    async def serve(self) -> None:
+        """Carry messages until either side ends the stream."""
+        tasks: list[asyncio.Task[Any]] = [
+            asyncio.create_task(job) for job in (self._read(), self._write(), self.closed.wait())
+        ]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                if not task.cancelled():
+                    task.result()
+        finally:
+            self.closed.set()
+            for task in tasks:
+                task.cancel()
+
+    async def _next_request(self) -> pb.PlayRequest | None:
+        try:
+            message = await self._context.read()
+            return pb.PlayRequest.FromString(message) if isinstance(message, bytes) else None
+        except DecodeError:
+            self.close("it sent bytes that are no PlayRequest")
+        except grpc.aio.BaseError:
+            pass
+        return None
+
+    async def _read(self) -> None:
+        self.send(pb.PlayResponse(welcome=self._caller.welcome()).SerializeToString())
+        welcomed = time.monotonic()
+        request = await self._next_request()
+        if request is None:
+            return
+        if not request.HasField("ready"):
+            self.close("the reply to Welcome must be Ready", grpc.StatusCode.FAILED_PRECONDITION)
+            return
+        self._caller.on_ready(self, time.monotonic() - welcomed)
+        while (request := await self._next_request()) is not None and not self.closed.is_set():
+            self._caller.on_request(self, request)
+
+    async def _write(self) -> None:
+        while True:
+            message = await self._outgoing.get()
+            try:
+                await self._context.write(message)
+            except Exception:  # gRPC raises several kinds, some private, once the peer has gone.
+                await asyncio.Event().wait()  # The reader may still have answers to deliver.
+            self._unread -= len(message)

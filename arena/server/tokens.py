@@ -1,0 +1,53 @@
+"""The secrets by which bots are known. Only their hashes are kept."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from msgspec.structs import replace
+
+from arena.bots.spec import BotSpec
+
+T = TypeVar("T")
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def token_hash(token: str) -> str:
+    """A plain hash is enough, since a token is 128 random bits and cannot be guessed."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def with_tokens(bots: Sequence[BotSpec]) -> tuple[list[BotSpec], dict[str, str]]:
+    """The bots, with a new token for each remote one, and those tokens by name."""
+    tokens = {bot.name: new_token() for bot in bots if bot.remote}
+    return [
+        replace(b, token_hash=token_hash(tokens[b.name])) if b.remote else b for b in bots
+    ], tokens
+
+
+class TokenBook(Generic[T]):
+    def __init__(self) -> None:
+        self._holders: dict[str, tuple[T, bool]] = {}
+
+    def add(self, hashed: str, holder: T, *, once: bool) -> None:
+        self._holders[hashed] = (holder, once)
+
+    def revoke(self, hashed: str) -> None:
+        self._holders.pop(hashed, None)
+
+    def redeem(self, token: str) -> T | None:
+        """The token's holder. Every known hash is compared, each in constant time."""
+        hashed = token_hash(token)
+        if not any([hmac.compare_digest(known, hashed) for known in self._holders]):
+            return None
+        holder, once = self._holders[hashed]
+        if once:
+            self.revoke(hashed)
+        return holder

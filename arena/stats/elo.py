@@ -1,0 +1,19 @@
+"""The Elo scale: 400 points make a bot ten times as likely as another to win their table."""
+
+from __future__ import annotations
+
+import math
+
+PER_NAT = 400 / math.log(10)
+
+
+def win_rate(elo: float, players: int) -> float:
+    """For a bot that is `elo` above each of its opponents."""
+    return 1 / (1 + (players - 1) * 10 ** (-elo / 400))
+
+
+def elo(rate: float, players: int, matches: float) -> float:
+    """The inverse of `win_rate`. To stay finite, half a match is taken to have gone each way."""
+    least = 0.5 / (matches + 1)
+    rate = min(max(rate, least), 1 - least)
+    return PER_NAT * math.log(rate * (players - 1) / (1 - rate))

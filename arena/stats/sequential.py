@@ -1,0 +1,67 @@
+"""The generalised sequential probability ratio test, on logistic Elo."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from typing import Literal
+
+from arena.stats.elo import win_rate
+from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
+
+ERROR_RATE = 0.05
+BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+Verdict = Literal["better", "not_better", "undecided"]
+
+
+def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
+    """The evidence that the candidate is `elo1` above its opponents, rather than `elo0`."""
+    padded = with_unseen(scores, players)
+    return log_misfit(padded, win_rate(elo0, players)) - log_misfit(padded, win_rate(elo1, players))
+
+
+class SequentialTest:
+    """Feed it the candidate's score in each set, in planned order, until it has a verdict."""
+
+    def __init__(self, players: int, elo0: float, elo1: float) -> None:
+        self._players = players
+        self._elos = (elo0, elo1)
+        self.scores: defaultdict[float, float] = defaultdict(float)
+        self.sets = 0
+        self.llr = 0.0
+        self.verdict: Verdict = "undecided"
+        self._next_look = 1
+
+    def add(self, score: float, weight: float = 1.0) -> None:
+        self.scores[round(score, 9)] += weight
+        self.sets += 1
+        if self.sets >= self._next_look:
+            self.look()
+
+    def look(self) -> None:
+        """Work the ratio out. That costs as much as a set, so `add` does it only every 0.5%."""
+        self._next_look = self.sets + 1 + self.sets // 200
+        self.llr = log_likelihood_ratio(self.scores, self._players, *self._elos)
+        if abs(self.llr) >= BOUND:
+            self.verdict = "better" if self.llr > 0 else "not_better"
+
+    def sets_to_go(self) -> int:
+        """About how many more sets a verdict needs, if the win rate so far is the true one.
+
+        The ratio moves like a Brownian motion, whose mean time to leave an interval is known.
+        """
+        # One imagined sweep each way keeps a short run's variance away from zero.
+        scores = dict(self.scores)
+        for sweep in (0.0, 1.0):
+            scores[sweep] = scores.get(sweep, 0.0) + 1
+        centre = mean(scores)
+        variance = sum(n * (s - centre) ** 2 for s, n in scores.items()) / sum(scores.values())
+        low, high = (win_rate(elo, self._players) for elo in self._elos)
+        spread = (high - low) ** 2 / variance
+        drift = (high - low) * (centre - (low + high) / 2) / variance
+        # Mirrored, so that the drift is upward and no exponential overflows.
+        here, pull = math.copysign(1, drift) * self.llr, 2 * abs(drift) / spread
+        if pull < 1e-3:
+            return max(1, round((BOUND**2 - here**2) / spread))
+        ends_high = math.expm1(-pull * (here + BOUND)) / math.expm1(-pull * 2 * BOUND)
+        return max(1, round((BOUND * (2 * ends_high - 1) - here) / abs(drift)))

@@ -1,0 +1,61 @@
+"""Reading the small TOML files that users write, as they really save them."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InputError
+from uno_engine.options import plain_name
+
+MAX_BYTES = 64 << 10
+_ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\x1a": None})
+_CURLY_QUOTES = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
+_BARE_WORD = re.compile(r"^(\s*[\w-]+\s*=\s*)([A-Za-z][\w-]*)(\s*(?:#.*)?)$", re.MULTILINE)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's table, with its own keys in lower case and with underscores."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 10} KiB.")
+    text = "\n".join(_decode(data).splitlines())
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        table = _read_forgivingly(text, f"{path} is not valid TOML: {error}.")
+    return plain_keys(table, path)
+
+
+def plain_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if plain_name(key) in plain:
+            raise InputError(f"{path} sets {plain_name(key)} twice.")
+        plain[plain_name(key)] = value
+    return plain
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _read_forgivingly(text: str, complaint: str) -> dict[str, Any]:
+    """Allow what a word processor does to quotes and spaces, and `True` or a word unquoted."""
+    text = text.translate(_ODD_SPACES).translate(_CURLY_QUOTES)
+    try:
+        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
+    except (ValueError, RecursionError):
+        raise InputError(complaint) from None

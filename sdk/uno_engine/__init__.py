@@ -1,0 +1,52 @@
+"""The rules of UNO: rounds, matches, events, and what each seat may see. No input or output."""
+
+from uno_engine import state as _state
+from uno_engine.actions import ACTIONS, Action, Phase
+from uno_engine.cards import DECK, Card, Color
+from uno_engine.events import (
+    Acted,
+    Arranged,
+    Drew,
+    Event,
+    HandsMoved,
+    Judged,
+    Reshuffled,
+    Reversed,
+    RoundEnded,
+    RoundStarted,
+    Skipped,
+    TurnedUp,
+    seen_by,
+)
+from uno_engine.round import Round
+from uno_engine.rules import Rules
+from uno_engine.view import View
+
+COMPILED = not _state.__file__.endswith(".py")
+"""Whether this install runs the engine as compiled by mypyc."""
+
+__all__ = [
+    "ACTIONS",
+    "COMPILED",
+    "DECK",
+    "Acted",
+    "Action",
+    "Arranged",
+    "Card",
+    "Color",
+    "Drew",
+    "Event",
+    "HandsMoved",
+    "Judged",
+    "Phase",
+    "Reshuffled",
+    "Reversed",
+    "Round",
+    "RoundEnded",
+    "RoundStarted",
+    "Rules",
+    "Skipped",
+    "TurnedUp",
+    "View",
+    "seen_by",
+]

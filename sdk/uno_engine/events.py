@@ -1,0 +1,240 @@
+"""What happens in a round, and what each seat may see of it.
+
+The events of a round tell all of it. Every decision is answered by exactly one event of the
+class `Acted`; the others say what the referee did.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from uno_engine.actions import CATCHING, PASS, PHASES, Action, Phase
+from uno_engine.cards import Card
+
+
+class Event:
+    """Something that happened in a round."""
+
+    def fields(self) -> dict[str, object]:
+        """The event's attributes, by name."""
+        raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Event):
+            return False
+        return type(self) is type(other) and self.fields() == other.fields()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.fields().values()))
+
+    def __repr__(self) -> str:
+        fields = ", ".join([f"{name}={value!r}" for name, value in self.fields().items()])
+        return f"{type(self).__name__}({fields})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(self.fields().values())
+
+
+@final
+class RoundStarted(Event):
+    """A round began. It is always a round's first event."""
+
+    def __init__(self, dealer: int) -> None:
+        self.dealer: Final = dealer
+
+    def fields(self) -> dict[str, object]:
+        return {"dealer": self.dealer}
+
+
+@final
+class TurnedUp(Event):
+    """A card was turned up to open the round. A Wild Draw Four may be `returned` to the stock."""
+
+    def __init__(self, card: Card, returned: bool = False) -> None:
+        self.card: Final = card
+        self.returned: Final = returned
+
+    def fields(self) -> dict[str, object]:
+        return {"card": self.card, "returned": self.returned}
+
+
+@final
+class Arranged(Event):
+    """`Round.from_position` laid out these discards, on this colour. It is never in a match."""
+
+    def __init__(self, discards: tuple[Card, ...], color: str | None) -> None:
+        self.discards: Final = discards
+        self.color: Final = color
+
+    def fields(self) -> dict[str, object]:
+        return {"discards": self.discards, "color": self.color}
+
+
+@final
+class Acted(Event):
+    """A seat answered a decision. `called_uno` is true only for a call that left it one card."""
+
+    def __init__(self, seat: int, action: Action, phase: Phase, called_uno: bool = False) -> None:
+        self.seat: Final = seat
+        self.action: Final = action
+        self.phase: Final = phase
+        self.called_uno: Final = called_uno
+
+    def fields(self) -> dict[str, object]:
+        return {
+            "seat": self.seat,
+            "action": self.action,
+            "phase": self.phase,
+            "called_uno": self.called_uno,
+        }
+
+
+@final
+class Drew(Event):
+    """A seat took `count` cards from the stock. Only that seat sees the `cards`.
+
+    The `reason` is `deal`, `turn`, `penalty`, `challenge` (it lost one) or `uno` (it was caught).
+    """
+
+    def __init__(self, seat: int, count: int, cards: tuple[Card, ...], reason: str) -> None:
+        self.seat: Final = seat
+        self.count: Final = count
+        self.cards: Final = cards
+        self.reason: Final = reason
+
+    def fields(self) -> dict[str, object]:
+        return {"seat": self.seat, "count": self.count, "cards": self.cards, "reason": self.reason}
+
+
+@final
+class Judged(Event):
+    """The verdict on `seat`'s Wild Draw Four. Only it and the challenger see its `cards`."""
+
+    def __init__(self, seat: int, challenger: int, guilty: bool, cards: tuple[Card, ...]) -> None:
+        self.seat: Final = seat
+        self.challenger: Final = challenger
+        self.guilty: Final = guilty
+        self.cards: Final = cards
+
+    def fields(self) -> dict[str, object]:
+        return {
+            "seat": self.seat,
+            "challenger": self.challenger,
+            "guilty": self.guilty,
+            "cards": self.cards,
+        }
+
+
+@final
+class Skipped(Event):
+    """A seat lost its turn: to a Skip or Reverse or, if `passed_over`, for an earlier bluff."""
+
+    def __init__(self, seat: int, passed_over: bool = False) -> None:
+        self.seat: Final = seat
+        self.passed_over: Final = passed_over
+
+    def fields(self) -> dict[str, object]:
+        return {"seat": self.seat, "passed_over": self.passed_over}
+
+
+@final
+class Reversed(Event):
+    """Play now runs in `direction`: 1 is clockwise, to higher seats, and -1 anticlockwise."""
+
+    def __init__(self, direction: int) -> None:
+        self.direction: Final = direction
+
+    def fields(self) -> dict[str, object]:
+        return {"direction": self.direction}
+
+
+@final
+class HandsMoved(Event):
+    """A 7 or a 0 moved hands: seat `s` now has the hand of seat `sources[s]`.
+
+    `hands` has each seat's cards after the move. A seat sees its own; the others are empty.
+    """
+
+    def __init__(self, sources: tuple[int, ...], hands: tuple[tuple[Card, ...], ...]) -> None:
+        self.sources: Final = sources
+        self.hands: Final = hands
+
+    def fields(self) -> dict[str, object]:
+        return {"sources": self.sources, "hands": self.hands}
+
+
+@final
+class Reshuffled(Event):
+    """The `count` discards below the top card became the stock, for the `Drew` that follows."""
+
+    def __init__(self, count: int) -> None:
+        self.count: Final = count
+
+    def fields(self) -> dict[str, object]:
+        return {"count": self.count}
+
+
+@final
+class RoundEnded(Event):
+    """The round is over, with these `points` and `hands` by seat. `blocked`: nobody went out."""
+
+    def __init__(
+        self,
+        winner: int,
+        points: tuple[int, ...],
+        hands: tuple[tuple[Card, ...], ...],
+        blocked: bool,
+    ) -> None:
+        self.winner: Final = winner
+        self.points: Final = points
+        self.hands: Final = hands
+        self.blocked: Final = blocked
+
+    def fields(self) -> dict[str, object]:
+        return {
+            "winner": self.winner,
+            "points": self.points,
+            "hands": self.hands,
+            "blocked": self.blocked,
+        }
+
+
+EVENT_NAMES: Final[dict[type[Event], str]] = {
+    RoundStarted: "round_started",
+    TurnedUp: "turned_up",
+    Acted: "acted",
+    Drew: "drew",
+    Judged: "judged",
+    Skipped: "skipped",
+    Reversed: "reversed",
+    HandsMoved: "hands_moved",
+    Reshuffled: "reshuffled",
+    RoundEnded: "round_ended",
+}
+"""The events of a match, with their names in the protocol and in logs."""
+
+
+def seen_by(event: Event, seat: int) -> Event | None:
+    """The event as `seat` sees it, or None if it is hidden. Nothing else decides this."""
+    if isinstance(event, Acted):
+        # Keeping a drawn card, or not jumping in, would show what the hand holds.
+        secret = event.action is PASS and event.phase is not PHASES[CATCHING]
+        return None if secret and event.seat != seat else event
+    if isinstance(event, Drew) and event.seat != seat:
+        return Drew(event.seat, event.count, (), event.reason)
+    if isinstance(event, Judged) and seat != event.challenger and seat != event.seat:
+        return Judged(event.seat, event.challenger, event.guilty, ())
+    if isinstance(event, HandsMoved):
+        hands = [event.hands[s] if s == seat else () for s in range(len(event.hands))]
+        return HandsMoved(event.sources, tuple(hands))
+    return event
+
+
+def all_seen_by(events: list[Event], seat: int) -> list[Event]:
+    """Those of `events` that `seat` sees, as it sees them."""
+    seen: list[Event] = []
+    for event in events:
+        visible = seen_by(event, seat)
+        if visible is not None:
+            seen.append(visible)
+    return seen

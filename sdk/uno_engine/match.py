@@ -1,0 +1,108 @@
+"""Rounds up to the target score."""
+
+from __future__ import annotations
+
+from typing import final
+
+from uno_engine import dealing
+from uno_engine.actions import OVER, Action
+from uno_engine.events import Event, seen_by
+from uno_engine.legality import legal_action, legal_actions
+from uno_engine.round import Round
+from uno_engine.rules import Rules
+from uno_engine.schedule import Deals
+from uno_engine.state import State
+
+
+@final
+class Match:
+    """A whole match, a decision at a time. When a round ends, the next is dealt at once."""
+
+    def __init__(self, rules: Rules, players: int, deals: Deals) -> None:
+        rules.check_players(players)
+        self.rules = rules
+        self.players = players
+        self.deals = deals
+        self.scores: tuple[int, ...] = (0,) * players
+        self.over = False
+        self.decisions = 0
+        """How many decisions have been answered, forced ones included."""
+        self.rounds: list[list[Event]] = []
+        """The events of each round so far."""
+        self.state = self._deal(dealing.cut_for_dealer(players, deals.cut()))
+        self.legal_actions = legal_actions(self.state)
+
+    def _deal(self, dealer: int) -> State:
+        rng = self.deals.shuffle(len(self.rounds) + 1)
+        state = dealing.deal(self.rules, self.players, dealer, rng)
+        self.rounds.append(state.events)
+        return state
+
+    @property
+    def round(self) -> Round:
+        """The round in play, to look at. Answer its decisions through the match."""
+        return Round(self.state, self.scores)
+
+    @property
+    def seat(self) -> int:
+        return self.state.seat
+
+    def apply(self, action: Action | str, call_uno: bool = True) -> None:
+        """Answer the open decision. An illegal action raises ValueError and changes nothing."""
+        state = self.state
+        state.act(legal_action(state, self.legal_actions, action), call_uno)
+        self.decisions += 1
+        if state.phase == OVER:
+            points = state.points()
+            self.scores = tuple([self.scores[s] + points[s] for s in range(self.players)])
+            self.over = max(self.scores) >= self.rules.target
+            if not self.over:
+                self.state = self._deal((state.dealer + 1) % self.players)
+        self.legal_actions = legal_actions(self.state)
+
+    def winners(self, forfeited: list[int] | None = None) -> list[int]:
+        """The best seats that have not forfeited, or the best of all if every seat has."""
+        everyone = list(range(self.players))
+        seats = [s for s in everyone if not forfeited or s not in forfeited] or everyone
+        if self.rules.target == 0 and self.over:
+            # The round's winner, and behind it the lowest hand, as when a round is blocked.
+            if self.state.winner in seats:
+                return [self.state.winner]
+            merits = [-hand.value() for hand in self.state.hands]
+        elif self.rules.scoring == "penalty":
+            merits = [-score for score in self.scores]
+        else:
+            merits = list(self.scores)
+        best = max([merits[seat] for seat in seats])
+        return [seat for seat in seats if merits[seat] == best]
+
+
+@final
+class Bookmark:
+    """How far one seat has been told about a match."""
+
+    def __init__(self, match: Match, seat: int) -> None:
+        self._rounds = match.rounds
+        self._seat = seat
+        self._round = 0
+        self._told = 0
+
+    def news(self) -> list[Event]:
+        """What the seat has seen since the last call."""
+        seen: list[Event] = []
+        while True:
+            events = self._rounds[self._round]
+            for place in range(self._told, len(events)):
+                event = seen_by(events[place], self._seat)
+                if event is not None:
+                    seen.append(event)
+            self._told = len(events)
+            if self._round == len(self._rounds) - 1:
+                return seen
+            self._round += 1
+            self._told = 0
+
+    def rewind(self) -> None:
+        """Go to the start of the round in play, for a bot that has lost its memory."""
+        self._round = len(self._rounds) - 1
+        self._told = 0

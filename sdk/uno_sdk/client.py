@@ -1,0 +1,136 @@
+"""Connecting a bot to a referee."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+import grpc
+
+from uno_sdk.answering import Answerer
+from uno_sdk.bot import Bot
+from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.loading import read_params
+from uno_sdk.outbox import Outbox
+from uno_sdk.sitting import Entry
+
+_CHANNEL_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.use_local_subchannel_pool", 1),  # A new attempt must not inherit a back-off.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+_RETRY_SECONDS = 0.25
+_WORTH_RETRYING = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+}
+
+
+class RefereeError(Exception):
+    """The referee refused the bot, or could not be reached. The message says why."""
+
+
+class UnreachableError(RefereeError):
+    """No referee answers at the address."""
+
+
+def connect(
+    bot_class: type[Bot],
+    address: str,
+    token: str,
+    *,
+    credentials: grpc.ChannelCredentials | None = None,
+    params: dict[str, str] | None = None,
+    rejoin_seconds: float = 0.0,
+    notify: Callable[[str], None] = lambda message: None,
+) -> None:
+    """Play for the referee at `address` until it says goodbye.
+
+    A connection that drops is tried again for `rejoin_seconds`. The host's parameters override
+    `params`. Raises RefereeError, or BotError for a parameter that the bot does not take.
+    """
+    sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
+    give_up_at: float | None = None
+    while True:
+        joined = False
+        try:
+            for name in _play(bot_class, address, token, credentials, params or {}):
+                joined = True
+                notify(f"Joined {address} as {name}.")
+            return
+        except grpc.RpcError as error:
+            details = _unless_refused(error)
+        if joined:
+            give_up_at = time.monotonic() + rejoin_seconds
+            notify(f"The connection ended ({details}). Rejoining.")
+        if give_up_at is None:
+            raise UnreachableError(f"cannot reach a referee at {address}: {details}")
+        if time.monotonic() >= give_up_at:
+            raise RefereeError(f"lost the referee at {address}: {details}")
+        time.sleep(_RETRY_SECONDS)
+
+
+def _play(
+    bot_class: type[Bot],
+    address: str,
+    token: str,
+    credentials: grpc.ChannelCredentials | None,
+    params: dict[str, str],
+) -> Iterator[str]:
+    """Hold one stream to its end. It yields the bot's name once the referee has welcomed it."""
+    with _call(address, token, credentials) as (outbox, responses):
+        answerer: Answerer | None = None
+        for response in responses:
+            if response.HasField("batch") and answerer:
+                answerer.handle(response.batch)
+            elif response.HasField("welcome"):
+                values = read_params(bot_class, params | dict(response.welcome.params))
+                answerer = Answerer(Entry(bot_class, values), outbox)
+                outbox.send(pb.PlayRequest(ready=pb.Ready()))
+                yield response.welcome.name
+            elif response.HasField("goodbye"):
+                return
+
+
+def knock(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
+    """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
+    try:
+        with _call(address, token, credentials) as (_, responses):
+            return next(responses, pb.PlayResponse()).welcome.name
+    except grpc.RpcError as error:
+        raise UnreachableError(_unless_refused(error)) from None
+
+
+def _unless_refused(error: grpc.RpcError) -> str:
+    """Why the call failed, if calling again could help."""
+    details = error.details() or "the connection ended"
+    if error.code() not in _WORTH_RETRYING:
+        raise RefereeError(f"the referee refused: {details}") from None
+    return details
+
+
+@contextlib.contextmanager
+def _call(
+    address: str, token: str, credentials: grpc.ChannelCredentials | None
+) -> Iterator[tuple[Outbox, Iterator[pb.PlayResponse]]]:
+    if credentials is None:
+        channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+    else:
+        channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
+    outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
+    play = channel.stream_stream(
+        PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+    )
+    try:
+        yield outbox, play(outbox.requests())
+    finally:
+        outbox.close()
+        channel.close()

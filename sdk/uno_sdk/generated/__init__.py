@@ -1,0 +1,1 @@
+"""Code generated from proto/. Remake it with `make proto`."""

@@ -1,0 +1,29 @@
+"""`python -m uno_sdk.launch FILE` plays a bot for the referee that the environment names."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from uno_sdk.client import RefereeError, connect
+from uno_sdk.loading import BotError, load_bot
+
+CANNOT_LOAD = 78
+"""The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
+
+
+def main() -> int:
+    address, token = os.environ.get("ARENA_ADDRESS"), os.environ.get("ARENA_TOKEN")
+    if len(sys.argv) != 2 or not address or not token:
+        print("Give one bot file, and set ARENA_ADDRESS and ARENA_TOKEN.", file=sys.stderr)
+        return 2
+    try:
+        connect(load_bot(sys.argv.pop()), address, token)
+    except (BotError, RefereeError) as error:
+        print(error, file=sys.stderr)
+        return CANNOT_LOAD if isinstance(error, BotError) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

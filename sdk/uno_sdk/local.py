@@ -1,0 +1,131 @@
+"""Matches in this process, with no server and no clock: for a debugger, a test or a notebook."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from uno_engine import Action, Event, Rules, View
+from uno_engine.match import Bookmark, Match
+from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
+from uno_sdk.bot import Bot, MatchResult
+from uno_sdk.sitting import Entry, Sitting
+
+Contestant = type[Bot] | tuple[type[Bot], Mapping[str, object]]
+"""A bot's class, alone or with the keyword arguments for its `setup`."""
+
+
+@dataclass(frozen=True)
+class PlayedMatch:
+    """One match. `seating[seat]` is the place, in the list of bots, of the bot in that seat."""
+
+    seating: tuple[int, ...]
+    result: MatchResult
+    rounds: tuple[tuple[Event, ...], ...]
+    """Each round's events, with nothing hidden."""
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """The matches that `play` played."""
+
+    seed: str
+    matches: tuple[PlayedMatch, ...]
+    wins: tuple[float, ...]
+    """In the order in which the bots were given. A shared win is a fraction."""
+
+    @property
+    def win_rates(self) -> tuple[float, ...]:
+        return tuple(wins / len(self.matches) for wins in self.wins)
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self.matches)} matches: wins {list(self.wins)}>"
+
+
+class LocalSeat:
+    """A bot that reads its match directly, and is told what a referee would tell it."""
+
+    def __init__(self, entry: Entry, match: Match, seat: int) -> None:
+        self._match = match
+        self._sitting = Sitting(entry, seat, match.players, match.rules, match.deals.bot_seed(seat))
+        self._bookmark = Bookmark(match, seat)
+        self._bookmark.rewind()
+
+    def look(self) -> View:
+        """Run the bot's set-up and hooks as far as the open decision, and return its view."""
+        self._sitting.bot  # noqa: B018 (runs setup)
+        self._sitting.tell(self._bookmark.news())
+        return self._match.round.view(self._sitting.seat, self._sitting.rng)
+
+    @property
+    def bot(self) -> Bot:
+        return self._sitting.bot
+
+    def decide(self) -> tuple[Action | str, bool]:
+        """The bot's answer to the open decision, and whether it calls UNO."""
+        view = self.look()
+        choice = self.bot.choose(view)
+        return str(choice), self._sitting.calls_uno(view, choice)
+
+    def end(self, result: MatchResult) -> None:
+        self._sitting.end(self._bookmark.news(), result)
+
+
+def play(
+    bots: Sequence[Contestant],
+    matches: int = 100,
+    *,
+    rules: Rules | None = None,
+    seed: int | str | None = None,
+    duplicate: bool = True,
+) -> Results:
+    """Play the matches that `arena host` plays for these bots, rules and seed.
+
+    There are no faults here: an exception is raised as it is, and an illegal action raises
+    ValueError, so that a debugger stops at the cause.
+    """
+    rules = rules or Rules.preset("official")
+    rules.check_players(len(bots))
+    if matches < 1:
+        raise ValueError(f"matches must be at least 1, not {matches}")
+    run_seed = secrets.token_hex(16) if seed is None else str(seed)
+    entries = [_entry(bot) for bot in bots]
+    duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
+    played = []
+    wins = [0.0] * len(bots)
+    for index in range(matches):
+        set_number, rotation = index // len(bots) + 1, index % len(bots)
+        seating = seatings(run_seed, set_number, len(bots))[rotation]
+        deals = Deals(run_seed, deal_label(set_number, rotation, duplicate))
+        match = Match(rules, len(bots), deals)
+        result = _play_match(match, [entries[place] for place in seating])
+        played.append(PlayedMatch(tuple(seating), result, tuple(map(tuple, match.rounds))))
+        for seat in result.winners:
+            wins[seating[seat]] += 1 / len(result.winners)
+    return Results(run_seed, tuple(played), tuple(wins))
+
+
+def _entry(bot: Contestant) -> Entry:
+    bot_class, params = bot if isinstance(bot, tuple) else (bot, {})
+    if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
+        raise TypeError(f"give a subclass of Bot, not {bot_class!r}: each seat gets an instance")
+    return Entry(bot_class, params)
+
+
+def _play_match(match: Match, entries: list[Entry]) -> MatchResult:
+    seats = [LocalSeat(entry, match, seat) for seat, entry in enumerate(entries)]
+    while not match.over:
+        if len(match.legal_actions) == 1:
+            match.apply(match.legal_actions[0])
+            continue
+        seat = seats[match.seat]
+        choice, call_uno = seat.decide()
+        try:
+            match.apply(choice, call_uno)
+        except ValueError as error:
+            raise ValueError(f"{type(seat.bot).__name__}: {error}") from None
+    result = MatchResult(match.scores, tuple(match.winners()))
+    for seat in seats:
+        seat.end(result)
+    return result

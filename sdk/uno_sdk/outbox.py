@@ -1,0 +1,84 @@
+"""The bot's side of the stream: finished answers, sent a few milliseconds' worth at a time."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+
+from uno_sdk.generated import referee_pb2 as pb
+
+FLUSH_SECONDS = 0.005
+"""A write for each answer would cost most of a quick bot's speed."""
+_MOST_PER_MESSAGE = 500
+"""Keeps a message under the size limit even if every answer is a traceback."""
+_WRITE_PATIENCE = 1.0
+
+Finished = tuple[int, str | None, str | None, bool, int]
+"""An answer's id, action, error, UNO call and thinking time."""
+
+
+class Outbox:
+    """Filled by the thread that runs the bot, and drained by gRPC's through `requests`."""
+
+    def __init__(self, hello: pb.PlayRequest) -> None:
+        self._hello = hello
+        self.answers: deque[Finished] = deque()
+        self._others: deque[pb.PlayRequest] = deque()
+        self._changed = threading.Condition()
+        self._asked = 0
+        self._written = 0
+        self._thinking = False
+        self._closed = False
+
+    def send(self, request: pb.PlayRequest) -> None:
+        self._others.append(request)
+        self.flush()
+
+    def flush(self) -> None:
+        """Wait until all is written: the next decision may hold the GIL for its whole length."""
+        with self._changed:
+            self._asked += 1
+            self._changed.notify_all()
+            self._changed.wait_for(
+                lambda: self._written >= self._asked or self._closed, _WRITE_PATIENCE
+            )
+
+    def begin_batch(self) -> None:
+        """Start a timer, so that answers leave even if a later decision never ends."""
+        with self._changed:
+            self._thinking = True
+            self._changed.notify_all()
+
+    def end_batch(self) -> None:
+        self._thinking = False
+        self.flush()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def requests(self) -> Iterator[pb.PlayRequest]:
+        """The stream's messages. gRPC asks for the next only once the last is written."""
+        yield self._hello
+        while not self._closed:
+            with self._changed:
+                if self._written == self._asked and not self._closed:
+                    self._changed.wait(2 * FLUSH_SECONDS if self._thinking else None)
+                asked = self._asked
+            while self._others:
+                yield self._others.popleft()
+            while self.answers:
+                yield self._take_answers()
+            with self._changed:
+                self._written = asked
+                self._changed.notify_all()
+
+    def _take_answers(self) -> pb.PlayRequest:
+        request = pb.PlayRequest()
+        add = request.answers.answers.add
+        for _ in range(min(len(self.answers), _MOST_PER_MESSAGE)):
+            number, action, error, call_uno, thinking_us = self.answers.popleft()
+            add(id=number, action=action, error=error, call_uno=call_uno, thinking_us=thinking_us)
+        return request

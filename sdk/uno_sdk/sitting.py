@@ -1,0 +1,65 @@
+"""One `Bot` instance in one seat: the order in which its hooks are called, wherever it plays."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Mapping
+
+from uno_engine import Action, Event, RoundEnded, Rules, View
+from uno_engine.view import lazy
+from uno_sdk.bot import Bot, MatchResult, overrides
+
+
+class Entry:
+    """A bot class with its parameters, and which of the optional hooks it has."""
+
+    def __init__(self, bot_class: type[Bot], params: Mapping[str, object]) -> None:
+        self.bot_class = bot_class
+        self.params = params
+        self.listens = overrides(bot_class, "on_event") or overrides(bot_class, "on_round_end")
+        self.hears_end = self.listens or overrides(bot_class, "on_match_end")
+        self.decides_uno = overrides(bot_class, "call_uno")
+        self.chooses_many = overrides(bot_class, "choose_many")
+
+
+class Sitting:
+    """A bot's seat in a match. The instance is made when it is first needed."""
+
+    def __init__(self, entry: Entry, seat: int, players: int, rules: Rules, seed: int) -> None:
+        self.entry = entry
+        self.seat = seat
+        self.players = players
+        self.rules = rules
+        self._seed = seed
+
+    @lazy
+    def rng(self) -> random.Random:
+        return random.Random(self._seed)
+
+    @lazy
+    def bot(self) -> Bot:
+        bot = self.entry.bot_class()
+        bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
+        bot.setup(**self.entry.params)
+        return bot
+
+    def tell(self, events: Iterable[Event]) -> None:
+        """Run the hooks for what the seat has seen since it was last told."""
+        for event in events:
+            self.bot.on_event(event)
+            if isinstance(event, RoundEnded):
+                self.bot.on_round_end(event)
+
+    def calls_uno(self, view: View, choice: object) -> bool:
+        """Whether UNO is called along with `choice`."""
+        if not self.entry.decides_uno or view.hand_sizes[self.seat] != 2:
+            return True
+        try:
+            action = Action.parse(str(choice))
+        except ValueError:
+            return True
+        return action.card is None or bool(self.bot.call_uno(view, action))
+
+    def end(self, events: Iterable[Event], result: MatchResult) -> None:
+        self.tell(events)
+        self.bot.on_match_end(result)

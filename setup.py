@@ -1,0 +1,54 @@
+"""Compiles the engine and the referee's core with mypyc. All else is in pyproject.toml.
+
+Without a C compiler the same files are installed, and run interpreted.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+INTERPRETED = {"__init__", "options", "spelling", "view"}
+ENGINE = [str(p) for p in sorted(Path("sdk/uno_engine").glob("*.py")) if p.stem not in INTERPRETED]
+REFEREE = [
+    *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
+    "arena/event_cache.py",
+    "arena/logs/lines.py",
+    "arena/server/wire.py",
+]
+
+
+def extensions() -> list[Extension]:
+    # A compiled file beside an editable install's source would override every later edit.
+    building = "bdist_wheel" in sys.argv or "build_ext" in sys.argv
+    if not building or os.environ.get("UNO_ARENA_INTERPRETED"):
+        return []
+    from mypyc.build import mypycify
+
+    # The build's own environment has none of the dependencies, so their types are unknown.
+    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    os.environ["MYPYPATH"] = "sdk"
+    return mypycify(
+        [*flags, "--explicit-package-bases", *ENGINE, *REFEREE],
+        group_name="uno_engine.native",
+        opt_level="2",
+        debug_level="0",
+    )
+
+
+class AllOrNothing(build_ext):
+    """The modules share one library, so some of them without the rest would not import."""
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (CCompilerError, ExecError, PlatformError, OSError) as error:
+            self.warn(f"the engine will run interpreted, since it cannot be compiled: {error}")
+            for built in self.get_outputs():
+                Path(built).unlink(missing_ok=True)
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
