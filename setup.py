@@ -1,4 +1,4 @@
-"""Compiles the engine and the referee's core with mypyc. All else is in pyproject.toml.
+"""Compiles the engine, and the hot loops of the referee and the SDK, with mypyc.
 
 Without a C compiler the same files are installed, and run interpreted.
 """
@@ -11,7 +11,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-INTERPRETED = {"__init__", "options", "spelling", "view"}
+INTERPRETED = {"__init__", "options", "spelling"}
 ENGINE = [str(p) for p in sorted(Path("sdk/uno_engine").glob("*.py")) if p.stem not in INTERPRETED]
 REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
@@ -19,6 +19,7 @@ REFEREE = [
     "arena/logs/lines.py",
     "arena/server/wire.py",
 ]
+SDK = [f"sdk/uno_sdk/{name}.py" for name in ("answering", "questions", "sitting", "wire_view")]
 
 
 def extensions() -> list[Extension]:
@@ -32,7 +33,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     os.environ["MYPYPATH"] = "sdk"
     return mypycify(
-        [*flags, "--explicit-package-bases", *ENGINE, *REFEREE],
+        [*flags, "--explicit-package-bases", *ENGINE, *SDK, *REFEREE],
         group_name="uno_engine.native",
         opt_level="2",
         debug_level="0",

@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,7 +22,7 @@ from arena.cli import (
 from arena.cli.options import with_groups
 from arena.errors import ArenaError
 
-_COMMANDS: dict[str, list[Callable[..., None]]] = {
+_COMMANDS: dict[str, list[Any]] = {
     "Write a bot": [new.new, check.check, rules.rules],
     "Play": [host.host, compare.compare, tournament.tournament, resume.resume, join.join],
     "Understand a result": [verify.verify],
@@ -31,8 +30,8 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for _panel, _commands in _COMMANDS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(with_groups(_command))
+    for _action in _commands:
+        app.command(rich_help_panel=_panel)(with_groups(_action))
 
 _ladder = typer.Typer(no_args_is_help=True, help="Keep a standing league in a folder.")
 for _command in (ladder.add, ladder.run, ladder.show, ladder.retire, ladder.restore):

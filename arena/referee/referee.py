@@ -17,7 +17,16 @@ class Cores:
     def __init__(self, count: int) -> None:
         self.count = count
         self.players: list[Player] = []
-        """In the order in which they will next be served."""
+        self._passed_over: dict[Player, int] = {}
+
+    def serve(self, queue: list[Player]) -> Player:
+        """Take from `queue` the largest batch, which costs least, unless one has waited long."""
+        waits = [self._passed_over.get(player, 0) for player in queue]
+        claims = [(len(p.inbox.waiting) + 1) << waits[i] // 2 for i, p in enumerate(queue)]
+        self._passed_over = {player: waits[i] + 1 for i, player in enumerate(queue)}
+        chosen = queue.pop(claims.index(max(claims)))
+        del self._passed_over[chosen]
+        return chosen
 
 
 @final
@@ -64,13 +73,11 @@ class Referee:
         batches = [(p, p.take_batch(now)) for p in self._remote if _may_be_asked(p)]
         for cores in self._cores:
             free = cores.count - len([p for p in cores.players if _thinking(p)])
-            for player in cores.players.copy():
-                if free > 0 and not _thinking(player) and _may_be_asked(player):
-                    batches.append((player, player.take_batch(now)))
-                    if _thinking(player):
-                        free -= 1
-                        cores.players.remove(player)
-                        cores.players.append(player)
+            queue = [p for p in cores.players if not _thinking(p) and _may_be_asked(p)]
+            while free > 0 and queue:
+                player = cores.serve(queue)
+                batches.append((player, player.take_batch(now)))
+                free -= 1 if _thinking(player) else 0
         return batches
 
     def tick(self, now: float) -> list[tuple[Player, Batch]]:

@@ -2,13 +2,16 @@
 
 Protobuf merges messages that are written one after another. So each card, action and common
 event is encoded once, by the generated code, as a message with that one field, and a decision
-is those pieces joined. Only lengths and counters are encoded here.
+is those pieces joined. Only lengths and counters are encoded here. The SDK counts on a decision's
+id, table, round, phase, legal actions and hand coming before its other fields.
 """
 
 from __future__ import annotations
 
 import math
-from typing import Any, Final, final
+from typing import TYPE_CHECKING, Any, Final, final
+
+from librt.strings import BytesWriter
 
 from arena.event_cache import EventCache
 from arena.referee.faults import ILLEGAL, Fault
@@ -16,10 +19,14 @@ from arena.referee.player import Answer, Batch, failed_answer
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
-from uno_engine.events import Event
+from uno_engine.events import Drew, Event, RoundEnded
+from uno_engine.hand import first, rest
 from uno_engine.rules import Rules
 from uno_sdk.codec import PHASE_NUMBERS, write_event, write_rules
 from uno_sdk.generated import referee_pb2 as pb
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64, u8
 
 MESSAGE_BYTES: Final = 1 << 20
 """A batch is split at about this size, well under what gRPC clients accept by default."""
@@ -29,20 +36,42 @@ def _piece(**field: Any) -> bytes:
     return pb.Decision(**field).SerializeToString()
 
 
-def _varint(number: int) -> bytes:
-    digits = []
-    while number >= 128:
-        digits.append(number % 128 + 128)
-        number //= 128
-    return bytes([*digits, number])
+def _add_varint(out: BytesWriter, number: i64) -> None:
+    while True:
+        byte: u8 = int(number if number < 128 else number & 127 | 128)
+        out.append(byte)
+        number >>= 7
+        if not number:
+            return
 
 
-_SMALL_VARINTS: Final[list[bytes]] = [_varint(number) for number in range(1024)]
-_MORE_FOLLOWS: Final[list[bytes]] = [bytes([128 + digit]) for digit in range(128)]
+def _add_number(out: BytesWriter, tag: i64, number: i64) -> None:
+    _add_varint(out, tag)
+    _add_varint(out, number)
 
 
-def _tag(field: int, delimited: bool) -> bytes:
-    return _varint(field * 8 + (2 if delimited else 0))
+def _add_message(out: BytesWriter, tag: i64, message: bytes) -> None:
+    _add_number(out, tag, len(message))
+    out.write(message)
+
+
+def _add_packed(out: BytesWriter, tag: i64, numbers: tuple[int, ...]) -> None:
+    size: i64 = 0
+    for number in numbers:
+        size += max(1, (number.bit_length() + 6) // 7)
+    _add_number(out, tag, size)
+    for number in numbers:
+        _add_varint(out, number)
+
+
+def _take(out: BytesWriter) -> bytes:
+    written = out.getvalue()
+    out.truncate(0)
+    return written
+
+
+def _tag(field: int, delimited: bool) -> i64:
+    return field * 8 + (2 if delimited else 0)
 
 
 _BATCH: Final = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER, True)
@@ -56,11 +85,28 @@ _SIZES: Final = _tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, True)
 _SCORES: Final = _tag(pb.Decision.SCORES_FIELD_NUMBER, True)
 _STOCK: Final = _tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, False)
 _PENALTY: Final = _tag(pb.Decision.PENALTY_FIELD_NUMBER, False)
+_SEED: Final = _tag(pb.MatchStart.SEED_FIELD_NUMBER, False)
+_START_TABLE: Final = _tag(pb.MatchStart.TABLE_FIELD_NUMBER, False)
+_END_TABLE: Final = _tag(pb.MatchEnd.TABLE_FIELD_NUMBER, False)
+_END_SCORES: Final = _tag(pb.MatchEnd.SCORES_FIELD_NUMBER, True)
+_WINNERS: Final = _tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, True)
+_FORFEITS: Final = _tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, True)
 _DECISION_EVENT: Final = _tag(pb.Decision.EVENTS_FIELD_NUMBER, True)
 _END_EVENT: Final = _tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, True)
+_DREW: Final = _tag(pb.Event.DREW_FIELD_NUMBER, True)
+_DREW_SEAT: Final = _tag(pb.Drew.SEAT_FIELD_NUMBER, False)
+_DREW_COUNT: Final = _tag(pb.Drew.COUNT_FIELD_NUMBER, False)
+_DREW_REASON: Final = _tag(pb.Drew.REASON_FIELD_NUMBER, True)
+_ENDED: Final = _tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
+_ENDED_WINNER: Final = _tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
+_ENDED_POINTS: Final = _tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
+_ENDED_HAND: Final = _tag(pb.RoundEnded.HANDS_FIELD_NUMBER, True)
+_ENDED_BLOCKED: Final = _tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
 
 _LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
 _HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
+_DRAWN: Final[list[bytes]] = [pb.Drew(cards=[card.text]).SerializeToString() for card in CARDS]
+_SHOWN: Final[list[bytes]] = [pb.Hand(cards=[card.text]).SerializeToString() for card in CARDS]
 _TOP: Final[list[bytes]] = [_piece(top=card.text) for card in CARDS]
 _COLOR: Final[list[bytes]] = [_piece(color=str(color)) for color in COLORS]
 _PHASE: Final[list[bytes]] = [_piece(phase=PHASE_NUMBERS[phase]) for phase in PHASES[:OVER]]
@@ -68,48 +114,33 @@ _CLOCKWISE: Final = _piece(direction=1)
 _ANTICLOCKWISE: Final = _piece(direction=-1)
 
 
-def _sized_event(event: Event) -> bytes:
-    encoded: bytes = write_event(event).SerializeToString()
-    return _varint(len(encoded)) + encoded
+def _encode_event(event: Event) -> bytes:
+    """Two kinds have too many forms to keep, and are too common to build slowly."""
+    out = BytesWriter()
+    if isinstance(event, Drew):
+        _add_number(out, _DREW_SEAT, event.seat)
+        _add_number(out, _DREW_COUNT, event.count)
+        out.write(b"".join([_DRAWN[card.index] for card in event.cards]))
+        _add_message(out, _DREW_REASON, event.reason.encode())
+        _add_message(out, _DREW, _take(out))
+    elif isinstance(event, RoundEnded):
+        _add_number(out, _ENDED_WINNER, event.winner)
+        _add_packed(out, _ENDED_POINTS, event.points)
+        for cards in event.hands:
+            _add_message(out, _ENDED_HAND, b"".join([_SHOWN[card.index] for card in cards]))
+        _add_number(out, _ENDED_BLOCKED, 1 if event.blocked else 0)
+        _add_message(out, _ENDED, _take(out))
+    else:
+        out.write(write_event(event).SerializeToString())
+    return out.getvalue()
 
 
-_EVENTS: Final = EventCache(_sized_event)
+_EVENTS: Final = EventCache(_encode_event)
 
 
-@final
-class _Pieces:
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-        self.size = 0
-
-    def add(self, piece: bytes) -> None:
-        self._pieces.append(piece)
-        self.size += len(piece)
-
-    def add_number(self, tag: bytes, number: int) -> None:
-        self.add(tag)
-        self.add_varint(number)
-
-    def add_varint(self, number: int) -> None:
-        while number >= 1024:
-            self.add(_MORE_FOLLOWS[number % 128])
-            number //= 128
-        self.add(_SMALL_VARINTS[number])
-
-    def add_message(self, tag: bytes, message: bytes) -> None:
-        self.add_number(tag, len(message))
-        self.add(message)
-
-    def add_events(self, tag: bytes, events: list[Event]) -> None:
-        for event in events:
-            self.add(tag)
-            self.add(_EVENTS.get(event))
-
-    def take(self) -> bytes:
-        joined = b"".join(self._pieces)
-        self._pieces.clear()
-        self.size = 0
-        return joined
+def _add_events(out: BytesWriter, tag: i64, seat: Seat) -> None:
+    for event in seat.bookmark.news():
+        _add_message(out, tag, _EVENTS.get(event))
 
 
 @final
@@ -120,84 +151,88 @@ class BatchWriter:
         self._move_time = move_time
         self._plain_time = b"" if math.isinf(move_time) else _piece(time_left=move_time)
         self._rules: Rules | None = None
-        self._rules_piece = b""
-        self._batch = _Pieces()
-        self._item = _Pieces()
-        self._scores = _Pieces()
+        self._seat_pieces: list[bytes] = []
+        self._batch = BytesWriter()
+        self._item = BytesWriter()
 
     def write(self, batch: Batch) -> list[bytes]:
         messages: list[bytes] = []
         for seat in batch.starts:
-            self._add(_START, self._start(seat), messages)
+            self._write_start(seat)
+            self._close_item(_START, messages)
         for place, seat in enumerate(batch.decisions):
-            self._add(_DECISION, self._decision(seat, batch.first_id + place), messages)
+            self._write_decision(seat, batch.first_id + place)
+            self._close_item(_DECISION, messages)
         for seat in batch.ends:
-            self._add(_END, self._end(seat), messages)
-        if self._batch.size:
+            self._write_end(seat)
+            self._close_item(_END, messages)
+        if len(self._batch):
             messages.append(self._take_message())
         return messages
 
-    def _add(self, tag: bytes, item: bytes, messages: list[bytes]) -> None:
-        self._batch.add_message(tag, item)
-        if self._batch.size >= MESSAGE_BYTES:
+    def _close_item(self, tag: i64, messages: list[bytes]) -> None:
+        _add_message(self._batch, tag, _take(self._item))
+        if len(self._batch) >= MESSAGE_BYTES:
             messages.append(self._take_message())
 
     def _take_message(self) -> bytes:
-        self._item.add_message(_BATCH, self._batch.take())
-        return self._item.take()
+        _add_message(self._item, _BATCH, _take(self._batch))
+        return _take(self._item)
 
-    def _start(self, seat: Seat) -> bytes:
+    def _write_start(self, seat: Seat) -> None:
         match = seat.table.match
-        if match.rules is not self._rules:
+        if match.rules is not self._rules or match.players != len(self._seat_pieces):
             self._rules = match.rules
-            self._rules_piece = pb.MatchStart(rules=write_rules(match.rules)).SerializeToString()
-        seed = match.deals.bot_seed(seat.index)
-        start = pb.MatchStart(table=seat.handle, seat=seat.index, players=match.players, seed=seed)
-        return start.SerializeToString() + self._rules_piece
+            rules = write_rules(match.rules)
+            self._seat_pieces = [
+                pb.MatchStart(seat=index, players=match.players, rules=rules).SerializeToString()
+                for index in range(match.players)
+            ]
+        self._item.write(self._seat_pieces[seat.index])
+        _add_number(self._item, _START_TABLE, seat.handle)
+        _add_number(self._item, _SEED, match.deals.bot_seed(seat.index))
 
-    def _decision(self, seat: Seat, number: int) -> bytes:
+    def _write_decision(self, seat: Seat, number: int) -> None:
         match = seat.table.match
         state = match.state
         out = self._item
-        out.add_number(_ID, number)
-        out.add_number(_TABLE, seat.handle)
-        out.add_number(_ROUND, len(match.rounds))
-        out.add(_PHASE[state.phase])
+        _add_number(out, _ID, number)
+        _add_number(out, _TABLE, seat.handle)
+        _add_number(out, _ROUND, len(match.rounds))
+        out.write(_PHASE[state.phase])
         for action in match.legal_actions:
-            out.add(_LEGAL[action.index])
-        for card in state.hands[seat.index].cards():
-            out.add(_HELD[card.index])
-        out.add(_TOP[state.top])
+            out.write(_LEGAL[action.index])
+        hand = state.hands[seat.index]
+        cards = hand.held
+        while cards:
+            card = first(cards)
+            for _ in range(hand.copies(card)):
+                out.write(_HELD[card])
+            cards = rest(cards)
+        out.write(_TOP[state.top])
         if state.color != NOTHING:
-            out.add(_COLOR[state.color])
-        out.add(_CLOCKWISE if state.direction == 1 else _ANTICLOCKWISE)
-        out.add_number(_SIZES, match.players)  # No hand reaches 128, so each takes one byte.
+            out.write(_COLOR[state.color])
+        out.write(_CLOCKWISE if state.direction == 1 else _ANTICLOCKWISE)
+        _add_number(out, _SIZES, match.players)  # No hand reaches 128, so each takes one byte.
         for hand in state.hands:
-            out.add_varint(hand.size)
-        out.add_number(_STOCK, len(state.stock))
-        for score in match.scores:
-            self._scores.add_varint(score)
-        out.add_message(_SCORES, self._scores.take())
+            _add_varint(out, hand.size)
+        _add_number(out, _STOCK, len(state.stock))
+        _add_packed(out, _SCORES, match.scores)
         if state.penalty:
-            out.add_number(_PENALTY, state.penalty)
-        out.add_events(_DECISION_EVENT, seat.bookmark.news())
+            _add_number(out, _PENALTY, state.penalty)
+        _add_events(out, _DECISION_EVENT, seat)
         if seat.bank and self._plain_time:
-            out.add(_piece(time_left=self._move_time + seat.bank))
+            out.write(_piece(time_left=self._move_time + seat.bank))
         else:
-            out.add(self._plain_time)
-        return out.take()
+            out.write(self._plain_time)
 
-    def _end(self, seat: Seat) -> bytes:
+    def _write_end(self, seat: Seat) -> None:
         table = seat.table
-        end = pb.MatchEnd(
-            table=seat.handle,
-            scores=table.match.scores,
-            winners=table.winners,
-            forfeits=table.forfeits,
-        )
-        self._item.add(end.SerializeToString())
-        self._item.add_events(_END_EVENT, seat.bookmark.news())
-        return self._item.take()
+        _add_number(self._item, _END_TABLE, seat.handle)
+        _add_events(self._item, _END_EVENT, seat)
+        _add_packed(self._item, _END_SCORES, table.match.scores)
+        _add_packed(self._item, _WINNERS, tuple(table.winners))
+        _add_packed(self._item, _FORFEITS, tuple(table.forfeits))
 
 
 def read_answers(request: pb.PlayRequest) -> list[Answer]:

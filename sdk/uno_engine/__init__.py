@@ -16,11 +16,11 @@ from uno_engine.events import (
     RoundStarted,
     Skipped,
     TurnedUp,
-    seen_by,
 )
 from uno_engine.round import Round
 from uno_engine.rules import Rules
 from uno_engine.view import View
+from uno_engine.visibility import seen_by
 
 COMPILED = not _state.__file__.endswith(".py")
 """Whether this install runs the engine as compiled by mypyc."""

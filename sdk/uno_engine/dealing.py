@@ -22,10 +22,11 @@ from uno_engine.cards import (
     cards_at,
     parse_cards,
 )
-from uno_engine.events import Arranged, Drew, RoundStarted, TurnedUp
+from uno_engine.events import Arranged, Drew, TurnedUp
 from uno_engine.hand import Hand, hand_of
 from uno_engine.randomness import Randomness
 from uno_engine.rules import Rules, check_seats
+from uno_engine.shared_events import ROUND_STARTED, TURNED_UP
 from uno_engine.state import State
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def deal(rules: Rules, players: int, dealer: int, rng: Randomness) -> State:
     _check_seat("dealer", dealer, players)
     state = State(rules, [Hand() for _ in range(players)], DECK_INDICES.copy(), rng)
     state.dealer = dealer
-    state.events.append(RoundStarted(dealer))
+    state.events.append(ROUND_STARTED[dealer])
     seat = state.dealer
     for _ in range(players):
         seat = state.after(seat)
@@ -93,7 +94,7 @@ def _turn_up(state: State) -> i64:
         (fours if returned else state.buried).append(card)
         state.events.append(TurnedUp(CARDS[card], returned))
         card = state.take_card()
-    state.events.append(TurnedUp(CARDS[card]))
+    state.events.append(TURNED_UP[card])
     if fours:
         state.stock += fours
         state.arranged = 0
@@ -132,7 +133,7 @@ def arrange(
     state.arranged = len(ordered)
     state.buried = [] if in_stock else others
     state.dealer = dealer
-    state.events.append(RoundStarted(dealer))
+    state.events.append(ROUND_STARTED[dealer])
     for holder, hand in enumerate(state.hands):
         state.events.append(Drew(holder, hand.size, hand.cards(), "deal"))
     if top is None:

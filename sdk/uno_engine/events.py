@@ -1,4 +1,4 @@
-"""What happens in a round, and what each seat may see of it.
+"""What happens in a round.
 
 The events of a round tell all of it. Every decision is answered by exactly one event of the
 class `Acted`; the others say what the referee did.
@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from uno_engine.actions import CATCHING, PASS, PHASES, Action, Phase
+from uno_engine.actions import Action, Phase
 from uno_engine.cards import Card
 
 
 class Event:
     """Something that happened in a round."""
+
+    _serial: int = -1
+    """Its number among the shared events, if it is one."""
 
     def fields(self) -> dict[str, object]:
         """The event's attributes, by name."""
@@ -212,29 +215,3 @@ EVENT_NAMES: Final[dict[type[Event], str]] = {
     RoundEnded: "round_ended",
 }
 """The events of a match, with their names in the protocol and in logs."""
-
-
-def seen_by(event: Event, seat: int) -> Event | None:
-    """The event as `seat` sees it, or None if it is hidden. Nothing else decides this."""
-    if isinstance(event, Acted):
-        # Keeping a drawn card, or not jumping in, would show what the hand holds.
-        secret = event.action is PASS and event.phase is not PHASES[CATCHING]
-        return None if secret and event.seat != seat else event
-    if isinstance(event, Drew) and event.seat != seat:
-        return Drew(event.seat, event.count, (), event.reason)
-    if isinstance(event, Judged) and seat != event.challenger and seat != event.seat:
-        return Judged(event.seat, event.challenger, event.guilty, ())
-    if isinstance(event, HandsMoved):
-        hands = [event.hands[s] if s == seat else () for s in range(len(event.hands))]
-        return HandsMoved(event.sources, tuple(hands))
-    return event
-
-
-def all_seen_by(events: list[Event], seat: int) -> list[Event]:
-    """Those of `events` that `seat` sees, as it sees them."""
-    seen: list[Event] = []
-    for event in events:
-        visible = seen_by(event, seat)
-        if visible is not None:
-            seen.append(visible)
-    return seen

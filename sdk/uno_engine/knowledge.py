@@ -50,9 +50,12 @@ class Knowledge:
     holds all those that it cannot place.
     """
 
-    def __init__(self, rules: Rules, seat: int, players: int, events: tuple[Event, ...]) -> None:
+    def __init__(
+        self, rules: Rules, seat: int, scores: tuple[int, ...], events: tuple[Event, ...]
+    ) -> None:
+        self.scores = scores
         self._seat = seat
-        self._sure = State(rules, [Hand() for _ in range(players)], [], FastRandom())
+        self._sure = State(rules, [Hand() for _ in scores], [], FastRandom())
         self._sure.events = list(events)
         self._sizes: tuple[int, ...] = ()
         self._barring: i64 = 0

@@ -6,12 +6,13 @@ from typing import final
 
 from uno_engine import dealing
 from uno_engine.actions import OVER, Action
-from uno_engine.events import Event, seen_by
+from uno_engine.events import Event
 from uno_engine.legality import legal_action, legal_actions
 from uno_engine.round import Round
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals
 from uno_engine.state import State
+from uno_engine.visibility import seen_by
 
 
 @final

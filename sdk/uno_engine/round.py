@@ -10,13 +10,14 @@ from uno_engine import dealing
 from uno_engine import view as views
 from uno_engine.actions import OVER, PHASES, Action, Phase
 from uno_engine.cards import CARDS, COLORS, NOTHING, Card, Color, cards_at, notation
-from uno_engine.events import Event, all_seen_by
+from uno_engine.events import Event
 from uno_engine.legality import legal_action, legal_actions
 from uno_engine.policies import heuristic_action, random_action
 from uno_engine.randomness import seeded
 from uno_engine.rules import Rules
 from uno_engine.spelling import unknown
 from uno_engine.state import State
+from uno_engine.visibility import all_seen_by
 
 
 @final
@@ -157,22 +158,22 @@ class Round:
         if not 0 <= seat < len(state.hands):
             raise ValueError(f"seat must be from 0 to {state.players - 1}, not {seat}")
         waiting = state.phase != OVER and state.seat != seat
-        return views.View(
-            seat=seat,
-            hand=state.hands[seat].cards(),
-            top=self.top,
-            color=self.color,
-            direction=self.direction,
-            hand_sizes=tuple([hand.size for hand in state.hands]),
-            stock_size=len(state.stock),
-            scores=self._scores or (0,) * len(state.hands),
-            rules=state.rules,
-            phase=Phase.WAITING if waiting else self.phase,
-            legal_actions=() if waiting else self.legal_actions,
-            events=tuple(all_seen_by(state.events, seat)),
-            rng=random.Random(seat) if rng is None else rng,
-            _asked=(self.phase, state.seat),
-        )
+        fields = {
+            "seat": seat,
+            "hand": state.hands[seat].cards(),
+            "top": self.top,
+            "color": self.color,
+            "direction": self.direction,
+            "hand_sizes": tuple([hand.size for hand in state.hands]),
+            "stock_size": len(state.stock),
+            "scores": self._scores or (0,) * len(state.hands),
+            "rules": state.rules,
+            "phase": Phase.WAITING if waiting else self.phase,
+            "legal_actions": () if waiting else self.legal_actions,
+            "events": tuple(all_seen_by(state.events, seat)),
+        }
+        asked = (self.phase, int(state.seat))
+        return views.StoredView(fields, asked, random.Random(seat) if rng is None else rng)
 
     def __copy__(self) -> Round:
         return self.copy()

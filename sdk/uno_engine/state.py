@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from uno_engine import shared_events as shared
 from uno_engine.actions import (
     ACCEPT,
     CATCH,
@@ -23,7 +24,6 @@ from uno_engine.actions import (
     NAMING,
     OVER,
     PENALTY,
-    PHASES,
     TURN,
     Action,
 )
@@ -41,13 +41,11 @@ from uno_engine.cards import (
     Card,
 )
 from uno_engine.events import (
-    Acted,
     Drew,
     Event,
     HandsMoved,
     Judged,
     Reshuffled,
-    Reversed,
     RoundEnded,
     Skipped,
 )
@@ -174,7 +172,7 @@ class State:
         seat = self.seat
         if self.recording:
             called = call_uno and action.card_index != NOTHING and self.hands[seat].size == 2
-            self.events.append(Acted(seat, action, PHASES[self.phase], called))
+            self.events.append(shared.acted(seat, action, self.phase, called))
         if action.card_index != NOTHING:
             self._play(action, call_uno)
         elif action is DRAW:
@@ -210,7 +208,7 @@ class State:
             if not self.rules.draw_until_playable:
                 break
         if drawn is not None:
-            self.events.append(Drew(self.seat, len(drawn), tuple(drawn), "turn"))
+            self.events.append(shared.drew_for_turn(self.seat, drawn))
         if playable:
             self.phase = DRAWN
         elif self.empty_draws >= self.players:
@@ -301,11 +299,12 @@ class State:
     def reverse(self) -> None:
         self.direction = -self.direction
         if self.recording:
-            self.events.append(Reversed(self.direction))
+            clockwise = self.direction == 1
+            self.events.append(shared.NOW_CLOCKWISE if clockwise else shared.NOW_ANTICLOCKWISE)
 
     def skip(self, seat: i64) -> None:
         if self.recording:
-            self.events.append(Skipped(seat))
+            self.events.append(shared.SKIPPED[seat])
         self.begin_turn(self.after(seat))
 
     def begin_turn(self, seat: i64) -> None:

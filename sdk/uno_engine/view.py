@@ -1,15 +1,11 @@
-"""What one seat can see of a round.
-
-This module is never compiled, so that the SDK can subclass `View` and fill it in on demand.
-"""
+"""What one seat can see of a round."""
 
 from __future__ import annotations
 
 import math
 import random
 import time
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Final, final
 
 from uno_engine import round as rounds
 from uno_engine.actions import Action, Phase
@@ -19,61 +15,75 @@ from uno_engine.knowledge import Knowledge
 from uno_engine.randomness import seeded
 from uno_engine.rules import Rules
 
-T = TypeVar("T")
-
-
-class lazy(Generic[T]):
-    """An attribute made on first use. `functools.cached_property` takes a lock before 3.12."""
-
-    def __init__(self, make: Callable[[Any], T]) -> None:
-        self._make = make
-        self.__doc__ = make.__doc__
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, instance: object, owner: type | None = None) -> T:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        value = instance.__dict__[self._name] = self._make(instance)
-        return value
+_SHOWN: Final = [
+    *("seat", "hand", "top", "color", "direction", "hand_sizes", "stock_size"),
+    *("scores", "rules", "phase", "legal_actions", "events"),
+]
 
 
 class View:
-    """A snapshot of all that a seat may know. Changing it changes nothing in the game."""
+    """A snapshot of all that a seat may know. Nothing done to it changes the game.
 
-    seat: int
-    """Your seat. Seats count from 0."""
-    hand: tuple[Card, ...]
-    """Your cards, by colour and then by rank, with the wilds last."""
-    top: Card
-    color: Color | None
-    """The colour to match. None only while the opening colour is being named."""
-    direction: int
-    """1 while play goes to higher seats, -1 after a Reverse."""
-    hand_sizes: tuple[int, ...]
-    stock_size: int
-    scores: tuple[int, ...]
-    """Each seat's total in the match, before this round."""
-    rules: Rules
-    phase: Phase
-    legal_actions: tuple[Action, ...]
-    """The plays first, and of the rest the passive one first."""
-    events: tuple[Event, ...]
-    """This round so far, as this seat saw it."""
-    rng: random.Random
-    """Use this for chance, and the run's seed will repeat your matches."""
-    _asked: tuple[Phase, int]
-    """The open decision and its seat, which differs from `seat` only for a waiting seat."""
-    _deadline = math.inf
+    Most fields are properties, so that the SDK can decode them only when they are read.
+    """
 
-    def __init__(self, **fields: object) -> None:
-        self.__dict__.update(fields)
+    def __init__(
+        self, seat: int, rules: Rules, hand: tuple[Card, ...], legal_actions: tuple[Action, ...]
+    ) -> None:
+        self.seat = seat
+        """Your seat. Seats count from 0."""
+        self.rules = rules
+        self.hand = hand
+        """Your cards, by colour and then by rank, with the wilds last."""
+        self.legal_actions = legal_actions
+        """The plays first, and of the rest the passive one first."""
+        self._known: Knowledge | None = None
+
+    @property
+    def top(self) -> Card:
+        raise NotImplementedError
+
+    @property
+    def color(self) -> Color | None:
+        """The colour to match. None only while the opening colour is being named."""
+        raise NotImplementedError
+
+    @property
+    def direction(self) -> int:
+        """1 while play goes to higher seats, -1 after a Reverse."""
+        raise NotImplementedError
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    @property
+    def stock_size(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each seat's total in the match, before this round."""
+        raise NotImplementedError
+
+    @property
+    def phase(self) -> Phase:
+        raise NotImplementedError
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """This round so far, as this seat saw it."""
+        raise NotImplementedError
+
+    @property
+    def rng(self) -> random.Random:
+        """Use this for chance, and the run's seed will repeat your matches."""
+        raise NotImplementedError
 
     @property
     def time_left(self) -> float:
         """Seconds until this decision is late, time bank included. Infinite with no clock."""
-        return max(0.0, self._deadline - time.perf_counter())
+        return max(0.0, self._deadline() - time.perf_counter())
 
     @property
     def next_seat(self) -> int:
@@ -83,17 +93,17 @@ class View:
     @property
     def discards(self) -> tuple[Card, ...]:
         """The discard pile from the bottom up, so it ends with `top`."""
-        return self._knowledge.discards()
+        return self._knowledge().discards()
 
     @property
     def known_cards(self) -> tuple[tuple[Card, ...], ...]:
         """By seat, the cards that you are sure it holds, from challenges and swaps."""
-        return self._knowledge.known_cards()
+        return self._knowledge().known_cards()
 
     @property
     def penalty(self) -> int:
         """The cards that `accept` would draw now, or that an open stack has reached."""
-        return self._knowledge.penalty()
+        return self._knowledge().penalty()
 
     def sample_round(self, seed: int | None = None) -> rounds.Round:
         """A round that looks the same from this seat, with the unseen cards dealt at random.
@@ -101,32 +111,93 @@ class View:
         The chance comes from `rng` unless you give a `seed`.
         """
         rng = seeded(self.rng.getrandbits(62) if seed is None else seed)
-        return rounds.Round(self._knowledge.sample(rng), self.scores)
+        return rounds.Round(self._knowledge().sample(rng), self._knowledge().scores)
 
-    @lazy
+    def _deadline(self) -> float:
+        return math.inf
+
+    def _asked(self) -> tuple[Phase, int]:
+        """The open decision and its seat, which is another only for a waiting seat."""
+        return self.phase, self.seat
+
     def _knowledge(self) -> Knowledge:
-        knowledge = Knowledge(self.rules, self.seat, len(self.hand_sizes), tuple(self.events))
-        knowledge.situate(tuple(self.hand), tuple(self.hand_sizes), self.direction, *self._asked)
-        return knowledge
+        if self._known is None:
+            self._known = Knowledge(self.rules, self.seat, self.scores, self.events)
+            phase, asked = self._asked()
+            self._known.situate(self.hand, self.hand_sizes, self.direction, phase, asked)
+        return self._known
 
-    def _fields(self) -> dict[str, object]:
+    def _fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _SHOWN}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and self._fields() == other._fields()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return View, (), self._fields() | {"rng": self.rng, "_asked": self._asked}
+        return StoredView, (self._fields(), self._asked(), self.rng)
 
     def __repr__(self) -> str:
         return (
             f"<View of seat {self.seat}, {self.phase}: top {self.top}, colour {self.color}, "
-            f"hand {notation(tuple(self.hand))}, hand sizes {list(self.hand_sizes)}, "
+            f"hand {notation(self.hand)}, hand sizes {list(self.hand_sizes)}, "
             f"legal {list(self.legal_actions)}>"
         )
 
 
-_SHOWN = (
-    *("seat", "hand", "top", "color", "direction", "hand_sizes", "stock_size"),
-    *("scores", "rules", "phase", "legal_actions", "events"),
-)
+@final
+class StoredView(View):
+    """A view whose fields are all at hand."""
+
+    def __init__(
+        self, fields: dict[str, Any], asked: tuple[Phase, int], rng: random.Random
+    ) -> None:
+        super().__init__(fields["seat"], fields["rules"], fields["hand"], fields["legal_actions"])
+        self._top: Card = fields["top"]
+        self._color: Color | None = fields["color"]
+        self._direction: int = fields["direction"]
+        self._hand_sizes: tuple[int, ...] = fields["hand_sizes"]
+        self._stock_size: int = fields["stock_size"]
+        self._scores: tuple[int, ...] = fields["scores"]
+        self._phase: Phase = fields["phase"]
+        self._events: tuple[Event, ...] = fields["events"]
+        self._open = asked
+        self._rng = rng
+
+    @property
+    def top(self) -> Card:
+        return self._top
+
+    @property
+    def color(self) -> Color | None:
+        return self._color
+
+    @property
+    def direction(self) -> int:
+        return self._direction
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        return self._hand_sizes
+
+    @property
+    def stock_size(self) -> int:
+        return self._stock_size
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return self._scores
+
+    @property
+    def phase(self) -> Phase:
+        return self._phase
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self._events
+
+    @property
+    def rng(self) -> random.Random:
+        return self._rng
+
+    def _asked(self) -> tuple[Phase, int]:
+        return self._open

@@ -15,6 +15,7 @@ from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import read_params
 from uno_sdk.outbox import Outbox
+from uno_sdk.questions import Batch, read_response
 from uno_sdk.sitting import Entry
 
 _CHANNEL_OPTIONS = [
@@ -89,8 +90,9 @@ def _play(
     with _call(address, token, credentials) as (outbox, responses):
         answerer: Answerer | None = None
         for response in responses:
-            if response.HasField("batch") and answerer:
-                answerer.handle(response.batch)
+            if isinstance(response, Batch):
+                if answerer:
+                    answerer.handle(response)
             elif response.HasField("welcome"):
                 values = read_params(bot_class, params | dict(response.welcome.params))
                 answerer = Answerer(Entry(bot_class, values), outbox)
@@ -104,7 +106,8 @@ def knock(address: str, token: str, credentials: grpc.ChannelCredentials | None)
     """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
     try:
         with _call(address, token, credentials) as (_, responses):
-            return next(responses, pb.PlayResponse()).welcome.name
+            first = next(responses, None)
+            return first.welcome.name if isinstance(first, pb.PlayResponse) else ""
     except grpc.RpcError as error:
         raise UnreachableError(_unless_refused(error)) from None
 
@@ -120,15 +123,13 @@ def _unless_refused(error: grpc.RpcError) -> str:
 @contextlib.contextmanager
 def _call(
     address: str, token: str, credentials: grpc.ChannelCredentials | None
-) -> Iterator[tuple[Outbox, Iterator[pb.PlayResponse]]]:
+) -> Iterator[tuple[Outbox, Iterator[Batch | pb.PlayResponse]]]:
     if credentials is None:
         channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
     else:
         channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
-    play = channel.stream_stream(
-        PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
-    )
+    play = channel.stream_stream(PLAY_METHOD, pb.PlayRequest.SerializeToString, read_response)
     try:
         yield outbox, play(outbox.requests())
     finally:

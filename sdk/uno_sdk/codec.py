@@ -21,7 +21,7 @@ PHASE_NUMBERS: dict[Phase, int] = {
 PHASE_BY_NUMBER = {number: phase for phase, number in PHASE_NUMBERS.items()}
 
 
-def read_cards(texts: Iterable[str]) -> tuple[Card, ...]:
+def _read_cards(texts: Iterable[str]) -> tuple[Card, ...]:
     return tuple([CARD_BY_TEXT[text] for text in texts])
 
 
@@ -41,8 +41,8 @@ _READ: dict[str, Callable[[Any], object]] = {
     "card": CARD_BY_TEXT.__getitem__,
     "action": Action.parse,
     "phase": PHASE_BY_NUMBER.__getitem__,
-    "cards": read_cards,
-    "hands": lambda hands: tuple([read_cards(hand.cards) for hand in hands]),
+    "cards": _read_cards,
+    "hands": lambda hands: tuple([_read_cards(hand.cards) for hand in hands]),
     "sources": tuple,
     "points": tuple,
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -18,7 +19,10 @@ def main() -> int:
         print("Give one bot file, and set ARENA_ADDRESS and ARENA_TOKEN.", file=sys.stderr)
         return 2
     try:
-        connect(load_bot(sys.argv.pop()), address, token)
+        bot_class = load_bot(sys.argv.pop())
+        gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
+        gc.set_threshold(20_000)
+        connect(bot_class, address, token)
     except (BotError, RefereeError) as error:
         print(error, file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1

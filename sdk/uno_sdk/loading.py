@@ -13,7 +13,8 @@ from pathlib import Path
 from uno_engine.spelling import unknown
 from uno_sdk.bot import Bot, overrides
 
-_SDK = str(Path(__file__).parent)
+_OURS = (str(Path(__file__).parent), "sdk/uno_sdk/", "<frozen importlib")
+"""How the file names of our own frames begin: interpreted, compiled, and the importer's."""
 
 
 class BotError(Exception):
@@ -58,7 +59,7 @@ def _add_to_import_path(folder: str) -> None:
 def describe(error: BaseException) -> str:
     """An exception's traceback from the bot's own code on."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith((_SDK, "<frozen importlib")):
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_OURS):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
     return text.encode(errors="backslashreplace").decode()

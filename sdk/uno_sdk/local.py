@@ -54,13 +54,13 @@ class LocalSeat:
 
     def look(self) -> View:
         """Run the bot's set-up and hooks as far as the open decision, and return its view."""
-        self._sitting.bot  # noqa: B018 (runs setup)
+        self._sitting.bot()
         self._sitting.tell(self._bookmark.news())
-        return self._match.round.view(self._sitting.seat, self._sitting.rng)
+        return self._match.round.view(self._sitting.seat, self._sitting.rng())
 
     @property
     def bot(self) -> Bot:
-        return self._sitting.bot
+        return self._sitting.bot()
 
     def decide(self) -> tuple[Action | str, bool]:
         """The bot's answer to the open decision, and whether it calls UNO."""

@@ -13,6 +13,7 @@ FLUSH_SECONDS = 0.005
 _MOST_PER_MESSAGE = 500
 """Keeps a message under the size limit even if every answer is a traceback."""
 _WRITE_PATIENCE = 1.0
+_IDLE_LAPS = 10
 
 Finished = tuple[int, str | None, str | None, bool, int]
 """An answer's id, action, error, UNO call and thinking time."""
@@ -29,6 +30,7 @@ class Outbox:
         self._asked = 0
         self._written = 0
         self._thinking = False
+        self._timer_runs = False
         self._closed = False
 
     def send(self, request: pb.PlayRequest) -> None:
@@ -36,23 +38,33 @@ class Outbox:
         self.flush()
 
     def flush(self) -> None:
-        """Wait until all is written: the next decision may hold the GIL for its whole length."""
-        with self._changed:
-            self._asked += 1
-            self._changed.notify_all()
-            self._changed.wait_for(
-                lambda: self._written >= self._asked or self._closed, _WRITE_PATIENCE
-            )
+        """Write what there is, and wait: the next decision may hold the GIL throughout."""
+        self._ask()
+        self._wait_until_written()
 
     def begin_batch(self) -> None:
-        """Start a timer, so that answers leave even if a later decision never ends."""
+        """See that the timer runs, so that answers leave even if a later decision never ends."""
+        self._wait_until_written()
         with self._changed:
             self._thinking = True
-            self._changed.notify_all()
+            if not self._timer_runs:
+                self._changed.notify_all()
 
     def end_batch(self) -> None:
         self._thinking = False
-        self.flush()
+        self._ask()
+
+    def _ask(self) -> None:
+        with self._changed:
+            self._asked += 1
+            self._changed.notify_all()
+
+    def _wait_until_written(self) -> None:
+        if self._written < self._asked:
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: self._written >= self._asked or self._closed, _WRITE_PATIENCE
+                )
 
     def close(self) -> None:
         with self._changed:
@@ -62,14 +74,19 @@ class Outbox:
     def requests(self) -> Iterator[pb.PlayRequest]:
         """The stream's messages. gRPC asks for the next only once the last is written."""
         yield self._hello
+        idle_laps = 0
         while not self._closed:
+            idle_laps += 1
             with self._changed:
+                # It runs on for a while, since starting it for every batch costs more.
+                self._timer_runs = idle_laps < _IDLE_LAPS or self._thinking
                 if self._written == self._asked and not self._closed:
-                    self._changed.wait(2 * FLUSH_SECONDS if self._thinking else None)
+                    self._changed.wait(2 * FLUSH_SECONDS if self._timer_runs else None)
                 asked = self._asked
             while self._others:
                 yield self._others.popleft()
             while self.answers:
+                idle_laps = 0
                 yield self._take_answers()
             with self._changed:
                 self._written = asked

@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterable, Mapping
 
 from uno_engine import Action, Event, RoundEnded, Rules, View
-from uno_engine.view import lazy
 from uno_sdk.bot import Bot, MatchResult, overrides
 
 
@@ -31,24 +30,28 @@ class Sitting:
         self.players = players
         self.rules = rules
         self._seed = seed
+        self._rng: random.Random | None = None
+        self._bot: Bot | None = None
 
-    @lazy
     def rng(self) -> random.Random:
-        return random.Random(self._seed)
+        if self._rng is None:
+            self._rng = random.Random(self._seed)
+        return self._rng
 
-    @lazy
     def bot(self) -> Bot:
-        bot = self.entry.bot_class()
-        bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
-        bot.setup(**self.entry.params)
-        return bot
+        if self._bot is None:
+            bot = self.entry.bot_class()
+            bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
+            bot.setup(**self.entry.params)
+            self._bot = bot
+        return self._bot
 
     def tell(self, events: Iterable[Event]) -> None:
         """Run the hooks for what the seat has seen since it was last told."""
         for event in events:
-            self.bot.on_event(event)
+            self.bot().on_event(event)
             if isinstance(event, RoundEnded):
-                self.bot.on_round_end(event)
+                self.bot().on_round_end(event)
 
     def calls_uno(self, view: View, choice: object) -> bool:
         """Whether UNO is called along with `choice`."""
@@ -58,8 +61,8 @@ class Sitting:
             action = Action.parse(str(choice))
         except ValueError:
             return True
-        return action.card is None or bool(self.bot.call_uno(view, action))
+        return action.card is None or bool(self.bot().call_uno(view, action))
 
     def end(self, events: Iterable[Event], result: MatchResult) -> None:
         self.tell(events)
-        self.bot.on_match_end(result)
+        self.bot().on_match_end(result)

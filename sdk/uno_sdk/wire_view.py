@@ -1,44 +1,36 @@
-"""A `View` over a decision message, which decodes only the fields that the bot reads."""
+"""A `View` over a decision message, which decodes only what the bot reads."""
 
 from __future__ import annotations
 
+import math
 import random
+from typing import Final, final
 
-from uno_engine import Card, Color, Event, Phase, RoundStarted, Rules, View
-from uno_engine.actions import ACTION_BY_TEXT
-from uno_engine.cards import CARD_BY_TEXT
-from uno_engine.view import lazy
-from uno_sdk.codec import PHASE_BY_NUMBER, read_cards, read_events
+from uno_engine.actions import Phase
+from uno_engine.cards import CARD_BY_TEXT, COLORS, Card, Color
+from uno_engine.events import Event, RoundStarted
+from uno_engine.view import View
+from uno_sdk.codec import PHASE_BY_NUMBER, read_events
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.sitting import Entry, Sitting
+from uno_sdk.questions import Question
+from uno_sdk.sitting import Sitting
+
+_COLORS: Final[dict[str, Color]] = {str(color): color for color in COLORS}
 
 
-class WireSitting(Sitting):
-    """A seat at a referee's table, with the messages of the round in play."""
-
-    def __init__(self, entry: Entry, start: pb.MatchStart, rules: Rules) -> None:
-        super().__init__(entry, start.seat, start.players, rules, start.seed)
-        self._story = _Story(0)
-
-    def view(self, decision: pb.Decision, now: float) -> WireView:
-        if decision.round != self._story.round:
-            self._story = _Story(decision.round)
-        self._story.decisions.append(decision)
-        return WireView(self, decision, self._story, now)
-
-
-class _Story:
-    """The events of one round, decoded as far as any view has asked for them."""
+@final
+class Story:
+    """A seat's decisions in one round, and their events as far as any view has asked for them."""
 
     def __init__(self, round_number: int) -> None:
         self.round = round_number
-        self.decisions: list[pb.Decision] = []
+        self.decisions: list[bytes] = []
         self._events: list[Event] = []
         self._lengths: list[int] = []
 
-    def up_to(self, decisions: int) -> tuple[Event, ...]:
-        for decision in self.decisions[len(self._lengths) : decisions]:
-            for event in read_events(decision.events):
+    def events_up_to(self, decisions: int) -> tuple[Event, ...]:
+        for encoded in self.decisions[len(self._lengths) : decisions]:
+            for event in read_events(pb.Decision.FromString(encoded).events):
                 if isinstance(event, RoundStarted):
                     self._events.clear()
                 self._events.append(event)
@@ -46,71 +38,58 @@ class _Story:
         return tuple(self._events[: self._lengths[decisions - 1]])
 
 
+@final
 class WireView(View):
-    def __init__(
-        self, sitting: WireSitting, decision: pb.Decision, story: _Story, now: float
-    ) -> None:
+    """`question` is the last decision in `story`."""
+
+    def __init__(self, sitting: Sitting, question: Question, story: Story, started: float) -> None:
+        super().__init__(sitting.seat, sitting.rules, question.hand, question.legal_actions)
         self._sitting = sitting
-        self._decision = decision
+        self._question = question
         self._story = story
         self._decisions = len(story.decisions)
-        self._started = now
-        self.seat = sitting.seat
-        self.rules = sitting.rules
-        self.legal_actions = tuple(map(ACTION_BY_TEXT.__getitem__, decision.legal_actions[:]))
+        self._started = started
 
-    @lazy
-    def hand(self) -> tuple[Card, ...]:
-        return read_cards(self._decision.hand[:])
-
-    @lazy
+    @property
     def top(self) -> Card:
-        return CARD_BY_TEXT[self._decision.top]
+        return CARD_BY_TEXT[self._question.message().top]
 
-    @lazy
+    @property
     def color(self) -> Color | None:
-        return _COLORS.get(self._decision.color)
+        return _COLORS.get(self._question.message().color)
 
-    @lazy
+    @property
     def direction(self) -> int:
-        return self._decision.direction
+        return self._question.message().direction
 
-    @lazy
+    @property
     def hand_sizes(self) -> tuple[int, ...]:
-        return tuple(self._decision.hand_sizes[:])
+        return tuple(self._question.message().hand_sizes[:])
 
-    @lazy
+    @property
     def stock_size(self) -> int:
-        return self._decision.stock_size
+        return self._question.message().stock_size
 
-    @lazy
+    @property
     def scores(self) -> tuple[int, ...]:
-        return tuple(self._decision.scores[:])
+        return tuple(self._question.message().scores[:])
 
-    @lazy
+    @property
     def phase(self) -> Phase:
-        return PHASE_BY_NUMBER[self._decision.phase]
-
-    @lazy
-    def events(self) -> tuple[Event, ...]:
-        return self._story.up_to(self._decisions)
-
-    @lazy
-    def rng(self) -> random.Random:
-        return self._sitting.rng
-
-    @lazy
-    def _asked(self) -> tuple[Phase, int]:
-        return PHASE_BY_NUMBER[self._decision.phase], self._sitting.seat
-
-    @lazy
-    def _deadline(self) -> float:
-        timed = self._decision.HasField("time_left")
-        return self._started + self._decision.time_left if timed else View._deadline
+        return PHASE_BY_NUMBER[self._question.message().phase]
 
     @property
     def penalty(self) -> int:
-        return self._decision.penalty
+        return self._question.message().penalty
 
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self._story.events_up_to(self._decisions)
 
-_COLORS = {color.value: color for color in Color}
+    @property
+    def rng(self) -> random.Random:
+        return self._sitting.rng()
+
+    def _deadline(self) -> float:
+        message = self._question.message()
+        return self._started + message.time_left if message.HasField("time_left") else math.inf
