@@ -32,11 +32,13 @@ lint: $(VENV)/lint-tools
 
 proto: $(VENV)-proto/ready
 	$(PROTOC) --python_out=sdk --pyi_out=sdk $(PROTO)
+	cp $(PROTO) sample_bots/javascript/
 
 proto-check: $(VENV)/lint-tools $(VENV)-proto/ready
 	$(BIN)/buf lint proto
 	$(BIN)/buf format --diff --exit-code proto
 	$(BIN)/buf breaking proto --against tests/released/proto.binpb
+	cmp $(PROTO) sample_bots/javascript/referee.proto
 	rm -rf build/proto && mkdir -p build/proto
 	$(PROTOC) --python_out=build/proto --pyi_out=build/proto $(PROTO)
 	diff -r -x __init__.py -x __pycache__ build/proto/uno_sdk/generated sdk/uno_sdk/generated

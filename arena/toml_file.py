@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +32,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         table = _read_forgivingly(text, f"{path} is not valid TOML: {error}.")
-    return plain_keys(table, path)
+    return plain_keys(table.items(), path)
 
 
-def plain_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:
+def plain_keys(pairs: Iterable[tuple[str, Any]], path: Path) -> dict[str, Any]:
     plain: dict[str, Any] = {}
-    for key, value in table.items():
+    for key, value in pairs:
         if plain_name(key) in plain:
             raise InputError(f"{path} sets {plain_name(key)} twice.")
         plain[plain_name(key)] = value

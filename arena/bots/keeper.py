@@ -32,6 +32,18 @@ class Output:
         self.tail = b""
         self._path = path
         self._full = False
+        self._open_line = b""
+
+    def write_lines(self, data: bytes) -> None:
+        """Hold an unfinished line back, or it would be mixed with another process's."""
+        data = self._open_line + data
+        whole = data.rfind(b"\n") + 1 if len(data) < TAIL_BYTES else len(data)
+        self._open_line = data[whole:]
+        self.write(data[:whole])
+
+    def finish(self, data: bytes) -> None:
+        data = self._open_line + data
+        self.write(data if data.endswith(b"\n") or not data else data + b"\n")
 
     def write(self, data: bytes) -> None:
         self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
@@ -101,7 +113,7 @@ def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
         if 0 in ready or (signals in ready and set(os.read(signals, 64)) != {signal.SIGCHLD}):
             return None
         if printed in ready:
-            output.write(data := os.read(printed, 1 << 20))
+            output.write_lines(data := os.read(printed, 1 << 20))
             if not data:
                 sources.remove(printed)
 
@@ -122,9 +134,8 @@ def main(path: str, command: list[str]) -> None:
         status = _watch(bot, printed, signals, output)
     finally:
         _kill_everything(bot)
-    os.set_blocking(printed, False)
-    with contextlib.suppress(OSError):
-        output.write(os.read(printed, 1 << 20))
+    unread = select.select([printed], [], [], 0)[0]
+    output.finish(os.read(printed, 1 << 20) if unread else b"")
     with contextlib.suppress(OSError):
         os.write(1, f"{'' if status is None else status}\n".encode() + output.tail)
 

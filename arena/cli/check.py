@@ -93,8 +93,9 @@ def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
 def _show(rows: list[dict[str, Any]]) -> None:
     from rich.cells import cell_len, set_cell_size
 
-    from arena.cli.results import brief
-    from arena.cli.terminal import duration, say
+    from arena.cli.terminal import say
+    from arena.reasons import brief
+    from arena.units import duration
 
     width = max(cell_len(row["name"]) for row in rows)
     for row in rows:

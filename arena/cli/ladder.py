@@ -111,8 +111,9 @@ def show(
     """Print the ratings, with their intervals."""
     from arena import standings as figures
     from arena.cli import results
-    from arena.cli.terminal import count, print_json, say, warn
+    from arena.cli.terminal import print_json, say, warn
     from arena.logs.index import read_index
+    from arena.units import count
 
     if csv and json:
         raise InputError("give --csv or --json, not both.")

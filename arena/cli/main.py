@@ -10,14 +10,19 @@ from arena import __version__
 from arena.cli import (
     check,
     compare,
+    debug,
+    export,
     host,
     join,
     ladder,
     new,
+    replay,
     resume,
     rules,
+    stats,
     tournament,
     verify,
+    web,
 )
 from arena.cli.options import with_groups
 from arena.errors import ArenaError
@@ -25,7 +30,10 @@ from arena.errors import ArenaError
 _COMMANDS: dict[str, list[Any]] = {
     "Write a bot": [new.new, check.check, rules.rules],
     "Play": [host.host, compare.compare, tournament.tournament, resume.resume, join.join],
-    "Understand a result": [verify.verify],
+    "Understand a result": [
+        *(stats.stats, replay.replay, debug.debug),
+        *(web.web, export.export, verify.verify),
+    ],
 }
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

@@ -8,11 +8,13 @@ from typing import Any, TextIO
 
 from rich.text import Text
 
-from arena.cli.terminal import count, print_table, say
+from arena.cli.terminal import print_table, say
 from arena.errors import ArenaError
+from arena.reasons import brief
 from arena.referee.faults import FAULT_KINDS
 from arena.spreadsheet import as_text
 from arena.standings import Standings
+from arena.units import count
 
 _CSV_COLUMNS = ("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate")
 
@@ -122,15 +124,6 @@ def _show_ratings(standings: Standings) -> None:
             say(f"\n{heading}:", "bold")
         for name, reason in entries:
             say(f"  {name}: {brief(reason)}")
-
-
-def brief(reason: str) -> str:
-    """A reason on one line: what happened, and the end of any traceback."""
-    lines = [line.strip() for line in reason.strip().splitlines()] or [""]
-    if len(lines) == 1:
-        return lines[0]
-    start = lines[0].removesuffix("Traceback (most recent call last):").strip()
-    return f"{start} {lines[-1]}".strip()
 
 
 def show_head_to_head(standings: Standings) -> None:

@@ -72,7 +72,7 @@ def _base_rules(source: str) -> Rules:
         raise InputError(f"{unknown('preset', source, PRESETS)} Or give a TOML file.")
     table = read_toml(path)
     if isinstance(table.get("rules"), dict):
-        table = plain_keys({**table.pop("rules"), **table}, path)
+        table = plain_keys([*table.pop("rules").items(), *table.items()], path)
     try:
         preset = str(table.pop("preset", "official"))
         return Rules(table, preset)

@@ -17,7 +17,7 @@ from arena.cli import results
 from arena.cli.faults import command
 from arena.cli.options import Venue
 from arena.cli.progress import Display
-from arena.cli.terminal import count, duration, note, print_json, say, warn
+from arena.cli.terminal import note, print_json, say, warn
 from arena.errors import ArenaError, InputError
 from arena.logs.index import Index
 from arena.logs.manifest import Limits, Manifest
@@ -30,6 +30,7 @@ from arena.play.workers import available_cores, default_jobs, make_workers
 from arena.server.listening import Listen, read_listen
 from arena.server.tokens import with_tokens
 from arena.standings import Standings, standings
+from arena.units import count, duration
 
 INTERRUPTED = 130
 

@@ -35,9 +35,9 @@ def tournament(
     """Play a balanced round robin. --matches is the total; by default each bot plays 1,000."""
     from arena.bots.arguments import read_field
     from arena.cli import checking, ladder_sitting, settings, sitting
-    from arena.cli.results import brief
     from arena.ladder.tournament_plan import default_matches
     from arena.logs.run import check_vacant, create_run
+    from arena.reasons import brief
     from arena.server.tokens import with_tokens
 
     fixed = settings.read_game(game, 2 if players is None else players, MOST_DUPLICATE_SEATS)

@@ -6,9 +6,10 @@ from arena.errors import ArenaError
 
 def verify(folder: RunFolder) -> None:
     """Play the logs through the engine again, and name the first line that disagrees."""
-    from arena.cli.terminal import Warnings, count, reading_bar, say
+    from arena.cli.terminal import Warnings, reading_bar, say
     from arena.logs.run import open_run
     from arena.logs.verify import verify_run
+    from arena.units import count
 
     run = open_run(folder)
     warnings = Warnings()

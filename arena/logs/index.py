@@ -172,6 +172,8 @@ class Index:
             yield number, outcome_of(_split(rows[0][1]), [_split(row[2]) for row in rows])
 
     def count(self, wanted: MatchFilter) -> int:
+        if wanted == MatchFilter():
+            return int(self.db.execute("SELECT matches FROM progress").fetchone()[0])
         where, values = wanted.as_sql()
         return int(
             self.db.execute(f"SELECT count(*) FROM matches WHERE {where}", values).fetchone()[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
@@ -11,7 +11,19 @@ MAX_LINE_BYTES = 64 << 20
 
 Seat = Annotated[int, msgspec.Meta(ge=0, lt=10)]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
-CardText = Annotated[str, msgspec.Meta(max_length=2)]
+_COLORED = [color + rank for color in "RYGB" for rank in "0123456789SRD"]
+_ACTIONS = [
+    *_COLORED,
+    *(f"{name}:{color}" for name in ("W", "W4", "color") for color in "RYGB"),
+    *(f"{color}7>{seat}" for color in "RYGB" for seat in range(10)),
+    *("draw", "pass", "accept", "challenge", "catch"),
+]
+if TYPE_CHECKING:
+    CardText = str
+    ActionText = str
+else:
+    CardText = Literal[(*_COLORED, "W", "W4")]
+    ActionText = Literal[tuple(_ACTIONS)]
 FaultKind = Literal["timeout", "illegal", "error", "crash"]
 
 
@@ -30,16 +42,16 @@ class TurnedUp(_Event, tag="turned_up"):
 
 class Acted(_Event, tag="acted"):
     seat: Seat
-    action: str
-    phase: str
+    action: ActionText
+    phase: Literal["turn", "drawn", "penalty", "catch", "jump_in", "color"]
     called_uno: bool
 
 
 class Drew(_Event, tag="drew"):
     seat: Seat
-    count: Count
+    count: Annotated[int, msgspec.Meta(ge=0, lt=108)]
     cards: list[CardText]
-    reason: str
+    reason: Literal["deal", "turn", "penalty", "challenge", "uno"]
 
 
 class Judged(_Event, tag="judged"):
@@ -135,6 +147,35 @@ class Summary(Header, gc=False):
 class Record(Header, gc=False):
     thinking_us: list[Count | None]
     rounds: list[list[LoggedEvent]]
+
+    def __post_init__(self) -> None:
+        """Whether it keeps to the rules is for `arena verify`. This makes it safe to follow."""
+        super().__post_init__()
+        players, actions = len(self.bots), 0
+        for events in self.rounds:
+            if not events or not isinstance(events[0], RoundStarted):
+                raise ValueError("a round does not begin with round_started")
+            for event in events:
+                actions += type(event) is Acted
+                if not _fits(event, players):
+                    raise ValueError(f"{event} does not fit a table of {players}")
+        if actions != len(self.thinking_us):
+            raise ValueError(f"it has {actions} actions, {len(self.thinking_us)} thinking times")
+
+
+def _fits(event: LoggedEvent, players: int) -> bool:
+    if type(event) is Acted:
+        return event.seat < players and (">" not in event.action or int(event.action[3]) < players)
+    match event:
+        case Drew(seat) | Skipped(seat) | RoundStarted(seat):
+            return seat < players
+        case Judged(seat, challenger):
+            return max(seat, challenger) < players
+        case HandsMoved(sources, hands):
+            return sorted(sources) == list(range(players)) and len(hands) == players
+        case RoundEnded(winner, points, hands):
+            return winner < players == len(points) == len(hands)
+    return True
 
 
 read_summary = msgspec.json.Decoder(Summary).decode

@@ -50,9 +50,6 @@ class Replay:
         record = self.record
         faults = {fault.decision: fault for fault in record.faults}
         actions = [e for events in record.rounds for e in events if isinstance(e, Acted)]
-        if len(actions) != len(record.thinking_us):
-            counts = f"{len(actions)} actions but {len(record.thinking_us)} thinking times"
-            raise self._mismatch(f"it has {counts}")
         for number, acted in enumerate(actions, 1):
             if self.match.over or acted.seat != self.match.seat:
                 raise self._mismatch(f"decision {number} is not seat {acted.seat}'s to make")

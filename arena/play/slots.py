@@ -15,6 +15,7 @@ from arena.bots.spec import BotSpec
 from arena.bots.starvation import StarvationMeter
 from arena.logs.run import file_name
 from arena.play.messages import Presence, Problem, Setup, Tell
+from arena.reasons import OUTPUT_FOLLOWS
 from arena.referee.clock import TICK
 from arena.referee.faults import CRASH, MAX_REASON, Fault
 from arena.referee.player import SPARE_MESSAGES, Player
@@ -259,4 +260,4 @@ class RemoteSlot(Slot):
 
 
 def _with_output(what: str, ended: Exit) -> str:
-    return f"{what}. The end of its output:\n{ended.output[-1500:]}" if ended.output else what
+    return f"{what}{OUTPUT_FOLLOWS}\n{ended.output[-1500:]}" if ended.output else what

@@ -44,7 +44,7 @@ def read_listen(address: str, certificate: Path | None, key: Path | None, insecu
                 f"in PEM files: {error.strerror}."
             ) from None
         certificate, key = certificate.resolve(), key.resolve()
-    if not (certificate or insecure or _is_loopback(host)):
+    if not (certificate or insecure or is_loopback(host)):
         raise InputError(
             f"{host} can be reached from other machines, which would see tokens and cards in "
             "the clear. Give --tls-cert and --tls-key, or accept that with --insecure."
@@ -52,7 +52,7 @@ def read_listen(address: str, certificate: Path | None, key: Path | None, insecu
     return Listen(host, port, certificate, key)
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

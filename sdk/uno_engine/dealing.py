@@ -149,7 +149,7 @@ def arrange(
     state.color = color
     state.direction = direction
     state.events.append(Arranged(cards_at([*state.buried, top_card]), COLORS[color]))
-    starter = state.after(dealer) if seat is None else seat
+    starter = (dealer + 1) % len(hands) if seat is None else seat
     _check_seat("seat", starter, len(hands))
     state.begin_turn(starter)
     return state

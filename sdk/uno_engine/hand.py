@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _ONE_COLOR: Final = (1 << 13) - 1
 _ONE_RANK: Final = 1 | 1 << 13 | 1 << 26 | 1 << 39
 
-COLORED: Final = (1 << 52) - 1
 ACTION_CARDS: Final = _ONE_RANK * (0b111 << 10)
 PLAIN_WILDS: Final = 1 << 52
 WILD_FOURS: Final = 1 << 53

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from uno_engine.actions import (
     ACCEPT,
@@ -20,16 +20,13 @@ from uno_engine.actions import (
     TURN,
     Action,
 )
-from uno_engine.cards import NOTHING, PER_COLOR, SEVEN, SKIP, WILD, WILD_FOUR
-from uno_engine.hand import COLORED, PLAIN_WILDS, WILD_FOURS, Hand, first, of_rank, only, rest
+from uno_engine.cards import DRAW_TWO, NOTHING, PER_COLOR, SEVEN, SKIP, WILD, ZERO
+from uno_engine.hand import ACTION_CARDS, PLAIN_WILDS, WILD_FOURS, Hand, first, of_rank, only, rest
 from uno_engine.randomness import FastRandom
-from uno_engine.state import State
+from uno_engine.state import State, barring
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
-
-_DANGER: Final = 2
-"""The heuristic stops saving its wilds once the next seat is down to this many cards."""
 
 
 def random_action(state: State, rng: FastRandom) -> Action:
@@ -56,18 +53,28 @@ def heuristic_action(state: State) -> Action:
     """Shed the longest colour, save wilds for the end, never bluff, and always catch."""
     hand = state.hands[state.seat]
     cards = state.playable()
-    if cards & COLORED:
-        card = _best_colored(hand, cards & COLORED)
-        return SWAPS[card][_shortest_other(state)] if _swaps(state, card) else PLAYS[card][0]
-    if cards and not _saves_wild(state, hand):
-        wild = WILD_FOUR if cards & WILD_FOURS else WILD
-        return PLAYS[wild][_longest_color(hand)]
+    if state.rules._challenges and hand.held & barring(state.rules, state.top, max(state.color, 0)):
+        cards &= ~WILD_FOURS
+    best: i64 = NOTHING
+    best_merit: i64 = 0 if _may_decline(state) else -1000
+    while cards:
+        merit = _merit(state, hand, first(cards))
+        if merit > best_merit:
+            best = first(cards)
+            best_merit = merit
+        cards = rest(cards)
+    if best >= WILD:
+        return PLAYS[best][_color_for_wild(hand)]
+    if best != NOTHING:
+        return SWAPS[best][_shortest_other(state)] if _swaps(state, best) else PLAYS[best][0]
     if state.phase == TURN:
         return DRAW
     if state.phase == PENALTY:
         return ACCEPT
     if state.phase == NAMING:
-        return NAME_COLOR[_longest_color(hand)]
+        return NAME_COLOR[_color_for_wild(hand)]
+    if state.phase == DRAWN and state.rules.force_play:  # Even a bluff is forced.
+        return PLAYS[state.drawn][_color_for_wild(hand)]
     return CATCH if state.phase == CATCHING else PASS
 
 
@@ -75,30 +82,48 @@ def _swaps(state: State, card: i64) -> bool:
     return state.rules.seven_o and only(card) & of_rank(SEVEN) != 0
 
 
-def _saves_wild(state: State, hand: Hand) -> bool:
-    if state.phase == PENALTY:
-        return False
-    may_decline = not state.rules.force_play if state.phase == DRAWN else state.rules.voluntary_draw
-    if not may_decline or state.hands[state.after(state.seat)].size <= _DANGER:
-        return False
-    return hand.size > 2 * hand.count(PLAIN_WILDS | WILD_FOURS)
+def _may_decline(state: State) -> bool:
+    if state.phase == TURN:
+        return state.rules.voluntary_draw
+    return state.phase == DRAWN and not state.rules.force_play
 
 
-def _best_colored(hand: Hand, cards: i64) -> i64:
-    best: i64 = NOTHING
-    best_score: i64 = NOTHING
-    while cards:
-        card = first(cards)
-        color = card // PER_COLOR
-        score = 2 * hand.count_color(color) + (3 if card - color * PER_COLOR >= SKIP else 0)
-        if score >= best_score:
-            best = card
-            best_score = score
-        cards = rest(cards)
-    return best
+def _merit(state: State, hand: Hand, card: i64) -> i64:
+    """A cut-down form of the `expert` sample bot's weights, in tenths. Declining is worth 0."""
+    threat = state.hands[state.after(state.seat)].size
+    danger: i64 = 10 if threat == 1 else 3 if threat == 2 else 1 if threat == 3 else 0
+    if card >= WILD:
+        wilds = hand.count(PLAIN_WILDS | WILD_FOURS)
+        others = hand.size - wilds
+        merit = _root(hand.count_color(_color_for_wild(hand))) - 8 * others // wilds
+        merit += (30 if others <= 1 else 0) + (6 if wilds > 1 else 0)
+        if card == WILD:
+            return merit + 3 + 3 * danger
+        stoppers = hand.count(~(ACTION_CARDS | WILD_FOURS))
+        return merit - 4 + 11 * danger + (60 if state.players == 2 and stoppers <= 1 else 0)
+    color = card // PER_COLOR
+    rank = card - color * PER_COLOR
+    followers = hand.count_color(color) - 1
+    bridge = hand.held & of_rank(rank) & ~only(card) != 0
+    merit = 55 + _root(followers) - (26 if bridge else 0) + 8 * (hand.copies(card) - 1)
+    if rank < SKIP:
+        return merit + (10 if rank == ZERO else 0)
+    merit += (19 if followers or bridge else 0) - 6
+    if (
+        state.players == 2
+        and hand.count(~(ACTION_CARDS | WILD_FOURS)) <= 1
+        and (followers or bridge)
+    ):
+        merit += 60  # It may go out without giving up the turn.
+    return merit + (5 if rank == DRAW_TWO else 2) * danger
 
 
-def _longest_color(hand: Hand) -> i64:
+def _root(count: i64) -> i64:
+    """About ten times the square root."""
+    return 0 if count == 0 else 10 if count == 1 else 8 + 3 * count
+
+
+def _color_for_wild(hand: Hand) -> i64:
     best: i64 = 0
     color: i64
     for color in range(1, 4):

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from uno_engine import Action, Event, Rules, View
+from uno_engine import Event, Rules, View
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
@@ -62,7 +62,7 @@ class LocalSeat:
     def bot(self) -> Bot:
         return self._sitting.bot()
 
-    def decide(self) -> tuple[Action | str, bool]:
+    def decide(self) -> tuple[str, bool]:
         """The bot's answer to the open decision, and whether it calls UNO."""
         view = self.look()
         choice = self.bot.choose(view)

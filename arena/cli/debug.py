@@ -1,0 +1,24 @@
+"""`arena debug`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import Params, RunFolder
+
+
+def debug(
+    folder: RunFolder,
+    match: Annotated[int, Argument(metavar="MATCH", show_default=False)],
+    decision: Annotated[int, Argument(metavar="DECISION", help="As `replay` numbers them.")],
+    bot: Annotated[
+        str | None, Argument(metavar="[BOT]", help="A Python bot. Without it, only the view.")
+    ] = None,
+    pdb: Annotated[bool, Option("--pdb", help="Stop in the debugger, inside choose.")] = False,
+    param: Params = None,
+) -> None:
+    """Show what a seat saw at one decision, and run a bot on it as it was then."""
+    from arena.cli.debugging import debug_decision
+    from arena.logs.run import open_run
+
+    debug_decision(open_run(folder), match, decision, bot, param or [], pdb)

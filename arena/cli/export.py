@@ -1,0 +1,34 @@
+"""`arena export`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from arena.cli.options import RunFolder
+
+
+class Format(StrEnum):
+    PARQUET = "parquet"
+    CSV = "csv"
+
+
+def export(
+    folder: RunFolder,
+    form: Annotated[Format, Option("--format", case_sensitive=False)] = Format.PARQUET,
+    out: Annotated[
+        Path | None, Option(help="Where to write them. Default: RUN/export.", metavar="DIR")
+    ] = None,
+) -> None:
+    """Write tables of matches, rounds and decisions, for DuckDB, pandas, R or a spreadsheet."""
+    from arena.cli.terminal import Warnings, reading_bar, say
+    from arena.logs.export import export_run
+    from arena.logs.run import open_run
+    from arena.units import count
+
+    run = open_run(folder)
+    with reading_bar(run.log) as advance:
+        written = export_run(run, form, out or folder / "export", Warnings(), advance)
+    for path, rows in written.items():
+        say(f"{path}: {count(rows, 'row')}")

@@ -1,0 +1,90 @@
+"""`arena replay`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import RunFolder
+from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.logs.records import Record
+    from arena.logs.story import Scene
+
+_HAND_COLUMN = 58
+
+
+def replay(
+    folder: RunFolder,
+    match: Annotated[int | None, Argument(metavar="[MATCH]", help="Default: the first.")] = None,
+    seat: Annotated[int | None, Option(help="Show only what this seat saw.", metavar="N")] = None,
+    only_round: Annotated[
+        int | None, Option("--round", help="Show only this round.", metavar="N")
+    ] = None,
+    html: Annotated[
+        Path | None, Option(help="Write the match as one web page to share.", metavar="FILE")
+    ] = None,
+) -> None:
+    """Print a match, decision by decision."""
+    from arena.cli.terminal import Warnings, say
+    from arena.logs.index import read_index
+    from arena.logs.run import open_run
+
+    record = read_index(open_run(folder), Warnings()).record(match, Warnings())
+    if only_round is not None and not 1 <= only_round <= len(record.rounds):
+        raise InputError(f"match {record.match} has rounds 1 to {len(record.rounds)}.")
+    if html is None:
+        _print(record, seat, only_round)
+        return
+    from arena.web.standalone import standalone_page
+
+    page = standalone_page(record, seat)
+    try:
+        with html.open("x", encoding="utf-8") as file:
+            file.write(page)
+    except OSError as error:
+        raise InputError(f"cannot write {html}: {error.strerror}.") from None
+    say(f"Wrote match {record.match} to {html}")
+
+
+def _print(record: "Record", viewer: int | None, only_round: int | None) -> None:
+    from arena.cli.terminal import say
+    from arena.logs.story import describe_rules, ending, scenes, seat_names
+
+    names = seat_names(record)
+    shown = [scene for scene in scenes(record, viewer) if only_round in (None, scene.round)]
+    say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "bold")
+    say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
+    say(
+        "Each line has the decision's number (· if it was forced), and the hand that it left.",
+        "dim",
+    )
+    for scene in shown:
+        if scene.seat is None:
+            totals = ", ".join(f"{n} {s}" for n, s in zip(names, scene.scores, strict=True))
+            say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "bold")
+        _print_scene(scene)
+    totals = ", ".join(f"{name} {score}" for name, score in zip(names, record.scores, strict=True))
+    say(f"\n{ending(record)} Scores: {totals}.", "bold")
+
+
+def _print_scene(scene: "Scene") -> None:
+    from rich.text import Text
+
+    from arena.cli.cards import cards_text, sentence
+    from arena.cli.terminal import out, say
+    from arena.reasons import brief
+
+    if scene.fault:
+        say(f"{'':6} FAULT ({scene.fault.kind}): {brief(scene.fault.reason)}", "bold red")
+    for place, words in enumerate(scene.lines):
+        line = Text(" " * 7) + sentence(words)
+        if place == 0 and scene.seat is not None:
+            number = f"{scene.decision:5}{'·' if scene.forced else ' '} "
+            line = Text.assemble((number, "dim"), sentence(words))
+            hand, size = scene.hands[scene.seat], scene.hand_sizes[scene.seat]
+            line.pad_right(max(2, _HAND_COLUMN - line.cell_len))
+            line += cards_text(hand) if hand is not None else Text(f"{size} left", "dim")
+        line.rstrip()
+        out.print(line)

@@ -1,0 +1,86 @@
+"""`arena stats`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from arena.cli.options import Json, RunFolder
+from arena.errors import InputError
+
+_SIDE_BY_SIDE = 4
+_WORST_SHOWN = 3
+
+
+def stats(
+    folder: RunFolder,
+    bot: Annotated[str | None, Option(help="Show only this bot.", metavar="NAME")] = None,
+    json: Json = False,
+) -> None:
+    """Show how each bot plays, its worst losses, and where duplicate matches parted."""
+    from arena.cli.terminal import Warnings, print_json, reading_bar
+    from arena.logs.analysis import Analysis
+    from arena.logs.reader import records
+    from arena.logs.run import open_run
+    from uno_engine.spelling import unknown
+
+    run = open_run(folder)
+    analysis = Analysis()
+    reader = records(run, Warnings())
+    with reading_bar(run.log) as advance:
+        for record in reader:
+            if bot is None or bot in record.bots:
+                analysis.add(record)
+            advance(reader.end)
+    report = analysis.report()
+    if bot is not None:
+        report["bots"] = [row for row in report["bots"] if row["name"] == bot]
+        if not report["bots"]:
+            from arena.logs.index import read_index
+
+            raise InputError(unknown("bot", bot, read_index(run, Warnings()).tally().bots))
+    if json:
+        print_json({"run": str(folder)} | report)
+    else:
+        _show(folder, report)
+
+
+def _show(folder: Path, report: dict[str, Any]) -> None:
+    from arena.cli.faults import command
+    from arena.cli.terminal import print_table, say
+    from arena.logs.habits import describe_habits
+    from arena.reasons import brief
+    from arena.units import count
+
+    bots = sorted(report["bots"], key=lambda row: -row["win_rate"])
+    say(f"{count(report['matches'], 'match')} and {count(report['rounds'], 'round')} in {folder}")
+    for start in range(0, len(bots), _SIDE_BY_SIDE):
+        group = bots[start : start + _SIDE_BY_SIDE]
+        columns = [describe_habits(row) for row in group]
+        rows = [
+            [label, *(column[topic].get(label, "") for column in columns)]
+            for topic in columns[0]
+            for label in dict.fromkeys(label for column in columns for label in column[topic])
+        ]
+        say()
+        print_table(["", *(row["name"] for row in group)], rows)
+    for row in bots:
+        if row["faults_by_reason"]:
+            say(f"\nFaults of {row['name']}", "bold")
+            for cause in row["faults_by_reason"]:
+                say(f"  {cause['count']:,} × {cause['kind']}: {brief(cause['reason'])}")
+            first = row["first_faults"][0]
+            say(f"  The first: {command('debug', folder, first['match'], first['decision'])} BOT")
+    say("\nWorst losses", "bold")
+    for row in bots:
+        for loss in row["worst_losses"][:_WORST_SHOWN]:
+            replay = command("replay", folder, loss["match"])
+            say(f"  {row['name']} by {count(loss['margin'], 'point')}: {replay}")
+    if report["duplicate_sets"]:
+        differed = f"{report['sets_that_differed']:,} of {count(report['duplicate_sets'], 'set')}"
+        say(f"\nThe same deals came out differently in {differed}", "bold")
+    for parted in report["parted"]:
+        say("  Set {set} parted at decision {decision}, in seat {seat}:".format(**parted))
+        for side in parted["sides"]:
+            result = f"{side['bot']} chose {side['action']} and {'won' if side['won'] else 'lost'}"
+            say(f"    {result}: {command('replay', folder, side['match'])}")

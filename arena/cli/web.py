@@ -1,0 +1,47 @@
+"""`arena web`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from arena.cli.options import RunFolder
+from arena.errors import InputError
+
+_USUAL_PORT = 8000
+
+
+def web(
+    folder: RunFolder,
+    listen: Annotated[
+        str | None,
+        Option(help="Default: 127.0.0.1:8000, or any free port.", metavar="HOST:PORT"),
+    ] = None,
+) -> None:
+    """Serve a page with live standings, statistics and replays. It changes nothing."""
+    import socket
+
+    import uvicorn
+
+    from arena.cli.terminal import say, warn
+    from arena.logs.run import open_run
+    from arena.server.listening import Listen, is_loopback, split_address
+    from arena.web.app import make_app
+    from arena.web.follower import Follower
+
+    follower = Follower(open_run(folder), warn)
+    host, port = split_address(listen, "--listen") if listen else ("127.0.0.1", _USUAL_PORT)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        server = socket.create_server((host, port), family=family)
+    except OSError as error:
+        if listen:
+            cause = str(error.strerror).partition(" (")[0].lower()
+            raise InputError(f"cannot listen on {listen}: {cause}.") from None
+        server = socket.create_server((host, 0))
+    private = is_loopback(host) and family == socket.AF_INET
+    if not is_loopback(host):
+        warn("anyone who can reach this machine can read the page.")
+    address = Listen(host, server.getsockname()[1]).target
+    say(f"Serving {folder} at http://{address}/  (Ctrl-C stops)")
+    app = make_app(follower, [host, "localhost"] if private else ["*"])
+    uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off")).run([server])

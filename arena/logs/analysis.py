@@ -1,0 +1,230 @@
+"""What the logs say about how each bot plays, gathered in one pass and in bounded memory."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.logs import records as log
+from arena.logs.board import Board
+from arena.logs.records import Record
+from arena.reasons import public
+
+LISTED = 5
+"""How many worst losses, faults and parted sets are kept."""
+_MAX_REASONS = 50
+_STEPS_PER_DOUBLING = 16
+"""Thinking times are counted in steps of 4%."""
+
+
+@dataclass
+class _Habits:
+    """One bot's counts."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    by_seat: defaultdict[int, list[float]] = field(default_factory=lambda: _records())
+    by_opponent: defaultdict[str, list[float]] = field(default_factory=lambda: _records())
+    thinking: Counter[int] = field(default_factory=Counter)
+    slowest_us: int = 0
+    reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    losses: list[tuple[int, int]] = field(default_factory=list)
+    """A heap of margins and match numbers."""
+
+
+def _records() -> defaultdict[Any, list[float]]:
+    return defaultdict(lambda: [0, 0.0])
+
+
+class Analysis:
+    def __init__(self) -> None:
+        self.matches = 0
+        self.rounds = 0
+        self._bots: defaultdict[str, _Habits] = defaultdict(_Habits)
+        self._set: list[Record] = []
+        self._duplicate_sets = 0
+        self._swung_sets = 0
+        self._parted: list[dict[str, Any]] = []
+
+    def add(self, record: Record) -> None:
+        """Take the next line of the log."""
+        self.matches += 1
+        self.rounds += len(record.rounds)
+        habits = [self._bots[name] for name in record.bots]
+        for seat, own in enumerate(habits):
+            _note_result(own, record, seat)
+        for fault in record.faults:
+            _note_fault(habits[fault.seat], record, fault)
+        _note_play(habits, record)
+        self._set = (
+            [*self._set, record] if self._set and self._set[0].set == record.set else [record]
+        )
+        if len(self._set) == record.set_size > 1 and self._set[0].deal == record.deal:
+            self._note_duplicates(self._set)
+
+    def _note_duplicates(self, matches: list[Record]) -> None:
+        """If the bots made no difference, the same seat wins every rotation."""
+        self._duplicate_sets += 1
+        first = matches[0]
+        other = next((match for match in matches if match.winners != first.winners), None)
+        if other is None:
+            return
+        self._swung_sets += 1
+        pairs = enumerate(zip(_actions(first), _actions(other), strict=False), 1)
+        parting = next(((n, one, two) for n, (one, two) in pairs if one != two), None)
+        if parting and len(self._parted) < LISTED:
+            sides = [
+                {
+                    "match": match.match,
+                    "bot": match.bots[acted.seat],
+                    "action": acted.action + (" calling UNO" if acted.called_uno else ""),
+                    "won": acted.seat in match.winners,
+                }
+                for match, acted in zip((first, other), parting[1:], strict=True)
+            ]
+            seat = parting[1].seat
+            self._parted.append(
+                {"set": first.set, "decision": parting[0], "seat": seat, "sides": sides}
+            )
+
+    def report_on(self, name: str) -> dict[str, Any] | None:
+        return _report(name, self._bots[name]) if name in self._bots else None
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "matches": self.matches,
+            "rounds": self.rounds,
+            "bots": [_report(name, habits) for name, habits in sorted(self._bots.items())],
+            "duplicate_sets": self._duplicate_sets,
+            "sets_that_differed": self._swung_sets,
+            "parted": self._parted,
+        }
+
+
+def _actions(record: Record) -> list[log.Acted]:
+    return [e for events in record.rounds for e in events if isinstance(e, log.Acted)]
+
+
+def _note_result(habits: _Habits, record: Record, seat: int) -> None:
+    share = record.share(seat)
+    opponents = set(record.bots) - {record.bots[seat]}
+    for tally in (habits.by_seat[seat], *(habits.by_opponent[name] for name in opponents)):
+        tally[0] += 1
+        tally[1] += share
+    habits.counts["rounds"] += len(record.rounds)
+    habits.counts["points"] += record.scores[seat]
+    if not share:
+        margin = abs(record.scores[record.winners[0]] - record.scores[seat])
+        keep = heapq.heappush if len(habits.losses) < LISTED else heapq.heappushpop
+        keep(habits.losses, (margin, -record.match))
+
+
+def _note_fault(habits: _Habits, record: Record, fault: log.LoggedFault) -> None:
+    # Faults that differ only in their cards and numbers have one cause.
+    cause = public(fault.reason).partition(". Legal:")[0][:120]
+    if fault.kind in ("timeout", "illegal"):
+        cause = re.sub(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?", "…", cause)
+    if (fault.kind, cause) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
+        cause = "(other)"
+    habits.reasons[fault.kind, cause] += 1
+    if len(habits.faults) < LISTED:
+        place = {"match": record.match, "decision": fault.decision}
+        habits.faults.append(place | {"kind": fault.kind, "reason": fault.reason})
+
+
+def _note_play(habits: list[_Habits], record: Record) -> None:
+    thinking = iter(record.thinking_us)
+    faulted = {fault.decision for fault in record.faults}
+    decision = 0
+    for events in record.rounds:
+        board = Board(len(habits), record.rules)
+        turns = 0
+        for event in events:
+            if isinstance(event, log.Acted):
+                decision += 1
+                turns += event.phase == "turn"
+                own, micros = habits[event.seat], next(thinking, None)
+                if micros is not None:
+                    own.thinking[int(math.log2(micros + 1) * _STEPS_PER_DOUBLING)] += 1
+                    own.slowest_us = max(own.slowest_us, micros)
+                    if decision not in faulted:
+                        _note_choice(own.counts, event, board)
+                if event.action.startswith("W4"):
+                    own.counts["wild_fours"] += 1
+                    own.counts["bluffs"] += board.would_bluff(event.seat)
+            elif isinstance(event, log.Judged):
+                habits[event.challenger].counts["challenges"] += 1
+                habits[event.challenger].counts["challenges_won"] += event.guilty
+                habits[event.seat].counts["bluffs_caught"] += event.guilty
+            elif isinstance(event, log.Drew) and event.reason == "uno":
+                habits[event.seat].counts["uno_caught"] += 1
+            elif isinstance(event, log.RoundEnded):
+                for own, hand in zip(habits, event.hands, strict=False):
+                    own.counts["rounds_ended_holding"] += bool(hand)
+                    own.counts["wilds_held"] += sum(card[0] == "W" for card in hand)
+            board.apply(event)
+        for own in habits:
+            own.counts["turns"] += turns
+
+
+def _note_choice(counts: Counter[str], event: log.Acted, board: Board) -> None:
+    if event.action == "draw":  # It was asked, so it could have played.
+        counts["voluntary_draws"] += 1
+    elif event.action == "pass" and event.phase == "drawn":
+        counts["kept_draws"] += 1
+    elif event.action[0].isupper() and len(board.hands[event.seat]) == 2:
+        counts["uno_missed"] += not event.called_uno and board.rules.get("uno_penalty") != 0
+
+
+def _report(name: str, habits: _Habits) -> dict[str, Any]:
+    counts = habits.counts
+    rounds = max(counts["rounds"], 1)
+    matches = sum(tally[0] for tally in habits.by_seat.values())
+
+    def rates(tallies: dict[Any, list[float]]) -> dict[str, dict[str, float]]:
+        return {
+            str(k): {"matches": n, "win_rate": won / n} for k, (n, won) in sorted(tallies.items())
+        }
+
+    plain = ["voluntary_draws", "kept_draws", "wild_fours", "bluffs", "bluffs_caught"]
+    plain += ["challenges", "challenges_won", "uno_missed", "uno_caught"]
+    return {
+        "name": name,
+        "matches": matches,
+        "rounds": counts["rounds"],
+        "win_rate": sum(tally[1] for tally in habits.by_seat.values()) / matches,
+        "by_seat": rates(habits.by_seat),
+        "by_opponent": rates(habits.by_opponent),
+        "points_per_round": counts["points"] / rounds,
+        "turns_per_round": counts["turns"] / rounds,
+        "wilds_held_per_loss": counts["wilds_held"] / max(counts["rounds_ended_holding"], 1),
+        **{key: counts[key] for key in plain},
+        "decisions": habits.thinking.total(),
+        "thinking": {
+            "median": min(_quantile(habits.thinking, 0.5), habits.slowest_us / 1e6),
+            "p99": min(_quantile(habits.thinking, 0.99), habits.slowest_us / 1e6),
+            "slowest": habits.slowest_us / 1e6,
+        },
+        "faults_by_reason": [
+            {"kind": kind, "reason": cause, "count": count}
+            for (kind, cause), count in habits.reasons.most_common()
+        ],
+        "first_faults": habits.faults,
+        "worst_losses": [
+            {"match": -match, "margin": margin} for margin, match in sorted(habits.losses)[::-1]
+        ],
+    }
+
+
+def _quantile(steps: Counter[int], share: float) -> float:
+    """In seconds."""
+    left = share * steps.total()
+    for step in sorted(steps):
+        left -= steps[step]
+        if left <= 0:
+            return max(0.0, 2 ** ((step + 0.5) / _STEPS_PER_DOUBLING) - 1) / 1e6
+    return 0.0

@@ -1,0 +1,1 @@
+"""The read-only web page. It shows what the server derives from the logs, and knows no rules."""

@@ -1,0 +1,31 @@
+"""A match as the page's replay needs it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from arena.logs.records import Record
+from arena.logs.story import Scene, describe_rules, ending, scenes, seat_names
+from arena.reasons import public
+from uno_engine import Card
+
+
+def match_data(record: Record, viewer: int | None) -> dict[str, Any]:
+    """With a `viewer`, it holds nothing that this seat did not see."""
+    return {
+        "match": record.match,
+        "rules": describe_rules(record.rules),
+        "names": seat_names(record),
+        "ending": ending(record),
+        "viewer": viewer,
+        "scenes": [_scene(scene) for scene in scenes(record, viewer)],
+    }
+
+
+def _scene(scene: Scene) -> dict[str, Any]:
+    lines = [
+        [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
+        for words in scene.lines
+    ]
+    fault = scene.fault and {"kind": scene.fault.kind, "reason": public(scene.fault.reason)}
+    return vars(scene) | {"lines": lines, "fault": fault}

@@ -1,0 +1,25 @@
+import pytest
+from driver import Arena
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def arena(tmp_path):
+    """The `arena` command, run in an empty folder."""
+    with Arena(tmp_path) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def shared_arena(tmp_path_factory):
+    with Arena(tmp_path_factory.mktemp("shared")) as driver:
+        yield driver

@@ -1,0 +1,156 @@
+"""Runs the `arena` command as a user would, and reads what it leaves behind."""
+
+import contextlib
+import io
+import json
+import os
+import re
+import secrets
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+import zstandard
+
+ROOT = Path(__file__).parent.parent
+BOTS = ROOT / "tests" / "bots"
+PATIENCE = 120
+NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
+
+
+def wait_for(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return found
+
+
+def read_log(folder):
+    """The log's lines in match order, read with no code of ours."""
+    with (Path(folder) / "matches.jsonl.zst").open("rb") as file:
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return sorted(map(json.loads, io.TextIOWrapper(stream)), key=lambda line: line["match"])
+
+
+def write_log(folder, lines, per_frame=2):
+    packer = zstandard.ZstdCompressor(write_checksum=True)
+    texts = [(line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines]
+    frames = [texts[start : start + per_frame] for start in range(0, len(texts), per_frame)]
+    packed = [packer.compress("".join(frame).encode()) for frame in frames]
+    (Path(folder) / "matches.jsonl.zst").write_bytes(b"".join(packed))
+    (Path(folder) / "index.sqlite").unlink(missing_ok=True)
+    return packed
+
+
+def games(folder):
+    """The log without its thinking times, which no two runs share."""
+    return [{k: v for k, v in line.items() if k != "thinking_us"} for line in read_log(folder)]
+
+
+def faults_in(folder):
+    return [
+        fault | {"bot": m["bots"][fault["seat"]]} for m in read_log(folder) for fault in m["faults"]
+    ]
+
+
+class Running:
+    """A command in the background, whose output can be watched."""
+
+    def __init__(self, command, folder, environment):
+        self._paths = [folder / f".{secrets.token_hex(4)}.{name}" for name in ("out", "err")]
+        with self._paths[0].open("wb") as out, self._paths[1].open("wb") as err:
+            self.process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+            )
+
+    stdout = property(lambda self: self._paths[0].read_text())
+    stderr = property(lambda self: self._paths[1].read_text())
+    json = property(lambda self: json.loads(self.stdout))
+
+    def expect(self, pattern):
+        def found():
+            ended = self.process.poll() is not None
+            match = re.search(pattern, self.stdout + self.stderr)
+            assert match or not ended, f"ended without {pattern!r}:\n{self.stdout}{self.stderr}"
+            return match
+
+        return wait_for(found, pattern)
+
+    def finish(self, status=0):
+        self.process.wait(PATIENCE)
+        assert status in (None, self.process.returncode), self.stdout + self.stderr
+        assert not re.search(r'File ".*/arena/(cli|play|logs|server)/', self.stderr), self.stderr
+        return self
+
+
+class Arena:
+    def __init__(self, folder):
+        self.folder = folder
+        self._mark = secrets.token_hex(8)
+        self.environment = os.environ | {"ARENA_TEST_MARK": self._mark, "COLUMNS": "200"}
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for running in self._started:
+            running.process.kill()
+            running.process.wait()
+
+    def spawn(self, *command, **environment):
+        running = Running([*map(str, command)], self.folder, self.environment | environment)
+        self._started.append(running)
+        return running
+
+    def start(self, *arguments, **environment):
+        return self.spawn(sys.executable, "-P", "-m", "arena", *arguments, **environment)
+
+    def __call__(self, *arguments, status=0, **environment):
+        return self.start(*arguments, **environment).finish(status)
+
+    def json(self, *arguments, status=0):
+        return self(*arguments, "--json", status=status).json
+
+    def refuses(self, *arguments):
+        """The message for bad input."""
+        ended = self(*arguments, status=2)
+        assert ended.stdout == ""
+        return ended.stderr
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return path
+
+    def bot(self, name, choose="return view.legal_actions[0]", top=""):
+        """Write a bot with this body for `choose`."""
+        body = textwrap.indent(textwrap.dedent(choose).strip(), " " * 8)
+        head = f"{textwrap.dedent(top)}\nfrom uno_sdk import *\nclass It(Bot):\n"
+        self.write(name, f"{head}    def choose(self, view):\n{body}\n")
+        return name
+
+    def wait_for_matches(self, folder, beyond=0):
+        """Wait until the log has grown past a size, and return its size."""
+        log = self.folder / folder / "matches.jsonl.zst"
+        wait_for(lambda: log.exists() and log.stat().st_size > beyond, "a logged match")
+        return log.stat().st_size
+
+    def survivors(self):
+        """Live processes that descend from this driver's commands, orphans included."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("ARENA_TEST_MARK") == self._mark:
+                    found.append(process)
+        return found

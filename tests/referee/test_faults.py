@@ -1,0 +1,168 @@
+import random
+
+import pytest
+
+from arena.referee.faults import Fault
+from arena.referee.player import Answer, failed_answer
+
+CRASH = Fault("crash", "it exited")
+
+
+def rubbish(r, count=1):
+    asked, r.open = r.open[:count], r.open[count:]
+    r.bot.receive([Answer(number, "rubbish") for number, _ in asked], r.now)
+
+
+def test_an_illegal_answer_and_an_exception_are_counted_with_their_reasons(room):
+    r = room()
+    r.ask()
+    r.bot.receive([Answer(1, "catch"), failed_answer(2, "Traceback")], r.now)
+    assert r.faults == ["illegal", "error", ""]
+    assert r.tables[0].faults[0][2].reason.startswith("chose catch, but this is a normal turn")
+
+
+def test_a_second_or_late_reply_never_passes_for_the_next(room):
+    r = room()
+    r.ask()
+    r.answer(0)
+    r.bot.receive([Answer(1, "draw")], r.now)
+    assert (r.faults, r.bot.open_decisions()) == (["", "", ""], 2)
+
+
+@pytest.mark.parametrize("number", [0, 2, 99])
+def test_an_answer_for_another_decision_is_an_illegal_one_to_the_oldest(room, number):
+    r = room()
+    r.ask()
+    r.bot.receive([Answer(number, "draw")], r.now)
+    assert r.faults == ["illegal", "", ""]
+
+
+def test_a_flood_ends_the_connection_and_costs_one_fault(room):
+    r = room(tables=1)
+    r.ask()
+    for _ in range(2000):
+        r.bot.receive([], r.now)
+    r.restart()
+    assert r.faults == ["illegal"]
+
+
+def test_a_silent_bot_is_dismissed_a_second_after_its_deadline(room):
+    r = room(tables=1)
+    r.ask()
+    r.wait(2.05)
+    assert r.bot.dismissed_for is None
+    r.wait(0.1)
+    r.restart()
+    assert r.faults == ["timeout"]
+
+
+def test_after_a_crash_decisions_are_asked_singly_and_the_one_that_fails_again_pays(room):
+    r = room()
+    r.ask()
+    r.restart(CRASH)
+    assert (r.ask(), r.ask()) == ([0], [])
+    r.answer(0)
+    assert r.ask() == [1]
+    r.restart(CRASH)
+    assert r.ask() == [2]
+    r.answer(0)
+    assert r.faults == ["", "crash", ""]
+
+
+def test_if_none_fails_again_the_oldest_pays(room):
+    r = room()
+    r.ask()
+    r.restart(CRASH)
+    for table in range(3):
+        assert r.ask() == [table]
+        r.answer(0)
+    r.ask()
+    assert r.faults == ["crash", "", ""]
+
+
+def test_a_suspect_that_is_slow_again_takes_the_timeout(room):
+    r = room()
+    r.ask()
+    r.wait(5)
+    r.restart()
+    for seconds in (0, 1.5, 0):
+        r.ask()
+        r.answer(seconds, after=seconds)
+    r.ask()
+    assert r.faults == ["", "timeout", ""]
+
+
+def test_a_crash_with_nothing_open_falls_on_the_next_decision(room):
+    r = room()
+    r.restart(CRASH)
+    assert (r.ask(), r.faults) == ([1, 2], ["crash", "", ""])
+
+
+def test_a_restart_is_logged_and_the_bot_is_told_the_round_from_its_start(room):
+    r = room(tables=2)
+    r.ask()
+    for _, seat in r.open:
+        seat.bookmark.news()
+    r.restart(CRASH)
+    batch = r.bot.take_batch(r.now)
+    (seat,) = batch.decisions
+    assert (batch.first_id, batch.starts, seat.table.restarts) == (1, [seat], [(seat.index, 1)])
+    assert type(seat.bookmark.news()[0]).__name__ == "RoundStarted"
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_the_third_fault_forfeits_and_with_more_seats_the_referee_plays_on(room, seats):
+    r = room(tables=1, seats=seats)
+    (seat,) = r.bot.inbox.seats
+    for _ in range(3):
+        r.opponents_reply()
+        assert not seat.forfeited
+        r.ask()
+        rubbish(r)
+    table = seat.table
+    assert table.over == (seats == 2)
+    r.opponents_reply()
+    assert (table.over, table.match.over, table.forfeits) == (True, seats == 3, [seat.index])
+    assert not r.bot.has_questions()
+    others = [s for s in range(seats) if s != seat.index]
+    assert table.winners == [max(others, key=table.match.scores.__getitem__)]
+
+
+def test_five_faults_in_a_row_retire_a_bot_and_its_open_matches_are_forfeited(room):
+    r = room(tables=12)
+    r.ask()
+    rubbish(r, 4)
+    r.answer(0)
+    rubbish(r, 4)
+    assert (r.bot.conduct.retired_for, r.referee.take_finished()) == (None, [])
+    rubbish(r, 3)
+    assert "5 faults in a row" in r.bot.conduct.retired_for
+    assert len(r.referee.take_finished()) == 12
+    assert sum(map(bool, r.faults)) == 9
+    assert all(len(t.forfeits) == 1 and t.winners != t.forfeits for t in r.tables)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_whatever_one_bot_does_every_match_ends_and_its_opponent_is_never_charged(room, seed):
+    rng = random.Random(seed)
+    r = room(tables=rng.randint(1, 6), seats=rng.choice([2, 4]), bank=rng.choice([0, 1.0]))
+    mine = {seat.table: seat.index for seat in r.bot.inbox.seats}
+    finished = []
+    for _ in range(5000):
+        r.opponents_reply()
+        r.ask()
+        finished += r.referee.take_finished()
+        if len(finished) == len(r.tables):
+            break
+        mischief = rng.random()
+        if mischief < 0.02 or r.bot.dismissed_for:
+            r.restart(r.bot.dismissed_for or CRASH)
+        elif mischief < 0.03:
+            r.wait(10)
+        elif mischief < 0.04:
+            rubbish(r)
+        elif r.open and not any(seat.table.over for _, seat in r.open):
+            thinking = [rng.choice([0] * 30 + [1.5]) for _ in range(rng.randint(1, len(r.open)))]
+            r.answer(*thinking, after=max(thinking))
+    assert len(finished) == len(r.tables)
+    assert all(seat == mine[table] for table in finished for seat, _, _ in table.faults)

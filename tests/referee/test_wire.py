@@ -1,0 +1,122 @@
+"""The hand-joined messages, read back by the generated code and by the SDK."""
+
+import random
+
+from hypothesis import given, settings
+from positions import games
+
+from arena.referee.clock import TimeControl
+from arena.referee.faults import Conduct
+from arena.referee.player import Answer, Player
+from arena.referee.referee import Referee
+from arena.server.wire import BatchWriter
+from uno_engine import Rules, seen_by
+from uno_engine.match import Match
+from uno_engine.schedule import Deals
+from uno_sdk import Bot
+from uno_sdk.answering import Answerer
+from uno_sdk.codec import read_events, read_rules
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.outbox import Outbox
+from uno_sdk.questions import Question, read_response
+from uno_sdk.sitting import Entry
+
+
+def seated(match, bank=0.0):
+    control = TimeControl(1.0, bank)
+    players = [Player(control, Conduct()) for _ in range(match.players)]
+    for player in players:
+        player.connect()
+    return Referee(control).open_table(match, players), players
+
+
+class Unsent(Outbox):
+    def _wait_until_written(self):
+        pass
+
+
+@given(games())
+@settings(max_examples=40)
+def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
+    rules, seats, seed = game
+    match, rng = Match(rules, seats, Deals(str(seed), "1")), random.Random(seed)
+    table, players = seated(match, bank=2.5)
+    told = [[] for _ in players]
+
+    class Witness(Bot):
+        def on_event(self, event):
+            told[self.seat].append(event)
+
+        def choose(self, view):
+            true = match.round.view(self.seat)
+            assert view == true
+            assert (view.penalty, view.discards) == (true.penalty, true.discards)
+            assert 0 < view.time_left <= 3.5
+            return rng.choice(view.legal_actions)
+
+    outboxes = [Unsent(None) for _ in players]
+    bots = [Answerer(Entry(Witness, {}), outbox) for outbox in outboxes]
+    writer = BatchWriter(1.0)
+    for _ in range(3000):
+        over = table.over
+        for player, bot, outbox in zip(players, bots, outboxes, strict=True):
+            for message in writer.write(player.take_batch(0)):
+                bot.handle(read_response(message))
+            while outbox.answers:
+                number, action, error, _, _ = outbox.answers.popleft()
+                assert error is None, error
+                player.receive([Answer(number, action, rng.random() < 0.5)], 0)
+        if over:
+            for seat, events in enumerate(told):
+                visible = [seen_by(e, seat) for played in match.rounds for e in played]
+                assert events == [event for event in visible if event]
+            break
+
+
+def first_message(state):
+    match = Match(state.rules, state.players, Deals("seed", "1"))
+    match.state, match.rounds[0] = state, state.events
+    match.legal_actions = match.round.legal_actions
+    _, players = seated(match)
+    return BatchWriter(1.0).write(players[state.seat].take_batch(0))
+
+
+@given(games())
+@settings(max_examples=25)
+def test_two_positions_that_differ_only_in_hidden_cards_give_a_seat_identical_messages(game):
+    from positions import wander
+
+    for r in wander(*game):
+        if len(r.legal_actions) > 1:
+            other_world = r.view(r.seat).sample_round()
+            (message,) = first_message(r.copy()._state)
+            assert [message] == first_message(other_world._state)
+
+
+def test_the_generated_code_reads_every_field():
+    match = Match(Rules.preset("party", target=300), 3, Deals("seed", "1"))
+    match.scores = (0, 200, 70_000)
+    _, players = seated(match)
+    (message,) = BatchWriter(0.5).write(players[match.seat].take_batch(0))
+    batch = pb.PlayResponse.FromString(message).batch
+    (start,), (decision,), view = batch.starts, batch.decisions, match.round.view(match.seat)
+    assert (start.table, start.seat, start.players) == (1, match.seat, 3)
+    assert start.seed == match.deals.bot_seed(match.seat)
+    assert read_rules(start.rules.SerializeToString()) == match.rules
+    assert (decision.id, decision.table, decision.round, decision.time_left) == (1, 1, 1, 0.5)
+    assert (tuple(decision.hand), tuple(decision.legal_actions)) == (view.hand, view.legal_actions)
+    assert tuple(decision.scores) == view.scores
+    assert tuple(read_events(decision.events)) == view.events
+
+
+def test_the_sdk_reads_what_the_generated_code_writes_and_skips_fields_from_the_future():
+    decision = pb.Decision(
+        id=2**40, table=300, round=7, legal_actions=["W4:G", "draw"], hand=["W4"]
+    )
+    future = b"\xa1\x06" + bytes(8) + b"\xad\x06" + bytes(4) + b"\xb2\x06\x01x"
+    batch = pb.Batch(decisions=[decision]).SerializeToString()
+    (encoded,) = read_response(bytes([0x12, len(future + batch)]) + future + batch).decisions
+    question = Question(encoded + future)
+    assert (question.id, question.table, question.round) == (2**40, 300, 7)
+    assert (question.legal_actions, question.hand) == (("W4:G", "draw"), ("W4",))
+    assert read_events([pb.Event.FromString(b"\xb2\x06\x00")]) == []
