@@ -4,118 +4,167 @@ It gains most from holding wilds back, even drawing rather than spending one. An
 set with --param, so that you can tune it further with `arena compare`.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
+from math import sqrt
+from typing import Any
 
-from uno_sdk import (
-    Acted,
-    Action,
-    Bot,
-    Card,
-    Color,
-    Drew,
-    Event,
-    HandsMoved,
-    Judged,
-    Phase,
-    RoundStarted,
-    TurnedUp,
-    View,
-)
+from sample_bots._watcher import Watcher
+from uno_sdk import DECK, Action, Bot, Card, Color, Event, Phase, View
 
 WEIGHTS = {  # With two players, and with more.
-    "colored": (5.3, 5.0),  # Any coloured card, which is nearly always better than drawing.
-    "bridge": (-2.6, 0.0),  # Its rank is in the hand in another colour too.
-    "twin": (0.8, 0.0),
-    "zero": (1.0, 0.0),  # Few cards can follow a 0 by its number.
-    "action": (-0.4, 0.0),
-    "action_followed": (1.9, 0.0),  # The hand has a card to follow it with.
-    "action_in_danger": (2.2, 0.0),  # Danger: the next seat is about to go out.
-    "draw_two_in_danger": (5.2, 0.0),
-    "block": (0.9, 0.0),  # The next seat may not have this colour.
-    "block_in_danger": (1.4, 0.0),
-    "wild": (0.1, 0.0),
+    "danger_fade": (0.27, 0.85),  # Danger is 1 for a seat's last card, and fades with each more.
+    "block": (0.9, 0.3),  # Whoever plays next may be unable to follow.
+    "block_in_danger": (1.4, 1.1),
+    # Coloured cards
+    "colored": (5.3, 10.5),  # Nearly any is better than drawing.
+    "bridge": (-2.6, 0.7),  # The hand has its rank in another colour too.
+    "twin": (0.8, 3.4),
+    "zero": (1.0, 1.0),
+    "common_rank": (0.0, -0.3),  # For each unseen card of its rank in another colour.
+    "cover": (0.0, 13.8),  # The share of unseen cards that the rest of the hand can follow.
+    "cover_when_short": (0.0, -18.8),
+    "action": (-0.4, -1.1),
+    "action_followed": (1.9, 1.1),
+    "action_in_danger": (2.2, 1.3),
+    "draw_two_in_danger": (5.2, 3.6),
+    # Wilds
+    "wild": (0.1, 0.3),
     "wild_in_danger": (2.8, 0.0),
-    "wild_four": (-0.4, 0.0),
-    "wild_four_in_danger": (11.4, 0.0),
-    "others_per_wild": (-0.8, 0.0),  # The more other cards are left, the longer a wild waits.
-    "one_other_left": (2.6, 0.0),
-    "spare_wild": (0.6, 0.0),
-    "points": (1.0, 1.0),  # For 50 points shed, in a match where points count.
+    "wild_four": (-0.4, -1.3),
+    "wild_four_in_danger": (11.4, 3.8),
+    "anyone_near_the_end": (0.0, 3.0),
+    "others_per_wild": (-0.8, -1.0),  # The more other cards are left, the longer a wild waits.
+    "one_other_left": (2.6, 1.3),
+    "two_others_left": (0.0, 1.3),
+    "spare_wild": (0.6, 0.5),
+    # Matches and challenges
+    "points": (1.0, 1.0),  # For 50 points shed, where points count.
     "bluff_risk": (12.0, 12.0),  # The cost of a bluff that is sure to be challenged.
     "challenge_above": (0.25, 0.3),  # The chance of guilt that makes a challenge worth it.
 }
-DANGER = {1: 1.0, 2: 0.27, 3: 0.07}
+TWO_PLAYERS = {name: values[0] for name, values in WEIGHTS.items()}
+MORE_PLAYERS = {name: values[1] for name, values in WEIGHTS.items()}
 CERTAIN_WIN = 1000.0
+WILDS_IN_DECK = 8
 
 
 class Expert(Bot):
     def __init__(self) -> None:
         self.tuned: dict[str, float] = {}
-        self.table = Watcher()
+        self.watcher = Watcher()
 
-    def setup(self, **weights: float) -> None:
+    def setup(self, *_: Any, **weights: Any) -> None:
         if unknown := weights.keys() - WEIGHTS.keys():
             raise ValueError(f"unknown weights {sorted(unknown)}; choose from {list(WEIGHTS)}")
         self.tuned = weights
 
     def on_event(self, event: Event) -> None:
-        self.table.see(event)
+        self.watcher.see(event)
 
     def choose(self, view: View) -> Action:
         merits = self.merits(view)
         return max(merits, key=merits.__getitem__)
 
     def merits(self, view: View) -> dict[Action, float]:
-        column = len(view.hand_sizes) > 2
-        weights = {name: values[column] for name, values in WEIGHTS.items()} | self.tuned
-        merits = {}
-        for action in view.legal_actions:
-            if action.card:
-                merits[action] = self.play_merit(view, action, action.card, weights)
-            elif action.kind == "challenge":
-                merits[action] = self.table.chance_of_guilt() - weights["challenge_above"]
-            elif action.color:
-                merits[action] = sum(card.color == action.color for card in view.hand)
-            else:
-                merits[action] = 1.0 if action.kind == "catch" else 0.0
-        return merits
+        judge = Judge(view, self.watcher, self.tuned)
+        return {action: judge.merit(action) for action in view.legal_actions}
 
-    def play_merit(self, view: View, action: Action, card: Card, w: dict[str, float]) -> float:
+
+class Judge:
+    """Weighs the actions of one decision."""
+
+    def __init__(self, view: View, watcher: Watcher, tuned: dict[str, float]) -> None:
+        self.view, self.watcher, self.sizes = view, watcher, view.hand_sizes
+        self.w = (MORE_PLAYERS if len(self.sizes) > 2 else TWO_PLAYERS) | tuned
+        seen = view.hand + view.discards
+        self.colors_seen = Counter([card.color for card in seen])
+        self.ranks_seen = Counter([card.rank for card in seen])
+        self.seen = seen
+        self.unseen = len(DECK) - WILDS_IN_DECK - len(seen) + self.colors_seen[None]
+
+    def merit(self, action: Action) -> float:
+        if action.card:
+            return self.play(action, action.card)
+        if action.kind == "challenge":
+            return self.watcher.chance_of_guilt() - self.w["challenge_above"]
+        if action.color:
+            return sum(card.color == action.color for card in self.view.hand)
+        return 1.0 if action.kind == "catch" else 0.0
+
+    def play(self, action: Action, card: Card) -> float:
+        view, w = self.view, self.w
         rest = list(view.hand)
         rest.remove(card)
-        color, sizes, after = action.color or card.color, view.hand_sizes, view.next_seat
-        danger = DANGER.get(sizes[after], 0.0)
+        color = action.color or card.color
         followers = sum(other.color == color for other in rest)
-        plays_again = keeps_turn(view, card)
-        merit = followers**0.5 + (w["points"] * card.value / 50 if view.rules.target else 0)
+        merit = sqrt(followers) + (w["points"] * card.value / 50 if view.rules.target else 0)
 
         if rest and is_bluff(view, card):
-            merit -= w["bluff_risk"] * self.table.challenge_rate(after)
-        elif not rest or (plays_again and can_go_out(view, rest, card, color)):
+            merit -= w["bluff_risk"] * self.watcher.challenge_rate(view.next_seat)
+        elif not rest or (keeps_turn(view, card) and can_go_out(view, rest, card, color)):
             return CERTAIN_WIN
         if view.phase is Phase.PENALTY:
             merit += view.penalty * 5  # Stacking beats drawing the lot.
-        if not plays_again:
-            lacks = self.table.chance_of_lacking(after, color, sizes[after])
-            merit += lacks * (w["block"] + w["block_in_danger"] * danger)
-        if view.rules.seven_o and card.rank in "70":
-            donor = (view.seat - view.direction) % len(sizes) if card.rank == "0" else action.target
-            merit += 3 * (len(rest) - sizes[donor or 0])
+        if not keeps_turn(view, card):
+            merit += self.block(card, color)
+        if view.rules.seven_o and card.rank in ("7", "0"):
+            donor = view.seat - view.direction if action.target is None else action.target
+            merit += 3 * (len(rest) - self.sizes[donor % len(self.sizes)])
+        return merit + (self.wild(card) if card.is_wild else self.colored(card, rest, followers))
 
-        if card.is_wild:
-            wilds = sum(other.is_wild for other in view.hand)
-            others = len(view.hand) - wilds
-            kind = "wild" if card.rank == "W" else "wild_four"
-            merit += w[kind] + w[f"{kind}_in_danger"] * danger + w["spare_wild"] * (wilds > 1)
-            return (
-                merit + w["others_per_wild"] * others / wilds + w["one_other_left"] * (others < 2)
-            )
-        bridge = any(other.rank == card.rank and other.color != color for other in rest)
-        merit += w["colored"] + w["bridge"] * bridge + w["twin"] * (card in rest)
+    def colored(self, card: Card, rest: list[Card], followers: int) -> float:
+        w = self.w
+        bridge = any(other.rank == card.rank and other.color != card.color for other in rest)
+        merit = w["colored"] + w["bridge"] * bridge + w["twin"] * (card in rest)
+        merit += w["common_rank"] * self.unseen_of_rank(card)
+        if w["cover"]:
+            merit += (self.cover(rest) - 0.6) * (w["cover"] + w["cover_when_short"] / len(rest))
         if card.is_number:
             return merit + w["zero"] * (card.rank == "0")
         merit += w["action"] + w["action_followed"] * (followers > 0 or bridge)
-        return merit + w["draw_two_in_danger" if card.rank == "D" else "action_in_danger"] * danger
+        urgency = w["draw_two_in_danger" if card.rank == "D" else "action_in_danger"]
+        return merit + urgency * self.danger(self.view.next_seat)
+
+    def wild(self, card: Card) -> float:
+        view, w = self.view, self.w
+        wilds = sum(other.is_wild for other in view.hand)
+        others = len(view.hand) - wilds
+        kind = "wild" if card.rank == "W" else "wild_four"
+        shortest = min(size for seat, size in enumerate(self.sizes) if seat != view.seat)
+        return (
+            w[kind]
+            + w[f"{kind}_in_danger"] * self.danger(view.next_seat)
+            + w["anyone_near_the_end"] * (shortest <= 2)
+            + w["others_per_wild"] * others / wilds
+            + w["one_other_left"] * (others <= 1)
+            + w["two_others_left"] * (others <= 2)
+            + w["spare_wild"] * (wilds > 1)
+        )
+
+    def block(self, card: Card, color: Color | None) -> float:
+        steps = -1 if card.rank == "R" else 2 if card.rank in ("S", "D", "W4") else 1
+        seat = (self.view.seat + steps * self.view.direction) % len(self.sizes)
+        size, pool = self.sizes[seat], self.unseen + WILDS_IN_DECK
+        by_color = (25 - self.colors_seen[color]) / pool
+        stuck = (1 - by_color) ** self.watcher.could_be(seat, color, size)
+        stuck *= (1 - self.unseen_of_rank(card) / pool) ** size
+        return stuck * (self.w["block"] + self.w["block_in_danger"] * self.danger(seat))
+
+    def danger(self, seat: int) -> float:
+        return self.w["danger_fade"] ** (self.sizes[seat] - 1) if self.sizes[seat] <= 3 else 0.0
+
+    def unseen_of_rank(self, card: Card) -> int:
+        """In the other three colours."""
+        if card.is_wild:
+            return 0
+        return (3 if card.rank == "0" else 6) - self.ranks_seen[card.rank] + self.seen.count(card)
+
+    def cover(self, hand: list[Card]) -> float:
+        colors = {card.color for card in hand} - {None}
+        ranks = {card.rank for card in hand if card.color}
+        in_deck = 25 * len(colors) + (4 - len(colors)) * (2 * len(ranks) - ("0" in ranks))
+        gone = sum(card.color in colors or card.rank in ranks for card in self.seen)
+        return (in_deck - gone) / (self.unseen + 1)
 
 
 def keeps_turn(view: View, card: Card) -> bool:
@@ -147,58 +196,3 @@ def can_go_out(view: View, hand: list[Card], top: Card, color: Color | None) -> 
             if any(can_go_out(view, rest, card, named) for named in colors):
                 return True
     return False
-
-
-class Watcher:
-    """What the other seats have given away: the colours that they lack, and their habits."""
-
-    def __init__(self) -> None:
-        self.color: Color | None = None
-        self.maybe: defaultdict[int, Counter[Color | None]] = defaultdict(Counter)
-        """By seat and colour: how many of its cards could be of that colour."""
-        self.habits: defaultdict[int, defaultdict[str, float]] = defaultdict(
-            lambda: defaultdict(float)
-        )
-        self.last_four = (0, 0.0)
-        """Who played the last Wild Draw Four, and the chance that it held the colour then."""
-
-    def see(self, event: Event) -> None:
-        match event:
-            case Acted():
-                self.see_action(event)
-            case Drew(seat=seat, count=count, reason=reason):
-                self.maybe[seat].update(dict.fromkeys(Color, count))
-                if reason == "turn":
-                    self.maybe[seat][self.color] = 0
-            case TurnedUp(card=card):
-                self.color = card.color
-            case Judged(seat=seat, guilty=guilty):
-                self.habits[seat]["bluffs"] += guilty
-                self.habits[seat]["temptations"] += self.last_four[1]
-            case HandsMoved(sources=sources):
-                moved = {seat: self.maybe[source] for seat, source in enumerate(sources)}
-                self.maybe.update(moved)
-            case RoundStarted():
-                self.maybe.clear()
-
-    def see_action(self, event: Acted) -> None:
-        action, maybe = event.action, self.maybe[event.seat]
-        if event.phase is Phase.PENALTY and self.last_four[1] >= 0:
-            self.habits[event.seat]["fours_faced"] += 1
-            self.habits[event.seat]["challenges"] += action.kind == "challenge"
-        if action.card:
-            held = 1 - 0.75 ** maybe[self.color] if action.card.rank == "W4" else -1.0
-            self.last_four = (event.seat, held)
-            maybe -= Counter(Color if event.phase is Phase.DRAWN else [action.card.color])
-        self.color = action.color or (action.card.color if action.card else self.color)
-
-    def chance_of_lacking(self, seat: int, color: Color | None, hand_size: int) -> float:
-        return 0.75 ** min(self.maybe[seat][color] if seat in self.maybe else 99, hand_size)
-
-    def chance_of_guilt(self) -> float:
-        seat, held = self.last_four
-        habits = self.habits[seat]
-        return held * min(1.0, (habits["bluffs"] + 0.4) / (habits["temptations"] + 1))
-
-    def challenge_rate(self, seat: int) -> float:
-        return (self.habits[seat]["challenges"] + 0.5) / (self.habits[seat]["fours_faced"] + 1)

@@ -6,7 +6,7 @@ choice stands unless another wins clearly more often.
 """
 
 from sample_bots.expert import CERTAIN_WIN, Expert
-from uno_sdk import Action, Phase, Round, View
+from uno_sdk import Action, Color, Phase, Round, View
 
 CANDIDATES = 4
 MERIT_WINDOW = 8.0
@@ -44,8 +44,7 @@ class Search(Expert):
 
     def guess(self, view: View) -> Round:
         seat = view.next_seat
-        limits = self.table.maybe.get(seat, {})
-        lacking = [color for color, most in limits.items() if most == 0]
+        lacking = [color for color in Color if not self.watcher.could_be(seat, color, 1)]
         guess = view.sample_round()
         for _ in range(TRIES_FOR_A_FIT if lacking else 0):
             if not any(card.color in lacking for card in guess.hands[seat]):

@@ -90,6 +90,7 @@ def bot_environment(inherited: dict[str, str], address: str, token: str) -> dict
         "ARENA_TOKEN": token,
         "no_proxy": no_proxy,
         "no_grpc_proxy": no_proxy,
+        "GRPC_ENABLE_FORK_SUPPORT": "0",  # Or a bot that starts a process may be aborted.
         "PYTHONUNBUFFERED": "1",
         "PYTHONIOENCODING": "utf-8:backslashreplace",
         # So that the order of a set of cards is the same in every process, and a seed repeats.

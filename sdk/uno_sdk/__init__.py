@@ -1,6 +1,7 @@
 """Write a UNO bot: subclass `Bot`, and return an action from `choose`."""
 
 from uno_engine import (
+    DECK,
     Acted,
     Action,
     Card,
@@ -25,6 +26,7 @@ from uno_sdk.loading import BotError, load_bot
 from uno_sdk.local import PlayedMatch, Results, play
 
 __all__ = [
+    "DECK",
     "Acted",
     "Action",
     "Bot",

@@ -1,0 +1,55 @@
+"""A real Dask scheduler and workers, on loopback, each in a folder of its own."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from driver import Arena, games, wait_for
+
+import arena as package
+
+GAME = ("my.py", "greedy", "--single-round", "--seed", 9, "--matches", 600, "--no-duplicate")
+DASK = (sys.executable, "-P", "-m", "dask")
+LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture
+def machines(tmp_path_factory):
+    with Arena(tmp_path_factory.mktemp("one")) as one, Arena(tmp_path_factory.mktemp("two")) as two:
+        yield one, two
+
+
+def start_worker(machine, address, name, **environment):
+    options = ("--name", name, "--nthreads", 1, "--no-nanny", "--local-directory", machine.folder)
+    return machine.spawn(*DASK, "worker", address, *LOCAL, *options, **environment)
+
+
+def test_workers_join_and_die_and_each_match_counts_once(arena, machines):
+    arena.write("helper.py", "PLACE = 0")
+    arena.bot("my.py", "return view.legal_actions[helper.PLACE]", "import helper; print(__file__)")
+    scheduler = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0)
+    local = arena.start("host", *GAME, "--out", "local")
+    address = scheduler.expect(r"Scheduler at: +(\S+)")[1]
+    doomed = start_worker(machines[0], address, "doomed")
+    running = arena.start("host", *GAME, "--cluster", address, "--out", "far", "--json")
+    arena.wait_for_matches("far")
+    family = psutil.Process(doomed.process.pid).children(recursive=True)
+    doomed.process.kill()
+    latecomer = start_worker(machines[1], address, "latecomer")
+    assert running.finish().json["matches"] == 600
+    local.finish()
+    assert games(arena.folder / "far") == games(arena.folder / "local")
+    printed = (arena.folder / "far/output/my.log").read_text()
+    assert all(str(machine.folder) in printed for machine in machines)
+    assert len(family) >= 5
+    wait_for(lambda: all(not p.is_running() or p.status() == "zombie" for p in family))
+    assert psutil.Process(latecomer.process.pid).children() == []
+
+    other = machines[0].folder / "other"
+    shutil.copytree(Path(package.__file__).parent, other / "arena")
+    with (other / "arena/__init__.py").open("a") as file:
+        file.write('__version__ = "0.0.1"\n')
+    start_worker(machines[0], address, "stale", PYTHONPATH=str(other)).expect("Registered to")
+    assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)

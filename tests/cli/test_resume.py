@@ -1,0 +1,79 @@
+"""Nothing lost, nothing twice."""
+
+import signal
+import sys
+
+import psutil
+import pytest
+from driver import games, read_log, wait_for
+
+GAME = ("--single-round", "--seed", 3, "--tables", 16, "--no-duplicate")
+PLANS = {
+    "host": ("host", "random", "greedy", "--matches", 401),
+    "compare": ("compare", "greedy", "random", "--elo1", 12),
+    "tournament": ("tournament", "random", "greedy", "a=random", "--matches", 401),
+}
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_killed_run_ends_as_an_unbroken_one_would(arena, plan):
+    whole = arena.start(*PLANS[plan], *GAME, "--out", "whole", "--json")
+    running = arena.start(*PLANS[plan], *GAME, "--out", "broken")
+    arena.wait_for_matches("broken")
+    running.process.kill()
+    running.finish(-9)
+    with (arena.folder / "broken/matches.jsonl.zst").open("r+b") as log:
+        torn = log.read(100)
+        log.seek(0, 2)
+        log.write(torn)
+    resumed = arena.json("resume", "broken")
+    assert resumed | {"run": "whole"} == whole.finish().json
+    assert games(arena.folder / "broken") == games(arena.folder / "whole")
+
+
+def test_a_killed_ladder_plays_what_it_was_asked_and_repeats_no_set_number(arena):
+    arena("ladder", "add", "random", "greedy", "--single-round")
+    running = arena.start("ladder", "run", "--matches", 400, "--tables", 16)
+    arena.wait_for_matches("ladder")
+    running.process.kill()
+    running.finish(-9)
+    assert arena.json("resume", "ladder")["matches"] == 400
+    assert len({match["match"] for match in read_log(arena.folder / "ladder")}) == 400
+    arena("verify", "ladder")
+
+
+def test_a_full_disk_stops_the_run_whole_and_changed_code_is_refused(arena):
+    bot = arena.bot("my.py")
+    limited = 'ulimit -f 200; exec "$@"'
+    host = (
+        sys.executable,
+        "-P",
+        "-m",
+        "arena",
+        "host",
+        bot,
+        "greedy",
+        "--matches",
+        500,
+        "--out",
+        "run",
+    )
+    ended = arena.spawn("sh", "-c", limited, "sh", *host, *GAME).finish(1)
+    assert "cannot write to run" in ended.stderr and "arena resume run" in ended.stderr
+    assert 0 < len(read_log(arena.folder / "run")) < 500
+    arena.bot(bot, top="# An edit.")
+    assert "the code of my (my.py) has changed" in arena.refuses("resume", "run")
+    arena.bot(bot)
+    assert arena.json("resume", "run")["matches"] == 500
+    arena("verify", "run")
+
+
+def test_a_worker_process_that_dies_costs_nobody_a_match_or_a_fault(arena):
+    flags = ("--jobs", 2, "--thinkers", 2, "--out", "run", "--json")
+    running = arena.start(*PLANS["host"], *GAME, *flags)
+    arena.wait_for_matches("run")
+    psutil.Process(running.process.pid).children()[0].send_signal(signal.SIGKILL)
+    result = running.finish().json
+    assert not any(count for bot in result["bots"] for count in bot["faults"].values())
+    assert [match["match"] for match in read_log(arena.folder / "run")] == list(range(1, 402))
+    wait_for(lambda: not arena.survivors())
