@@ -12,7 +12,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto
 .PHONY: demo install test test-source lint proto proto-check bench clean
 
 demo: install
-	$(BIN)/arena host expert greedy random --matches 300
+	$(BIN)/arena host expert greedy random
 
 # Not editable, since only a real install compiles the engine.
 install: $(VENV)/installed

@@ -38,9 +38,9 @@ WEIGHTS = {  # With two players, and with more.
     "two_others_left": (0.0, 1.3),
     "spare_wild": (0.6, 0.5),
     # Matches and challenges
-    "points": (1.0, 1.0),  # For 50 points shed, where points count.
-    "bluff_risk": (12.0, 12.0),  # The cost of a bluff that is sure to be challenged.
-    "challenge_above": (0.25, 0.3),  # The chance of guilt that makes a challenge worth it.
+    "points": (2.5, 1.0),  # For 50 points shed, where points count.
+    "bluff_risk": (24.0, 24.0),  # The cost of a bluff that is sure to be challenged.
+    "challenge_above": (0.35, 0.35),  # The chance of guilt that makes a challenge worth it.
 }
 TWO_PLAYERS = {name: values[0] for name, values in WEIGHTS.items()}
 MORE_PLAYERS = {name: values[1] for name, values in WEIGHTS.items()}

@@ -65,7 +65,6 @@ def check(
 
 def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
     from arena.cli.faults import how_to_repeat
-    from arena.cli.sitting import by_name
     from arena.play.check_plan import rounds_per_match
     from uno_engine.options import nearest_preset
 
@@ -74,7 +73,7 @@ def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
         record, fault = finding.fault
         preset, _ = nearest_preset(record.rules)
         where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
-        repeat = how_to_repeat(run.folder, record, fault, by_name(run.manifest.bots))
+        repeat = how_to_repeat(run, name, record.match, fault.decision)
         return row | {"problem": f"{fault.kind} {where}: {fault.reason}", "next": repeat}
     if finding.retired:
         return row | {"problem": finding.retired}

@@ -26,7 +26,7 @@ class _Quiet(Display):
     """Keeps what goes wrong for the report."""
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run, {}, {}, None)
+        super().__init__(run, [], {}, None)
         self.problems: dict[str, str] = {}
 
     def on_set(self, played: PlayedSet) -> None:

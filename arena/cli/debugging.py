@@ -13,11 +13,10 @@ import typer
 from rich.text import Text
 
 from arena.bots.arguments import read_bots
-from arena.bots.spec import BotSpec
 from arena.cli.cards import card_text, cards_text, sentence
+from arena.cli.faults import bots_of
 from arena.cli.terminal import Warnings, out, say, warn
 from arena.errors import InputError
-from arena.ladder.roster import open_roster
 from arena.logs.index import read_index
 from arena.logs.records import Record
 from arena.logs.replaying import Replay, Step
@@ -77,7 +76,7 @@ def _load(run: Run, name: str, argument: str, params: list[str]) -> Entry:
     (bot,) = read_bots([argument], params)
     if not bot.file:
         raise InputError(f"{argument} is not a Python bot. Leave it out to see only the view.")
-    played = _as_played(run, name)
+    played = bots_of(run).get(name)
     texts = (played.params if played else {}) | bot.params
     if bot.python:
         warn(f"{argument} runs here in the arena's own Python, not in {bot.python}.")
@@ -98,14 +97,6 @@ def _load(run: Run, name: str, argument: str, params: list[str]) -> Entry:
             return Entry(bot_class, read_params(bot_class, bot.params))
     except BotError as error:
         raise InputError(str(error)) from None
-
-
-def _as_played(run: Run, name: str) -> BotSpec | None:
-    bots = run.manifest.bots
-    if run.manifest.rated:
-        with open_roster(run, writing=False) as roster:
-            bots = [member.bot for member in roster.members()]
-    return next((bot for bot in bots if bot.name == name), None)
 
 
 def _bring_up_to(replay: Replay, entry: Entry, seat: int, decision: int) -> LocalSeat:

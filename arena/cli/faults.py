@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
-from pathlib import Path
 
 from arena.bots.spec import BotSpec
+from arena.ladder.roster import open_roster
 from arena.logs.records import Header, LoggedFault
+from arena.logs.run import Run
 
 
 def command(*words: object) -> str:
@@ -20,12 +20,16 @@ def describe_fault(match: Header, fault: LoggedFault) -> str:
     return f"{place} ({fault.kind}):{gap}{fault.reason}"
 
 
-def how_to_repeat(
-    folder: Path, match: Header, fault: LoggedFault, bots: Mapping[str, BotSpec]
-) -> str:
-    bot = bots.get(match.bots[fault.seat])
+def bots_of(run: Run) -> dict[str, BotSpec]:
+    """By name. A ladder's are its own copies."""
+    if not run.manifest.rated:
+        return {bot.name: bot for bot in run.manifest.bots}
+    with open_roster(run, writing=False) as roster:
+        return {member.bot.name: member.bot for member in roster.members()}
+
+
+def how_to_repeat(run: Run, name: str, match: int, decision: int) -> str:
+    bot = bots_of(run).get(name)
     if bot is None or not bot.file:
-        verb, argument = "See what it saw", []
-    else:
-        verb, argument = "Run it again", [bot.argument]
-    return f"{verb} with: {command('debug', folder, match.match, fault.decision, *argument)}"
+        return f"See what it saw with: {command('debug', run.folder, match, decision)}"
+    return f"Run it again with: {command('debug', run.folder, match, decision, bot.argument)}"

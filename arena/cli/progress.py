@@ -5,7 +5,7 @@ from __future__ import annotations
 import socket
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
@@ -29,15 +29,14 @@ _LINE_SECONDS = 10.0
 
 class Display(Observer):
     def __init__(
-        self, run: Run, bots: Mapping[str, BotSpec], tokens: Mapping[str, str], limit: float | None
+        self, run: Run, bots: Sequence[BotSpec], tokens: Mapping[str, str], limit: float | None
     ) -> None:
         self.rounds = 0
         self.seconds = 0.0
         self._run = run
-        self._bots = bots
         self._tokens = tokens
         self._limit = limit
-        self._absent = [name for name, bot in bots.items() if bot.remote]
+        self._absent = [bot.name for bot in bots if bot.remote]
         self._faults: Counter[str] = Counter()
         self._complained: set[str] = set()
         self._started = self._last_line = time.monotonic()
@@ -82,7 +81,7 @@ class Display(Observer):
                 self._faults[name] += 1
                 if self._faults[name] <= _FAULTS_SHOWN:
                     note(describe_fault(match, fault), "yellow")
-                    note(how_to_repeat(self._run.folder, match, fault, self._bots))
+                    note(how_to_repeat(self._run, name, match.match, fault.decision))
                 elif self._faults[name] == _FAULTS_SHOWN + 1:
                     note(f"{name} has more faults. See: {command('stats', self._run.folder)}")
 

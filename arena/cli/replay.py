@@ -10,6 +10,7 @@ from arena.errors import InputError
 
 if TYPE_CHECKING:
     from arena.logs.records import Record
+    from arena.logs.run import Run
     from arena.logs.story import Scene
 
 _HAND_COLUMN = 58
@@ -31,11 +32,12 @@ def replay(
     from arena.logs.index import read_index
     from arena.logs.run import open_run
 
-    record = read_index(open_run(folder), Warnings()).record(match, Warnings())
+    run = open_run(folder)
+    record = read_index(run, Warnings()).record(match, Warnings())
     if only_round is not None and not 1 <= only_round <= len(record.rounds):
         raise InputError(f"match {record.match} has rounds 1 to {len(record.rounds)}.")
     if html is None:
-        _print(record, seat, only_round)
+        _print(run, record, seat, only_round)
         return
     from arena.web.standalone import standalone_page
 
@@ -48,9 +50,11 @@ def replay(
     say(f"Wrote match {record.match} to {html}")
 
 
-def _print(record: "Record", viewer: int | None, only_round: int | None) -> None:
+def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
+    from arena.cli.faults import how_to_repeat
     from arena.cli.terminal import say
     from arena.logs.story import describe_rules, ending, scenes, seat_names
+    from arena.reasons import brief
 
     names = seat_names(record)
     shown = [scene for scene in scenes(record, viewer) if only_round in (None, scene.round)]
@@ -64,6 +68,9 @@ def _print(record: "Record", viewer: int | None, only_round: int | None) -> None
         if scene.seat is None:
             totals = ", ".join(f"{n} {s}" for n, s in zip(names, scene.scores, strict=True))
             say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "bold")
+        if fault := scene.fault:
+            say(f"{'':7}FAULT ({fault.kind}): {brief(fault.reason)}", "bold red")
+            say(" " * 7 + how_to_repeat(run, record.bots[fault.seat], record.match, fault.decision))
         _print_scene(scene)
     totals = ", ".join(f"{name} {score}" for name, score in zip(names, record.scores, strict=True))
     say(f"\n{ending(record)} Scores: {totals}.", "bold")
@@ -73,11 +80,8 @@ def _print_scene(scene: "Scene") -> None:
     from rich.text import Text
 
     from arena.cli.cards import cards_text, sentence
-    from arena.cli.terminal import out, say
-    from arena.reasons import brief
+    from arena.cli.terminal import out
 
-    if scene.fault:
-        say(f"{'':6} FAULT ({scene.fault.kind}): {brief(scene.fault.reason)}", "bold red")
     for place, words in enumerate(scene.lines):
         line = Text(" " * 7) + sentence(words)
         if place == 0 and scene.seat is not None:

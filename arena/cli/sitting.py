@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import gc
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -134,10 +134,6 @@ def report(run: Run, outcome: Outcome, as_json: bool) -> None:
         raise typer.Exit(INTERRUPTED)
 
 
-def by_name(bots: Sequence[BotSpec]) -> Mapping[str, BotSpec]:
-    return {bot.name: bot for bot in bots}
-
-
 def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
     """A sitting of `host` or `compare`."""
     from arena.play.compare_plan import ComparePlan
@@ -153,7 +149,7 @@ def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
         run,
         lambda index: plan_class(bots, index, resumed),
         venue,
-        Display(run, by_name(bots), tokens, manifest.duration),
+        Display(run, bots, tokens, manifest.duration),
         limits=manifest.limits,
         listen=listen,
         seconds=manifest.duration,

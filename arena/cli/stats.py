@@ -1,12 +1,14 @@
 """`arena stats`"""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from arena.cli.options import Json, RunFolder
 from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.logs.run import Run
 
 _SIDE_BY_SIDE = 4
 _WORST_SHOWN = 3
@@ -42,16 +44,17 @@ def stats(
     if json:
         print_json({"run": str(folder)} | report)
     else:
-        _show(folder, report)
+        _show(run, report)
 
 
-def _show(folder: Path, report: dict[str, Any]) -> None:
-    from arena.cli.faults import command
+def _show(run: "Run", report: dict[str, Any]) -> None:
+    from arena.cli.faults import command, how_to_repeat
     from arena.cli.terminal import print_table, say
     from arena.logs.habits import describe_habits
     from arena.reasons import brief
     from arena.units import count
 
+    folder = run.folder
     bots = sorted(report["bots"], key=lambda row: -row["win_rate"])
     say(f"{count(report['matches'], 'match')} and {count(report['rounds'], 'round')} in {folder}")
     for start in range(0, len(bots), _SIDE_BY_SIDE):
@@ -70,7 +73,9 @@ def _show(folder: Path, report: dict[str, Any]) -> None:
             for cause in row["faults_by_reason"]:
                 say(f"  {cause['count']:,} × {cause['kind']}: {brief(cause['reason'])}")
             first = row["first_faults"][0]
-            say(f"  The first: {command('debug', folder, first['match'], first['decision'])} BOT")
+            say(
+                "  The first. " + how_to_repeat(run, row["name"], first["match"], first["decision"])
+            )
     say("\nWorst losses", "bold")
     for row in bots:
         for loss in row["worst_losses"][:_WORST_SHOWN]:

@@ -57,10 +57,16 @@ class Roster:
         members = []
         for spec, family, retired_for in rows.fetchall():
             bot = msgspec.json.decode(spec, type=BotSpec)
-            if bot.folder:  # A snapshot's path is stored relative, so that a ladder can be moved.
-                bot = replace(bot, folder=str(self._run.folder.resolve() / bot.folder))
+            if bot.kind not in ("command", "remote"):
+                bot = self._at_home(bot)
             members.append(Member(bot, family, retired_for))
         return members
+
+    def _at_home(self, bot: BotSpec) -> BotSpec:
+        """A snapshot's path is stored relative, so that a ladder can be moved."""
+        home = self._run.folder / bot.folder
+        argument = home if bot.kind == "folder" else home / bot.file
+        return replace(bot, folder=str(home.resolve()), argument=str(argument))
 
     def add(self, bot: BotSpec, even_if_known: bool = False) -> tuple[BotSpec, bool]:
         """Returns the member, and whether it is new. Its name may have gained a version."""

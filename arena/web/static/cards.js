@@ -9,7 +9,7 @@ const SUITS = {
 };
 const RANKS = { S: "Skip", R: "Reverse", D: "Draw Two" };
 const GLYPHS = {
-  S: "M-12-10L-2 0L-12 10M-1-10L9 0L-1 10M13-10V10",
+  S: "M-13 9Q0-24 13 9M13 9L4 5M13 9L16 0M0 9V9.1",
   R: "M-12-6H12M6-12L12-6L6 0M12 7H-12M-6 1L-12 7L-6 13",
 };
 

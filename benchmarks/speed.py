@@ -1,0 +1,149 @@
+"""Speed, as ratios to peers measured in the same run: python benchmarks/speed.py [PART...]
+
+Each figure is the median of several turns, with its least and greatest. We and the peer take
+turns, so that both meet the same machine.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import itertools
+import random
+import statistics
+import time
+from collections.abc import Callable
+
+import peers
+from harness import arena, burning, run_parts, spread, write_bot
+
+from uno_engine import Acted, Round, Rules
+
+TURNS = 3
+ROUNDS = 20_000
+RANDOM_PAIR = ("host", "random", "random", "--single-round", "--json")
+
+
+def rate(job: Callable[[], object], seconds: float = 2.0) -> float:
+    """Calls a second."""
+    started = time.perf_counter()
+    calls = 0
+    while (elapsed := time.perf_counter() - started) < seconds:
+        for _ in range(20):
+            job()
+        calls += 20
+    return calls / elapsed
+
+
+def ratios(ours: list[float], theirs: list[float]) -> str:
+    return spread([one / other for one, other in zip(ours, theirs, strict=True)]) + " times"
+
+
+def host() -> None:
+    """20,000 single-round matches, start-up, clocks and logs included, against RLCard's env.run"""
+    ours, default, training, memory = [], [], [], []
+    for _ in range(TURNS):
+        before = [rate(peers.rlcard_env(flag), 3) for flag in (False, True)]
+        run = arena(*RANDOM_PAIR, "--matches", ROUNDS)
+        after = [rate(peers.rlcard_env(flag), 3) for flag in (False, True)]
+        ours.append(ROUNDS / run.seconds)
+        memory.append(run.own_mb)
+        default.append((before[0] + after[0]) / 2)
+        training.append((before[1] + after[1]) / 2)
+    print(f"  arena host: {spread(ours, 0)} rounds/s, with {max(memory):.0f} MB in the referee")
+    print(f"  env.run(): {spread(default, 0)} rounds/s; we are {ratios(ours, default)}")
+    print(f"  env.run(is_training=True): {spread(training, 0)}; we are {ratios(ours, training)}")
+
+
+def engine() -> None:
+    """The engine alone, against RLCard's bare UnoGame and OpenSpiel's C++ crazy_eights"""
+    rules, seeds = Rules.preset("official"), itertools.count()
+    view = Round.deal(rules, seed=1).view(0)
+    jobs: dict[str, Callable[[], object]] = {
+        "random": lambda: Round.deal(rules, 2, next(seeds)).play_out(next(seeds)),
+        "heuristic": lambda: Round.deal(rules, 2, next(seeds)).play_out(policy="heuristic"),
+        "sample": view.sample_round,
+        "rlcard": peers.rlcard_game(),
+    }
+    rates: dict[str, list[float]] = {name: [] for name in jobs}
+    spiel = []
+    for _ in range(TURNS):
+        for name, job in jobs.items():
+            rates[name].append(rate(job, 1.0))
+        spiel.append(peers.open_spiel_decisions_per_second())
+    decisions = [rounds * _decisions_per_round(rules) for rounds in rates["random"]]
+    print(f"  deal and random play_out: {spread(rates['random'], 0)} rounds/s")
+    lead = ratios(rates["random"], rates["rlcard"])
+    print(f"  UnoGame: {spread(rates['rlcard'], 0)}; we are {lead}")
+    print(f"  deal and heuristic play_out: {spread(rates['heuristic'], 0)} rounds/s")
+    print(f"  sample_round: {spread(rates['sample'], 0)} a second")
+    print(f"  our decisions: {spread(decisions, 0)} a second")
+    print(f"  crazy_eights: {spread(spiel, 0)}; we are {ratios(decisions, spiel)}")
+
+
+def _decisions_per_round(rules: Rules) -> float:
+    from sample_bots.random import RandomBot
+    from uno_sdk import play
+
+    played = play(
+        [RandomBot, RandomBot], 500, rules=rules.replace(target=0), duplicate=False, seed=1
+    )
+    return statistics.mean(sum(isinstance(e, Acted) for e in m.rounds[0]) for m in played.matches)
+
+
+def latency() -> None:
+    """--tables 1, a round trip for each decision, against kaggle-environments' agents over HTTP"""
+    if not importlib.util.find_spec("kaggle_environments"):
+        print("  Skipped: pip install kaggle-environments to run it.")
+        return
+    ours, theirs = [], []
+    for _ in range(TURNS):
+        run = arena(*RANDOM_PAIR, "--matches", 200, "--tables", 1)
+        asked = sum(
+            bot["decisions"] for bot in arena("stats", run.json["run"], "--json").json["bots"]
+        )
+        ours.append(asked / run.seconds)
+        theirs.append(peers.kaggle_decisions_per_second())
+    print(f"  arena host: {spread(ours, 0)} decisions/s")
+    print(f"  kaggle: {spread(theirs, 0)}; we are {ratios(ours, theirs)}")
+
+
+def verdict() -> None:
+    """How long `arena compare` takes to settle a two-point edge (52% of single rounds)"""
+    # One bot, less a habit that costs it about two points: it sometimes draws for no reason.
+    careless = "if view.rng.random() < 0.01: return view.legal_actions[-1]"
+    bots = (write_bot("new.py", "view.rng.random()"), write_bot("old.py", careless))
+    runs = [arena("compare", *bots, "--single-round", "--json") for _ in range(5)]
+    matches = [run.json["matches"] for run in runs]
+    won = sum(run.json["bots"][0]["wins"] for run in runs) / sum(matches)
+    print(f"  {spread([run.seconds for run in runs])} s and {spread(matches, 0)} matches")
+    print(f"  verdicts: {[run.json['verdict'] for run in runs]}; NEW won {won:.1%} in all")
+
+
+def startup() -> None:
+    """Seconds from the shell's prompt to the next"""
+    for label, arguments in {
+        "--help": ["--help"],
+        "a one-match host": ["host", "random", "greedy", "--matches", 1],
+        "a plan of ten million, stopped at once": [
+            *RANDOM_PAIR,
+            "--matches",
+            10**7,
+            "--duration",
+            "1ms",
+        ],
+    }.items():
+        print(f"  {label}: {spread([arena(*arguments).seconds for _ in range(7)], 2)}")
+
+
+def cores() -> None:
+    """Bots that take 5 ms of processor time for each decision, on one core and on two"""
+    bots = ("host", write_bot("a.py", burning(0.005)), "a.py", "--single-round", "--matches", 100)
+    seed = ("--seed", random.random())
+    one = arena(*bots, *seed, prefix=["taskset", "-c", "0"]).seconds
+    for jobs in (1, 2):
+        two = arena(*bots, *seed, "--jobs", jobs, prefix=["taskset", "-c", "0,1"]).seconds
+        print(f"  --jobs {jobs} on two cores: {one / two:.2f} times one core's rate")
+
+
+if __name__ == "__main__":
+    run_parts(host, engine, latency, verdict, startup, cores)

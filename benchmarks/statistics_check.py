@@ -1,0 +1,143 @@
+"""Seeded simulations of the statistics: python benchmarks/statistics_check.py [PART...]"""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from harness import run_parts
+
+from arena.ladder.pairing import Pairing
+from arena.logs.tally import Outcome
+from arena.stats.elo import win_rate
+from arena.stats.intervals import anytime_interval, fixed_interval
+from arena.stats.ratings import Ratings, fit_ratings
+from arena.stats.sequential import SequentialTest
+
+KINDS = {"2 seats": (2, 0.9), "2 seats, near-identical": (2, 0.08), "4 seats": (4, 0.9)}
+"""A table size, and the share of sets in which the bots' differences matter at all."""
+
+
+def candidate_wins(
+    rng: np.random.Generator, seats: int, lively: float, elo: float, sets: int
+) -> list[int]:
+    """In the other sets the same seat wins every rotation, so each bot wins once."""
+    rate = 1 / seats + (win_rate(elo, seats) - 1 / seats) / lively
+    wins = np.where(rng.random(sets) < lively, rng.binomial(seats, rate, sets), 1)
+    return list(map(int, wins))
+
+
+def sequential() -> None:
+    """compare's default test, 0 against 10 Elo: 1,000 runs at each hypothesis"""
+    rng, runs = np.random.default_rng(1), 1000
+    for (kind, (seats, lively)), truth in itertools.product(KINDS.items(), (0, 10)):
+        errors = covered = matches = 0
+        for _ in range(runs):
+            test = SequentialTest(seats, 0, 10)
+            while test.verdict == "undecided":
+                for wins in candidate_wins(rng, seats, lively, truth, 500):
+                    if test.verdict == "undecided":
+                        test.add(wins / seats)
+            low, high = anytime_interval(test.scores)
+            errors += test.verdict == ("not_better" if truth else "better")
+            covered += low <= win_rate(truth, seats) <= high
+            matches += test.sets * seats
+        print(
+            f"  {kind}, {truth} Elo: wrong {errors / runs:.1%}, interval covers "
+            f"{covered / runs:.1%}, {matches // runs:,} matches on average"
+        )
+
+
+def win_rates() -> None:
+    """Coverage of host's interval, over 4,000 runs of each size"""
+    rng = np.random.default_rng(2)
+    for kind, (seats, lively) in KINDS.items():
+        covers = []
+        for matches in (20, 100, 1000):
+            runs = Counter(
+                frozenset(Counter(candidate_wins(rng, seats, lively, 10, matches // seats)).items())
+                for _ in range(4000)
+            )
+            covered = 0
+            for run, count in runs.items():
+                low, high = fixed_interval({wins / seats: n for wins, n in run}, seats)
+                covered += count * (low <= win_rate(10, seats) <= high)
+            covers.append(f"{covered / 4000:.1%} of {matches} matches")
+        print(f"  {kind}: {', '.join(covers)}")
+
+
+class League:
+    def __init__(
+        self, rng: np.random.Generator, bots: int, spread: float, lively: float = 1
+    ) -> None:
+        elos = rng.normal(0, spread, bots)
+        self.truth = {f"{n:02}": float(elo - elos.mean()) for n, elo in enumerate(elos)}
+        self.names = list(self.truth)
+        self._rng, self._lively = rng, lively
+        self._outcomes: Counter[Outcome] = Counter()
+
+    def play(self, lineup: Sequence[str], sets: int) -> None:
+        names, seats = tuple(sorted(lineup)), len(lineup)
+        strengths = np.array([10 ** (self.truth[name] / 400) for name in names])
+        chances = 1 / seats + (strengths / strengths.sum() - 1 / seats) / self._lively
+        lively = int(self._rng.binomial(sets, self._lively))
+        self._outcomes[names, (1.0,) * seats, seats] += sets - lively
+        for wins in self._rng.multinomial(seats, chances, lively).tolist():
+            self._outcomes[names, tuple(wins), seats] += 1
+
+    def ratings(self) -> Ratings:
+        return fit_ratings(self.names, self._outcomes)
+
+    def misordered_pairs(self) -> int:
+        fitted, true = self.ratings().elo, np.array(list(self.truth.values()))
+        return int(((fitted[:, None] > fitted) & (true[:, None] < true)).sum())
+
+
+def ratings() -> None:
+    """Coverage of a rating's interval, over 500 leagues of 6 bots and 300 sets"""
+    rng = np.random.default_rng(3)
+    for kind, (seats, lively) in KINDS.items():
+        covered = []
+        for _ in range(500):
+            league = League(rng, 6, 40 * lively, lively)
+            for lineup in itertools.combinations(league.names, seats):
+                league.play(lineup, 20)
+            fitted = league.ratings()
+            for name, elo in league.truth.items():
+                covered.append(fitted.interval(name)[0] <= elo <= fitted.interval(name)[1])
+        print(f"  {kind}: {np.mean(covered):.1%}")
+
+
+def pairing() -> None:
+    """Matches that the ladder needs to order 20 bots as well as a round robin of 76,000 does"""
+    leagues, block, step = 60, 100, 20
+    for spread in (50, 150):
+        robin, ladder = 0.0, np.zeros(76_000 // (2 * block * step))
+        for seed in range(leagues):
+            league = League(np.random.default_rng(seed), 20, spread)
+            for pair in itertools.combinations(league.names, 2):
+                league.play(pair, 200)
+            robin += league.misordered_pairs() / leagues
+            league, chooser = League(np.random.default_rng(seed), 20, spread), Pairing(2)
+            unplayed = set(league.names)
+            for turn in range(len(ladder) * step):
+                if turn % 4 == 0:
+                    chooser.learn(league.ratings())
+                lineup = chooser.choose(league.names, unplayed, league.names)
+                unplayed -= set(lineup)
+                chooser.expect(lineup, 2 * block)
+                league.play(lineup, block)
+                if turn % step == step - 1:
+                    ladder[turn // step] += league.misordered_pairs() / leagues
+        played = 2 * block * step * np.arange(1, len(ladder) + 1)
+        needed = np.interp(-robin, -np.minimum.accumulate(ladder), played)
+        print(
+            f"  ratings spread by {spread} Elo: {needed:,.0f}, or {needed / 76_000:.2f} times "
+            f"({robin:.1f} of 190 pairs misordered; the ladder ends on {ladder[-1]:.1f})"
+        )
+
+
+if __name__ == "__main__":
+    run_parts(sequential, win_rates, ratings, pairing)

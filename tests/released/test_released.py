@@ -1,0 +1,52 @@
+"""What release 0.1 stored and promised. Add to these files, and never change them."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+from driver import games
+
+from uno_engine import Round, Rules
+from uno_engine.options import PRESETS
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def released(arena):
+    for name in ("run_1", "ladder_1"):
+        shutil.copytree(HERE / name, arena.folder / name)
+    return arena
+
+
+def test_a_released_run_opens_whole(released):
+    assert "agrees with all 8 matches" in released("verify", "run_1").stdout
+    assert released.json("stats", "run_1")["matches"] == 8
+    assert "wins the match" in released("replay", "run_1", 8).stdout
+    assert "matches.parquet: 16 rows" in released("export", "run_1").stdout
+
+
+def test_a_released_bot_plays_the_same_matches_from_the_same_seed(released):
+    game = ("--rules", "party", "--rule", "target=100", "--seed", "released", "--matches", 8)
+    bots = (f"one={HERE / 'bot_0_1.py'}", f"other={HERE / 'bot_0_1.py'}")
+    released("host", *bots, "--param", "one.samples=0", *game, "--out", "again")
+    assert games(released.folder / "again") == games(HERE / "run_1")
+
+
+def test_a_released_ladder_opens_whole_and_plays_on(released):
+    before = released.json("ladder", "show", "--dir", "ladder_1")
+    assert (before["matches"], len(before["bots"])) == (24, 4)
+    assert [bot["name"] for bot in before["bots"] if bot["retired"]] == ["gone"]
+    assert released.json("ladder", "run", "--dir", "ladder_1", "--matches", 2)["matches"] == 26
+    released("verify", "ladder_1")
+
+
+def test_compiled_or_not_a_seed_deals_and_plays_out_the_same_rounds():
+    digest = hashlib.sha256()
+    for preset in PRESETS:
+        for seed in (*range(40), -1, 2**62 - 1, 2**64, 10**30):
+            r = Round.deal(Rules.preset(preset), 2 + seed % 9, seed)
+            sample = r.view(r.seat).sample_round(seed)
+            digest.update(repr((r.play_out(seed), r.hands, sample.hands)).encode())
+    assert digest.hexdigest()[:16] == "@@DIGEST@@"
