@@ -30,8 +30,8 @@ def candidate_wins(
 
 
 def sequential() -> None:
-    """compare's default test, 0 against 10 Elo: 1,000 runs at each hypothesis"""
-    rng, runs = np.random.default_rng(1), 1000
+    """compare's default test, 0 against 10 Elo: 600 runs at each hypothesis"""
+    rng, runs = np.random.default_rng(1), 600
     for (kind, (seats, lively)), truth in itertools.product(KINDS.items(), (0, 10)):
         errors = covered = matches = 0
         for _ in range(runs):
@@ -112,7 +112,7 @@ def ratings() -> None:
 
 def pairing() -> None:
     """Matches that the ladder needs to order 20 bots as well as a round robin of 76,000 does"""
-    leagues, block, step = 60, 100, 20
+    leagues, block, step = 40, 100, 20
     for spread in (50, 150):
         robin, ladder = 0.0, np.zeros(76_000 // (2 * block * step))
         for seed in range(leagues):

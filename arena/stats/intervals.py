@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from arena.stats.likelihood import Scores, bisect, log_misfit, mean, with_unseen
+from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
 
 Z95 = 1.959964
 Interval = tuple[float, float]
@@ -53,6 +53,14 @@ def anytime_interval(scores: Scores) -> Interval:
 
 
 def _invert(ruled_out: Callable[[float], bool], centre: float) -> Interval:
-    low = bisect(ruled_out, _EDGE, centre, 24) if centre > _EDGE else 0.0
-    high = bisect(lambda m: not ruled_out(m), centre, 1 - _EDGE, 24) if centre < 1 - _EDGE else 1.0
+    low = _bisect(ruled_out, _EDGE, centre) if centre > _EDGE else 0.0
+    high = _bisect(lambda m: not ruled_out(m), centre, 1 - _EDGE) if centre < 1 - _EDGE else 1.0
     return low, high
+
+
+def _bisect(too_low: Callable[[float], bool], low: float, high: float) -> float:
+    """The point between `low` and `high` at which `too_low` stops being true."""
+    for _ in range(24):
+        middle = (low + high) / 2
+        low, high = (middle, high) if too_low(middle) else (low, middle)
+    return (low + high) / 2

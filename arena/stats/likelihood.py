@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 Scores = Mapping[float, float]
 """For each score from 0 to 1, how many sets had it."""
@@ -22,14 +22,6 @@ def mean(scores: Scores) -> float:
     return sum(score * count for score, count in scores.items()) / sum(scores.values())
 
 
-def bisect(too_low: Callable[[float], bool], low: float, high: float, steps: int = 50) -> float:
-    """The point between `low` and `high` at which `too_low` stops being true."""
-    for _ in range(steps):
-        middle = (low + high) / 2
-        low, high = (middle, high) if too_low(middle) else (low, middle)
-    return (low + high) / 2
-
-
 def log_misfit(scores: Scores, supposed: float) -> float:
     """The log-likelihood lost by the likeliest distribution whose mean is `supposed`.
 
@@ -37,9 +29,17 @@ def log_misfit(scores: Scores, supposed: float) -> float:
     tilt that gives it this mean. The scores must include 0 and 1.
     """
     gaps = [(score - supposed, count) for score, count in scores.items()]
-    tilt = bisect(
-        lambda tilt: sum([count * gap / (1 + tilt * gap) for gap, count in gaps]) > 0,
-        -1 / (1 - supposed),
-        1 / supposed,
-    )
+    low, high = -1 / (1 - supposed), 1 / supposed
+    tilt = 0.0
+    for _ in range(100):  # Newton's steps, with bisection wherever one would leave the bracket.
+        excess = slope = 0.0
+        for gap, count in gaps:
+            tilted = gap / (1 + tilt * gap)
+            excess += count * tilted
+            slope += count * tilted * tilted
+        if excess * excess < 1e-12 * slope:
+            break
+        low, high = (tilt, high) if excess > 0 else (low, tilt)
+        stepped = tilt + excess / slope
+        tilt = stepped if low < stepped < high else (low + high) / 2
     return sum([count * math.log1p(tilt * gap) for gap, count in gaps])

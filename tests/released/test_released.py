@@ -49,4 +49,4 @@ def test_compiled_or_not_a_seed_deals_and_plays_out_the_same_rounds():
             r = Round.deal(Rules.preset(preset), 2 + seed % 9, seed)
             sample = r.view(r.seat).sample_round(seed)
             digest.update(repr((r.play_out(seed), r.hands, sample.hands)).encode())
-    assert digest.hexdigest()[:16] == "@@DIGEST@@"
+    assert digest.hexdigest()[:16] == "df7086fada038f1c"
