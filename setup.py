@@ -6,8 +6,9 @@ Without a C compiler the same files are installed, and run interpreted.
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
-from setuptools import Extension, setup
+from setuptools import setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
@@ -22,7 +23,7 @@ REFEREE = [
 SDK = [f"sdk/uno_sdk/{name}.py" for name in ("answering", "questions", "sitting", "wire_view")]
 
 
-def extensions() -> list[Extension]:
+def extensions() -> list[Any]:
     # A compiled file beside an editable install's source would override every later edit.
     building = "bdist_wheel" in sys.argv or "build_ext" in sys.argv
     if not building or os.environ.get("UNO_ARENA_INTERPRETED"):

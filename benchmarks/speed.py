@@ -121,7 +121,7 @@ def verdict() -> None:
 
 def startup() -> None:
     """Seconds from the shell's prompt to the next"""
-    for label, arguments in {
+    commands: dict[str, list[object]] = {
         "--help": ["--help"],
         "a one-match host": ["host", "random", "greedy", "--matches", 1],
         "a plan of ten million, stopped at once": [
@@ -131,7 +131,8 @@ def startup() -> None:
             "--duration",
             "1ms",
         ],
-    }.items():
+    }
+    for label, arguments in commands.items():
         print(f"  {label}: {spread([arena(*arguments).seconds for _ in range(7)], 2)}")
 
 

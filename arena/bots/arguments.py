@@ -25,6 +25,8 @@ SAMPLES = {
     if not file.name.startswith("_")
 }
 _BOT_TOML_KEYS = ("name", "command", "file", "python", "params")
+_JOINERS = "\u200c\u200d"
+"""They print nothing, but Persian and Indic names and some emoji need them."""
 _NOT_ENTRIES = ("__pycache__", "__MACOSX", "__init__.py")
 
 
@@ -110,6 +112,8 @@ def _read_path(source: str, alone: bool = False) -> BotSpec:
         what = "A bot is a sample's name, a .py file, a folder, cmd:COMMAND or remote:NAME."
         raise InputError(f"{unknown('bot', source, [*SAMPLES, *nearby])} {what}")
     path = path.resolve()
+    if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
+        raise InputError(f"the path {source!r} is not valid UTF-8. Rename it.")
     if path.is_dir():
         return _read_folder(path, source)
     if path.suffix.lower() != ".py" or not path.is_file():
@@ -173,7 +177,9 @@ def _check_program(program: str, folder: Path) -> str:
 def _tidy(name: str) -> str:
     """A file's name as a bot's."""
     letters = unicodedata.normalize("NFC", name)
-    tidy = "".join(c if c.isprintable() and c not in ":/" else "_" for c in letters)
+    tidy = "".join(
+        c if (c.isprintable() or c in _JOINERS) and c not in ":/" else "_" for c in letters
+    )
     return tidy.strip()[:MAX_NAME] or "bot"
 
 

@@ -71,6 +71,8 @@ def _base_rules(source: str) -> Rules:
     if not (path.suffix or "/" in source or path.is_file()):
         raise InputError(f"{unknown('preset', source, PRESETS)} Or give a TOML file.")
     table = read_toml(path)
+    if not table:
+        raise InputError(f"{path} sets nothing. For the default rules, leave --rules out.")
     if isinstance(table.get("rules"), dict):
         table = plain_keys([*table.pop("rules").items(), *table.items()], path)
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.machinery
 import importlib.util
 import inspect
 import json
@@ -26,12 +27,12 @@ def load_bot(path: str | Path) -> type[Bot]:
     file = Path(path).resolve()
     _add_to_import_path(str(file.parent))
     # Under a name of ours, so that a file called random.py hides no other module.
-    spec = importlib.util.spec_from_file_location(f"uno_bot_{len(sys.modules)}", file)
-    if spec is None or spec.loader is None:
-        raise BotError(f"{file.name} is not a Python file.")
+    loader = importlib.machinery.SourceFileLoader(f"uno_bot_{len(sys.modules)}", str(file))
+    spec = importlib.util.spec_from_file_location(loader.name, file, loader=loader)
+    assert spec is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise BotError(f"{file.name} failed to import:\n{describe(error)}") from error
 

@@ -14,7 +14,7 @@ from arena.ladder.round_robin import lineups
 @pytest.fixture
 def entries(arena):
     arena.bot("entries/Zoë Müller (1).py")
-    arena.bot("entries/=1+1.py")
+    arena.bot("entries/=1+1.PY")
     arena.bot("entries/team/bot.py", "return view.legal_actions[-1]")
     arena.bot("entries/opening.py", "return view.legal_actions[0] if view.color else view.nope")
     arena.write("entries/syntax.py", "def (")

@@ -1,3 +1,4 @@
+import itertools
 import json
 import signal
 import socket
@@ -144,6 +145,18 @@ def test_duration_ends_the_run_with_no_gap_in_its_sets(arena):
     )
     numbers = [match["match"] for match in read_log(arena.folder / result["run"])]
     assert numbers == list(range(1, result["matches"] + 1))
+
+
+def test_no_more_bots_think_at_once_than_allowed_across_all_jobs(arena):
+    body = "t = time.time(); time.sleep(0.002); print(t, time.time()); return view.legal_actions[0]"
+    bot = arena.bot("my.py", body, "import time")
+    flags = ("--jobs", 2, "--thinkers", 2, "--no-duplicate", "--single-round", "--matches", 24)
+    arena("host", bot, bot, *flags, "--out", "run")
+    lines = [line for log in (arena.folder / "run/output").iterdir() for line in log.open()]
+    changes = sorted(
+        (float(t), step) for line in lines for t, step in zip(line.split(), (1, -1), strict=True)
+    )
+    assert max(itertools.accumulate(step for _, step in changes)) == 2
 
 
 def test_version_says_whether_the_engine_is_compiled(arena):

@@ -44,6 +44,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("hand_size = 5\n[rules]\nhand_size = 6", "sets hand_size twice"),
         ("handsize = 5", "Did you mean 'hand_size'"),
         ("hand_size = 5.5", "whole number"),
+        ("", "sets nothing"),
         ("hand_size 5", "line 1"),
         ("preset = 'partie'", "Did you mean 'party'"),
         ("#" * 70_000, "over the limit"),
@@ -75,6 +76,7 @@ def test_bot_toml_is_read_as_forgivingly(tmp_path):
         ("=1+1=random", "=1+1"),
         ("a.b=cmd:sh -c x=1", "a.b"),
         ("remote:alice", "alice"),
+        ("a\u200db=random", "a\u200db"),
         ("cmd:sh", "sh"),
     ],
 )
