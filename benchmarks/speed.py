@@ -110,7 +110,7 @@ def latency() -> None:
 def verdict() -> None:
     """How long `arena compare` takes to settle a two-point edge (52% of single rounds)"""
     # One bot, less a habit that costs it about two points: it sometimes draws for no reason.
-    careless = "if view.rng.random() < 0.01: return view.legal_actions[-1]"
+    careless = "if view.rng.random() < 0.025: return view.legal_actions[-1]"
     bots = (write_bot("new.py", "view.rng.random()"), write_bot("old.py", careless))
     runs = [arena("compare", *bots, "--single-round", "--json") for _ in range(5)]
     matches = [run.json["matches"] for run in runs]

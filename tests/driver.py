@@ -11,13 +11,18 @@ import sys
 import textwrap
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
+import pytest
 import zstandard
+
+from arena.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 BOTS = ROOT / "tests" / "bots"
 PATIENCE = 120
+PLAY_NOTHING = {"verify", "stats", "replay", "export", "rules", "new", "ladder"}
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 
 
@@ -55,6 +60,12 @@ def faults_in(folder):
     return [
         fault | {"bot": m["bots"][fault["seat"]]} for m in read_log(folder) for fault in m["faults"]
     ]
+
+
+class Printed(NamedTuple):
+    stdout: str
+    stderr: str
+    json = property(lambda self: json.loads(self.stdout))
 
 
 class Running:
@@ -116,7 +127,27 @@ class Arena:
         return self.spawn(sys.executable, "-P", "-m", "arena", *arguments, **environment)
 
     def __call__(self, *arguments, status=0, **environment):
+        if arguments[0] in PLAY_NOTHING and arguments[:2] != ("ladder", "run"):
+            return self._in_this_process(arguments, status)
         return self.start(*arguments, **environment).finish(status)
+
+    def _in_this_process(self, arguments, status):
+        """Starting Python takes longer than these commands do."""
+        streams = [io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2)]
+        with (
+            contextlib.chdir(self.folder),
+            contextlib.redirect_stdout(streams[0]),
+            contextlib.redirect_stderr(streams[1]),
+            pytest.MonkeyPatch.context() as patch,
+            pytest.raises(SystemExit) as ended,
+        ):
+            patch.setattr(sys, "argv", ["arena", *map(str, arguments)])
+            main()
+        for stream in streams:
+            stream.seek(0)
+        printed = Printed(*(stream.read() for stream in streams))
+        assert (ended.value.code or 0) == status, printed
+        return printed
 
     def json(self, *arguments, status=0):
         return self(*arguments, "--json", status=status).json

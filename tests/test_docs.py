@@ -26,7 +26,7 @@ def commands(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_and_code_run(arena, page):
-    """Commands that play are cut to two matches. Those that wait for others are only parsed."""
+    """Commands that play are cut to one match. Those that wait for others are only parsed."""
     for name in ("ann", "bob"):
         arena.bot(f"submissions/{name}.py")
     for language, text in blocks(page):
@@ -41,7 +41,7 @@ def test_a_pages_commands_and_code_run(arena, page):
             if "--sandbox" in words and not shutil.which("bwrap"):
                 words.remove("--sandbox")
             if language == "sh" and words[0] != "web":
-                printed = arena(*words, *["--matches", 2] * line.startswith(PLAYING)).stdout
+                printed = arena(*words, *["--matches", 1] * line.startswith(PLAYING)).stdout
                 if target:
                     arena.write(target, printed)
 

@@ -26,7 +26,7 @@ _TRACEBACK_LINES = 4
 def check(
     game: GameOptions,
     limits: LimitOptions,
-    bots: Annotated[list[str] | None, Argument(metavar="[BOT...]", help=BOT_HELP)] = None,
+    bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
     entries: Entries = None,
     players: Players = None,
     param: Params = None,

@@ -12,7 +12,7 @@ def debug(
     match: Annotated[int, Argument(metavar="MATCH", show_default=False)],
     decision: Annotated[int, Argument(metavar="DECISION", help="As `replay` numbers them.")],
     bot: Annotated[
-        str | None, Argument(metavar="[BOT]", help="A Python bot. Without it, only the view.")
+        str | None, Argument(metavar="BOT", help="A Python bot. Without it, only the view.")
     ] = None,
     pdb: Annotated[bool, Option("--pdb", help="Stop in the debugger, inside choose.")] = False,
     param: Params = None,

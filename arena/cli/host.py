@@ -10,7 +10,7 @@ DEFAULT_MATCHES = 100
 
 
 def host(
-    bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=BOT_HELP, show_default=False)],
+    bots: Annotated[list[str], Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
     game: GameOptions,
     length: Length,
     limits: LimitOptions,

@@ -29,7 +29,7 @@ Name = Annotated[str, Argument(metavar="NAME", help="As `show` lists it.", show_
 
 
 def add(
-    bots: Annotated[list[str], Argument(metavar="BOT...", help=BOT_HELP, show_default=False)],
+    bots: Annotated[list[str], Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
     game: GameOptions,
     folder: Folder = DEFAULT_FOLDER,
     players: Players = None,

@@ -24,6 +24,7 @@ from arena.cli import (
     verify,
     web,
 )
+from arena.cli.help import Command, Group
 from arena.cli.options import with_groups
 from arena.errors import ArenaError
 
@@ -36,14 +37,21 @@ _COMMANDS: dict[str, list[Any]] = {
     ],
 }
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+_STYLE: dict[str, Any] = {
+    "cls": Group,
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "context_settings": {"max_content_width": 100},
+}
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_STYLE)
 for _panel, _commands in _COMMANDS.items():
     for _action in _commands:
-        app.command(rich_help_panel=_panel)(with_groups(_action))
+        app.command(cls=Command, rich_help_panel=_panel)(with_groups(_action))
 
-_ladder = typer.Typer(no_args_is_help=True, help="Keep a standing league in a folder.")
+_ladder = typer.Typer(help="Keep a standing league in a folder.", **_STYLE)
 for _command in (ladder.add, ladder.run, ladder.show, ladder.retire, ladder.restore):
-    _ladder.command()(with_groups(_command))
+    _ladder.command(cls=Command)(with_groups(_command))
 app.add_typer(_ladder, name="ladder", rich_help_panel="Play")
 
 

@@ -18,7 +18,7 @@ _HAND_COLUMN = 58
 
 def replay(
     folder: RunFolder,
-    match: Annotated[int | None, Argument(metavar="[MATCH]", help="Default: the first.")] = None,
+    match: Annotated[int | None, Argument(metavar="MATCH", help="Default: the first.")] = None,
     seat: Annotated[int | None, Option(help="Show only what this seat saw.", metavar="N")] = None,
     only_round: Annotated[
         int | None, Option("--round", help="Show only this round.", metavar="N")

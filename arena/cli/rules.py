@@ -7,7 +7,7 @@ from typer import Argument
 
 def rules(
     source: Annotated[
-        str | None, Argument(metavar="[PRESET|FILE]", help="Print these rules as a TOML file.")
+        str | None, Argument(metavar="PRESET|FILE", help="Print these rules as a TOML file.")
     ] = None,
 ) -> None:
     """Explain the presets and rule options."""

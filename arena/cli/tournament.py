@@ -26,7 +26,7 @@ def tournament(
     length: Length,
     limits: LimitOptions,
     venue: Venue,
-    bots: Annotated[list[str] | None, Argument(metavar="[BOT...]", help=BOT_HELP)] = None,
+    bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
     entries: Entries = None,
     players: Players = None,
     param: Params = None,

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from arena.play.slots import Slot
 
 _EVERY_SECONDS = 0.25
+_GROWING_SECONDS = 0.04
 _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
@@ -18,11 +19,12 @@ class Pace:
         self._most = most
         self._least = min(most, max(_FIRST, 2 * thinkers))
         self._adjusted_at = 0.0
+        self._growing = True
         self.tables = self._least
 
     def adjust(self, now: float, slots: Iterable[Slot]) -> None:
         """It goes by clock time for each answer. Response time would take distance for thought."""
-        if now - self._adjusted_at < _EVERY_SECONDS / (5 if self.tables < 64 else 1):
+        if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
             return
         self._adjusted_at = now
         fitting = []
@@ -32,4 +34,5 @@ class Pace:
                 lap = _REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP
                 fitting.append(lap * answers / max(seconds, 1e-9))
         if fitting:
-            self.tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, self._most)))
+            tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, self._most)))
+            self._growing, self.tables = tables > self.tables, tables

@@ -121,16 +121,23 @@ class LocalWorker:
         """Act on whatever has changed: close tables, open others, and ask what can be asked."""
         if self._stopping:
             return
-        for table in self._referee.take_finished():
-            of_set = self._tables.pop(table)
-            if lines := of_set.finish_one():
-                self.tell(m.Played(of_set.number, lines))
+        finished = [self._tables.pop(table) for table in self._referee.take_finished()]
         if self._blocks and len(self._tables) < self._pace.tables:
             self._open_tables()
         self._send(self._referee.take_batches(self.now()))
+        if finished:  # Only once the batches are written: their bots can think meanwhile.
+            asyncio.get_running_loop().call_soon(self._hand_in, finished)
         self._ask_for_work()
 
     # Its own work
+
+    def _hand_in(self, finished: list[OpenSet]) -> None:
+        try:
+            for of_set in finished:
+                if lines := of_set.finish_one():
+                    self.tell(m.Played(of_set.number, lines))
+        except Exception as error:
+            self.tell(m.Failed(error))
 
     async def _tick_forever(self) -> None:
         while True:

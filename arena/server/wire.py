@@ -58,7 +58,7 @@ def _add_message(out: BytesWriter, tag: i64, message: bytes) -> None:
 def _add_packed(out: BytesWriter, tag: i64, numbers: tuple[int, ...]) -> None:
     size: i64 = 0
     for number in numbers:
-        size += max(1, (number.bit_length() + 6) // 7)
+        size += 1 if number < 128 else (number.bit_length() + 6) // 7
     _add_number(out, tag, size)
     for number in numbers:
         _add_varint(out, number)

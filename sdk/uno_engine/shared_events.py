@@ -55,7 +55,8 @@ def drew_for_turn(seat: i64, cards: list[Card]) -> Event:
 
 
 def drew_unseen(seat: int, count: int, reason: str) -> Event:
-    place = (seat * len(_REASONS) + _REASONS.index(reason)) * len(DECK) + count
+    kind = 0 if reason == "turn" else _REASONS.index(reason)
+    place = (seat * len(_REASONS) + kind) * len(DECK) + count
     event = _DREW_UNSEEN[place]
     if event is None:
         event = _DREW_UNSEEN[place] = _shared(Drew(seat, count, (), reason))

@@ -13,8 +13,8 @@ def seen_by(event: Event, seat: int) -> Event | None:
         # Keeping a drawn card, or not jumping in, would show what the hand holds.
         secret = event.action is PASS and event.phase is not PHASES[CATCHING]
         return None if secret and event.seat != seat else event
-    if isinstance(event, Drew) and event.seat != seat:
-        return drew_unseen(event.seat, event.count, event.reason)
+    if isinstance(event, Drew):
+        return event if event.seat == seat else drew_unseen(event.seat, event.count, event.reason)
     if isinstance(event, Judged) and seat != event.challenger and seat != event.seat:
         return Judged(event.seat, event.challenger, event.guilty, ())
     if isinstance(event, HandsMoved):

@@ -30,4 +30,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
+    sys.exit(status)

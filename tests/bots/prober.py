@@ -32,7 +32,7 @@ def many_processes():
 def finds_a_note(places):
     """Each process leaves a note, so whichever comes second could find one."""
     found = False
-    for place in places:
+    for place in dict.fromkeys(places):
         note = Path(place, "uno-note")
         found |= note.exists()
         works(note.touch)

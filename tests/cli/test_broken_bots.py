@@ -8,7 +8,7 @@ import psutil
 import pytest
 from driver import BOTS, NO_FAULTS, faults_in, read_log, wait_for
 
-QUICK = ("--single-round", "--move-time", "200ms", "--seed", "1", "--out", "run")
+QUICK = ("--single-round", "--move-time", "200ms", "--seed", "1", "--out", "run", "--no-duplicate")
 
 
 def misbehaving(arena, sin, when):
@@ -50,7 +50,7 @@ def host(arena, bots, *flags, status=0):
     ],
 )
 def test_one_sin_costs_exactly_one_fault_with_its_reason(arena, sin, kind, reason):
-    ended, faults = host(arena, misbehaving(arena, sin, "once"), "--matches", 6, "--no-duplicate")
+    ended, faults = host(arena, misbehaving(arena, sin, "once"), "--matches", 6)
     assert (faults, ended.json["matches"]) == ({kind: 1}, 6)
     (fault,) = faults_in(arena.folder / "run")
     assert reason in fault["reason"]
@@ -121,7 +121,7 @@ def test_a_slow_import_is_not_on_the_clock(arena):
 )
 def test_sins_against_the_protocol(arena, sin, expected, reason):
     patience = ("--move-time", "5s") if "flood" in sin or sin == "oversized" else ()
-    assert host(arena, raw(arena, sin), "--matches", 4, "--no-duplicate", *patience)[1] == expected
+    assert host(arena, raw(arena, sin), "--matches", 4, *patience)[1] == expected
     assert all(reason in fault["reason"] for fault in faults_in(arena.folder / "run"))
 
 
@@ -141,7 +141,7 @@ def test_a_bot_that_never_reads_forfeits(arena):
 )
 def test_no_process_survives_the_arena(arena, number, jobs):
     bots = misbehaving(arena, "children", "once")
-    flags = ("--matches", 10**7, "--jobs", jobs, "--thinkers", 2, "--no-duplicate")
+    flags = ("--matches", 10**7, "--jobs", jobs, "--thinkers", 2)
     running = arena.start("host", *bots, *QUICK, *flags)
     wait_for(lambda: sum(p.name() == "sleep" for p in arena.survivors()) == 4, "the children")
     running.process.send_signal(number)

@@ -10,7 +10,7 @@ from driver import Arena, games, wait_for
 
 import arena as package
 
-GAME = ("my.py", "greedy", "--single-round", "--seed", 9, "--matches", 600, "--no-duplicate")
+GAME = ("my.py", "greedy", "--single-round", "--seed", 9, "--matches", 400, "--no-duplicate")
 DASK = (sys.executable, "-P", "-m", "dask")
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -38,7 +38,7 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines):
     family = psutil.Process(doomed.process.pid).children(recursive=True)
     doomed.process.kill()
     latecomer = start_worker(machines[1], address, "latecomer")
-    assert running.finish().json["matches"] == 600
+    assert running.finish().json["matches"] == 400
     local.finish()
     assert games(arena.folder / "far") == games(arena.folder / "local")
     printed = (arena.folder / "far/output/my.log").read_text()

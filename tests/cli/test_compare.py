@@ -37,6 +37,6 @@ def test_identical_bots_show_no_gain_as_large_as_elo1(arena):
 
 
 def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
-    printed = arena("compare", "greedy", "random", "--single-round", "--matches", 9).stdout
+    printed = arena("compare", "greedy", "random", "--single-round", "--matches", 3).stdout
     assert printed.startswith("Undecided: ") and "more matches are needed" in printed
     assert "must be below" in arena.refuses("compare", "greedy", "random", "--elo1", 0)

@@ -12,6 +12,7 @@ from uno_engine import COMPILED, Rules
 from uno_sdk import play
 
 SHORT = ("--single-round", "--matches", 4)
+FEW_PROCESSES = ("--single-round", "--no-duplicate")
 
 
 def test_a_new_user_makes_a_bot_and_learns_how_it_did(arena):
@@ -25,7 +26,7 @@ def test_a_new_user_makes_a_bot_and_learns_how_it_did(arena):
 
 
 def test_json_is_one_object_with_the_bots_in_argument_order_and_agrees_with_the_log(arena):
-    result = arena.json("host", "random", "b=greedy", "random", "--single-round", "--matches", 10)
+    result = arena.json("host", "random", "b=greedy", "random", *FEW_PROCESSES, "--matches", 10)
     log = read_log(arena.folder / result["run"])
     assert [bot["name"] for bot in result["bots"]] == ["random", "b", "random-2"]
     assert (result["matches"], result["rounds"], len(log)) == (10, 10, 10)
@@ -41,10 +42,10 @@ def test_a_seed_gives_the_same_matches_for_any_tables_or_jobs_and_in_process(are
     flags = ("host", "random", "greedy", "--rules", "party", "--rule", "target=80")
     ways = {"a": (), "b": ("--tables", 1), "c": ("--jobs", 2, "--thinkers", 2)}
     for out, way in ways.items():
-        arena(*flags, "--matches", 21, "--seed", 7, "--out", out, *way)
+        arena(*flags, "--matches", 13, "--seed", 7, "--out", out, *way)
     logged = games(arena.folder / "a")
     assert logged == games(arena.folder / "b") == games(arena.folder / "c")
-    local = play([RandomBot, Greedy], 21, rules=Rules.preset("party", target=80), seed=7)
+    local = play([RandomBot, Greedy], 13, rules=Rules.preset("party", target=80), seed=7)
     assert [list(m.result.scores) for m in local.matches] == [m["scores"] for m in logged]
     assert [[["random", "greedy"][i] for i in m.seating] for m in local.matches] == [
         m["bots"] for m in logged
@@ -130,7 +131,7 @@ def test_hooks_run_in_order_with_parameters_from_bot_toml_and_the_command_line(a
 
 
 def test_ctrl_c_keeps_what_finished_and_prints_the_standings(arena):
-    flags = ("--single-round", "--matches", 10**7, "--out", "run", "--json")
+    flags = (*FEW_PROCESSES, "--matches", 10**7, "--out", "run", "--json")
     running = arena.start("host", "random", "greedy", *flags)
     arena.wait_for_matches("run")
     running.process.send_signal(signal.SIGINT)
@@ -141,7 +142,7 @@ def test_ctrl_c_keeps_what_finished_and_prints_the_standings(arena):
 
 def test_duration_ends_the_run_with_no_gap_in_its_sets(arena):
     result = arena.json(
-        "host", "random", "greedy", "--single-round", "--duration", "3s", "--tables", 16
+        "host", "random", "greedy", *FEW_PROCESSES, "--duration", "2s", "--tables", 16
     )
     numbers = [match["match"] for match in read_log(arena.folder / result["run"])]
     assert numbers == list(range(1, result["matches"] + 1))

@@ -58,7 +58,9 @@ def test_its_game_is_fixed_and_bots_can_be_retired_and_restored(arena):
 
 
 def test_while_it_runs_bots_are_added_set_aside_and_joined_and_a_second_run_is_refused(arena):
-    added = arena("ladder", "add", "random", "greedy", "remote:far", "--single-round").stdout
+    added = arena(
+        "ladder", "add", "random", "greedy", "remote:far", "--single-round", "--no-duplicate"
+    ).stdout
     token = re.search(r"--token (\w+)", added)[1]
     running = arena.start("ladder", "run", "--listen", "127.0.0.1:0", "--tables", 8, "--json")
     address = running.expect(r"Listening on (\S+)\.")[1]

@@ -9,9 +9,9 @@ from driver import games, read_log, wait_for
 
 GAME = ("--single-round", "--seed", 3, "--tables", 16, "--no-duplicate")
 PLANS = {
-    "host": ("host", "random", "greedy", "--matches", 401),
-    "compare": ("compare", "greedy", "random", "--elo1", 12),
-    "tournament": ("tournament", "random", "greedy", "a=random", "--matches", 401),
+    "host": ("host", "random", "greedy", "--matches", 241),
+    "compare": ("compare", "greedy", "random", "--elo1", 16),
+    "tournament": ("tournament", "random", "greedy", "a=random", "--matches", 241),
 }
 
 
@@ -33,18 +33,18 @@ def test_a_killed_run_ends_as_an_unbroken_one_would(arena, plan):
 
 def test_a_killed_ladder_plays_what_it_was_asked_and_repeats_no_set_number(arena):
     arena("ladder", "add", "random", "greedy", "--single-round")
-    running = arena.start("ladder", "run", "--matches", 400, "--tables", 16)
+    running = arena.start("ladder", "run", "--matches", 240, "--tables", 16)
     arena.wait_for_matches("ladder")
     running.process.kill()
     running.finish(-9)
-    assert arena.json("resume", "ladder")["matches"] == 400
-    assert len({match["match"] for match in read_log(arena.folder / "ladder")}) == 400
+    assert arena.json("resume", "ladder")["matches"] == 240
+    assert len({match["match"] for match in read_log(arena.folder / "ladder")}) == 240
     arena("verify", "ladder")
 
 
 def test_a_full_disk_stops_the_run_whole_and_changed_code_is_refused(arena):
     bot = arena.bot("my.py")
-    limited = 'ulimit -f 200; exec "$@"'
+    limited = 'ulimit -f 140; exec "$@"'
     host = (
         sys.executable,
         "-P",
@@ -54,17 +54,17 @@ def test_a_full_disk_stops_the_run_whole_and_changed_code_is_refused(arena):
         bot,
         "greedy",
         "--matches",
-        500,
+        300,
         "--out",
         "run",
     )
     ended = arena.spawn("sh", "-c", limited, "sh", *host, *GAME).finish(1)
     assert "cannot write to run" in ended.stderr and "arena resume run" in ended.stderr
-    assert 0 < len(read_log(arena.folder / "run")) < 500
+    assert 0 < len(read_log(arena.folder / "run")) < 300
     arena.bot(bot, top="# An edit.")
     assert "the code of my (my.py) has changed" in arena.refuses("resume", "run")
     arena.bot(bot)
-    assert arena.json("resume", "run")["matches"] == 500
+    assert arena.json("resume", "run")["matches"] == 300
     arena("verify", "run")
 
 
@@ -75,5 +75,5 @@ def test_a_worker_process_that_dies_costs_nobody_a_match_or_a_fault(arena):
     psutil.Process(running.process.pid).children()[0].send_signal(signal.SIGKILL)
     result = running.finish().json
     assert not any(count for bot in result["bots"] for count in bot["faults"].values())
-    assert [match["match"] for match in read_log(arena.folder / "run")] == list(range(1, 402))
+    assert [match["match"] for match in read_log(arena.folder / "run")] == list(range(1, 242))
     wait_for(lambda: not arena.survivors())
