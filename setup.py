@@ -18,9 +18,13 @@ REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
     "arena/event_cache.py",
     "arena/logs/lines.py",
-    "arena/server/wire.py",
+    "arena/server/answers.py",
+    "arena/server/batches.py",
 ]
-SDK = [f"sdk/uno_sdk/{name}.py" for name in ("answering", "questions", "sitting", "wire_view")]
+SDK = [
+    f"sdk/uno_sdk/{name}.py"
+    for name in ("answering", "answers", "questions", "sitting", "wire_format", "wire_view")
+]
 
 
 def extensions() -> list[Any]:

@@ -9,13 +9,19 @@ import msgspec
 from arena.event_cache import EventCache
 from arena.logs.records import LOG_FORMAT
 from arena.referee.table import Table
-from uno_engine.events import EVENT_NAMES, Event
+from uno_engine.events import EVENT_NAMES, Drew, Event, RoundEnded
 
 _encode: Final = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def _encode_event(event: Event) -> bytes:
-    return _encode({"type": EVENT_NAMES[type(event)], **event.fields()})
+    fields = event.fields()
+    # The encoder would do these too, through `str`, but they are the commonest of the unshared.
+    if isinstance(event, Drew):
+        fields["cards"] = [card.text for card in event.cards]
+    elif isinstance(event, RoundEnded):
+        fields["hands"] = [[card.text for card in cards] for cards in event.hands]
+    return _encode({"type": EVENT_NAMES[type(event)], **fields})
 
 
 _EVENTS: Final = EventCache(_encode_event)

@@ -19,10 +19,10 @@ from arena.reasons import OUTPUT_FOLLOWS
 from arena.referee.clock import TICK
 from arena.referee.faults import CRASH, MAX_REASON, Fault
 from arena.referee.player import SPARE_MESSAGES, Player
+from arena.server.answers import read_answers
 from arena.server.connection import Connection
 from arena.server.service import Server
 from arena.server.tokens import new_token, token_hash
-from arena.server.wire import read_answers
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.launch import CANNOT_LOAD
 

@@ -23,9 +23,9 @@ from arena.referee.clock import TICK, SteadyTime, TimeControl
 from arena.referee.player import Batch, Player
 from arena.referee.referee import Referee
 from arena.referee.table import Table
+from arena.server.batches import BatchWriter
 from arena.server.listening import Listen
 from arena.server.service import Server
-from arena.server.wire import BatchWriter
 
 _MAX_BLOCKS = 4
 """Blocks that may wait at once, so that the next line-up's processes start during this one."""

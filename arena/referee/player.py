@@ -16,7 +16,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from arena.referee.clock import MAX_GIVEN_BACK, MAX_ROUND_TRIP, SILENCE, TimeControl
-from arena.referee.faults import ERROR, ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
 from arena.referee.table import Inbox, Seat
 
 SPARE_MESSAGES: Final = 1000
@@ -38,11 +38,6 @@ class Answer:
         self.call_uno = call_uno
         self.thinking_us = thinking_us
         self.fault = fault
-
-
-def failed_answer(number: int, error: str, thinking_us: int = 0) -> Answer:
-    """The answer of a bot that raised."""
-    return Answer(number, "", True, thinking_us, Fault(ERROR, error))
 
 
 @final

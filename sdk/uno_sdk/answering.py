@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, Final
 
 from uno_engine.actions import Action
+from uno_sdk import answers
 from uno_sdk.bot import MatchResult
 from uno_sdk.codec import read_events, read_rules
 from uno_sdk.generated import referee_pb2 as pb
@@ -17,7 +18,6 @@ from uno_sdk.sitting import Entry, Sitting
 from uno_sdk.wire_view import Story, WireView
 
 _MAX_ERROR: Final = 4000
-_MAX_THINKING_US = 2**32 - 1
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
 _BOT_FAILURES = (Exception, SystemExit)
@@ -71,17 +71,13 @@ class Answerer:
             question = Question(encoded)
             table = self._tables[question.table]
             view = table.view(question, started)
-            action: str | None = None
-            error: str | None = None
-            call_uno = True
             try:
                 choice: object = self._prepare(table.sitting, question).choose(view)
-                action = _as_text(choice)
-                call_uno = table.sitting.calls_uno(view, action)
+                outcome = _outcome(table.sitting, view, choice)
             except _BOT_FAILURES as raised:
-                action, error = None, _report(raised)
+                outcome = answers.failed(_report(raised))
             now = perf_counter()
-            finish((question.id, action, error, call_uno, _micros(now - started)))
+            finish(answers.answer(question.id, outcome, now - started))
             started = now
 
     def _prepare(self, sitting: Sitting, question: Question) -> Any:
@@ -96,17 +92,15 @@ class Answerer:
             started = perf_counter()
             outcomes = self._choose_together(chunk, started)
             each = (perf_counter() - started) / len(chunk)
-            for question, (action, error, call_uno) in zip(chunk, outcomes, strict=True):
-                self._outbox.answers.append((question.id, action, error, call_uno, _micros(each)))
+            for question, outcome in zip(chunk, outcomes, strict=True):
+                self._outbox.answers.append(answers.answer(question.id, outcome, each))
             if questions:
                 self._outbox.flush()
             allowed = min([question.message().time_left or 1.0 for question in chunk])
             fits = int(_CHUNK_SHARE * allowed / max(each, 1e-6))
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 
-    def _choose_together(
-        self, chunk: list[Question], now: float
-    ) -> list[tuple[str | None, str | None, bool]]:
+    def _choose_together(self, chunk: list[Question], now: float) -> list[bytes]:
         tables = [self._tables[question.table] for question in chunk]
         views = [tables[place].view(question, now) for place, question in enumerate(chunk)]
         errors: dict[int, str] = {}
@@ -119,16 +113,16 @@ class Answerer:
             choices = self._choose_many(views)
         except _BOT_FAILURES:
             choices = []  # Asked singly below, so that only the decision at fault pays.
-        outcomes: list[tuple[str | None, str | None, bool]] = []
+        outcomes: list[bytes] = []
         for place, view in enumerate(views):
             try:
                 if place not in errors:
-                    action = _as_text(choices[place] if choices else self._choose_many([view])[0])
-                    outcomes.append((action, None, tables[place].sitting.calls_uno(view, action)))
+                    choice = choices[place] if choices else self._choose_many([view])[0]
+                    outcomes.append(_outcome(tables[place].sitting, view, choice))
             except _BOT_FAILURES as raised:
                 errors[place] = _report(raised)
             if place in errors:
-                outcomes.append((None, errors[place], True))
+                outcomes.append(answers.failed(errors[place]))
         return outcomes
 
     def _choose_many(self, views: list[WireView]) -> list[object]:
@@ -145,14 +139,12 @@ class Answerer:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=_report(raised))))
 
 
-def _as_text(choice: object) -> str:
+def _outcome(sitting: Sitting, view: WireView, choice: object) -> bytes:
     if isinstance(choice, Action):
-        return choice.text
-    return str(choice)[:100].encode(errors="replace").decode()
-
-
-def _micros(seconds: float) -> int:
-    return int(seconds * 1e6) if seconds < 4000 else _MAX_THINKING_US
+        action = choice.text
+    else:
+        action = str(choice)[:100].encode(errors="replace").decode()
+    return answers.chosen(action, sitting.calls_uno(view, action))
 
 
 def _report(raised: BaseException) -> str:

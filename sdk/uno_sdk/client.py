@@ -129,7 +129,7 @@ def _call(
     else:
         channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
-    play = channel.stream_stream(PLAY_METHOD, pb.PlayRequest.SerializeToString, read_response)
+    play = channel.stream_stream(PLAY_METHOD, bytes, read_response)
     try:
         yield outbox, play(outbox.requests())
     finally:

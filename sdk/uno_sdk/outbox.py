@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
+from uno_sdk import answers
 from uno_sdk.generated import referee_pb2 as pb
 
 FLUSH_SECONDS = 0.005
@@ -15,16 +16,13 @@ _MOST_PER_MESSAGE = 500
 _WRITE_PATIENCE = 1.0
 _IDLE_LAPS = 10
 
-Finished = tuple[int, str | None, str | None, bool, int]
-"""An answer's id, action, error, UNO call and thinking time."""
-
 
 class Outbox:
     """Filled by the thread that runs the bot, and drained by gRPC's through `requests`."""
 
     def __init__(self, hello: pb.PlayRequest) -> None:
         self._hello = hello
-        self.answers: deque[Finished] = deque()
+        self.answers: deque[bytes] = deque()
         self._others: deque[pb.PlayRequest] = deque()
         self._changed = threading.Condition()
         self._asked = 0
@@ -71,9 +69,9 @@ class Outbox:
             self._closed = True
             self._changed.notify_all()
 
-    def requests(self) -> Iterator[pb.PlayRequest]:
+    def requests(self) -> Iterator[bytes]:
         """The stream's messages. gRPC asks for the next only once the last is written."""
-        yield self._hello
+        yield self._hello.SerializeToString()
         idle_laps = 0
         while not self._closed:
             idle_laps += 1
@@ -84,18 +82,11 @@ class Outbox:
                     self._changed.wait(2 * FLUSH_SECONDS if self._timer_runs else None)
                 asked = self._asked
             while self._others:
-                yield self._others.popleft()
+                yield self._others.popleft().SerializeToString()
             while self.answers:
                 idle_laps = 0
-                yield self._take_answers()
+                count = min(len(self.answers), _MOST_PER_MESSAGE)
+                yield answers.request([self.answers.popleft() for _ in range(count)])
             with self._changed:
                 self._written = asked
                 self._changed.notify_all()
-
-    def _take_answers(self) -> pb.PlayRequest:
-        request = pb.PlayRequest()
-        add = request.answers.answers.add
-        for _ in range(min(len(self.answers), _MOST_PER_MESSAGE)):
-            number, action, error, call_uno, thinking_us = self.answers.popleft()
-            add(id=number, action=action, error=error, call_uno=call_uno, thinking_us=thinking_us)
-        return request

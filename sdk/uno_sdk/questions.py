@@ -12,13 +12,10 @@ from typing import TYPE_CHECKING, Final, final
 from uno_engine.actions import ACTIONS, Action
 from uno_engine.cards import CARDS, Card
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire_format import Fields
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
-
-_VARINT: Final = 0
-_FIXED_64: Final = 1
-_DELIMITED: Final = 2
 
 _BATCH: Final[i64] = pb.PlayResponse.BATCH_FIELD_NUMBER
 _STARTS: Final[i64] = pb.Batch.STARTS_FIELD_NUMBER
@@ -35,45 +32,6 @@ _CARDS: Final[dict[bytes, Card]] = {card.text.encode(): card for card in CARDS}
 
 
 @final
-class _Fields:
-    """Steps through the fields of one message."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._place: i64 = 0
-        self.number: i64 = 0
-        self.value: i64 = 0
-        """The field's value if it is a number, and otherwise its length."""
-
-    def step(self) -> bool:
-        if self._place >= len(self._data):
-            return False
-        tag = self._varint()
-        self.number = tag >> 3
-        kind = tag & 7
-        if kind == _VARINT:
-            self.value = self._varint()
-        else:
-            self.value = self._varint() if kind == _DELIMITED else 8 if kind == _FIXED_64 else 4
-            self._place += self.value
-        return True
-
-    def content(self) -> bytes:
-        return self._data[int(self._place - self.value) : int(self._place)]
-
-    def _varint(self) -> i64:
-        value: i64 = 0
-        shift: i64 = 0
-        while True:
-            byte: i64 = self._data[self._place]
-            self._place += 1
-            value |= (byte & 127) << shift
-            if byte < 128:
-                return value
-            shift += 7
-
-
-@final
 class Question:
     """A `Decision` message."""
 
@@ -83,7 +41,7 @@ class Question:
         self.id = self.table = self.round = 0
         legal: list[Action] = []
         hand: list[Card] = []
-        fields = _Fields(encoded)
+        fields = Fields(encoded)
         # Like every protobuf encoder, the referee writes fields in the order of their numbers.
         while fields.step() and fields.number <= _HAND:
             if fields.number == _HAND:
@@ -113,7 +71,7 @@ class Batch:
         self.starts: list[pb.MatchStart] = []
         self.decisions: list[bytes] = []
         self.ends: list[pb.MatchEnd] = []
-        fields = _Fields(encoded)
+        fields = Fields(encoded)
         while fields.step():
             if fields.number == _DECISIONS:
                 self.decisions.append(fields.content())
@@ -124,7 +82,7 @@ class Batch:
 
 
 def read_response(encoded: bytes) -> Batch | pb.PlayResponse:
-    fields = _Fields(encoded)
+    fields = Fields(encoded)
     if fields.step() and fields.number == _BATCH:
         return Batch(fields.content())
     response: pb.PlayResponse = pb.PlayResponse.FromString(encoded)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from arena.referee.faults import Fault
-from arena.referee.player import Answer, failed_answer
+from arena.referee.player import Answer
 
 CRASH = Fault("crash", "it exited")
 
@@ -16,7 +16,7 @@ def rubbish(r, count=1):
 def test_an_illegal_answer_and_an_exception_are_counted_with_their_reasons(room):
     r = room()
     r.ask()
-    r.bot.receive([Answer(1, "catch"), failed_answer(2, "Traceback")], r.now)
+    r.bot.receive([Answer(1, "catch"), Answer(2, "", fault=Fault("error", "Traceback"))], r.now)
     assert r.faults == ["illegal", "error", ""]
     assert r.tables[0].faults[0][2].reason.startswith("chose catch, but this is a normal turn")
 

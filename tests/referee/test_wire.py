@@ -7,13 +7,14 @@ from positions import games
 
 from arena.referee.clock import TimeControl
 from arena.referee.faults import Conduct
-from arena.referee.player import Answer, Player
+from arena.referee.player import Player
 from arena.referee.referee import Referee
-from arena.server.wire import BatchWriter
+from arena.server.answers import read_answers
+from arena.server.batches import BatchWriter
 from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
-from uno_sdk import Bot
+from uno_sdk import Bot, answers
 from uno_sdk.answering import Answerer
 from uno_sdk.codec import read_events, read_rules
 from uno_sdk.generated import referee_pb2 as pb
@@ -47,6 +48,9 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
         def on_event(self, event):
             told[self.seat].append(event)
 
+        def call_uno(self, view, action):
+            return rng.random() < 0.5
+
         def choose(self, view):
             true = match.round.view(self.seat)
             assert view == true
@@ -63,9 +67,9 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             for message in writer.write(player.take_batch(0)):
                 bot.handle(read_response(message))
             while outbox.answers:
-                number, action, error, _, _ = outbox.answers.popleft()
-                assert error is None, error
-                player.receive([Answer(number, action, rng.random() < 0.5)], 0)
+                request = pb.PlayRequest.FromString(answers.request([outbox.answers.popleft()]))
+                player.receive(read_answers(request), 0)
+                assert not table.faults, table.faults[0][2].reason
         if over:
             for seat, events in enumerate(told):
                 visible = [seen_by(e, seat) for played in match.rounds for e in played]
@@ -120,3 +124,31 @@ def test_the_sdk_reads_what_the_generated_code_writes_and_skips_fields_from_the_
     assert (question.id, question.table, question.round) == (2**40, 300, 7)
     assert (question.legal_actions, question.hand) == (("W4:G", "draw"), ("W4",))
     assert read_events([pb.Event.FromString(b"\xb2\x06\x00")]) == []
+
+
+def test_answers_are_written_and_read_as_the_generated_code_does():
+    outcomes = [
+        answers.chosen("W4:G", True),
+        answers.chosen("é" * 90, False),
+        answers.failed("Oops"),
+    ]
+    encoded = answers.request([answers.answer(2**40 + n, o, 9e9) for n, o in enumerate(outcomes)])
+    request = pb.PlayRequest.FromString(encoded)
+    assert list(request.answers.answers) == [
+        pb.Answer(id=2**40, action="W4:G", call_uno=True, thinking_us=2**32 - 1),
+        pb.Answer(id=2**40 + 1, action="é" * 90, thinking_us=2**32 - 1),
+        pb.Answer(id=2**40 + 2, error="Oops", thinking_us=2**32 - 1),
+    ]
+    odd = request.answers.answers.add(id=2**64 - 1)
+    odd.MergeFromString(b"\x13\x08\x01\x14")  # A group, under the number of `action`.
+    read = read_answers(request)
+    assert [(a.number, a.action, a.call_uno) for a in read[:2]] == [
+        (2**40, "W4:G", True),
+        (2**40 + 1, "é" * 90, False),
+    ]
+    assert [a.fault and a.fault.reason for a in read] == [
+        None,
+        None,
+        "Oops",
+        "answered with no action",
+    ]

@@ -1,4 +1,4 @@
-"""Batches to bytes, and answers from messages: the referee's hottest code.
+"""Batches to bytes: the referee's hottest code.
 
 Protobuf merges messages that are written one after another. So each card, action and common
 event is encoded once, by the generated code, as a message with that one field, and a decision
@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING, Any, Final, final
 from librt.strings import BytesWriter
 
 from arena.event_cache import EventCache
-from arena.referee.faults import ILLEGAL, Fault
-from arena.referee.player import Answer, Batch, failed_answer
+from arena.referee.player import Batch
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
@@ -24,6 +23,7 @@ from uno_engine.hand import first, rest
 from uno_engine.rules import Rules
 from uno_sdk.codec import PHASE_NUMBERS, write_event, write_rules
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire_format import tag as field_tag
 
 if TYPE_CHECKING:
     from mypy_extensions import i64, u8
@@ -70,38 +70,34 @@ def _take(out: BytesWriter) -> bytes:
     return written
 
 
-def _tag(field: int, delimited: bool) -> i64:
-    return field * 8 + (2 if delimited else 0)
-
-
-_BATCH: Final = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER, True)
-_START: Final = _tag(pb.Batch.STARTS_FIELD_NUMBER, True)
-_DECISION: Final = _tag(pb.Batch.DECISIONS_FIELD_NUMBER, True)
-_END: Final = _tag(pb.Batch.ENDS_FIELD_NUMBER, True)
-_ID: Final = _tag(pb.Decision.ID_FIELD_NUMBER, False)
-_TABLE: Final = _tag(pb.Decision.TABLE_FIELD_NUMBER, False)
-_ROUND: Final = _tag(pb.Decision.ROUND_FIELD_NUMBER, False)
-_SIZES: Final = _tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, True)
-_SCORES: Final = _tag(pb.Decision.SCORES_FIELD_NUMBER, True)
-_STOCK: Final = _tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, False)
-_PENALTY: Final = _tag(pb.Decision.PENALTY_FIELD_NUMBER, False)
-_SEED: Final = _tag(pb.MatchStart.SEED_FIELD_NUMBER, False)
-_START_TABLE: Final = _tag(pb.MatchStart.TABLE_FIELD_NUMBER, False)
-_END_TABLE: Final = _tag(pb.MatchEnd.TABLE_FIELD_NUMBER, False)
-_END_SCORES: Final = _tag(pb.MatchEnd.SCORES_FIELD_NUMBER, True)
-_WINNERS: Final = _tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, True)
-_FORFEITS: Final = _tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, True)
-_DECISION_EVENT: Final = _tag(pb.Decision.EVENTS_FIELD_NUMBER, True)
-_END_EVENT: Final = _tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, True)
-_DREW: Final = _tag(pb.Event.DREW_FIELD_NUMBER, True)
-_DREW_SEAT: Final = _tag(pb.Drew.SEAT_FIELD_NUMBER, False)
-_DREW_COUNT: Final = _tag(pb.Drew.COUNT_FIELD_NUMBER, False)
-_DREW_REASON: Final = _tag(pb.Drew.REASON_FIELD_NUMBER, True)
-_ENDED: Final = _tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
-_ENDED_WINNER: Final = _tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
-_ENDED_POINTS: Final = _tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
-_ENDED_HAND: Final = _tag(pb.RoundEnded.HANDS_FIELD_NUMBER, True)
-_ENDED_BLOCKED: Final = _tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
+_BATCH: Final = field_tag(pb.PlayResponse.BATCH_FIELD_NUMBER, True)
+_START: Final = field_tag(pb.Batch.STARTS_FIELD_NUMBER, True)
+_DECISION: Final = field_tag(pb.Batch.DECISIONS_FIELD_NUMBER, True)
+_END: Final = field_tag(pb.Batch.ENDS_FIELD_NUMBER, True)
+_ID: Final = field_tag(pb.Decision.ID_FIELD_NUMBER, False)
+_TABLE: Final = field_tag(pb.Decision.TABLE_FIELD_NUMBER, False)
+_ROUND: Final = field_tag(pb.Decision.ROUND_FIELD_NUMBER, False)
+_SIZES: Final = field_tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, True)
+_SCORES: Final = field_tag(pb.Decision.SCORES_FIELD_NUMBER, True)
+_STOCK: Final = field_tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, False)
+_PENALTY: Final = field_tag(pb.Decision.PENALTY_FIELD_NUMBER, False)
+_SEED: Final = field_tag(pb.MatchStart.SEED_FIELD_NUMBER, False)
+_START_TABLE: Final = field_tag(pb.MatchStart.TABLE_FIELD_NUMBER, False)
+_END_TABLE: Final = field_tag(pb.MatchEnd.TABLE_FIELD_NUMBER, False)
+_END_SCORES: Final = field_tag(pb.MatchEnd.SCORES_FIELD_NUMBER, True)
+_WINNERS: Final = field_tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, True)
+_FORFEITS: Final = field_tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, True)
+_DECISION_EVENT: Final = field_tag(pb.Decision.EVENTS_FIELD_NUMBER, True)
+_END_EVENT: Final = field_tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, True)
+_DREW: Final = field_tag(pb.Event.DREW_FIELD_NUMBER, True)
+_DREW_SEAT: Final = field_tag(pb.Drew.SEAT_FIELD_NUMBER, False)
+_DREW_COUNT: Final = field_tag(pb.Drew.COUNT_FIELD_NUMBER, False)
+_DREW_REASON: Final = field_tag(pb.Drew.REASON_FIELD_NUMBER, True)
+_ENDED: Final = field_tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
+_ENDED_WINNER: Final = field_tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
+_ENDED_POINTS: Final = field_tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
+_ENDED_HAND: Final = field_tag(pb.RoundEnded.HANDS_FIELD_NUMBER, True)
+_ENDED_BLOCKED: Final = field_tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
 
 _LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
 _HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
@@ -233,20 +229,3 @@ class BatchWriter:
         _add_packed(self._item, _END_SCORES, table.match.scores)
         _add_packed(self._item, _WINNERS, tuple(table.winners))
         _add_packed(self._item, _FORFEITS, tuple(table.forfeits))
-
-
-def read_answers(request: pb.PlayRequest) -> list[Answer]:
-    """The answers in a message. One that has no body at all is an answer without an id."""
-    if request.WhichOneof("body") is None:
-        return [Answer(0, "")]
-    answers = []
-    for message in request.answers.answers[:]:
-        action: str = message.action
-        if action:
-            answers.append(Answer(message.id, action, message.call_uno, message.thinking_us))
-        elif message.HasField("error"):
-            answers.append(failed_answer(message.id, message.error, message.thinking_us))
-        else:
-            fault = Fault(ILLEGAL, "answered with no action")
-            answers.append(Answer(message.id, "", True, message.thinking_us, fault))
-    return answers

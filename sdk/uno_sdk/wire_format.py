@@ -1,0 +1,65 @@
+"""Protobuf's wire format, for the few messages that are too common to go through its objects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, final
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+_VARINT: Final = 0
+_FIXED_64: Final = 1
+_DELIMITED: Final = 2
+
+_ONE_BYTE: Final[list[bytes]] = [bytes([byte]) for byte in range(256)]
+
+
+def tag(field: int, delimited: bool) -> i64:
+    return field * 8 + (_DELIMITED if delimited else _VARINT)
+
+
+def varint(number: i64) -> bytes:
+    encoded = b""
+    while number >= 128:
+        encoded += _ONE_BYTE[number & 127 | 128]
+        number >>= 7
+    return encoded + _ONE_BYTE[number]
+
+
+@final
+class Fields:
+    """Steps through the fields of one message, which must be well formed."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._place: i64 = 0
+        self.number: i64 = 0
+        self.value: i64 = 0
+        """The field's value if it is a number, and otherwise its length."""
+
+    def step(self) -> bool:
+        if self._place >= len(self._data):
+            return False
+        key = self._varint()
+        self.number = key >> 3
+        kind = key & 7
+        if kind == _VARINT:
+            self.value = self._varint()
+        else:
+            self.value = self._varint() if kind == _DELIMITED else 8 if kind == _FIXED_64 else 4
+            self._place += self.value
+        return True
+
+    def content(self) -> bytes:
+        return self._data[int(self._place - self.value) : int(self._place)]
+
+    def _varint(self) -> i64:
+        value: i64 = 0
+        shift: i64 = 0
+        while True:
+            byte: i64 = self._data[self._place]
+            self._place += 1
+            value |= (byte & 127) << shift
+            if byte < 128:
+                return value
+            shift += 7
