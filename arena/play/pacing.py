@@ -33,6 +33,10 @@ class Pace:
             if answers:
                 lap = _REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP
                 fitting.append(lap * answers / max(seconds, 1e-9))
+            elif slot.player.inbox.waiting or slot.player.open_decisions() or not slot.ready:
+                # It may be the slowest of all, so a quick opponent must not open more tables.
+                fitting += [self.tables] if slot.player.inbox.seats else []
         if fitting:
             tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, self._most)))
-            self._growing, self.tables = tables > self.tables, tables
+            self._growing = tables > self.tables or (self._growing and self.tables in fitting)
+            self.tables = tables

@@ -133,6 +133,8 @@ class LocalWorker:
 
     def _hand_in(self, finished: list[OpenSet]) -> None:
         try:
+            if not self._stopping:  # The coordinator must hear why, before its last set ends.
+                self._note_retirements()
             for of_set in finished:
                 if lines := of_set.finish_one():
                     self.tell(m.Played(of_set.number, lines))

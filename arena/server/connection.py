@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 
 from uno_sdk.generated import referee_pb2 as pb
 
+MAX_MESSAGE_BYTES = 4 << 20
 MAX_UNREAD_BYTES = 32 << 20
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -31,7 +32,7 @@ class Connection:
     def __init__(self, context: Context, caller: Caller) -> None:
         self.closed = asyncio.Event()
         self.status = (grpc.StatusCode.OK, "")
-        self.why_closed = "its connection ended (as it also does after a message over 4 MiB)"
+        self.why_closed = "its connection ended (as it also does after a message far over 4 MiB)"
         self._context = context
         self._caller = caller
         self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
@@ -71,7 +72,10 @@ class Connection:
     async def _next_request(self) -> pb.PlayRequest | None:
         try:
             message = await self._context.read()
-            return pb.PlayRequest.FromString(message) if isinstance(message, bytes) else None
+            if isinstance(message, bytes) and len(message) > MAX_MESSAGE_BYTES:
+                self.close("it sent a message of over 4 MiB")
+            elif isinstance(message, bytes):
+                return pb.PlayRequest.FromString(message)
         except DecodeError:
             self.close("it sent bytes that are no PlayRequest")
         except grpc.aio.BaseError:

@@ -14,7 +14,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from arena.errors import InputError
-from arena.server.connection import Caller, Connection, Context
+from arena.server.connection import MAX_MESSAGE_BYTES, Caller, Connection, Context
 from arena.server.listening import Listen
 from arena.server.tokens import TokenBook
 from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
@@ -23,12 +23,12 @@ from uno_sdk.generated import referee_pb2 as pb
 HELLO_SECONDS = 10
 MAX_STRANGERS = 64
 """Calls that have not said hello. One more pushes the oldest out, so none can keep a bot out."""
-MAX_MESSAGE_BYTES = 4 << 20
 _, SERVICE, _METHOD = PLAY_METHOD.split("/")
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Otherwise two arenas silently share a port.
-    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # Above our own limit, since gRPC's refusal looks like a plain end of the stream.
+    ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
     ("grpc.max_concurrent_streams", 16),
     ("grpc.server_handshake_timeout_ms", HELLO_SECONDS * 1000),
     ("grpc.max_connection_idle_ms", HELLO_SECONDS * 1000),

@@ -61,7 +61,7 @@ def train(episodes: int, seed: int) -> Floats:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=20_000)
+    parser.add_argument("--episodes", type=int, default=12_000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     np.save(Path(__file__).with_name("weights.npy"), train(arguments.episodes, arguments.seed))

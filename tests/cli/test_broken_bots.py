@@ -83,6 +83,11 @@ def test_a_bot_that_always_sins_is_retired_and_its_open_matches_count(arena, sin
     arena("verify", "run")
 
 
+def test_a_retirement_that_ends_the_last_match_still_fails_the_run(arena):
+    ended, _ = host(arena, misbehaving(arena, "none", "always"), "--matches", 3, status=1)
+    assert ended.json["matches"] == 3
+
+
 @pytest.mark.parametrize("sin", ["children", "vandalise"])
 def test_what_harms_nobody_is_no_fault(arena, sin):
     assert (
@@ -113,7 +118,7 @@ def test_a_slow_import_is_not_on_the_clock(arena):
         ("anothers", {"illegal": 1}, "answered decision 1005 when decision 5 was due"),
         ("empty", {"illegal": 1}, "sent no id"),
         ("no_action", {"illegal": 1}, "answered with no action"),
-        ("oversized", {"crash": 1}, "larger than max"),
+        ("oversized", {"crash": 1}, "over 4 MiB"),
         ("garbage", {"crash": 1}, "no PlayRequest"),
         ("flood", {"illegal": 1}, "flooded"),
         ("big_flood", {"illegal": 1}, "flooded"),
