@@ -66,7 +66,8 @@ class LadderPlan(Plan):
         self._fit_if_due()
         lineup = self._choose(free)
         horizon = self._before + (self.target or 2 * self._handed_out)
-        matches = min(matches, horizon // (_BLOCKS_PER_BOT * len(self._active)))
+        each_plays = horizon * self._players // len(self._active)
+        matches = min(matches, each_plays // _BLOCKS_PER_BOT)
         if any(self._active[name].remote for name in lineup):
             matches = min(matches, _REMOTE_MATCHES // 2)
         count = max(1, matches // self._players)

@@ -84,7 +84,8 @@ class Pool:
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]
         self._launched += 1
-        self._add(key, LaunchedSlot(self._house, bot, self._new_player(bot), number), cores)
+        slot = LaunchedSlot(self._house, bot, self._new_player(bot), number, self._closing.copy())
+        self._add(key, slot, cores)
 
     def _add(self, key: Key, slot: Slot, cores: Cores | None) -> None:
         self.slots[key] = self.by_player[slot.player] = slot

@@ -106,8 +106,17 @@ class Slot:
 class LaunchedSlot(Slot):
     """Starts its process when it is needed, and again after each crash."""
 
-    def __init__(self, house: House, bot: BotSpec, player: Player, core: int) -> None:
+    def __init__(
+        self,
+        house: House,
+        bot: BotSpec,
+        player: Player,
+        core: int,
+        leaving: set[asyncio.Task[None]],
+    ) -> None:
+        """It starts only once the processes `leaving` to make room for it have gone."""
         super().__init__(house, bot, player)
+        self._leaving = leaving
         self._core = core
         self._life: asyncio.Task[None] | None = None
         self._process: BotProcess | None = None
@@ -139,6 +148,8 @@ class LaunchedSlot(Slot):
 
     async def _live(self) -> None:
         house = self._house
+        if self._leaving:
+            await asyncio.wait(self._leaving)
         token = new_token()
         self._joined.clear()
         self.connection = None

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import shlex
 from collections import Counter
 
@@ -44,7 +45,7 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
     assert "SyntaxError" in lines["syntax"]
     assert "not a .py file" in lines["report.docx"]
     assert "end of a match" in lines["ending"]
-    assert "error under official rules, match" in lines["opening"] and "'nope'" in lines["opening"]
+    assert re.search(r"error under \S+ rules, match \d+, decision \d+: .*'nope'", lines["opening"])
     repeat = next(line for line in printed.splitlines() if "Run it again" in line)
     assert (
         "Phase:      color" in arena(*shlex.split(repeat.split("with: arena")[1]), status=1).stdout

@@ -96,7 +96,7 @@ def test_only_a_bounded_number_of_processes_stay_alive_and_nobody_starves(arena)
         return running.process.poll() is not None
 
     wait_for(ended)
-    assert 2 <= most <= 5  # One that is being replaced overlaps its successor for a moment.
+    assert 2 <= most <= 3
     assert all(bot["matches"] for bot in running.finish().json["bots"])
 
 
