@@ -40,7 +40,7 @@ function cardFace(card) {
     ? Object.entries(spots).map(([color, [x, y]]) =>
         suitShape(color, `translate(${x} ${y}) scale(1.3)`, `ink-${color}`),
       )
-    : [suitShape(card[0], "translate(12 32) scale(0.9)", "pip"), mark(35, 58, 1.15)];
+    : [suitShape(card[0], "translate(12 32) scale(0.9)", "pip"), mark(30, 59, label === "+2" ? 0.9 : 1.1)];
   return svg(
     "svg",
     {
@@ -50,7 +50,7 @@ function cardFace(card) {
       "aria-label": cardName(card),
     },
     svg("rect", { x: 1, y: 1, width: 58, height: 86, rx: 7 }),
-    mark(label.length > 1 ? 14 : 12, 14, 0.52),
+    mark(label.length > 1 || GLYPHS[label] ? 15 : 12, 14, 0.5),
     middle,
   );
 }
