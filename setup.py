@@ -40,7 +40,6 @@ def extensions() -> list[Any]:
     return mypycify(
         [*flags, "--explicit-package-bases", *ENGINE, *SDK, *REFEREE],
         group_name="uno_engine.native",
-        opt_level="2",
         include_runtime_files=True,  # So that the compiler can inline them.
         debug_level="0",
     )

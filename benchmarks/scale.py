@@ -74,15 +74,12 @@ def _games(folder: str) -> list[tuple[int, int]]:
 def ladder() -> None:
     """A ladder's rate beside a host's, and its memory with 100 bots"""
     bots = [write_bot(f"bot{number}.py", top=f"# {number}") for number in range(100)]
-    hosted = arena("host", *bots[:2], "--matches", 1500, "--json")
-    rate = hosted.json["rounds"] / hosted.seconds
-    for count, matches in ((8, 1500), (100, 6000)):
-        folder = f"ladder{count}"
-        arena("ladder", "add", *bots[:count], "--dir", folder)
-        run = arena(
-            "ladder", "run", "--dir", folder, "--matches", matches, "--json", family=count > 8
-        )
-        share = run.json["rounds"] / run.seconds / rate
+    rate = 20_000 / arena("host", *bots[:2], *ONE_ROUND, "--matches", 20_000).seconds
+    for count, matches in ((8, 20_000), (100, 20_000)):
+        folder = f"ladder-{count}-{matches}"
+        arena("ladder", "add", *bots[:count], "--single-round", "--dir", folder)
+        run = arena("ladder", "run", "--dir", folder, "--matches", matches, family=count > 8)
+        share = matches / run.seconds / rate
         memory = f", {run.total_mb:,.0f} MB in all its processes" if run.total_mb else ""
         print(f"  {count} new bots, {matches:,} matches: {share:.0%} of host's rate{memory}")
 

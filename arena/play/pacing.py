@@ -8,6 +8,8 @@ from arena.play.slots import Slot
 
 _EVERY_SECONDS = 0.25
 _GROWING_SECONDS = 0.04
+_TRANSIT_SECONDS = 0.004
+"""Of each message's clock time. Or a quick bot at its last few tables would pass for a slow one."""
 _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
@@ -30,6 +32,8 @@ class Pace:
         fitting = []
         for slot in slots:
             answers, seconds = slot.player.take_pace()
+            seconds -= _TRANSIT_SECONDS * slot.messages
+            slot.messages = 0
             if answers:
                 lap = _REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP
                 fitting.append(lap * answers / max(seconds, 1e-9))
