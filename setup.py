@@ -18,6 +18,8 @@ REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
     "arena/event_cache.py",
     "arena/logs/lines.py",
+    "arena/logs/tally.py",
+    "arena/play/sets.py",
     "arena/server/answers.py",
     "arena/server/batches.py",
 ]

@@ -5,12 +5,13 @@ from uno_sdk import Action, Bot, View
 
 class RandomBot(Bot):
     def choose(self, view: View) -> Action:
-        plays = [action for action in view.legal_actions if action.card]
-        if len(plays) == 1:
-            return plays[0]
-        if not plays:
-            return view.rng.choice(view.legal_actions)
+        legal = view.legal_actions  # The plays come first.
+        if not legal[0].card:
+            return view.rng.choice(legal)
+        if len(legal) == 1 or not legal[1].card:
+            return legal[0]
         # A card first, so that two copies count twice, and a wild's four colours count once.
-        playable = {action.card for action in plays}
+        playable = {action.card for action in legal}
         card = view.rng.choice([card for card in view.hand if card in playable])
-        return view.rng.choice([action for action in plays if action.card is card])
+        plays = [action for action in legal if action.card is card]
+        return view.rng.choice(plays) if len(plays) > 1 else plays[0]

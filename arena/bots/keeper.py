@@ -1,82 +1,53 @@
-"""Runs one bot process, and makes sure that nothing of it outlives the arena.
+"""The process that watches one bot, so that nothing of the bot outlives the arena.
 
-    python keeper.py OUTPUT_FILE PROGRAM [ARGUMENT...]
-
-The arena holds this program's standard input. When that closes, however the arena ended, or when
-the bot exits, every descendant is killed. Standard output gets the bot's process id on a line,
-and at the end its exit status on a line and the tail of what it printed.
-
-It is a script, run without site-packages, so it imports nothing of ours.
+Its standard input is a socket, whose other end the arena holds. When that closes, however the
+arena ended, or when the bot exits, every descendant is killed. The socket gets the keeper's and
+the bot's process ids on a line, and at the end the bot's exit status on a line and the tail of
+what it printed.
 """
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
-import fcntl
 import os
 import select
 import signal
 import sys
 
-MAX_OUTPUT_BYTES = 4 << 20
-"""For one bot's file, which all of its processes share."""
-TAIL_BYTES = 4000
-CANNOT_RUN = 127
-_CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output is dropped]\n"
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+from arena.bots.output import Output
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 4, 15, 36
 
 
-class Output:
-    def __init__(self, path: str) -> None:
-        self.tail = b""
-        self._path = path
-        self._full = False
-        self._open_line = b""
-
-    def write_lines(self, data: bytes) -> None:
-        """Hold an unfinished line back, or it would be mixed with another process's."""
-        data = self._open_line + data
-        whole = data.rfind(b"\n") + 1 if len(data) < TAIL_BYTES else len(data)
-        self._open_line = data[whole:]
-        self.write(data[:whole])
-
-    def finish(self, data: bytes) -> None:
-        data = self._open_line + data
-        self.write(data if data.endswith(b"\n") or not data else data + b"\n")
-
-    def write(self, data: bytes) -> None:
-        self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
-        if self._full or not data:
-            return
-        with contextlib.suppress(OSError), open(self._path, "ab") as file:  # noqa: PTH123
-            fcntl.flock(file, fcntl.LOCK_EX)
-            room = MAX_OUTPUT_BYTES - os.fstat(file.fileno()).st_size
-            self._full = len(data) > room
-            if room >= 0:
-                file.write(data[:room] + _CAPPED if self._full else data)
+def fork_bot(name: str, output_file: str) -> None:
+    """It returns only in the new process, which is to become the bot. This one is its keeper."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    printed, printed_end = os.pipe()
+    if bot := os.fork():
+        try:
+            os.close(printed_end)
+            _keep(bot, printed, Output(output_file))
+        finally:
+            os._exit(0)
+    os.setpgid(0, 0)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(_PR_SET_NAME, name.encode())  # For `top`.
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    for descriptor, standard in ((nothing, 0), (printed_end, 1), (printed_end, 2)):
+        os.dup2(descriptor, standard)
+    for descriptor in (nothing, printed, printed_end):
+        os.close(descriptor)
 
 
-def _prctl(option: int, value: int) -> None:
+def hide_memory() -> None:
+    """Keep other processes of this user, such as bots, out of our memory and environment."""
+    _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def _prctl(option: int, value: int | bytes) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
-
-
-def _start(command: list[str], output: int) -> int:
-    if pid := os.fork():
-        return pid
-    try:
-        os.setpgid(0, 0)
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(output, 1)
-        os.dup2(output, 2)
-        os.execvp(command[0], command)
-    except OSError as error:
-        os.write(2, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
-    finally:
-        os._exit(CANNOT_RUN)
 
 
 def _children() -> list[int]:
@@ -118,27 +89,17 @@ def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
                 sources.remove(printed)
 
 
-def main(path: str, command: list[str]) -> None:
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    printed, printed_end = os.pipe()
-    bot = _start(command, printed_end)
-    os.close(printed_end)
-    output = Output(path)
+def _keep(bot: int, printed: int, output: Output) -> None:
     try:
         signals, signals_end = os.pipe()
         os.set_blocking(signals_end, False)
         signal.set_wakeup_fd(signals_end)
         for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: None)
-        os.write(1, b"%d\n" % bot)
+        os.write(0, b"%d %d\n" % (os.getpid(), bot))
         status = _watch(bot, printed, signals, output)
     finally:
         _kill_everything(bot)
     unread = select.select([printed], [], [], 0)[0]
     output.finish(os.read(printed, 1 << 20) if unread else b"")
-    with contextlib.suppress(OSError):
-        os.write(1, f"{'' if status is None else status}\n".encode() + output.tail)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:])
+    os.write(0, f"{'' if status is None else status}\n".encode() + output.tail)

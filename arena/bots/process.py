@@ -1,24 +1,27 @@
-"""A launched bot process, seen from the arena."""
+"""Launched bot processes, seen from the arena."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import ctypes
+import json
 import os
 import signal
+import socket
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.bots import keeper
+from arena.bots import nursery
+from arena.bots.spec import SDK_ARGUMENTS
 
 _KEEPER_PATIENCE = 5.0
-_PR_SET_DUMPABLE = 4
 
 
 @dataclass(frozen=True)
 class Launch:
+    name: str
     command: list[str]
     folder: str
     environment: dict[str, str]
@@ -40,33 +43,21 @@ class Exit:
 
 
 class BotProcess:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
-        self._keeper = process
-        self.pid = 0
-        self.exit = asyncio.create_task(self._wait())
+    """It is reached through its keeper's socket."""
 
-    @classmethod
-    async def start(cls, launch: Launch, output: Path) -> BotProcess:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", "-S", keeper.__file__, str(output), *launch.command),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-            cwd=launch.folder,
-            env=launch.environment,
-            start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
-        )
-        return cls(process)
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._writer = writer
+        self._keeper = self.pid = 0
+        self.exit = asyncio.create_task(self._wait(reader))
 
-    async def _wait(self) -> Exit:
-        assert self._keeper.stdout is not None
-        self.pid = int(await self._keeper.stdout.readline() or 0)
-        status, newline, output = (await self._keeper.stdout.read()).partition(b"\n")
-        await self._keeper.wait()
+    async def _wait(self, reader: asyncio.StreamReader) -> Exit:
+        report = b""
+        with contextlib.suppress(ConnectionError), contextlib.closing(self._writer):
+            self._keeper, self.pid = map(int, (await reader.readline() or b"0 0").split())
+            report = await reader.read()
+        status, newline, output = report.partition(b"\n")
         if not newline:  # The keeper itself was killed, so its work falls to us.
-            if self.pid:
-                with contextlib.suppress(OSError):
-                    os.killpg(self.pid, signal.SIGKILL)
+            _kill_group(self.pid)
             return Exit(-signal.SIGKILL, "")
         return Exit(int(status) if status else None, output.decode(errors="replace").strip())
 
@@ -74,13 +65,60 @@ class BotProcess:
         """Give it `patience` seconds to exit by itself, then kill it and all that it started."""
         if patience:
             await asyncio.wait([self.exit], timeout=patience)
-        assert self._keeper.stdin is not None
-        self._keeper.stdin.close()
+        with contextlib.suppress(OSError):
+            self._writer.write_eof()
         await asyncio.wait([self.exit], timeout=_KEEPER_PATIENCE)
         if not self.exit.done():
-            with contextlib.suppress(ProcessLookupError):
-                self._keeper.kill()
-        return await self.exit
+            _kill_group(self._keeper)
+            self._writer.close()
+        return await asyncio.shield(self.exit)
+
+
+def _kill_group(leader: int) -> None:
+    if leader:
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+class Launcher:
+    """Starts bots, through a nursery that it starts when one is needed."""
+
+    def __init__(self) -> None:
+        self._nursery: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    async def start(self, launch: Launch, output: Path) -> BotProcess:
+        in_our_python = launch.command[:-1] == [sys.executable, *SDK_ARGUMENTS]
+        forkable = in_our_python and sys.platform == "linux"  # macOS's libraries forbid it.
+        ours, theirs = socket.socketpair()
+        with theirs:
+            kind = nursery.RUN_HERE if forkable else nursery.EXECUTE
+            socket.send_fds(self._orders(), [kind], [theirs.fileno()])
+        reader, writer = await asyncio.open_connection(sock=ours)
+        writer.write(json.dumps(vars(launch) | {"output": str(output)}).encode() + b"\n")
+        return BotProcess(reader, writer)
+
+    def close(self) -> None:
+        if self._nursery:
+            (process, orders), self._nursery = self._nursery, None
+            orders.close()
+            process.kill()
+            process.wait()
+
+    def _orders(self) -> socket.socket:
+        if self._nursery is None or self._nursery[0].poll() is not None:
+            self.close()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", nursery.__name__],
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=bot_environment(dict(os.environ), "", ""),
+                    start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
+                )
+            self._nursery = (process, ours)
+        return self._nursery[1]
 
 
 def bot_environment(inherited: dict[str, str], address: str, token: str) -> dict[str, str]:
@@ -96,9 +134,3 @@ def bot_environment(inherited: dict[str, str], address: str, token: str) -> dict
         # So that the order of a set of cards is the same in every process, and a seed repeats.
         "PYTHONHASHSEED": "0",
     }
-
-
-def hide_memory() -> None:
-    """Keep other processes of this user, such as bots, out of our memory and environment."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)

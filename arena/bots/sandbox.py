@@ -69,7 +69,8 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "PYTHONPATH": _LIBRARY,
         }
-        return Launch(arguments, "/", bot_environment(environment, f"unix:{_SOCKET}", token))
+        environment = bot_environment(environment, f"unix:{_SOCKET}", token)
+        return Launch(bot.name, arguments, "/", environment)
 
     def _copy_of(self, bot: BotSpec) -> Path:
         """A copy, since the bot's own folder may also hold its rivals, or the run."""

@@ -8,6 +8,8 @@ from typing import Literal
 
 import msgspec
 
+SDK_ARGUMENTS = ("-P", "-m", "uno_sdk.launch")
+
 
 class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
@@ -39,4 +41,4 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     def launch_command(self) -> list[str]:
         if self.command:
             return list(self.command)
-        return [self.python or sys.executable, "-P", "-m", "uno_sdk.launch", self.file]
+        return [self.python or sys.executable, *SDK_ARGUMENTS, self.file]

@@ -13,8 +13,8 @@ from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.errors import ArenaError
 from arena.logs.manifest import Game, Limits, Manifest
+from arena.logs.records import PlayedSet
 from arena.logs.run import Run
-from arena.logs.writer import PlayedSet
 from arena.play import messages as m
 from arena.play.check_plan import CheckPlan, Finding
 from uno_engine import Rules

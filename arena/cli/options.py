@@ -73,8 +73,14 @@ class Length:
 @dataclasses.dataclass
 class LimitOptions:
     tables: Annotated[
-        int, _bots("The most matches open at once. Default: 512.", min=1, max=8192, metavar="N")
-    ] = 512
+        int | None,
+        _bots(
+            "The most matches open at once. Default: 512, or 2048 single rounds.",
+            min=1,
+            max=8192,
+            metavar="N",
+        ),
+    ] = None
     sandbox: Annotated[bool, _bots("Confine each bot with bubblewrap.", "--sandbox")] = False
     memory_limit: Annotated[
         str | None, _bots("For each sandboxed bot. Default: 1G.", metavar="SIZE")

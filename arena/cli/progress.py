@@ -13,8 +13,8 @@ from rich.table import Column
 from arena.bots.spec import BotSpec
 from arena.cli.faults import command, describe_fault, how_to_repeat
 from arena.cli.terminal import err, note, safe, warn
+from arena.logs.records import PlayedSet
 from arena.logs.run import Run
-from arena.logs.writer import PlayedSet
 from arena.play import messages as m
 from arena.play.coordinator import Observer
 from arena.play.plan import Plan

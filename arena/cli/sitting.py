@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import gc
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -99,8 +98,6 @@ def play(
             await coordinator.run(make_workers(setup, jobs, venue.cluster, note))
             return coordinator.interrupted
 
-        gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
-        gc.set_threshold(50_000)
         try:
             with display:
                 interrupted = asyncio.run(coordinate())

@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.ladder.pairing import Pairing
 from arena.ladder.roster import Roster, Sitting
 from arena.logs.index import Index
-from arena.logs.writer import PlayedSet
+from arena.logs.records import PlayedSet
 from arena.play.messages import Block, Expect, Order, Pardon, Retired
 from arena.play.plan import Plan
 from arena.stats.ratings import fit_ratings

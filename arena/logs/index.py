@@ -18,7 +18,7 @@ import msgspec
 from arena.errors import InputError
 from arena.logs import database
 from arena.logs.reader import Complain, LogReader, records
-from arena.logs.records import Record, Summary, read_summary
+from arena.logs.records import UNREAD, Record, Summary, read_summary
 from arena.logs.run import Run
 from arena.logs.tally import Outcome, Tally, Totals, outcome_of
 
@@ -135,9 +135,8 @@ class Index:
                 if len(sets) >= _CATCH_UP_SETS and reader.frame > sets[-1][0]:
                     self.add(sets, reader.frame)
                     sets, seen = [], set()
-                # A round's Raw would keep its whole line in memory, and only their number counts.
                 for match in matches:
-                    match.rounds = [msgspec.Raw()] * len(match.rounds)
+                    match.rounds = [UNREAD] * len(match.rounds)
                 sets.append((reader.frame, matches))
                 seen |= numbers
         self.add(sets, reader.end)

@@ -35,7 +35,7 @@ class Game(msgspec.Struct, frozen=True):
 class Limits(msgspec.Struct, frozen=True):
     """How the bots are run. `arena resume` keeps to them."""
 
-    tables: int = 512
+    tables: int | None = None
     thinkers: int | None = None
     processes: int = 32
     sandbox: bool = False

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
+from arena.referee.faults import FaultKind
+
 LOG_FORMAT = 1
 MAX_LINE_BYTES = 64 << 20
 
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
 else:
     CardText = Literal[(*_COLORED, "W", "W4")]
     ActionText = Literal[tuple(_ACTIONS)]
-FaultKind = Literal["timeout", "illegal", "error", "crash"]
 
 
 class _Event(msgspec.Struct, tag_field="type", gc=False):
@@ -142,6 +143,18 @@ class Summary(Header, gc=False):
     """A line with its rounds left unread, which is many times quicker."""
 
     rounds: list[msgspec.Raw]
+
+
+UNREAD = msgspec.Raw()
+"""A round of a `Summary` that is only counted. A real one would keep its whole line in memory."""
+
+
+class PlayedSet(msgspec.Struct, gc=False):
+    """A finished set, on its way to the log."""
+
+    number: int
+    lines: list[bytes]
+    matches: list[Summary]
 
 
 class Record(Header, gc=False):

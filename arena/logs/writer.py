@@ -7,32 +7,16 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from arena.errors import ArenaError
 from arena.logs import database, frames
 from arena.logs.index import PlacedSet, open_index_for_writing
 from arena.logs.reader import Complain
-from arena.logs.records import MAX_LINE_BYTES, Summary, read_summary
+from arena.logs.records import MAX_LINE_BYTES, PlayedSet
 from arena.logs.run import Run
 
 SYNC_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class PlayedSet:
-    number: int
-    lines: list[bytes]
-    matches: list[Summary]
-
-    @staticmethod
-    def of(number: int, lines: list[bytes]) -> PlayedSet:
-        if max(map(len, lines)) > MAX_LINE_BYTES:
-            raise ArenaError(
-                f"a match of set {number} is over the log's limit of {MAX_LINE_BYTES >> 20} MiB. "
-                "Lower the target or max_turns."
-            )
-        return PlayedSet(number, lines, [read_summary(line) for line in lines])
 
 
 class LogWriter:
@@ -44,6 +28,9 @@ class LogWriter:
         self._unframed_bytes = 0
         self._unindexed: list[PlacedSet] = []
         self._synced_at = time.monotonic()
+        self._disk = ThreadPoolExecutor(1)
+        self._syncing: tuple[Future[None], list[PlacedSet], int] | None = None
+        """A wait for the disk, the sets that it covers, and where they end."""
         self._failed = False
         with self._disk_errors():
             self.index = open_index_for_writing(run)
@@ -55,29 +42,48 @@ class LogWriter:
             os.ftruncate(self._file, self._end)  # A frame after a torn one could not be read.
 
     def add(self, played: PlayedSet) -> None:
+        if max(map(len, played.lines)) > MAX_LINE_BYTES:
+            raise ArenaError(
+                f"a match of set {played.number} is over the log's limit of "
+                f"{MAX_LINE_BYTES >> 20} MiB. Lower the target or max_turns."
+            )
         self._unframed.append(played)
         self._unframed_bytes += sum(map(len, played.lines))
         if self._unframed_bytes >= frames.FRAME_BYTES:
             self._write_frame()
 
     def sync_if_due(self) -> None:
-        if time.monotonic() - self._synced_at >= SYNC_SECONDS:
-            self.sync()
+        """It never waits for the disk, since every bot would wait too."""
+        if self._syncing and self._syncing[0].done():
+            self._finish_sync()
+        if not self._syncing and time.monotonic() - self._synced_at >= SYNC_SECONDS:
+            self._begin_sync()
 
     def sync(self) -> None:
+        self._finish_sync()
+        self._begin_sync()
+        self._finish_sync()
+
+    def _begin_sync(self) -> None:
         self._write_frame()
         if self._unindexed:
-            with self._disk_errors():
-                os.fsync(self._file)
-                self.index.add(self._unindexed, self._end)
+            self._syncing = (self._disk.submit(os.fsync, self._file), self._unindexed, self._end)
             self._unindexed = []
         self._synced_at = time.monotonic()
+
+    def _finish_sync(self) -> None:
+        if self._syncing:
+            (waiting, sets, end), self._syncing = self._syncing, None
+            with self._disk_errors():
+                waiting.result()
+                self.index.add(sets, end)
 
     def close(self) -> None:
         try:
             if not self._failed:
                 self.sync()
         finally:
+            self._disk.shutdown()
             with contextlib.suppress(OSError):
                 os.ftruncate(self._file, self._end)
             os.close(self._file)

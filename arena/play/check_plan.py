@@ -10,8 +10,7 @@ from pathlib import Path
 from arena.bots import sparring
 from arena.bots.spec import BotSpec
 from arena.logs.manifest import Game
-from arena.logs.records import Acted, LoggedFault, Record, read_record
-from arena.logs.writer import PlayedSet
+from arena.logs.records import Acted, LoggedFault, PlayedSet, Record, read_record
 from arena.play.messages import Block, Retired
 from arena.play.plan import Plan
 from uno_engine import Phase, Round, Rules

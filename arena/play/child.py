@@ -16,6 +16,7 @@ from arena.errors import ArenaError
 from arena.play import messages as m
 
 _MAX_DEATHS = 3
+_REPORT_SECONDS = 0.02
 
 
 @dataclasses.dataclass(frozen=True)
@@ -91,11 +92,11 @@ class ChildWorker:
             _send(writer, m.Drain())
         if self._stopping:
             _send(writer, _Stop(False))
-        async for report in _receive(reader):
-            if isinstance(report, m.Played | m.Dropped):
-                for number in [report.set] if isinstance(report, m.Played) else report.sets:
+        async for reports in _receive(reader):
+            for report in reports:
+                for number in m.sets_closed_by(report):
                     self._blocks.pop(number, None)
-            tell(report)
+                tell(report)
         self._writer = None
         writer.close()
         return await child.wait()
@@ -115,11 +116,18 @@ async def _serve() -> None:
     reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0), limit=1 << 22)
     messages = _receive(reader)
     worker = LocalWorker(await anext(messages))
+    reports: list[m.Report] = []
+
+    def send_reports() -> None:
+        _send(writer, reports)
+        reports.clear()
 
     def tell(report: m.Report) -> None:
         if isinstance(report, m.Failed) and not isinstance(report.error, ArenaError):
             report = m.Failed(RuntimeError("".join(traceback.format_exception(report.error))))
-        _send(writer, report)
+        if not reports:  # Together, since waking the coordinator costs more than a set does.
+            asyncio.get_running_loop().call_later(_REPORT_SECONDS, send_reports)
+        reports.append(report)
 
     gently = False
     try:
@@ -131,6 +139,7 @@ async def _serve() -> None:
             worker.order(message)
     finally:
         await worker.stop(gently)
+        send_reports()
         writer.close()
         with contextlib.suppress(ConnectionError):
             await writer.wait_closed()

@@ -13,7 +13,7 @@ from typing import Any
 import distributed
 
 from arena import __version__
-from arena.bots.keeper import Output
+from arena.bots.output import Output
 from arena.bots.snapshot import files_of
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
@@ -110,8 +110,7 @@ class ClusterWorker:
             Output(str(self._setup.output / name)).write(printed)
         for report in result.reports:
             self._tell(report)
-        matches = sum(size for _, size in block.sets)
-        fitting = int(matches * _BLOCK_SECONDS / max(result.seconds, 1e-3))
+        fitting = int(block.matches * _BLOCK_SECONDS / max(result.seconds, 1e-3))
         self._block_size = max(4, min(fitting, 4 * self._block_size, _MAX_BLOCK))
         self._open_blocks -= 1
         self._ask_for_work()

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from arena.bots.spec import BotSpec
 from arena.logs.index import Index
 from arena.logs.manifest import Manifest
+from arena.logs.records import PlayedSet
 from arena.logs.tally import Outcome, outcome_of
-from arena.logs.writer import PlayedSet
 from arena.play.host_plan import HostPlan
+from arena.play.messages import Block
 from arena.stats.sequential import BOUND, SequentialTest
 
 _GAUGE = 17
+_FIRST_OPEN = 256
 
 
 class OrderedTest:
@@ -49,9 +51,19 @@ class ComparePlan(HostPlan):
         super().__init__([new] + [old] * (index.run.manifest.game.players - 1), index, resumed)
         self._ordered = OrderedTest.of_log(index)
         self._unlogged: dict[int, PlayedSet] = {}
+        self._open = 0
         self.done = self._ordered.test.verdict != "undecided"
 
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        """No more are open than have finished, since an early verdict would waste them."""
+        finished = self.matches + len(self._unlogged) * len(self._lineup)
+        room = max(_FIRST_OPEN, finished) - self._open
+        block = super().next_block(min(matches, room), remote) if room > 0 else None
+        self._open += block.matches if block else 0
+        return block
+
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._open -= len(played.matches)
         winners = [[match.bots[seat] for seat in match.winners] for match in played.matches]
         counted = self._ordered.test.sets
         self._ordered.add(played.number, outcome_of(played.matches[0].bots, winners))

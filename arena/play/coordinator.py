@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Protocol
 
-from arena.logs.writer import PlayedSet
+from arena.logs.records import PlayedSet
 from arena.play import messages as m
 from arena.play.plan import Plan
 from arena.play.worker import LocalWorker
@@ -139,9 +139,9 @@ class Coordinator:
     def _handle(self, worker: m.Worker, report: m.Report) -> None:
         plan = self._plan
         match report:
-            case m.Played(number, lines) if number in self._open_sets:
+            case PlayedSet(number) if number in self._open_sets:
                 self._open_sets.remove(number)
-                for played in plan.accept(PlayedSet.of(number, lines)):
+                for played in plan.accept(report):
                     self._log.add(played)
                     self._observer.on_set(played)
             case m.Hungry():

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from arena.bots.spec import BotSpec
 from arena.logs.index import Index
-from arena.logs.writer import PlayedSet
+from arena.logs.records import PlayedSet
 from arena.play.messages import Block, Expect, Order, Retired
 from arena.play.plan import LoggedSets, Plan, set_size
 

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from arena.bots.spec import BotSpec
 from arena.logs.manifest import Game, Limits
+from arena.logs.records import PlayedSet
 from arena.server.listening import Listen
 
 
@@ -37,6 +38,10 @@ class Block:
     """In place of the run's."""
     salt: str = ""
     """Makes the deals fresh for sets that a remote bot may have seen begin."""
+
+    @property
+    def matches(self) -> int:
+        return sum(size for _, size in self.sets)
 
     @property
     def has_remote(self) -> bool:
@@ -72,12 +77,6 @@ class Hungry:
     matches: int
     stands_for: int = 1
     """How many blocks it plays side by side."""
-
-
-@dataclass(frozen=True)
-class Played:
-    set: int
-    lines: list[bytes]
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,14 @@ class Failed:
     error: BaseException
 
 
-Report = Hungry | Played | Dropped | Retired | Presence | Problem | Failed
+Report = Hungry | PlayedSet | Dropped | Retired | Presence | Problem | Failed
 Tell = Callable[[Report], None]
+
+
+def sets_closed_by(report: Report) -> list[int]:
+    if isinstance(report, PlayedSet):
+        return [report.number]
+    return report.sets if isinstance(report, Dropped) else []
 
 
 class Worker(Protocol):

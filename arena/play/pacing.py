@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from arena.play.messages import Setup
 from arena.play.slots import Slot
 
 _EVERY_SECONDS = 0.25
@@ -12,14 +13,17 @@ _TRANSIT_SECONDS = 0.004
 """Of each message's clock time. Or a quick bot at its last few tables would pass for a slow one."""
 _FIRST = 4
 _GROWTH = 4
+_MOST, _MOST_ROUNDS = 512, 2048
+"""Unless told. Larger batches are cheaper, but a verdict must wait for the open matches, so only
+single rounds get the most."""
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
 """The seconds in which the slowest bot should get round all the tables."""
 
 
 class Pace:
-    def __init__(self, most: int, thinkers: int) -> None:
-        self._most = most
-        self._least = min(most, max(_FIRST, 2 * thinkers))
+    def __init__(self, setup: Setup) -> None:
+        self._most = setup.limits.tables or (_MOST if setup.game.rules["target"] else _MOST_ROUNDS)
+        self._least = min(self._most, max(_FIRST, 2 * setup.thinkers))
         self._adjusted_at = 0.0
         self._growing = True
         self.tables = self._least

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from arena.logs.writer import PlayedSet
+from arena.logs.records import PlayedSet
 from arena.play.messages import Block, Order, Retired
 
 

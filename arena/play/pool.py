@@ -79,7 +79,9 @@ class Pool:
         await asyncio.gather(*(slot.close(gently) for slot in self.slots.values()), *self._closing)
 
     def _new_player(self, bot: BotSpec) -> Player:
-        return Player(self._referee.control, self.conducts.setdefault(bot.name, Conduct()))
+        player = Player(self._referee.control, self.conducts.setdefault(bot.name, Conduct()))
+        player.inbox.on_waiting = self._house.writer.draft
+        return player
 
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]

@@ -6,12 +6,13 @@ from collections import deque
 
 from arena.logs.lines import encode_line
 from arena.logs.manifest import Game
+from arena.logs.records import PlayedSet
 from arena.play.messages import Block
 from arena.play.slots import Slot
 from arena.referee.referee import Referee
 from arena.referee.table import Table
-from uno_engine import Rules
 from uno_engine.match import Match
+from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
 
 
@@ -24,18 +25,20 @@ class OpenSet:
         self._names = names
         self._finished = 0
 
-    def finish_one(self) -> list[bytes] | None:
-        """Note that a table has closed. After the last, the set's lines."""
+    def finish_one(self) -> PlayedSet | None:
+        """Note that a table has closed. After the last, the whole set."""
         self._finished += 1
         if self._finished < self.size:
             return None
-        lines = []
+        played = PlayedSet(self.number, [], [])
         for rotation, table in enumerate(self.tables):
             number = match_number(self.number, rotation, len(self._names))
             bots = [self._names[place] for place in self.seatings[rotation]]
-            lines.append(encode_line(table, number, self.number, self.size, bots))
+            line, summary = encode_line(table, number, self.number, self.size, bots)
+            played.lines.append(line)
+            played.matches.append(summary)
             table.seats.clear()  # They point back at it, and would wait for the cycle collector.
-        return lines
+        return played
 
 
 class OpenBlock:
@@ -44,7 +47,7 @@ class OpenBlock:
         self.names = [bot.name for bot in block.lineup]
         self.slots: list[list[Slot]] | None = None
         """By lane, once the pool has had room."""
-        self.unopened = sum(size for _, size in block.sets)
+        self.unopened = block.matches
         self._duplicate = game.duplicate and not block.has_remote
         self.lanes = max(size for _, size in block.sets) if self._duplicate else 1
         self._seed = game.seed

@@ -10,16 +10,16 @@ from typing import Any, Protocol
 
 import grpc
 
-from arena.bots.process import BotProcess, Exit, Launch
+from arena.bots.process import BotProcess, Exit
 from arena.bots.spec import BotSpec
 from arena.bots.starvation import StarvationMeter
-from arena.logs.run import file_name
 from arena.play.messages import Presence, Problem, Setup, Tell
 from arena.reasons import OUTPUT_FOLLOWS
 from arena.referee.clock import TICK
 from arena.referee.faults import CRASH, MAX_REASON, Fault
 from arena.referee.player import SPARE_MESSAGES, Player
 from arena.server.answers import read_answers
+from arena.server.batches import BatchWriter
 from arena.server.connection import Connection
 from arena.server.service import Server
 from arena.server.tokens import new_token, token_hash
@@ -37,6 +37,7 @@ class House(Protocol):
 
     setup: Setup
     server: Server
+    writer: BatchWriter
     tell: Tell
     starting: asyncio.Semaphore
 
@@ -44,7 +45,7 @@ class House(Protocol):
 
     def pump(self) -> None: ...
 
-    def launch(self, bot: BotSpec, token: str, core: int) -> Launch: ...
+    async def launch(self, bot: BotSpec, token: str, core: int) -> BotProcess: ...
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
@@ -170,10 +171,8 @@ class LaunchedSlot(Slot):
     async def _start(self, token: str) -> str | None:
         """Launch the process and wait for it to be ready. Returns why it never was."""
         house = self._house
-        output = house.setup.output.resolve() / f"{file_name(self.bot.name)}.log"
         try:
-            launch = house.launch(self.bot, token, self._core)
-            self._process = process = await BotProcess.start(launch, output)
+            self._process = process = await house.launch(self.bot, token, self._core)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             return f"it could not be started: {error.strerror}: {error.filename}"
         allowed = house.setup.limits.start_time if house.setup.game.move_time else math.inf

@@ -103,8 +103,7 @@ class _Station:
 
     def _on_report(self, report: m.Report) -> None:
         waiting = [job for job in self._jobs if not job.done.done()]
-        if isinstance(report, m.Played | m.Dropped):
-            numbers = {report.set} if isinstance(report, m.Played) else set(report.sets)
+        if numbers := set(m.sets_closed_by(report)):
             waiting = [job for job in waiting if job.open_sets & numbers]
             for job in waiting:
                 job.open_sets -= numbers

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import shutil
 import tempfile
@@ -11,9 +12,11 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
-from arena.bots.process import Launch, bot_environment, hide_memory
+from arena.bots.keeper import hide_memory
+from arena.bots.process import BotProcess, Launch, Launcher, bot_environment
 from arena.bots.sandbox import Sandbox
 from arena.bots.spec import BotSpec
+from arena.logs.run import file_name
 from arena.play import messages as m
 from arena.play.pacing import Pace
 from arena.play.pool import Pool
@@ -27,6 +30,7 @@ from arena.server.batches import BatchWriter
 from arena.server.listening import Listen
 from arena.server.service import Server
 
+_OBJECTS_PER_SEARCH = 200_000
 _MAX_BLOCKS = 4
 """Blocks that may wait at once, so that the next line-up's processes start during this one."""
 
@@ -40,9 +44,9 @@ class LocalWorker:
         self.tell: m.Tell = lambda report: None
         self._time = SteadyTime(time.monotonic())
         self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
-        self._writer = BatchWriter(setup.game.move_seconds)
+        self.writer = BatchWriter(setup.game.move_seconds)
         self._pool = Pool(self, self._referee)
-        self._pace = Pace(setup.limits.tables, setup.thinkers)
+        self._pace = Pace(setup)
         self._blocks: list[OpenBlock] = []
         self._tables: dict[Table, OpenSet] = {}
         self._retired: set[str] = set()
@@ -50,11 +54,14 @@ class LocalWorker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._private: Path | None = None
         self._sandbox: Sandbox | None = None
+        self._launcher = Launcher()
         self._address = ""
 
     async def start(self, tell: m.Tell) -> None:
         self.tell = tell
         hide_memory()
+        gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
+        gc.set_threshold(_OBJECTS_PER_SEARCH)
         if self.setup.listen:
             self.listening = self.server.listen_for_remote_bots(self.setup.listen)
         if self.setup.limits.sandbox:
@@ -96,6 +103,7 @@ class LocalWorker:
         finally:
             for task in self._tasks:
                 task.cancel()
+            self._launcher.close()
             await self.server.stop()
             if self._private:
                 shutil.rmtree(self._private, ignore_errors=True)
@@ -105,11 +113,14 @@ class LocalWorker:
     def now(self) -> float:
         return self._time.read(time.monotonic())
 
-    def launch(self, bot: BotSpec, token: str, core: int) -> Launch:
+    async def launch(self, bot: BotSpec, token: str, core: int) -> BotProcess:
         if self._sandbox:
-            return self._sandbox.launch(bot, token, core)
-        environment = bot_environment(dict(os.environ), self._address, token)
-        return Launch(bot.launch_command(), bot.folder, environment)
+            launch = self._sandbox.launch(bot, token, core)
+        else:
+            environment = bot_environment(dict(os.environ), self._address, token)
+            launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
+        output = self.setup.output.resolve() / f"{file_name(bot.name)}.log"
+        return await self._launcher.start(launch, output)
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
@@ -136,8 +147,8 @@ class LocalWorker:
             if not self._stopping:  # The coordinator must hear why, before its last set ends.
                 self._note_retirements()
             for of_set in finished:
-                if lines := of_set.finish_one():
-                    self.tell(m.Played(of_set.number, lines))
+                if played := of_set.finish_one():
+                    self.tell(played)
         except Exception as error:
             self.tell(m.Failed(error))
 
@@ -221,7 +232,7 @@ class LocalWorker:
     def _send(self, batches: list[tuple[Player, Batch]]) -> None:
         for player, batch in batches:
             connection = self._pool.by_player[player].connection
-            for message in self._writer.write(batch):
+            for message in self.writer.write(batch):
                 if connection:
                     connection.send(message)
 

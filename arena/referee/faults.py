@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final, Literal, final
 
+FaultKind = Literal["timeout", "illegal", "error", "crash"]
 TIMEOUT: Final = "timeout"
 ILLEGAL: Final = "illegal"
 ERROR: Final = "error"
@@ -17,8 +18,8 @@ MAX_REASON: Final = 4000
 
 @final
 class Fault:
-    def __init__(self, kind: str, reason: str) -> None:
-        self.kind: Final = kind
+    def __init__(self, kind: FaultKind, reason: str) -> None:
+        self.kind: Final[FaultKind] = kind
         self.reason: Final[str] = reason[-MAX_REASON:]
 
 

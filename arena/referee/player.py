@@ -17,6 +17,7 @@ from typing import Final, final
 
 from arena.referee.clock import MAX_GIVEN_BACK, MAX_ROUND_TRIP, SILENCE, TimeControl
 from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.prefetch import prefetch
 from arena.referee.table import Inbox, Seat
 
 SPARE_MESSAGES: Final = 1000
@@ -213,6 +214,7 @@ class Player:
             if answer.number != due:
                 what = f"answered decision {answer.number}" if answer.number else "sent no id"
                 answer.fault = Fault(ILLEGAL, f"{what} when decision {due} was due")
+            prefetch(self._open, self._answered)
             spent = self.spent(now)
             seat = self._open[self._answered]
             self._answered += 1

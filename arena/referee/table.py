@@ -5,6 +5,7 @@ Until a table is `over`, exactly one of its seats is waiting on its player for a
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import final
 
 from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
@@ -23,6 +24,8 @@ class Inbox:
         """Decisions not yet sent."""
         self.ended: list[Seat] = []
         """Match ends not yet sent."""
+        self.on_waiting: Callable[[Seat], None] | None = None
+        """Called as each decision arises, which is when it is cheapest to encode."""
 
 
 @final
@@ -40,6 +43,8 @@ class Seat:
         self.forgot = False
         """The bot was restarted after it had been told of this table."""
         self.sent_at = 0.0
+        self.draft = b""
+        """Its open decision, if that has been encoded and not yet sent."""
 
     def is_due(self) -> bool:
         """Whether the table still wants this seat's answer."""
@@ -49,6 +54,7 @@ class Seat:
         self.handle = handle
         if self.forgot:
             self.forgot = False
+            self.draft = b""
             self.bookmark.rewind()
             self.table.restarts.append((self.index, self.table.match.decisions + 1))
 
@@ -107,6 +113,8 @@ class Table:
             seat = self.seats[match.seat]
             if len(match.legal_actions) > 1 and not seat.forfeited:
                 seat.inbox.waiting.append(seat)
+                if seat.inbox.on_waiting is not None:
+                    seat.inbox.on_waiting(seat)
                 return
             match.apply(match.legal_actions[0])
             self.thinking_us.append(None)

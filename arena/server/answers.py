@@ -30,7 +30,7 @@ def read_answers(request: pb.PlayRequest) -> list[Answer]:
     fields = Fields(request.answers.SerializeToString())
     answers = []
     while fields.step():
-        answers.append(_read_answer(Fields(fields.content())))
+        answers.append(_read_answer(fields.inner()))
     return answers
 
 

@@ -18,7 +18,7 @@ from arena.referee.player import Batch
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
-from uno_engine.events import Drew, Event, RoundEnded
+from uno_engine.events import Drew, Event, Judged, RoundEnded
 from uno_engine.hand import first, rest
 from uno_engine.rules import Rules
 from uno_sdk.codec import PHASE_NUMBERS, write_event, write_rules
@@ -93,6 +93,10 @@ _DREW: Final = field_tag(pb.Event.DREW_FIELD_NUMBER, True)
 _DREW_SEAT: Final = field_tag(pb.Drew.SEAT_FIELD_NUMBER, False)
 _DREW_COUNT: Final = field_tag(pb.Drew.COUNT_FIELD_NUMBER, False)
 _DREW_REASON: Final = field_tag(pb.Drew.REASON_FIELD_NUMBER, True)
+_JUDGED: Final = field_tag(pb.Event.JUDGED_FIELD_NUMBER, True)
+_JUDGED_SEAT: Final = field_tag(pb.Judged.SEAT_FIELD_NUMBER, False)
+_CHALLENGER: Final = field_tag(pb.Judged.CHALLENGER_FIELD_NUMBER, False)
+_GUILTY: Final = field_tag(pb.Judged.GUILTY_FIELD_NUMBER, False)
 _ENDED: Final = field_tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
 _ENDED_WINNER: Final = field_tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
 _ENDED_POINTS: Final = field_tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
@@ -102,7 +106,8 @@ _ENDED_BLOCKED: Final = field_tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
 _LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
 _HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
 _DRAWN: Final[list[bytes]] = [pb.Drew(cards=[card.text]).SerializeToString() for card in CARDS]
-_SHOWN: Final[list[bytes]] = [pb.Hand(cards=[card.text]).SerializeToString() for card in CARDS]
+_SHOWN: Final[list[bytes]] = [pb.Judged(cards=[card.text]).SerializeToString() for card in CARDS]
+_LEFT: Final[list[bytes]] = [pb.Hand(cards=[card.text]).SerializeToString() for card in CARDS]
 _TOP: Final[list[bytes]] = [_piece(top=card.text) for card in CARDS]
 _COLOR: Final[list[bytes]] = [_piece(color=str(color)) for color in COLORS]
 _PHASE: Final[list[bytes]] = [_piece(phase=PHASE_NUMBERS[phase]) for phase in PHASES[:OVER]]
@@ -111,7 +116,7 @@ _ANTICLOCKWISE: Final = _piece(direction=-1)
 
 
 def _encode_event(event: Event) -> bytes:
-    """Two kinds have too many forms to keep, and are too common to build slowly."""
+    """Three kinds have too many forms to keep, and are too common to build slowly."""
     out = BytesWriter()
     if isinstance(event, Drew):
         _add_number(out, _DREW_SEAT, event.seat)
@@ -119,11 +124,17 @@ def _encode_event(event: Event) -> bytes:
         out.write(b"".join([_DRAWN[card.index] for card in event.cards]))
         _add_message(out, _DREW_REASON, event.reason.encode())
         _add_message(out, _DREW, _take(out))
+    elif isinstance(event, Judged):
+        _add_number(out, _JUDGED_SEAT, event.seat)
+        _add_number(out, _CHALLENGER, event.challenger)
+        _add_number(out, _GUILTY, 1 if event.guilty else 0)
+        out.write(b"".join([_SHOWN[card.index] for card in event.cards]))
+        _add_message(out, _JUDGED, _take(out))
     elif isinstance(event, RoundEnded):
         _add_number(out, _ENDED_WINNER, event.winner)
         _add_packed(out, _ENDED_POINTS, event.points)
         for cards in event.hands:
-            _add_message(out, _ENDED_HAND, b"".join([_SHOWN[card.index] for card in cards]))
+            _add_message(out, _ENDED_HAND, b"".join([_LEFT[card.index] for card in cards]))
         _add_number(out, _ENDED_BLOCKED, 1 if event.blocked else 0)
         _add_message(out, _ENDED, _take(out))
     else:
@@ -135,6 +146,8 @@ _EVENTS: Final = EventCache(_encode_event)
 
 
 def _add_events(out: BytesWriter, tag: i64, seat: Seat) -> None:
+    if seat.draft:  # A fault or a forfeit came before that decision could be sent.
+        seat.bookmark.take_back()
     for event in seat.bookmark.news():
         _add_message(out, tag, _EVENTS.get(event))
 
@@ -157,7 +170,12 @@ class BatchWriter:
             self._write_start(seat)
             self._close_item(_START, messages)
         for place, seat in enumerate(batch.decisions):
-            self._write_decision(seat, batch.first_id + place)
+            if not seat.draft:
+                self.draft(seat)
+            _add_number(self._item, _ID, batch.first_id + place)
+            _add_number(self._item, _TABLE, seat.handle)
+            self._item.write(seat.draft)
+            seat.draft = b""
             self._close_item(_DECISION, messages)
         for seat in batch.ends:
             self._write_end(seat)
@@ -188,12 +206,11 @@ class BatchWriter:
         _add_number(self._item, _START_TABLE, seat.handle)
         _add_number(self._item, _SEED, match.deals.bot_seed(seat.index))
 
-    def _write_decision(self, seat: Seat, number: int) -> None:
+    def draft(self, seat: Seat) -> None:
+        """Encode all of a decision but its id and table, which are not known until it is sent."""
         match = seat.table.match
         state = match.state
         out = self._item
-        _add_number(out, _ID, number)
-        _add_number(out, _TABLE, seat.handle)
         _add_number(out, _ROUND, len(match.rounds))
         out.write(_PHASE[state.phase])
         for action in match.legal_actions:
@@ -221,6 +238,7 @@ class BatchWriter:
             out.write(_piece(time_left=self._move_time + seat.bank))
         else:
             out.write(self._plain_time)
+        seat.draft = _take(out)
 
     def _write_end(self, seat: Seat) -> None:
         table = seat.table

@@ -9,30 +9,32 @@ from typing import Any, Final
 from uno_engine.actions import Action
 from uno_sdk import answers
 from uno_sdk.bot import MatchResult
-from uno_sdk.codec import read_events, read_rules
+from uno_sdk.codec import read_events
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import describe
-from uno_sdk.outbox import FLUSH_SECONDS, Outbox
+from uno_sdk.outbox import Outbox
 from uno_sdk.questions import Batch, Question
 from uno_sdk.sitting import Entry, Sitting
 from uno_sdk.wire_view import Story, WireView
 
 _MAX_ERROR: Final = 4000
+_STRIDE: Final = 32
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
+_LONGEST_AIM = 1.0
 _BOT_FAILURES = (Exception, SystemExit)
 
 
 class _Table:
     def __init__(self, sitting: Sitting) -> None:
         self.sitting = sitting
-        self._story = Story(0)
+        self.story = Story(0)
 
     def view(self, question: Question, now: float) -> WireView:
-        if question.round != self._story.round:
-            self._story = Story(question.round)
-        self._story.decisions.append(question.encoded)
-        return WireView(self.sitting, question, self._story, now)
+        if question.round != self.story.round:
+            self.story = Story(question.round)
+        self.story.decisions.extend(question.encoded)
+        return WireView(self.sitting, question, self.story, now)
 
 
 class Answerer:
@@ -46,39 +48,54 @@ class Answerer:
 
     def handle(self, batch: Batch) -> None:
         for start in batch.starts:
-            rules = read_rules(start.rules.SerializeToString())
-            sitting = Sitting(self._entry, start.seat, start.players, rules, start.seed)
+            sitting = Sitting(self._entry, start.seat, start.players, start.rules, start.seed)
             self._tables[start.table] = _Table(sitting)
-        if batch.decisions:
-            self._outbox.begin_batch()
+        if batch.unread:
+            self._outbox.begin_batch(batch.seconds_allowed)
             if self._entry.chooses_many:
-                self._answer_in_chunks([Question(encoded) for encoded in batch.decisions])
+                self._answer_in_chunks(batch)
             else:
-                self._answer_each(batch.decisions)
+                self._answer_each(batch)
             self._outbox.end_batch()
-        for end in batch.ends:
-            table = self._tables.pop(end.table)
+        for number, end in batch.ends:
+            table = self._tables.pop(number)
             if self._entry.hears_end:
-                self._end(table.sitting, end)
+                self._end(table.sitting, pb.MatchEnd.FromString(end))
 
-    def _answer_each(self, decisions: list[bytes]) -> None:
+    def _answer_each(self, batch: Batch) -> None:
         finish = self._outbox.answers.append
-        started = flushed = perf_counter()
-        for encoded in decisions:
-            if started - flushed > FLUSH_SECONDS:
-                self._outbox.flush()
-                started = flushed = perf_counter()
-            question = Question(encoded)
-            table = self._tables[question.table]
-            view = table.view(question, started)
-            try:
-                choice: object = self._prepare(table.sitting, question).choose(view)
-                outcome = _outcome(table.sitting, view, choice)
-            except _BOT_FAILURES as raised:
-                outcome = answers.failed(_report(raised))
-            now = perf_counter()
-            finish(answers.answer(question.id, outcome, now - started))
-            started = now
+        hold = self._outbox.hold_seconds
+        flushed = perf_counter()
+        while batch.unread:
+            questions = batch.questions(_STRIDE)
+            tables = self._tables_of(questions)
+            started = perf_counter()
+            for place, question in enumerate(questions):
+                if started - flushed > hold:
+                    self._outbox.flush()
+                    started = flushed = perf_counter()
+                outcome = self._choose(tables[place], question, started)
+                now = perf_counter()
+                finish(answers.answer(question.id, outcome, now - started))
+                started = now
+
+    def _tables_of(self, questions: list[Question]) -> list[_Table]:
+        tables = [self._tables[question.table] for question in questions]
+        # Touched in a tight loop, their parts reach the processor's cache together, not in turn.
+        parts: list[object] = []
+        for table in tables:
+            parts.append(table.story.decisions)
+            parts.append(table.sitting._bot)
+            parts.append(table.sitting._rng)
+        return tables
+
+    def _choose(self, table: _Table, question: Question, now: float) -> bytes:
+        view = table.view(question, now)
+        try:
+            choice: object = self._prepare(table.sitting, question).choose(view)
+            return _outcome(table.sitting, view, choice)
+        except _BOT_FAILURES as raised:
+            return answers.failed(_report(raised))
 
     def _prepare(self, sitting: Sitting, question: Question) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
@@ -86,22 +103,22 @@ class Answerer:
             sitting.tell(read_events(question.message().events))
         return sitting.bot()
 
-    def _answer_in_chunks(self, questions: list[Question]) -> None:
-        while questions:
-            chunk, questions = questions[: self._chunk], questions[self._chunk :]
+    def _answer_in_chunks(self, batch: Batch) -> None:
+        while batch.unread:
+            chunk = batch.questions(self._chunk)
             started = perf_counter()
             outcomes = self._choose_together(chunk, started)
             each = (perf_counter() - started) / len(chunk)
             for question, outcome in zip(chunk, outcomes, strict=True):
                 self._outbox.answers.append(answers.answer(question.id, outcome, each))
-            if questions:
+            if batch.unread:
                 self._outbox.flush()
-            allowed = min([question.message().time_left or 1.0 for question in chunk])
-            fits = int(_CHUNK_SHARE * allowed / max(each, 1e-6))
+            allowed = min([question.seconds_allowed() for question in chunk])
+            fits = int(_CHUNK_SHARE * min(allowed, _LONGEST_AIM) / max(each, 1e-6))
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 
     def _choose_together(self, chunk: list[Question], now: float) -> list[bytes]:
-        tables = [self._tables[question.table] for question in chunk]
+        tables = self._tables_of(chunk)
         views = [tables[place].view(question, now) for place, question in enumerate(chunk)]
         errors: dict[int, str] = {}
         for place, question in enumerate(chunk):

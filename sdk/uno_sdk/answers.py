@@ -8,6 +8,7 @@ from uno_engine.actions import ACTIONS
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire_format import tag, varint
 
+_MESSAGE_BYTES: Final = 1 << 20
 _LONGEST_US: Final = 2**32 - 1
 _ID: Final = varint(tag(pb.Answer.ID_FIELD_NUMBER, False))
 _THINKING: Final = varint(tag(pb.Answer.THINKING_US_FIELD_NUMBER, False))
@@ -36,7 +37,10 @@ def answer(number: int, outcome: bytes, seconds: float) -> bytes:
     return _ANSWER + varint(len(body)) + body
 
 
-def request(answers: list[bytes]) -> bytes:
-    """A `PlayRequest` with these answers."""
+def requests(answers: list[bytes]) -> list[bytes]:
+    """These answers as `PlayRequest`s: one, unless they are mostly tracebacks."""
     body = b"".join(answers)
-    return _ANSWERS + varint(len(body)) + body
+    if len(body) > _MESSAGE_BYTES:
+        half = len(answers) // 2
+        return requests(answers[:half]) + requests(answers[half:])
+    return [_ANSWERS + varint(len(body)) + body]

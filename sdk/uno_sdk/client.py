@@ -129,9 +129,10 @@ def _call(
     else:
         channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
-    play = channel.stream_stream(PLAY_METHOD, bytes, read_response)
+    play = channel.stream_stream(PLAY_METHOD, bytes, bytes)
     try:
-        yield outbox, play(outbox.requests())
+        # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
+        yield outbox, map(read_response, play(outbox.requests()))
     finally:
         outbox.close()
         channel.close()

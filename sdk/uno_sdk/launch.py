@@ -26,10 +26,10 @@ def main() -> int:
     except (BotError, RefereeError) as error:
         print(error, file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1
+    finally:
+        gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
     return 0
 
 
 if __name__ == "__main__":
-    status = main()
-    gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
-    sys.exit(status)
+    sys.exit(main())

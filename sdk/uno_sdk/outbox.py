@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from uno_sdk import answers
 from uno_sdk.generated import referee_pb2 as pb
 
-FLUSH_SECONDS = 0.005
-"""A write for each answer would cost most of a quick bot's speed."""
-_MOST_PER_MESSAGE = 500
-"""Keeps a message under the size limit even if every answer is a traceback."""
+_LEAST_HOLD, _MOST_HOLD, _HOLD_SHARE = 0.005, 0.02, 0.02
+"""A write for each answer would cost most of a quick bot's speed, so answers are held: for these
+seconds, or for this share of the time allowed, which the referee's margin covers."""
 _WRITE_PATIENCE = 1.0
 _IDLE_LAPS = 10
 
@@ -23,6 +22,7 @@ class Outbox:
     def __init__(self, hello: pb.PlayRequest) -> None:
         self._hello = hello
         self.answers: deque[bytes] = deque()
+        self.hold_seconds = _LEAST_HOLD
         self._others: deque[pb.PlayRequest] = deque()
         self._changed = threading.Condition()
         self._asked = 0
@@ -40,8 +40,9 @@ class Outbox:
         self._ask()
         self._wait_until_written()
 
-    def begin_batch(self) -> None:
+    def begin_batch(self, seconds_allowed: float) -> None:
         """See that the timer runs, so that answers leave even if a later decision never ends."""
+        self.hold_seconds = min(max(_HOLD_SHARE * seconds_allowed, _LEAST_HOLD), _MOST_HOLD)
         self._wait_until_written()
         with self._changed:
             self._thinking = True
@@ -79,14 +80,14 @@ class Outbox:
                 # It runs on for a while, since starting it for every batch costs more.
                 self._timer_runs = idle_laps < _IDLE_LAPS or self._thinking
                 if self._written == self._asked and not self._closed:
-                    self._changed.wait(2 * FLUSH_SECONDS if self._timer_runs else None)
+                    self._changed.wait(2 * self.hold_seconds if self._timer_runs else None)
                 asked = self._asked
             while self._others:
                 yield self._others.popleft().SerializeToString()
             while self.answers:
                 idle_laps = 0
-                count = min(len(self.answers), _MOST_PER_MESSAGE)
-                yield answers.request([self.answers.popleft() for _ in range(count)])
+                count = len(self.answers)
+                yield from answers.requests([self.answers.popleft() for _ in range(count)])
             with self._changed:
                 self._written = asked
                 self._changed.notify_all()

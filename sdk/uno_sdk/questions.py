@@ -7,10 +7,12 @@ the generated code, which parses a decision only if the bot asks for one of them
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Final, final
 
 from uno_engine.actions import ACTIONS, Action
 from uno_engine.cards import CARDS, Card
+from uno_sdk.codec import read_rules
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire_format import Fields
 
@@ -26,6 +28,12 @@ _TABLE: Final[i64] = pb.Decision.TABLE_FIELD_NUMBER
 _ROUND: Final[i64] = pb.Decision.ROUND_FIELD_NUMBER
 _LEGAL: Final[i64] = pb.Decision.LEGAL_ACTIONS_FIELD_NUMBER
 _HAND: Final[i64] = pb.Decision.HAND_FIELD_NUMBER
+_START_TABLE: Final[i64] = pb.MatchStart.TABLE_FIELD_NUMBER
+_SEAT: Final[i64] = pb.MatchStart.SEAT_FIELD_NUMBER
+_PLAYERS: Final[i64] = pb.MatchStart.PLAYERS_FIELD_NUMBER
+_RULES: Final[i64] = pb.MatchStart.RULES_FIELD_NUMBER
+_SEED: Final[i64] = pb.MatchStart.SEED_FIELD_NUMBER
+_END_TABLE: Final[i64] = pb.MatchEnd.TABLE_FIELD_NUMBER
 
 _ACTIONS: Final[dict[bytes, Action]] = {action.text.encode(): action for action in ACTIONS}
 _CARDS: Final[dict[bytes, Card]] = {card.text.encode(): card for card in CARDS}
@@ -62,23 +70,64 @@ class Question:
             self._message = pb.Decision.FromString(self.encoded)
         return self._message
 
+    def seconds_allowed(self) -> float:
+        message = self.message()
+        return message.time_left if message.HasField("time_left") else math.inf
+
+
+@final
+class Start:
+    """A `MatchStart` message."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.table = self.seat = self.players = self.seed = 0
+        rules = b""
+        while fields.step():
+            if fields.number == _START_TABLE:
+                self.table = fields.value
+            elif fields.number == _SEAT:
+                self.seat = fields.value
+            elif fields.number == _PLAYERS:
+                self.players = fields.value
+            elif fields.number == _RULES:
+                rules = fields.content()
+            elif fields.number == _SEED:
+                self.seed = fields.value
+        self.rules = read_rules(rules)
+
 
 @final
 class Batch:
-    """A `Batch` message, whose decisions are still encoded."""
+    """A `Batch` message. Its decisions are read as they are wanted."""
 
     def __init__(self, encoded: bytes) -> None:
-        self.starts: list[pb.MatchStart] = []
-        self.decisions: list[bytes] = []
-        self.ends: list[pb.MatchEnd] = []
+        self.starts: list[Start] = []
+        self.ends: list[tuple[int, bytes]] = []
+        """Each `MatchEnd`, which most bots never read, after its table."""
+        self.unread = 0
+        """How many decisions `questions` has yet to give."""
+        self.seconds_allowed = 0.0
+        """For its first decision."""
+        self._fields = Fields(encoded)
         fields = Fields(encoded)
         while fields.step():
             if fields.number == _DECISIONS:
-                self.decisions.append(fields.content())
+                if not self.unread:
+                    self.seconds_allowed = Question(fields.content()).seconds_allowed()
+                self.unread += 1
             elif fields.number == _STARTS:
-                self.starts.append(pb.MatchStart.FromString(fields.content()))
+                self.starts.append(Start(fields.inner()))
             elif fields.number == _ENDS:
-                self.ends.append(pb.MatchEnd.FromString(fields.content()))
+                self.ends.append((fields.inner().find(_END_TABLE), fields.content()))
+
+    def questions(self, most: int) -> list[Question]:
+        """The next decisions."""
+        found: list[Question] = []
+        while len(found) < most and self._fields.step():
+            if self._fields.number == _DECISIONS:
+                found.append(Question(self._fields.content()))
+        self.unread -= len(found)
+        return found
 
 
 def read_response(encoded: bytes) -> Batch | pb.PlayResponse:

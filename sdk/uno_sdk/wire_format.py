@@ -30,15 +30,16 @@ def varint(number: i64) -> bytes:
 class Fields:
     """Steps through the fields of one message, which must be well formed."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, start: i64 = 0, end: i64 = -1) -> None:
         self._data = data
-        self._place: i64 = 0
+        self._place: i64 = start
+        self._end: i64 = len(data) if end < 0 else end
         self.number: i64 = 0
         self.value: i64 = 0
         """The field's value if it is a number, and otherwise its length."""
 
     def step(self) -> bool:
-        if self._place >= len(self._data):
+        if self._place >= self._end:
             return False
         key = self._varint()
         self.number = key >> 3
@@ -52,6 +53,17 @@ class Fields:
 
     def content(self) -> bytes:
         return self._data[int(self._place - self.value) : int(self._place)]
+
+    def inner(self) -> Fields:
+        """The fields of the message that this field holds, with no copy made."""
+        return Fields(self._data, self._place - self.value, self._place)
+
+    def find(self, number: i64) -> i64:
+        """The value of the next field with this number, or 0."""
+        while self.step():
+            if self.number == number:
+                return self.value
+        return 0
 
     def _varint(self) -> i64:
         value: i64 = 0

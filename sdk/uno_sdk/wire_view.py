@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 from typing import Final, final
 
@@ -24,18 +23,21 @@ class Story:
 
     def __init__(self, round_number: int) -> None:
         self.round = round_number
-        self.decisions: list[bytes] = []
+        self.decisions = bytearray()
+        """One after another, which protobuf reads as one message that has all their events."""
         self._events: list[Event] = []
-        self._lengths: list[int] = []
+        self._read = 0
 
-    def events_up_to(self, decisions: int) -> tuple[Event, ...]:
-        for encoded in self.decisions[len(self._lengths) : decisions]:
-            for event in read_events(pb.Decision.FromString(encoded).events):
-                if isinstance(event, RoundStarted):
-                    self._events.clear()
-                self._events.append(event)
-            self._lengths.append(len(self._events))
-        return tuple(self._events[: self._lengths[decisions - 1]])
+    def events_up_to(self, end: int) -> tuple[Event, ...]:
+        if end < self._read:  # A view that the bot has kept from earlier.
+            self._events, self._read = [], 0
+        unread = pb.Decision.FromString(bytes(self.decisions[self._read : end]))
+        for event in read_events(unread.events):
+            if isinstance(event, RoundStarted):
+                self._events.clear()
+            self._events.append(event)
+        self._read = end
+        return tuple(self._events)
 
 
 @final
@@ -47,7 +49,7 @@ class WireView(View):
         self._sitting = sitting
         self._question = question
         self._story = story
-        self._decisions = len(story.decisions)
+        self._end = len(story.decisions)
         self._started = started
 
     @property
@@ -84,12 +86,11 @@ class WireView(View):
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return self._story.events_up_to(self._decisions)
+        return self._story.events_up_to(self._end)
 
     @property
     def rng(self) -> random.Random:
         return self._sitting.rng()
 
     def _deadline(self) -> float:
-        message = self._question.message()
-        return self._started + message.time_left if message.HasField("time_left") else math.inf
+        return self._started + self._question.seconds_allowed()

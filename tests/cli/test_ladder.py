@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import re
 import shutil
@@ -92,7 +93,9 @@ def test_only_a_bounded_number_of_processes_stay_alive_and_nobody_starves(arena)
 
     def ended():
         nonlocal most
-        most = max(most, len(root.children()))
+        with contextlib.suppress(psutil.NoSuchProcess):
+            keepers = [keeper for nursery in root.children() for keeper in nursery.children()]
+            most = max(most, sum(bool(keeper.children()) for keeper in keepers))
         return running.process.poll() is not None
 
     wait_for(ended)

@@ -3,10 +3,12 @@
 import random
 
 from hypothesis import given, settings
-from positions import games
+from positions import games, wander
 
+from arena.logs.lines import encode_line
+from arena.logs.records import UNREAD, read_summary
 from arena.referee.clock import TimeControl
-from arena.referee.faults import Conduct
+from arena.referee.faults import Conduct, Fault
 from arena.referee.player import Player
 from arena.referee.referee import Referee
 from arena.server.answers import read_answers
@@ -27,6 +29,7 @@ def seated(match, bank=0.0):
     control = TimeControl(1.0, bank)
     players = [Player(control, Conduct()) for _ in range(match.players)]
     for player in players:
+        player.inbox.on_waiting = BatchWriter(1.0).draft
         player.connect()
     return Referee(control).open_table(match, players), players
 
@@ -42,7 +45,7 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
     rules, seats, seed = game
     match, rng = Match(rules, seats, Deals(str(seed), "1")), random.Random(seed)
     table, players = seated(match, bank=2.5)
-    told = [[] for _ in players]
+    told, kept = [[] for _ in players], []
 
     class Witness(Bot):
         def on_event(self, event):
@@ -53,6 +56,7 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
 
         def choose(self, view):
             true = match.round.view(self.seat)
+            kept.append((view, true.events))
             assert view == true
             assert (view.penalty, view.discards) == (true.penalty, true.discards)
             assert 0 < view.time_left <= 3.5
@@ -67,7 +71,7 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             for message in writer.write(player.take_batch(0)):
                 bot.handle(read_response(message))
             while outbox.answers:
-                request = pb.PlayRequest.FromString(answers.request([outbox.answers.popleft()]))
+                request = pb.PlayRequest.FromString(*answers.requests([outbox.answers.popleft()]))
                 player.receive(read_answers(request), 0)
                 assert not table.faults, table.faults[0][2].reason
         if over:
@@ -75,6 +79,35 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
                 visible = [seen_by(e, seat) for played in match.rounds for e in played]
                 assert events == [event for event in visible if event]
             break
+    assert all(view.events == events for view, events in kept[::-7])
+
+
+def test_a_decision_that_is_encoded_but_never_sent_loses_no_event():
+    match = Match(Rules.preset(), 2, Deals("seed", "1"))
+    table, players = seated(match)
+    asked = match.seat
+    table.forfeit(table.seats[1 - asked])
+    (message,) = BatchWriter(1.0).write(players[asked].take_batch(0))
+    (end,) = pb.PlayResponse.FromString(message).batch.ends
+    assert tuple(read_events(end.events)) == match.round.view(asked).events
+
+
+def test_a_lines_summary_is_what_reading_it_gives():
+    table, _ = seated(Match(Rules.preset(), 2, Deals("seed", "1")))
+    table.charge(Fault("error", "Oops"), 7)
+    table.forfeit(table.seats[0])
+    line, summary = encode_line(table, 3, 2, 2, ["a", "b"])
+    read = read_summary(line)
+    read.rounds = [UNREAD] * len(read.rounds)
+    assert (read, len(read.faults)) == (summary, 1)
+
+
+def test_a_batch_of_tracebacks_is_split_well_under_the_size_limit():
+    failures = [answers.answer(n, answers.failed("𝕏" * 4000), 0) for n in range(1, 600)]
+    messages = answers.requests(failures)
+    read = [answer for m in messages for answer in pb.PlayRequest.FromString(m).answers.answers]
+    assert [answer.id for answer in read] == list(range(1, 600))
+    assert max(map(len, messages)) < 2 << 20
 
 
 def first_message(state):
@@ -88,8 +121,6 @@ def first_message(state):
 @given(games())
 @settings(max_examples=25)
 def test_two_positions_that_differ_only_in_hidden_cards_give_a_seat_identical_messages(game):
-    from positions import wander
-
     for r in wander(*game):
         if len(r.legal_actions) > 1:
             other_world = r.view(r.seat).sample_round()
@@ -101,13 +132,13 @@ def test_the_generated_code_reads_every_field():
     match = Match(Rules.preset("party", target=300), 3, Deals("seed", "1"))
     match.scores = (0, 200, 70_000)
     _, players = seated(match)
-    (message,) = BatchWriter(0.5).write(players[match.seat].take_batch(0))
+    (message,) = BatchWriter(1.0).write(players[match.seat].take_batch(0))
     batch = pb.PlayResponse.FromString(message).batch
     (start,), (decision,), view = batch.starts, batch.decisions, match.round.view(match.seat)
     assert (start.table, start.seat, start.players) == (1, match.seat, 3)
     assert start.seed == match.deals.bot_seed(match.seat)
     assert read_rules(start.rules.SerializeToString()) == match.rules
-    assert (decision.id, decision.table, decision.round, decision.time_left) == (1, 1, 1, 0.5)
+    assert (decision.id, decision.table, decision.round, decision.time_left) == (1, 1, 1, 1.0)
     assert (tuple(decision.hand), tuple(decision.legal_actions)) == (view.hand, view.legal_actions)
     assert tuple(decision.scores) == view.scores
     assert tuple(read_events(decision.events)) == view.events
@@ -119,8 +150,8 @@ def test_the_sdk_reads_what_the_generated_code_writes_and_skips_fields_from_the_
     )
     future = b"\xa1\x06" + bytes(8) + b"\xad\x06" + bytes(4) + b"\xb2\x06\x01x"
     batch = pb.Batch(decisions=[decision]).SerializeToString()
-    (encoded,) = read_response(bytes([0x12, len(future + batch)]) + future + batch).decisions
-    question = Question(encoded + future)
+    (read,) = read_response(bytes([0x12, len(future + batch)]) + future + batch).questions(5)
+    question = Question(read.encoded + future)
     assert (question.id, question.table, question.round) == (2**40, 300, 7)
     assert (question.legal_actions, question.hand) == (("W4:G", "draw"), ("W4",))
     assert read_events([pb.Event.FromString(b"\xb2\x06\x00")]) == []
@@ -132,7 +163,9 @@ def test_answers_are_written_and_read_as_the_generated_code_does():
         answers.chosen("é" * 90, False),
         answers.failed("Oops"),
     ]
-    encoded = answers.request([answers.answer(2**40 + n, o, 9e9) for n, o in enumerate(outcomes)])
+    (encoded,) = answers.requests(
+        [answers.answer(2**40 + n, o, 9e9) for n, o in enumerate(outcomes)]
+    )
     request = pb.PlayRequest.FromString(encoded)
     assert list(request.answers.answers) == [
         pb.Answer(id=2**40, action="W4:G", call_uno=True, thinking_us=2**32 - 1),

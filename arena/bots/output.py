@@ -1,0 +1,41 @@
+"""The file for what a bot prints, which all of its processes share."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+
+MAX_OUTPUT_BYTES = 4 << 20
+TAIL_BYTES = 4000
+_CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output is dropped]\n"
+
+
+class Output:
+    def __init__(self, path: str) -> None:
+        self.tail = b""
+        self._path = path
+        self._full = False
+        self._open_line = b""
+
+    def write_lines(self, data: bytes) -> None:
+        """Hold an unfinished line back, or it would be mixed with another process's."""
+        data = self._open_line + data
+        whole = data.rfind(b"\n") + 1 if len(data) < TAIL_BYTES else len(data)
+        self._open_line = data[whole:]
+        self.write(data[:whole])
+
+    def finish(self, data: bytes) -> None:
+        data = self._open_line + data
+        self.write(data if data.endswith(b"\n") or not data else data + b"\n")
+
+    def write(self, data: bytes) -> None:
+        self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
+        if self._full or not data:
+            return
+        with contextlib.suppress(OSError), open(self._path, "ab") as file:  # noqa: PTH123
+            fcntl.flock(file, fcntl.LOCK_EX)
+            room = MAX_OUTPUT_BYTES - os.fstat(file.fileno()).st_size
+            self._full = len(data) > room
+            if room >= 0:
+                file.write(data[:room] + _CAPPED if self._full else data)
