@@ -74,12 +74,7 @@ class Length:
 class LimitOptions:
     tables: Annotated[
         int | None,
-        _bots(
-            "The most matches open at once. Default: 512, or 2048 single rounds.",
-            min=1,
-            max=8192,
-            metavar="N",
-        ),
+        _bots("The most matches open at once. Default: 512 to 4096.", min=1, max=8192, metavar="N"),
     ] = None
     sandbox: Annotated[bool, _bots("Confine each bot with bubblewrap.", "--sandbox")] = False
     memory_limit: Annotated[
@@ -89,8 +84,8 @@ class LimitOptions:
         int | None, _bots("Bots that may think at once. Default: the cores.", min=1, metavar="N")
     ] = None
     processes: Annotated[
-        int, _bots("Bot processes that a job keeps alive. Default: 32.", min=2, metavar="N")
-    ] = 32
+        int, _bots("Bot processes that a job keeps alive. Default: 24.", min=2, metavar="N")
+    ] = 24
     start_time: Annotated[
         str, _bots("For a bot to start and say hello. Default: 30s.", metavar="TIME")
     ] = "30s"

@@ -23,7 +23,7 @@ _SWAP_SECONDS = 3.0
 """With more bots than processes, how long to play between starts of another bot's."""
 _REMOTE_MATCHES = 16
 """A remote bot that is lost forfeits its open matches, so it never has more than this many."""
-_BLOCKS_PER_BOT = 8
+_BLOCKS_PER_BOT = 4
 """A block is small enough for each bot to get about this many, of the matches there will be."""
 
 

@@ -37,7 +37,7 @@ class Limits(msgspec.Struct, frozen=True):
 
     tables: int | None = None
     thinkers: int | None = None
-    processes: int = 32
+    processes: int = 24
     sandbox: bool = False
     memory_limit: int = 1 << 30
     start_time: float = 30.0

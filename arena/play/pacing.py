@@ -11,19 +11,24 @@ _EVERY_SECONDS = 0.25
 _GROWING_SECONDS = 0.04
 _TRANSIT_SECONDS = 0.004
 """Of each message's clock time. Or a quick bot at its last few tables would pass for a slow one."""
+_REMEMBERED_ANSWERS = 200
 _FIRST = 4
 _GROWTH = 4
-_MOST, _MOST_ROUNDS = 512, 2048
-"""Unless told. Larger batches are cheaper, but a verdict must wait for the open matches, so only
-single rounds get the most."""
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
 """The seconds in which the slowest bot should get round all the tables."""
+_MATCHES, _SINGLE_ROUNDS = (512, 2048), (2048, 4096)
+"""The default limit for up to four seated processes, and how far it grows with more of them.
+Larger batches are cheaper, but a verdict waits for the open matches and an interrupt loses them."""
 
 
 class Pace:
     def __init__(self, setup: Setup) -> None:
-        self._most = setup.limits.tables or (_MOST if setup.game.rules["target"] else _MOST_ROUNDS)
-        self._least = min(self._most, max(_FIRST, 2 * setup.thinkers))
+        told = setup.limits.tables
+        default = _MATCHES if setup.game.rules["target"] else _SINGLE_ROUNDS
+        self._limits = (told, told) if told else default
+        self._least = min(self._limits[0], max(_FIRST, 2 * setup.thinkers))
+        self._paces: dict[Slot, tuple[float, float]] = {}
+        """Each one's latest answers, and their seconds on the clock."""
         self._adjusted_at = 0.0
         self._growing = True
         self.tables = self._least
@@ -33,18 +38,25 @@ class Pace:
         if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
             return
         self._adjusted_at = now
-        fitting = []
-        for slot in slots:
-            answers, seconds = slot.player.take_pace()
-            seconds -= _TRANSIT_SECONDS * slot.messages
-            slot.messages = 0
-            if answers:
-                lap = _REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP
-                fitting.append(lap * answers / max(seconds, 1e-9))
-            elif slot.player.inbox.waiting or slot.player.open_decisions() or not slot.ready:
-                # It may be the slowest of all, so a quick opponent must not open more tables.
-                fitting += [self.tables] if slot.player.inbox.seats else []
+        self._paces = {slot: self._latest(slot) for slot in slots}
+        fitting = [self._fitting(slot) for slot in self._paces if slot.player.inbox.seats]
         if fitting:
-            tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, self._most)))
+            usual, highest = self._limits
+            limit = min(max(usual, usual * len(fitting) // 4), highest)
+            tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, limit)))
             self._growing = tables > self.tables or (self._growing and self.tables in fitting)
             self.tables = tables
+
+    def _latest(self, slot: Slot) -> tuple[float, float]:
+        answers, seconds = slot.player.take_pace()
+        seconds = max(0.0, seconds - _TRANSIT_SECONDS * slot.messages)
+        slot.messages = 0
+        earlier, earlier_seconds = self._paces.get(slot, (0.0, 0.0))
+        kept = min(1.0, _REMEMBERED_ANSWERS / max(earlier, 1.0))
+        return answers + kept * earlier, seconds + kept * earlier_seconds
+
+    def _fitting(self, slot: Slot) -> float:
+        answers, seconds = self._paces[slot]
+        if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
+            return self.tables
+        return (_REMOTE_LAP if slot.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)
