@@ -16,7 +16,6 @@ INTERPRETED = {"__init__", "options", "spelling"}
 ENGINE = [str(p) for p in sorted(Path("sdk/uno_engine").glob("*.py")) if p.stem not in INTERPRETED]
 REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
-    "arena/event_cache.py",
     "arena/logs/lines.py",
     "arena/logs/tally.py",
     "arena/play/sets.py",
@@ -25,7 +24,7 @@ REFEREE = [
 ]
 SDK = [
     f"sdk/uno_sdk/{name}.py"
-    for name in ("answering", "answers", "questions", "sitting", "wire_format", "wire_view")
+    for name in ("answering", "seated", "wire_answers", "wire_batch", "wire_format", "wire_view")
 ]
 
 

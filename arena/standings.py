@@ -49,7 +49,7 @@ def _row(name: str, totals: Totals) -> dict[str, Any]:
 
 
 def _verdict(index: Index, new: dict[str, Any]) -> Standings:
-    from arena.play.compare_plan import OrderedTest
+    from arena.plans.compare import OrderedTest
     from arena.stats.sequential import BOUND
 
     manifest = index.run.manifest

@@ -15,7 +15,7 @@ import sample_bots
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
-from arena.toml_file import read_toml
+from arena.text.toml_file import read_toml
 from uno_engine.spelling import unknown
 
 MAX_NAME = 60

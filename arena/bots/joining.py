@@ -17,7 +17,7 @@ import grpc
 from arena.bots.process import bot_environment
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
-from arena.server.listening import split_address
+from arena.text.addresses import split_address
 from uno_sdk import BotError, load_bot
 from uno_sdk.client import RefereeError, UnreachableError, connect, knock
 
@@ -25,24 +25,24 @@ _PATIENCE = 5.0
 
 
 @dataclass(frozen=True)
-class Referee:
+class Invitation:
     address: str
     token: str
     tls: ssl.SSLContext | None
     authority: bytes | None
 
     @staticmethod
-    def at(address: str, token: str, tls: bool, authority: Path | None) -> Referee:
+    def at(address: str, token: str, tls: bool, authority: Path | None) -> Invitation:
         split_address(address, "ADDRESS")
         if not (tls or authority):
-            return Referee(address, token, None, None)
+            return Invitation(address, token, None, None)
         try:
             context = ssl.create_default_context(cafile=authority)
         except OSError as error:
             raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
         context.set_alpn_protocols(["h2"])
-        return Referee(address, token, context, authority.read_bytes() if authority else None)
+        return Invitation(address, token, context, authority.read_bytes() if authority else None)
 
     @property
     def credentials(self) -> grpc.ChannelCredentials | None:
@@ -50,7 +50,7 @@ class Referee:
 
 
 def join_referee(
-    bot: BotSpec, referee: Referee, rejoin: float, notify: Callable[[str], None]
+    bot: BotSpec, invitation: Invitation, rejoin: float, notify: Callable[[str], None]
 ) -> None:
     """Play until the referee says goodbye. A Python bot runs in this process, for a debugger."""
     try:
@@ -58,26 +58,26 @@ def join_referee(
             os.chdir(bot.folder)
             connect(
                 load_bot(bot.path),
-                referee.address,
-                referee.token,
-                credentials=referee.credentials,
+                invitation.address,
+                invitation.token,
+                credentials=invitation.credentials,
                 params=bot.params,
                 rejoin_seconds=rejoin,
                 notify=notify,
             )
         else:
-            asyncio.run(_run_command(bot, referee, rejoin, notify))
+            asyncio.run(_run_command(bot, invitation, rejoin, notify))
     except BotError as error:
         raise InputError(str(error)) from None
     except UnreachableError:
-        raise ArenaError(f"cannot join {referee.address}: {_diagnose(referee)}") from None
+        raise ArenaError(f"cannot join {invitation.address}: {_diagnose(invitation)}") from None
     except RefereeError as error:
         raise ArenaError(str(error)) from None
 
 
-def _diagnose(referee: Referee) -> str:
+def _diagnose(invitation: Invitation) -> str:
     """gRPC reports every one of these as UNAVAILABLE."""
-    host, port = split_address(referee.address, "ADDRESS")
+    host, port = split_address(invitation.address, "ADDRESS")
     anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
     anyone.set_alpn_protocols(["h2"])
@@ -86,15 +86,15 @@ def _diagnose(referee: Referee) -> str:
     except OSError as error:
         return f"{str(error.strerror or error).lower()}. Is the host listening there?"
     try:
-        (referee.tls or anyone).wrap_socket(raw, server_hostname=host).close()
+        (invitation.tls or anyone).wrap_socket(raw, server_hostname=host).close()
     except ssl.SSLCertVerificationError as error:
         advice = "Use a name that it was made for, and trust its issuer with --tls-ca FILE."
         return f"its TLS certificate is refused: {error.verify_message.rstrip('.')}. {advice}"
     except OSError:
-        if referee.tls:
+        if invitation.tls:
             return "it does not use TLS. Leave out --tls and --tls-ca."
     else:
-        if not referee.tls:
+        if not invitation.tls:
             return "it uses TLS. Add --tls, or --tls-ca FILE for a certificate of the host's own."
     finally:
         raw.close()
@@ -102,30 +102,30 @@ def _diagnose(referee: Referee) -> str:
 
 
 async def _run_command(
-    bot: BotSpec, referee: Referee, rejoin: float, notify: Callable[[str], None]
+    bot: BotSpec, invitation: Invitation, rejoin: float, notify: Callable[[str], None]
 ) -> None:
     """Start the program again whenever it fails. It speaks plaintext to a relay, which adds TLS."""
-    host, port = split_address(referee.address, "ADDRESS")
+    host, port = split_address(invitation.address, "ADDRESS")
 
     async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
-            far_reader, far_writer = await asyncio.open_connection(host, port, ssl=referee.tls)
+            far_reader, far_writer = await asyncio.open_connection(host, port, ssl=invitation.tls)
             await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
 
     async with await asyncio.start_server(relay, "127.0.0.1", 0) as server:
         local = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        environment = bot_environment(dict(os.environ), local, referee.token)
+        environment = bot_environment(dict(os.environ), local, invitation.token)
         give_up_at = 0.0
         while True:
             try:
                 name = await asyncio.to_thread(
-                    knock, referee.address, referee.token, referee.credentials
+                    knock, invitation.address, invitation.token, invitation.credentials
                 )
             except UnreachableError:
                 if time.monotonic() >= give_up_at:
                     raise
             else:
-                notify(f"Joining {referee.address} as {name}.")
+                notify(f"Joining {invitation.address} as {name}.")
                 started = time.monotonic()
                 status = await _run_once(bot, environment)
                 if status == 0:

@@ -1,4 +1,1 @@
-"""The command line, one module for each command.
-
-A command imports what it needs when it runs, so that `arena --help` stays quick.
-"""
+"""The command line: the commands, and the options and printing that they share."""

@@ -15,8 +15,8 @@ from arena.errors import ArenaError
 from arena.logs.manifest import Game, Limits, Manifest
 from arena.logs.records import PlayedSet
 from arena.logs.run import Run
+from arena.plans.check import CheckPlan, Finding
 from arena.play import messages as m
-from arena.play.check_plan import CheckPlan, Finding
 from uno_engine import Rules
 
 _SEED = "check"
@@ -49,8 +49,8 @@ def try_out(run: Run, variants: Sequence[Rules], thorough: bool) -> dict[str, Fi
     manifest = run.manifest
     plan = CheckPlan(manifest.bots, manifest.game, variants, thorough)
     display = _Quiet(run)
-    outcome = sitting.play(run, lambda _: plan, Venue(jobs=1), display, limits=manifest.limits)
-    if outcome.interrupted:
+    ending = sitting.play(run, lambda _: plan, Venue(jobs=1), display, limits=manifest.limits)
+    if ending.interrupted:
         raise typer.Exit(sitting.INTERRUPTED)
     if plan.retired:
         raise ArenaError(f"the arena's own sparring bot failed: {plan.retired[0].reason}")

@@ -12,23 +12,23 @@ from collections.abc import Iterator
 import typer
 from rich.text import Text
 
+from arena.analysis.replaying import Replay, Step
+from arena.analysis.story import narrate, seat_names
 from arena.bots.arguments import read_bots
 from arena.cli.cards import card_text, cards_text, sentence
-from arena.cli.faults import bots_of
+from arena.cli.hints import bots_of
 from arena.cli.terminal import Warnings, out, say, warn
 from arena.errors import InputError
 from arena.logs.index import read_index
 from arena.logs.records import Record
-from arena.logs.replaying import Replay, Step
 from arena.logs.run import Run
-from arena.logs.story import narrate, seat_names
-from arena.units import duration
+from arena.text.units import duration
 from uno_engine import View
 from uno_engine.legality import legal_action
 from uno_sdk import BotError, load_bot
 from uno_sdk.loading import describe, read_params
 from uno_sdk.local import LocalSeat
-from uno_sdk.sitting import Entry
+from uno_sdk.seated import Recipe
 
 _RECENT_EVENTS = 6
 
@@ -42,12 +42,12 @@ def debug_decision(
     replay = Replay(record, run.manifest.game.seed)
     step = next(step for step in replay.steps() if step.number == decision)
     seat = step.acted.seat
-    entry = None if argument is None else _load(run, record.bots[seat], argument, params)
+    recipe = None if argument is None else _load(run, record.bots[seat], argument, params)
     _show_view(record, step, replay.match.round.view(seat))
-    if entry is None:
+    if recipe is None:
         return
     replay = Replay(record, run.manifest.game.seed)
-    local = _bring_up_to(replay, entry, seat, decision)
+    local = _bring_up_to(replay, recipe, seat, decision)
     say()
     started = time.perf_counter()
     try:
@@ -72,7 +72,7 @@ def debug_decision(
     out.print(Text.assemble("Run now, it chooses ", card_text(action), f"{same}{took}."))
 
 
-def _load(run: Run, name: str, argument: str, params: list[str]) -> Entry:
+def _load(run: Run, name: str, argument: str, params: list[str]) -> Recipe:
     (bot,) = read_bots([argument], params)
     if not bot.file:
         raise InputError(f"{argument} is not a Python bot. Leave it out to see only the view.")
@@ -92,22 +92,22 @@ def _load(run: Run, name: str, argument: str, params: list[str]) -> Entry:
     try:
         bot_class = load_bot(bot.path)
         try:
-            return Entry(bot_class, read_params(bot_class, texts))
+            return Recipe(bot_class, read_params(bot_class, texts))
         except BotError:  # Another bot is being tried in that seat.
-            return Entry(bot_class, read_params(bot_class, bot.params))
+            return Recipe(bot_class, read_params(bot_class, bot.params))
     except BotError as error:
         raise InputError(str(error)) from None
 
 
-def _bring_up_to(replay: Replay, entry: Entry, seat: int, decision: int) -> LocalSeat:
+def _bring_up_to(replay: Replay, recipe: Recipe, seat: int, decision: int) -> LocalSeat:
     """Ask the bot all that it was asked since its last restart. The log's answers are played."""
     restarts = [r.decision for r in replay.record.restarts if r.seat == seat]
     start = max((first for first in restarts if first <= decision), default=0)
-    local = LocalSeat(entry, replay.match, seat)
+    local = LocalSeat(recipe, replay.match, seat)
     differed = False
     for step in replay.steps():
         if step.number == start:
-            local = LocalSeat(entry, replay.match, seat)
+            local = LocalSeat(recipe, replay.match, seat)
         if step.number == decision:
             break
         if step.number >= start and step.acted.seat == seat and step.thinking_us is not None:

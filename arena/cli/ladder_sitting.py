@@ -12,11 +12,11 @@ from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.cli.terminal import note
 from arena.errors import ArenaError, InputError
-from arena.ladder.ladder_plan import LadderPlan
 from arena.ladder.roster import Sitting, open_roster
-from arena.ladder.tournament_plan import TournamentPlan
 from arena.logs.index import Index
 from arena.logs.run import Run
+from arena.plans.ladder import LadderPlan
+from arena.plans.tournament import TournamentPlan
 
 STANDINGS_FILE = "standings.csv"
 
@@ -38,7 +38,7 @@ def play_ladder(run: Run, venue: Venue, asked: Sitting | None) -> None:
             roster.begin(terms)
             return plan
 
-        outcome = sitting.play(
+        ending = sitting.play(
             run,
             make_plan,
             venue,
@@ -47,8 +47,8 @@ def play_ladder(run: Run, venue: Venue, asked: Sitting | None) -> None:
             listen=sitting.read_venue(venue, bots),
             seconds=terms.duration,
         )
-    sitting.report(run, outcome, venue.json)
-    _check_enough_left(run, outcome)
+    sitting.report(run, ending, venue.json)
+    _check_enough_left(run, ending)
 
 
 def play_tournament(
@@ -62,7 +62,7 @@ def play_tournament(
                 if with_digest(bot).digest != bot.digest:
                     raise InputError(f"the code of {bot.name} has changed since it was entered.")
                 roster.add(bot, even_if_known=True)
-        outcome = sitting.play(
+        ending = sitting.play(
             run,
             functools.partial(TournamentPlan, roster=roster, resumed=resumed),
             venue,
@@ -71,12 +71,12 @@ def play_tournament(
             listen=sitting.read_venue(venue, manifest.bots),
             seconds=manifest.duration,
         )
-    results.save_csv(outcome.standings, run.folder / STANDINGS_FILE)
-    sitting.report(run, outcome, venue.json)
+    results.save_csv(ending.standings, run.folder / STANDINGS_FILE)
+    sitting.report(run, ending, venue.json)
     note(f"The standings are also in {run.folder / STANDINGS_FILE}")
-    _check_enough_left(run, outcome)
+    _check_enough_left(run, ending)
 
 
-def _check_enough_left(run: Run, outcome: sitting.Outcome) -> None:
-    if sum(not bot["retired"] for bot in outcome.standings["bots"]) < run.manifest.game.players:
+def _check_enough_left(run: Run, ending: sitting.Ending) -> None:
+    if sum(not bot["retired"] for bot in ending.standings["bots"]) < run.manifest.game.players:
         raise ArenaError("too few working bots are left to fill a table.")

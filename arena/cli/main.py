@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from arena import __version__
-from arena.cli import (
+from arena.cli.commands import (
     check,
     compare,
     debug,

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
 from arena.bots.spec import BotSpec
-from arena.cli.faults import command, describe_fault, how_to_repeat
+from arena.cli.hints import command, describe_fault, how_to_repeat
 from arena.cli.terminal import err, note, safe, warn
 from arena.logs.records import PlayedSet
 from arena.logs.run import Run
@@ -19,7 +19,7 @@ from arena.play import messages as m
 from arena.play.coordinator import Observer
 from arena.play.plan import Plan
 from arena.server.listening import Listen
-from arena.units import count, duration
+from arena.text.units import count, duration
 
 _FAULTS_SHOWN = 3
 """For each bot. The rest are counted, and `arena stats` lists them."""

@@ -10,11 +10,11 @@ from rich.text import Text
 
 from arena.cli.terminal import print_table, say
 from arena.errors import ArenaError
-from arena.reasons import brief
 from arena.referee.faults import FAULT_KINDS
-from arena.spreadsheet import as_text
 from arena.standings import Standings
-from arena.units import count
+from arena.text.reasons import brief
+from arena.text.spreadsheet import as_text
+from arena.text.units import count
 
 _CSV_COLUMNS = ("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate")
 

@@ -13,7 +13,7 @@ from arena.bots.sandbox import check_sandbox
 from arena.cli.options import GameOptions, Length, LimitOptions
 from arena.errors import InputError
 from arena.logs.manifest import RUN_FORMAT, Game, Limits, Manifest
-from arena.toml_file import plain_keys, read_toml
+from arena.text.toml_file import plain_keys, read_toml
 from uno_engine import Rules
 from uno_engine.options import PRESETS, plain_name
 from uno_engine.schedule import MAX_DUPLICATE_SEATS

@@ -13,7 +13,7 @@ import typer
 
 from arena.bots.spec import BotSpec
 from arena.cli import results
-from arena.cli.faults import command
+from arena.cli.hints import command
 from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.cli.terminal import note, print_json, say, warn
@@ -29,13 +29,13 @@ from arena.play.workers import available_cores, default_jobs, make_workers
 from arena.server.listening import Listen, read_listen
 from arena.server.tokens import with_tokens
 from arena.standings import Standings, standings
-from arena.units import count, duration
+from arena.text.units import count, duration
 
 INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
     plan: Plan
     display: Display
     standings: Standings
@@ -84,7 +84,7 @@ def play(
     limits: Limits,
     listen: Listen | None = None,
     seconds: float | None = None,
-) -> Outcome:
+) -> Ending:
     """Play until the plan ends or a signal comes. No bot process outlives the call."""
     with run.locked(), contextlib.closing(LogWriter(run, warn)) as log:
         plan = make_plan(log.index)
@@ -106,26 +106,26 @@ def play(
             raise
         except ArenaError as error:
             raise ArenaError(f"{error}\nCarry on with: {command('resume', run.folder)}") from None
-        return Outcome(plan, display, standings(log.index), interrupted)
+        return Ending(plan, display, standings(log.index), interrupted)
 
 
-def report(run: Run, outcome: Outcome, as_json: bool) -> None:
+def report(run: Run, ending: Ending, as_json: bool) -> None:
     """Print the standings, and exit with 130 after an interrupt."""
-    totals = outcome.standings
+    totals = ending.standings
     if as_json:
-        print_json(totals | {"interrupted": outcome.interrupted})
+        print_json(totals | {"interrupted": ending.interrupted})
     else:
         if totals["matches"] or run.manifest.rated:
             results.show_standings(totals)
             say()
         played = f"{count(totals['matches'], 'match')}, {count(totals['rounds'], 'round')}"
-        rate = outcome.display.rounds / outcome.display.seconds
-        speed = f"{duration(outcome.display.seconds)} at {rate:,.{0 if rate > 10 else 1}f} rounds/s"
+        rate = ending.display.rounds / ending.display.seconds
+        speed = f"{duration(ending.display.seconds)} at {rate:,.{0 if rate > 10 else 1}f} rounds/s"
         say(f"{played} ({speed}). The logs are in {run.folder}")
         if totals["matches"]:
             nexts = (command(name, run.folder) for name in ("stats", "replay", "web"))
             say(f"Next: {'  |  '.join(nexts)}", "dim")
-    if outcome.interrupted:
+    if ending.interrupted:
         note("Interrupted. Unfinished matches are left out, which favours short ones.", "yellow")
         note(f"Carry on with: {command('resume', run.folder)}")
         raise typer.Exit(INTERRUPTED)
@@ -133,8 +133,8 @@ def report(run: Run, outcome: Outcome, as_json: bool) -> None:
 
 def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
     """A sitting of `host` or `compare`."""
-    from arena.play.compare_plan import ComparePlan
-    from arena.play.host_plan import HostPlan
+    from arena.plans.compare import ComparePlan
+    from arena.plans.host import HostPlan
 
     manifest = run.manifest
     bots, tokens = with_tokens(manifest.bots)
@@ -142,7 +142,7 @@ def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
     if tokens:  # A line-up with a remote bot stays in this process.
         venue.jobs, venue.cluster = 1, None
     plan_class = ComparePlan if manifest.test else HostPlan
-    outcome = play(
+    ending = play(
         run,
         lambda index: plan_class(bots, index, resumed),
         venue,
@@ -151,10 +151,10 @@ def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
         listen=listen,
         seconds=manifest.duration,
     )
-    retired = outcome.plan.retired
-    if retired and retired[0].unloadable and not outcome.display.rounds:
+    retired = ending.plan.retired
+    if retired and retired[0].unloadable and not ending.display.rounds:
         raise InputError(f"{retired[0].name}: {retired[0].reason}")
-    report(run, outcome, venue.json)
+    report(run, ending, venue.json)
     if retired:
         raise ArenaError("\n".join(f"{bot.name} was retired: {bot.reason}" for bot in retired))
-    return outcome.standings
+    return ending.standings

@@ -1,1 +1,1 @@
-"""A standing league: its roster, the choice of who plays next, and its standings."""
+"""A standing league: its roster, and the choice of who plays next."""

@@ -1,1 +1,1 @@
-"""What a run stores, and how it is written, read, verified and exported. See docs/logs.md."""
+"""What a run stores, and how that is written and read. See docs/logs.md."""

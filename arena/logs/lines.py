@@ -6,8 +6,8 @@ from typing import Final
 
 import msgspec
 
-from arena.event_cache import EventCache
 from arena.logs.records import LOG_FORMAT, UNREAD, LoggedFault, Restart, Summary
+from arena.referee.event_cache import EventCache
 from arena.referee.table import Table
 from uno_engine.events import EVENT_NAMES, Drew, Event, Judged, RoundEnded
 

@@ -14,7 +14,6 @@ from arena.bots.process import BotProcess, Exit
 from arena.bots.spec import BotSpec
 from arena.bots.starvation import StarvationMeter
 from arena.play.messages import Presence, Problem, Setup, Tell
-from arena.reasons import OUTPUT_FOLLOWS
 from arena.referee.clock import TICK
 from arena.referee.faults import CRASH, MAX_REASON, Fault
 from arena.referee.player import SPARE_MESSAGES, Player
@@ -23,6 +22,7 @@ from arena.server.batches import BatchWriter
 from arena.server.connection import Connection
 from arena.server.service import Server
 from arena.server.tokens import new_token, token_hash
+from arena.text.reasons import OUTPUT_FOLLOWS
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.launch import CANNOT_LOAD
 

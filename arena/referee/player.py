@@ -120,7 +120,7 @@ class Player:
     def open_decisions(self) -> int:
         return len(self._open) - self._answered
 
-    def has_questions(self) -> bool:
+    def has_decisions(self) -> bool:
         """Whether `take_batch` would have a decision to send."""
         if not self.connected or self.dismissed_for is not None:
             return False
@@ -131,10 +131,10 @@ class Player:
     def take_batch(self, now: float, with_decisions: bool = True) -> Batch:
         """Hand over what is waiting. Send it at once: the decisions' clocks start now."""
         batch = Batch(self._next_id)
-        if with_decisions and self.has_questions():
+        if with_decisions and self.has_decisions():
             self._open = self._open[self._answered :]
             self._answered = 0
-            for seat in self._take_questions():
+            for seat in self._take_decisions():
                 self._announce(seat, batch)
                 seat.sent_at = now
                 batch.decisions.append(seat)
@@ -147,7 +147,7 @@ class Player:
             self._announce(seat, batch)
         return batch
 
-    def _take_questions(self) -> list[Seat]:
+    def _take_decisions(self) -> list[Seat]:
         while self._suspects:
             suspect = self._suspects.pop(0)
             if suspect.is_due():

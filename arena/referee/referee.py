@@ -85,7 +85,7 @@ class Referee:
         batches = []
         for player in self.players():
             player.check_silence(now)
-            if player.connected and player.inbox.ended and not player.has_questions():
+            if player.connected and player.inbox.ended and not player.has_decisions():
                 batches.append((player, player.take_batch(now, False)))
         return batches
 
@@ -95,4 +95,4 @@ def _thinking(player: Player) -> bool:
 
 
 def _may_be_asked(player: Player) -> bool:
-    return player.has_questions() and player.conduct.retired_for is None
+    return player.has_decisions() and player.conduct.retired_for is None

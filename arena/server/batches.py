@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Final, final
 
 from librt.strings import BytesWriter
 
-from arena.event_cache import EventCache
+from arena.referee.event_cache import EventCache
 from arena.referee.player import Batch
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES

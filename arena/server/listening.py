@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import ipaddress
+import socket
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.text.addresses import is_loopback, split_address
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,6 @@ class Listen:
     @property
     def target(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-
-def split_address(address: str, what: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
-    if not (host and port.isdecimal() and len(port) < 6 and int(port) < 65536) or "/" in host:
-        raise InputError(f"{what} takes HOST:PORT, such as 127.0.0.1:7000, not {address!r}.")
-    return host.strip("[]"), int(port)
 
 
 def read_listen(address: str, certificate: Path | None, key: Path | None, insecure: bool) -> Listen:
@@ -52,8 +46,14 @@ def read_listen(address: str, certificate: Path | None, key: Path | None, insecu
     return Listen(host, port, certificate, key)
 
 
-def is_loopback(host: str) -> bool:
+def open_port(listen: Listen) -> socket.socket:
+    """A listening socket. Raises InputError with the system's reason."""
+    family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
     try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+        return socket.create_server((listen.host, listen.port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0].lower()
+        raise InputError(
+            f"cannot listen on {listen.target}: {cause}. "
+            "Choose another, or port 0 for any free one."
+        ) from None

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import dataclasses
 import resource
-import socket
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from google.protobuf.message import DecodeError
 
 from arena.errors import InputError
 from arena.server.connection import MAX_MESSAGE_BYTES, Caller, Connection, Context
-from arena.server.listening import Listen
+from arena.server.listening import Listen, open_port
 from arena.server.tokens import TokenBook
 from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
 from uno_sdk.generated import referee_pb2 as pb
@@ -74,7 +73,8 @@ class Server:
             else:
                 port = self._server.add_insecure_port(listen.target)
         except RuntimeError:
-            raise InputError(f"cannot listen on {listen.target}: {_why_not(listen)}.") from None
+            open_port(listen).close()  # gRPC does not say why it could not, so ask the system.
+            raise InputError(f"gRPC cannot listen on {listen.target}.") from None
         health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), self._server)
         names = [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
@@ -147,17 +147,6 @@ class Server:
         if pushed_out.done():
             return pushed_out.result()
         return grpc.StatusCode.DEADLINE_EXCEEDED, f"no Hello within {HELLO_SECONDS} s"
-
-
-def _why_not(listen: Listen) -> str:
-    """gRPC does not say why it could not bind, so ask the system."""
-    family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
-    try:
-        socket.create_server((listen.host, listen.port), family=family).close()
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0].lower()
-        return f"{cause}. Choose another, or port 0 for any free one"
-    return "gRPC could not open it"
 
 
 def _allow_many_connections() -> None:

@@ -9,16 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from arena.logs.analysis import Analysis
-from arena.logs.habits import describe_habits
+from arena.analysis.habit_words import describe_habits
+from arena.analysis.habits import Analysis
+from arena.analysis.story import describe_rules
 from arena.logs.index import Index, read_index
 from arena.logs.reader import Complain, records
 from arena.logs.run import Run
-from arena.logs.story import describe_rules
 from arena.logs.tally import Outcome
-from arena.reasons import public
 from arena.standings import head_to_head, standings
 from arena.stats.ratings import fit_ratings
+from arena.text.reasons import public
 
 _CHECKPOINTS = 30
 _PAUSE_SECONDS = 1.0

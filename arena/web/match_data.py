@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from arena.analysis.story import Scene, describe_rules, ending, scenes, seat_names
 from arena.logs.records import Record
-from arena.logs.story import Scene, describe_rules, ending, scenes, seat_names
-from arena.reasons import public
+from arena.text.reasons import public
 from uno_engine import Card
 
 

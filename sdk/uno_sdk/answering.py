@@ -7,15 +7,15 @@ from time import perf_counter
 from typing import Any, Final
 
 from uno_engine.actions import Action
-from uno_sdk import answers
+from uno_sdk import wire_answers
 from uno_sdk.bot import MatchResult
 from uno_sdk.codec import read_events
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import describe
 from uno_sdk.outbox import Outbox
-from uno_sdk.questions import Batch, Question
-from uno_sdk.sitting import Entry, Sitting
-from uno_sdk.wire_view import Story, WireView
+from uno_sdk.seated import Recipe, SeatedBot
+from uno_sdk.wire_batch import WireBatch, WireDecision
+from uno_sdk.wire_view import RoundSoFar, WireView
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
@@ -26,104 +26,104 @@ _BOT_FAILURES = (Exception, SystemExit)
 
 
 class _Table:
-    def __init__(self, sitting: Sitting) -> None:
-        self.sitting = sitting
-        self.story = Story(0)
+    def __init__(self, seated: SeatedBot) -> None:
+        self.seated = seated
+        self.so_far = RoundSoFar(0)
 
-    def view(self, question: Question, now: float) -> WireView:
-        if question.round != self.story.round:
-            self.story = Story(question.round)
-        self.story.decisions.extend(question.encoded)
-        return WireView(self.sitting, question, self.story, now)
+    def view(self, decision: WireDecision, now: float) -> WireView:
+        if decision.round != self.so_far.round:
+            self.so_far = RoundSoFar(decision.round)
+        self.so_far.decisions.extend(decision.encoded)
+        return WireView(self.seated, decision, self.so_far, now)
 
 
 class Answerer:
     """One connection's tables."""
 
-    def __init__(self, entry: Entry, outbox: Outbox) -> None:
-        self._entry = entry
+    def __init__(self, recipe: Recipe, outbox: Outbox) -> None:
+        self._recipe = recipe
         self._outbox = outbox
         self._tables: dict[int, _Table] = {}
         self._chunk = 1
 
-    def handle(self, batch: Batch) -> None:
+    def handle(self, batch: WireBatch) -> None:
         for start in batch.starts:
-            sitting = Sitting(self._entry, start.seat, start.players, start.rules, start.seed)
-            self._tables[start.table] = _Table(sitting)
+            seated = SeatedBot(self._recipe, start.seat, start.players, start.rules, start.seed)
+            self._tables[start.table] = _Table(seated)
         if batch.unread:
             self._outbox.begin_batch(batch.seconds_allowed)
-            if self._entry.chooses_many:
+            if self._recipe.chooses_many:
                 self._answer_in_chunks(batch)
             else:
                 self._answer_each(batch)
             self._outbox.end_batch()
         for number, end in batch.ends:
             table = self._tables.pop(number)
-            if self._entry.hears_end:
-                self._end(table.sitting, pb.MatchEnd.FromString(end))
+            if self._recipe.hears_end:
+                self._end(table.seated, pb.MatchEnd.FromString(end))
 
-    def _answer_each(self, batch: Batch) -> None:
+    def _answer_each(self, batch: WireBatch) -> None:
         finish = self._outbox.answers.append
         hold = self._outbox.hold_seconds
         flushed = perf_counter()
         while batch.unread:
-            questions = batch.questions(_STRIDE)
-            tables = self._tables_of(questions)
+            decisions = batch.decisions(_STRIDE)
+            tables = self._tables_of(decisions)
             started = perf_counter()
-            for place, question in enumerate(questions):
+            for place, decision in enumerate(decisions):
                 if started - flushed > hold:
                     self._outbox.flush()
                     started = flushed = perf_counter()
-                outcome = self._choose(tables[place], question, started)
+                outcome = self._choose(tables[place], decision, started)
                 now = perf_counter()
-                finish(answers.answer(question.id, outcome, now - started))
+                finish(wire_answers.answer(decision.id, outcome, now - started))
                 started = now
 
-    def _tables_of(self, questions: list[Question]) -> list[_Table]:
-        tables = [self._tables[question.table] for question in questions]
+    def _tables_of(self, decisions: list[WireDecision]) -> list[_Table]:
+        tables = [self._tables[decision.table] for decision in decisions]
         # Touched in a tight loop, their parts reach the processor's cache together, not in turn.
         parts: list[object] = []
         for table in tables:
-            parts.append(table.story.decisions)
-            parts.append(table.sitting._bot)
-            parts.append(table.sitting._rng)
+            parts.append(table.so_far.decisions)
+            parts.append(table.seated._bot)
+            parts.append(table.seated._rng)
         return tables
 
-    def _choose(self, table: _Table, question: Question, now: float) -> bytes:
-        view = table.view(question, now)
+    def _choose(self, table: _Table, decision: WireDecision, now: float) -> bytes:
+        view = table.view(decision, now)
         try:
-            choice: object = self._prepare(table.sitting, question).choose(view)
-            return _outcome(table.sitting, view, choice)
+            choice: object = self._prepare(table.seated, decision).choose(view)
+            return _outcome(table.seated, view, choice)
         except _BOT_FAILURES as raised:
-            return answers.failed(_report(raised))
+            return wire_answers.failed(_report(raised))
 
-    def _prepare(self, sitting: Sitting, question: Question) -> Any:
+    def _prepare(self, seated: SeatedBot, decision: WireDecision) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
-        if self._entry.listens:
-            sitting.tell(read_events(question.message().events))
-        return sitting.bot()
+        if self._recipe.listens:
+            seated.tell(read_events(decision.message().events))
+        return seated.bot()
 
-    def _answer_in_chunks(self, batch: Batch) -> None:
+    def _answer_in_chunks(self, batch: WireBatch) -> None:
         while batch.unread:
-            chunk = batch.questions(self._chunk)
+            chunk = batch.decisions(self._chunk)
             started = perf_counter()
             outcomes = self._choose_together(chunk, started)
             each = (perf_counter() - started) / len(chunk)
-            for question, outcome in zip(chunk, outcomes, strict=True):
-                self._outbox.answers.append(answers.answer(question.id, outcome, each))
+            for decision, outcome in zip(chunk, outcomes, strict=True):
+                self._outbox.answers.append(wire_answers.answer(decision.id, outcome, each))
             if batch.unread:
                 self._outbox.flush()
-            allowed = min([question.seconds_allowed() for question in chunk])
+            allowed = min([decision.seconds_allowed() for decision in chunk])
             fits = int(_CHUNK_SHARE * min(allowed, _LONGEST_AIM) / max(each, 1e-6))
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 
-    def _choose_together(self, chunk: list[Question], now: float) -> list[bytes]:
+    def _choose_together(self, chunk: list[WireDecision], now: float) -> list[bytes]:
         tables = self._tables_of(chunk)
-        views = [tables[place].view(question, now) for place, question in enumerate(chunk)]
+        views = [tables[place].view(decision, now) for place, decision in enumerate(chunk)]
         errors: dict[int, str] = {}
-        for place, question in enumerate(chunk):
+        for place, decision in enumerate(chunk):
             try:
-                self._prepare(tables[place].sitting, question)
+                self._prepare(tables[place].seated, decision)
             except _BOT_FAILURES as raised:
                 errors[place] = _report(raised)
         try:
@@ -135,33 +135,33 @@ class Answerer:
             try:
                 if place not in errors:
                     choice = choices[place] if choices else self._choose_many([view])[0]
-                    outcomes.append(_outcome(tables[place].sitting, view, choice))
+                    outcomes.append(_outcome(tables[place].seated, view, choice))
             except _BOT_FAILURES as raised:
                 errors[place] = _report(raised)
             if place in errors:
-                outcomes.append(answers.failed(errors[place]))
+                outcomes.append(wire_answers.failed(errors[place]))
         return outcomes
 
     def _choose_many(self, views: list[WireView]) -> list[object]:
-        choices: list[object] = list(self._entry.bot_class.choose_many(views))
+        choices: list[object] = list(self._recipe.bot_class.choose_many(views))
         if len(choices) != len(views):
             raise ValueError(f"choose_many returned {len(choices)} actions for {len(views)} views")
         return choices
 
-    def _end(self, sitting: Sitting, end: pb.MatchEnd) -> None:
+    def _end(self, seated: SeatedBot, end: pb.MatchEnd) -> None:
         result = MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits))
         try:
-            sitting.end(read_events(end.events), result)
+            seated.end(read_events(end.events), result)
         except _BOT_FAILURES as raised:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=_report(raised))))
 
 
-def _outcome(sitting: Sitting, view: WireView, choice: object) -> bytes:
+def _outcome(seated: SeatedBot, view: WireView, choice: object) -> bytes:
     if isinstance(choice, Action):
         action = choice.text
     else:
         action = str(choice)[:100].encode(errors="replace").decode()
-    return answers.chosen(action, sitting.calls_uno(view, action))
+    return wire_answers.chosen(action, seated.calls_uno(view, action))
 
 
 def _report(raised: BaseException) -> str:

@@ -15,8 +15,8 @@ from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import read_params
 from uno_sdk.outbox import Outbox
-from uno_sdk.questions import Batch, read_response
-from uno_sdk.sitting import Entry
+from uno_sdk.seated import Recipe
+from uno_sdk.wire_batch import WireBatch, read_response
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
@@ -90,12 +90,12 @@ def _play(
     with _call(address, token, credentials) as (outbox, responses):
         answerer: Answerer | None = None
         for response in responses:
-            if isinstance(response, Batch):
+            if isinstance(response, WireBatch):
                 if answerer:
                     answerer.handle(response)
             elif response.HasField("welcome"):
                 values = read_params(bot_class, params | dict(response.welcome.params))
-                answerer = Answerer(Entry(bot_class, values), outbox)
+                answerer = Answerer(Recipe(bot_class, values), outbox)
                 outbox.send(pb.PlayRequest(ready=pb.Ready()))
                 yield response.welcome.name
             elif response.HasField("goodbye"):
@@ -123,7 +123,7 @@ def _unless_refused(error: grpc.RpcError) -> str:
 @contextlib.contextmanager
 def _call(
     address: str, token: str, credentials: grpc.ChannelCredentials | None
-) -> Iterator[tuple[Outbox, Iterator[Batch | pb.PlayResponse]]]:
+) -> Iterator[tuple[Outbox, Iterator[WireBatch | pb.PlayResponse]]]:
     if credentials is None:
         channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
     else:

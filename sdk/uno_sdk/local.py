@@ -10,7 +10,7 @@ from uno_engine import Event, Rules, View
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
-from uno_sdk.sitting import Entry, Sitting
+from uno_sdk.seated import Recipe, SeatedBot
 
 Contestant = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 """A bot's class, alone or with the keyword arguments for its `setup`."""
@@ -46,30 +46,32 @@ class Results:
 class LocalSeat:
     """A bot that reads its match directly, and is told what a referee would tell it."""
 
-    def __init__(self, entry: Entry, match: Match, seat: int) -> None:
+    def __init__(self, recipe: Recipe, match: Match, seat: int) -> None:
         self._match = match
-        self._sitting = Sitting(entry, seat, match.players, match.rules, match.deals.bot_seed(seat))
+        self._seated = SeatedBot(
+            recipe, seat, match.players, match.rules, match.deals.bot_seed(seat)
+        )
         self._bookmark = Bookmark(match, seat)
         self._bookmark.rewind()
 
     def look(self) -> View:
         """Run the bot's set-up and hooks as far as the open decision, and return its view."""
-        self._sitting.bot()
-        self._sitting.tell(self._bookmark.news())
-        return self._match.round.view(self._sitting.seat, self._sitting.rng())
+        self._seated.bot()
+        self._seated.tell(self._bookmark.news())
+        return self._match.round.view(self._seated.seat, self._seated.rng())
 
     @property
     def bot(self) -> Bot:
-        return self._sitting.bot()
+        return self._seated.bot()
 
     def decide(self) -> tuple[str, bool]:
         """The bot's answer to the open decision, and whether it calls UNO."""
         view = self.look()
         choice = self.bot.choose(view)
-        return str(choice), self._sitting.calls_uno(view, choice)
+        return str(choice), self._seated.calls_uno(view, choice)
 
     def end(self, result: MatchResult) -> None:
-        self._sitting.end(self._bookmark.news(), result)
+        self._seated.end(self._bookmark.news(), result)
 
 
 def play(
@@ -90,7 +92,7 @@ def play(
     if matches < 1:
         raise ValueError(f"matches must be at least 1, not {matches}")
     run_seed = secrets.token_hex(16) if seed is None else str(seed)
-    entries = [_entry(bot) for bot in bots]
+    recipes = [_recipe(bot) for bot in bots]
     duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
     played = []
     wins = [0.0] * len(bots)
@@ -99,22 +101,22 @@ def play(
         seating = seatings(run_seed, set_number, len(bots))[rotation]
         deals = Deals(run_seed, deal_label(set_number, rotation, duplicate))
         match = Match(rules, len(bots), deals)
-        result = _play_match(match, [entries[place] for place in seating])
+        result = _play_match(match, [recipes[place] for place in seating])
         played.append(PlayedMatch(tuple(seating), result, tuple(map(tuple, match.rounds))))
         for seat in result.winners:
             wins[seating[seat]] += 1 / len(result.winners)
     return Results(run_seed, tuple(played), tuple(wins))
 
 
-def _entry(bot: Contestant) -> Entry:
+def _recipe(bot: Contestant) -> Recipe:
     bot_class, params = bot if isinstance(bot, tuple) else (bot, {})
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError(f"give a subclass of Bot, not {bot_class!r}: each seat gets an instance")
-    return Entry(bot_class, params)
+    return Recipe(bot_class, params)
 
 
-def _play_match(match: Match, entries: list[Entry]) -> MatchResult:
-    seats = [LocalSeat(entry, match, seat) for seat, entry in enumerate(entries)]
+def _play_match(match: Match, recipes: list[Recipe]) -> MatchResult:
+    seats = [LocalSeat(recipe, match, seat) for seat, recipe in enumerate(recipes)]
     while not match.over:
         if len(match.legal_actions) == 1:
             match.apply(match.legal_actions[0])

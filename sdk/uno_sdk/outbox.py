@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
-from uno_sdk import answers
+from uno_sdk import wire_answers
 from uno_sdk.generated import referee_pb2 as pb
 
 _LEAST_HOLD, _MOST_HOLD, _HOLD_SHARE = 0.005, 0.02, 0.02
@@ -87,7 +87,7 @@ class Outbox:
             while self.answers:
                 idle_laps = 0
                 count = len(self.answers)
-                yield from answers.requests([self.answers.popleft() for _ in range(count)])
+                yield from wire_answers.requests([self.answers.popleft() for _ in range(count)])
             with self._changed:
                 self._written = asked
                 self._changed.notify_all()

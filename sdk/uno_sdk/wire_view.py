@@ -11,14 +11,14 @@ from uno_engine.events import Event, RoundStarted
 from uno_engine.view import View
 from uno_sdk.codec import PHASE_BY_NUMBER, read_events
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.questions import Question
-from uno_sdk.sitting import Sitting
+from uno_sdk.seated import SeatedBot
+from uno_sdk.wire_batch import WireDecision
 
 _COLORS: Final[dict[str, Color]] = {str(color): color for color in COLORS}
 
 
 @final
-class Story:
+class RoundSoFar:
     """A seat's decisions in one round, and their events as far as any view has asked for them."""
 
     def __init__(self, round_number: int) -> None:
@@ -42,55 +42,57 @@ class Story:
 
 @final
 class WireView(View):
-    """`question` is the last decision in `story`."""
+    """`decision` is the last one in `so_far`."""
 
-    def __init__(self, sitting: Sitting, question: Question, story: Story, started: float) -> None:
-        super().__init__(sitting.seat, sitting.rules, question.hand, question.legal_actions)
-        self._sitting = sitting
-        self._question = question
-        self._story = story
-        self._end = len(story.decisions)
+    def __init__(
+        self, seated: SeatedBot, decision: WireDecision, so_far: RoundSoFar, started: float
+    ) -> None:
+        super().__init__(seated.seat, seated.rules, decision.hand, decision.legal_actions)
+        self._seated = seated
+        self._decision = decision
+        self._so_far = so_far
+        self._end = len(so_far.decisions)
         self._started = started
 
     @property
     def top(self) -> Card:
-        return CARD_BY_TEXT[self._question.message().top]
+        return CARD_BY_TEXT[self._decision.message().top]
 
     @property
     def color(self) -> Color | None:
-        return _COLORS.get(self._question.message().color)
+        return _COLORS.get(self._decision.message().color)
 
     @property
     def direction(self) -> int:
-        return self._question.message().direction
+        return self._decision.message().direction
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
-        return tuple(self._question.message().hand_sizes[:])
+        return tuple(self._decision.message().hand_sizes[:])
 
     @property
     def stock_size(self) -> int:
-        return self._question.message().stock_size
+        return self._decision.message().stock_size
 
     @property
     def scores(self) -> tuple[int, ...]:
-        return tuple(self._question.message().scores[:])
+        return tuple(self._decision.message().scores[:])
 
     @property
     def phase(self) -> Phase:
-        return PHASE_BY_NUMBER[self._question.message().phase]
+        return PHASE_BY_NUMBER[self._decision.message().phase]
 
     @property
     def penalty(self) -> int:
-        return self._question.message().penalty
+        return self._decision.message().penalty
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return self._story.events_up_to(self._end)
+        return self._so_far.events_up_to(self._end)
 
     @property
     def rng(self) -> random.Random:
-        return self._sitting.rng()
+        return self._seated.rng()
 
     def _deadline(self) -> float:
-        return self._started + self._question.seconds_allowed()
+        return self._started + self._decision.seconds_allowed()

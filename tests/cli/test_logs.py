@@ -15,10 +15,10 @@ import pytest
 import zstandard
 from driver import ROOT, faults_in, read_log, write_log
 
+from arena.analysis.replaying import MismatchError
+from arena.analysis.verify import verify_run
 from arena.logs.reader import records
-from arena.logs.replaying import MismatchError
 from arena.logs.run import open_run
-from arena.logs.verify import verify_run
 from uno_engine import DECK
 
 QUIRKY = """

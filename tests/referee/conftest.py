@@ -60,7 +60,7 @@ class Room:
         self.open = []
 
     def opponents_reply(self):
-        while any(player.has_questions() for player in self.others):
+        while any(player.has_decisions() for player in self.others):
             for player in self.others:
                 batch = player.take_batch(self.now)
                 actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]

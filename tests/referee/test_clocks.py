@@ -146,7 +146,7 @@ def test_no_more_bots_think_than_there_are_cores_and_waiting_is_off_the_clock(ro
     ((_, batch),) = r.referee.take_batches(r.now)
     r.open = list(enumerate(batch.decisions, 1))
     r.answer(1.0, after=1.0)
-    assert r.others[0].has_questions() or r.bot.has_questions()
+    assert r.others[0].has_decisions() or r.bot.has_decisions()
     assert r.referee.take_batches(r.now) == []
     r.answer(1.0, after=1.0)
     ((player, _),) = r.referee.take_batches(r.now)

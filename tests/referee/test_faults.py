@@ -123,7 +123,7 @@ def test_the_third_fault_forfeits_and_with_more_seats_the_referee_plays_on(room,
     assert table.over == (seats == 2)
     r.opponents_reply()
     assert (table.over, table.match.over, table.forfeits) == (True, seats == 3, [seat.index])
-    assert not r.bot.has_questions()
+    assert not r.bot.has_decisions()
     others = [s for s in range(seats) if s != seat.index]
     assert table.winners == [max(others, key=table.match.scores.__getitem__)]
 

@@ -16,13 +16,13 @@ from arena.server.batches import BatchWriter
 from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
-from uno_sdk import Bot, answers
+from uno_sdk import Bot, wire_answers
 from uno_sdk.answering import Answerer
 from uno_sdk.codec import read_events, read_rules
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
-from uno_sdk.questions import Question, read_response
-from uno_sdk.sitting import Entry
+from uno_sdk.seated import Recipe
+from uno_sdk.wire_batch import WireDecision, read_response
 
 
 def seated(match, bank=0.0):
@@ -63,7 +63,7 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             return rng.choice(view.legal_actions)
 
     outboxes = [Unsent(None) for _ in players]
-    bots = [Answerer(Entry(Witness, {}), outbox) for outbox in outboxes]
+    bots = [Answerer(Recipe(Witness, {}), outbox) for outbox in outboxes]
     writer = BatchWriter(1.0)
     for _ in range(3000):
         over = table.over
@@ -71,7 +71,9 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             for message in writer.write(player.take_batch(0)):
                 bot.handle(read_response(message))
             while outbox.answers:
-                request = pb.PlayRequest.FromString(*answers.requests([outbox.answers.popleft()]))
+                request = pb.PlayRequest.FromString(
+                    *wire_answers.requests([outbox.answers.popleft()])
+                )
                 player.receive(read_answers(request), 0)
                 assert not table.faults, table.faults[0][2].reason
         if over:
@@ -103,8 +105,8 @@ def test_a_lines_summary_is_what_reading_it_gives():
 
 
 def test_a_batch_of_tracebacks_is_split_well_under_the_size_limit():
-    failures = [answers.answer(n, answers.failed("𝕏" * 4000), 0) for n in range(1, 600)]
-    messages = answers.requests(failures)
+    failures = [wire_answers.answer(n, wire_answers.failed("𝕏" * 4000), 0) for n in range(1, 600)]
+    messages = wire_answers.requests(failures)
     read = [answer for m in messages for answer in pb.PlayRequest.FromString(m).answers.answers]
     assert [answer.id for answer in read] == list(range(1, 600))
     assert max(map(len, messages)) < 2 << 20
@@ -150,21 +152,21 @@ def test_the_sdk_reads_what_the_generated_code_writes_and_skips_fields_from_the_
     )
     future = b"\xa1\x06" + bytes(8) + b"\xad\x06" + bytes(4) + b"\xb2\x06\x01x"
     batch = pb.Batch(decisions=[decision]).SerializeToString()
-    (read,) = read_response(bytes([0x12, len(future + batch)]) + future + batch).questions(5)
-    question = Question(read.encoded + future)
-    assert (question.id, question.table, question.round) == (2**40, 300, 7)
-    assert (question.legal_actions, question.hand) == (("W4:G", "draw"), ("W4",))
+    (read,) = read_response(bytes([0x12, len(future + batch)]) + future + batch).decisions(5)
+    read = WireDecision(read.encoded + future)
+    assert (read.id, read.table, read.round) == (2**40, 300, 7)
+    assert (read.legal_actions, read.hand) == (("W4:G", "draw"), ("W4",))
     assert read_events([pb.Event.FromString(b"\xb2\x06\x00")]) == []
 
 
 def test_answers_are_written_and_read_as_the_generated_code_does():
     outcomes = [
-        answers.chosen("W4:G", True),
-        answers.chosen("é" * 90, False),
-        answers.failed("Oops"),
+        wire_answers.chosen("W4:G", True),
+        wire_answers.chosen("é" * 90, False),
+        wire_answers.failed("Oops"),
     ]
-    (encoded,) = answers.requests(
-        [answers.answer(2**40 + n, o, 9e9) for n, o in enumerate(outcomes)]
+    (encoded,) = wire_answers.requests(
+        [wire_answers.answer(2**40 + n, o, 9e9) for n, o in enumerate(outcomes)]
     )
     request = pb.PlayRequest.FromString(encoded)
     assert list(request.answers.answers) == [

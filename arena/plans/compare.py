@@ -9,7 +9,7 @@ from arena.logs.index import Index
 from arena.logs.manifest import Manifest
 from arena.logs.records import PlayedSet
 from arena.logs.tally import Outcome, outcome_of
-from arena.play.host_plan import HostPlan
+from arena.plans.host import HostPlan
 from arena.play.messages import Block
 from arena.stats.sequential import BOUND, SequentialTest
 

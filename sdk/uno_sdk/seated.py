@@ -9,7 +9,7 @@ from uno_engine import Action, Event, RoundEnded, Rules, View
 from uno_sdk.bot import Bot, MatchResult, overrides
 
 
-class Entry:
+class Recipe:
     """A bot class with its parameters, and which of the optional hooks it has."""
 
     def __init__(self, bot_class: type[Bot], params: Mapping[str, object]) -> None:
@@ -21,11 +21,11 @@ class Entry:
         self.chooses_many = overrides(bot_class, "choose_many")
 
 
-class Sitting:
+class SeatedBot:
     """A bot's seat in a match. The instance is made when it is first needed."""
 
-    def __init__(self, entry: Entry, seat: int, players: int, rules: Rules, seed: int) -> None:
-        self.entry = entry
+    def __init__(self, recipe: Recipe, seat: int, players: int, rules: Rules, seed: int) -> None:
+        self.recipe = recipe
         self.seat = seat
         self.players = players
         self.rules = rules
@@ -40,9 +40,9 @@ class Sitting:
 
     def bot(self) -> Bot:
         if self._bot is None:
-            bot = self.entry.bot_class()
+            bot = self.recipe.bot_class()
             bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
-            bot.setup(**self.entry.params)
+            bot.setup(**self.recipe.params)
             self._bot = bot
         return self._bot
 
@@ -55,7 +55,7 @@ class Sitting:
 
     def calls_uno(self, view: View, choice: object) -> bool:
         """Whether UNO is called along with `choice`."""
-        if not self.entry.decides_uno or view.hand_sizes[self.seat] != 2:
+        if not self.recipe.decides_uno or view.hand_sizes[self.seat] != 2:
             return True
         try:
             action = Action.parse(str(choice))

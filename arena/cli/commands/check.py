@@ -18,7 +18,7 @@ from arena.errors import InputError
 
 if TYPE_CHECKING:
     from arena.logs.run import Run
-    from arena.play.check_plan import Finding
+    from arena.plans.check import Finding
 
 _TRACEBACK_LINES = 4
 
@@ -64,8 +64,8 @@ def check(
 
 
 def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
-    from arena.cli.faults import how_to_repeat
-    from arena.play.check_plan import rounds_per_match
+    from arena.cli.hints import how_to_repeat
+    from arena.plans.check import rounds_per_match
     from uno_engine.options import nearest_preset
 
     row: dict[str, Any] = {"name": name, "ok": False}
@@ -93,8 +93,8 @@ def _show(rows: list[dict[str, Any]]) -> None:
     from rich.cells import cell_len, set_cell_size
 
     from arena.cli.terminal import say
-    from arena.reasons import brief
-    from arena.units import duration
+    from arena.text.reasons import brief
+    from arena.text.units import duration
 
     width = max(cell_len(row["name"]) for row in rows)
     for row in rows:

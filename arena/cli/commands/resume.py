@@ -2,7 +2,7 @@
 
 from typer import Exit
 
-from arena.cli.compare import RequireBetter
+from arena.cli.commands.compare import RequireBetter
 from arena.cli.options import RunFolder, Venue
 from arena.errors import InputError
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from arena.analysis.board import Board
 from arena.errors import InputError
 from arena.logs import records as log
-from arena.logs.board import Board
 from arena.logs.records import Record
 from uno_engine import Card, Event, seen_by
 from uno_engine import events as engine

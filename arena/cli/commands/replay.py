@@ -9,9 +9,9 @@ from arena.cli.options import RunFolder
 from arena.errors import InputError
 
 if TYPE_CHECKING:
+    from arena.analysis.story import Scene
     from arena.logs.records import Record
     from arena.logs.run import Run
-    from arena.logs.story import Scene
 
 _HAND_COLUMN = 58
 
@@ -51,10 +51,10 @@ def replay(
 
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
-    from arena.cli.faults import how_to_repeat
+    from arena.analysis.story import describe_rules, ending, scenes, seat_names
+    from arena.cli.hints import how_to_repeat
     from arena.cli.terminal import say
-    from arena.logs.story import describe_rules, ending, scenes, seat_names
-    from arena.reasons import brief
+    from arena.text.reasons import brief
 
     names = seat_names(record)
     shown = [scene for scene in scenes(record, viewer) if only_round in (None, scene.round)]

@@ -22,10 +22,10 @@ def export(
     ] = None,
 ) -> None:
     """Write tables of matches, rounds and decisions, for DuckDB, pandas, R or a spreadsheet."""
+    from arena.analysis.export import export_run
     from arena.cli.terminal import Warnings, reading_bar, say
-    from arena.logs.export import export_run
     from arena.logs.run import open_run
-    from arena.units import count
+    from arena.text.units import count
 
     run = open_run(folder)
     with reading_bar(run.log) as advance:

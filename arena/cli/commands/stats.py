@@ -20,8 +20,8 @@ def stats(
     json: Json = False,
 ) -> None:
     """Show how each bot plays, its worst losses, and where duplicate matches parted."""
+    from arena.analysis.habits import Analysis
     from arena.cli.terminal import Warnings, print_json, reading_bar
-    from arena.logs.analysis import Analysis
     from arena.logs.reader import records
     from arena.logs.run import open_run
     from uno_engine.spelling import unknown
@@ -48,11 +48,11 @@ def stats(
 
 
 def _show(run: "Run", report: dict[str, Any]) -> None:
-    from arena.cli.faults import command, how_to_repeat
+    from arena.analysis.habit_words import describe_habits
+    from arena.cli.hints import command, how_to_repeat
     from arena.cli.terminal import print_table, say
-    from arena.logs.habits import describe_habits
-    from arena.reasons import brief
-    from arena.units import count
+    from arena.text.reasons import brief
+    from arena.text.units import count
 
     folder = run.folder
     bots = sorted(report["bots"], key=lambda row: -row["win_rate"])

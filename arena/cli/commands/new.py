@@ -32,7 +32,7 @@ def new(
     name: Annotated[str, Argument(metavar="NAME", help="Such as mybot.", show_default=False)],
 ) -> None:
     """Write a small working bot, NAME.py, to start from."""
-    from arena.cli.faults import command
+    from arena.cli.hints import command
     from arena.cli.terminal import say
 
     if not Path(name).name.removesuffix(".py").strip(". "):

@@ -38,7 +38,7 @@ def add(
     """Copy bots into a ladder. The first add creates it, and fixes its game for good."""
     from arena.bots.arguments import read_bots
     from arena.cli import settings
-    from arena.cli.faults import command
+    from arena.cli.hints import command
     from arena.cli.terminal import say
     from arena.ladder.roster import open_roster
     from arena.logs.run import MANIFEST, create_run, open_run
@@ -113,7 +113,7 @@ def show(
     from arena.cli import results
     from arena.cli.terminal import print_json, say, warn
     from arena.logs.index import read_index
-    from arena.units import count
+    from arena.text.units import count
 
     if csv and json:
         raise InputError("give --csv or --json, not both.")

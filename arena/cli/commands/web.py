@@ -18,27 +18,24 @@ def web(
     ] = None,
 ) -> None:
     """Serve a page with live standings, statistics and replays. It changes nothing."""
-    import socket
-
     import uvicorn
 
     from arena.cli.terminal import say, warn
     from arena.logs.run import open_run
-    from arena.server.listening import Listen, is_loopback, split_address
+    from arena.server.listening import Listen, open_port
+    from arena.text.addresses import is_loopback, split_address
     from arena.web.app import make_app
     from arena.web.follower import Follower
 
     follower = Follower(open_run(folder), warn)
     host, port = split_address(listen, "--listen") if listen else ("127.0.0.1", _USUAL_PORT)
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        server = socket.create_server((host, port), family=family)
-    except OSError as error:
+        server = open_port(Listen(host, port))
+    except InputError:
         if listen:
-            cause = str(error.strerror).partition(" (")[0].lower()
-            raise InputError(f"cannot listen on {listen}: {cause}.") from None
-        server = socket.create_server((host, 0))
-    private = is_loopback(host) and family == socket.AF_INET
+            raise
+        server = open_port(Listen(host, 0))
+    private = is_loopback(host) and ":" not in host
     if not is_loopback(host):
         warn("anyone who can reach this machine can read the page.")
     address = Listen(host, server.getsockname()[1]).target

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from arena.units import duration
+from arena.text.units import duration
 
 
 def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:

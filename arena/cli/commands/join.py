@@ -24,13 +24,13 @@ def join(
 ) -> None:
     """Connect a bot on this machine to somebody's run or ladder."""
     from arena.bots.arguments import read_bots
-    from arena.bots.joining import Referee, join_referee
+    from arena.bots.joining import Invitation, join_referee
     from arena.cli.settings import read_seconds
     from arena.cli.terminal import note
 
     (spec,) = read_bots([bot], param or [])
     if spec.remote:
         raise InputError("give the bot that runs here, such as mybot.py, and not remote:NAME.")
-    referee = Referee.at(address, token.strip(), tls, tls_ca)
-    join_referee(spec, referee, read_seconds("--rejoin", rejoin), note)
+    invitation = Invitation.at(address, token.strip(), tls, tls_ca)
+    join_referee(spec, invitation, read_seconds("--rejoin", rejoin), note)
     note("The host has finished.")

@@ -40,7 +40,7 @@ _CARDS: Final[dict[bytes, Card]] = {card.text.encode(): card for card in CARDS}
 
 
 @final
-class Question:
+class WireDecision:
     """A `Decision` message."""
 
     def __init__(self, encoded: bytes) -> None:
@@ -76,7 +76,7 @@ class Question:
 
 
 @final
-class Start:
+class WireStart:
     """A `MatchStart` message."""
 
     def __init__(self, fields: Fields) -> None:
@@ -97,15 +97,15 @@ class Start:
 
 
 @final
-class Batch:
+class WireBatch:
     """A `Batch` message. Its decisions are read as they are wanted."""
 
     def __init__(self, encoded: bytes) -> None:
-        self.starts: list[Start] = []
+        self.starts: list[WireStart] = []
         self.ends: list[tuple[int, bytes]] = []
         """Each `MatchEnd`, which most bots never read, after its table."""
         self.unread = 0
-        """How many decisions `questions` has yet to give."""
+        """How many of them are left."""
         self.seconds_allowed = 0.0
         """For its first decision."""
         self._fields = Fields(encoded)
@@ -113,26 +113,26 @@ class Batch:
         while fields.step():
             if fields.number == _DECISIONS:
                 if not self.unread:
-                    self.seconds_allowed = Question(fields.content()).seconds_allowed()
+                    self.seconds_allowed = WireDecision(fields.content()).seconds_allowed()
                 self.unread += 1
             elif fields.number == _STARTS:
-                self.starts.append(Start(fields.inner()))
+                self.starts.append(WireStart(fields.inner()))
             elif fields.number == _ENDS:
                 self.ends.append((fields.inner().find(_END_TABLE), fields.content()))
 
-    def questions(self, most: int) -> list[Question]:
+    def decisions(self, most: int) -> list[WireDecision]:
         """The next decisions."""
-        found: list[Question] = []
+        found: list[WireDecision] = []
         while len(found) < most and self._fields.step():
             if self._fields.number == _DECISIONS:
-                found.append(Question(self._fields.content()))
+                found.append(WireDecision(self._fields.content()))
         self.unread -= len(found)
         return found
 
 
-def read_response(encoded: bytes) -> Batch | pb.PlayResponse:
+def read_response(encoded: bytes) -> WireBatch | pb.PlayResponse:
     fields = Fields(encoded)
     if fields.step() and fields.number == _BATCH:
-        return Batch(fields.content())
+        return WireBatch(fields.content())
     response: pb.PlayResponse = pb.PlayResponse.FromString(encoded)
     return response

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from dataclasses import astuple
 
+from arena.analysis.replaying import MismatchError, Replay
 from arena.logs.index import read_index
 from arena.logs.reader import Complain, records
 from arena.logs.records import Record
-from arena.logs.replaying import MismatchError, Replay
 from arena.logs.run import Run
 from arena.logs.tally import Tally
 from uno_engine.schedule import deal_label, match_number

@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from arena.analysis.board import Board
 from arena.logs import records as log
-from arena.logs.board import Board
 from arena.logs.records import Record
-from arena.reasons import public
+from arena.text.reasons import public
 
 LISTED = 5
 """How many worst losses, faults and parted sets are kept."""

@@ -11,13 +11,13 @@ from typing import BinaryIO
 import duckdb
 import msgspec
 
+from arena.analysis.replaying import MismatchError, Replay
 from arena.errors import ArenaError, InputError
 from arena.logs import records as log
 from arena.logs.reader import Complain, records
 from arena.logs.records import Record
-from arena.logs.replaying import MismatchError, Replay
 from arena.logs.run import Run
-from arena.spreadsheet import as_text
+from arena.text.spreadsheet import as_text
 from uno_engine.cards import notation
 
 _INT, _TEXT, _BOOL = "INTEGER", "VARCHAR", "BOOLEAN"

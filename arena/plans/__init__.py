@@ -1,0 +1,1 @@
+"""Which blocks each command wants played, and when it has had enough."""
