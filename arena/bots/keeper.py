@@ -33,6 +33,10 @@ def fork_bot(name: str, output_file: str) -> None:
     os.setpgid(0, 0)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     _prctl(_PR_SET_NAME, name.encode())  # For `top`.
+    if sys.platform == "linux":
+        # Its share of the processor is the same, but on waking it does not push the referee aside.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     nothing = os.open(os.devnull, os.O_RDONLY)
     for descriptor, standard in ((nothing, 0), (printed_end, 1), (printed_end, 2)):
         os.dup2(descriptor, standard)

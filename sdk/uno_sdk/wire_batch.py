@@ -8,13 +8,14 @@ the generated code, which parses a decision only if the bot asks for one of them
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Final, final
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Final, final
 
 from uno_engine.actions import ACTIONS, Action
 from uno_engine.cards import CARDS, Card
 from uno_sdk.codec import read_rules
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.wire_format import Fields
+from uno_sdk.wire_format import WORD_CODES, Fields, word_code
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -35,8 +36,15 @@ _RULES: Final[i64] = pb.MatchStart.RULES_FIELD_NUMBER
 _SEED: Final[i64] = pb.MatchStart.SEED_FIELD_NUMBER
 _END_TABLE: Final[i64] = pb.MatchEnd.TABLE_FIELD_NUMBER
 
-_ACTIONS: Final[dict[bytes, Action]] = {action.text.encode(): action for action in ACTIONS}
-_CARDS: Final[dict[bytes, Card]] = {card.text.encode(): card for card in CARDS}
+
+def _by_code(words: Sequence[Action | Card]) -> list[Any]:
+    known = {word_code(word.text.encode(), 0, len(word.text)): word for word in words}
+    assert len(known) == len(words)
+    return [known.get(code) for code in range(WORD_CODES)]
+
+
+_ACTIONS: Final[list[Action]] = _by_code(ACTIONS)
+_CARDS: Final[list[Card]] = _by_code(CARDS)
 
 
 @final
@@ -53,9 +61,9 @@ class WireDecision:
         # Like every protobuf encoder, the referee writes fields in the order of their numbers.
         while fields.step() and fields.number <= _HAND:
             if fields.number == _HAND:
-                hand.append(_CARDS[fields.content()])
+                hand.append(_CARDS[fields.word()])
             elif fields.number == _LEGAL:
-                legal.append(_ACTIONS[fields.content()])
+                legal.append(_ACTIONS[fields.word()])
             elif fields.number == _ID:
                 self.id = fields.value
             elif fields.number == _TABLE:

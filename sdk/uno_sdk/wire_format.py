@@ -11,6 +11,7 @@ _VARINT: Final = 0
 _FIXED_64: Final = 1
 _DELIMITED: Final = 2
 
+WORD_CODES: Final = 1024
 _ONE_BYTE: Final[list[bytes]] = [bytes([byte]) for byte in range(256)]
 
 
@@ -24,6 +25,16 @@ def varint(number: i64) -> bytes:
         encoded += _ONE_BYTE[number & 127 | 128]
         number >>= 7
     return encoded + _ONE_BYTE[number]
+
+
+def word_code(data: bytes, start: i64, end: i64) -> i64:
+    """A number below `WORD_CODES` that tells every card apart, and every action."""
+    code: i64 = 0
+    while start < end:
+        byte: i64 = data[start]
+        code = (code * 31 + byte) & (WORD_CODES - 1)
+        start += 1
+    return code
 
 
 @final
@@ -53,6 +64,10 @@ class Fields:
 
     def content(self) -> bytes:
         return self._data[int(self._place - self.value) : int(self._place)]
+
+    def word(self) -> i64:
+        """The content's `word_code`, with no copy made."""
+        return word_code(self._data, self._place - self.value, self._place)
 
     def inner(self) -> Fields:
         """The fields of the message that this field holds, with no copy made."""
