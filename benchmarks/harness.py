@@ -32,7 +32,7 @@ class Measured:
     """Of the arena's own process."""
     own_mb: float
     total_mb: float
-    """The peak of resident memory, summed over all its processes."""
+    """The peak of resident memory summed over all its processes, which overcounts shared pages."""
 
     @property
     def json(self) -> Any:

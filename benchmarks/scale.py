@@ -72,16 +72,22 @@ def _games(folder: str) -> list[tuple[int, int]]:
 
 
 def ladder() -> None:
-    """A ladder's rate beside a host's, and its memory with 100 bots"""
+    """A new ladder's rate beside a host's, and its memory with 100 bots"""
     bots = [write_bot(f"bot{number}.py", top=f"# {number}") for number in range(100)]
-    rate = 20_000 / arena("host", *bots[:2], *ONE_ROUND, "--matches", 20_000).seconds
-    for count, matches in ((8, 20_000), (100, 20_000)):
+
+    def host_rate() -> float:
+        return 30_000 / arena("host", *bots[:2], *ONE_ROUND, "--matches", 30_000).seconds
+
+    after = host_rate()
+    for count, matches in ((4, 30_000), (8, 20_000), (8, 80_000), (100, 20_000), (100, 300_000)):
         folder = f"ladder-{count}-{matches}"
         arena("ladder", "add", *bots[:count], "--single-round", "--dir", folder)
-        run = arena("ladder", "run", "--dir", folder, "--matches", matches, family=count > 8)
-        share = matches / run.seconds / rate
-        memory = f", {run.total_mb:,.0f} MB in all its processes" if run.total_mb else ""
-        print(f"  {count} new bots, {matches:,} matches: {share:.0%} of host's rate{memory}")
+        family = (count, matches) == (100, 20_000)
+        run = arena("ladder", "run", "--dir", folder, "--matches", matches, family=family)
+        before, after = after, host_rate()
+        share = matches / run.seconds / ((before + after) / 2)
+        memory = f", {run.total_mb:,.0f} MB in all its processes" if family else ""
+        print(f"  {count} bots, {matches:,} matches: {share:.0%} of host's rate{memory}")
 
 
 def million() -> None:

@@ -18,7 +18,7 @@ from harness import arena, burning, run_parts, spread, write_bot
 
 from uno_engine import Acted, Round, Rules
 
-TURNS = 3
+TURNS = 5
 ROUNDS = 20_000
 RANDOM_PAIR = ("host", "random", "random", "--single-round", "--json")
 
@@ -41,10 +41,10 @@ def ratios(ours: list[float], theirs: list[float]) -> str:
 def host() -> None:
     """20,000 single-round matches, start-up, clocks and logs included, against RLCard's env.run"""
     ours, default, training, memory = [], [], [], []
+    after = [rate(peers.rlcard_env(flag)) for flag in (False, True)]
     for _ in range(TURNS):
-        before = [rate(peers.rlcard_env(flag), 3) for flag in (False, True)]
         run = arena(*RANDOM_PAIR, "--matches", ROUNDS)
-        after = [rate(peers.rlcard_env(flag), 3) for flag in (False, True)]
+        before, after = after, [rate(peers.rlcard_env(flag)) for flag in (False, True)]
         ours.append(ROUNDS / run.seconds)
         memory.append(run.own_mb)
         default.append((before[0] + after[0]) / 2)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from harness import run_parts
 
-from arena.ladder.pairing import Pairing
+from arena.ladder.pairing import Pairing, largest_block
 from arena.logs.tally import Outcome
 from arena.stats.elo import win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
@@ -110,33 +110,53 @@ def ratings() -> None:
         print(f"  {kind}: {np.mean(covered):.1%}")
 
 
+def misordered_by_ladder(league: League, matches: int, tables: int) -> int:
+    """As in a real run, each choice is made while the last `tables` matches are still open."""
+    chooser, unplayed = Pairing(2), set(league.names)
+    block = min(tables, largest_block(matches, 2, len(league.names)))
+    open_lineups: list[list[str]] = []
+    for _ in range(matches // block):
+        chooser.learn(league.ratings())
+        for lineup in open_lineups:
+            chooser.expect(lineup, block)
+        open_lineups.append(chooser.choose(league.names, unplayed, league.names))
+        unplayed -= set(open_lineups[-1])
+        if len(open_lineups) * block > tables:
+            league.play(open_lineups.pop(0), block // 2)
+    for lineup in open_lineups:
+        league.play(lineup, block // 2)
+    return league.misordered_pairs()
+
+
 def pairing() -> None:
     """Matches that the ladder needs to order 20 bots as well as a round robin of 76,000 does"""
-    leagues, block, step = 40, 100, 20
+    shares, seeds = (0.25, 0.5, 0.75, 1.0), range(60)
     for spread in (50, 150):
-        robin, ladder = 0.0, np.zeros(76_000 // (2 * block * step))
-        for seed in range(leagues):
+        robin = 0.0
+        for seed in seeds:
             league = League(np.random.default_rng(seed), 20, spread)
             for pair in itertools.combinations(league.names, 2):
                 league.play(pair, 200)
-            robin += league.misordered_pairs() / leagues
-            league, chooser = League(np.random.default_rng(seed), 20, spread), Pairing(2)
-            unplayed = set(league.names)
-            for turn in range(len(ladder) * step):
-                if turn % 4 == 0:
-                    chooser.learn(league.ratings())
-                lineup = chooser.choose(league.names, unplayed, league.names)
-                unplayed -= set(lineup)
-                chooser.expect(lineup, 2 * block)
-                league.play(lineup, block)
-                if turn % step == step - 1:
-                    ladder[turn // step] += league.misordered_pairs() / leagues
-        played = 2 * block * step * np.arange(1, len(ladder) + 1)
-        needed = np.interp(-robin, -np.minimum.accumulate(ladder), played)
-        print(
-            f"  ratings spread by {spread} Elo: {needed:,.0f}, or {needed / 76_000:.2f} times "
-            f"({robin:.1f} of 190 pairs misordered; the ladder ends on {ladder[-1]:.1f})"
-        )
+            robin += league.misordered_pairs() / len(seeds)
+        for tables in (512, 4096):
+            wrong = [
+                np.mean(
+                    [
+                        misordered_by_ladder(
+                            League(np.random.default_rng(seed), 20, spread),
+                            int(76_000 * share),
+                            tables,
+                        )
+                        for seed in seeds
+                    ]
+                )
+                for share in shares
+            ]
+            needed = np.interp(-robin, -np.minimum.accumulate(wrong), shares, right=np.inf)
+            print(
+                f"  ratings spread by {spread} Elo, {tables} tables: {needed:.2f} times as many "
+                f"({robin:.1f} of 190 pairs misordered; the ladder has {np.round(wrong, 1)})"
+            )
 
 
 if __name__ == "__main__":

@@ -11,6 +11,13 @@ from arena.stats.ratings import Floats, Ratings
 
 _TURNS_PER_COURTESY = 8
 """One block in this many goes to whoever has waited longest, however settled its place is."""
+_BLOCKS_PER_BOT = 10
+"""With four, the pairing simulated hardly better than a round robin."""
+
+
+def largest_block(total: int, players: int, bots: int) -> int:
+    """Large blocks play quickly, but each bot must get several out of the `total` matches."""
+    return total * players // bots // _BLOCKS_PER_BOT
 
 
 class Pairing:
@@ -28,17 +35,15 @@ class Pairing:
         self._covariance = ratings.covariance / PER_NAT**2
 
     def choose(
-        self, bots: Sequence[str], unplayed: Collection[str], cheap: Collection[str]
+        self, bots: Sequence[str], urgent: Collection[str], cheap: Collection[str]
     ) -> list[str]:
-        """A line-up from `bots`. At most one comes from outside `cheap`, if enough are in it."""
+        """A line-up from `bots`, with one of `urgent`, and if it can only one outside `cheap`."""
         self._turn += 1
         worth = self._worth([self._places[name] for name in bots])
         outside = np.array([name not in cheap for name in bots])
-        newcomers = [i for i, name in enumerate(bots) if name in unplayed]
-        if newcomers or self._turn % _TURNS_PER_COURTESY == 0:
-            first = min(
-                newcomers or range(len(bots)), key=lambda i: self._last_turn.get(bots[i], 0)
-            )
+        waiting = [i for i, name in enumerate(bots) if name in urgent]
+        if waiting or self._turn % _TURNS_PER_COURTESY == 0:
+            first = min(waiting or range(len(bots)), key=lambda i: self._last_turn.get(bots[i], 0))
         else:
             first = int(np.argmax(np.where(outside, 0, worth).max(axis=1)))
         chosen = [first]

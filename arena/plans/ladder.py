@@ -8,7 +8,7 @@ from collections import Counter
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
-from arena.ladder.pairing import Pairing
+from arena.ladder.pairing import Pairing, largest_block
 from arena.ladder.roster import Roster, Sitting
 from arena.logs.index import Index
 from arena.logs.records import PlayedSet
@@ -23,8 +23,6 @@ _SWAP_SECONDS = 3.0
 """With more bots than processes, how long to play between starts of another bot's."""
 _REMOTE_MATCHES = 16
 """A remote bot that is lost forfeits its open matches, so it never has more than this many."""
-_BLOCKS_PER_BOT = 4
-"""A block is small enough for each bot to get about this many, of the matches there will be."""
 
 
 class LadderPlan(Plan):
@@ -66,8 +64,7 @@ class LadderPlan(Plan):
         self._fit_if_due()
         lineup = self._choose(free)
         horizon = self._before + (self.target or 2 * self._handed_out)
-        each_plays = horizon * self._players // len(self._active)
-        matches = min(matches, each_plays // _BLOCKS_PER_BOT)
+        matches = min(matches, largest_block(horizon, self._players, len(self._active)))
         if any(self._active[name].remote for name in lineup):
             matches = min(matches, _REMOTE_MATCHES // 2)
         count = max(1, matches // self._players)
@@ -140,18 +137,20 @@ class LadderPlan(Plan):
 
     def _choose(self, free: list[str]) -> list[str]:
         unplayed = [n for n in free if n not in self._tally.bots and not self._open_matches[n]]
+        # Its blocks are tiny, so a remote bot would seldom play if it waited its turn.
+        idle = [name for name in free if self._active[name].remote and not self._open_matches[name]]
         running = [name for name in free if name in self._running or self._active[name].remote]
         now = time.monotonic()
         fair_share = self.target is not None and (
             self._handed_out - self._swapped_after >= self.target / (2 * len(free))
         )
         if len(self._active) <= self._room or len(running) < self._players:
-            lineup = self._pairing.choose(free, unplayed, free)
+            lineup = self._pairing.choose(free, unplayed or idle, free)
         elif unplayed or fair_share or now - self._swapped_at >= _SWAP_SECONDS:
             self._swapped_at, self._swapped_after = now, self._handed_out
             lineup = self._pairing.choose(free, unplayed, running)
         else:
-            lineup = self._pairing.choose(running, (), running)
+            lineup = self._pairing.choose(running, idle, running)
         self._running = [*(n for n in self._running if n not in lineup), *lineup][-self._room :]
         return lineup
 
