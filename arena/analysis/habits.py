@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import math
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from arena.analysis.board import Board
 from arena.logs import records as log
 from arena.logs.records import Record
-from arena.text.reasons import public
+from arena.text.reasons import cause
 
 LISTED = 5
 """How many worst losses, faults and parted sets are kept."""
@@ -124,13 +123,10 @@ def _note_result(habits: _Habits, record: Record, seat: int) -> None:
 
 
 def _note_fault(habits: _Habits, record: Record, fault: log.LoggedFault) -> None:
-    # Faults that differ only in their cards and numbers have one cause.
-    cause = public(fault.reason).partition(". Legal:")[0][:120]
-    if fault.kind in ("timeout", "illegal"):
-        cause = re.sub(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?", "…", cause)
-    if (fault.kind, cause) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
-        cause = "(other)"
-    habits.reasons[fault.kind, cause] += 1
+    why = cause(fault.kind, fault.reason)
+    if (fault.kind, why) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
+        why = "(other)"
+    habits.reasons[fault.kind, why] += 1
     if len(habits.faults) < LISTED:
         place = {"match": record.match, "decision": fault.decision}
         habits.faults.append(place | {"kind": fault.kind, "reason": fault.reason})
@@ -210,8 +206,8 @@ def _report(name: str, habits: _Habits) -> dict[str, Any]:
             "slowest": habits.slowest_us / 1e6,
         },
         "faults_by_reason": [
-            {"kind": kind, "reason": cause, "count": count}
-            for (kind, cause), count in habits.reasons.most_common()
+            {"kind": kind, "reason": why, "count": count}
+            for (kind, why), count in habits.reasons.most_common()
         ],
         "first_faults": habits.faults,
         "worst_losses": [

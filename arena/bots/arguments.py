@@ -27,7 +27,12 @@ SAMPLES = {
 _BOT_TOML_KEYS = ("name", "command", "file", "python", "params")
 _JOINERS = "\u200c\u200d"
 """They print nothing, but Persian and Indic names and some emoji need them."""
-_NOT_ENTRIES = ("__pycache__", "__MACOSX", "__init__.py")
+_HOW_TO_ENTER = {
+    ".zip": " Unpack it.",
+    ".ipynb": " Export the notebook as a .py file.",
+    ".txt": " Rename it to end in .py.",
+}
+_NOT_ENTRIES = ("__pycache__", "__macosx", "__init__.py", "thumbs.db", "desktop.ini")
 
 
 def read_bots(arguments: Sequence[str], params: Sequence[str] = ()) -> list[BotSpec]:
@@ -72,20 +77,30 @@ def _read_entries(folder: Path) -> tuple[list[BotSpec], dict[str, str]]:
         raise InputError(f"cannot read the entries in {folder}: {error.strerror}.") from None
     bots, broken = [], {}
     for path in paths:
-        if path.name.startswith(".") or path.name in _NOT_ENTRIES or (path / "run.json").exists():
+        litter = path.name.startswith(".") or path.name.lower() in _NOT_ENTRIES
+        if litter or _exists(str(path / "run.json")):
             continue
         try:
             if path.is_symlink():
                 raise InputError("it is a link, which could lead outside the entries.")
-            bot = _read_path(str(path), alone=True)
+            bot = _read_entry(path)
             # The name on the file is the one that the host gave, or can check.
             bot = replace(bot, name=_tidy(path.name if path.is_dir() else path.stem))
             bots.append(with_digest(bot))
         except InputError as error:
-            broken[_tidy(path.name)] = str(error)
+            # The reason is shown to a whole class, so it leaves out where the entries are.
+            broken[_tidy(path.name)] = str(error).replace(str(path.resolve()), path.name)
     if not bots and not broken:
         raise InputError(f"{folder} has no entries. Each is a .py file or a folder.")
     return bots, broken
+
+
+def _read_entry(path: Path) -> BotSpec:
+    if not path.is_dir() and path.suffix.lower() != ".py":
+        advice = _HOW_TO_ENTER.get(path.suffix.lower(), "")
+        raise InputError(f"it is not a .py file or a folder.{advice}")
+    bot = _read_path(str(path.resolve()))
+    return replace(bot, kind="script" if bot.kind == "file" else bot.kind, argument=str(path))
 
 
 def _split_name(argument: str) -> tuple[str | None, str]:
@@ -105,7 +120,7 @@ def _exists(path: str) -> bool:
         return False
 
 
-def _read_path(source: str, alone: bool = False) -> BotSpec:
+def _read_path(source: str) -> BotSpec:
     path = Path(source)
     if not _exists(source):
         nearby = [str(file) for file in sorted(path.parent.glob("*.py"))[:20]]
@@ -118,8 +133,7 @@ def _read_path(source: str, alone: bool = False) -> BotSpec:
         return _read_folder(path, source)
     if path.suffix.lower() != ".py" or not path.is_file():
         raise InputError(f"{source} is not a .py file or a folder. Run a program with cmd:COMMAND.")
-    kind = "script" if alone else "file"
-    return BotSpec(_tidy(path.stem), kind, source, str(path.parent), path.name)  # type: ignore[arg-type]
+    return BotSpec(_tidy(path.stem), "file", source, str(path.parent), path.name)
 
 
 def _read_folder(folder: Path, source: str) -> BotSpec:
@@ -127,7 +141,7 @@ def _read_folder(folder: Path, source: str) -> BotSpec:
     settings_file = folder / "bot.toml"
     if not settings_file.is_file():
         if not bot.path.is_file():
-            raise InputError(f"{source} has neither a bot.py nor a bot.toml.")
+            raise InputError(f"{source} has neither a bot.py nor a bot.toml.{_near_miss(folder)}")
         return bot
     settings = read_toml(settings_file)
     for key, value in settings.items():
@@ -155,6 +169,13 @@ def _read_folder(folder: Path, source: str) -> BotSpec:
         # Absolute, since a snapshot leaves virtual environments behind.
         bot = replace(bot, python=_check_program(settings["python"], folder))
     return bot
+
+
+def _near_miss(folder: Path) -> str:
+    if nested := next(folder.glob("*/bot.py"), None):
+        return f" Move the files in {nested.parent.name} up one folder."
+    files = list(folder.glob("*.py"))
+    return f" Rename {files[0].name} to bot.py." if len(files) == 1 else ""
 
 
 def _split_command(command: str | list[object], where: str) -> tuple[str, ...]:

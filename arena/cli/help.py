@@ -1,5 +1,6 @@
 """Plain help, under headings. typer's rich help takes longer to import than all else together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -20,10 +21,15 @@ def _write_sections(
             formatter.write_dl(section)
 
 
+def _plain(row: tuple[str, str] | None) -> tuple[str, str] | None:
+    """Without Python's types and number ranges. A value out of range gets a message of its own."""
+    return row and (re.sub(r" <.*>$", "", row[0]), re.sub(r" +\[\S*x[<>]=\d+\]$", "", row[1]))
+
+
 class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows = [
-            (param, param.get_help_record(ctx), f"{param.param_type_name.capitalize()}s")
+            (param, _plain(param.get_help_record(ctx)), f"{param.param_type_name.capitalize()}s")
             for param in self.get_params(ctx)
         ]
         _write_sections(formatter, rows)

@@ -1,4 +1,4 @@
-"""A fault in words, with the command that runs it again."""
+"""The commands that the arena suggests, and faults in words."""
 
 from __future__ import annotations
 
@@ -32,4 +32,12 @@ def how_to_repeat(run: Run, name: str, match: int, decision: int) -> str:
     bot = bots_of(run).get(name)
     if bot is None or not bot.file:
         return f"See what it saw with: {command('debug', run.folder, match, decision)}"
-    return f"Run it again with: {command('debug', run.folder, match, decision, bot.argument)}"
+    again = command("debug", run.folder, match, decision, bot.argument)
+    return f"Run it again{', OUTSIDE the sandbox,' if _is_sandboxed(run) else ''} with: {again}"
+
+
+def _is_sandboxed(run: Run) -> bool:
+    if run.manifest.limits.sandbox or not run.manifest.rated:
+        return run.manifest.limits.sandbox
+    with open_roster(run, writing=False) as roster:
+        return bool(roster.sitting and roster.sitting.limits.sandbox)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import socket
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from rich.progress import BarColumn, Progress, TextColumn
@@ -13,16 +13,17 @@ from rich.table import Column
 from arena.bots.spec import BotSpec
 from arena.cli.hints import command, describe_fault, how_to_repeat
 from arena.cli.terminal import err, note, safe, warn
-from arena.logs.records import PlayedSet
+from arena.logs.records import Header, LoggedFault, PlayedSet
 from arena.logs.run import Run
 from arena.play import messages as m
 from arena.play.coordinator import Observer
 from arena.play.plan import Plan
 from arena.server.listening import Listen
+from arena.text.reasons import cause
 from arena.text.units import count, duration
 
-_FAULTS_SHOWN = 3
-"""For each bot. The rest are counted, and `arena stats` lists them."""
+_CAUSES_SHOWN = 3
+"""Of each bot's faults. The rest are counted, and `arena stats` lists them."""
 _LINE_SECONDS = 10.0
 """How often progress is printed where there is no terminal to draw a bar on."""
 
@@ -37,7 +38,8 @@ class Display(Observer):
         self._tokens = tokens
         self._limit = limit
         self._absent = [bot.name for bot in bots if bot.remote]
-        self._faults: Counter[str] = Counter()
+        self._causes: defaultdict[str, set[str]] = defaultdict(set)
+        self._with_more_faults: set[str] = set()
         self._complained: set[str] = set()
         self._started = self._last_line = time.monotonic()
         self._first: tuple[float, int] | None = None
@@ -70,20 +72,26 @@ class Display(Observer):
         for name in self._absent:
             token = self._tokens.get(name, "ITS_TOKEN")
             tls = ["--tls"] if listen.certificate else []
-            note(f"Waiting for {name}, who joins with their own file in place of mybot.py:")
+            who = f"Waiting for {name}, who" if name in self._tokens else f"At any time, {name}"
+            note(f"{who} joins with their own file in place of mybot.py:")
             note("  " + command("join", "mybot.py", address, "--token", token, *tls), "bold")
 
     def on_set(self, played: PlayedSet) -> None:
         for match in played.matches:
             self.rounds += len(match.rounds)
             for fault in match.faults:
-                name = match.bots[fault.seat]
-                self._faults[name] += 1
-                if self._faults[name] <= _FAULTS_SHOWN:
-                    note(describe_fault(match, fault), "yellow")
-                    note(how_to_repeat(self._run, name, match.match, fault.decision))
-                elif self._faults[name] == _FAULTS_SHOWN + 1:
-                    note(f"{name} has more faults. See: {command('stats', self._run.folder)}")
+                self._show_fault(match, fault)
+
+    def _show_fault(self, match: Header, fault: LoggedFault) -> None:
+        name = match.bots[fault.seat]
+        shown, why = self._causes[name], cause(fault.kind, fault.reason)
+        if why not in shown and len(shown) < _CAUSES_SHOWN:
+            shown.add(why)
+            note(describe_fault(match, fault), "yellow")
+            note(how_to_repeat(self._run, name, match.match, fault.decision))
+        elif name not in self._with_more_faults:
+            self._with_more_faults.add(name)
+            note(f"{name} has more faults. See: {command('stats', self._run.folder)}")
 
     def on_report(self, report: m.Retired | m.Presence | m.Problem) -> None:
         name = report.name

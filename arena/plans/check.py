@@ -23,7 +23,6 @@ PARTNER = BotSpec(
 )
 _AT_ONCE = 8
 _MAX_EXTRA_MATCHES = 30
-_SETS_PER_BOT = 10_000
 _SHORT_TARGET = 100
 
 
@@ -58,7 +57,8 @@ class CheckPlan(Plan):
         self._variants = variants
         self._thorough = thorough
         self._idle = [
-            self._trials(bot, place * _SETS_PER_BOT + 1) for place, bot in enumerate(bots)
+            self._trials(bot, itertools.count(first, len(bots)))
+            for first, bot in enumerate(bots, 1)
         ]
         self._playing: dict[int, Iterator[Block]] = {}
 
@@ -96,9 +96,8 @@ class CheckPlan(Plan):
         total = len(self.findings)
         return f"{total - len(self._idle) - len(self._playing)} of {total} bots checked"
 
-    def _trials(self, bot: BotSpec, first_set: int) -> Iterator[Block]:
+    def _trials(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
         lineup = (bot, *[PARTNER] * (self._game.players - 1))
-        numbers = itertools.count(first_set)
 
         def block(rules: Rules, number: int, target: int = 0) -> Block:
             return Block(lineup, ((number, 1),), rules.replace(target=target).as_dict())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import importlib.machinery
 import importlib.util
 import inspect
@@ -16,6 +17,7 @@ from uno_sdk.bot import Bot, overrides
 
 _OURS = (str(Path(__file__).parent), "sdk/uno_sdk/", "<frozen importlib")
 """How the file names of our own frames begin: interpreted, compiled, and the importer's."""
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class BotError(Exception):
@@ -34,6 +36,8 @@ def load_bot(path: str | Path) -> type[Bot]:
     try:
         loader.exec_module(module)
     except (Exception, SystemExit) as error:
+        if isinstance(error, SyntaxError | ValueError) and file.read_bytes()[:2] in _UTF_16_MARKS:
+            raise BotError(f"{file.name} is saved as UTF-16. Python needs UTF-8.") from None
         raise BotError(f"{file.name} failed to import:\n{describe(error)}") from error
 
     found = {c for c in vars(module).values() if isinstance(c, type) and issubclass(c, Bot)} - {Bot}

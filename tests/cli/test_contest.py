@@ -21,6 +21,7 @@ def entries(arena):
     arena.write("entries/syntax.py", "def (")
     arena.write("entries/report.docx", "")
     arena.write("entries/.DS_Store", "")
+    arena.write("entries/Thumbs.db", "")
     return "entries"
 
 
@@ -50,6 +51,21 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
     assert (
         "Phase:      color" in arena(*shlex.split(repeat.split("with: arena")[1]), status=1).stdout
     )
+
+
+def test_an_entry_that_is_nearly_right_is_told_the_way_out_and_no_path(arena):
+    arena.bot("entries/misnamed/mine.py")
+    arena.bot("entries/nested/inner/bot.py")
+    arena.write("entries/packed.zip", "")
+    (arena.folder / "entries/wide.py").write_text("import uno_sdk", encoding="utf-16")
+    rows = arena.json("check", "--entries", arena.folder / "entries", status=1)["bots"]
+    neither = "has neither a bot.py nor a bot.toml."
+    assert {row["name"]: row["problem"] for row in rows} == {
+        "misnamed": f"misnamed {neither} Rename mine.py to bot.py.",
+        "nested": f"nested {neither} Move the files in inner up one folder.",
+        "packed.zip": "it is not a .py file or a folder. Unpack it.",
+        "wide": "wide.py is saved as UTF-16. Python needs UTF-8.",
+    }
 
 
 def test_the_sample_bots_pass_every_kind_of_decision_and_leave_no_run(arena):

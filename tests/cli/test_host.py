@@ -160,6 +160,12 @@ def test_no_more_bots_think_at_once_than_allowed_across_all_jobs(arena):
     assert max(itertools.accumulate(step for _, step in changes)) == 2
 
 
+def test_help_has_headings_and_no_python_types(arena):
+    printed = arena("host", "--help").stdout
+    assert "Remote bots:" in printed and "--tables N" in printed
+    assert "<" not in printed and ">=" not in printed
+
+
 def test_version_says_whether_the_engine_is_compiled(arena):
     assert ("compiled" if COMPILED else "interpreted") in arena("--version").stdout
 

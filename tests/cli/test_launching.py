@@ -21,7 +21,7 @@ def test_each_process_has_its_own_chance_token_modules_and_exit(arena):
 
 
 def test_a_bot_is_restarted_even_after_the_process_that_forked_it_was_killed(arena):
-    running = arena.start("host", "random", "greedy", *GAME, "--matches", 600, "--tables", 2)
+    running = arena.start("host", "random", "greedy", *GAME, "--matches", 160, "--tables", 2)
     arena.wait_for_matches("run")
     (nursery,) = psutil.Process(running.process.pid).children()
     bot = next(p for p in nursery.children(recursive=True) if p.name() == "random")
@@ -30,4 +30,4 @@ def test_a_bot_is_restarted_even_after_the_process_that_forked_it_was_killed(are
     bot.kill()
     result = running.finish().json
     assert [bot["faults"] for bot in result["bots"]] == [NO_FAULTS | {"crash": 1}, NO_FAULTS]
-    assert (result["matches"], arena.survivors()) == (600, [])
+    assert (result["matches"], arena.survivors()) == (160, [])

@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tracemalloc
 
 import duckdb
 import pytest
@@ -132,8 +133,6 @@ def test_an_oversized_line_is_refused_before_it_is_unpacked_in_full(played, run)
     packer = zstandard.ZstdCompressor(level=1).compressobj()
     bomb = b"".join(packer.compress(bytes(1 << 26)) for _ in range(16)) + packer.flush()
     (run / "matches.jsonl.zst").write_bytes(bomb + frames[0])
-    import tracemalloc
-
     problems = []
     tracemalloc.start()
     assert len(list(records(open_run(run), problems.append))) == 2

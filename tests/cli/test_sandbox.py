@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 
+import psutil
 import pytest
 from driver import BOTS, NO_FAULTS, faults_in, wait_for
 
@@ -48,15 +49,14 @@ def test_in_the_sandbox_only_a_small_scratch_file_does(arena, sandbox):
 @pytest.mark.parametrize("hog", ["heap", "shared"])
 def test_going_over_the_memory_limit_is_a_crash(arena, sandbox, hog):
     bots = (BOTS / "prober.py", "greedy", "--param", f"prober.hog={hog}")
-    arena("host", *bots, *GAME, "--matches", 1, "--sandbox", "--memory-limit", "200M")
+    ended = arena("host", *bots, *GAME, "--matches", 1, "--sandbox", "--memory-limit", "200M")
+    assert ended.stderr.count("Run it again, OUTSIDE the sandbox, with: arena debug") == 1
     reasons = [fault["reason"] for fault in faults_in(arena.folder / "run")]
     assert len(reasons) == 3
     assert all("over 200 MiB" in reason for reason in reasons)
 
 
 def test_a_killed_arena_leaves_no_sandbox_behind(arena, sandbox):
-    import psutil
-
     running = arena.start("host", "random", "greedy", *GAME, "--matches", 10**6, "--sandbox")
     arena.wait_for_matches("run")
     family = psutil.Process(running.process.pid).children(recursive=True)

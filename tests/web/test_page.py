@@ -52,7 +52,8 @@ def site(shared_arena):
     body = f"{SOURCE} = 1 / (view.rng.random() > 0.01)\nreturn view.legal_actions[0]"
     bots = (f"{NAME}={arena.bot('my.py', body)}", "greedy", "random")
     game = ("--rule", "target=60", "--seed", "the-hidden-seed", "--no-duplicate")
-    arena("tournament", *bots, *game, "--matches", 120, "--out", "cup")
+    arena.write("entries/late.docx", "")
+    arena("tournament", *bots, "--entries", "entries", *game, "--matches", 120, "--out", "cup")
     arena.url, arena.log = serve(arena, "cup"), read_log(arena.folder / "cup")
     return arena
 
@@ -67,6 +68,7 @@ def test_from_the_standings_to_a_bot_its_fault_and_its_matches(site, page, width
     page.goto(site.url)
     expect(page.locator("#standings .interval")).to_have_count(3)
     expect(page.locator("#heat td[title]")).to_have_count(6)
+    expect(page.locator("#broken")).to_contain_text("late.docx")
     expect(page.locator("#history .legendtext", has_text=NAME)).to_have_count(1)
     assert fits(page)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from arena.plans.check import Finding
 
 _TRACEBACK_LINES = 4
+_NAME_COLUMN = 20
 
 
 def check(
@@ -90,15 +91,15 @@ def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
 
 
 def _show(rows: list[dict[str, Any]]) -> None:
-    from rich.cells import cell_len, set_cell_size
+    from rich.cells import cell_len
 
     from arena.cli.terminal import say
     from arena.text.reasons import brief
     from arena.text.units import duration
 
-    width = max(cell_len(row["name"]) for row in rows)
+    width = min(max(cell_len(row["name"]) for row in rows), _NAME_COLUMN)
     for row in rows:
-        name = set_cell_size(row["name"], width)
+        name = row["name"] + " " * (width - cell_len(row["name"]))
         if row["ok"]:
             slowest, cost = duration(row["slowest_move"]), duration(row["seconds_per_100_matches"])
             say(f"{name}  fine    slowest move {slowest}; about {cost} of thinking in 100 matches")

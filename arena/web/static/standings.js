@@ -14,6 +14,7 @@ const VERDICTS = {
 
 const inOrder = (run) =>
   run.rated ? run.bots : run.bots.toSorted((a, b) => b.win_rate - a.win_rate);
+const shortened = (name) => ([...name].length > 36 ? `${[...name].slice(0, 35).join("")}…` : name);
 const faultCount = (bot) => Object.values(bot.faults).reduce((sum, count) => sum + count);
 
 function standingsTable(run) {
@@ -63,10 +64,14 @@ function standingsTable(run) {
   return [
     table(headers, rows, { id: "standings" }),
     el("p", { class: "hint" }, hint, close && " ≈ is too close to call against the next bot down."),
-    (run.broken ?? []).map((entry) =>
-      el("p", { class: "fault" }, `⚠ ${entry.name} could not play: ${entry.reason}`),
-    ),
   ];
+}
+
+function brokenEntries(run) {
+  const rows = run.broken.map((entry) =>
+    el("tr", {}, td(`⚠ ${entry.name}`, "strong"), td(entry.reason)),
+  );
+  return table([th("Entry"), th("Reason")], rows, { id: "broken" });
 }
 
 function heatMap(run) {
@@ -78,7 +83,7 @@ function heatMap(run) {
     if (!met || !Object.hasOwn(met, other)) return td("·", "heat");
     const rate = met[other].wins / met[other].matches;
     const lead = Math.max(-1, Math.min(1, 2 * (rate * run.players - 1)));
-    const box = td(percent(rate, 0), "heat");
+    const box = td(String(Math.round(100 * rate)), "heat");
     box.title = `${name} with ${other}: won ${percent(rate)} of ${whole(met[other].matches)} matches`;
     box.style.background = `rgb(${lead > 0 ? "40 130 200" : "230 120 30"} / ${0.6 * Math.abs(lead)})`;
     return box;
@@ -97,7 +102,7 @@ function heatMap(run) {
     el(
       "p",
       { class: "hint" },
-      "How often the row's bot won with the column's at the table.",
+      "How often, in percent, the row's bot won with the column's at the table.",
       played.length > HEAT_BOTS && ` The best ${HEAT_BOTS} are shown.`,
     ),
   ];
@@ -118,7 +123,7 @@ async function drawHistory(node, run) {
   const plain = (name) => name.replace(/[&<>%]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const shown = inOrder(run).filter((bot) => Object.hasOwn(bots, bot.name));
   const lines = shown.map(({ name }, place) => ({
-    name: plain(name),
+    name: plain(shortened(name)),
     x: matches,
     y: bots[name],
     visible: place < CHART_LINES || "legendonly",
@@ -149,7 +154,7 @@ async function drawHistory(node, run) {
 // Returns the function that redraws it for a newer overview.
 function showStandings(main) {
   const [titles, ranks, heat] = [el("div", { class: "titles" }), el("div"), el("div")];
-  const chart = el("div", { id: "history" });
+  const [chart, broken] = [el("div", { id: "history" }), el("div")];
   const panel = (title, content) => el("section", { class: "panel" }, el("h2", {}, title), content);
   put(
     main,
@@ -157,6 +162,7 @@ function showStandings(main) {
     panel("Standings", ranks),
     panel("Ratings over time", chart),
     panel("Head to head", heat),
+    broken,
   );
   let drawn = "";
   return (run) => {
@@ -171,5 +177,6 @@ function showStandings(main) {
     );
     put(ranks, standingsTable(run));
     put(heat, heatMap(run));
+    put(broken, run.broken?.length > 0 && panel("Could not play", brokenEntries(run)));
   };
 }
