@@ -7,6 +7,7 @@ import fcntl
 import hashlib
 import os
 import re
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -77,7 +78,8 @@ def _lock(descriptor: int, mode: int, pause: float) -> bool:
 
 def file_name(bot: str) -> str:
     """A name for a bot's files that is safe anywhere, and differs even where case does not."""
-    safe = re.sub(r"[^\w@.-]", "_", bot).lstrip(".-")[:48]
+    letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
+    safe = re.sub(r"[^\w@.-]", "_", bot, flags=letters).lstrip(".-")[:48]
     if safe == bot.lower() == bot:
         return safe
     return f"{safe}-{hashlib.sha256(bot.encode()).hexdigest()[:6]}"

@@ -96,6 +96,15 @@ def test_a_bot_called_random_py_imports_its_neighbour_under_an_awkward_path(aren
     assert "héllo" in (arena.folder / "résultats 1/run/output/random.log").read_text()
 
 
+def test_an_accented_name_plays_where_file_names_must_be_ascii(arena):
+    arena.write("b/bot.toml", 'name = "Zoë"')
+    arena.bot("b/bot.py", top="print('here')")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = arena("host", "b", "greedy", *SHORT, "--out", "run", "--json", **ascii_only).json
+    assert (result["bots"][0]["name"], result["bots"][0]["faults"]) == ("Zoë", NO_FAULTS)
+    assert [log.read_text() for log in (arena.folder / "run/output").iterdir()] == ["here\n" * 2]
+
+
 def test_hooks_run_in_order_with_parameters_from_bot_toml_and_the_command_line(arena):
     arena.write("b/bot.toml", 'name = "hooked"\nfile = "main.py"\n[params]\ndepth = 2\nrate = 1')
     arena.write(
