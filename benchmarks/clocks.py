@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import time
@@ -12,7 +13,8 @@ from pathlib import Path
 
 from harness import arena, burning, run_parts, start, write_bot
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+TESTS = Path(__file__).resolve().parent.parent / "tests"
+sys.path.append(str(TESTS))
 
 GAME = ("--single-round", "--move-time", "100ms", "--json")
 SPIN = [sys.executable, "-c", "while True: pass"]
@@ -93,5 +95,17 @@ def distance() -> None:
     report(host.communicate()[0])
 
 
+def abuse() -> None:
+    """The referee's peak memory while a bot floods it, or never reads, or prints 100 MB"""
+    raw = shlex.join([sys.executable, str(TESTS / "bots/raw.py")])
+    printer = write_bot("printer.py", top="for _ in range(100): print('x' * 10**6)")
+    bots = {sin: f"cmd:{raw} {sin} {sin}" for sin in ("flood", "big_flood", "oversized")}
+    bots |= {"never reads": f"cmd:{raw} never_reads", "prints": printer, "behaves": "random"}
+    for label, bot in bots.items():
+        matches = 1 if label == "never reads" else 200
+        run = arena("host", bot, "greedy", "--single-round", "--matches", matches)
+        print(f"  {label}: {run.own_mb:.0f} MB")
+
+
 if __name__ == "__main__":
-    run_parts(hog, gil, load, suspend, overrun, distance)
+    run_parts(hog, gil, load, suspend, overrun, distance, abuse)

@@ -124,13 +124,7 @@ def startup() -> None:
     commands: dict[str, list[object]] = {
         "--help": ["--help"],
         "a one-match host": ["host", "random", "greedy", "--matches", 1],
-        "a plan of ten million, stopped at once": [
-            *RANDOM_PAIR,
-            "--matches",
-            10**7,
-            "--duration",
-            "1ms",
-        ],
+        "a plan of ten million, cut short": [*RANDOM_PAIR, "--matches", 10**7, "--duration", "1ms"],
     }
     for label, arguments in commands.items():
         print(f"  {label}: {spread([arena(*arguments).seconds for _ in range(7)], 2)}")

@@ -30,8 +30,8 @@ def candidate_wins(
 
 
 def sequential() -> None:
-    """compare's default test, 0 against 10 Elo: 600 runs at each hypothesis"""
-    rng, runs = np.random.default_rng(1), 600
+    """compare's default test, 0 against 10 Elo: 1,500 runs at each hypothesis"""
+    rng, runs = np.random.default_rng(1), 1500
     for (kind, (seats, lively)), truth in itertools.product(KINDS.items(), (0, 10)):
         errors = covered = matches = 0
         for _ in range(runs):

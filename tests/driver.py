@@ -21,6 +21,7 @@ from arena.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 BOTS = ROOT / "tests" / "bots"
+ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
 PLAY_NOTHING = {"verify", "stats", "replay", "export", "rules", "new", "ladder"}
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
@@ -99,7 +100,7 @@ class Running:
     def finish(self, status=0):
         self.process.wait(PATIENCE)
         assert status in (None, self.process.returncode), self.stdout + self.stderr
-        assert not re.search(r'File ".*/arena/(cli|play|logs|server)/', self.stderr), self.stderr
+        assert not re.search(r'File ".*/arena/\w+/', self.stderr), self.stderr
         return self
 
 
@@ -124,7 +125,7 @@ class Arena:
         return running
 
     def start(self, *arguments, **environment):
-        return self.spawn(sys.executable, "-P", "-m", "arena", *arguments, **environment)
+        return self.spawn(*ARENA, *arguments, **environment)
 
     def __call__(self, *arguments, status=0, **environment):
         if arguments[0] in PLAY_NOTHING and arguments[:2] != ("ladder", "run"):

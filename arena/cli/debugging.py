@@ -62,13 +62,9 @@ def debug_decision(
     except ValueError as error:
         say(f"Run now, its answer is illegal: {error}", "red")
         raise typer.Exit(1) from None
-    same = (
-        ""
-        if step.fault
-        else ", as in the log"
-        if action == step.acted.action
-        else ", unlike the log"
-    )
+    same = ", as in the log" if action == step.acted.action else ", unlike the log"
+    if step.fault:  # The log has the referee's choice.
+        same = ""
     out.print(Text.assemble("Run now, it chooses ", card_text(action), f"{same}{took}."))
 
 

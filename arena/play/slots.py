@@ -68,7 +68,8 @@ class Slot:
         return self.player.connected and self.player.conduct.retired_for is None
 
     def welcome(self) -> pb.Welcome:
-        return pb.Welcome(name=self.bot.name, params=self.bot.params)
+        move_time = self._house.setup.game.move_time
+        return pb.Welcome(name=self.bot.name, params=self.bot.params, move_time=move_time)
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
         raise NotImplementedError

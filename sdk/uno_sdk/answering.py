@@ -51,7 +51,7 @@ class Answerer:
             seated = SeatedBot(self._recipe, start.seat, start.players, start.rules, start.seed)
             self._tables[start.table] = _Table(seated)
         if batch.unread:
-            self._outbox.begin_batch(batch.seconds_allowed)
+            self._outbox.begin_batch()
             if self._recipe.chooses_many:
                 self._answer_in_chunks(batch)
             else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -96,6 +97,7 @@ def _play(
             elif response.HasField("welcome"):
                 values = read_params(bot_class, params | dict(response.welcome.params))
                 answerer = Answerer(Recipe(bot_class, values), outbox)
+                outbox.set_move_time(response.welcome.move_time or math.inf)
                 outbox.send(pb.PlayRequest(ready=pb.Ready()))
                 yield response.welcome.name
             elif response.HasField("goodbye"):

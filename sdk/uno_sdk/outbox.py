@@ -10,8 +10,8 @@ from uno_sdk import wire_answers
 from uno_sdk.generated import referee_pb2 as pb
 
 _LEAST_HOLD, _MOST_HOLD, _HOLD_SHARE = 0.005, 0.02, 0.02
-"""A write for each answer would cost most of a quick bot's speed, so answers are held: for these
-seconds, or for this share of the time allowed, which the referee's margin covers."""
+"""A write for each answer would cost most of a quick bot's speed. So answers are held, for a share
+of the move time that the referee's margin covers, between these numbers of seconds."""
 _WRITE_PATIENCE = 1.0
 _IDLE_LAPS = 10
 
@@ -40,9 +40,11 @@ class Outbox:
         self._ask()
         self._wait_until_written()
 
-    def begin_batch(self, seconds_allowed: float) -> None:
+    def set_move_time(self, seconds: float) -> None:
+        self.hold_seconds = min(max(_HOLD_SHARE * seconds, _LEAST_HOLD), _MOST_HOLD)
+
+    def begin_batch(self) -> None:
         """See that the timer runs, so that answers leave even if a later decision never ends."""
-        self.hold_seconds = min(max(_HOLD_SHARE * seconds_allowed, _LEAST_HOLD), _MOST_HOLD)
         self._wait_until_written()
         with self._changed:
             self._thinking = True

@@ -114,14 +114,10 @@ class WireBatch:
         """Each `MatchEnd`, which most bots never read, after its table."""
         self.unread = 0
         """How many of them are left."""
-        self.seconds_allowed = 0.0
-        """For its first decision."""
         self._fields = Fields(encoded)
         fields = Fields(encoded)
         while fields.step():
             if fields.number == _DECISIONS:
-                if not self.unread:
-                    self.seconds_allowed = WireDecision(fields.content()).seconds_allowed()
                 self.unread += 1
             elif fields.number == _STARTS:
                 self.starts.append(WireStart(fields.inner()))

@@ -78,9 +78,8 @@ class Misbehaving(Bot):
 
     def is_due(self, view):
         if self.when == "holding":
-            return [card for card in view.hand if card.color == "R"] == ["R1"] and len(
-                view.hand
-            ) == 7
+            reds = [card for card in view.hand if card.color == "R"]
+            return reds == ["R1"] and len(view.hand) == 7
         if self.when == "once" and next(decisions) == 10:
             with contextlib.suppress(FileExistsError), open(self.marker, "x"):  # noqa: PTH123
                 return True

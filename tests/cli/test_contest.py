@@ -78,17 +78,8 @@ def test_the_sample_bots_pass_every_kind_of_decision_and_leave_no_run(arena):
 def test_a_tournament_lists_the_broken_and_the_rest_finish_a_balanced_round_robin(arena, entries):
     (arena.folder / "entries/opening.py").unlink()
     arena.bot("entries/hopeless.py", "1 / 0")
-    flags = (
-        "--entries",
-        entries,
-        "--single-round",
-        "--matches",
-        120,
-        "--out",
-        "cup",
-        "--no-duplicate",
-    )
-    result = arena.json("tournament", "greedy", *flags)
+    flags = ("--entries", entries, "--single-round", "--no-duplicate", "--matches", 120)
+    result = arena.json("tournament", "greedy", *flags, "--out", "cup")
     broken = {entry["name"]: entry["reason"] for entry in result["broken"]}
     assert broken.keys() == {"syntax", "report.docx", "hopeless"}
     assert "ZeroDivisionError" in broken["hopeless"]

@@ -122,14 +122,7 @@ def test_hooks_run_in_order_with_parameters_from_bot_toml_and_the_command_line(a
             def choose(self, view): return str(view.legal_actions[0]).lower()
         """,
     )
-    params = (
-        "--param",
-        "hooked.bold=True",
-        "--param",
-        "hooked.motto=12",
-        "--param",
-        "hooked.depth=3",
-    )
+    params = [f"--param=hooked.{setting}" for setting in ("bold=True", "motto=12", "depth=3")]
     arena("host", "b", "greedy", "--matches", 1, "--seed", 1, "--out", "run", *params)
     (match,) = read_log(arena.folder / "run")
     rounds = " start end" * len(match["rounds"])

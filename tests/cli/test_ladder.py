@@ -53,9 +53,8 @@ def test_its_game_is_fixed_and_bots_can_be_retired_and_restored(arena):
     arena("ladder", "retire", "greedy")
     assert "has 2 active bots" in arena.refuses("ladder", "run", "--matches", 3)
     arena("ladder", "restore", "greedy")
-    assert [bot["matches"] for bot in arena.json("ladder", "run", "--matches", 7)["bots"]] == [
-        7
-    ] * 3
+    bots = arena.json("ladder", "run", "--matches", 7)["bots"]
+    assert [bot["matches"] for bot in bots] == [7, 7, 7]
 
 
 def test_while_it_runs_bots_are_added_set_aside_and_joined_and_a_second_run_is_refused(arena):

@@ -8,13 +8,12 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 import tracemalloc
 
 import duckdb
 import pytest
 import zstandard
-from driver import ROOT, faults_in, read_log, write_log
+from driver import ARENA, ROOT, faults_in, read_log, write_log
 
 from arena.analysis.replaying import MismatchError
 from arena.analysis.verify import verify_run
@@ -154,7 +153,7 @@ def test_replay_tells_the_match_and_a_seat_sees_only_its_own_cards(played):
 
 def test_replay_is_in_colour_on_a_terminal(played):
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-P", "-m", "arena", "replay", "run"]
+    command = [*ARENA, "replay", "run"]
     environment = {k: v for k, v in os.environ.items() if k != "NO_COLOR"} | {"TERM": "xterm"}
     with subprocess.Popen(command, cwd=played.folder, stdout=theirs, env=environment) as process:
         shown = b""
@@ -215,7 +214,7 @@ def test_debug_repeats_a_fault_with_the_bots_notes_and_rng_as_they_were(played):
     lucks = re.findall(r"luck (\d+)", played(*command, status=1).stdout)
     assert len(lucks) == 2 and lucks[0] == lucks[1]
     stepped = subprocess.run(
-        [sys.executable, "-P", "-m", "arena", *command, "--pdb"],
+        [*ARENA, *command, "--pdb"],
         cwd=played.folder,
         input="p 'left', self.left\nc\n",
         capture_output=True,

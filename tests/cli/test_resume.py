@@ -1,11 +1,10 @@
 """Nothing lost, nothing twice."""
 
 import signal
-import sys
 
 import psutil
 import pytest
-from driver import games, read_log, wait_for
+from driver import ARENA, games, read_log, wait_for
 
 GAME = ("--single-round", "--seed", 3, "--tables", 16, "--no-duplicate")
 PLANS = {
@@ -45,19 +44,7 @@ def test_a_killed_ladder_plays_what_it_was_asked_and_repeats_no_set_number(arena
 def test_a_full_disk_stops_the_run_whole_and_changed_code_is_refused(arena):
     bot = arena.bot("my.py")
     limited = 'ulimit -f 140; exec "$@"'
-    host = (
-        sys.executable,
-        "-P",
-        "-m",
-        "arena",
-        "host",
-        bot,
-        "greedy",
-        "--matches",
-        300,
-        "--out",
-        "run",
-    )
+    host = (*ARENA, "host", bot, "greedy", "--matches", 300, "--out", "run")
     ended = arena.spawn("sh", "-c", limited, "sh", *host, *GAME).finish(1)
     assert "cannot write to run" in ended.stderr and "arena resume run" in ended.stderr
     assert 0 < len(read_log(arena.folder / "run")) < 300

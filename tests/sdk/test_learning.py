@@ -52,18 +52,8 @@ def test_the_layout_does_not_depend_on_the_seat_and_does_not_change():
     one = position(["R7 W W", "G1", "B1 B2"], "R5", seven_o=True).view(0)
     other = position(["G1", "R7 W W", "B1 B2"], "R5", seven_o=True, seat=1, direction=-1).view(1)
     assert (learning.encode_view(one) == learning.encode_view(other)).all()
-    assert list(np.flatnonzero(learning.encode_view(one))) == [
-        7,
-        52,
-        59,
-        113,
-        162,
-        166,
-        174,
-        175,
-        176,
-        195,
-    ]
+    places = list(np.flatnonzero(learning.encode_view(one)))
+    assert places == [7, 52, 59, 113, 162, 166, 174, 175, 176, 195]
     assert list(np.flatnonzero(learning.action_mask(other))) == [52, 53, 54, 55, 61, 62, 104]
 
 
