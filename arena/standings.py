@@ -50,7 +50,6 @@ def _row(name: str, totals: Totals) -> dict[str, Any]:
 
 def _verdict(index: Index, new: dict[str, Any]) -> Standings:
     from arena.plans.compare import OrderedTest
-    from arena.stats.sequential import BOUND
 
     manifest = index.run.manifest
     assert manifest.test is not None
@@ -69,7 +68,7 @@ def _verdict(index: Index, new: dict[str, Any]) -> Standings:
         "elo0": manifest.test.elo0,
         "elo1": manifest.test.elo1,
         "llr": round(test.llr, 3),
-        "bounds": [-round(BOUND, 3), round(BOUND, 3)],
+        "bounds": [-round(test.bound, 3), round(test.bound, 3)],
         "sets": test.sets,
         "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(test.scores.items())},
         "matches_needed": test.sets_to_go() * players if undecided else 0,

@@ -42,11 +42,11 @@ def kills() -> None:
     """20 times SIGKILL at a random moment, for a host and for a ladder"""
     rng = random.Random(1)
     game = ("random", "greedy", "--single-round", "--seed", 1)
-    arena("host", *game, "--matches", 12_000, "--out", "unbroken")
+    arena("host", *game, "--matches", 60_000, "--out", "unbroken")
     arena("ladder", "add", *game, "other=" + write_bot("other.py"))
     for folder, first in {
-        "host": ("host", *game, "--matches", 12_000, "--out", "host"),
-        "ladder": ("ladder", "run", "--matches", 12_000),
+        "host": ("host", *game, "--matches", 60_000, "--out", "host"),
+        "ladder": ("ladder", "run", "--matches", 60_000),
     }.items():
         landed = 0
         for kill in range(20):

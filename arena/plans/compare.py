@@ -11,7 +11,7 @@ from arena.logs.records import PlayedSet
 from arena.logs.tally import Outcome, outcome_of
 from arena.plans.host import HostPlan
 from arena.play.messages import Block
-from arena.stats.sequential import BOUND, SequentialTest
+from arena.stats.sequential import SequentialTest
 
 _GAUGE = 17
 _FIRST_OPEN = 256
@@ -78,6 +78,6 @@ class ComparePlan(HostPlan):
         return [] if self.done else [self._unlogged[number] for number in sorted(self._unlogged)]
 
     def status(self) -> str:
-        llr = self._ordered.test.llr
-        place = round((max(-1.0, min(1.0, llr / BOUND)) + 1) / 2 * (_GAUGE - 1))
+        llr, bound = self._ordered.test.llr, self._ordered.test.bound
+        place = round((max(-1.0, min(1.0, llr / bound)) + 1) / 2 * (_GAUGE - 1))
         return f"not better ├{'─' * place}●{'─' * (_GAUGE - 1 - place)}┤ better  {llr:+.2f}"

@@ -25,7 +25,7 @@ def fixed_interval(scores: Scores, players: int) -> Interval:
     padded = with_unseen(scores, players)
     # The chi-squared limit is a little too tight when only a few sets differ from the commonest.
     differing = sum(scores.values()) - max(scores.values())
-    limit = Z95**2 / 2 * (1 + 1 / (differing + 1.5))
+    limit = Z95**2 / 2 * (1 + 1.5 / (differing + 1.5))
     return _invert(lambda supposed: log_misfit(padded, supposed) > limit, mean(scores))
 
 

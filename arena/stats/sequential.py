@@ -32,6 +32,12 @@ class SequentialTest:
         self.verdict: Verdict = "undecided"
         self._next_look = 1
 
+    @property
+    def bound(self) -> float:
+        """Raised while few sets differ from an even share, or near-identical bots see 6% errors."""
+        differing = self.sets - self.scores.get(round(1 / self._players, 9), 0.0)
+        return BOUND * (1 + 2 / (differing + 16))
+
     def add(self, score: float, weight: float = 1.0) -> None:
         self.scores[round(score, 9)] += weight
         self.sets += 1
@@ -42,7 +48,7 @@ class SequentialTest:
         """Work the ratio out. That costs as much as a set, so `add` does it only every 0.5%."""
         self._next_look = self.sets + 1 + self.sets // 200
         self.llr = log_likelihood_ratio(self.scores, self._players, *self._elos)
-        if abs(self.llr) >= BOUND:
+        if abs(self.llr) >= self.bound:
             self.verdict = "better" if self.llr > 0 else "not_better"
 
     def sets_to_go(self) -> int:
@@ -59,9 +65,10 @@ class SequentialTest:
         low, high = (win_rate(elo, self._players) for elo in self._elos)
         spread = (high - low) ** 2 / variance
         drift = (high - low) * (centre - (low + high) / 2) / variance
+        bound = self.bound
         # Mirrored, so that the drift is upward and no exponential overflows.
         here, pull = math.copysign(1, drift) * self.llr, 2 * abs(drift) / spread
         if pull < 1e-3:
-            return max(1, round((BOUND**2 - here**2) / spread))
-        ends_high = math.expm1(-pull * (here + BOUND)) / math.expm1(-pull * 2 * BOUND)
-        return max(1, round((BOUND * (2 * ends_high - 1) - here) / abs(drift)))
+            return max(1, round((bound**2 - here**2) / spread))
+        ends_high = math.expm1(-pull * (here + bound)) / math.expm1(-pull * 2 * bound)
+        return max(1, round((bound * (2 * ends_high - 1) - here) / abs(drift)))

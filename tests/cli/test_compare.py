@@ -33,7 +33,7 @@ def test_identical_bots_show_no_gain_as_large_as_elo1(arena):
     assert printed.startswith(
         "greedy shows no gain as large as 10 Elo over greedy-2: it wins 50.0%"
     )
-    assert "204 matches" in printed
+    assert "228 matches" in printed  # Each set adds -0.0291 to the LLR, and the bound is -3.31.
 
 
 def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):

@@ -65,6 +65,14 @@ def test_the_test_errs_about_5_percent_of_the_time_and_its_interval_still_covers
     assert misses <= 7
 
 
+def test_the_bound_is_wider_only_while_few_sets_differ():
+    same, unlike = SequentialTest(2, 0, 10), SequentialTest(2, 0, 0.001)
+    for number in range(1000):
+        same.add(0.5)
+        unlike.add(number % 2)
+    assert (round(same.bound, 2), round(unlike.bound, 2)) == (3.31, 2.95)
+
+
 @pytest.mark.parametrize(("rate", "differing"), [(0.55, 0.45), (0.505, 0.02)])
 def test_a_win_rate_interval_covers_also_for_near_identical_bots(rate, differing):
     rng = random.Random(1)
