@@ -11,7 +11,7 @@ import urllib.request
 from pathlib import Path
 
 import msgspec
-from harness import arena, run_parts, start, write_bot
+from harness import arena, run_parts, spread, start, write_bot
 
 from arena.logs.index import open_index_for_writing
 from arena.logs.reader import records
@@ -72,27 +72,41 @@ def _games(folder: str) -> list[tuple[int, int]]:
 
 
 def ladder() -> None:
-    """A new ladder's rate beside a host's, and its memory with 100 bots"""
-    bots = [write_bot(f"bot{number}.py", top=f"# {number}") for number in range(100)]
+    """A ladder's rate beside a host's, and its memory with 100 bots"""
+    bots = _copies_of_random()
 
-    def host_rate() -> float:
-        return 30_000 / arena("host", *bots[:2], *ONE_ROUND, "--matches", 30_000).seconds
+    for count, matches in ((4, 40_000), (8, 60_000)):
+        arena("ladder", "add", *bots[:count], "--single-round", "--dir", count)
+        shares = _beside_host(str(count), matches, turns=3)
+        print(f"  {count} bots, {matches:,} matches: {spread(shares, 0)}% of host's rate")
+    arena("ladder", "add", *bots, "--single-round")
+    run = arena("ladder", "run", "--matches", 4000, family=True)
+    rate = 4000 / run.seconds
+    print(f"  100 new bots, 4,000 matches: {rate:.0f} a second, {run.total_mb:,.0f} MB in all")
 
-    after = host_rate()
-    for count, matches in ((4, 30_000), (8, 20_000), (8, 80_000), (100, 20_000), (100, 300_000)):
-        folder = f"ladder-{count}-{matches}"
-        arena("ladder", "add", *bots[:count], "--single-round", "--dir", folder)
-        family = (count, matches) == (100, 20_000)
-        run = arena("ladder", "run", "--dir", folder, "--matches", matches, family=family)
-        before, after = after, host_rate()
-        share = matches / run.seconds / ((before + after) / 2)
-        memory = f", {run.total_mb:,.0f} MB in all its processes" if family else ""
-        print(f"  {count} bots, {matches:,} matches: {share:.0%} of host's rate{memory}")
+
+def _copies_of_random() -> list[str]:
+    names = [f"bot{number}.py" for number in range(100)]
+    for name in names:
+        Path(name).write_text(f"from sample_bots.random import RandomBot  # {name}")
+    return names
+
+
+def _beside_host(folder: str, matches: int, turns: int) -> list[float]:
+    """The ladder's rate, in percent of a host's just before and after."""
+    host = ("host", "bot0.py", "bot1.py", *ONE_ROUND, "--matches", 20_000)
+    shares, after = [], arena(*host).seconds
+    for _ in range(turns):
+        seconds = arena("ladder", "run", "--dir", folder, "--matches", matches).seconds
+        before, after = after, arena(*host).seconds
+        shares.append(100 * (matches / seconds) / (40_000 / (before + after)))
+    return shares
 
 
 def million() -> None:
-    """`ladder show` and the web page, with 100 bots and a million made-up results in the index"""
-    arena("ladder", "add", *[write_bot(f"bot{n}.py", top=f"# {n}") for n in range(100)])
+    """A ladder of 100 bots, with a million made-up results in its index"""
+    bots = _copies_of_random()
+    arena("ladder", "add", *bots, "--single-round")
     _invent_results(Path("ladder"), 500_000)
     print(f"  show: {min(arena('ladder', 'show').seconds for _ in range(3)):.2f} s")
     server = start("web", "ladder", "--listen", "127.0.0.1:0")
@@ -105,6 +119,8 @@ def million() -> None:
             print(f"  the match list, {query}: {time.perf_counter() - started:.2f} s")
     finally:
         server.kill()
+    (share,) = _beside_host("ladder", 80_000, turns=1)
+    print(f"  80,000 more matches: {share:.0f}% of host's rate")
 
 
 def _invent_results(folder: Path, sets: int) -> None:

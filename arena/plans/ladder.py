@@ -13,11 +13,11 @@ from arena.ladder.roster import Roster, Sitting
 from arena.logs.index import Index
 from arena.logs.records import PlayedSet
 from arena.play.messages import Block, Expect, Order, Pardon, Retired
-from arena.play.plan import Plan
+from arena.play.plan import Plan, set_size
 from arena.stats.ratings import fit_ratings
 
 _ROSTER_SECONDS = 0.5
-_FIT_SHARE = 0.03
+_FIT_SHARE = 0.02
 """The part of the time that may go on fitting ratings."""
 _SWAP_SECONDS = 3.0
 """With more bots than processes, how long to play between starts of another bot's."""
@@ -62,23 +62,21 @@ class LadderPlan(Plan):
         if len(free) < self._players or left == 0:
             return None
         self._fit_if_due()
-        lineup = self._choose(free)
+        lineup = tuple(self._choose(free))
         horizon = self._before + (self.target or 2 * self._handed_out)
         matches = min(matches, largest_block(horizon, self._players, len(self._active)))
         if any(self._active[name].remote for name in lineup):
             matches = min(matches, _REMOTE_MATCHES // 2)
         count = max(1, matches // self._players)
-        sets = []
-        for number in self._roster.reserve_sets(count, self._highest_set):
-            size = self._players if left is None else min(self._players, left)
-            if size:
-                left = None if left is None else left - size
-                sets.append((number, size))
-                self._open[number] = (tuple(lineup), size)
-                self._open_matches.update(dict.fromkeys(lineup, size))
-                self._handed_out += size
-        self._pairing.expect(lineup, sum(size for _, size in sets))
-        return Block(tuple(self._active[name] for name in lineup), tuple(sets))
+        numbers = self._roster.reserve_sets(count, self._highest_set)
+        sizes = (set_size(place, self._players, left) for place in range(1, count + 1))
+        sets = tuple((number, size) for number, size in zip(numbers, sizes, strict=True) if size)
+        block = Block(tuple(self._active[name] for name in lineup), sets)
+        self._open.update((number, (lineup, size)) for number, size in sets)
+        self._open_matches.update(dict.fromkeys(lineup, block.matches))
+        self._handed_out += block.matches
+        self._pairing.expect(lineup, block.matches)
+        return block
 
     def is_exhausted(self) -> bool:
         return self._handed_out == self.target or len(self._active) < self._players
@@ -170,5 +168,6 @@ class LadderPlan(Plan):
 
     def _close(self, number: int) -> int:
         lineup, size = self._open.pop(number)
-        self._open_matches.subtract(dict.fromkeys(lineup, size))
+        for name in lineup:
+            self._open_matches[name] -= size
         return size

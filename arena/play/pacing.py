@@ -9,8 +9,6 @@ from arena.play.slots import Slot
 
 _EVERY_SECONDS = 0.25
 _GROWING_SECONDS = 0.04
-_TRANSIT_SECONDS = 0.004
-"""Of each message's clock time. Or a quick bot at its last few tables would pass for a slow one."""
 _REMEMBERED_ANSWERS = 200
 _FIRST = 4
 _GROWTH = 4
@@ -49,8 +47,6 @@ class Pace:
 
     def _latest(self, slot: Slot) -> tuple[float, float]:
         answers, seconds = slot.player.take_pace()
-        seconds = max(0.0, seconds - _TRANSIT_SECONDS * slot.messages)
-        slot.messages = 0
         earlier, earlier_seconds = self._paces.get(slot, (0.0, 0.0))
         kept = min(1.0, _REMEMBERED_ANSWERS / max(earlier, 1.0))
         return answers + kept * earlier, seconds + kept * earlier_seconds

@@ -57,7 +57,6 @@ class Slot:
         self.connection: Connection | None = None
         self.unloadable = False
         self.last_used = 0.0
-        self.messages = 0
         self._house = house
         self._complained = False
 
@@ -77,7 +76,6 @@ class Slot:
     def on_request(self, connection: Connection, request: pb.PlayRequest) -> None:
         if connection is not self.connection:
             return
-        self.messages += 1
         count = len(request.answers.answers)
         if request.HasField("problem") and not self._complained:
             self._complained = True

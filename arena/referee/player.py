@@ -63,6 +63,7 @@ class Player:
         """Set when the connection must be ended. Whoever ends it passes this to `lose`."""
         self._timed_answers = 0
         self._timed_seconds = 0.0
+        self._thought_us = 0
         self._round_trip = 0.0
         self._open: list[Seat] = []
         self._answered = 0
@@ -182,9 +183,13 @@ class Player:
         self._given_back = min(seconds, MAX_GIVEN_BACK * self.control.move)
 
     def take_pace(self) -> tuple[int, float]:
-        """The answers since the last call, and the seconds that they were on the clock."""
-        pace = (self._timed_answers, self._timed_seconds)
-        self._timed_answers = 0
+        """The answers since the last call, and the seconds that they were on the clock.
+
+        Small batches are mostly in transit, so it is capped by what the bot says that it took.
+        """
+        most = 2 * self._thought_us / 1e6 if self._thought_us else self._timed_seconds
+        pace = (self._timed_answers, min(self._timed_seconds, most))
+        self._timed_answers = self._thought_us = 0
         self._timed_seconds = 0.0
         return pace
 
@@ -221,6 +226,7 @@ class Player:
             self._last_arrival = now
             self._given_back = 0.0
             self._timed_answers += 1
+            self._thought_us += answer.thinking_us
             self._timed_seconds += max(spent, 0.0)
             self._judge_time(seat, answer, spent)
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from arena.referee.clock import TimeControl
 from arena.referee.player import Batch, Player
 from arena.referee.table import Table
 from uno_engine.match import Match
+
+_WAITS_TO_DOUBLE: Final = 8
+"""A batch's claim to a core doubles each time that it has been passed over this often."""
 
 
 @final
@@ -22,7 +25,10 @@ class Cores:
     def serve(self, queue: list[Player]) -> Player:
         """Take from `queue` the largest batch, which costs least, unless one has waited long."""
         waits = [self._passed_over.get(player, 0) for player in queue]
-        claims = [(len(p.inbox.waiting) + 1) << waits[i] // 2 for i, p in enumerate(queue)]
+        claims = [
+            (len(player.inbox.waiting) + 1) << waits[place] // _WAITS_TO_DOUBLE
+            for place, player in enumerate(queue)
+        ]
         self._passed_over = {player: waits[i] + 1 for i, player in enumerate(queue)}
         chosen = queue.pop(claims.index(max(claims)))
         del self._passed_over[chosen]

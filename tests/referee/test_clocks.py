@@ -156,6 +156,13 @@ def test_no_more_bots_think_than_there_are_cores_and_waiting_is_off_the_clock(ro
 def test_a_small_batch_is_not_passed_over_for_ever(room):
     r = room(tables=200, cores=1)
     cores = r.referee._cores[0]
-    served = [cores.serve([r.bot, r.others[0]]) for _ in range(20)]
-    assert served[0] is r.bot
-    assert r.others[0] in served
+    served = [cores.serve([r.bot, r.others[0]]) for _ in range(100)]
+    assert served.index(r.others[0]) == 64  # Eight doublings make a claim of 1 beat one of 201.
+
+
+@pytest.mark.parametrize(("thinking", "pace"), [(0.001, 0.004), (0.2, 0.5), (0, 0.5)])
+def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinking, pace):
+    r = room()
+    r.ask()
+    r.answer(thinking, thinking, after=0.5)
+    assert r.bot.take_pace() == (2, pace)
