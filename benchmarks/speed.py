@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import importlib.util
 import itertools
-import random
 import statistics
 import time
 from collections.abc import Callable
@@ -132,12 +131,15 @@ def startup() -> None:
 
 def cores() -> None:
     """Bots that take 5 ms of processor time for each decision, on one core and on two"""
-    bots = ("host", write_bot("a.py", burning(0.005)), "a.py", "--single-round", "--matches", 100)
-    seed = ("--seed", random.random())
-    one = arena(*bots, *seed, prefix=["taskset", "-c", "0"]).seconds
-    for jobs in (1, 2):
-        two = arena(*bots, *seed, "--jobs", jobs, prefix=["taskset", "-c", "0,1"]).seconds
-        print(f"  --jobs {jobs} on two cores: {one / two:.2f} times one core's rate")
+    bots = ("host", write_bot("a.py", burning(0.005)), "a.py", "--single-round", "--matches", 200)
+    gains: dict[int, list[float]] = {1: [], 2: []}
+    for seed in range(3):
+        one = arena(*bots, "--seed", seed, prefix=["taskset", "-c", "0"]).seconds
+        for jobs, found in gains.items():
+            two = arena(*bots, "--seed", seed, "--jobs", jobs, prefix=["taskset", "-c", "0,1"])
+            found.append(one / two.seconds)
+    for jobs, found in gains.items():
+        print(f"  --jobs {jobs} on two cores: {spread(found, 2)} times one core's rate")
 
 
 if __name__ == "__main__":
