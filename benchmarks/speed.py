@@ -10,7 +10,9 @@ import importlib.util
 import itertools
 import statistics
 import time
+from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
 import peers
 from harness import arena, burning, run_parts, spread, write_bot
@@ -20,6 +22,15 @@ from uno_engine import Acted, Round, Rules
 TURNS = 5
 ROUNDS = 20_000
 RANDOM_PAIR = ("host", "random", "random", "--single-round", "--json")
+# It draws for no reason just often enough to cost it two points. Its other choices part from those
+# of `random` too, so duplicate deals cancel no more luck than between two unrelated bots.
+CARELESS = """
+from sample_bots.random import RandomBot
+
+class Careless(RandomBot):
+    def choose(self, view):
+        return view.legal_actions[-1] if view.rng.random() < 0.016 else super().choose(view)
+"""
 
 
 def rate(job: Callable[[], object], seconds: float = 2.0) -> float:
@@ -108,14 +119,14 @@ def latency() -> None:
 
 def verdict() -> None:
     """How long `arena compare` takes to settle a two-point edge (52% of single rounds)"""
-    # One bot, less a habit that costs it about two points: it sometimes draws for no reason.
-    careless = "if view.rng.random() < 0.025: return view.legal_actions[-1]"
-    bots = (write_bot("new.py", "view.rng.random()"), write_bot("old.py", careless))
-    runs = [arena("compare", *bots, "--single-round", "--json") for _ in range(5)]
+    Path("careless.py").write_text(CARELESS)
+    game = ("random", "careless.py", "--single-round", "--json")
+    edge = arena("host", *game, "--matches", 100_000, "--seed", "edge").json["bots"][0]["wins"]
+    print(f"  over 100,000 matches NEW wins {edge / 100_000:.1%}")
+    runs = [arena("compare", *game, "--seed", seed) for seed in range(15)]
     matches = [run.json["matches"] for run in runs]
-    won = sum(run.json["bots"][0]["wins"] for run in runs) / sum(matches)
     print(f"  {spread([run.seconds for run in runs])} s and {spread(matches, 0)} matches")
-    print(f"  verdicts: {[run.json['verdict'] for run in runs]}; NEW won {won:.1%} in all")
+    print(f"  verdicts: {dict(Counter(run.json['verdict'] for run in runs))}")
 
 
 def startup() -> None:
