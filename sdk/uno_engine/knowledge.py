@@ -97,12 +97,11 @@ class Knowledge:
         elif isinstance(event, Judged):
             if event.cards:
                 sure.hands[event.seat] = hand_of(event.cards)
-            loses_turn = event.guilty and sure.rules.guilty_loses_turn
-            if loses_turn and event.seat not in sure.passed_over:
-                sure.passed_over.append(event.seat)
+            if event.guilty and sure.rules.guilty_loses_turn:
+                sure.passed_over |= 1 << event.seat
         elif isinstance(event, Skipped):
             if event.passed_over:
-                sure.passed_over.remove(event.seat)
+                sure.passed_over &= ~(1 << event.seat)
         elif isinstance(event, HandsMoved):
             sure.hands = [sure.hands[source] for source in event.sources]
             self._show(event.hands)

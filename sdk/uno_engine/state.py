@@ -97,7 +97,8 @@ class State:
         self.bluffed = False
         """Whether the last Wild Draw Four was barred when it was played."""
         self.penalty: i64 = 0
-        self.passed_over: list[int] = []
+        self.passed_over: i64 = 0
+        """A bit for each seat that will miss its next normal turn."""
         self.turns: i64 = 0
         self.empty_draws: i64 = 0
         self.winner: i64 = NOTHING
@@ -120,7 +121,7 @@ class State:
         twin.swap_with = self.swap_with
         twin.bluffed = self.bluffed
         twin.penalty = self.penalty
-        twin.passed_over = self.passed_over.copy()
+        twin.passed_over = self.passed_over
         twin.turns = self.turns
         twin.empty_draws = self.empty_draws
         twin.winner = self.winner
@@ -223,8 +224,8 @@ class State:
             self.events.append(Judged(self.player, challenger, self.bluffed, shown))
         if self.bluffed:
             self.take_penalty(self.player, "challenge")
-            if self.rules.guilty_loses_turn and self.player not in self.passed_over:
-                self.passed_over.append(self.player)
+            if self.rules.guilty_loses_turn:
+                self.passed_over |= 1 << self.player
             self.begin_turn(challenger)
         else:
             self.penalty += self.rules.failed_challenge_penalty
@@ -311,8 +312,8 @@ class State:
         if self.turns >= self.rules.max_turns:
             self._end_blocked()
             return
-        while self.passed_over and seat in self.passed_over:
-            self.passed_over.remove(seat)
+        while self.passed_over >> seat & 1:
+            self.passed_over ^= 1 << seat
             if self.recording:
                 self.events.append(Skipped(seat, True))
             seat = self.after(seat)

@@ -33,7 +33,7 @@ class _Table:
     def view(self, decision: WireDecision, now: float) -> WireView:
         if decision.round != self.so_far.round:
             self.so_far = RoundSoFar(decision.round)
-        self.so_far.decisions.extend(decision.encoded)
+        self.so_far.decisions.extend(decision.from_events_on())
         return WireView(self.seated, decision, self.so_far, now)
 
 

@@ -29,6 +29,7 @@ _TABLE: Final[i64] = pb.Decision.TABLE_FIELD_NUMBER
 _ROUND: Final[i64] = pb.Decision.ROUND_FIELD_NUMBER
 _LEGAL: Final[i64] = pb.Decision.LEGAL_ACTIONS_FIELD_NUMBER
 _HAND: Final[i64] = pb.Decision.HAND_FIELD_NUMBER
+_EVENTS: Final[i64] = pb.Decision.EVENTS_FIELD_NUMBER
 _START_TABLE: Final[i64] = pb.MatchStart.TABLE_FIELD_NUMBER
 _SEAT: Final[i64] = pb.MatchStart.SEAT_FIELD_NUMBER
 _PLAYERS: Final[i64] = pb.MatchStart.PLAYERS_FIELD_NUMBER
@@ -59,7 +60,9 @@ class WireDecision:
         hand: list[Card] = []
         fields = Fields(encoded)
         # Like every protobuf encoder, the referee writes fields in the order of their numbers.
-        while fields.step() and fields.number <= _HAND:
+        self._events_at = fields.place
+        while fields.step() and fields.number < _EVENTS:
+            self._events_at = fields.place
             if fields.number == _HAND:
                 hand.append(_CARDS[fields.word()])
             elif fields.number == _LEGAL:
@@ -72,6 +75,10 @@ class WireDecision:
                 self.round = fields.value
         self.legal_actions = tuple(legal)
         self.hand = tuple(hand)
+
+    def from_events_on(self) -> bytes:
+        """Its end, which is a `Decision` with the same events."""
+        return self.encoded[int(self._events_at) :]
 
     def message(self) -> pb.Decision:
         if self._message is None:

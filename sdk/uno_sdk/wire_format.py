@@ -43,14 +43,14 @@ class Fields:
 
     def __init__(self, data: bytes, start: i64 = 0, end: i64 = -1) -> None:
         self._data = data
-        self._place: i64 = start
+        self.place: i64 = start
         self._end: i64 = len(data) if end < 0 else end
         self.number: i64 = 0
         self.value: i64 = 0
         """The field's value if it is a number, and otherwise its length."""
 
     def step(self) -> bool:
-        if self._place >= self._end:
+        if self.place >= self._end:
             return False
         key = self._varint()
         self.number = key >> 3
@@ -59,19 +59,19 @@ class Fields:
             self.value = self._varint()
         else:
             self.value = self._varint() if kind == _DELIMITED else 8 if kind == _FIXED_64 else 4
-            self._place += self.value
+            self.place += self.value
         return True
 
     def content(self) -> bytes:
-        return self._data[int(self._place - self.value) : int(self._place)]
+        return self._data[int(self.place - self.value) : int(self.place)]
 
     def word(self) -> i64:
         """The content's `word_code`, with no copy made."""
-        return word_code(self._data, self._place - self.value, self._place)
+        return word_code(self._data, self.place - self.value, self.place)
 
     def inner(self) -> Fields:
         """The fields of the message that this field holds, with no copy made."""
-        return Fields(self._data, self._place - self.value, self._place)
+        return Fields(self._data, self.place - self.value, self.place)
 
     def find(self, number: i64) -> i64:
         """The value of the next field with this number, or 0."""
@@ -84,8 +84,8 @@ class Fields:
         value: i64 = 0
         shift: i64 = 0
         while True:
-            byte: i64 = self._data[self._place]
-            self._place += 1
+            byte: i64 = self._data[self.place]
+            self.place += 1
             value |= (byte & 127) << shift
             if byte < 128:
                 return value

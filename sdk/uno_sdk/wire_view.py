@@ -24,7 +24,7 @@ class RoundSoFar:
     def __init__(self, round_number: int) -> None:
         self.round = round_number
         self.decisions = bytearray()
-        """One after another, which protobuf reads as one message that has all their events."""
+        """The end of each, in turn. Protobuf reads that as one message with all their events."""
         self._events: list[Event] = []
         self._read = 0
 
