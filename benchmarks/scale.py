@@ -119,8 +119,8 @@ def million() -> None:
             print(f"  the match list, {query}: {time.perf_counter() - started:.2f} s")
     finally:
         server.kill()
-    (share,) = _beside_host("ladder", 80_000, turns=1)
-    print(f"  80,000 more matches: {share:.0f}% of host's rate")
+    shares = _beside_host("ladder", 80_000, turns=5)
+    print(f"  80,000 more matches: {spread(shares, 0)}% of host's rate")
 
 
 def _invent_results(folder: Path, sets: int) -> None:
