@@ -25,31 +25,21 @@ def prefetch(seats: list[Seat], place: i64) -> i64:
     ahead = seats[int(place) : int(place + _STRIDE)]
     for seat in ahead:
         table = seat.table
-        total += len(table.thinking_us) + len(table.seats)
-        total += table.match.decisions + table.match.state.turns + table.match.state.players
+        total += seat.handle + len(table.forfeits) + len(table.thinking_us) + len(table.seats)
+        total += table.match.decisions + table.match.state.turns + seat.bookmark.told
     for seat in ahead:
         match = seat.table.match
         state = match.state
-        total += len(match.legal_actions) + len(match.scores)
+        total += len(match.legal_actions) + len(match.scores) + len(match.rounds) + state.top
         total += len(state.hands) + len(state.stock) + len(state.buried) + len(state.events)
     for seat in ahead:
         table = seat.table
         state = table.match.state
-        total += state.events[-1]._serial
+        total += len(table.match.rounds[-1]) + state.events[-1]._serial
         for hand in state.hands:
             total += hand.size
         for other in table.seats:
-            total += other.bookmark._told
+            total += other.handle
         if state.stock:
             total += state.stock[-1]
-    return total
-
-
-def prefetch_drafts(seats: list[Seat], place: i64) -> i64:
-    """The same for the encoded decisions alone."""
-    total: i64 = 0
-    if not place % _STRIDE:
-        for seat in seats[int(place) : int(place + _STRIDE)]:
-            if seat.draft:
-                total += seat.draft[len(seat.draft) - 1]
     return total

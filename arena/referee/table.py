@@ -73,7 +73,6 @@ class Table:
         """A seat, and the first decision that a fresh process made for it."""
         self.thinking_us: list[int | None] = []
         """For each decision: what the bot says it took, or None if no bot was asked."""
-        self._conceded = False
         self._done = done
         for seat in self.seats:
             seat.inbox.seats[seat] = None
@@ -100,18 +99,17 @@ class Table:
         """Give up a retired bot's seat, whoever's decision is open."""
         if seat.is_due():
             self._mark_forfeit(seat)
-            if self._conceded or self.match.seat == seat.index:
+            if len(self.seats) == 2 or self.match.seat == seat.index:
                 self._advance()
 
     def _mark_forfeit(self, seat: Seat) -> None:
         seat.forfeited = True
         self.forfeits.append(seat.index)
-        self._conceded = len(self.seats) == 2
 
     def _advance(self) -> None:
         """Make the decisions that need no bot, up to one that does or the end."""
         match = self.match
-        while not match.over and not self._conceded:
+        while not match.over and not (self.forfeits and len(self.seats) == 2):
             seat = self.seats[match.seat]
             if len(match.legal_actions) > 1 and not seat.forfeited:
                 seat.inbox.waiting.append(seat)

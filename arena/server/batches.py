@@ -15,7 +15,6 @@ from librt.strings import BytesWriter
 
 from arena.referee.event_cache import EventCache
 from arena.referee.player import Batch
-from arena.referee.prefetch import prefetch_drafts
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
@@ -171,7 +170,6 @@ class BatchWriter:
             self._write_start(seat)
             self._close_item(_START, messages)
         for place, seat in enumerate(batch.decisions):
-            prefetch_drafts(batch.decisions, place)
             if not seat.draft:
                 self.draft(seat)
             _add_number(self._item, _ID, batch.first_id + place)
@@ -213,7 +211,7 @@ class BatchWriter:
         match = seat.table.match
         state = match.state
         out = self._item
-        _add_number(out, _ROUND, match.round_number)
+        _add_number(out, _ROUND, len(match.rounds))
         out.write(_PHASE[state.phase])
         for action in match.legal_actions:
             out.write(_LEGAL[action.index])

@@ -30,13 +30,11 @@ class Match:
         """How many decisions have been answered, forced ones included."""
         self.rounds: list[list[Event]] = []
         """The events of each round so far."""
-        self.round_number = 0
         self.state = self._deal(dealing.cut_for_dealer(players, deals.cut()))
         self.legal_actions = legal_actions(self.state)
 
     def _deal(self, dealer: int) -> State:
-        self.round_number += 1
-        rng = self.deals.shuffle(self.round_number)
+        rng = self.deals.shuffle(len(self.rounds) + 1)
         state = dealing.deal(self.rules, self.players, dealer, rng)
         self.rounds.append(state.events)
         return state
@@ -85,36 +83,33 @@ class Bookmark:
     """How far one seat has been told about a match."""
 
     def __init__(self, match: Match, seat: int) -> None:
-        self._match = match
+        self._rounds = match.rounds
         self._seat = seat
-        self._round = 1
-        self._told = 0
-        self._before = (1, 0)
+        self._round = 0
+        self.told = 0
+        self._before = (0, 0)
 
     def news(self) -> list[Event]:
         """What the seat has seen since the last call."""
-        self._before = (self._round, self._told)
-        match = self._match
+        self._before = (self._round, self.told)
         seen: list[Event] = []
-        while self._round < match.round_number:
-            self._read(match.rounds[self._round - 1], seen)
+        while True:
+            events = self._rounds[self._round]
+            for place in range(self.told, len(events)):
+                event = seen_by(events[place], self._seat)
+                if event is not None:
+                    seen.append(event)
+            self.told = len(events)
+            if self._round == len(self._rounds) - 1:
+                return seen
             self._round += 1
-            self._told = 0
-        self._read(match.state.events, seen)
-        return seen
-
-    def _read(self, events: list[Event], seen: list[Event]) -> None:
-        for place in range(self._told, len(events)):
-            event = seen_by(events[place], self._seat)
-            if event is not None:
-                seen.append(event)
-        self._told = len(events)
+            self.told = 0
 
     def take_back(self) -> None:
         """Undo the last `news`, which never reached the seat."""
-        self._round, self._told = self._before
+        self._round, self.told = self._before
 
     def rewind(self) -> None:
         """Go to the start of the round in play, for a bot that has lost its memory."""
-        self._round = self._match.round_number
-        self._told = 0
+        self._round = len(self._rounds) - 1
+        self.told = 0
