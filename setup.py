@@ -16,15 +16,13 @@ INTERPRETED = {"__init__", "options", "spelling"}
 ENGINE = [str(p) for p in sorted(Path("sdk/uno_engine").glob("*.py")) if p.stem not in INTERPRETED]
 REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
-    "arena/logs/lines.py",
-    "arena/logs/tally.py",
-    "arena/play/sets.py",
-    "arena/server/answers.py",
-    "arena/server/batches.py",
+    "arena/store/lines.py",
+    "arena/store/tally.py",
+    "arena/worker/open_blocks.py",
 ]
 SDK = [
     f"sdk/uno_sdk/{name}.py"
-    for name in ("answering", "seated", "wire_answers", "wire_batch", "wire_format", "wire_view")
+    for name in ("answering", "seated", "wire/answers", "wire/batch", "wire/fields", "wire/view")
 ]
 
 

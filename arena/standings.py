@@ -7,10 +7,10 @@ from collections import defaultdict
 from typing import Any
 
 from arena.errors import InputError
-from arena.logs.index import Index
-from arena.logs.tally import Tally, Totals
 from arena.stats.elo import elo
 from arena.stats.intervals import anytime_interval, fixed_interval
+from arena.store.index import Index
+from arena.store.tally import Tally, Totals
 from uno_engine.spelling import unknown
 
 Standings = dict[str, Any]
@@ -49,7 +49,7 @@ def _row(name: str, totals: Totals) -> dict[str, Any]:
 
 
 def _verdict(index: Index, new: dict[str, Any]) -> Standings:
-    from arena.plans.compare import OrderedTest
+    from arena.formats.compare import OrderedTest
 
     manifest = index.run.manifest
     assert manifest.test is not None
@@ -76,8 +76,8 @@ def _verdict(index: Index, new: dict[str, Any]) -> Standings:
 
 
 def _rated(index: Index, tally: Tally, anchor: str | None) -> Standings:
-    from arena.ladder.roster import open_roster
     from arena.stats.ratings import fit_ratings
+    from arena.store.roster import open_roster
 
     with open_roster(index.run, writing=False) as roster:
         retired = {member.bot.name: member.retired_for for member in roster.members()}

@@ -13,10 +13,10 @@ from pathlib import Path
 import msgspec
 from harness import arena, run_parts, spread, start, write_bot
 
-from arena.logs.index import open_index_for_writing
-from arena.logs.reader import records
-from arena.logs.records import Summary
-from arena.logs.run import open_run
+from arena.store.index import open_index_for_writing
+from arena.store.reader import records
+from arena.store.records import Summary
+from arena.store.run import open_run
 
 ONE_ROUND = ("--single-round", "--json")
 

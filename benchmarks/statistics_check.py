@@ -9,12 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 from harness import run_parts
 
-from arena.ladder.pairing import Pairing, largest_block
-from arena.logs.tally import Outcome
+from arena.formats.pairing import Pairing, largest_block
 from arena.stats.elo import win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
 from arena.stats.ratings import Ratings, fit_ratings
 from arena.stats.sequential import SequentialTest
+from arena.store.tally import Outcome
 
 KINDS = {"2 seats": (2, 0.9), "2 seats, near-identical": (2, 0.08), "4 seats": (4, 0.9)}
 """A table size, and the share of sets in which the bots' differences matter at all."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from arena.logs import records as log
+from arena.store import records as log
 
 _DECK_SIZE = 108
 

@@ -13,10 +13,10 @@ import msgspec
 
 from arena.analysis.replaying import MismatchError, Replay
 from arena.errors import ArenaError, InputError
-from arena.logs import records as log
-from arena.logs.reader import Complain, records
-from arena.logs.records import Record
-from arena.logs.run import Run
+from arena.store import records as log
+from arena.store.reader import Complain, records
+from arena.store.records import Record
+from arena.store.run import Run
 from arena.text.spreadsheet import as_text
 from uno_engine.cards import notation
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena.analysis.board import Board
-from arena.logs import records as log
-from arena.logs.records import Record
+from arena.store import records as log
+from arena.store.records import Record
 from arena.text.reasons import cause
 
 LISTED = 5

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import msgspec
 
 from arena.errors import ArenaError
-from arena.logs.lines import encode_round
-from arena.logs.records import Acted, LoggedEvent, LoggedFault, Record
 from arena.referee.faults import FAULTS_TO_FORFEIT
+from arena.store.lines import encode_round
+from arena.store.records import Acted, LoggedEvent, LoggedFault, Record
 from uno_engine import Rules
 from uno_engine.actions import passive
 from uno_engine.match import Match

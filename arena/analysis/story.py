@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from arena.analysis.board import Board
 from arena.errors import InputError
-from arena.logs import records as log
-from arena.logs.records import Record
+from arena.store import records as log
+from arena.store.records import Record
 from uno_engine import Card, Event, seen_by
 from uno_engine import events as engine
 from uno_engine.actions import Action, Phase

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import astuple
 
 from arena.analysis.replaying import MismatchError, Replay
-from arena.logs.index import read_index
-from arena.logs.reader import Complain, records
-from arena.logs.records import Record
-from arena.logs.run import Run
-from arena.logs.tally import Tally
+from arena.store.index import read_index
+from arena.store.reader import Complain, records
+from arena.store.records import Record
+from arena.store.run import Run
+from arena.store.tally import Tally
 from uno_engine.schedule import deal_label, match_number
 
 

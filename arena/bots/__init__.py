@@ -1,1 +1,1 @@
-"""What a BOT argument means, and the starting, confining and stopping of its processes."""
+"""What a BOT argument means, and which files make up a bot."""

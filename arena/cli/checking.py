@@ -12,11 +12,11 @@ from arena.cli import settings, sitting
 from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.errors import ArenaError
-from arena.logs.manifest import Game, Limits, Manifest
-from arena.logs.records import PlayedSet
-from arena.logs.run import Run
-from arena.plans.check import CheckPlan, Finding
-from arena.play import messages as m
+from arena.formats.check import CheckPlan, Finding
+from arena.store.manifest import Game, Limits, Manifest
+from arena.store.records import PlayedSet
+from arena.store.run import Run
+from arena.worker import messages as m
 from uno_engine import Rules
 
 _SEED = "check"

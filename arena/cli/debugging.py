@@ -19,9 +19,9 @@ from arena.cli.cards import card_text, cards_text, sentence
 from arena.cli.hints import bots_of
 from arena.cli.terminal import Warnings, out, say, warn
 from arena.errors import InputError
-from arena.logs.index import read_index
-from arena.logs.records import Record
-from arena.logs.run import Run
+from arena.store.index import read_index
+from arena.store.records import Record
+from arena.store.run import Run
 from arena.text.units import duration
 from uno_engine import View
 from uno_engine.legality import legal_action

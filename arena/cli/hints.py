@@ -5,9 +5,9 @@ from __future__ import annotations
 import shlex
 
 from arena.bots.spec import BotSpec
-from arena.ladder.roster import open_roster
-from arena.logs.records import Header, LoggedFault
-from arena.logs.run import Run
+from arena.store.records import Header, LoggedFault
+from arena.store.roster import open_roster
+from arena.store.run import Run
 
 
 def command(*words: object) -> str:

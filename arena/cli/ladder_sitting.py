@@ -5,18 +5,18 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping
 
-from arena.bots.sandbox import check_sandbox
 from arena.bots.snapshot import with_digest
 from arena.cli import results, sitting
 from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.cli.terminal import note
 from arena.errors import ArenaError, InputError
-from arena.ladder.roster import Sitting, open_roster
-from arena.logs.index import Index
-from arena.logs.run import Run
-from arena.plans.ladder import LadderPlan
-from arena.plans.tournament import TournamentPlan
+from arena.formats.ladder import LadderPlan
+from arena.formats.tournament import TournamentPlan
+from arena.launch.sandbox import check_sandbox
+from arena.store.index import Index
+from arena.store.roster import Sitting, open_roster
+from arena.store.run import Run
 
 STANDINGS_FILE = "standings.csv"
 

@@ -13,14 +13,14 @@ from rich.table import Column
 from arena.bots.spec import BotSpec
 from arena.cli.hints import command, describe_fault, how_to_repeat
 from arena.cli.terminal import err, note, safe, warn
-from arena.logs.records import Header, LoggedFault, PlayedSet
-from arena.logs.run import Run
-from arena.play import messages as m
-from arena.play.coordinator import Observer
-from arena.play.plan import Plan
-from arena.server.listening import Listen
+from arena.dispatch.coordinator import Observer
+from arena.formats.base import Plan
+from arena.store.records import Header, LoggedFault, PlayedSet
+from arena.store.run import Run
 from arena.text.reasons import cause
 from arena.text.units import count, duration
+from arena.transport.listening import Listen
+from arena.worker import messages as m
 
 _CAUSES_SHOWN = 3
 """Of each bot's faults. The rest are counted, and `arena stats` lists them."""

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from arena import __version__
-from arena.bots.sandbox import check_sandbox
 from arena.cli.options import GameOptions, Length, LimitOptions
 from arena.errors import InputError
-from arena.logs.manifest import RUN_FORMAT, Game, Limits, Manifest
+from arena.launch.sandbox import check_sandbox
+from arena.store.manifest import RUN_FORMAT, Game, Limits, Manifest
 from arena.text.toml_file import plain_keys, read_toml
 from uno_engine import Rules
 from uno_engine.options import PRESETS, plain_name

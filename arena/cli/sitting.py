@@ -17,19 +17,19 @@ from arena.cli.hints import command
 from arena.cli.options import Venue
 from arena.cli.progress import Display
 from arena.cli.terminal import note, print_json, say, warn
+from arena.dispatch.coordinator import Coordinator
+from arena.dispatch.placement import available_cores, default_jobs, make_workers
 from arena.errors import ArenaError, InputError
-from arena.logs.index import Index
-from arena.logs.manifest import Limits, Manifest
-from arena.logs.run import Run, create_run
-from arena.logs.writer import LogWriter
-from arena.play.coordinator import Coordinator
-from arena.play.messages import Setup
-from arena.play.plan import Plan
-from arena.play.workers import available_cores, default_jobs, make_workers
-from arena.server.listening import Listen, read_listen
-from arena.server.tokens import with_tokens
+from arena.formats.base import Plan
 from arena.standings import Standings, standings
+from arena.store.index import Index
+from arena.store.manifest import Limits, Manifest
+from arena.store.run import Run, create_run
+from arena.store.writer import LogWriter
 from arena.text.units import count, duration
+from arena.transport.listening import Listen, read_listen
+from arena.transport.tokens import with_tokens
+from arena.worker.messages import Setup
 
 INTERRUPTED = 130
 
@@ -133,8 +133,8 @@ def report(run: Run, ending: Ending, as_json: bool) -> None:
 
 def play_lineup(run: Run, venue: Venue, resumed: bool) -> Standings:
     """A sitting of `host` or `compare`."""
-    from arena.plans.compare import ComparePlan
-    from arena.plans.host import HostPlan
+    from arena.formats.compare import ComparePlan
+    from arena.formats.host import HostPlan
 
     manifest = run.manifest
     bots, tokens = with_tokens(manifest.bots)

@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError
-from arena.logs.index import MatchFilter
+from arena.store.index import MatchFilter
 from arena.web.follower import Follower
 from arena.web.match_data import match_data
 from arena.web.standalone import STATIC

@@ -12,12 +12,12 @@ from typing import Any
 from arena.analysis.habit_words import describe_habits
 from arena.analysis.habits import Analysis
 from arena.analysis.story import describe_rules
-from arena.logs.index import Index, read_index
-from arena.logs.reader import Complain, records
-from arena.logs.run import Run
-from arena.logs.tally import Outcome
 from arena.standings import head_to_head, standings
 from arena.stats.ratings import fit_ratings
+from arena.store.index import Index, read_index
+from arena.store.reader import Complain, records
+from arena.store.run import Run
+from arena.store.tally import Outcome
 from arena.text.reasons import public
 
 _CHECKPOINTS = 30

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from arena.analysis.story import Scene, describe_rules, ending, scenes, seat_names
-from arena.logs.records import Record
+from arena.store.records import Record
 from arena.text.reasons import public
 from uno_engine import Card
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from arena.logs.records import Record
+from arena.store.records import Record
 from arena.web.match_data import match_data
 
 STATIC = Path(__file__).parent / "static"

@@ -7,15 +7,15 @@ from time import perf_counter
 from typing import Any, Final
 
 from uno_engine.actions import Action
-from uno_sdk import wire_answers
 from uno_sdk.bot import MatchResult
-from uno_sdk.codec import read_events
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import describe
 from uno_sdk.outbox import Outbox
 from uno_sdk.seated import Recipe, SeatedBot
-from uno_sdk.wire_batch import WireBatch, WireDecision
-from uno_sdk.wire_view import RoundSoFar, WireView
+from uno_sdk.wire import answers as wire_answers
+from uno_sdk.wire.batch import WireBatch, WireDecision
+from uno_sdk.wire.messages import read_events
+from uno_sdk.wire.view import RoundSoFar, WireView
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32

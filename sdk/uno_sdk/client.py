@@ -12,12 +12,12 @@ import grpc
 
 from uno_sdk.answering import Answerer
 from uno_sdk.bot import Bot
-from uno_sdk.codec import PLAY_METHOD, PROTOCOL_VERSION
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.loading import read_params
 from uno_sdk.outbox import Outbox
 from uno_sdk.seated import Recipe
-from uno_sdk.wire_batch import WireBatch, read_response
+from uno_sdk.wire.batch import WireBatch, read_response
+from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.

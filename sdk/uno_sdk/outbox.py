@@ -6,8 +6,8 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
-from uno_sdk import wire_answers
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire import answers as wire_answers
 
 _LEAST_HOLD, _MOST_HOLD, _HOLD_SHARE = 0.005, 0.02, 0.02
 """A write for each answer would cost most of a quick bot's speed. So answers are held, for a share

@@ -17,8 +17,8 @@ from driver import ARENA, ROOT, faults_in, read_log, write_log
 
 from arena.analysis.replaying import MismatchError
 from arena.analysis.verify import verify_run
-from arena.logs.reader import records
-from arena.logs.run import open_run
+from arena.store.reader import records
+from arena.store.run import open_run
 from uno_engine import DECK
 
 QUIRKY = """

@@ -13,8 +13,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 from proxy import Proxy
 
-from uno_sdk.codec import PLAY_METHOD
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.messages import PLAY_METHOD
 
 JAVASCRIPT = ROOT / "sample_bots" / "javascript"
 needs_node = pytest.mark.skipif(

@@ -7,8 +7,8 @@ import psutil
 import pytest
 from driver import BOTS, NO_FAULTS, faults_in, wait_for
 
-from arena.bots.sandbox import check_sandbox
 from arena.errors import InputError
+from arena.launch.sandbox import check_sandbox
 
 GAME = ("--single-round", "--move-time", "20s", "--tables", 1, "--out", "run")
 

@@ -5,24 +5,25 @@ import random
 from hypothesis import given, settings
 from positions import games, wander
 
-from arena.logs.lines import encode_line
-from arena.logs.records import UNREAD, read_summary
+from arena.referee.answers import read_answers
+from arena.referee.batches import BatchWriter
 from arena.referee.clock import TimeControl
 from arena.referee.faults import Conduct, Fault
 from arena.referee.player import Player
 from arena.referee.referee import Referee
-from arena.server.answers import read_answers
-from arena.server.batches import BatchWriter
+from arena.store.lines import encode_line
+from arena.store.records import UNREAD, read_summary
 from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
-from uno_sdk import Bot, wire_answers
+from uno_sdk import Bot
 from uno_sdk.answering import Answerer
-from uno_sdk.codec import read_events, read_rules
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
 from uno_sdk.seated import Recipe
-from uno_sdk.wire_batch import WireDecision, read_response
+from uno_sdk.wire import answers as wire_answers
+from uno_sdk.wire.batch import WireDecision, read_response
+from uno_sdk.wire.messages import read_events, read_rules
 
 
 def seated(match, bank=0.0):

@@ -17,8 +17,8 @@ from arena.cli.options import (
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.logs.run import Run
-    from arena.plans.check import Finding
+    from arena.formats.check import Finding
+    from arena.store.run import Run
 
 _TRACEBACK_LINES = 4
 _NAME_COLUMN = 20
@@ -66,7 +66,7 @@ def check(
 
 def _row(run: "Run", name: str, finding: "Finding") -> dict[str, Any]:
     from arena.cli.hints import how_to_repeat
-    from arena.plans.check import rounds_per_match
+    from arena.formats.check import rounds_per_match
     from uno_engine.options import nearest_preset
 
     row: dict[str, Any] = {"name": name, "ok": False}

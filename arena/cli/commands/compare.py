@@ -39,7 +39,7 @@ def compare(
     """Is NEW better than OLD? Play until a sequential test can say. --matches is a cap."""
     from arena.bots.arguments import read_bots
     from arena.cli import settings, sitting
-    from arena.logs.manifest import Test
+    from arena.store.manifest import Test
 
     if not -MAX_ELO <= elo0 < elo1 <= MAX_ELO:
         raise InputError(f"--elo0 must be below --elo1, and both within ±{MAX_ELO}.")

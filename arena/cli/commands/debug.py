@@ -19,6 +19,6 @@ def debug(
 ) -> None:
     """Show what a seat saw at one decision, and run a bot on it as it was then."""
     from arena.cli.debugging import debug_decision
-    from arena.logs.run import open_run
+    from arena.store.run import open_run
 
     debug_decision(open_run(folder), match, decision, bot, param or [], pdb)

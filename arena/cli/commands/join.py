@@ -24,9 +24,9 @@ def join(
 ) -> None:
     """Connect a bot on this machine to somebody's run or ladder."""
     from arena.bots.arguments import read_bots
-    from arena.bots.joining import Invitation, join_referee
     from arena.cli.settings import read_seconds
     from arena.cli.terminal import note
+    from arena.runs.joining import Invitation, join_referee
 
     (spec,) = read_bots([bot], param or [])
     if spec.remote:

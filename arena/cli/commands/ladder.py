@@ -19,7 +19,7 @@ from arena.cli.options import (
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.logs.run import Run
+    from arena.store.run import Run
 
 MOST_DUPLICATE_SEATS = 2
 """Line-ups keep changing here, and a process for each seat of each bot would be mostly start-up."""
@@ -40,9 +40,9 @@ def add(
     from arena.cli import settings
     from arena.cli.hints import command
     from arena.cli.terminal import say
-    from arena.ladder.roster import open_roster
-    from arena.logs.run import MANIFEST, create_run, open_run
-    from arena.server.tokens import with_tokens
+    from arena.store.roster import open_roster
+    from arena.store.run import MANIFEST, create_run, open_run
+    from arena.transport.tokens import with_tokens
 
     specs, tokens = with_tokens(read_bots(bots, param or []))
     if (folder / MANIFEST).exists():
@@ -93,7 +93,7 @@ def run(
 ) -> None:
     """Play the matches that will settle most, until --matches, --duration or Ctrl-C."""
     from arena.cli import ladder_sitting, settings
-    from arena.ladder.roster import Sitting
+    from arena.store.roster import Sitting
 
     asked = Sitting(settings.read_limits(limits), length.matches, settings.read_duration(length))
     ladder_sitting.play_ladder(_open(folder), venue, asked)
@@ -112,7 +112,7 @@ def show(
     from arena import standings as figures
     from arena.cli import results
     from arena.cli.terminal import print_json, say, warn
-    from arena.logs.index import read_index
+    from arena.store.index import read_index
     from arena.text.units import count
 
     if csv and json:
@@ -145,7 +145,7 @@ def restore(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
 
 def _set_retired(folder: Path, name: str, reason: str | None) -> None:
     from arena.cli.terminal import say
-    from arena.ladder.roster import open_roster
+    from arena.store.roster import open_roster
 
     with open_roster(_open(folder), writing=True) as roster:
         roster.set_retired(name, reason)
@@ -153,7 +153,7 @@ def _set_retired(folder: Path, name: str, reason: str | None) -> None:
 
 
 def _open(folder: Path) -> "Run":
-    from arena.logs.run import open_run
+    from arena.store.run import open_run
 
     if not folder.exists():
         raise InputError(f"there is no ladder in {folder}. Start one with `arena ladder add BOT`.")

@@ -10,8 +10,8 @@ from arena.errors import InputError
 
 if TYPE_CHECKING:
     from arena.analysis.story import Scene
-    from arena.logs.records import Record
-    from arena.logs.run import Run
+    from arena.store.records import Record
+    from arena.store.run import Run
 
 _HAND_COLUMN = 58
 
@@ -29,8 +29,8 @@ def replay(
 ) -> None:
     """Print a match, decision by decision."""
     from arena.cli.terminal import Warnings, say
-    from arena.logs.index import read_index
-    from arena.logs.run import open_run
+    from arena.store.index import read_index
+    from arena.store.run import open_run
 
     run = open_run(folder)
     record = read_index(run, Warnings()).record(match, Warnings())

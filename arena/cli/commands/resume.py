@@ -9,10 +9,10 @@ from arena.errors import InputError
 
 def resume(folder: RunFolder, venue: Venue, require_better: RequireBetter = False) -> None:
     """Carry on with a run that was interrupted or killed. Each planned match counts once."""
-    from arena.bots.sandbox import check_sandbox
     from arena.bots.snapshot import with_digest
     from arena.cli import ladder_sitting, sitting
-    from arena.logs.run import open_run
+    from arena.launch.sandbox import check_sandbox
+    from arena.store.run import open_run
 
     run = open_run(folder)
     manifest = run.manifest

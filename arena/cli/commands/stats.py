@@ -8,7 +8,7 @@ from arena.cli.options import Json, RunFolder
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.logs.run import Run
+    from arena.store.run import Run
 
 _SIDE_BY_SIDE = 4
 _WORST_SHOWN = 3
@@ -22,8 +22,8 @@ def stats(
     """Show how each bot plays, its worst losses, and where duplicate matches parted."""
     from arena.analysis.habits import Analysis
     from arena.cli.terminal import Warnings, print_json, reading_bar
-    from arena.logs.reader import records
-    from arena.logs.run import open_run
+    from arena.store.reader import records
+    from arena.store.run import open_run
     from uno_engine.spelling import unknown
 
     run = open_run(folder)
@@ -38,7 +38,7 @@ def stats(
     if bot is not None:
         report["bots"] = [row for row in report["bots"] if row["name"] == bot]
         if not report["bots"]:
-            from arena.logs.index import read_index
+            from arena.store.index import read_index
 
             raise InputError(unknown("bot", bot, read_index(run, Warnings()).tally().bots))
     if json:

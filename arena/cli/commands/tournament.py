@@ -35,10 +35,10 @@ def tournament(
     """Play a balanced round robin. --matches is the total; by default each bot plays 1,000."""
     from arena.bots.arguments import read_field
     from arena.cli import checking, ladder_sitting, settings, sitting
-    from arena.logs.run import check_vacant, create_run
-    from arena.plans.tournament import default_matches
-    from arena.server.tokens import with_tokens
+    from arena.formats.tournament import default_matches
+    from arena.store.run import check_vacant, create_run
     from arena.text.reasons import brief
+    from arena.transport.tokens import with_tokens
 
     fixed = settings.read_game(game, 2 if players is None else players, MOST_DUPLICATE_SEATS)
     duration, terms = settings.read_duration(length), settings.read_limits(limits)

@@ -8,7 +8,7 @@ def verify(folder: RunFolder) -> None:
     """Play the logs through the engine again, and name the first line that disagrees."""
     from arena.analysis.verify import verify_run
     from arena.cli.terminal import Warnings, reading_bar, say
-    from arena.logs.run import open_run
+    from arena.store.run import open_run
     from arena.text.units import count
 
     run = open_run(folder)

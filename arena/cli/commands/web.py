@@ -21,9 +21,9 @@ def web(
     import uvicorn
 
     from arena.cli.terminal import say, warn
-    from arena.logs.run import open_run
-    from arena.server.listening import Listen, open_port
+    from arena.store.run import open_run
     from arena.text.addresses import is_loopback, split_address
+    from arena.transport.listening import Listen, open_port
     from arena.web.app import make_app
     from arena.web.follower import Follower
 

@@ -1,0 +1,160 @@
+"""A Dask cluster as one worker, for `--cluster`. Dask places the blocks, and replays lost ones."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import pickle
+import secrets
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import distributed
+
+from arena import __version__
+from arena.bots.snapshot import files_of
+from arena.bots.spec import BotSpec
+from arena.dispatch import dask_side
+from arena.errors import ArenaError, InputError
+from arena.launch.output import Output
+from arena.worker import messages as m
+
+_CONNECT_SECONDS = 10
+_BLOCK_SECONDS = 2.0
+"""Long enough to hide Dask's cost for a task, and short enough that a lost one matters little."""
+_MAX_BLOCK = 4096
+_MAX_DEATHS = 10
+
+
+class ClusterWorker:
+    def __init__(self, setup: m.Setup, address: str, notify: Callable[[str], None]) -> None:
+        self._setup = setup
+        self._address = address
+        self._notify = notify
+        self._run = secrets.token_hex(8)
+        self._client: Any = None
+        self._tell: m.Tell = lambda report: None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._bundles: dict[str, Any] = {}
+        self._open_blocks = 0
+        self._room = 0
+        self._block_size = 4
+        self._hungry = False
+
+    async def start(self, tell: m.Tell) -> None:
+        self._tell = tell
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._setup.output.mkdir(exist_ok=True)
+        client: Any = distributed.Client
+        try:
+            self._client = await client(
+                self._address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {self._address}: {error}") from None
+
+        def identify(dask_worker: Any) -> tuple[str, str | None]:
+            """A local function travels by value, so it runs even where the package is missing."""
+            try:
+                return str(dask_worker.name), __import__("arena").__version__
+            except (ImportError, AttributeError):
+                return str(dask_worker.name), None
+
+        workers = await self._client.run(identify, on_error="ignore")
+        for name, version in workers.values():
+            if version != __version__:
+                raise InputError(dask_side.wrong_version(name, version, __version__))
+        if not workers:
+            self._notify(f"Waiting for a worker to join {self._address}.")
+        self._spawn(self._follow_size())
+
+    def order(self, order: m.Order) -> None:
+        if isinstance(order, m.Block):
+            self._hungry = False
+            self._open_blocks += 1
+            self._spawn(self._play(order))
+            self._ask_for_work()
+        else:
+            self._spawn(self._on_every_worker(dask_side.tell_station, order))
+
+    async def stop(self, gently: bool) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._client is not None:
+            with contextlib.suppress(Exception):  # The scheduler may be what failed.
+                closing = self._on_every_worker(dask_side.close_station, gently)
+                await asyncio.wait_for(closing, _CONNECT_SECONDS)
+            with contextlib.suppress(Exception):
+                await self._client.close(timeout=2)
+
+    async def _on_every_worker(self, function: Callable[..., object], argument: object) -> None:
+        await self._client.run(function, self._run, argument, on_error="ignore")
+
+    async def _follow_size(self) -> None:
+        while True:
+            threads = await self._client.nthreads()
+            self._room = sum(threads.values()) + len(threads)
+            self._ask_for_work()
+            await asyncio.sleep(1)
+
+    def _ask_for_work(self) -> None:
+        if not self._hungry and self._open_blocks < self._room:
+            self._hungry = True
+            self._tell(m.Hungry(self._block_size, self._room))
+
+    async def _play(self, block: m.Block) -> None:
+        result: dask_side.Result = await self._result_of(block)
+        for name, printed in result.output.items():
+            Output(str(self._setup.output / name)).write(printed)
+        for report in result.reports:
+            self._tell(report)
+        fitting = int(block.matches * _BLOCK_SECONDS / max(result.seconds, 1e-3))
+        self._block_size = max(4, min(fitting, 4 * self._block_size, _MAX_BLOCK))
+        self._open_blocks -= 1
+        self._ask_for_work()
+
+    async def _result_of(self, block: m.Block) -> Any:
+        work = pickle.dumps((self._setup, block))
+        bundles = [self._bundle(bot) for bot in block.lineup]
+        for _ in range(_MAX_DEATHS):
+            future = self._client.submit(
+                dask_side.play_block, __version__, self._run, work, *bundles, pure=False
+            )
+            try:
+                with contextlib.suppress(distributed.KilledWorker):
+                    return await future
+            finally:
+                future.release()
+        raise ArenaError("every worker that takes one of the blocks dies.")
+
+    def _bundle(self, bot: BotSpec) -> Any:
+        """A task's result, so that Dask sends it once to each worker and remakes it if lost."""
+        if bot.name not in self._bundles:
+            if bot.kind == "command":
+                raise InputError(
+                    f"{bot.name} is a cmd: bot, whose files cannot travel to a cluster. "
+                    "Put it in a folder with a bot.toml."
+                )
+            bundle: dask_side.Bundle = {
+                str(file.relative_to(bot.folder)): (file.read_bytes(), file.stat().st_mode & 0o777)
+                for file in files_of(bot)
+            }
+            self._bundles[bot.name] = self._client.submit(bytes, pickle.dumps(bundle), pure=False)
+        return self._bundles[bot.name]
+
+    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
+        async def guarded() -> None:
+            try:
+                await job
+            except ArenaError as error:
+                self._tell(m.Failed(error))
+            except Exception as error:
+                self._tell(
+                    m.Failed(ArenaError(f"the cluster at {self._address} failed: {error!r}"))
+                )
+
+        task = asyncio.create_task(guarded())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,154 @@
+"""A worker in a process of its own, for `--jobs`. Run as a module, this file is that process."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+import pickle
+import socket
+import sys
+import traceback
+from collections.abc import AsyncIterator
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.worker import messages as m
+
+_MAX_DEATHS = 3
+_REPORT_SECONDS = 0.02
+
+
+@dataclasses.dataclass(frozen=True)
+class _Stop:
+    gently: bool
+
+
+def _send(writer: asyncio.StreamWriter, message: object) -> None:
+    data = pickle.dumps(message)
+    if not writer.is_closing():
+        writer.write(len(data).to_bytes(8) + data)
+
+
+async def _receive(reader: asyncio.StreamReader) -> AsyncIterator[Any]:
+    with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+        while True:
+            size = int.from_bytes(await reader.readexactly(8))
+            yield pickle.loads(await reader.readexactly(size))
+
+
+class SubprocessWorker:
+    """If the child dies, another plays its unfinished sets again: nobody loses to our failure."""
+
+    def __init__(self, setup: m.Setup) -> None:
+        self._setup = setup
+        self._blocks: dict[int, m.Block] = {}
+        """By the number of each set that is still open."""
+        self._writer: asyncio.StreamWriter | None = None
+        self._life: asyncio.Task[None] | None = None
+        self._draining = self._stopping = False
+
+    async def start(self, tell: m.Tell) -> None:
+        self._life = asyncio.create_task(self._live(tell))
+
+    def order(self, order: m.Order) -> None:
+        if isinstance(order, m.Block):
+            self._blocks.update({number: order for number, _ in order.sets})
+        self._draining |= isinstance(order, m.Drain)
+        if self._writer:
+            _send(self._writer, order)
+
+    async def stop(self, gently: bool) -> None:
+        self._stopping = True
+        if self._writer:
+            _send(self._writer, _Stop(gently))
+        if self._life:
+            await self._life
+
+    async def _live(self, tell: m.Tell) -> None:
+        try:
+            for _ in range(_MAX_DEATHS):
+                status = await self._run_child(tell)
+                if self._stopping:
+                    return
+            raise ArenaError(f"a worker process died {_MAX_DEATHS} times (status {status}).")
+        except Exception as error:
+            tell(m.Failed(error))
+
+    async def _run_child(self, tell: m.Tell) -> int:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            child = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", __name__),
+                stdin=theirs.fileno(),
+                stdout=asyncio.subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 22)
+        self._writer = writer
+        for message in [self._setup, *self._unfinished()]:
+            _send(writer, message)
+        if self._draining:
+            _send(writer, m.Drain())
+        if self._stopping:
+            _send(writer, _Stop(False))
+        async for reports in _receive(reader):
+            for report in reports:
+                for number in m.sets_closed_by(report):
+                    self._blocks.pop(number, None)
+                tell(report)
+        self._writer = None
+        writer.close()
+        return await child.wait()
+
+    def _unfinished(self) -> list[m.Block]:
+        blocks = {id(block): block for block in self._blocks.values()}.values()
+        return [
+            dataclasses.replace(block, sets=tuple(s for s in block.sets if s[0] in self._blocks))
+            for block in blocks
+        ]
+
+
+async def _serve() -> None:
+    """Work until told to stop, or until the coordinator has gone."""
+    from arena.worker.local import LocalWorker
+
+    reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0), limit=1 << 22)
+    messages = _receive(reader)
+    worker = LocalWorker(await anext(messages))
+    reports: list[m.Report] = []
+
+    def send_reports() -> None:
+        _send(writer, reports)
+        reports.clear()
+
+    def tell(report: m.Report) -> None:
+        if isinstance(report, m.Failed) and not isinstance(report.error, ArenaError):
+            report = m.Failed(RuntimeError("".join(traceback.format_exception(report.error))))
+        if not reports:  # Together, since waking the coordinator costs more than a set does.
+            asyncio.get_running_loop().call_later(_REPORT_SECONDS, send_reports)
+        reports.append(report)
+
+    gently = False
+    try:
+        await worker.start(tell)
+        async for message in messages:
+            if isinstance(message, _Stop):
+                gently = message.gently
+                break
+            worker.order(message)
+    finally:
+        await worker.stop(gently)
+        send_reports()
+        writer.close()
+        with contextlib.suppress(ConnectionError):
+            await writer.wait_closed()
+
+
+if __name__ == "__main__":
+    from arena.dispatch import (
+        subprocess_worker,
+    )  # So that `_Stop` is the class that the coordinator pickled.
+
+    with contextlib.suppress(StopAsyncIteration):
+        asyncio.run(subprocess_worker._serve())

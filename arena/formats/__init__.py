@@ -1,0 +1,1 @@
+"""One class for each kind of run, with its schedule, its result and its resuming."""

@@ -1,0 +1,166 @@
+"""`arena check`: each bot against a sparring partner, through every preset and kind of decision."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from arena.bots import sparring
+from arena.bots.spec import BotSpec
+from arena.formats.base import Plan
+from arena.store.manifest import Game
+from arena.store.records import Acted, LoggedFault, PlayedSet, Record, read_record
+from arena.worker.messages import Block, Retired
+from uno_engine import Phase, Round, Rules
+from uno_engine.match import Match
+from uno_engine.schedule import Deals, deal_label, seatings
+
+_PARTNER_FILE = Path(sparring.__file__)
+PARTNER = BotSpec(
+    "arena:sparring", "script", str(_PARTNER_FILE), str(_PARTNER_FILE.parent), _PARTNER_FILE.name
+)
+_AT_ONCE = 8
+_MAX_EXTRA_MATCHES = 30
+_SHORT_TARGET = 100
+
+
+@dataclasses.dataclass
+class Finding:
+    """What the check has seen of one bot."""
+
+    decisions: int = 0
+    thinking_us: int = 0
+    slowest_us: int = 0
+    good_answers: int = 0
+    rounds: int = 0
+    phases: set[str] = dataclasses.field(default_factory=set)
+    fault: tuple[Record, LoggedFault] | None = None
+    retired: str | None = None
+    problem: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.fault is not None or self.retired is not None
+
+
+class CheckPlan(Plan):
+    """A bot plays one match at a time, and stops at its first fault."""
+
+    def __init__(
+        self, bots: Sequence[BotSpec], game: Game, variants: Sequence[Rules], thorough: bool
+    ) -> None:
+        super().__init__()
+        self.findings = {bot.name: Finding() for bot in bots}
+        self._game = game
+        self._variants = variants
+        self._thorough = thorough
+        self._idle = [
+            self._trials(bot, itertools.count(first, len(bots)))
+            for first, bot in enumerate(bots, 1)
+        ]
+        self._playing: dict[int, Iterator[Block]] = {}
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        while self._idle and len(self._playing) < _AT_ONCE:
+            trials = self._idle.pop(0)
+            block = next(trials, None)
+            if block and not self.findings[block.lineup[0].name].failed:
+                self._playing[block.sets[0][0]] = trials
+                return block
+        return None
+
+    def is_exhausted(self) -> bool:
+        return not self._idle and not self._playing
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._idle.insert(0, self._playing.pop(played.number))
+        for record in map(read_record, played.lines):
+            seat = next(s for s, name in enumerate(record.bots) if name != PARTNER.name)
+            _note(self.findings[record.bots[seat]], record, seat)
+        return super().accept(played)
+
+    def on_dropped(self, sets: list[int]) -> None:
+        for number in sets:
+            del self._playing[number]
+
+    def on_retired(self, retired: Retired) -> None:
+        if retired.name == PARTNER.name:
+            super().on_retired(retired)
+            self.closing = True
+        else:
+            self.findings[retired.name].retired = retired.reason
+
+    def status(self) -> str:
+        total = len(self.findings)
+        return f"{total - len(self._idle) - len(self._playing)} of {total} bots checked"
+
+    def _trials(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
+        lineup = (bot, *[PARTNER] * (self._game.players - 1))
+
+        def block(rules: Rules, number: int, target: int = 0) -> Block:
+            return Block(lineup, ((number, 1),), rules.replace(target=target).as_dict())
+
+        first, last = self._variants[0], self._variants[-1]
+        yield block(first, next(numbers))
+        if not self._thorough:
+            return
+        for rules in self._variants:
+            yield block(rules, next(numbers))
+            yield block(rules, next(numbers), min(rules.target, _SHORT_TARGET))
+        yield block(first, next(n for n in numbers if self._opens_with_a_wild(first, n)))
+        wanted = _phases_asked(last) - self.findings[bot.name].phases
+        for _ in range(_MAX_EXTRA_MATCHES):
+            if wanted <= self.findings[bot.name].phases:
+                return
+            yield block(last, next(numbers))
+
+    def _opens_with_a_wild(self, rules: Rules, number: int) -> bool:
+        game = self._game
+        match = Match(rules, game.players, Deals(game.seed, deal_label(number, 0, False)))
+        seating = seatings(game.seed, number, game.players)[0]
+        return match.round.phase is Phase.COLOR and seating[match.seat] == 0
+
+
+def rounds_per_match(game: Game) -> float:
+    """About how long a match is, going by random play."""
+    rules = game.engine_rules()
+    rounds, matches = 0, 20
+    for _ in range(matches):
+        scores = [0] * game.players
+        while True:
+            rounds += 1
+            played = Round.deal(rules, game.players, seed=rounds, dealer=rounds % game.players)
+            played.play_out(rounds)
+            scores = [sum(pair) for pair in zip(scores, played.points or (), strict=True)]
+            if max(scores) >= rules.target:
+                break
+    return rounds / matches
+
+
+def _phases_asked(rules: Rules) -> set[str]:
+    possible = {
+        Phase.TURN: True,
+        Phase.DRAWN: not rules.force_play,
+        Phase.PENALTY: rules.stacking or rules.wild_draw_four == "challenge",
+        Phase.CATCH: rules.uno_penalty > 0,
+        Phase.JUMP_IN: rules.jump_in,
+    }
+    return {phase.value for phase, asked in possible.items() if asked}
+
+
+def _note(finding: Finding, record: Record, seat: int) -> None:
+    finding.rounds += len(record.rounds)
+    actions = (event for events in record.rounds for event in events if isinstance(event, Acted))
+    for acted, micros in zip(actions, record.thinking_us, strict=True):
+        if acted.seat == seat and micros is not None:
+            finding.decisions += 1
+            finding.good_answers += 1
+            finding.thinking_us += micros
+            finding.slowest_us = max(finding.slowest_us, micros)
+            finding.phases.add(acted.phase)
+    for fault in record.faults:
+        if fault.seat == seat:
+            finding.good_answers -= 1
+            finding.fault = finding.fault or (record, fault)

@@ -1,0 +1,173 @@
+"""`arena ladder run`: blocks chosen one by one from what is known so far."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+
+from arena.bots.snapshot import with_digest
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.formats.base import Plan, set_size
+from arena.formats.pairing import Pairing, largest_block
+from arena.stats.ratings import fit_ratings
+from arena.store.index import Index
+from arena.store.records import PlayedSet
+from arena.store.roster import Roster, Sitting
+from arena.worker.messages import Block, Expect, Order, Pardon, Retired
+
+_ROSTER_SECONDS = 0.5
+_FIT_SHARE = 0.02
+"""The part of the time that may go on fitting ratings."""
+_SWAP_SECONDS = 3.0
+"""With more bots than processes, how long to play between starts of another bot's."""
+_REMOTE_MATCHES = 16
+"""A remote bot that is lost forfeits its open matches, so it never has more than this many."""
+
+
+class LadderPlan(Plan):
+    def __init__(self, index: Index, roster: Roster, sitting: Sitting) -> None:
+        super().__init__()
+        game = index.run.manifest.game
+        self._roster = roster
+        self._players = game.players
+        self._tally = index.tally()
+        self._before = self._tally.matches
+        self._highest_set = index.highest_set()
+        self.target = None if sitting.target is None else max(0, sitting.target - self._before)
+        self._pairing = Pairing(game.players)
+        self._active: dict[str, BotSpec] = {}
+        self._known: set[str] = set()
+        self._connected: set[str] = set()
+        self._orders: list[Order] = []
+        self._open: dict[int, tuple[tuple[str, ...], int]] = {}
+        """By set number, the line-up and the size."""
+        self._open_matches: Counter[str] = Counter()
+        self._handed_out = 0
+        self._running: list[str] = []
+        """The bots whose processes are thought to be alive, the longest unused first."""
+        self._room = max(sitting.limits.processes // (game.players if game.duplicate else 1), 1)
+        self._swapped_at, self._swapped_after = 0.0, 0
+        self._roster_due = self._fit_due = 0.0
+        self._read_roster()
+        if len(self._active) < game.players:
+            raise InputError(
+                f"a table has {game.players} seats, but the ladder has {len(self._active)} "
+                "active bots. Add some with `arena ladder add`."
+            )
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        free = [name for name, bot in self._active.items() if self._is_free(bot, remote)]
+        left = None if self.target is None else self.target - self._handed_out
+        if len(free) < self._players or left == 0:
+            return None
+        self._fit_if_due()
+        lineup = tuple(self._choose(free))
+        horizon = self._before + (self.target or 2 * self._handed_out)
+        matches = min(matches, largest_block(horizon, self._players, len(self._active)))
+        if any(self._active[name].remote for name in lineup):
+            matches = min(matches, _REMOTE_MATCHES // 2)
+        count = max(1, matches // self._players)
+        numbers = self._roster.reserve_sets(count, self._highest_set)
+        sizes = (set_size(place, self._players, left) for place in range(1, count + 1))
+        sets = tuple((number, size) for number, size in zip(numbers, sizes, strict=True) if size)
+        block = Block(tuple(self._active[name] for name in lineup), sets)
+        self._open.update((number, (lineup, size)) for number, size in sets)
+        self._open_matches.update(dict.fromkeys(lineup, block.matches))
+        self._handed_out += block.matches
+        self._pairing.expect(lineup, block.matches)
+        return block
+
+    def is_exhausted(self) -> bool:
+        return self._handed_out == self.target or len(self._active) < self._players
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._close(played.number)
+        self._tally.add(played.matches)
+        return super().accept(played)
+
+    def on_dropped(self, sets: list[int]) -> None:
+        self._handed_out -= sum(self._close(number) for number in sets)
+
+    def on_retired(self, retired: Retired) -> None:
+        bot = self._active.get(retired.name)
+        if bot and bot.remote:  # It plays again when it next calls.
+            self._connected.discard(retired.name)
+        elif bot:
+            super().on_retired(retired)
+            self._roster.set_retired(retired.name, retired.reason)
+            del self._active[retired.name]
+
+    def on_presence(self, name: str, connected: bool) -> None:
+        (self._connected.add if connected else self._connected.discard)(name)
+
+    def take_orders(self) -> list[Order]:
+        if time.monotonic() >= self._roster_due:
+            self._read_roster()
+        orders, self._orders = self._orders, []
+        return orders
+
+    def status(self) -> str:
+        away = [n for n, bot in self._active.items() if bot.remote and n not in self._connected]
+        return f"{len(self._active)} bots" + (f", waiting for {', '.join(away)}" if away else "")
+
+    def _read_roster(self) -> None:
+        self._roster_due = time.monotonic() + _ROSTER_SECONDS
+        active = {m.bot.name: m.bot for m in self._roster.members() if m.retired_for is None}
+        for name in [name for name in active if name not in self._active]:
+            bot = active[name]
+            self._fit_due = 0.0
+            if bot.kind == "command" and with_digest(bot).digest != bot.digest:
+                self._active[name] = active.pop(name)
+                self.on_retired(Retired(name, "the files that its command names have changed"))
+            elif not bot.remote:
+                self._orders.append(Pardon(name))
+            elif name not in self._known:
+                self._orders.append(Expect(bot))
+            self._known.add(name)
+        self._active = active
+
+    def _is_free(self, bot: BotSpec, remote: bool) -> bool:
+        if not bot.remote:
+            return True
+        has_room = self._open_matches[bot.name] <= _REMOTE_MATCHES // 2
+        return remote and bot.name in self._connected and has_room
+
+    def _choose(self, free: list[str]) -> list[str]:
+        unplayed = [n for n in free if n not in self._tally.bots and not self._open_matches[n]]
+        # Its blocks are tiny, so a remote bot would seldom play if it waited its turn.
+        idle = [name for name in free if self._active[name].remote and not self._open_matches[name]]
+        running = [name for name in free if name in self._running or self._active[name].remote]
+        now = time.monotonic()
+        fair_share = self.target is not None and (
+            self._handed_out - self._swapped_after >= self.target / (2 * len(free))
+        )
+        if len(self._active) <= self._room or len(running) < self._players:
+            lineup = self._pairing.choose(free, unplayed or idle, free)
+        elif unplayed or fair_share or now - self._swapped_at >= _SWAP_SECONDS:
+            self._swapped_at, self._swapped_after = now, self._handed_out
+            lineup = self._pairing.choose(free, unplayed, running)
+        else:
+            lineup = self._pairing.choose(running, idle, running)
+        self._running = [*(n for n in self._running if n not in lineup), *lineup][-self._room :]
+        return lineup
+
+    def _fit_if_due(self) -> None:
+        started = time.monotonic()
+        if started < self._fit_due:
+            return
+        names = sorted({*self._tally.bots, *self._active})
+        self._pairing.learn(fit_ratings(names, self._tally.outcomes))
+        in_flight: Counter[tuple[str, ...]] = Counter()
+        for lineup, size in self._open.values():
+            in_flight[lineup] += size
+        for lineup, matches in in_flight.items():
+            if set(lineup) <= set(names):
+                self._pairing.expect(lineup, matches)
+        self._fit_due = started + (time.monotonic() - started) / _FIT_SHARE
+
+    def _close(self, number: int) -> int:
+        lineup, size = self._open.pop(number)
+        for name in lineup:
+            self._open_matches[name] -= size
+        return size

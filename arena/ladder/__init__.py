@@ -1,1 +1,0 @@
-"""A standing league: its roster, and the choice of who plays next."""

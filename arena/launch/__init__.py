@@ -1,0 +1,1 @@
+"""Starting, confining and stopping bots' processes."""

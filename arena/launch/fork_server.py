@@ -1,0 +1,87 @@
+"""The process from which a worker's bots are forked: `python -m arena.launch.fork_server`.
+
+Importing gRPC and the SDK takes as long as several hundred rounds, and a ladder starts bots all
+the time. So they are imported here, once. This process runs no bot's code and sees no token.
+
+Its standard input is a socket. Each byte on it brings another socket, on which a new supervisor
+reads its `Launch` as a line of JSON.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from typing import Any
+
+from arena.launch.supervisor import fork_bot
+
+RUN_HERE, EXECUTE = b"r", b"x"
+"""Whether the bot is a file for the SDK that is loaded here, or a program."""
+_CANNOT_RUN = 127
+
+
+def _reap(*_: object) -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _fork_supervisors() -> bytes | None:
+    """It returns in each new supervisor, with the kind of bot, and here after the worker."""
+    signal.signal(signal.SIGCHLD, _reap)
+    with socket.socket(fileno=os.dup(0)) as orders:
+        while True:
+            kind, sockets, _, _ = socket.recv_fds(orders, 1, 1)
+            if not kind:
+                return None
+            if kind == RUN_HERE:
+                importlib.import_module("uno_sdk.launch")  # gRPC starts no thread until it is used.
+                gc.freeze()
+            is_supervisor = os.fork() == 0
+            if is_supervisor:
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                os.setsid()
+                os.dup2(sockets[0], 0)
+            os.close(sockets[0])
+            if is_supervisor:
+                return kind
+
+
+def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
+    command = launch["command"]
+    try:
+        os.chdir(launch["folder"])
+        if kind == EXECUTE:
+            for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them.
+                signal.signal(number, signal.SIG_DFL)
+            os.execvpe(command[0], command, launch["environment"])
+    except OSError as error:
+        print(f"cannot run {command[0]} in {launch['folder']}: {error.strerror}", file=sys.stderr)
+        return _CANNOT_RUN
+    from uno_sdk.launch import main as launch_bot
+
+    os.environ.update(launch["environment"])
+    for name in [name for name in sys.modules if name.partition(".")[0] == "arena"]:
+        del sys.modules[name]  # The bot may have an arena.py of its own.
+    sys.argv[1:] = command[-1:]
+    return launch_bot()
+
+
+def main() -> int:
+    kind = _fork_supervisors()
+    if kind is None:
+        return 0
+    with open(0, "rb", closefd=False) as worker:
+        launch = json.loads(worker.readline())
+    fork_bot(launch["name"], launch["output"])
+    return _become_bot(kind, launch)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,136 @@
+"""Launched bot processes, seen from the arena."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.bots.spec import SDK_ARGUMENTS
+from arena.launch import fork_server
+
+_SUPERVISOR_PATIENCE = 5.0
+
+
+@dataclass(frozen=True)
+class Launch:
+    name: str
+    command: list[str]
+    folder: str
+    environment: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Exit:
+    status: int | None
+    """Negative for a signal, and None if the arena stopped it."""
+    output: str
+    """The end of what it printed."""
+
+    def __str__(self) -> str:
+        if self.status is None:
+            return "was stopped"
+        if self.status >= 0:
+            return f"exited with status {self.status}"
+        return f"was killed by signal {-self.status} ({signal.strsignal(-self.status)})"
+
+
+class BotProcess:
+    """It is reached through its supervisor's socket."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._writer = writer
+        self._supervisor = self.pid = 0
+        self.exit = asyncio.create_task(self._wait(reader))
+
+    async def _wait(self, reader: asyncio.StreamReader) -> Exit:
+        report = b""
+        with contextlib.suppress(ConnectionError), contextlib.closing(self._writer):
+            self._supervisor, self.pid = map(int, (await reader.readline() or b"0 0").split())
+            report = await reader.read()
+        status, newline, output = report.partition(b"\n")
+        if not newline:  # The supervisor itself was killed, so its work falls to us.
+            _kill_group(self.pid)
+            return Exit(-signal.SIGKILL, "")
+        return Exit(int(status) if status else None, output.decode(errors="replace").strip())
+
+    async def stop(self, patience: float = 0.0) -> Exit:
+        """Give it `patience` seconds to exit by itself, then kill it and all that it started."""
+        if patience:
+            await asyncio.wait([self.exit], timeout=patience)
+        with contextlib.suppress(OSError):
+            self._writer.write_eof()
+        await asyncio.wait([self.exit], timeout=_SUPERVISOR_PATIENCE)
+        if not self.exit.done():
+            _kill_group(self._supervisor)
+            self._writer.close()
+        return await asyncio.shield(self.exit)
+
+
+def _kill_group(leader: int) -> None:
+    if leader:
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+class Launcher:
+    """Starts bots, through a fork server that it starts when one is needed."""
+
+    def __init__(self) -> None:
+        self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    async def start(self, launch: Launch, output: Path) -> BotProcess:
+        in_our_python = launch.command[:-1] == [sys.executable, *SDK_ARGUMENTS]
+        forkable = in_our_python and sys.platform == "linux"  # macOS's libraries forbid it.
+        ours, theirs = socket.socketpair()
+        with theirs:
+            kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE
+            socket.send_fds(self._orders(), [kind], [theirs.fileno()])
+        reader, writer = await asyncio.open_connection(sock=ours)
+        writer.write(json.dumps(vars(launch) | {"output": str(output)}).encode() + b"\n")
+        return BotProcess(reader, writer)
+
+    def close(self) -> None:
+        if self._fork_server:
+            (process, orders), self._fork_server = self._fork_server, None
+            orders.close()
+            process.kill()
+            process.wait()
+
+    def _orders(self) -> socket.socket:
+        if self._fork_server is None or self._fork_server[0].poll() is not None:
+            self.close()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", fork_server.__name__],
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=bot_environment(dict(os.environ), "", ""),
+                    start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
+                )
+            self._fork_server = (process, ours)
+        return self._fork_server[1]
+
+
+def bot_environment(inherited: dict[str, str], address: str, token: str) -> dict[str, str]:
+    no_proxy = ",".join(filter(None, [inherited.get("no_proxy"), "127.0.0.1"]))
+    return inherited | {
+        "ARENA_ADDRESS": address,
+        "ARENA_TOKEN": token,
+        "no_proxy": no_proxy,
+        "no_grpc_proxy": no_proxy,
+        "GRPC_ENABLE_FORK_SUPPORT": "0",  # Or a bot that starts a process may be aborted.
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONIOENCODING": "utf-8:backslashreplace",
+        # So that the order of a set of cards is the same in every process, and a seed repeats.
+        "PYTHONHASHSEED": "0",
+    }

@@ -1,0 +1,168 @@
+"""Confining a launched bot with bubblewrap. docs/contests.md says what that protects."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import sample_bots
+import uno_engine
+import uno_sdk
+from arena.bots.snapshot import files_of, take_snapshot
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.launch import sandbox_init
+from arena.launch.process import Launch, bot_environment
+
+SCRATCH_BYTES = 64 << 20
+_SYSTEM = [
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
+    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
+]
+_HOME, _LIBRARY, _SOCKET, _WARDEN = "/bot", "/arena/lib", "/arena/socket", "/arena/warden.py"
+_FIRST_USER = 1 << 30
+_HOW_TO_GET = (
+    "Install it with `apt install bubblewrap`, `dnf install bubblewrap` or "
+    "`conda install -c conda-forge bubblewrap`. It runs only on Linux."
+)
+
+
+class Sandbox:
+    """Makes the command that runs a bot confined. `private` is a folder that no bot sees."""
+
+    def __init__(self, private: Path, socket: Path, memory: int, hidden: list[Path]) -> None:
+        self._private = private
+        self._socket = socket
+        self._memory = memory
+        self._hidden = hidden
+        self._copies: dict[str, Path] = {}
+        self._launches = 0
+
+    def launch(self, bot: BotSpec, token: str, core: int) -> Launch:
+        command = bot.launch_command()
+        if bot.kind == "command":
+            home = ["--dir", bot.folder, "--chdir", bot.folder]
+            for file in files_of(bot):
+                if not any(file.is_relative_to(folder) for folder in _program_folders(command[0])):
+                    home += _show(file)
+        else:
+            home = ["--ro-bind", str(self._copy_of(bot)), _HOME, "--chdir", _HOME]
+        shown = _python_folders() | _program_folders(command[0])
+        self._launches += 1
+        user = _FIRST_USER + (os.getpid() * 4096 + self._launches) % _FIRST_USER
+        secret = [*self._hidden, self._private, *([Path(bot.folder)] if bot.folder else [])]
+        arguments = [
+            *_confinement(shown, secret, bot),
+            *home,
+            *("--ro-bind", str(self._socket), _SOCKET),
+            *_warden(user, core, self._memory),
+            *command,
+        ]
+        environment = {
+            "PATH": os.environ.get("PATH", os.defpath),
+            "HOME": "/tmp",
+            "LANG": "C.UTF-8",
+            "PYTHONPATH": _LIBRARY,
+        }
+        environment = bot_environment(environment, f"unix:{_SOCKET}", token)
+        return Launch(bot.name, arguments, "/", environment)
+
+    def _copy_of(self, bot: BotSpec) -> Path:
+        """A copy, since the bot's own folder may also hold its rivals, or the run."""
+        if bot.name not in self._copies:
+            copy = Path(tempfile.mkdtemp(dir=self._private))
+            take_snapshot(bot, copy)
+            for folder, _, _ in os.walk(copy):
+                Path(folder).chmod(0o755)
+            self._copies[bot.name] = copy
+        return self._copies[bot.name]
+
+
+def check_sandbox() -> None:
+    """Refuse unless a sandbox can really start here."""
+    if shutil.which("bwrap") is None:
+        raise InputError(f"--sandbox needs bubblewrap, and bwrap was not found. {_HOW_TO_GET}")
+    core = min(os.sched_getaffinity(0))
+    probe = [*_confinement(_python_folders(), [], None), *_warden(_FIRST_USER, core, 1 << 30)]
+    tried = subprocess.run(
+        [*probe, sys.executable, "-S", "-c", ""], capture_output=True, text=True, check=False
+    )
+    if tried.returncode:
+        raise InputError(
+            f"--sandbox cannot start bubblewrap here: {tried.stderr.strip()}\n"
+            "It needs bubblewrap 0.8 or later, and user namespaces. Containers often forbid "
+            "those, and Ubuntu 24.04 does until AppArmor has a profile for bwrap. " + _HOW_TO_GET
+        )
+
+
+def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> list[str]:
+    arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--as-pid-1"]
+    arguments += [f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")]
+    if os.geteuid() == 0:
+        # Root is exempt from the cap on processes, so the warden becomes a user of its own.
+        arguments += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    else:
+        arguments += ["--unshare-user"]
+    arguments += ["--proc", "/proc", "--dev", "/dev"]
+    for scratch in ("/tmp", "/dev/shm"):
+        arguments += ["--perms", "1777", "--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
+    visible = [Path(path) for path in _SYSTEM] + sorted(Path("/etc").glob("java*"))
+    for folder in sorted(shown):
+        if not any(folder.is_relative_to(other) for other in visible):
+            visible.append(folder)
+    for path in visible:
+        arguments += _show(path)
+    # A run or a bot that lies inside a folder of programs is covered over.
+    for path in secret:
+        inside = any(path.is_relative_to(folder) and path != folder for folder in visible)
+        if inside and path.is_dir() and not (bot and bot.kind == "command"):
+            arguments += ["--tmpfs", str(path), "--remount-ro", str(path)]
+    arguments += ["--dir", "/arena", "--dir", _LIBRARY, "--ro-bind", sandbox_init.__file__, _WARDEN]
+    for package in (uno_engine, uno_sdk, sample_bots):
+        folder = Path(str(package.__file__)).parent
+        if not any(folder.is_relative_to(other) for other in visible):  # An editable install.
+            arguments += ["--ro-bind", str(folder), f"{_LIBRARY}/{folder.name}"]
+    return arguments
+
+
+def _warden(user: int, core: int, memory: int) -> list[str]:
+    read_only = ["--remount-ro", "/dev", "--remount-ro", "/"]
+    return [*read_only, sys.executable, "-I", "-S", _WARDEN, str(user), str(core), str(memory)]
+
+
+def _show(path: Path) -> list[str]:
+    # Made by --dir, the folders above it can be entered by any user.
+    parents = [word for parent in reversed(path.parents[:-1]) for word in ("--dir", str(parent))]
+    return [*parents, "--ro-bind-try", str(path), str(path)]
+
+
+def _python_folders() -> set[Path]:
+    user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    prefixes = {Path(folder) for folder in (sys.prefix, sys.base_prefix, *user_site)}
+    return prefixes | _program_folders(sys.executable)
+
+
+def _program_folders(program: str) -> set[Path]:
+    """The installations that a program such as `node` or a venv's `python` belongs to.
+
+    A bot.toml names the program, so this must not open up any folder that a bot asks for.
+    """
+    found = shutil.which(program) if "/" not in program or program.startswith("/") else None
+    if found is None:
+        return set()
+    folders = set()
+    trusted = {Path(folder) for folder in os.get_exec_path()} | {Path(sys.executable).parent}
+    path = Path(found)
+    in_venv = (path.parent.parent / "pyvenv.cfg").is_file()
+    if path.parent in trusted or (in_venv and path.resolve().name.startswith("python")):
+        for step in (path, path.resolve()):
+            prefix = step.parent.parent
+            whole = step.parent.name == "bin" and len(prefix.parts) > 1
+            is_home = prefix in (Path.home(), Path.home() / ".local")
+            folders.add(prefix if whole and not is_home else step)
+    return folders

@@ -1,0 +1,109 @@
+"""The process that watches one bot, so that nothing of the bot outlives the arena.
+
+Its standard input is a socket, whose other end the arena holds. When that closes, however the
+arena ended, or when the bot exits, every descendant is killed. The socket gets the supervisor's and
+the bot's process ids on a line, and at the end the bot's exit status on a line and the tail of
+what it printed.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import select
+import signal
+import sys
+
+from arena.launch.output import Output
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 4, 15, 36
+
+
+def fork_bot(name: str, output_file: str) -> None:
+    """It returns only in the new process, which is to become the bot. This one supervises it."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    printed, printed_end = os.pipe()
+    if bot := os.fork():
+        try:
+            os.close(printed_end)
+            _keep(bot, printed, Output(output_file))
+        finally:
+            os._exit(0)
+    os.setpgid(0, 0)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(_PR_SET_NAME, name.encode())  # For `top`.
+    if sys.platform == "linux":
+        # Its share of the processor is the same, but on waking it does not push the referee aside.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    for descriptor, standard in ((nothing, 0), (printed_end, 1), (printed_end, 2)):
+        os.dup2(descriptor, standard)
+    for descriptor in (nothing, printed, printed_end):
+        os.close(descriptor)
+
+
+def hide_memory() -> None:
+    """Keep other processes of this user, such as bots, out of our memory and environment."""
+    _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def _prctl(option: int, value: int | bytes) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+def _children() -> list[int]:
+    found = []
+    for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
+        with contextlib.suppress(OSError, ValueError, IndexError):
+            with open(f"/proc/{int(name)}/stat", "rb") as file:  # noqa: PTH123
+                parent = int(file.read().rpartition(b")")[2].split()[1])
+            if parent == os.getpid():
+                found.append(int(name))
+    return found
+
+
+def _kill_everything(bot: int) -> None:
+    """Orphans become our children, so killing those until none is left reaches them all."""
+    with contextlib.suppress(OSError):
+        os.killpg(bot, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for child in _children():
+                    os.kill(child, signal.SIGKILL)
+                os.waitpid(-1, 0)
+
+
+def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
+    """Copy output until the bot exits, with its status, or until we must stop it."""
+    sources = [0, signals, printed]
+    while True:
+        while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
+            if reaped[0] == bot:
+                return os.waitstatus_to_exitcode(reaped[1])
+        ready = select.select(sources, [], [])[0]
+        if 0 in ready or (signals in ready and set(os.read(signals, 64)) != {signal.SIGCHLD}):
+            return None
+        if printed in ready:
+            output.write_lines(data := os.read(printed, 1 << 20))
+            if not data:
+                sources.remove(printed)
+
+
+def _keep(bot: int, printed: int, output: Output) -> None:
+    try:
+        signals, signals_end = os.pipe()
+        os.set_blocking(signals_end, False)
+        signal.set_wakeup_fd(signals_end)
+        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: None)
+        os.write(0, b"%d %d\n" % (os.getpid(), bot))
+        status = _watch(bot, printed, signals, output)
+    finally:
+        _kill_everything(bot)
+    unread = select.select([printed], [], [], 0)[0]
+    output.finish(os.read(printed, 1 << 20) if unread else b"")
+    os.write(0, f"{'' if status is None else status}\n".encode() + output.tail)

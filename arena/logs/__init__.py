@@ -1,1 +1,0 @@
-"""What a run stores, and how that is written and read. See docs/logs.md."""

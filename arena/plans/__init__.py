@@ -1,1 +1,0 @@
-"""Which blocks each command wants played, and when it has had enough."""

@@ -1,0 +1,249 @@
+"""Batches to bytes: the referee's hottest code.
+
+Protobuf merges messages that are written one after another. So each card, action and common
+event is encoded once, by the generated code, as a message with that one field, and a decision
+is those pieces joined. Only lengths and counters are encoded here. The SDK counts on a decision's
+id, table, round, phase, legal actions and hand coming before its other fields.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, Final, final
+
+from librt.strings import BytesWriter
+
+from arena.referee.event_cache import EventCache
+from arena.referee.player import Batch
+from arena.referee.table import Seat
+from uno_engine.actions import ACTIONS, OVER, PHASES
+from uno_engine.cards import CARDS, COLORS, NOTHING
+from uno_engine.events import Drew, Event, Judged, RoundEnded
+from uno_engine.hand import first, rest
+from uno_engine.rules import Rules
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.fields import tag as field_tag
+from uno_sdk.wire.messages import PHASE_NUMBERS, write_event, write_rules
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64, u8
+
+MESSAGE_BYTES: Final = 1 << 20
+"""A batch is split at about this size, well under what gRPC clients accept by default."""
+
+
+def _piece(**field: Any) -> bytes:
+    return pb.Decision(**field).SerializeToString()
+
+
+def _add_varint(out: BytesWriter, number: i64) -> None:
+    while True:
+        byte: u8 = int(number if number < 128 else number & 127 | 128)
+        out.append(byte)
+        number >>= 7
+        if not number:
+            return
+
+
+def _add_number(out: BytesWriter, tag: i64, number: i64) -> None:
+    _add_varint(out, tag)
+    _add_varint(out, number)
+
+
+def _add_message(out: BytesWriter, tag: i64, message: bytes) -> None:
+    _add_number(out, tag, len(message))
+    out.write(message)
+
+
+def _add_packed(out: BytesWriter, tag: i64, numbers: tuple[int, ...]) -> None:
+    size: i64 = 0
+    for number in numbers:
+        size += 1 if number < 128 else (number.bit_length() + 6) // 7
+    _add_number(out, tag, size)
+    for number in numbers:
+        _add_varint(out, number)
+
+
+def _take(out: BytesWriter) -> bytes:
+    written = out.getvalue()
+    out.truncate(0)
+    return written
+
+
+_BATCH: Final = field_tag(pb.PlayResponse.BATCH_FIELD_NUMBER, True)
+_START: Final = field_tag(pb.Batch.STARTS_FIELD_NUMBER, True)
+_DECISION: Final = field_tag(pb.Batch.DECISIONS_FIELD_NUMBER, True)
+_END: Final = field_tag(pb.Batch.ENDS_FIELD_NUMBER, True)
+_ID: Final = field_tag(pb.Decision.ID_FIELD_NUMBER, False)
+_TABLE: Final = field_tag(pb.Decision.TABLE_FIELD_NUMBER, False)
+_ROUND: Final = field_tag(pb.Decision.ROUND_FIELD_NUMBER, False)
+_SIZES: Final = field_tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, True)
+_SCORES: Final = field_tag(pb.Decision.SCORES_FIELD_NUMBER, True)
+_STOCK: Final = field_tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, False)
+_PENALTY: Final = field_tag(pb.Decision.PENALTY_FIELD_NUMBER, False)
+_SEED: Final = field_tag(pb.MatchStart.SEED_FIELD_NUMBER, False)
+_START_TABLE: Final = field_tag(pb.MatchStart.TABLE_FIELD_NUMBER, False)
+_END_TABLE: Final = field_tag(pb.MatchEnd.TABLE_FIELD_NUMBER, False)
+_END_SCORES: Final = field_tag(pb.MatchEnd.SCORES_FIELD_NUMBER, True)
+_WINNERS: Final = field_tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, True)
+_FORFEITS: Final = field_tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, True)
+_DECISION_EVENT: Final = field_tag(pb.Decision.EVENTS_FIELD_NUMBER, True)
+_END_EVENT: Final = field_tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, True)
+_DREW: Final = field_tag(pb.Event.DREW_FIELD_NUMBER, True)
+_DREW_SEAT: Final = field_tag(pb.Drew.SEAT_FIELD_NUMBER, False)
+_DREW_COUNT: Final = field_tag(pb.Drew.COUNT_FIELD_NUMBER, False)
+_DREW_REASON: Final = field_tag(pb.Drew.REASON_FIELD_NUMBER, True)
+_JUDGED: Final = field_tag(pb.Event.JUDGED_FIELD_NUMBER, True)
+_JUDGED_SEAT: Final = field_tag(pb.Judged.SEAT_FIELD_NUMBER, False)
+_CHALLENGER: Final = field_tag(pb.Judged.CHALLENGER_FIELD_NUMBER, False)
+_GUILTY: Final = field_tag(pb.Judged.GUILTY_FIELD_NUMBER, False)
+_ENDED: Final = field_tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
+_ENDED_WINNER: Final = field_tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
+_ENDED_POINTS: Final = field_tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
+_ENDED_HAND: Final = field_tag(pb.RoundEnded.HANDS_FIELD_NUMBER, True)
+_ENDED_BLOCKED: Final = field_tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
+
+_LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
+_HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
+_DRAWN: Final[list[bytes]] = [pb.Drew(cards=[card.text]).SerializeToString() for card in CARDS]
+_SHOWN: Final[list[bytes]] = [pb.Judged(cards=[card.text]).SerializeToString() for card in CARDS]
+_LEFT: Final[list[bytes]] = [pb.Hand(cards=[card.text]).SerializeToString() for card in CARDS]
+_TOP: Final[list[bytes]] = [_piece(top=card.text) for card in CARDS]
+_COLOR: Final[list[bytes]] = [_piece(color=str(color)) for color in COLORS]
+_PHASE: Final[list[bytes]] = [_piece(phase=PHASE_NUMBERS[phase]) for phase in PHASES[:OVER]]
+_CLOCKWISE: Final = _piece(direction=1)
+_ANTICLOCKWISE: Final = _piece(direction=-1)
+
+
+def _encode_event(event: Event) -> bytes:
+    """Three kinds have too many forms to keep, and are too common to build slowly."""
+    out = BytesWriter()
+    if isinstance(event, Drew):
+        _add_number(out, _DREW_SEAT, event.seat)
+        _add_number(out, _DREW_COUNT, event.count)
+        out.write(b"".join([_DRAWN[card.index] for card in event.cards]))
+        _add_message(out, _DREW_REASON, event.reason.encode())
+        _add_message(out, _DREW, _take(out))
+    elif isinstance(event, Judged):
+        _add_number(out, _JUDGED_SEAT, event.seat)
+        _add_number(out, _CHALLENGER, event.challenger)
+        _add_number(out, _GUILTY, 1 if event.guilty else 0)
+        out.write(b"".join([_SHOWN[card.index] for card in event.cards]))
+        _add_message(out, _JUDGED, _take(out))
+    elif isinstance(event, RoundEnded):
+        _add_number(out, _ENDED_WINNER, event.winner)
+        _add_packed(out, _ENDED_POINTS, event.points)
+        for cards in event.hands:
+            _add_message(out, _ENDED_HAND, b"".join([_LEFT[card.index] for card in cards]))
+        _add_number(out, _ENDED_BLOCKED, 1 if event.blocked else 0)
+        _add_message(out, _ENDED, _take(out))
+    else:
+        out.write(write_event(event).SerializeToString())
+    return out.getvalue()
+
+
+_EVENTS: Final = EventCache(_encode_event)
+
+
+def _add_events(out: BytesWriter, tag: i64, seat: Seat) -> None:
+    if seat.draft:  # A fault or a forfeit came before that decision could be sent.
+        seat.bookmark.take_back()
+    for event in seat.bookmark.news():
+        _add_message(out, tag, _EVENTS.get(event))
+
+
+@final
+class BatchWriter:
+    """Encodes batches as `PlayResponse` messages."""
+
+    def __init__(self, move_time: float) -> None:
+        self._move_time = move_time
+        self._plain_time = b"" if math.isinf(move_time) else _piece(time_left=move_time)
+        self._rules: Rules | None = None
+        self._seat_pieces: list[bytes] = []
+        self._batch = BytesWriter()
+        self._item = BytesWriter()
+
+    def write(self, batch: Batch) -> list[bytes]:
+        messages: list[bytes] = []
+        for seat in batch.starts:
+            self._write_start(seat)
+            self._close_item(_START, messages)
+        for place, seat in enumerate(batch.decisions):
+            if not seat.draft:
+                self.draft(seat)
+            _add_number(self._item, _ID, batch.first_id + place)
+            _add_number(self._item, _TABLE, seat.handle)
+            self._item.write(seat.draft)
+            seat.draft = b""
+            self._close_item(_DECISION, messages)
+        for seat in batch.ends:
+            self._write_end(seat)
+            self._close_item(_END, messages)
+        if len(self._batch):
+            messages.append(self._take_message())
+        return messages
+
+    def _close_item(self, tag: i64, messages: list[bytes]) -> None:
+        _add_message(self._batch, tag, _take(self._item))
+        if len(self._batch) >= MESSAGE_BYTES:
+            messages.append(self._take_message())
+
+    def _take_message(self) -> bytes:
+        _add_message(self._item, _BATCH, _take(self._batch))
+        return _take(self._item)
+
+    def _write_start(self, seat: Seat) -> None:
+        match = seat.table.match
+        if match.rules is not self._rules or match.players != len(self._seat_pieces):
+            self._rules = match.rules
+            rules = write_rules(match.rules)
+            self._seat_pieces = [
+                pb.MatchStart(seat=index, players=match.players, rules=rules).SerializeToString()
+                for index in range(match.players)
+            ]
+        self._item.write(self._seat_pieces[seat.index])
+        _add_number(self._item, _START_TABLE, seat.handle)
+        _add_number(self._item, _SEED, match.deals.bot_seed(seat.index))
+
+    def draft(self, seat: Seat) -> None:
+        """Encode all of a decision but its id and table, which are not known until it is sent."""
+        match = seat.table.match
+        state = match.state
+        out = self._item
+        _add_number(out, _ROUND, len(match.rounds))
+        out.write(_PHASE[state.phase])
+        for action in match.legal_actions:
+            out.write(_LEGAL[action.index])
+        hand = state.hands[seat.index]
+        cards = hand.held
+        while cards:
+            card = first(cards)
+            for _ in range(hand.copies(card)):
+                out.write(_HELD[card])
+            cards = rest(cards)
+        out.write(_TOP[state.top])
+        if state.color != NOTHING:
+            out.write(_COLOR[state.color])
+        out.write(_CLOCKWISE if state.direction == 1 else _ANTICLOCKWISE)
+        _add_number(out, _SIZES, match.players)  # No hand reaches 128, so each takes one byte.
+        for hand in state.hands:
+            _add_varint(out, hand.size)
+        _add_number(out, _STOCK, len(state.stock))
+        _add_packed(out, _SCORES, match.scores)
+        if state.penalty:
+            _add_number(out, _PENALTY, state.penalty)
+        _add_events(out, _DECISION_EVENT, seat)
+        if seat.bank and self._plain_time:
+            out.write(_piece(time_left=self._move_time + seat.bank))
+        else:
+            out.write(self._plain_time)
+        seat.draft = _take(out)
+
+    def _write_end(self, seat: Seat) -> None:
+        table = seat.table
+        _add_number(self._item, _END_TABLE, seat.handle)
+        _add_events(self._item, _END_EVENT, seat)
+        _add_packed(self._item, _END_SCORES, table.match.scores)
+        _add_packed(self._item, _WINNERS, tuple(table.winners))
+        _add_packed(self._item, _FORFEITS, tuple(table.forfeits))

@@ -1,0 +1,253 @@
+"""index.sqlite: the log's results, added up and searchable.
+
+The log is the truth and is always written first. The index says how far into the log it has
+got, so it can catch up after a crash, and if it is deleted it is made again from the log alone.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import itertools
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.errors import InputError
+from arena.store import database
+from arena.store.reader import Complain, LogReader, records
+from arena.store.records import UNREAD, Record, Summary, read_summary
+from arena.store.run import Run
+from arena.store.tally import Outcome, Tally, Totals, outcome_of
+
+INDEX_FORMAT = 1
+_SUMS = [field.name for field in dataclasses.fields(Totals)]
+_SCHEMA = f"""
+CREATE TABLE progress (log_end INTEGER, matches INTEGER, rounds INTEGER);
+INSERT INTO progress VALUES (0, 0, 0);
+CREATE TABLE bots (name TEXT PRIMARY KEY, {", ".join(f"{name} NUMERIC" for name in _SUMS)});
+CREATE TABLE outcomes (outcome TEXT PRIMARY KEY, sets INTEGER) WITHOUT ROWID;
+CREATE TABLE matches (
+    number INTEGER PRIMARY KEY, set_number INTEGER, frame INTEGER,
+    bots TEXT, winners TEXT, scores TEXT, rounds INTEGER, faults INTEGER
+)"""
+_ADD_SUMS = (
+    f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT DO UPDATE SET "
+    + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
+)
+_CATCH_UP_SETS = 5000
+_read_outcome = msgspec.json.Decoder(Outcome).decode
+
+PlacedSet = tuple[int, list[Summary]]
+"""A set's matches, after the place in the log at which their frame starts."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A match as the index lists it."""
+
+    number: int
+    set: int
+    bots: list[str]
+    winners: list[str]
+    scores: list[int]
+    rounds: int
+    faults: int
+
+
+@dataclass(frozen=True)
+class MatchFilter:
+    bot: str | None = None
+    opponent: str | None = None
+    won: bool | None = None
+    """By `bot`."""
+    faults_only: bool = False
+
+    def as_sql(self) -> tuple[str, list[str]]:
+        tests = [("instr(bots, ?)", self.bot), ("instr(bots, ?)", self.opponent)]
+        if self.won is not None:
+            tests.append(("instr(winners, ?)" if self.won else "NOT instr(winners, ?)", self.bot))
+        used = [(test, _joined([name])) for test, name in tests if name is not None]
+        clauses = [test for test, _ in used] + ["faults > 0" if self.faults_only else "1"]
+        return " AND ".join(clauses), [value for _, value in used]
+
+
+def _joined(names: list[str]) -> str:
+    """No name has a slash, so `/a/b/` can be searched for `/a/`."""
+    return f"/{'/'.join(names)}/"
+
+
+class Index:
+    def __init__(self, run: Run, db: sqlite3.Connection) -> None:
+        self.run = run
+        self.db = db
+
+    @property
+    def log_end(self) -> int:
+        return int(self.db.execute("SELECT log_end FROM progress").fetchone()[0])
+
+    def add(self, sets: list[PlacedSet], log_end: int) -> None:
+        added = Tally()
+        rows = []
+        for frame, matches in sets:
+            added.add(matches)
+            rows += [
+                (
+                    *(m.match, m.set, frame),
+                    *(_joined(m.bots), _joined([m.bots[seat] for seat in m.winners])),
+                    *(" ".join(map(str, m.scores)), len(m.rounds), len(m.faults)),
+                )
+                for m in matches
+            ]
+        with database.transaction(self.db):
+            self.db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            sums = [(name, *dataclasses.astuple(totals)) for name, totals in added.bots.items()]
+            self.db.executemany(_ADD_SUMS, sums)
+            self.db.executemany(
+                "INSERT INTO outcomes VALUES (?, ?) "
+                "ON CONFLICT DO UPDATE SET sets = sets + excluded.sets",
+                [(msgspec.json.encode(key).decode(), n) for key, n in added.outcomes.items()],
+            )
+            self.db.execute(
+                "UPDATE progress SET log_end = ?, matches = matches + ?, rounds = rounds + ?",
+                (log_end, added.matches, added.rounds),
+            )
+
+    def catch_up(self, complain: Complain) -> LogReader[Summary]:
+        """Take in what the log has beyond the index, and return the reader that did."""
+        if self.log_end > _log_size(self.run):
+            with database.transaction(self.db):
+                for table in ("bots", "outcomes", "matches"):
+                    self.db.execute(f"DELETE FROM {table}")
+                self.db.execute("UPDATE progress SET log_end = 0, matches = 0, rounds = 0")
+        reader = LogReader(self.run, read_summary, complain, self.log_end)
+        sets: list[PlacedSet] = []
+        seen: set[int] = set()
+        for matches in reader.sets():
+            numbers = {match.match for match in matches}
+            if not all(self.run.manifest.admits(m.rules, len(m.bots)) for m in matches):
+                complain(f"{reader.place}: played under other rules. It is left out.")
+            elif len(numbers) < len(matches) or any(n in seen or self._frame(n) for n in numbers):
+                complain(f"{reader.place}: set {matches[0].set} is logged twice. It counts once.")
+            else:
+                if len(sets) >= _CATCH_UP_SETS and reader.frame > sets[-1][0]:
+                    self.add(sets, reader.frame)
+                    sets, seen = [], set()
+                for match in matches:
+                    match.rounds = [UNREAD] * len(match.rounds)
+                sets.append((reader.frame, matches))
+                seen |= numbers
+        self.add(sets, reader.end)
+        return reader
+
+    def tally(self) -> Tally:
+        tally = Tally()
+        with database.transaction(self.db, "DEFERRED"):
+            progress = self.db.execute("SELECT matches, rounds FROM progress")
+            tally.matches, tally.rounds = progress.fetchone()
+            for name, *sums in self.db.execute("SELECT * FROM bots ORDER BY rowid"):
+                tally.bots[name] = Totals(*sums)
+            rows = self.db.execute("SELECT outcome, sets FROM outcomes")
+            tally.outcomes.update({_read_outcome(key): sets for key, sets in rows})
+        return tally
+
+    def set_numbers(self, up_to: int = 2**53) -> Iterator[int]:
+        """The logged sets, in planned order."""
+        query = "SELECT set_number FROM matches WHERE set_number <= ? ORDER BY number"
+        return (number for (number,), _ in itertools.groupby(self.db.execute(query, (up_to,))))
+
+    def highest_set(self) -> int:
+        row = self.db.execute("SELECT set_number FROM matches ORDER BY number DESC").fetchone()
+        return int(row[0]) if row else 0
+
+    def outcomes(self, after: int = 0) -> Iterator[tuple[int, Outcome]]:
+        """Each logged set's number and outcome, in planned order."""
+        first = after * self.run.manifest.game.players
+        query = "SELECT set_number, bots, winners FROM matches WHERE number > ? ORDER BY number"
+        for number, group in itertools.groupby(self.db.execute(query, (first,)), lambda r: r[0]):
+            rows = list(group)
+            yield number, outcome_of(_split(rows[0][1]), [_split(row[2]) for row in rows])
+
+    def count(self, wanted: MatchFilter) -> int:
+        if wanted == MatchFilter():
+            return int(self.db.execute("SELECT matches FROM progress").fetchone()[0])
+        where, values = wanted.as_sql()
+        return int(
+            self.db.execute(f"SELECT count(*) FROM matches WHERE {where}", values).fetchone()[0]
+        )
+
+    def listed(self, wanted: MatchFilter, skip: int, limit: int) -> list[Listed]:
+        """Matches that pass the filter, the latest first."""
+        where, values = wanted.as_sql()
+        rows = self.db.execute(
+            "SELECT number, set_number, bots, winners, scores, rounds, faults FROM matches "
+            f"WHERE {where} ORDER BY number DESC LIMIT ? OFFSET ?",
+            [*values, limit, skip],
+        )
+        return [
+            Listed(number, of_set, _split(bots), _split(won), [*map(int, scores.split())], *counts)
+            for number, of_set, bots, won, scores, *counts in rows
+        ]
+
+    def record(self, number: int | None, complain: Complain) -> Record:
+        """One match from the log, or with None the first."""
+        first, last = self.db.execute(
+            "SELECT (SELECT min(number) FROM matches), (SELECT max(number) FROM matches)"
+        ).fetchone()
+        if first is None:
+            raise InputError(f"{self.run.folder} has no finished match yet.")
+        number = first if number is None else number
+        found = self._frame(number) if first <= number <= last else None
+        if found is None:
+            raise InputError(f"{self.run.folder} has no match {number}. It has {first} to {last}.")
+        problems: list[str] = []
+        reader = records(self.run, problems.append, found[0])
+        for record in reader:
+            if record.match == number:
+                return record
+            if reader.frame > found[0]:
+                break
+        # The log has been repacked or damaged since it was indexed, so search all of it.
+        for record in records(self.run, complain):
+            if record.match == number:
+                return record
+        raise InputError(f"match {number} cannot be read from {self.run.log}.")
+
+    def _frame(self, number: int) -> tuple[int] | None:
+        query = "SELECT frame FROM matches WHERE number = ?"
+        found: tuple[int] | None = self.db.execute(query, (number,)).fetchone()
+        return found
+
+
+def _split(joined: str) -> list[str]:
+    return joined[1:-1].split("/")
+
+
+def _log_size(run: Run) -> int:
+    return run.log.stat().st_size if run.log.exists() else 0
+
+
+def open_index_for_writing(run: Run) -> Index:
+    try:
+        return Index(run, database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT))
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            raise
+        run.index.unlink()
+        return Index(run, database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT))
+
+
+def read_index(run: Run, complain: Complain) -> Index:
+    """The index, to read. If it is missing or behind the log, a private copy is brought level."""
+    copy = Index(run, database.open_for_writing(None, _SCHEMA, INDEX_FORMAT))
+    with contextlib.suppress(sqlite3.Error):
+        stored = Index(run, database.open_for_reading(run.index, INDEX_FORMAT))
+        if stored.log_end == _log_size(run) or run.is_playing():
+            copy.db.close()
+            return stored
+        stored.db.backup(copy.db)
+        stored.db.close()
+    copy.catch_up(complain)
+    return copy

@@ -1,0 +1,165 @@
+"""A run's folder."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from arena import __version__
+from arena.errors import ArenaError, InputError
+from arena.store.manifest import RUN_FORMAT, Manifest
+
+MANIFEST = "run.json"
+_MAX_MANIFEST_BYTES = 4 << 20
+
+
+class Versioned(msgspec.Struct):
+    format: int
+
+
+class NewerFormatError(InputError):
+    def __init__(self, place: object, found: int, known: int) -> None:
+        super().__init__(
+            f"{place} is in format {found}, from a newer UNO Arena. This one ({__version__}) "
+            f"reads up to format {known}: upgrade uno-arena."
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "matches.jsonl.zst"
+
+    @property
+    def index(self) -> Path:
+        return self.folder / "index.sqlite"
+
+    @property
+    def output(self) -> Path:
+        """Where the bots' printing goes."""
+        return self.folder / "output"
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the run's one writer. The lock goes with the process, however that ends."""
+        with (self.folder / MANIFEST).open("rb") as file:
+            # A reader's look at the lock holds it for an instant, so try for a little while.
+            if not any(_lock(file.fileno(), fcntl.LOCK_EX, pause=0.02) for _ in range(10)):
+                raise ArenaError(f"{self.folder} is already being played by another arena.")
+            yield
+
+    def is_playing(self) -> bool:
+        with (self.folder / MANIFEST).open("rb") as file:
+            return not _lock(file.fileno(), fcntl.LOCK_SH, pause=0)
+
+
+def _lock(descriptor: int, mode: int, pause: float) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        time.sleep(pause)
+        return False
+    return True
+
+
+def file_name(bot: str) -> str:
+    """A name for a bot's files that is safe anywhere, and differs even where case does not."""
+    letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
+    safe = re.sub(r"[^\w@.-]", "_", bot, flags=letters).lstrip(".-")[:48]
+    if safe == bot.lower() == bot:
+        return safe
+    return f"{safe}-{hashlib.sha256(bot.encode()).hexdigest()[:6]}"
+
+
+def open_run(folder: Path) -> Run:
+    path = folder / MANIFEST
+    try:
+        with path.open("rb") as file:
+            text = file.read(_MAX_MANIFEST_BYTES).removeprefix(b"\xef\xbb\xbf")
+    except (FileNotFoundError, NotADirectoryError):
+        inside = sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST}"))
+        hint = f" Did you mean {inside[-1]}?" if inside else ""
+        why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run or a ladder: {why}.{hint}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    try:
+        found = msgspec.json.decode(text, type=Versioned).format
+        if found > RUN_FORMAT:
+            raise NewerFormatError(path, found, RUN_FORMAT)
+        manifest = msgspec.json.decode(text, type=Manifest)
+        manifest.game.engine_rules().check_players(manifest.game.players)
+    except (msgspec.DecodeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    return Run(folder, manifest)
+
+
+def check_vacant(folder: Path | None) -> None:
+    """Refuse a folder in which a new run would overwrite, or be mixed with, anything."""
+    if folder is None:
+        return
+    try:
+        if (folder / MANIFEST).exists():
+            raise InputError(f"{folder} already holds a run. Choose another folder.")
+        if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+            raise InputError(f"{folder} is not an empty folder. Choose another.")
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}.") from None
+
+
+def create_run(folder: Path | None, manifest: Manifest) -> Run:
+    """Start a run in `folder`, or with None in the next free one under runs/."""
+    check_vacant(folder)
+    try:
+        text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+    except UnicodeError:
+        raise InputError("a name, path or seed has bytes that are not UTF-8.") from None
+    try:
+        folder = folder or _next_numbered(Path("runs"))
+        folder.mkdir(parents=True, exist_ok=True)
+        # Linked into place, so that it appears whole, and only for one of two arenas that race.
+        draft = folder / f".{MANIFEST}.{os.getpid()}"
+        try:
+            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            _publish(draft, folder / MANIFEST)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder or 'runs'}: {error.strerror}.") from None
+    return Run(folder, manifest)
+
+
+def _publish(draft: Path, target: Path) -> None:
+    try:
+        os.link(draft, target)
+    except FileExistsError:
+        raise InputError(f"{target.parent} already holds a run. Choose another folder.") from None
+    except OSError:  # Some file systems have no links.
+        draft.rename(target)
+
+
+def _next_numbered(parent: Path) -> Path:
+    parent.mkdir(exist_ok=True)
+    number = max((int(p.name) for p in parent.iterdir() if p.name.isdecimal()), default=0)
+    while True:
+        number += 1
+        with contextlib.suppress(FileExistsError):
+            (folder := parent / f"{number:04d}").mkdir()
+            return folder

@@ -1,0 +1,76 @@
+"""Results added up: all that standings, intervals and ratings need."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.referee.faults import FAULT_KINDS
+from arena.store.records import Record, Summary
+
+Outcome = tuple[tuple[str, ...], tuple[float, ...], int]
+"""How a set came out: its bots in name order, the wins of each, and its number of matches."""
+
+
+@dataclass(slots=True)
+class Totals:
+    """One bot's sums. A bot with several seats at a table counts once for each."""
+
+    matches: int = 0
+    wins: float = 0.0
+    rounds: int = 0
+    points: int = 0
+    forfeits: int = 0
+    timeout: int = 0
+    illegal: int = 0
+    error: int = 0
+    crash: int = 0
+
+    @property
+    def faults(self) -> dict[str, int]:
+        return {kind: getattr(self, kind) for kind in FAULT_KINDS}
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.matches = 0
+        self.rounds = 0
+        self.bots: defaultdict[str, Totals] = defaultdict(Totals)
+        self.outcomes: Counter[Outcome] = Counter()
+
+    def add(self, matches: Sequence[Summary | Record]) -> None:
+        """Count one set."""
+        for match in matches:
+            self.matches += 1
+            self.rounds += len(match.rounds)
+            for seat, name in enumerate(match.bots):
+                totals = self.bots[name]
+                totals.matches += 1
+                totals.wins += match.share(seat)
+                totals.rounds += len(match.rounds)
+                totals.points += match.scores[seat]
+                totals.forfeits += seat in match.forfeits
+            for fault in match.faults:
+                totals = self.bots[match.bots[fault.seat]]
+                setattr(totals, fault.kind, getattr(totals, fault.kind) + 1)
+        winners = [[match.bots[seat] for seat in match.winners] for match in matches]
+        self.outcomes[outcome_of(matches[0].bots, winners)] += 1
+
+    def set_scores(self, name: str) -> dict[float, float]:
+        """A bot's share of each set that it played, with how many whole sets gave that share."""
+        scores: defaultdict[float, float] = defaultdict(float)
+        for (names, wins, size), count in self.outcomes.items():
+            if name in names:
+                scores[round(wins[names.index(name)] / size, 9)] += count * size / len(names)
+        return scores
+
+
+def outcome_of(bots: list[str], winners: list[list[str]]) -> Outcome:
+    """From each match's winners. Copies of one bot split their wins evenly."""
+    wins = dict.fromkeys(bots, 0.0)
+    for names in winners:
+        for name in names:
+            wins[name] = wins.get(name, 0.0) + 1 / len(names)
+    ordered = tuple(sorted(bots))
+    return ordered, tuple([round(wins[n] / bots.count(n), 12) for n in ordered]), len(winners)

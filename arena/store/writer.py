@@ -1,0 +1,113 @@
+"""Appending finished sets to a run. Hold the run's lock while using it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from arena.errors import ArenaError
+from arena.store import database, frames
+from arena.store.index import PlacedSet, open_index_for_writing
+from arena.store.reader import Complain
+from arena.store.records import MAX_LINE_BYTES, PlayedSet
+from arena.store.run import Run
+
+SYNC_SECONDS = 0.25
+
+
+class LogWriter:
+    """A set is in the log whole or not at all, and in the index only once it is on the disk."""
+
+    def __init__(self, run: Run, complain: Complain) -> None:
+        self._run = run
+        self._unframed: list[PlayedSet] = []
+        self._unframed_bytes = 0
+        self._unindexed: list[PlacedSet] = []
+        self._synced_at = time.monotonic()
+        self._disk = ThreadPoolExecutor(1)
+        self._syncing: tuple[Future[None], list[PlacedSet], int] | None = None
+        """A wait for the disk, the sets that it covers, and where they end."""
+        self._failed = False
+        with self._disk_errors():
+            self.index = open_index_for_writing(run)
+            reader = self.index.catch_up(complain)
+            if reader.newer:
+                raise reader.newer
+            self._end = reader.end
+            self._file = os.open(run.log, os.O_WRONLY | os.O_CREAT, 0o666)
+            os.ftruncate(self._file, self._end)  # A frame after a torn one could not be read.
+
+    def add(self, played: PlayedSet) -> None:
+        if max(map(len, played.lines)) > MAX_LINE_BYTES:
+            raise ArenaError(
+                f"a match of set {played.number} is over the log's limit of "
+                f"{MAX_LINE_BYTES >> 20} MiB. Lower the target or max_turns."
+            )
+        self._unframed.append(played)
+        self._unframed_bytes += sum(map(len, played.lines))
+        if self._unframed_bytes >= frames.FRAME_BYTES:
+            self._write_frame()
+
+    def sync_if_due(self) -> None:
+        """It never waits for the disk, since every bot would wait too."""
+        if self._syncing and self._syncing[0].done():
+            self._finish_sync()
+        if not self._syncing and time.monotonic() - self._synced_at >= SYNC_SECONDS:
+            self._begin_sync()
+
+    def sync(self) -> None:
+        self._finish_sync()
+        self._begin_sync()
+        self._finish_sync()
+
+    def _begin_sync(self) -> None:
+        self._write_frame()
+        if self._unindexed:
+            self._syncing = (self._disk.submit(os.fsync, self._file), self._unindexed, self._end)
+            self._unindexed = []
+        self._synced_at = time.monotonic()
+
+    def _finish_sync(self) -> None:
+        if self._syncing:
+            (waiting, sets, end), self._syncing = self._syncing, None
+            with self._disk_errors():
+                waiting.result()
+                self.index.add(sets, end)
+
+    def close(self) -> None:
+        try:
+            if not self._failed:
+                self.sync()
+        finally:
+            self._disk.shutdown()
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._file, self._end)
+            os.close(self._file)
+            database.close(self.index.db)
+
+    def _write_frame(self) -> None:
+        if not self._unframed:
+            return
+        frame = frames.compress([line for played in self._unframed for line in played.lines])
+        with self._disk_errors():
+            written = 0
+            while written < len(frame):
+                written += os.pwrite(self._file, frame[written:], self._end + written)
+        self._unindexed += [(self._end, played.matches) for played in self._unframed]
+        self._end += len(frame)
+        self._unframed = []
+        self._unframed_bytes = 0
+
+    @contextlib.contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            self._failed = True
+            cause = error.strerror if isinstance(error, OSError) else error
+            message = f"cannot write to {self._run.folder}: {cause}. What was logged is safe."
+            raise ArenaError(message) from None

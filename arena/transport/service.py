@@ -1,0 +1,155 @@
+"""The server: it takes calls, checks who is calling, and hands each stream to its caller."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+import resource
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from arena.errors import InputError
+from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection, Context
+from arena.transport.listening import Listen, open_port
+from arena.transport.tokens import TokenBook
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
+
+HELLO_SECONDS = 10
+MAX_STRANGERS = 64
+"""Calls that have not said hello. One more pushes the oldest out, so none can keep a bot out."""
+_, SERVICE, _METHOD = PLAY_METHOD.split("/")
+
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # Otherwise two arenas silently share a port.
+    # Above our own limit, since gRPC's refusal looks like a plain end of the stream.
+    ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
+    ("grpc.max_concurrent_streams", 16),
+    ("grpc.server_handshake_timeout_ms", HELLO_SECONDS * 1000),
+    ("grpc.max_connection_idle_ms", HELLO_SECONDS * 1000),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    ("grpc.http2.max_ping_strikes", 0),
+]
+Status = tuple[grpc.StatusCode, str]
+
+
+class Server:
+    def __init__(self, on_failure: Callable[[Exception], None]) -> None:
+        """`on_failure` gets our own errors, which must not be booked as a bot's crash."""
+        self._on_failure = on_failure
+        self.tokens: TokenBook[Caller] = TokenBook()
+        self._strangers: dict[asyncio.Future[Status], None] = {}
+        self._connections: set[Connection] = set()
+        self._server = grpc.aio.server(options=_OPTIONS)
+        play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
+            self._play
+        )
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(SERVICE, {_METHOD: play})]
+        )
+
+    def listen_on_loopback(self) -> str:
+        return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+
+    def listen_on_socket(self, path: Path) -> str:
+        self._server.add_insecure_port(f"unix:{path}")
+        return f"unix:{path}"
+
+    def listen_for_remote_bots(self, listen: Listen) -> Listen:
+        """Open a port, with health and reflection. Returns `listen` with the port that it got."""
+        # Imported here, since a run with only launched bots would start slower for nothing.
+        from grpc_health.v1 import health, health_pb2_grpc
+        from grpc_reflection.v1alpha import reflection
+
+        try:
+            if listen.certificate and listen.key:
+                pair = (listen.key.read_bytes(), listen.certificate.read_bytes())
+                credentials = grpc.ssl_server_credentials([pair])
+                port = self._server.add_secure_port(listen.target, credentials)
+            else:
+                port = self._server.add_insecure_port(listen.target)
+        except RuntimeError:
+            open_port(listen).close()  # gRPC does not say why it could not, so ask the system.
+            raise InputError(f"gRPC cannot listen on {listen.target}.") from None
+        health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), self._server)
+        names = [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, self._server)
+        _allow_many_connections()
+        return dataclasses.replace(listen, port=port)
+
+    async def start(self) -> None:
+        await self._server.start()
+
+    async def stop(self) -> None:
+        for connection in self._connections:
+            connection.close("the run is over")
+        await self._server.stop(0.05 if self._connections else None)
+
+    async def _play(self, _: AsyncIterator[bytes], context: Context) -> None:
+        outcome = await self._identify(context)
+        if isinstance(outcome, tuple):
+            code, details = outcome
+        else:
+            connection = Connection(context, outcome)
+            self._connections.add(connection)
+            try:
+                await connection.serve()
+            except Exception as error:
+                self._on_failure(error)
+            finally:
+                self._connections.discard(connection)
+            code, details = connection.status
+        context.set_code(code)
+        context.set_details(details[:1000])
+
+    async def _identify(self, context: Context) -> Caller | Status:
+        first = await self._first_message(context)
+        if isinstance(first, tuple):
+            return first
+        try:
+            request = pb.PlayRequest.FromString(first)
+        except DecodeError:
+            request = pb.PlayRequest()
+        if not request.HasField("hello"):
+            return grpc.StatusCode.FAILED_PRECONDITION, "the first message must be Hello"
+        version = request.hello.protocol_version
+        if version != PROTOCOL_VERSION:
+            details = f"the bot speaks protocol version {version}, the referee {PROTOCOL_VERSION}"
+            return grpc.StatusCode.FAILED_PRECONDITION, details
+        caller = self.tokens.redeem(request.hello.token)
+        return caller or (grpc.StatusCode.UNAUTHENTICATED, "wrong token")
+
+    async def _first_message(self, context: Context) -> bytes | Status:
+        if len(self._strangers) >= MAX_STRANGERS:
+            oldest = next(iter(self._strangers))
+            del self._strangers[oldest]
+            oldest.set_result((grpc.StatusCode.UNAVAILABLE, "too many calls without a Hello"))
+        pushed_out: asyncio.Future[Status] = asyncio.get_running_loop().create_future()
+        self._strangers[pushed_out] = None
+        reading = asyncio.ensure_future(context.read())
+        try:
+            await asyncio.wait(
+                [reading, pushed_out],  # type: ignore[type-var]
+                timeout=HELLO_SECONDS,
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+        finally:
+            self._strangers.pop(pushed_out, None)
+            reading.cancel()
+        if reading.done():
+            failed = reading.cancelled() or reading.exception()
+            message = b"" if failed else reading.result()
+            return message if isinstance(message, bytes) else b""
+        if pushed_out.done():
+            return pushed_out.result()
+        return grpc.StatusCode.DEADLINE_EXCEEDED, f"no Hello within {HELLO_SECONDS} s"
+
+
+def _allow_many_connections() -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536), hard))

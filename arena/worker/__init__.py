@@ -1,0 +1,1 @@
+"""One worker: its pool, its links to bots, its open blocks and its pace."""

@@ -1,0 +1,138 @@
+"""What passes between the coordinator and a worker, wherever that lives. All of it pickles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from arena.bots.spec import BotSpec
+from arena.store.manifest import Game, Limits
+from arena.store.records import PlayedSet
+from arena.transport.listening import Listen
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What holds for all of a worker's blocks."""
+
+    game: Game
+    limits: Limits
+    output: Path
+    """The folder for what the bots print."""
+    cores: tuple[int, ...]
+    thinkers: int
+    """How many of its launched bots may think at once."""
+    listen: Listen | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some sets of one line-up: the unit of work."""
+
+    lineup: tuple[BotSpec, ...]
+    sets: tuple[tuple[int, int], ...]
+    """Each set's number, and its number of matches."""
+    rules: dict[str, bool | int | str] | None = None
+    """In place of the run's."""
+    salt: str = ""
+    """Makes the deals fresh for sets that a remote bot may have seen begin."""
+
+    @property
+    def matches(self) -> int:
+        return sum(size for _, size in self.sets)
+
+    @property
+    def has_remote(self) -> bool:
+        return any(bot.remote for bot in self.lineup)
+
+
+@dataclass(frozen=True)
+class Drain:
+    """Finish the sets that have begun, and drop the others."""
+
+
+@dataclass(frozen=True)
+class Expect:
+    """Let a remote bot call."""
+
+    bot: BotSpec
+
+
+@dataclass(frozen=True)
+class Pardon:
+    """Give a retired bot another chance."""
+
+    name: str
+
+
+Order = Block | Drain | Expect | Pardon
+
+
+@dataclass(frozen=True)
+class Hungry:
+    """The worker wants one block, of about this many matches."""
+
+    matches: int
+    stands_for: int = 1
+    """How many blocks it plays side by side."""
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """These sets will not be played: a bot is retired, or the worker is draining."""
+
+    sets: list[int]
+
+
+@dataclass(frozen=True)
+class Retired:
+    name: str
+    reason: str
+    unloadable: bool = False
+    """Its file or parameters are wrong, so it never played."""
+
+
+@dataclass(frozen=True)
+class Presence:
+    """A remote bot has joined or left."""
+
+    name: str
+    connected: bool
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A bot reported an error that belongs to no decision."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The worker cannot go on. Its open sets are not rated."""
+
+    error: BaseException
+
+
+Report = Hungry | PlayedSet | Dropped | Retired | Presence | Problem | Failed
+Tell = Callable[[Report], None]
+
+
+def sets_closed_by(report: Report) -> list[int]:
+    if isinstance(report, PlayedSet):
+        return [report.number]
+    return report.sets if isinstance(report, Dropped) else []
+
+
+class Worker(Protocol):
+    """In this process, in a child, or on a cluster."""
+
+    async def start(self, tell: Tell) -> None: ...
+
+    def order(self, order: Order) -> None: ...
+
+    async def stop(self, gently: bool) -> None:
+        """End every bot process. If `gently`, each has a moment to finish its hooks."""

@@ -1,0 +1,58 @@
+"""How many tables to keep open: enough to batch, and so few that matches keep finishing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from arena.worker.links import Link
+from arena.worker.messages import Setup
+
+_EVERY_SECONDS = 0.25
+_GROWING_SECONDS = 0.04
+_REMEMBERED_ANSWERS = 200
+_FIRST = 4
+_GROWTH = 4
+_LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
+"""The seconds in which the slowest bot should get round all the tables."""
+_MATCHES, _SINGLE_ROUNDS = (512, 2048), (2048, 4096)
+"""The default limit for up to four seated processes, and how far it grows with more of them.
+Larger batches are cheaper, but a verdict waits for the open matches and an interrupt loses them."""
+
+
+class Pace:
+    def __init__(self, setup: Setup) -> None:
+        told = setup.limits.tables
+        default = _MATCHES if setup.game.rules["target"] else _SINGLE_ROUNDS
+        self._limits = (told, told) if told else default
+        self._least = min(self._limits[0], max(_FIRST, 2 * setup.thinkers))
+        self._paces: dict[Link, tuple[float, float]] = {}
+        """Each one's latest answers, and their seconds on the clock."""
+        self._adjusted_at = 0.0
+        self._growing = True
+        self.tables = self._least
+
+    def adjust(self, now: float, links: Iterable[Link]) -> None:
+        """It goes by clock time for each answer. Response time would take distance for thought."""
+        if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
+            return
+        self._adjusted_at = now
+        self._paces = {link: self._latest(link) for link in links}
+        fitting = [self._fitting(link) for link in self._paces if link.player.inbox.seats]
+        if fitting:
+            usual, highest = self._limits
+            limit = min(max(usual, usual * len(fitting) // 4), highest)
+            tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, limit)))
+            self._growing = tables > self.tables or (self._growing and self.tables in fitting)
+            self.tables = tables
+
+    def _latest(self, link: Link) -> tuple[float, float]:
+        answers, seconds = link.player.take_pace()
+        earlier, earlier_seconds = self._paces.get(link, (0.0, 0.0))
+        kept = min(1.0, _REMEMBERED_ANSWERS / max(earlier, 1.0))
+        return answers + kept * earlier, seconds + kept * earlier_seconds
+
+    def _fitting(self, link: Link) -> float:
+        answers, seconds = self._paces[link]
+        if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
+            return self.tables
+        return (_REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)

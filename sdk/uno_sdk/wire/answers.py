@@ -1,0 +1,46 @@
+"""Answers as bytes, joined from pieces that the generated code has encoded once."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from uno_engine.actions import ACTIONS
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.fields import tag, varint
+
+_MESSAGE_BYTES: Final = 1 << 20
+_LONGEST_US: Final = 2**32 - 1
+_ID: Final = varint(tag(pb.Answer.ID_FIELD_NUMBER, False))
+_THINKING: Final = varint(tag(pb.Answer.THINKING_US_FIELD_NUMBER, False))
+_ANSWER: Final = varint(tag(pb.Answers.ANSWERS_FIELD_NUMBER, True))
+_ANSWERS: Final = varint(tag(pb.PlayRequest.ANSWERS_FIELD_NUMBER, True))
+_WITH_THE_CALL: Final[dict[str, bytes]] = {
+    action.text: pb.Answer(action=action.text, call_uno=True).SerializeToString()
+    for action in ACTIONS
+}
+
+
+def chosen(action: str, call_uno: bool) -> bytes:
+    """The outcome of a decision that the bot answered."""
+    known = _WITH_THE_CALL.get(action) if call_uno else None
+    return known or pb.Answer(action=action, call_uno=call_uno).SerializeToString()
+
+
+def failed(error: str) -> bytes:
+    """The outcome of a decision at which the bot raised."""
+    return pb.Answer(error=error).SerializeToString()
+
+
+def answer(number: int, outcome: bytes, seconds: float) -> bytes:
+    micros = min(int(seconds * 1e6), _LONGEST_US)
+    body = b"".join([_ID, varint(number), outcome, _THINKING, varint(micros)])
+    return _ANSWER + varint(len(body)) + body
+
+
+def requests(answers: list[bytes]) -> list[bytes]:
+    """These answers as `PlayRequest`s: one, unless they are mostly tracebacks."""
+    body = b"".join(answers)
+    if len(body) > _MESSAGE_BYTES:
+        half = len(answers) // 2
+        return requests(answers[:half]) + requests(answers[half:])
+    return [_ANSWERS + varint(len(body)) + body]
