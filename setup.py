@@ -21,8 +21,8 @@ REFEREE = [
     "arena/worker/open_blocks.py",
 ]
 SDK = [
-    f"sdk/uno_sdk/{name}.py"
-    for name in ("answering", "seated", "wire/answers", "wire/batch", "wire/fields", "wire/view")
+    *(f"sdk/uno_sdk/{name}.py" for name in ("answering", "seated")),
+    *(f"sdk/uno_sdk/wire/{name}.py" for name in ("answers", "batch", "fields", "view", "words")),
 ]
 
 

@@ -1,10 +1,61 @@
-"""The `arena` command. Everything in this package is private, and may change in any release."""
+"""UNO Arena from Python: see docs/python.md. Only the names in `__all__` are public."""
 
-import os
+from typing import TYPE_CHECKING
 
-# gRPC reads these when it is imported. Its fork handlers abort some child processes, which
-# would look like a bot's crash, and its own log lines would only repeat our messages.
-os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+from arena.errors import ArenaError, InputError, RetirementError, StoppedError, check_platform
+
+if TYPE_CHECKING:
+    from arena.analysis.decisions import Decision
+    from arena.api import Ladder, OpenedRun, check, compare, host, open_run, resume, tournament
+    from arena.results.additions import Added, Additions
+    from arena.results.base import BotResult, Result
+    from arena.results.checks import CheckedBot, Checks
+    from arena.results.document import Line
+    from arena.results.lineup import Comparison, HostResult
+    from arena.results.standings import RatedBot, Standings
+    from arena.runs.watcher import Invitation, Progress, Watcher
 
 __version__ = "0.1.0"
+__all__ = [
+    "Added",
+    "Additions",
+    "ArenaError",
+    "BotResult",
+    "CheckedBot",
+    "Checks",
+    "Comparison",
+    "Decision",
+    "HostResult",
+    "InputError",
+    "Invitation",
+    "Ladder",
+    "Line",
+    "OpenedRun",
+    "Progress",
+    "RatedBot",
+    "Result",
+    "RetirementError",
+    "Standings",
+    "StoppedError",
+    "Watcher",
+    "check",
+    "compare",
+    "host",
+    "open_run",
+    "resume",
+    "tournament",
+]
+
+
+def __getattr__(name: str) -> object:
+    """The rest is loaded when it is first used, so that `arena --help` stays quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    check_platform()
+    from arena import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,4 +1,10 @@
-"""The errors that the command line reports in plain words, with no traceback."""
+"""The errors that the arena raises. The command line reports them with no traceback."""
+
+from __future__ import annotations
+
+import errno
+import sys
+from typing import Any
 
 
 class ArenaError(Exception):
@@ -8,6 +14,32 @@ class ArenaError(Exception):
 
 
 class InputError(ArenaError):
-    """The user's arguments or files are wrong."""
+    """The arguments or files are wrong."""
 
     exit_status = 2
+
+
+class RetirementError(ArenaError):
+    """A run could not go on without the bots that were retired."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+        """What it had played by then."""
+
+
+class StoppedError(ArenaError):
+    """The watcher stopped a check, which has no result until it ends."""
+
+    exit_status = 130
+
+
+def check_platform() -> None:
+    """Call it before anything that needs a Unix is imported."""
+    if sys.platform.startswith("win"):
+        raise ArenaError("UNO Arena does not run on Windows itself: use WSL (`wsl --install`).")
+
+
+def describe_os_error(error: OSError) -> str:
+    cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+    return cause + (". Raise the limit with `ulimit -n`." if error.errno == errno.EMFILE else "")

@@ -56,7 +56,7 @@ class Expert(Bot):
     def setup(self, *_: Any, **weights: Any) -> None:
         if unknown := weights.keys() - WEIGHTS.keys():
             raise ValueError(f"unknown weights {sorted(unknown)}; choose from {list(WEIGHTS)}")
-        self.tuned = weights
+        self.tuned = {name: float(weight) for name, weight in weights.items()}
 
     def on_event(self, event: Event) -> None:
         self.watcher.see(event)

@@ -1,6 +1,11 @@
+import os
+
 import pytest
 from driver import Arena
 from hypothesis import HealthCheck, settings
+
+from arena.errors import InputError
+from arena.launch.sandbox import check_sandbox
 
 settings.register_profile(
     "seeded",
@@ -23,3 +28,13 @@ def arena(tmp_path):
 def shared_arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("shared")) as driver:
         yield driver
+
+
+@pytest.fixture
+def sandbox():
+    try:
+        check_sandbox()
+    except InputError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -24,7 +25,14 @@ BOTS = ROOT / "tests" / "bots"
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
 PLAY_NOTHING = {"verify", "stats", "replay", "export", "rules", "new", "ladder"}
+LADDER_PLAYS = {("ladder", "run"), ("ladder", "add")}
+GREEDY = "from sample_bots.greedy import Greedy\n"
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
+
+
+def needs(program):
+    missing = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"it needs {program}")
 
 
 def wait_for(condition, what="the condition"):
@@ -128,7 +136,7 @@ class Arena:
         return self.spawn(*ARENA, *arguments, **environment)
 
     def __call__(self, *arguments, status=0, **environment):
-        if arguments[0] in PLAY_NOTHING and arguments[:2] != ("ladder", "run"):
+        if arguments[0] in PLAY_NOTHING and arguments[:2] not in LADDER_PLAYS:
             return self._in_this_process(arguments, status)
         return self.start(*arguments, **environment).finish(status)
 
@@ -171,6 +179,17 @@ class Arena:
         head = f"{textwrap.dedent(top)}\nfrom uno_sdk import *\nclass It(Bot):\n"
         self.write(name, f"{head}    def choose(self, view):\n{body}\n")
         return name
+
+    def greedy(self, name, top="", body="pass"):
+        """Write a bot that plays as `greedy` does, but for this body of its class."""
+        body = textwrap.indent(textwrap.dedent(body).strip(), " " * 4)
+        self.write(name, f"{GREEDY}{textwrap.dedent(top)}\nclass Mine(Greedy):\n{body}\n")
+        return name
+
+    def python(self, code, **environment):
+        """What a script prints."""
+        script = self.write("script.py", code)
+        return self.spawn(sys.executable, script, **environment).finish().stdout
 
     def wait_for_matches(self, folder, beyond=0):
         """Wait until the log has grown past a size, and return its size."""

@@ -1,4 +1,4 @@
-"""A TCP proxy on loopback that can delay traffic, and cut its connections."""
+"""A TCP proxy on loopback that can delay traffic, and cut or silence its connections."""
 
 import contextlib
 import queue
@@ -12,6 +12,7 @@ class Proxy:
         self._target, self._delay = ("127.0.0.1", port), one_way_delay
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sockets = []
+        self._silent = set()
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         _in_background(self._accept)
 
@@ -28,6 +29,10 @@ class Proxy:
             with contextlib.suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
             each.close()
+
+    def silence(self):
+        """The connections so far stay open, but carry nothing more."""
+        self._silent.update(self._sockets)
 
     def _accept(self):
         while True:
@@ -50,8 +55,10 @@ class Proxy:
     def _write(self, sink, chunks):
         for due, data in iter(chunks.get, None):
             time.sleep(max(0, due - time.monotonic()))
-            sink.sendall(data)
-        sink.shutdown(socket.SHUT_WR)
+            if sink not in self._silent:
+                sink.sendall(data)
+        if sink not in self._silent:
+            sink.shutdown(socket.SHUT_WR)
 
 
 def _in_background(job, *arguments):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
+import glob
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
@@ -12,12 +12,13 @@ import duckdb
 import msgspec
 
 from arena.analysis.replaying import MismatchError, Replay
+from arena.bots.scratch import scratch_folder
 from arena.errors import ArenaError, InputError
-from arena.store import records as log
 from arena.store.reader import Complain, records
 from arena.store.records import Record
 from arena.store.run import Run
 from arena.text.spreadsheet import as_text
+from uno_engine import Acted, Drew, RoundEnded, RoundStarted
 from uno_engine.cards import notation
 
 _INT, _TEXT, _BOOL = "INTEGER", "VARCHAR", "BOOLEAN"
@@ -99,7 +100,7 @@ class _Table:
 
     def save(self, target: Path, form: str) -> None:
         self._write_part()
-        table = self._db.read_parquet(self._parts)
+        table = self._db.read_parquet([*map(glob.escape, self._parts)], hive_partitioning=False)
         if form == "csv":
             table.write_csv(str(target), header=True)
         else:
@@ -109,7 +110,10 @@ class _Table:
         self._file.close()
         self._parts.append(f"{self._spool}.{len(self._parts)}.parquet")
         rows = self._db.read_json(
-            str(self._spool), columns=self._columns, format="newline_delimited"
+            glob.escape(str(self._spool)),
+            columns=self._columns,
+            format="newline_delimited",
+            hive_partitioning=False,  # Or a folder called bot=x would fill that column.
         )
         rows.write_parquet(self._parts[-1], compression="zstd")
 
@@ -127,9 +131,8 @@ def export_run(
     except OSError as error:
         raise InputError(f"cannot write to {out}: {error.strerror}.") from None
     text: Callable[[str], str] = as_text if form == "csv" else str
-    # Not under `out`, in whose name DuckDB would read * and [ as patterns.
-    with tempfile.TemporaryDirectory() as scratch, duckdb.connect(config=_SETTINGS) as db:
-        tables = {name: _Table(db, Path(scratch), name) for name in TABLES}
+    with scratch_folder() as scratch, duckdb.connect(config=_SETTINGS) as db:
+        tables = {name: _Table(db, scratch, name) for name in TABLES}
         reader = records(run, complain)
         try:
             for record in reader:
@@ -171,15 +174,15 @@ def _round_rows(record: Record, bots: list[str]) -> list[Row]:
     rows: list[Row] = []
     for number, events in enumerate(record.rounds, 1):
         start, end = events[0], events[-1]
-        if not (isinstance(start, log.RoundStarted) and isinstance(end, log.RoundEnded)):
+        if not (isinstance(start, RoundStarted) and isinstance(end, RoundEnded)):
             continue  # A forfeit cut it short.
-        dealt = {e.seat: e.cards for e in events if isinstance(e, log.Drew) and e.reason == "deal"}
-        turns = sum(isinstance(e, log.Acted) and e.phase == "turn" for e in events)
+        dealt = {e.seat: e.cards for e in events if isinstance(e, Drew) and e.reason == "deal"}
+        turns = sum(isinstance(e, Acted) and e.phase == "turn" for e in events)
         rows += [
             (
                 *(record.match, number, seat, bot, seat == start.dealer, seat == end.winner),
                 *(end.points[seat], turns, end.blocked),
-                *(" ".join(dealt.get(seat, ())), " ".join(end.hands[seat])),
+                *(notation(dealt.get(seat, ())), notation(end.hands[seat])),
             )
             for seat, bot in enumerate(bots)
         ]
@@ -201,7 +204,12 @@ def _decision_rows(
                 *(r.direction, " ".join([str(hand.size) for hand in state.hands])),
                 *(len(state.stock), state.penalty, " ".join(map(str, match.scores))),
                 " ".join([action.text for action in match.legal_actions]),
-                *(acted.action, acted.called_uno, step.thinking_us is not None, step.thinking_us),
+                *(
+                    acted.action.text,
+                    acted.called_uno,
+                    step.thinking_us is not None,
+                    step.thinking_us,
+                ),
                 *((step.fault.kind, text(step.fault.reason)) if step.fault else (None, None)),
             )
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from arena.text.units import duration
+from arena.text.units import count, duration
 
 
 def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
@@ -47,3 +47,7 @@ def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
             "Faults": f"{sum(cause['count'] for cause in bot['faults_by_reason']):,}",
         },
     }
+
+
+def describe_loss(loss: dict[str, Any]) -> str:
+    return "by forfeit" if loss["forfeited"] else f"by {count(loss['margin'], 'point')}"

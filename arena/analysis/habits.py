@@ -12,6 +12,8 @@ from arena.analysis.board import Board
 from arena.store import records as log
 from arena.store.records import Record
 from arena.text.reasons import cause
+from uno_engine import Acted, Drew, Judged, RoundEnded, Rules
+from uno_engine.legality import is_bluff
 
 LISTED = 5
 """How many worst losses, faults and parted sets are kept."""
@@ -31,8 +33,8 @@ class _Habits:
     slowest_us: int = 0
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
     faults: list[dict[str, Any]] = field(default_factory=list)
-    losses: list[tuple[int, int]] = field(default_factory=list)
-    """A heap of margins and match numbers."""
+    losses: list[tuple[int, int, bool]] = field(default_factory=list)
+    """A heap of margins and match numbers, each with whether it was a forfeit."""
 
 
 def _records() -> defaultdict[Any, list[float]]:
@@ -73,14 +75,14 @@ class Analysis:
         if other is None:
             return
         self._swung_sets += 1
-        pairs = enumerate(zip(_actions(first), _actions(other), strict=False), 1)
+        pairs = enumerate(zip(first.actions(), other.actions(), strict=False), 1)
         parting = next(((n, one, two) for n, (one, two) in pairs if one != two), None)
         if parting and len(self._parted) < LISTED:
             sides = [
                 {
                     "match": match.match,
                     "bot": match.bots[acted.seat],
-                    "action": acted.action + (" calling UNO" if acted.called_uno else ""),
+                    "action": acted.action.text + (" calling UNO" if acted.called_uno else ""),
                     "won": acted.seat in match.winners,
                 }
                 for match, acted in zip((first, other), parting[1:], strict=True)
@@ -104,10 +106,6 @@ class Analysis:
         }
 
 
-def _actions(record: Record) -> list[log.Acted]:
-    return [e for events in record.rounds for e in events if isinstance(e, log.Acted)]
-
-
 def _note_result(habits: _Habits, record: Record, seat: int) -> None:
     share = record.share(seat)
     opponents = set(record.bots) - {record.bots[seat]}
@@ -117,9 +115,10 @@ def _note_result(habits: _Habits, record: Record, seat: int) -> None:
     habits.counts["rounds"] += len(record.rounds)
     habits.counts["points"] += record.scores[seat]
     if not share:
-        margin = abs(record.scores[record.winners[0]] - record.scores[seat])
+        lead = record.scores[record.winners[0]] - record.scores[seat]
+        margin = max(0, -lead if record.engine_rules().scoring == "penalty" else lead)
         keep = heapq.heappush if len(habits.losses) < LISTED else heapq.heappushpop
-        keep(habits.losses, (margin, -record.match))
+        keep(habits.losses, (margin, -record.match, seat in record.forfeits))
 
 
 def _note_fault(habits: _Habits, record: Record, fault: log.LoggedFault) -> None:
@@ -133,14 +132,15 @@ def _note_fault(habits: _Habits, record: Record, fault: log.LoggedFault) -> None
 
 
 def _note_play(habits: list[_Habits], record: Record) -> None:
+    rules = record.engine_rules()
     thinking = iter(record.thinking_us)
     faulted = {fault.decision for fault in record.faults}
     decision = 0
     for events in record.rounds:
-        board = Board(len(habits), record.rules)
+        board = Board(len(habits))
         turns = 0
         for event in events:
-            if isinstance(event, log.Acted):
+            if isinstance(event, Acted):
                 decision += 1
                 turns += event.phase == "turn"
                 own, micros = habits[event.seat], next(thinking, None)
@@ -148,32 +148,33 @@ def _note_play(habits: list[_Habits], record: Record) -> None:
                     own.thinking[int(math.log2(micros + 1) * _STEPS_PER_DOUBLING)] += 1
                     own.slowest_us = max(own.slowest_us, micros)
                     if decision not in faulted:
-                        _note_choice(own.counts, event, board)
-                if event.action.startswith("W4"):
+                        _note_choice(own.counts, event, board, rules)
+                if event.action.card == "W4" and board.top and board.color:
                     own.counts["wild_fours"] += 1
-                    own.counts["bluffs"] += board.would_bluff(event.seat)
-            elif isinstance(event, log.Judged):
+                    hand = board.hands[event.seat]
+                    own.counts["bluffs"] += is_bluff(rules, hand, board.top, board.color)
+            elif isinstance(event, Judged):
                 habits[event.challenger].counts["challenges"] += 1
                 habits[event.challenger].counts["challenges_won"] += event.guilty
                 habits[event.seat].counts["bluffs_caught"] += event.guilty
-            elif isinstance(event, log.Drew) and event.reason == "uno":
+            elif isinstance(event, Drew) and event.reason == "uno":
                 habits[event.seat].counts["uno_caught"] += 1
-            elif isinstance(event, log.RoundEnded):
-                for own, hand in zip(habits, event.hands, strict=False):
-                    own.counts["rounds_ended_holding"] += bool(hand)
-                    own.counts["wilds_held"] += sum(card[0] == "W" for card in hand)
+            elif isinstance(event, RoundEnded):
+                for own, left in zip(habits, event.hands, strict=False):
+                    own.counts["rounds_ended_holding"] += bool(left)
+                    own.counts["wilds_held"] += sum(card.is_wild for card in left)
             board.apply(event)
         for own in habits:
             own.counts["turns"] += turns
 
 
-def _note_choice(counts: Counter[str], event: log.Acted, board: Board) -> None:
+def _note_choice(counts: Counter[str], event: Acted, board: Board, rules: Rules) -> None:
     if event.action == "draw":  # It was asked, so it could have played.
         counts["voluntary_draws"] += 1
     elif event.action == "pass" and event.phase == "drawn":
         counts["kept_draws"] += 1
-    elif event.action[0].isupper() and len(board.hands[event.seat]) == 2:
-        counts["uno_missed"] += not event.called_uno and board.rules.get("uno_penalty") != 0
+    elif event.action.card and len(board.hands[event.seat]) == 2:
+        counts["uno_missed"] += not event.called_uno and rules.uno_penalty != 0
 
 
 def _report(name: str, habits: _Habits) -> dict[str, Any]:
@@ -211,7 +212,8 @@ def _report(name: str, habits: _Habits) -> dict[str, Any]:
         ],
         "first_faults": habits.faults,
         "worst_losses": [
-            {"match": -match, "margin": margin} for margin, match in sorted(habits.losses)[::-1]
+            {"match": -match, "margin": margin, "forfeited": forfeited}
+            for margin, match, forfeited in sorted(habits.losses)[::-1]
         ],
     }
 

@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import msgspec
-
 from arena.errors import ArenaError
 from arena.referee.faults import FAULTS_TO_FORFEIT
-from arena.store.lines import encode_round
-from arena.store.records import Acted, LoggedEvent, LoggedFault, Record
-from uno_engine import Rules
+from arena.store.records import LoggedFault, Record
+from uno_engine import Acted
 from uno_engine.actions import passive
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
-
-_read_round = msgspec.json.Decoder(list[LoggedEvent]).decode
 
 
 class MismatchError(ArenaError):
@@ -40,17 +35,14 @@ class Replay:
     def __init__(self, record: Record, seed: str) -> None:
         self.record = record
         try:
-            self.match = Match(
-                Rules(dict(record.rules)), len(record.bots), Deals(seed, record.deal)
-            )
+            self.match = Match(record.engine_rules(), len(record.bots), Deals(seed, record.deal))
         except ValueError as error:
             raise self._mismatch(str(error)) from None
 
     def steps(self) -> Iterator[Step]:
         record = self.record
         faults = {fault.decision: fault for fault in record.faults}
-        actions = [e for events in record.rounds for e in events if isinstance(e, Acted)]
-        for number, acted in enumerate(actions, 1):
+        for number, acted in enumerate(record.actions(), 1):
             if self.match.over or acted.seat != self.match.seat:
                 raise self._mismatch(f"decision {number} is not seat {acted.seat}'s to make")
             yield Step(number, acted, record.thinking_us[number - 1], faults.get(number))
@@ -86,10 +78,10 @@ class Replay:
                 raise self._mismatch(f"the {what} are logged as {logged}, but are {played}")
 
     def _compare_rounds(self) -> None:
-        played = [_read_round(encode_round(events)) for events in self.match.rounds]
+        played = self.match.rounds
         for number, (ours, theirs) in enumerate(zip(played, self.record.rounds, strict=False), 1):
             for event, logged in zip([*ours, None], [*theirs, None], strict=False):
-                if event != logged:
+                if event is not logged and event != logged:
                     raise self._mismatch(
                         f"round {number} is logged with {logged}, where the engine has {event}"
                     )

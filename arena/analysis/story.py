@@ -11,8 +11,6 @@ from arena.store import records as log
 from arena.store.records import Record
 from uno_engine import Card, Event, seen_by
 from uno_engine import events as engine
-from uno_engine.actions import Action, Phase
-from uno_engine.cards import CARD_BY_TEXT
 from uno_engine.options import nearest_preset
 
 _COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
@@ -56,25 +54,24 @@ def scenes(record: Record, viewer: int | None = None) -> Iterator[Scene]:
     scores = [0] * len(names)
     decision = 0
     for number, events in enumerate(record.rounds, 1):
-        board = Board(len(names), record.rules)
+        board = Board(len(names))
         scene = Scene(number, decision, None)
-        for logged in events:
-            event = _engine_event(logged)
+        for event in events:
             seen = event if viewer is None else seen_by(event, viewer)
-            if isinstance(logged, log.Acted):
+            if isinstance(event, engine.Acted):
                 decision += 1
                 if seen is not None:
                     yield _finish(scene, board, scores, viewer)
-                    own = viewer in (None, logged.seat)
-                    scene = Scene(number, decision, logged.seat)
+                    own = viewer in (None, event.seat)
+                    scene = Scene(number, decision, event.seat)
                     scene.fault = faults.get(decision) if own else None
                     scene.forced = own and record.thinking_us[decision - 1] is None
-            elif isinstance(logged, log.RoundEnded):
-                scores = [sum(pair) for pair in zip(scores, logged.points, strict=True)]
-            board.apply(logged)
+            elif isinstance(event, engine.RoundEnded):
+                scores = [sum(pair) for pair in zip(scores, event.points, strict=True)]
+            board.apply(event)
             if seen is not None and (words := narrate(seen, names)):
                 scene.lines.append(words)
-        ended = bool(events) and isinstance(events[-1], log.RoundEnded)
+        ended = bool(events) and isinstance(events[-1], engine.RoundEnded)
         yield _finish(scene, board, scores, None if ended else viewer)
 
 
@@ -101,42 +98,16 @@ def ending(record: log.Header) -> str:
 
 def _finish(scene: Scene, board: Board, scores: list[int], viewer: int | None) -> Scene:
     scene.hands = [
-        sorted(hand, key=lambda text: CARD_BY_TEXT[text].index) if viewer in (None, seat) else None
+        [card.text for card in sorted(hand, key=lambda c: c.index)]
+        if viewer in (None, seat)
+        else None
         for seat, hand in enumerate(board.hands)
     ]
     scene.hand_sizes = [len(hand) for hand in board.hands]
-    scene.top, scene.color, scene.direction = board.top, board.color, board.direction
+    scene.top, scene.color = str(board.top or ""), str(board.color or "")
+    scene.direction = board.direction
     scene.stock_size, scene.scores = board.stock_size, scores
     return scene
-
-
-def _cards(texts: list[str]) -> tuple[Card, ...]:
-    return tuple(CARD_BY_TEXT[text] for text in texts)
-
-
-def _engine_event(logged: log.LoggedEvent) -> Event:
-    """So that `seen_by` is still the one judge of what a seat may see."""
-    match logged:
-        case log.Acted(seat, action, phase, called_uno):
-            return engine.Acted(seat, Action.parse(action), Phase(phase), called_uno)
-        case log.Drew(seat, count, cards, reason):
-            return engine.Drew(seat, count, _cards(cards), reason)
-        case log.Judged(seat, challenger, guilty, cards):
-            return engine.Judged(seat, challenger, guilty, _cards(cards))
-        case log.HandsMoved(sources, hands):
-            return engine.HandsMoved(tuple(sources), tuple(map(_cards, hands)))
-        case log.RoundEnded(winner, points, hands, blocked):
-            return engine.RoundEnded(winner, tuple(points), tuple(map(_cards, hands)), blocked)
-        case log.TurnedUp(card, returned):
-            return engine.TurnedUp(CARD_BY_TEXT[card], returned)
-        case log.RoundStarted(dealer):
-            return engine.RoundStarted(dealer)
-        case log.Skipped(seat, passed_over):
-            return engine.Skipped(seat, passed_over)
-        case log.Reversed(direction):
-            return engine.Reversed(direction)
-        case log.Reshuffled(count):
-            return engine.Reshuffled(count)
 
 
 def narrate(event: Event, names: list[str]) -> Words:

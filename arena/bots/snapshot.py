@@ -7,8 +7,9 @@ import hashlib
 import os
 import shutil
 import sys
+import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +21,12 @@ MAX_BYTES = 1 << 30
 MAX_FILES = 20_000
 _MARKS_OF_NO_CODE = ("run.json", "pyvenv.cfg")
 _NEVER_LOCAL = sys.stdlib_module_names | {"uno_sdk", "uno_engine"}
+_PROGRAM_SUFFIXES = {
+    *(".py", ".toml", ".so", ".js", ".mjs", ".cjs", ".ts", ".wasm", ".jar", ".class", ".java"),
+    *(".c", ".cc", ".cpp", ".h", ".go", ".rs", ".rb", ".pl", ".lua", ".r", ".jl", ".sh", ".dll"),
+}
+_WARNING_FILTERS = threading.Lock()
+"""They are the whole process's, and two threads would restore each other's."""
 
 
 def files_of(bot: BotSpec) -> list[Path]:
@@ -34,19 +41,36 @@ def files_of(bot: BotSpec) -> list[Path]:
     return [] if bot.remote else [bot.path]
 
 
-def with_digest(bot: BotSpec) -> BotSpec:
-    """The bot with a hash of its code and parameters as they are now."""
-    digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
+def hashes_of(bot: BotSpec) -> dict[str, str]:
+    """By each file's name within the bot's folder, a hash of what it holds now."""
+    hashes = {}
     for file in files_of(bot):
-        # The main file's name is left out, so that a renamed copy is known as the same code.
-        main = bot.kind != "folder" and file == bot.path
-        name = "" if main else os.path.relpath(file, bot.folder)
         try:
             with file.open("rb") as content:
-                digest.update(os.fsencode(name) + hashlib.file_digest(content, "sha256").digest())
+                name = os.path.relpath(file, bot.folder)
+                hashes[name] = hashlib.file_digest(content, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"cannot read {file}: {error.strerror}.") from None
+    return hashes
+
+
+def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
+    """The bot with a hash of its code and parameters as they are now."""
+    digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
+    hashes = hashes_of(bot)
+    for name in (os.path.relpath(file, bot.folder) for file in files_of(bot)):
+        if name not in leaving_out and name in hashes:
+            # The main file's name is left out, so that a renamed copy is known as the same code.
+            label = "" if bot.kind != "folder" and name == bot.file else name
+            digest.update(os.fsencode(label) + bytes.fromhex(hashes[name]))
     return replace(bot, digest="" if bot.remote else digest.hexdigest())
+
+
+def is_program(file: Path) -> bool:
+    """Whether it is surely code, and not something that a bot might write as it plays."""
+    if file.suffix:
+        return file.suffix.lower() in _PROGRAM_SUFFIXES
+    return os.access(file, os.X_OK)
 
 
 def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
@@ -108,7 +132,7 @@ def _with_local_imports(main: Path) -> list[Path]:
 
 def _imported_names(file: Path) -> list[str]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
         return []  # Importing it will give the author a better message.
@@ -118,4 +142,14 @@ def _imported_names(file: Path) -> list[str]:
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             names.add(node.module)
-    return sorted({name.partition(".")[0] for name in names} - _NEVER_LOCAL)
+        elif isinstance(node, ast.Call) and _is_importer(node.func):
+            texts = [word.value for word in node.args[:1] if isinstance(word, ast.Constant)]
+            names.update(map(str, texts))
+    return sorted(
+        {name.partition(".")[0] for name in names if "/" not in name} - _NEVER_LOCAL - {""}
+    )
+
+
+def _is_importer(function: ast.expr) -> bool:
+    name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
+    return name in ("import_module", "__import__")

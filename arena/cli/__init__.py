@@ -1,1 +1,1 @@
-"""The command line: the commands, and the options and printing that they share."""
+"""The command line: flags in, tables and exit statuses out."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from arena.cli.terminal import safe
+from arena.text.controls import safe
 from uno_engine import Card
 
 _STYLES = {"R": "bold red", "Y": "bold yellow", "G": "bold green", "B": "bold bright_blue"}

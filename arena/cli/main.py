@@ -26,7 +26,9 @@ from arena.cli.commands import (
 )
 from arena.cli.help import Command, Group
 from arena.cli.options import with_groups
-from arena.errors import ArenaError
+from arena.cli.streams import Tolerant
+from arena.errors import ArenaError, check_platform, describe_os_error
+from arena.launch.environment import FOR_GRPC, thread_limits
 
 _COMMANDS: dict[str, list[Any]] = {
     "Write a bot": [new.new, check.check, rules.rules],
@@ -50,7 +52,7 @@ for _panel, _commands in _COMMANDS.items():
         app.command(cls=Command, rich_help_panel=_panel)(with_groups(_action))
 
 _ladder = typer.Typer(help="Keep a standing league in a folder.", **_STYLE)
-for _command in (ladder.add, ladder.run, ladder.show, ladder.retire, ladder.restore):
+for _command in (ladder.add, ladder.run, ladder.show, ladder.retire, ladder.restore, ladder.token):
     _ladder.command(cls=Command)(with_groups(_command))
 app.add_typer(_ladder, name="ladder", rich_help_panel="Play")
 
@@ -74,18 +76,17 @@ def _arena(
 
 
 def main() -> None:
-    # Our matrices are small, and BLAS's idle threads would spin on the bots' cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Before NumPy and gRPC are imported. Our matrices are small, and gRPC would only repeat us.
+    os.environ.update(
+        {"GRPC_VERBOSITY": "NONE", **os.environ, **thread_limits(os.environ), **FOR_GRPC}
+    )
+    sys.stdout, sys.stderr = Tolerant(sys.stdout), Tolerant(sys.stderr)
     try:
+        check_platform()
         app(prog_name="arena")
     except (ArenaError, OSError) as error:
         from arena.cli.terminal import note
 
-        if isinstance(error, OSError):
-            error = ArenaError(
-                ": ".join(filter(None, [error.filename, error.strerror or str(error)]))
-            )
-        note(f"Error: {error}", "red")
-        sys.exit(error.exit_status)
+        failure = error if isinstance(error, ArenaError) else ArenaError(describe_os_error(error))
+        note(f"Error: {failure}", "error")
+        sys.exit(failure.exit_status)

@@ -62,33 +62,45 @@ class GameOptions:
 
 @dataclasses.dataclass
 class Length:
-    matches: Annotated[
-        int | None, _work("How many matches to play.", min=1, max=10**12, metavar="N")
-    ] = None
+    matches: Annotated[int | None, _work("How many matches to play.", metavar="N")] = None
     duration: Annotated[
         str | None, _work("Begin no new set after this long, such as 10m.", metavar="TIME")
     ] = None
 
 
 @dataclasses.dataclass
-class LimitOptions:
-    tables: Annotated[
-        int | None,
-        _bots("The most matches open at once. Default: 512 to 4096.", min=1, max=8192, metavar="N"),
+class Confinement:
+    sandbox: Annotated[
+        bool | None,
+        _bots("Confine each bot. A folder that was played so stays so.", "--sandbox/--no-sandbox"),
     ] = None
-    sandbox: Annotated[bool, _bots("Confine each bot with bubblewrap.", "--sandbox")] = False
     memory_limit: Annotated[
         str | None, _bots("For each sandboxed bot. Default: 1G.", metavar="SIZE")
     ] = None
+
+
+@dataclasses.dataclass
+class StartOptions(Confinement):
+    start_time: Annotated[
+        str | None, _bots("For a bot to start and say hello. Default: 30s.", metavar="TIME")
+    ] = None
+
+
+@dataclasses.dataclass
+class LimitOptions(StartOptions):
+    tables: Annotated[
+        int | None, _bots("The most matches open at once. Default: 512 to 4096.", metavar="N")
+    ] = None
     thinkers: Annotated[
-        int | None, _bots("Bots that may think at once. Default: the cores.", min=1, metavar="N")
+        int | None, _bots("Bots that may think at once. Default: the cores.", metavar="N")
     ] = None
     processes: Annotated[
-        int, _bots("Bot processes that a job keeps alive. Default: 24.", min=2, metavar="N")
-    ] = 24
-    start_time: Annotated[
-        str, _bots("For a bot to start and say hello. Default: 30s.", metavar="TIME")
-    ] = "30s"
+        int | None, _bots("Bot processes that a job keeps alive. Default: 24.", metavar="N")
+    ] = None
+    join_time: Annotated[
+        str | None,
+        _remote("For a remote bot, or a cluster's worker, to come. Default: 10m.", metavar="TIME"),
+    ] = None
 
 
 @dataclasses.dataclass
@@ -96,7 +108,7 @@ class Venue:
     """Where this sitting plays. `arena resume` may choose afresh."""
 
     jobs: Annotated[
-        int | None, _work("Worker processes. Default: one for two cores.", min=1, metavar="N")
+        int | None, _work("Worker processes. Default: one for two cores.", metavar="N")
     ] = None
     cluster: Annotated[
         str | None, _work("Play on this Dask scheduler's workers.", metavar="ADDRESS")
@@ -105,7 +117,11 @@ class Venue:
     tls_cert: Annotated[Path | None, _remote("A PEM certificate chain.", metavar="FILE")] = None
     tls_key: Annotated[Path | None, _remote("Its PEM private key.", metavar="FILE")] = None
     insecure: Annotated[bool, _remote("Listen beyond loopback without TLS.", "--insecure")] = False
-    json: Json = False
+
+
+def keywords(*groups: Any, **more: Any) -> Any:
+    """The flags of these groups, as the keywords that `arena.runs` takes."""
+    return {name: value for group in groups for name, value in vars(group).items()} | more
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +13,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from arena.results.document import Line, Tone
+from arena.results.document import Table as Figures
+from arena.text.controls import safe
+
+_STYLES = {
+    "plain": "",
+    "strong": "bold",
+    "quiet": "dim",
+    "warning": "yellow",
+    "error": "red",
+    "name": "cyan",
+}
 _UNLIMITED = 10_000
 
 
@@ -28,22 +38,29 @@ def _console(stderr: bool) -> Console:
 out, err = _console(False), _console(True)
 
 
-def safe(text: object) -> str:
-    """The text with its control characters spelled out, all but tabs and line ends."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+def _styled(text: object, tone: Tone = "plain") -> Text:
+    return Text(safe(text), _STYLES[text.tone if isinstance(text, Line) else tone])
 
 
-def say(text: object = "", style: str = "") -> None:
-    out.print(Text(safe(text), style))
+def say(text: object = "", tone: Tone = "plain") -> None:
+    out.print(_styled(text, tone))
 
 
-def note(text: object, style: str = "") -> None:
+def note(text: object, tone: Tone = "plain") -> None:
     """Print to standard error, where progress goes."""
-    err.print(Text(safe(text), style))
+    err.print(_styled(text, tone))
 
 
 def warn(text: object) -> None:
-    note(f"Warning: {text}", "yellow")
+    note(f"Warning: {text}", "warning")
+
+
+def show(document: Iterable[Line | Figures]) -> None:
+    for part in document:
+        if isinstance(part, Line):
+            say(part)
+        else:
+            print_table(part.headers, part.rows, left=part.left)
 
 
 class Warnings:
@@ -82,7 +99,6 @@ def print_table(
     rows: Iterable[Sequence[object]],
     *,
     left: Sequence[int] = (0,),
-    title: str = "",
 ) -> None:
     """The columns in `left` hold words, and may wrap. The others hold figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -90,7 +106,5 @@ def print_table(
         words = place in left
         table.add_column(Text(safe(header)), justify="left" if words else "right", overflow="fold")
     for row in rows:
-        table.add_row(*[cell if isinstance(cell, Text) else Text(safe(cell)) for cell in row])
-    if title:
-        say(f"\n{title}", "bold")
+        table.add_row(*map(_styled, row))
     out.print(table, soft_wrap=False)

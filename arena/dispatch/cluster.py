@@ -7,6 +7,7 @@ import contextlib
 import logging
 import pickle
 import secrets
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -28,16 +29,18 @@ _MAX_DEATHS = 10
 
 
 class ClusterWorker:
-    def __init__(self, setup: m.Setup, address: str, notify: Callable[[str], None]) -> None:
+    serves_remote_bots = False
+
+    def __init__(self, setup: m.Setup, address: str) -> None:
         self._setup = setup
         self._address = address
-        self._notify = notify
         self._run = secrets.token_hex(8)
         self._client: Any = None
         self._tell: m.Tell = lambda report: None
         self._tasks: set[asyncio.Task[None]] = set()
         self._bundles: dict[str, Any] = {}
-        self._open_blocks = 0
+        self._open_blocks: dict[asyncio.Task[None], m.Block] = {}
+        self._draining = False
         self._room = 0
         self._block_size = 4
         self._hungry = False
@@ -65,18 +68,16 @@ class ClusterWorker:
         for name, version in workers.values():
             if version != __version__:
                 raise InputError(dask_side.wrong_version(name, version, __version__))
-        if not workers:
-            self._notify(f"Waiting for a worker to join {self._address}.")
         self._spawn(self._follow_size())
 
     def order(self, order: m.Order) -> None:
         if isinstance(order, m.Block):
             self._hungry = False
-            self._open_blocks += 1
-            self._spawn(self._play(order))
+            self._open_blocks[self._spawn(self._play(order))] = order
             self._ask_for_work()
         else:
-            self._spawn(self._on_every_worker(dask_side.tell_station, order))
+            self._draining |= isinstance(order, m.Drain)
+            self._spawn(self._on_every_worker(dask_side.pass_order, order))
 
     async def stop(self, gently: bool) -> None:
         for task in self._tasks:
@@ -84,7 +85,7 @@ class ClusterWorker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         if self._client is not None:
             with contextlib.suppress(Exception):  # The scheduler may be what failed.
-                closing = self._on_every_worker(dask_side.close_station, gently)
+                closing = self._on_every_worker(dask_side.close_run, gently)
                 await asyncio.wait_for(closing, _CONNECT_SECONDS)
             with contextlib.suppress(Exception):
                 await self._client.close(timeout=2)
@@ -93,14 +94,30 @@ class ClusterWorker:
         await self._client.run(function, self._run, argument, on_error="ignore")
 
     async def _follow_size(self) -> None:
+        patience, deserted_at = self._setup.limits.join_time, None
         while True:
-            threads = await self._client.nthreads()
+            threads = await asyncio.wait_for(self._client.nthreads(), 6 * _CONNECT_SECONDS)
             self._room = sum(threads.values()) + len(threads)
+            if threads:
+                deserted_at = None
+            elif deserted_at is None:
+                deserted_at = time.monotonic()
+                self._tell(m.Notice(f"No worker is at {self._address}. Waiting for one to join."))
+            elif time.monotonic() - deserted_at > patience:
+                raise ArenaError(f"{self._address} has had no worker for {patience:g} s.")
+            if self._draining and not threads:
+                self._drop_open_blocks()
             self._ask_for_work()
             await asyncio.sleep(1)
 
+    def _drop_open_blocks(self) -> None:
+        for task, block in self._open_blocks.items():
+            task.cancel()
+            self._tell(m.Dropped([number for number, _ in block.sets]))
+        self._open_blocks.clear()
+
     def _ask_for_work(self) -> None:
-        if not self._hungry and self._open_blocks < self._room:
+        if not self._hungry and len(self._open_blocks) < self._room:
             self._hungry = True
             self._tell(m.Hungry(self._block_size, self._room))
 
@@ -112,7 +129,7 @@ class ClusterWorker:
             self._tell(report)
         fitting = int(block.matches * _BLOCK_SECONDS / max(result.seconds, 1e-3))
         self._block_size = max(4, min(fitting, 4 * self._block_size, _MAX_BLOCK))
-        self._open_blocks -= 1
+        self._open_blocks = {t: b for t, b in self._open_blocks.items() if b is not block}
         self._ask_for_work()
 
     async def _result_of(self, block: m.Block) -> Any:
@@ -144,7 +161,7 @@ class ClusterWorker:
             self._bundles[bot.name] = self._client.submit(bytes, pickle.dumps(bundle), pure=False)
         return self._bundles[bot.name]
 
-    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         async def guarded() -> None:
             try:
                 await job
@@ -158,3 +175,4 @@ class ClusterWorker:
         task = asyncio.create_task(guarded())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task

@@ -1,23 +1,19 @@
-"""The loop that joins a plan, its workers and the log. It alone writes results."""
+"""The loop that joins a schedule, its workers and the log. It alone writes results."""
 
 from __future__ import annotations
 
 import asyncio
 import math
-import signal
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from arena.formats.base import Plan
+from arena.dispatch.schedule import Schedule
 from arena.store.records import PlayedSet
-from arena.transport.listening import Listen
 from arena.worker import messages as m
-from arena.worker.local import LocalWorker
 
-_BEAT_SECONDS = 0.1
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+BEAT_SECONDS = 0.1
 
 
 class Log(Protocol):
@@ -26,27 +22,31 @@ class Log(Protocol):
     def sync_if_due(self) -> None: ...
 
 
-class Observer:
-    """Whoever shows the run to a person."""
-
-    def on_listening(self, listen: Listen) -> None: ...
-
+class Observer(Protocol):
     def on_set(self, played: PlayedSet) -> None: ...
 
-    def on_report(self, report: m.Retired | m.Presence | m.Problem) -> None: ...
+    def on_news(self, news: m.News) -> None: ...
 
-    def on_beat(self, plan: Plan) -> None: ...
+    def on_beat(self) -> None: ...
+
+    def wants_to_stop(self) -> bool: ...
 
 
 class Coordinator:
     def __init__(
-        self, plan: Plan, log: Log, observer: Observer, duration: float | None = None
+        self,
+        schedule: Schedule,
+        log: Log,
+        observer: Observer,
+        duration: float | None = None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.interrupted = False
-        self._plan = plan
+        self._schedule = schedule
         self._log = log
         self._observer = observer
         self._duration = duration or math.inf
+        self._clock = clock
         self._workers: Sequence[m.Worker] = []
         self._reports: deque[tuple[m.Worker, m.Report]] = deque()
         self._hungry: dict[m.Worker, m.Hungry] = {}
@@ -54,33 +54,23 @@ class Coordinator:
         self._wake = asyncio.Event()
 
     async def run(self, workers: Sequence[m.Worker]) -> None:
-        """Play until the plan ends, the time is up, or a signal arrives."""
+        """Play until the schedule ends, the time is up, or the observer wants to stop."""
         self._workers = workers
-        loop = asyncio.get_running_loop()
-        for number in _STOP_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
-                loop.add_signal_handler(number, self._interrupt)
         finished = False
         try:
             for worker in workers:
                 await worker.start(self._teller(worker))
-                if isinstance(worker, LocalWorker) and worker.listening:
-                    self._give_orders()
-                    self._observer.on_listening(worker.listening)
+            self._give_orders()  # Remote bots are expected before anyone hears where to call.
             await self._loop()
             finished = not self.interrupted
-            for played in self._plan.leftovers():
+            for played in self._schedule.leftovers():
                 self._log.add(played)
         finally:
             gently = finished and not self._open_sets
             await asyncio.gather(*(worker.stop(gently) for worker in workers))
-        for _, report in self._reports:  # A hook may have failed as the last match ended.
+        for worker, report in self._reports:  # A hook may have failed as the last match ended.
             if isinstance(report, m.Problem):
-                self._observer.on_report(report)
-
-    def _interrupt(self) -> None:
-        self.interrupted = True
-        self._wake.set()
+                self._handle(worker, report)
 
     def _teller(self, worker: m.Worker) -> m.Tell:
         def tell(report: m.Report) -> None:
@@ -90,76 +80,78 @@ class Coordinator:
         return tell
 
     async def _loop(self) -> None:
-        plan = self._plan
-        deadline = time.monotonic() + self._duration
-        next_beat = 0.0
+        schedule = self._schedule
+        deadline = self._clock() + self._duration
+        next_beat = -math.inf
         drained = False
         while True:
             self._wake.clear()
-            while self._reports and not plan.done:
+            while self._reports and not schedule.done:
                 self._handle(*self._reports.popleft())
-            if (now := time.monotonic()) >= next_beat:
-                next_beat = now + _BEAT_SECONDS
-                plan.closing = plan.closing or now >= deadline
+            if (now := self._clock()) >= next_beat:
+                next_beat = now + BEAT_SECONDS
+                schedule.closing = schedule.closing or now >= deadline
                 self._give_orders()
+                self._observer.on_beat()
                 self._log.sync_if_due()
-                self._observer.on_beat(plan)
-            if plan.closing and not drained:
+            self.interrupted = self._observer.wants_to_stop()
+            if schedule.closing and not drained:
                 drained = True
                 for worker in self._workers:
                     worker.order(m.Drain())
-            if not (plan.closing or plan.done or self.interrupted):
+            if not (schedule.closing or schedule.done or self.interrupted):
                 self._feed()
-            idle = not self._open_sets and (plan.closing or plan.is_exhausted())
-            if plan.done or self.interrupted or idle:
+            idle = not self._open_sets and (schedule.closing or schedule.is_exhausted())
+            if schedule.done or self.interrupted or idle:
                 return
-            timer = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._wake.set)
-            await self._wake.wait()
-            timer.cancel()
+            await self._rest()
+
+    async def _rest(self) -> None:
+        """Always for a turn of the loop: a worker in this process may be hungry again at once."""
+        timer = asyncio.get_running_loop().call_later(BEAT_SECONDS, self._wake.set)
+        await (asyncio.sleep(0) if self._wake.is_set() else self._wake.wait())
+        timer.cancel()
 
     def _give_orders(self) -> None:
-        for order in self._plan.take_orders():
+        for order in self._schedule.take_orders():
             for worker in self._workers:
-                if not isinstance(order, m.Expect) or _serves_remote(worker):
+                if not isinstance(order, m.Expect) or worker.serves_remote_bots:
                     worker.order(order)
 
     def _feed(self) -> None:
-        plan = self._plan
+        schedule = self._schedule
         for worker, hungry in list(self._hungry.items()):
             matches, sharers = hungry.matches, len(self._workers) * hungry.stands_for
-            if plan.target is not None and sharers > 1:
+            if schedule.target is not None and sharers > 1:
                 # Smaller blocks near the end, so that the workers finish together.
-                share = (plan.target - plan.matches) // (4 * sharers)
+                share = (schedule.target - schedule.matches) // (4 * sharers)
                 matches = max(1, min(matches, share))
-            if block := plan.next_block(matches, _serves_remote(worker)):
+            if block := schedule.next_block(matches, worker.serves_remote_bots):
                 del self._hungry[worker]
                 self._open_sets.update(number for number, _ in block.sets)
                 worker.order(block)
 
     def _handle(self, worker: m.Worker, report: m.Report) -> None:
-        plan = self._plan
+        schedule = self._schedule
         match report:
-            case PlayedSet(number) if number in self._open_sets:
-                self._open_sets.remove(number)
-                for played in plan.accept(report):
-                    self._log.add(played)
-                    self._observer.on_set(played)
+            case PlayedSet(number):
+                if number in self._open_sets:
+                    self._open_sets.remove(number)
+                    for played in schedule.accept(report):
+                        self._log.add(played)
+                        self._observer.on_set(played)
             case m.Hungry():
                 self._hungry[worker] = report
             case m.Dropped(sets):
+                schedule.on_dropped([number for number in sets if number in self._open_sets])
                 self._open_sets.difference_update(sets)
-                plan.on_dropped(sets)
-            case m.Retired():
-                plan.on_retired(report)
-                self._observer.on_report(report)
-            case m.Presence(name, connected):
-                plan.on_presence(name, connected)
-                self._observer.on_report(report)
-            case m.Problem():
-                self._observer.on_report(report)
             case m.Failed(error):
                 raise error
-
-
-def _serves_remote(worker: m.Worker) -> bool:
-    return isinstance(worker, LocalWorker) and worker.listening is not None
+            case _:
+                if isinstance(report, m.Retired):
+                    schedule.on_retired(report)
+                elif isinstance(report, m.Presence):
+                    schedule.on_presence(report.name, report.connected)
+                elif isinstance(report, m.Problem):
+                    schedule.on_problem(report.name, report.text)
+                self._observer.on_news(report)

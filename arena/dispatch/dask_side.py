@@ -1,17 +1,15 @@
 """What runs on a Dask worker: it keeps one of our workers for a run, and feeds it blocks.
 
 Our worker is a child process that stops when its parent's socket closes. So no bot outlives a
-Dask worker that dies, and a station that hears nothing from its run shuts itself down.
+Dask worker that dies, and one that hears nothing from its run shuts itself down.
 """
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import dataclasses
-import os
 import pickle
-import shutil
-import tempfile
 import time
 from pathlib import Path
 
@@ -19,9 +17,11 @@ from distributed import get_worker
 from msgspec.structs import replace
 
 from arena import __version__
+from arena.bots.scratch import scratch_folder
 from arena.bots.spec import BotSpec
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import ArenaError, InputError
+from arena.launch.machine import available_cores
 from arena.launch.sandbox import check_sandbox
 from arena.worker import messages as m
 
@@ -45,13 +45,14 @@ class _Job:
     done: asyncio.Future[None]
 
 
-class _Station:
+class _RunHere:
     def __init__(self, run: str, setup: m.Setup) -> None:
         host = get_worker()
         self._run = run
-        self._folder = Path(tempfile.mkdtemp(prefix="uno-arena-", dir=host.local_directory))
+        self._cleanup = contextlib.ExitStack()
+        self._folder = self._cleanup.enter_context(scratch_folder(Path(host.local_directory)))
         self._output = self._folder / "output"
-        cores = tuple(sorted(os.sched_getaffinity(0)))
+        cores = available_cores()
         thinkers = setup.limits.thinkers or min(host.state.nthreads, len(cores))
         setup = dataclasses.replace(setup, output=self._output, cores=cores, thinkers=thinkers)
         self._worker = SubprocessWorker(setup)
@@ -86,10 +87,10 @@ class _Station:
         self._worker.order(order)
 
     async def close(self, gently: bool) -> None:
-        if _stations.pop(self._run, None):
+        if _runs.pop(self._run, None):
             await self._worker.stop(gently)
             self._on_report(m.Failed(ArenaError("the run has stopped.")))
-            shutil.rmtree(self._folder, ignore_errors=True)
+            self._cleanup.close()
             self._watch.cancel()
 
     def _unpack(self, bot: BotSpec, bundle: Bundle) -> BotSpec:
@@ -118,7 +119,7 @@ class _Station:
         await self.close(True)
 
 
-_stations: dict[str, _Station] = {}
+_runs: dict[str, _RunHere] = {}
 
 
 async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> Result:
@@ -126,26 +127,26 @@ async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> Re
     if version != __version__:
         raise InputError(wrong_version(str(get_worker().name), __version__, version))
     setup, block = pickle.loads(work)
-    if run not in _stations:
+    if run not in _runs:
         if setup.limits.sandbox:
             try:
                 check_sandbox()
             except InputError as error:
                 raise InputError(f"on worker {get_worker().name}, {error}") from None
-        _stations[run] = _Station(run, setup)
-        await _stations[run].start()
+        _runs[run] = _RunHere(run, setup)
+        await _runs[run].start()
     unpacked = {bot.digest: pickle.loads(b) for bot, b in zip(block.lineup, bundles, strict=True)}
-    return await _stations[run].play(block, unpacked)
+    return await _runs[run].play(block, unpacked)
 
 
-async def tell_station(run: str, order: m.Order) -> None:
-    if run in _stations:
-        _stations[run].order(order)
+async def pass_order(run: str, order: m.Order) -> None:
+    if run in _runs:
+        _runs[run].order(order)
 
 
-async def close_station(run: str, gently: bool) -> None:
-    if run in _stations:
-        await _stations[run].close(gently)
+async def close_run(run: str, gently: bool) -> None:
+    if run in _runs:
+        await _runs[run].close(gently)
 
 
 def wrong_version(worker: str, theirs: str | None, ours: str) -> str:

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-import os
-from collections.abc import Callable
 
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import InputError
-from arena.worker.local import LocalWorker
 from arena.worker.messages import Setup, Worker
 
 _CORES_PER_JOB = 2
@@ -18,21 +15,21 @@ _MATCHES_PER_JOB = 200
 """With fewer, starting another set of bot processes costs more than it gains."""
 
 
-def available_cores() -> tuple[int, ...]:
-    if hasattr(os, "sched_getaffinity"):
-        return tuple(sorted(os.sched_getaffinity(0)))
-    return tuple(range(os.cpu_count() or 1))
-
-
 def default_jobs(cores: int, matches: int | None) -> int:
     worthwhile = _MOST_DEFAULT_JOBS if matches is None else matches // _MATCHES_PER_JOB
     return max(1, min(cores // _CORES_PER_JOB, worthwhile, _MOST_DEFAULT_JOBS))
 
 
-def make_workers(
-    setup: Setup, jobs: int, cluster: str | None, notify: Callable[[str], None]
-) -> list[Worker]:
-    """Call it on the event loop. Only a worker in this process can serve remote bots."""
+def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool) -> list[Worker]:
+    """Call it on the event loop. `may_be_here`: one of them may take this process over."""
+
+    def alone(share: Setup) -> Worker:
+        if not may_be_here:
+            return SubprocessWorker(share)
+        from arena.worker.local import LocalWorker  # It brings gRPC with it.
+
+        return LocalWorker(share)
+
     if cluster:
         try:
             from arena.dispatch.cluster import ClusterWorker
@@ -40,15 +37,10 @@ def make_workers(
             raise InputError(
                 "--cluster needs Dask. Install the extra, as in: pip install '.[cluster]'"
             ) from None
-        far = ClusterWorker(dataclasses.replace(setup, listen=None), cluster, notify)
-        return [LocalWorker(setup), far] if setup.listen else [far]
-    if jobs > setup.thinkers:
-        notify(
-            f"Using {setup.thinkers} jobs: no more bots than that may think at once (--thinkers)."
-        )
-        jobs = setup.thinkers
+        far = ClusterWorker(dataclasses.replace(setup, listen=None), cluster)
+        return [alone(setup), far] if setup.listen else [far]
     if jobs == 1:
-        return [LocalWorker(setup)]
+        return [alone(setup)]
     workers: list[Worker] = []
     for job in range(jobs):
         # Each has a fixed share of the cores, so the limit on thinking holds with no talk.
@@ -58,5 +50,5 @@ def make_workers(
             thinkers=len(range(job, setup.thinkers, jobs)),
             listen=setup.listen if job == 0 else None,
         )
-        workers.append(LocalWorker(share) if share.listen else SubprocessWorker(share))
+        workers.append(alone(share) if share.listen else SubprocessWorker(share))
     return workers

@@ -1,10 +1,11 @@
-"""A worker in a process of its own, for `--jobs`. Run as a module, this file is that process."""
+"""A worker in a process of its own, for `--jobs` and the Python API. Run, this is that process."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import dataclasses
+import os
 import pickle
 import socket
 import sys
@@ -13,6 +14,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.launch.environment import FOR_GRPC
 from arena.worker import messages as m
 
 _MAX_DEATHS = 3
@@ -41,7 +43,11 @@ class SubprocessWorker:
     """If the child dies, another plays its unfinished sets again: nobody loses to our failure."""
 
     def __init__(self, setup: m.Setup) -> None:
+        self.serves_remote_bots = setup.listen is not None
         self._setup = setup
+        self._expected: dict[str, m.Expect] = {}
+        self._deaths = 0
+        """Since a set last finished."""
         self._blocks: dict[int, m.Block] = {}
         """By the number of each set that is still open."""
         self._writer: asyncio.StreamWriter | None = None
@@ -54,6 +60,8 @@ class SubprocessWorker:
     def order(self, order: m.Order) -> None:
         if isinstance(order, m.Block):
             self._blocks.update({number: order for number, _ in order.sets})
+        elif isinstance(order, m.Expect):
+            self._expected[order.bot.name] = order
         self._draining |= isinstance(order, m.Drain)
         if self._writer:
             _send(self._writer, order)
@@ -67,11 +75,14 @@ class SubprocessWorker:
 
     async def _live(self, tell: m.Tell) -> None:
         try:
-            for _ in range(_MAX_DEATHS):
+            while self._deaths < _MAX_DEATHS:
                 status = await self._run_child(tell)
+                self._deaths += 1
                 if self._stopping:
                     return
-            raise ArenaError(f"a worker process died {_MAX_DEATHS} times (status {status}).")
+            raise ArenaError(
+                f"a worker process died {_MAX_DEATHS} times in a row (status {status})."
+            )
         except Exception as error:
             tell(m.Failed(error))
 
@@ -83,10 +94,11 @@ class SubprocessWorker:
                 stdin=theirs.fileno(),
                 stdout=asyncio.subprocess.DEVNULL,
                 start_new_session=True,
+                env={"GRPC_VERBOSITY": "NONE", **os.environ, **FOR_GRPC},
             )
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 22)
         self._writer = writer
-        for message in [self._setup, *self._unfinished()]:
+        for message in [self._setup, *self._expected.values(), *self._unfinished()]:
             _send(writer, message)
         if self._draining:
             _send(writer, m.Drain())
@@ -96,6 +108,10 @@ class SubprocessWorker:
             for report in reports:
                 for number in m.sets_closed_by(report):
                     self._blocks.pop(number, None)
+                    self._deaths = 0
+                if isinstance(report, m.Listening):  # So that its successor has the same port.
+                    self._setup = dataclasses.replace(self._setup, listen=report.listen)
+                self._stopping |= isinstance(report, m.Failed)
                 tell(report)
         self._writer = None
         writer.close()
@@ -104,7 +120,7 @@ class SubprocessWorker:
     def _unfinished(self) -> list[m.Block]:
         blocks = {id(block): block for block in self._blocks.values()}.values()
         return [
-            dataclasses.replace(block, sets=tuple(s for s in block.sets if s[0] in self._blocks))
+            block.again([s for s in block.sets if s[0] in self._blocks]) if self._deaths else block
             for block in blocks
         ]
 
@@ -115,7 +131,8 @@ async def _serve() -> None:
 
     reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0), limit=1 << 22)
     messages = _receive(reader)
-    worker = LocalWorker(await anext(messages))
+    setup = await anext(messages)
+    worker = None
     reports: list[m.Report] = []
 
     def send_reports() -> None:
@@ -131,14 +148,18 @@ async def _serve() -> None:
 
     gently = False
     try:
+        worker = LocalWorker(setup)
         await worker.start(tell)
         async for message in messages:
             if isinstance(message, _Stop):
                 gently = message.gently
                 break
             worker.order(message)
+    except ArenaError as error:
+        tell(m.Failed(error))
     finally:
-        await worker.stop(gently)
+        if worker:
+            await worker.stop(gently)
         send_reports()
         writer.close()
         with contextlib.suppress(ConnectionError):

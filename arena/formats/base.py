@@ -1,82 +1,112 @@
-"""What a command wants played. The commands differ only in their plans."""
+"""What a kind of run must say: its schedule, its result and how it resumes.
+
+An instance is the schedule of one sitting. The class answers for a folder that is not being
+played. A run's `kind` is the name of the module here that has its class.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import contextlib
+import importlib
+import importlib.util
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
-from arena.store.records import PlayedSet
-from arena.worker.messages import Block, Order, Retired
+from arena.bots.spec import BotSpec
+from arena.dispatch.schedule import Schedule
+from arena.errors import InputError
+from arena.results.base import Result
+from arena.store.index import Index
+from arena.store.manifest import Limits
+from arena.store.reader import Complain
+from arena.store.run import Run
+from arena.store.tally import Tally
+
+_FORMATS: dict[str, type[Format]] = {}
 
 
-class Plan:
-    def __init__(self) -> None:
-        self.target: int | None = None
-        """How many matches there will be in the end, if that is known."""
-        self.matches = 0
-        """How many count so far, those of earlier sittings included."""
-        self.retired: list[Retired] = []
-        self.closing = False
-        """Begin no more sets, but finish those that have begun."""
-        self.done = False
-        """Stop at once: the open sets are not needed."""
+@dataclass(frozen=True)
+class Terms:
+    """What one sitting is asked to do."""
 
-    def next_block(self, matches: int, remote: bool) -> Block | None:
-        """About this many matches for a worker, which may or may not serve `remote` bots."""
+    limits: Limits
+    duration: float | None = None
+    matches: int | None = None
+    """How many more to play, in a format with no fixed length."""
+    resumed: bool = False
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a sitting lends its format."""
+
+    index: Index
+    complain: Complain
+    cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    """It is closed when the sitting ends."""
+    clock: Callable[[], float] = time.monotonic
+
+
+class Format(Schedule):
+    kind: ClassVar[str]
+    rated: ClassVar[bool] = False
+    """Whether its folder is a ladder."""
+    tells_of_faults: ClassVar[bool] = True
+    """As they happen, and not only in its result."""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            _FORMATS[cls.kind] = cls
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__()
+        self.run = means.index.run
+        self.tokens: dict[str, str] = {}
+        """By name, those of the remote bots that are new for this sitting."""
+        self.needs_one_worker = False
+        """Every line-up has a remote bot, so only the worker that listens could play."""
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> Result:
         raise NotImplementedError
 
-    def is_exhausted(self) -> bool:
-        """Whether no block will ever be given again."""
-        raise NotImplementedError
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        """Raises InputError if it cannot be resumed."""
+        return Terms(run.manifest.limits, run.manifest.duration, resumed=True)
 
-    def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        """Count a finished set, and return those to log now."""
-        self.matches += len(played.matches)
-        return [played]
+    @classmethod
+    def bots(cls, run: Run, retired_too: bool = True) -> dict[str, BotSpec]:
+        """By name, as they are run."""
+        return {bot.name: bot for bot in run.manifest.bots}
 
-    def leftovers(self) -> list[PlayedSet]:
-        """The sets still to log when play stops."""
-        return []
+    @classmethod
+    def earlier_limits(cls, run: Run) -> list[Limits]:
+        """Those under which it is known to have played."""
+        return [run.manifest.limits]
 
-    def on_dropped(self, sets: list[int]) -> None:
-        """Sets that were handed out will not be played."""
-
-    def on_retired(self, retired: Retired) -> None:
-        self.retired.append(retired)
-
-    def on_presence(self, name: str, connected: bool) -> None:
-        """A remote bot has joined or left."""
-
-    def take_orders(self) -> list[Order]:
-        """Anything but blocks that the workers must be told. Asked for several times a second."""
-        return []
-
-    def status(self) -> str:
-        """A few words for the progress bar."""
-        return ""
+    def conclude(self, index: Index, complain: Complain) -> Result:
+        """Play has stopped, and all is logged. Store whatever else the folder keeps."""
+        return self.result(index, complain)
 
 
-class LoggedSets:
-    """The numbers of the sets that earlier sittings logged, in room that grows only with gaps."""
-
-    def __init__(self, ascending: Iterable[int]) -> None:
-        self._highest = 0
-        self._gaps: set[int] = set()
-        for number in ascending:
-            self._gaps.update(range(self._highest + 1, number))
-            self._highest = number
-
-    def __contains__(self, number: int) -> bool:
-        return number <= self._highest and number not in self._gaps
-
-    def missing(self) -> Iterator[int]:
-        """Every other number, in order, without end."""
-        yield from sorted(self._gaps)
-        number = self._highest
-        while True:
-            number += 1
-            yield number
+def format_of(run: Run) -> type[Format]:
+    kind = run.manifest.kind
+    if kind.isidentifier() and importlib.util.find_spec(module := f"{__package__}.{kind}"):
+        importlib.import_module(module)
+    if kind not in _FORMATS:
+        raise InputError(f"{run.folder} is a kind of run ({kind}) that needs a newer uno-arena.")
+    return _FORMATS[kind]
 
 
-def set_size(number: int, players: int, target: int | None) -> int:
-    """A set has a match for each rotation, but the last may be short, and later ones empty."""
-    return players if target is None else max(0, min(players, target - (number - 1) * players))
+def totals_of(run: Run, tally: Tally) -> dict[str, Any]:
+    """The fields that every `Result` has, but for its bots."""
+    return {
+        "run": run.folder,
+        "kind": run.manifest.kind,
+        "matches": tally.matches,
+        "rounds": tally.rounds,
+        "players": run.manifest.game.players,
+    }

@@ -9,9 +9,15 @@ from pathlib import Path
 
 from arena.bots import sparring
 from arena.bots.spec import BotSpec
-from arena.formats.base import Plan
+from arena.errors import InputError
+from arena.formats.base import Format, Means, Terms
+from arena.formats.host import Host
+from arena.results.lineup import HostResult, Trial
+from arena.store.index import Index
 from arena.store.manifest import Game
-from arena.store.records import Acted, LoggedFault, PlayedSet, Record, read_record
+from arena.store.reader import Complain
+from arena.store.records import LoggedFault, PlayedSet, Record, read_record
+from arena.store.run import Run
 from arena.worker.messages import Block, Retired
 from uno_engine import Phase, Round, Rules
 from uno_engine.match import Match
@@ -45,22 +51,34 @@ class Finding:
         return self.fault is not None or self.retired is not None
 
 
-class CheckPlan(Plan):
+class Check(Format):
     """A bot plays one match at a time, and stops at its first fault."""
 
-    def __init__(
-        self, bots: Sequence[BotSpec], game: Game, variants: Sequence[Rules], thorough: bool
-    ) -> None:
-        super().__init__()
+    kind = "check"
+    tells_of_faults = False
+
+    def __init__(self, means: Means, terms: Terms, variants: Sequence[Rules] = ()) -> None:
+        """With no `variants`, each bot gets just one round, under the run's rules."""
+        super().__init__(means, terms)
+        bots, game = self.run.manifest.bots, self.run.manifest.game
         self.findings = {bot.name: Finding() for bot in bots}
         self._game = game
-        self._variants = variants
-        self._thorough = thorough
+        self._variants = variants or [game.engine_rules()]
+        self._thorough = bool(variants)
         self._idle = [
             self._trials(bot, itertools.count(first, len(bots)))
             for first, bot in enumerate(bots, 1)
         ]
         self._playing: dict[int, Iterator[Block]] = {}
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> HostResult:
+        """How the bots did against the sparring partner. What was found is in `findings`."""
+        return Trial(**vars(Host.result(index, complain)))
+
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        raise InputError(f"{run.folder} is a check, which cannot be resumed. Run it again.")
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         while self._idle and len(self._playing) < _AT_ONCE:
@@ -91,6 +109,10 @@ class CheckPlan(Plan):
             self.closing = True
         else:
             self.findings[retired.name].retired = retired.reason
+
+    def on_problem(self, name: str, text: str) -> None:
+        if name in self.findings:
+            self.findings[name].problem = self.findings[name].problem or text
 
     def status(self) -> str:
         total = len(self.findings)
@@ -152,14 +174,13 @@ def _phases_asked(rules: Rules) -> set[str]:
 
 def _note(finding: Finding, record: Record, seat: int) -> None:
     finding.rounds += len(record.rounds)
-    actions = (event for events in record.rounds for event in events if isinstance(event, Acted))
-    for acted, micros in zip(actions, record.thinking_us, strict=True):
+    for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
         if acted.seat == seat and micros is not None:
             finding.decisions += 1
             finding.good_answers += 1
             finding.thinking_us += micros
             finding.slowest_us = max(finding.slowest_us, micros)
-            finding.phases.add(acted.phase)
+            finding.phases.add(acted.phase.value)
     for fault in record.faults:
         if fault.seat == seat:
             finding.good_answers -= 1

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arena.bots.spec import BotSpec
-from arena.formats.host import HostPlan
+from arena.formats.base import Means, Terms
+from arena.formats.host import Host
+from arena.results.lineup import Comparison
+from arena.stats.elo import elo
+from arena.stats.intervals import anytime_interval
 from arena.stats.sequential import SequentialTest
 from arena.store.index import Index
 from arena.store.manifest import Manifest
+from arena.store.reader import Complain
 from arena.store.records import PlayedSet
 from arena.store.tally import Outcome, outcome_of
 from arena.worker.messages import Block
@@ -43,16 +48,46 @@ class OrderedTest:
             self.matches += size
 
 
-class ComparePlan(HostPlan):
+class Compare(Host):
     """It logs only the sets that the test counts, so the log and the verdict agree."""
 
-    def __init__(self, bots: Sequence[BotSpec], index: Index, resumed: bool) -> None:
-        new, old = bots
-        super().__init__([new] + [old] * (index.run.manifest.game.players - 1), index, resumed)
-        self._ordered = OrderedTest.of_log(index)
+    kind = "compare"
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__(means, terms)
+        self._ordered = OrderedTest.of_log(means.index)
         self._unlogged: dict[int, PlayedSet] = {}
         self._open = 0
         self.done = self._ordered.test.verdict != "undecided"
+
+    def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
+        new, old = bots
+        return [new] + [old] * (self.run.manifest.game.players - 1)
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> Comparison:
+        manifest, figures = index.run.manifest, cls._figures(index, anytime_interval)
+        assert manifest.test is not None
+        new, players = figures["bots"][0], manifest.game.players
+        test = OrderedTest.of_log(index).test
+        verdict = "undecided" if figures["retired"] else test.verdict
+        if test.sets and test.verdict == "undecided":
+            test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
+        low, high = (round(elo(edge, players, max(new.matches, 1)), 2) for edge in new.interval)
+        is_open = verdict == "undecided" and not figures["retired"]
+        return Comparison(
+            **figures,
+            verdict=verdict,
+            elo=round(elo(new.win_rate, players, new.matches), 2) if new.matches else 0.0,
+            elo_interval=(low, high),
+            elo0=manifest.test.elo0,
+            elo1=manifest.test.elo1,
+            llr=round(test.llr, 3),
+            bounds=(-round(test.bound, 3), round(test.bound, 3)),
+            sets=test.sets,
+            set_scores={f"{score:.3g}": round(n, 3) for score, n in sorted(test.scores.items())},
+            matches_needed=test.sets_to_go() * players if is_open else 0,
+        )
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         """No more are open than have finished, since an early verdict would waste them."""

@@ -4,31 +4,86 @@ from __future__ import annotations
 
 import itertools
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from arena.bots.spec import BotSpec
-from arena.formats.base import LoggedSets, Plan, set_size
+from arena.errors import InputError
+from arena.formats.base import Format, Means, Terms, totals_of
+from arena.formats.set_numbers import LoggedSets, set_size
+from arena.results.base import BotResult, Problem, Result, figures_of
+from arena.results.lineup import HostResult
+from arena.stats.intervals import Interval, fixed_interval
+from arena.stats.likelihood import Scores
+from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
+from arena.store.reader import Complain
 from arena.store.records import PlayedSet
+from arena.transport.tokens import with_tokens
 from arena.worker.messages import Block, Expect, Order, Retired
 
+_RETIRED_FILE = "retired.json"
 
-class HostPlan(Plan):
-    def __init__(self, lineup: Sequence[BotSpec], index: Index, resumed: bool) -> None:
-        super().__init__()
-        self.target = index.run.manifest.matches
-        self._lineup = tuple(lineup)
-        self._orders: list[Order] = [Expect(bot) for bot in lineup if bot.remote]
-        self._remote = bool(self._orders)
-        self._salt = secrets.token_hex(4) if resumed and self._remote else ""
-        self._numbers = LoggedSets(index.set_numbers()).missing()
+
+class Host(Format):
+    kind = "host"
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__(means, terms)
+        bots, self.tokens = with_tokens(self.run.manifest.bots)
+        self.target = self.run.manifest.matches
+        self.needs_one_worker = bool(self.tokens)
+        self._code = CodeRecord(self.run)
+        for bot in bots:
+            if terms.resumed:
+                self._check_unchanged(bot, means.complain)
+            self._code.watch(bot)
+        (self.run.folder / _RETIRED_FILE).unlink(missing_ok=True)
+        self._lineup = tuple(self._seat(bots))
+        self._orders += [Expect(bot) for bot in bots if bot.remote]
+        self._salt = secrets.token_hex(4) if terms.resumed and self.tokens else ""
+        self._numbers = LoggedSets(means.index.set_numbers()).missing()
         self._next = next(self._numbers)
-        tally = index.tally()
-        self.matches = tally.matches
-        self._wins = {bot.name: tally.bots[bot.name].wins for bot in lineup}
+        tally = means.index.tally()
+        self.matches = self._before = tally.matches
+        self._wins = {bot.name: tally.bots[bot.name].wins for bot in bots}
+
+    def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
+        return bots
+
+    def _check_unchanged(self, bot: BotSpec, complain: Complain) -> None:
+        if changed := self._code.changed_files(bot):
+            raise InputError(
+                f"{describe_change(bot, changed)}, since {self.run.folder} began. Its results "
+                "cannot be mixed. Restore the code, or start a new run."
+            )
+        if written := self._code.written_by(bot):
+            names = ", ".join(written[:3])
+            complain(f"{names} changed as {bot.name} played, and is taken to be its output.")
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> HostResult:
+        players = index.run.manifest.game.players
+        return HostResult(**cls._figures(index, lambda scores: fixed_interval(scores, players)))
+
+    @staticmethod
+    def _figures(index: Index, interval: Callable[[Scores], Interval]) -> dict[str, Any]:
+        tally, bots = index.tally(), []
+        for name in (bot.name for bot in index.run.manifest.bots):
+            low, high = (round(edge, 6) for edge in interval(tally.set_scores(name)))
+            bots.append(BotResult(**figures_of(name, tally.bots[name]), interval=(low, high)))
+        retired = index.run.read_note(_RETIRED_FILE, tuple[Problem, ...]) or ()
+        return totals_of(index.run, tally) | {"bots": bots, "retired": retired}
+
+    def conclude(self, index: Index, complain: Complain) -> Result:
+        self._code.look()
+        for bot in self.retired:
+            if bot.unloadable and self.matches == self._before:
+                raise InputError(f"{bot.name}: {bot.reason}")
+        return super().conclude(index, complain)
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        if self.is_exhausted() or (self._remote and not remote):
+        if self.is_exhausted() or (self.tokens and not remote):
             return None
         players = len(self._lineup)
         *numbers, self._next = [
@@ -50,11 +105,12 @@ class HostPlan(Plan):
     def on_retired(self, retired: Retired) -> None:
         if all(retired.name != earlier.name for earlier in self.retired):
             super().on_retired(retired)
+            self.run.write_note(_RETIRED_FILE, [Problem(r.name, r.reason) for r in self.retired])
         self.closing = True
 
     def take_orders(self) -> list[Order]:
-        orders, self._orders = self._orders, []
-        return orders
+        self._code.look_if_due()
+        return super().take_orders()
 
     def status(self) -> str:
         leader = max(self._wins, key=self._wins.__getitem__)

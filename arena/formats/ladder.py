@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 
-from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
-from arena.formats.base import Plan, set_size
+from arena.formats.base import Means, Terms
 from arena.formats.pairing import Pairing, largest_block
+from arena.formats.rated import Rated, describe_loss
+from arena.formats.set_numbers import set_size
+from arena.results.standings import Standings
 from arena.stats.ratings import fit_ratings
+from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
+from arena.store.reader import Complain
 from arena.store.records import PlayedSet
-from arena.store.roster import Roster, Sitting
+from arena.store.roster import Sitting, open_roster
+from arena.store.run import Run
 from arena.worker.messages import Block, Expect, Order, Pardon, Retired
 
 _ROSTER_SECONDS = 0.5
@@ -25,36 +29,55 @@ _REMOTE_MATCHES = 16
 """A remote bot that is lost forfeits its open matches, so it never has more than this many."""
 
 
-class LadderPlan(Plan):
-    def __init__(self, index: Index, roster: Roster, sitting: Sitting) -> None:
-        super().__init__()
-        game = index.run.manifest.game
-        self._roster = roster
-        self._players = game.players
+class Ladder(Rated):
+    kind = "ladder"
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__(means, terms)
+        index, game = means.index, self.run.manifest.game
+        self._clock = means.clock
+        self._code = CodeRecord(self.run)
         self._tally = index.tally()
         self._before = self._tally.matches
         self._highest_set = index.highest_set()
-        self.target = None if sitting.target is None else max(0, sitting.target - self._before)
+        total = None if terms.matches is None else self._before + terms.matches
+        if terms.resumed and (asked := self._roster.sitting):
+            total = asked.target
+        self.target = None if total is None else max(0, total - self._before)
         self._pairing = Pairing(game.players)
         self._active: dict[str, BotSpec] = {}
-        self._known: set[str] = set()
+        self._expected: dict[str, str] = {}
+        """Each remote bot's token, as the worker knows it."""
         self._connected: set[str] = set()
-        self._orders: list[Order] = []
         self._open: dict[int, tuple[tuple[str, ...], int]] = {}
         """By set number, the line-up and the size."""
         self._open_matches: Counter[str] = Counter()
         self._handed_out = 0
         self._running: list[str] = []
         """The bots whose processes are thought to be alive, the longest unused first."""
-        self._room = max(sitting.limits.processes // (game.players if game.duplicate else 1), 1)
+        self._room = max(terms.limits.processes // (game.players if game.duplicate else 1), 1)
         self._swapped_at, self._swapped_after = 0.0, 0
         self._roster_due = self._fit_due = 0.0
         self._read_roster()
         if len(self._active) < game.players:
+            members = {member.bot.name for member in self._roster.members()}
+            lost = describe_loss(self.run, [n for n in self._tally.bots if n not in members])
             raise InputError(
                 f"a table has {game.players} seats, but the ladder has {len(self._active)} "
-                "active bots. Add some with `arena ladder add`."
+                f"active bots. {lost or 'Add some with `arena ladder add`.'}"
             )
+        self._roster.begin(Sitting(terms.limits, total, terms.duration))
+
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        with open_roster(run, writing=False) as roster:
+            if (asked := roster.sitting) is None:
+                raise InputError(f"{run.folder} has never been run. Use `arena ladder run`.")
+        return Terms(asked.limits, asked.duration, resumed=True)
+
+    def conclude(self, index: Index, complain: Complain) -> Standings:
+        self._code.look()
+        return super().conclude(index, complain)
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         free = [name for name, bot in self._active.items() if self._is_free(bot, remote)]
@@ -102,29 +125,32 @@ class LadderPlan(Plan):
         (self._connected.add if connected else self._connected.discard)(name)
 
     def take_orders(self) -> list[Order]:
-        if time.monotonic() >= self._roster_due:
+        if self._clock() >= self._roster_due:
             self._read_roster()
-        orders, self._orders = self._orders, []
-        return orders
+        self._code.look_if_due()
+        return super().take_orders()
 
     def status(self) -> str:
         away = [n for n, bot in self._active.items() if bot.remote and n not in self._connected]
         return f"{len(self._active)} bots" + (f", waiting for {', '.join(away)}" if away else "")
 
     def _read_roster(self) -> None:
-        self._roster_due = time.monotonic() + _ROSTER_SECONDS
+        self._roster_due = self._clock() + _ROSTER_SECONDS
         active = {m.bot.name: m.bot for m in self._roster.members() if m.retired_for is None}
-        for name in [name for name in active if name not in self._active]:
-            bot = active[name]
+        for name, bot in list(active.items()):
+            if bot.remote and self._expected.get(name) != bot.token_hash:
+                self._expected[name] = bot.token_hash
+                self._orders.append(Expect(bot, may_return=True))
+            if name in self._active:
+                continue
             self._fit_due = 0.0
-            if bot.kind == "command" and with_digest(bot).digest != bot.digest:
+            if bot.kind == "command" and (changed := self._code.changed_files(bot)):
                 self._active[name] = active.pop(name)
-                self.on_retired(Retired(name, "the files that its command names have changed"))
+                self.on_retired(Retired(name, describe_change(bot, changed)))
             elif not bot.remote:
                 self._orders.append(Pardon(name))
-            elif name not in self._known:
-                self._orders.append(Expect(bot))
-            self._known.add(name)
+                if bot.kind == "command":  # It alone plays from files that are not copies.
+                    self._code.watch(bot)
         self._active = active
 
     def _is_free(self, bot: BotSpec, remote: bool) -> bool:
@@ -138,7 +164,7 @@ class LadderPlan(Plan):
         # Its blocks are tiny, so a remote bot would seldom play if it waited its turn.
         idle = [name for name in free if self._active[name].remote and not self._open_matches[name]]
         running = [name for name in free if name in self._running or self._active[name].remote]
-        now = time.monotonic()
+        now = self._clock()
         fair_share = self.target is not None and (
             self._handed_out - self._swapped_after >= self.target / (2 * len(free))
         )
@@ -153,7 +179,7 @@ class LadderPlan(Plan):
         return lineup
 
     def _fit_if_due(self) -> None:
-        started = time.monotonic()
+        started = self._clock()
         if started < self._fit_due:
             return
         names = sorted({*self._tally.bots, *self._active})
@@ -164,7 +190,7 @@ class LadderPlan(Plan):
         for lineup, matches in in_flight.items():
             if set(lineup) <= set(names):
                 self._pairing.expect(lineup, matches)
-        self._fit_due = started + (time.monotonic() - started) / _FIT_SHARE
+        self._fit_due = started + (self._clock() - started) / _FIT_SHARE
 
     def _close(self, number: int) -> int:
         lineup, size = self._open.pop(number)

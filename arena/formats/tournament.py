@@ -5,17 +5,28 @@ from __future__ import annotations
 import itertools
 import math
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from arena.formats.base import LoggedSets, Plan, set_size
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.formats.base import Means, Terms
+from arena.formats.rated import Rated, save_csv
 from arena.formats.round_robin import lineups
+from arena.formats.set_numbers import LoggedSets, set_size
+from arena.results.standings import Standings
+from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
-from arena.store.roster import Roster
-from arena.worker.messages import Block, Expect, Order, Retired
+from arena.store.reader import Complain
+from arena.worker.messages import Block, Expect, Retired
+
+Meeting = tuple[tuple[BotSpec, ...], Iterator[int]]
+"""A line-up, and the numbers of its sets."""
 
 MATCHES_PER_BOT = 1000
 """The least that each bot plays by default, which places it within about 20 Elo."""
 _CYCLES_PER_PASS = 32
+_CYCLES_PUT_BY = 64
+"""How far those who are present may get ahead of a bot that has not called."""
 _UNLIMITED_SETS = 10**9
 
 
@@ -25,21 +36,25 @@ def default_matches(bots: int, players: int) -> int:
     return cycle * math.ceil(MATCHES_PER_BOT * bots / (cycle * players))
 
 
-class TournamentPlan(Plan):
+class Tournament(Rated):
     """Set n is played by line-up n of the cycle, which repeats."""
 
-    def __init__(self, index: Index, roster: Roster, resumed: bool) -> None:
-        super().__init__()
-        manifest = index.run.manifest
+    kind = "tournament"
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__(means, terms)
+        index, manifest, roster = means.index, self.run.manifest, self._roster
         self.target = manifest.matches
         self.matches = index.tally().matches
-        self._roster = roster
-        self._players = manifest.game.players
+        self._enrol()
         members = {member.bot.name: member for member in roster.members()}
         self._bots = [members[bot.name].bot for bot in manifest.bots]
         self._out = {name for name, member in members.items() if member.retired_for}
-        self._orders: list[Order] = [Expect(bot) for bot in self._bots if bot.remote]
-        self._salt = secrets.token_hex(4) if resumed else ""
+        remote = [bot for bot in self._bots if bot.remote and bot.name not in self._out]
+        self._orders += [Expect(bot) for bot in remote]
+        self._awaited = {bot.name for bot in remote}
+        """Remote bots that have not called yet. The others play meanwhile."""
+        self._salt = secrets.token_hex(4) if terms.resumed else ""
         self._cycle = lineups(len(self._bots), self._players)
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
         roster.reserve_sets(0, above=self._sets)  # Later ladder play numbers its sets after ours.
@@ -49,43 +64,78 @@ class TournamentPlan(Plan):
         all_fit = len(self._bots) * lanes <= manifest.limits.processes
         cycles = -(-self._sets // len(self._cycle))
         self._pass = _CYCLES_PER_PASS if all_fit or manifest.duration else cycles
-        self._work = self._runs(LoggedSets(index.set_numbers(self._sets)))
-        self._current = next(self._work, None)
+        self._work: Iterator[Meeting] | None = self._meetings(
+            LoggedSets(index.set_numbers(self._sets))
+        )
+        self._begun: list[Meeting] = []
+        """Taken from `_work`, and not yet all handed out."""
 
-    def _runs(self, logged: LoggedSets) -> Iterator[tuple[tuple[int, ...], Iterator[int]]]:
-        """Each line-up with its sets, in an order that seldom has to start a process."""
+    def _enrol(self) -> None:
+        enrolled = {member.bot.name for member in self._roster.members()}
+        for bot in (bot for bot in self.run.manifest.bots if bot.name not in enrolled):
+            if not self._roster.has_copy(bot) and (
+                changed := CodeRecord(self.run).changed_files(bot)
+            ):
+                raise InputError(f"{describe_change(bot, changed)}, since it was entered.")
+            self._roster.enrol(bot)
+
+    def conclude(self, index: Index, complain: Complain) -> Standings:
+        standings = self.result(index, complain)
+        save_csv(self.run, standings)
+        return standings
+
+    def _meetings(self, logged: LoggedSets) -> Iterator[Meeting]:
+        """In an order that seldom has to start a process."""
         length = len(self._cycle)
         order = sorted(range(length), key=lambda i: [bot // self._group for bot in self._cycle[i]])
         for start in range(0, self._sets, self._pass * length):
             end = min(start + self._pass * length, self._sets)
             for place in order:
                 numbers = range(start + place + 1, end + 1, length)
-                yield self._cycle[place], (number for number in numbers if number not in logged)
+                lineup = tuple(self._bots[bot] for bot in self._cycle[place])
+                yield lineup, (number for number in numbers if number not in logged)
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        while self._current and not self.is_exhausted():
-            places, numbers = self._current
-            lineup = tuple(self._bots[place] for place in places)
-            has_remote = any(bot.remote for bot in lineup)
-            if has_remote and not remote:
-                return None
-            if not any(bot.name in self._out for bot in lineup):
-                taken = itertools.islice(numbers, -(-matches // self._players))
-                if sets := tuple((n, set_size(n, self._players, self.target)) for n in taken):
-                    return Block(lineup, sets, salt=self._salt if has_remote else "")
-            self._current = next(self._work, None)
+        def can_play(lineup: tuple[BotSpec, ...]) -> bool:
+            return all(not b.remote or (remote and b.name not in self._awaited) for b in lineup)
+
+        while (meeting := self._next_meeting(can_play)) is not None:
+            lineup, numbers = meeting
+            taken = itertools.islice(numbers, -(-matches // self._players))
+            if sets := tuple((n, set_size(n, self._players, self.target)) for n in taken):
+                return Block(lineup, sets, salt=self._salt * any(bot.remote for bot in lineup))
+            self._begun.remove(meeting)
+        return None
+
+    def _next_meeting(self, can_play: Callable[[tuple[BotSpec, ...]], bool]) -> Meeting | None:
+        """The first that can play now. Those that cannot are put by."""
+        for meeting in self._begun:
+            if can_play(meeting[0]):
+                return meeting
+        while self._work and len(self._begun) < _CYCLES_PUT_BY * len(self._cycle):
+            if self._has_too_few():
+                break
+            upcoming = next(self._work, None)
+            if upcoming is None:
+                self._work = None
+            elif not any(bot.name in self._out for bot in upcoming[0]):
+                self._begun.append(upcoming)
+                if can_play(upcoming[0]):
+                    return upcoming
         return None
 
     def is_exhausted(self) -> bool:
-        still_in = sum(bot.name not in self._out for bot in self._bots)
-        return self._current is None or still_in < self._players
+        return (self._work is None and not self._begun) or self._has_too_few()
+
+    def _has_too_few(self) -> bool:
+        return sum(bot.name not in self._out for bot in self._bots) < self._players
 
     def on_retired(self, retired: Retired) -> None:
         if retired.name not in self._out:
             super().on_retired(retired)
             self._out.add(retired.name)
             self._roster.set_retired(retired.name, retired.reason)
+            self._begun = [m for m in self._begun if all(b.name != retired.name for b in m[0])]
 
-    def take_orders(self) -> list[Order]:
-        orders, self._orders = self._orders, []
-        return orders
+    def on_presence(self, name: str, connected: bool) -> None:
+        self._awaited.discard(name)

@@ -1,4 +1,4 @@
-"""The process from which a worker's bots are forked: `python -m arena.launch.fork_server`.
+"""A worker's bots are forked from this process: `python -m arena.launch.fork_server [SCRATCH]`.
 
 Importing gRPC and the SDK takes as long as several hundred rounds, and a ladder starts bots all
 the time. So they are imported here, once. This process runs no bot's code and sees no token.
@@ -14,9 +14,11 @@ import gc
 import importlib
 import json
 import os
+import shutil
 import signal
 import socket
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from arena.launch.supervisor import fork_bot
@@ -32,6 +34,16 @@ def _reap(*_: object) -> None:
             pass
 
 
+@contextlib.contextmanager
+def _reporting_to(worker: int) -> Iterator[None]:
+    """The system's refusal to start a process is not the bot's failure."""
+    try:
+        yield
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.write(worker, f"0 0\nthe system could not start it: {error.strerror}".encode())
+
+
 def _fork_supervisors() -> bytes | None:
     """It returns in each new supervisor, with the kind of bot, and here after the worker."""
     signal.signal(signal.SIGCHLD, _reap)
@@ -43,7 +55,9 @@ def _fork_supervisors() -> bytes | None:
             if kind == RUN_HERE:
                 importlib.import_module("uno_sdk.launch")  # gRPC starts no thread until it is used.
                 gc.freeze()
-            is_supervisor = os.fork() == 0
+            is_supervisor = False
+            with _reporting_to(sockets[0]):
+                is_supervisor = os.fork() == 0
             if is_supervisor:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 os.setsid()
@@ -76,11 +90,16 @@ def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
 def main() -> int:
     kind = _fork_supervisors()
     if kind is None:
+        for scratch in sys.argv[1:]:
+            shutil.rmtree(scratch, ignore_errors=True)
         return 0
     with open(0, "rb", closefd=False) as worker:
         launch = json.loads(worker.readline())
-    fork_bot(launch["name"], launch["output"])
-    return _become_bot(kind, launch)
+    is_bot = False
+    with _reporting_to(0):
+        fork_bot(launch["name"], launch["output"])
+        is_bot = True
+    return _become_bot(kind, launch) if is_bot else 1
 
 
 if __name__ == "__main__":

@@ -7,7 +7,9 @@ import fcntl
 import os
 
 MAX_OUTPUT_BYTES = 4 << 20
-TAIL_BYTES = 4000
+TAIL_BYTES = 128 << 10
+"""Enough for the whole of a Java stack trace, whose cause comes first."""
+_LONGEST_HELD = 4000
 _CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output is dropped]\n"
 
 
@@ -21,7 +23,7 @@ class Output:
     def write_lines(self, data: bytes) -> None:
         """Hold an unfinished line back, or it would be mixed with another process's."""
         data = self._open_line + data
-        whole = data.rfind(b"\n") + 1 if len(data) < TAIL_BYTES else len(data)
+        whole = data.rfind(b"\n") + 1 if len(data) < _LONGEST_HELD else len(data)
         self._open_line = data[whole:]
         self.write(data[:whole])
 

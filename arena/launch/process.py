@@ -15,6 +15,7 @@ from pathlib import Path
 
 from arena.bots.spec import SDK_ARGUMENTS
 from arena.launch import fork_server
+from arena.launch.environment import bot_environment
 
 _SUPERVISOR_PATIENCE = 5.0
 
@@ -33,6 +34,8 @@ class Exit:
     """Negative for a signal, and None if the arena stopped it."""
     output: str
     """The end of what it printed."""
+    lost: str = ""
+    """How the arena's own processes failed, if they did. The bot is then not to blame."""
 
     def __str__(self) -> str:
         if self.status is None:
@@ -48,6 +51,7 @@ class BotProcess:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writer = writer
         self._supervisor = self.pid = 0
+        self._given_up = False
         self.exit = asyncio.create_task(self._wait(reader))
 
     async def _wait(self, reader: asyncio.StreamReader) -> Exit:
@@ -56,9 +60,12 @@ class BotProcess:
             self._supervisor, self.pid = map(int, (await reader.readline() or b"0 0").split())
             report = await reader.read()
         status, newline, output = report.partition(b"\n")
-        if not newline:  # The supervisor itself was killed, so its work falls to us.
+        if not newline:  # The supervisor itself has failed, so its work falls to us.
             _kill_group(self.pid)
-            return Exit(-signal.SIGKILL, "")
+            cause = (
+                status.decode() or f"its {'supervisor' if self.pid else 'fork server'} was killed"
+            )
+            return Exit(None, "", "" if self._given_up else cause)
         return Exit(int(status) if status else None, output.decode(errors="replace").strip())
 
     async def stop(self, patience: float = 0.0) -> Exit:
@@ -69,6 +76,7 @@ class BotProcess:
             self._writer.write_eof()
         await asyncio.wait([self.exit], timeout=_SUPERVISOR_PATIENCE)
         if not self.exit.done():
+            self._given_up = True
             _kill_group(self._supervisor)
             self._writer.close()
         return await asyncio.shield(self.exit)
@@ -83,14 +91,16 @@ def _kill_group(leader: int) -> None:
 class Launcher:
     """Starts bots, through a fork server that it starts when one is needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path | None = None) -> None:
+        """The fork server outlives a killed arena for long enough to remove `scratch`."""
+        self._scratch = [str(scratch)] if scratch else []
         self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     async def start(self, launch: Launch, output: Path) -> BotProcess:
         in_our_python = launch.command[:-1] == [sys.executable, *SDK_ARGUMENTS]
         forkable = in_our_python and sys.platform == "linux"  # macOS's libraries forbid it.
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
             kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE
             socket.send_fds(self._orders(), [kind], [theirs.fileno()])
         reader, writer = await asyncio.open_connection(sock=ours)
@@ -100,8 +110,8 @@ class Launcher:
     def close(self) -> None:
         if self._fork_server:
             (process, orders), self._fork_server = self._fork_server, None
-            orders.close()
             process.kill()
+            orders.close()
             process.wait()
 
     def _orders(self) -> socket.socket:
@@ -110,27 +120,12 @@ class Launcher:
             ours, theirs = socket.socketpair()
             with theirs:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", fork_server.__name__],
+                    [sys.executable, "-P", "-m", fork_server.__name__, *self._scratch],
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
-                    env=bot_environment(dict(os.environ), "", ""),
+                    env=bot_environment(os.environ, "", ""),
                     start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
                 )
             self._fork_server = (process, ours)
         return self._fork_server[1]
-
-
-def bot_environment(inherited: dict[str, str], address: str, token: str) -> dict[str, str]:
-    no_proxy = ",".join(filter(None, [inherited.get("no_proxy"), "127.0.0.1"]))
-    return inherited | {
-        "ARENA_ADDRESS": address,
-        "ARENA_TOKEN": token,
-        "no_proxy": no_proxy,
-        "no_grpc_proxy": no_proxy,
-        "GRPC_ENABLE_FORK_SUPPORT": "0",  # Or a bot that starts a process may be aborted.
-        "PYTHONUNBUFFERED": "1",
-        "PYTHONIOENCODING": "utf-8:backslashreplace",
-        # So that the order of a set of cards is the same in every process, and a seed repeats.
-        "PYTHONHASHSEED": "0",
-    }

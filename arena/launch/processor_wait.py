@@ -11,6 +11,13 @@ import psutil
 _REFRESH_SECONDS = 2.0
 
 
+def family_of(pid: int) -> list[int]:
+    """The process and its descendants."""
+    with contextlib.suppress(psutil.Error):
+        return [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
+    return [pid]
+
+
 class ProcessorWait:
     def __init__(self, pid: int) -> None:
         self._pid = pid
@@ -22,11 +29,13 @@ class ProcessorWait:
     def restart(self, now: float) -> None:
         if now - self._family_at >= _REFRESH_SECONDS:
             self._family_at = now
-            self._family = [self._pid]
-            with contextlib.suppress(psutil.Error):
-                self._family += [p.pid for p in psutil.Process(self._pid).children(recursive=True)]
+            self._family = family_of(self._pid)
         self._start = self._read()
         self._started_at = now
+
+    def seconds_since_birth(self, age: float) -> float:
+        self._family = family_of(self._pid)
+        return self.seconds(age)
 
     def seconds(self, now: float) -> float:
         """The wait since `restart`.

@@ -17,15 +17,20 @@ from arena.bots.snapshot import files_of, take_snapshot
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.launch import sandbox_init
-from arena.launch.process import Launch, bot_environment
+from arena.launch.environment import bot_environment, thread_limits
+from arena.launch.machine import available_cores
+from arena.launch.process import Launch
 
 SCRATCH_BYTES = 64 << 20
 _SYSTEM = [
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
     *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
 ]
-_HOME, _LIBRARY, _SOCKET, _WARDEN = "/bot", "/arena/lib", "/arena/socket", "/arena/warden.py"
+_HOME, _LIBRARY, _SOCKET, _INIT = "/bot", "/arena/lib", "/arena/socket", "/arena/init.py"
+_NAME = "bot"
+"""Of the user, and of the machine."""
 _FIRST_USER = 1 << 30
+_USERS = 4096
 _HOW_TO_GET = (
     "Install it with `apt install bubblewrap`, `dnf install bubblewrap` or "
     "`conda install -c conda-forge bubblewrap`. It runs only on Linux."
@@ -35,16 +40,16 @@ _HOW_TO_GET = (
 class Sandbox:
     """Makes the command that runs a bot confined. `private` is a folder that no bot sees."""
 
-    def __init__(self, private: Path, socket: Path, memory: int, hidden: list[Path]) -> None:
+    def __init__(self, private: Path, memory: int, hidden: list[Path]) -> None:
+        self.socket = private / "socket"
+        """Where the referee is to listen."""
         self._private = private
-        self._socket = socket
         self._memory = memory
         self._hidden = hidden
         self._copies: dict[str, Path] = {}
         self._launches = 0
 
-    def launch(self, bot: BotSpec, token: str, core: int) -> Launch:
-        command = bot.launch_command()
+    def launch(self, bot: BotSpec, token: str, core: int, command: list[str]) -> Launch:
         if bot.kind == "command":
             home = ["--dir", bot.folder, "--chdir", bot.folder]
             for file in files_of(bot):
@@ -54,23 +59,46 @@ class Sandbox:
             home = ["--ro-bind", str(self._copy_of(bot)), _HOME, "--chdir", _HOME]
         shown = _python_folders() | _program_folders(command[0])
         self._launches += 1
-        user = _FIRST_USER + (os.getpid() * 4096 + self._launches) % _FIRST_USER
+        user = _FIRST_USER + (os.getpid() * _USERS + self._launches % _USERS) % _FIRST_USER
         secret = [*self._hidden, self._private, *([Path(bot.folder)] if bot.folder else [])]
         arguments = [
             *_confinement(shown, secret, bot),
             *home,
-            *("--ro-bind", str(self._socket), _SOCKET),
-            *_warden(user, core, self._memory),
+            *self._names(user),
+            *("--ro-bind-try", str(self.socket), _SOCKET),
+            *_init(user, core, self._memory, _SOCKET if bot.command else ""),
             *command,
         ]
         environment = {
+            **thread_limits(os.environ),
+            **dict.fromkeys(["USER", "LOGNAME"], _NAME),
             "PATH": os.environ.get("PATH", os.defpath),
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "PYTHONPATH": _LIBRARY,
+            # Otherwise a JVM sizes its heap by the host's memory, and cannot start on a large one.
+            "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={self._memory} -XX:MaxRAMPercentage=70",
         }
         environment = bot_environment(environment, f"unix:{_SOCKET}", token)
         return Launch(bot.name, arguments, "/", environment)
+
+    def _names(self, user: int) -> list[str]:
+        """Files by which a program finds its user and `localhost`. The host's own stay hidden."""
+        owner, group = (user, user) if os.geteuid() == 0 else (os.getuid(), os.getgid())
+        texts = {
+            "passwd": f"{_NAME}:x:{owner}:{group}::/tmp:/bin/sh",
+            "group": f"{_NAME}:x:{group}:",
+            "hosts": f"127.0.0.1 localhost {_NAME}",
+            "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files",
+        }
+        arguments = []
+        for name, text in texts.items():
+            file = self._private / f"{name}-{owner}"
+            if not file.exists():
+                file.write_text(f"{text}\n")
+                file.chmod(0o644)
+            arguments += ["--ro-bind", str(file), f"/etc/{name}"]
+        return arguments
 
     def _copy_of(self, bot: BotSpec) -> Path:
         """A copy, since the bot's own folder may also hold its rivals, or the run."""
@@ -87,8 +115,8 @@ def check_sandbox() -> None:
     """Refuse unless a sandbox can really start here."""
     if shutil.which("bwrap") is None:
         raise InputError(f"--sandbox needs bubblewrap, and bwrap was not found. {_HOW_TO_GET}")
-    core = min(os.sched_getaffinity(0))
-    probe = [*_confinement(_python_folders(), [], None), *_warden(_FIRST_USER, core, 1 << 30)]
+    core = available_cores()[0]
+    probe = [*_confinement(_python_folders(), [], None), *_init(_FIRST_USER, core, 1 << 30, "")]
     tried = subprocess.run(
         [*probe, sys.executable, "-S", "-c", ""], capture_output=True, text=True, check=False
     )
@@ -102,9 +130,10 @@ def check_sandbox() -> None:
 
 def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> list[str]:
     arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--as-pid-1"]
+    arguments += ["--new-session", "--hostname", _NAME]
     arguments += [f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")]
     if os.geteuid() == 0:
-        # Root is exempt from the cap on processes, so the warden becomes a user of its own.
+        # Root is exempt from the cap on processes, so the first process becomes a user of its own.
         arguments += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
     else:
         arguments += ["--unshare-user"]
@@ -122,7 +151,7 @@ def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> l
         inside = any(path.is_relative_to(folder) and path != folder for folder in visible)
         if inside and path.is_dir() and not (bot and bot.kind == "command"):
             arguments += ["--tmpfs", str(path), "--remount-ro", str(path)]
-    arguments += ["--dir", "/arena", "--dir", _LIBRARY, "--ro-bind", sandbox_init.__file__, _WARDEN]
+    arguments += ["--dir", "/arena", "--dir", _LIBRARY, "--ro-bind", sandbox_init.__file__, _INIT]
     for package in (uno_engine, uno_sdk, sample_bots):
         folder = Path(str(package.__file__)).parent
         if not any(folder.is_relative_to(other) for other in visible):  # An editable install.
@@ -130,9 +159,9 @@ def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> l
     return arguments
 
 
-def _warden(user: int, core: int, memory: int) -> list[str]:
+def _init(user: int, core: int, memory: int, relay: str) -> list[str]:
     read_only = ["--remount-ro", "/dev", "--remount-ro", "/"]
-    return [*read_only, sys.executable, "-I", "-S", _WARDEN, str(user), str(core), str(memory)]
+    return [*read_only, sys.executable, "-I", "-S", _INIT, *map(str, (user, core, memory)), relay]
 
 
 def _show(path: Path) -> list[str]:

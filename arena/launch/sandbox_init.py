@@ -1,6 +1,9 @@
 """The first process inside a sandbox: it sets the limits that bubblewrap does not.
 
-    python warden.py USER CORE MEMORY_BYTES PROGRAM [ARGUMENT...]
+    python sandbox_init.py USER CORE MEMORY_BYTES RELAY PROGRAM [ARGUMENT...]
+
+If RELAY names the referee's socket, the program gets a loopback port that leads to it: some gRPC
+libraries cannot dial a unix socket.
 
 As process 1 it cannot be signalled from inside, and when it exits the whole sandbox dies.
 It is a script, run without site-packages, so it imports nothing of ours.
@@ -16,6 +19,7 @@ import resource
 import signal
 import struct
 import sys
+from collections.abc import Callable
 
 MAX_TASKS = 128
 """Processes and threads together. gRPC alone takes up to about 25."""
@@ -93,19 +97,56 @@ def _confine(user: int, core: int) -> None:
     _prctl(_PR_SET_SECCOMP, 2, struct.pack("HP", len(program) // 8, ctypes.addressof(buffer)))
 
 
-def _memory_in_use() -> int:
-    """The resident memory of all the bot's processes, less the files that they have mapped."""
-    total = 0
-    for name in os.listdir("/proc"):  # noqa: PTH208
-        if name.isdigit() and name != "1":
-            with contextlib.suppress(OSError), open(f"/proc/{name}/status", "rb") as file:  # noqa: PTH123
-                lines = [line for line in file if line.startswith((b"RssAnon", b"RssShmem"))]
-                total += sum(int(line.split()[1]) for line in lines) * 1024
-    return total
+def _memory_of(pid: str, listing: str, kinds: tuple[bytes, ...]) -> int | None:
+    try:
+        with open(f"/proc/{pid}/{listing}", "rb") as file:  # noqa: PTH123
+            sizes = [int(line.split()[1]) * 1024 for line in file if line.startswith(kinds)]
+    except OSError:
+        return None
+    return sum(sizes) if sizes else None
 
 
-def main(user: int, core: int, memory: int, command: list[str]) -> int:
+def _is_over(limit: int) -> bool:
+    """Whether the bot's processes hold more than this, not counting files that they have mapped."""
+    pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]  # noqa: PTH208
+    resident = {pid: _memory_of(pid, "status", (b"RssAnon", b"RssShmem")) or 0 for pid in pids}
+    if sum(resident.values()) <= limit:
+        return False
+    # That counts a shared page once for each process. Shares are slow to read, and can be hidden.
+    shares = (_memory_of(pid, "smaps_rollup", (b"Pss_Anon", b"Pss_Shmem")) for pid in pids)
+    return sum(resident[p] if n is None else n for p, n in zip(pids, shares, strict=True)) > limit
+
+
+def _open_relay(path: str) -> Callable[[], None]:
+    """Listen, and return what starts to carry calls. No thread may run before the fork."""
+    import socket
+    import threading
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    os.environ["ARENA_ADDRESS"] = f"127.0.0.1:{listener.getsockname()[1]}"
+
+    def carry(source: socket.socket, sink: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+        with contextlib.suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+
+    def accept() -> None:
+        while True:
+            with contextlib.suppress(OSError, RuntimeError):  # It may have used up its threads.
+                near, far = listener.accept()[0], socket.socket(socket.AF_UNIX)
+                near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                far.connect(path)
+                for ends in ((near, far), (far, near)):
+                    threading.Thread(target=carry, args=ends, daemon=True).start()
+
+    return threading.Thread(target=accept, daemon=True).start
+
+
+def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> int:
     _confine(user, core)
+    start_relay = _open_relay(relay) if relay else lambda: None
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
     bot = os.fork()
@@ -119,16 +160,17 @@ def main(user: int, core: int, memory: int, command: list[str]) -> int:
         except OSError as error:
             print(f"cannot run {command[0]} in the sandbox: {error.strerror}", file=sys.stderr)
             os._exit(127)
+    start_relay()
     while True:
         signal.sigtimedwait({signal.SIGCHLD}, _POLL_SECONDS)
         while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
             if reaped[0] == bot:
                 status = os.waitstatus_to_exitcode(reaped[1])
                 return status if status >= 0 else 128 - status
-        if _memory_in_use() > memory:
+        if _is_over(memory):
             print(f"[arena: killed for using over {memory >> 20} MiB of memory]", file=sys.stderr)
             return 128 + signal.SIGKILL
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4:]))
+    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4], sys.argv[5:]))

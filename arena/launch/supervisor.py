@@ -27,7 +27,7 @@ def fork_bot(name: str, output_file: str) -> None:
     if bot := os.fork():
         try:
             os.close(printed_end)
-            _keep(bot, printed, Output(output_file))
+            _supervise(bot, printed, Output(output_file))
         finally:
             os._exit(0)
     os.setpgid(0, 0)
@@ -85,15 +85,17 @@ def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
             if reaped[0] == bot:
                 return os.waitstatus_to_exitcode(reaped[1])
         ready = select.select(sources, [], [])[0]
-        if 0 in ready or (signals in ready and set(os.read(signals, 64)) != {signal.SIGCHLD}):
+        if 0 in ready:
             return None
+        if signals in ready and set(os.read(signals, 64)) != {signal.SIGCHLD}:
+            raise SystemExit  # With no report, so that the arena knows the bot is not to blame.
         if printed in ready:
             output.write_lines(data := os.read(printed, 1 << 20))
             if not data:
                 sources.remove(printed)
 
 
-def _keep(bot: int, printed: int, output: Output) -> None:
+def _supervise(bot: int, printed: int, output: Output) -> None:
     try:
         signals, signals_end = os.pipe()
         os.set_blocking(signals_end, False)
@@ -106,4 +108,5 @@ def _keep(bot: int, printed: int, output: Output) -> None:
         _kill_everything(bot)
     unread = select.select([printed], [], [], 0)[0]
     output.finish(os.read(printed, 1 << 20) if unread else b"")
-    os.write(0, f"{'' if status is None else status}\n".encode() + output.tail)
+    with open(0, "wb") as arena:
+        arena.write(f"{'' if status is None else status}\n".encode() + output.tail)

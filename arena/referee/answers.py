@@ -2,27 +2,48 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from arena.referee.faults import ERROR, ILLEGAL, Fault
-from arena.referee.player import Answer
-from uno_engine.actions import ACTIONS
+from uno_engine.actions import Action
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.wire.fields import Fields
+from uno_sdk.wire.fields import DELIMITED, VARINT, Fields, tag
+from uno_sdk.wire.words import read_action
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_ID: Final[i64] = pb.Answer.ID_FIELD_NUMBER
-_ACTION: Final[i64] = pb.Answer.ACTION_FIELD_NUMBER
-_ERROR: Final[i64] = pb.Answer.ERROR_FIELD_NUMBER
-_CALL_UNO: Final[i64] = pb.Answer.CALL_UNO_FIELD_NUMBER
-_THINKING: Final[i64] = pb.Answer.THINKING_US_FIELD_NUMBER
-_TEXTS: Final[dict[bytes, str]] = {action.text.encode(): action.text for action in ACTIONS}
+_ID: Final[i64] = tag(pb.Answer.ID_FIELD_NUMBER, VARINT)
+_ACTION: Final[i64] = tag(pb.Answer.ACTION_FIELD_NUMBER, DELIMITED)
+_ERROR: Final[i64] = tag(pb.Answer.ERROR_FIELD_NUMBER, DELIMITED)
+_CALL_UNO: Final[i64] = tag(pb.Answer.CALL_UNO_FIELD_NUMBER, VARINT)
+_THINKING: Final[i64] = tag(pb.Answer.THINKING_US_FIELD_NUMBER, VARINT)
+
+
+@final
+class Answer:
+    def __init__(
+        self,
+        number: int,
+        action: Action | str,
+        call_uno: bool = True,
+        thinking_us: int = 0,
+        fault: Fault | None = None,
+    ) -> None:
+        self.number = number
+        self.action = action
+        self.call_uno = call_uno
+        self.thinking_us = thinking_us
+        self.fault = fault
+
+
+def is_unknown(request: pb.PlayRequest) -> bool:
+    """Whether it is a message from a later version, and not merely an empty one."""
+    return request.WhichOneof("body") is None and bool(request.ByteSize())
 
 
 def read_answers(request: pb.PlayRequest) -> list[Answer]:
-    """A message that has no body at all is an answer without an id."""
+    """An empty message is an answer without an id."""
     if request.WhichOneof("body") is None:
         return [Answer(0, "")]
     # Protobuf has checked what the bot sent. Only protobuf's own encoding of that is read here.
@@ -36,18 +57,20 @@ def read_answers(request: pb.PlayRequest) -> list[Answer]:
 
 def _read_answer(fields: Fields) -> Answer:
     answer = Answer(0, "", False)
+    is_empty = True
     while fields.step():
-        if fields.number == _ID:
-            answer.number = fields.value
-        elif fields.number == _ACTION:
-            encoded = fields.content()
-            answer.action = _TEXTS.get(encoded) or encoded.decode()
-        elif fields.number == _CALL_UNO:
-            answer.call_uno = fields.value != 0
-        elif fields.number == _THINKING:
-            answer.thinking_us = fields.value
-        elif fields.number == _ERROR:
+        if fields.tag == _ID:
+            answer.number = fields.uint64()
+        elif fields.tag == _ACTION:
+            action = read_action(fields)
+            answer.action = fields.content().decode() if action is None else action
+            is_empty = action is None and not fields.content()
+        elif fields.tag == _CALL_UNO:
+            answer.call_uno = fields.uint32() != 0
+        elif fields.tag == _THINKING:
+            answer.thinking_us = fields.uint32()
+        elif fields.tag == _ERROR:
             answer.fault = Fault(ERROR, fields.content().decode())
-    if not answer.action and answer.fault is None:
+    if is_empty and answer.fault is None:
         answer.fault = Fault(ILLEGAL, "answered with no action")
     return answer

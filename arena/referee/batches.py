@@ -2,19 +2,18 @@
 
 Protobuf merges messages that are written one after another. So each card, action and common
 event is encoded once, by the generated code, as a message with that one field, and a decision
-is those pieces joined. Only lengths and counters are encoded here. The SDK counts on a decision's
-id, table, round, phase, legal actions and hand coming before its other fields.
+is those pieces joined. Only lengths and counters are encoded here.
 """
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, Final, final
+from typing import Any, Final, final
 
 from librt.strings import BytesWriter
 
+from arena.referee.decision_queue import Batch
 from arena.referee.event_cache import EventCache
-from arena.referee.player import Batch
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
@@ -22,11 +21,8 @@ from uno_engine.events import Drew, Event, Judged, RoundEnded
 from uno_engine.hand import first, rest
 from uno_engine.rules import Rules
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.wire.fields import tag as field_tag
+from uno_sdk.wire.fields import DELIMITED, VARINT, tag, varint
 from uno_sdk.wire.messages import PHASE_NUMBERS, write_event, write_rules
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64, u8
 
 MESSAGE_BYTES: Final = 1 << 20
 """A batch is split at about this size, well under what gRPC clients accept by default."""
@@ -36,32 +32,27 @@ def _piece(**field: Any) -> bytes:
     return pb.Decision(**field).SerializeToString()
 
 
-def _add_varint(out: BytesWriter, number: i64) -> None:
-    while True:
-        byte: u8 = int(number if number < 128 else number & 127 | 128)
-        out.append(byte)
-        number >>= 7
-        if not number:
-            return
+def _key(field: int, kind: int) -> bytes:
+    return varint(tag(field, kind))
 
 
-def _add_number(out: BytesWriter, tag: i64, number: i64) -> None:
-    _add_varint(out, tag)
-    _add_varint(out, number)
+def _add_number(out: BytesWriter, key: bytes, number: int) -> None:
+    out.write(key)
+    out.write(varint(number))
 
 
-def _add_message(out: BytesWriter, tag: i64, message: bytes) -> None:
-    _add_number(out, tag, len(message))
+def _add_message(out: BytesWriter, key: bytes, message: bytes) -> None:
+    _add_number(out, key, len(message))
     out.write(message)
 
 
-def _add_packed(out: BytesWriter, tag: i64, numbers: tuple[int, ...]) -> None:
-    size: i64 = 0
+def _add_packed(out: BytesWriter, key: bytes, numbers: tuple[int, ...]) -> None:
+    size = 0
     for number in numbers:
-        size += 1 if number < 128 else (number.bit_length() + 6) // 7
-    _add_number(out, tag, size)
+        size += len(varint(number))
+    _add_number(out, key, size)
     for number in numbers:
-        _add_varint(out, number)
+        out.write(varint(number))
 
 
 def _take(out: BytesWriter) -> bytes:
@@ -70,38 +61,38 @@ def _take(out: BytesWriter) -> bytes:
     return written
 
 
-_BATCH: Final = field_tag(pb.PlayResponse.BATCH_FIELD_NUMBER, True)
-_START: Final = field_tag(pb.Batch.STARTS_FIELD_NUMBER, True)
-_DECISION: Final = field_tag(pb.Batch.DECISIONS_FIELD_NUMBER, True)
-_END: Final = field_tag(pb.Batch.ENDS_FIELD_NUMBER, True)
-_ID: Final = field_tag(pb.Decision.ID_FIELD_NUMBER, False)
-_TABLE: Final = field_tag(pb.Decision.TABLE_FIELD_NUMBER, False)
-_ROUND: Final = field_tag(pb.Decision.ROUND_FIELD_NUMBER, False)
-_SIZES: Final = field_tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, True)
-_SCORES: Final = field_tag(pb.Decision.SCORES_FIELD_NUMBER, True)
-_STOCK: Final = field_tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, False)
-_PENALTY: Final = field_tag(pb.Decision.PENALTY_FIELD_NUMBER, False)
-_SEED: Final = field_tag(pb.MatchStart.SEED_FIELD_NUMBER, False)
-_START_TABLE: Final = field_tag(pb.MatchStart.TABLE_FIELD_NUMBER, False)
-_END_TABLE: Final = field_tag(pb.MatchEnd.TABLE_FIELD_NUMBER, False)
-_END_SCORES: Final = field_tag(pb.MatchEnd.SCORES_FIELD_NUMBER, True)
-_WINNERS: Final = field_tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, True)
-_FORFEITS: Final = field_tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, True)
-_DECISION_EVENT: Final = field_tag(pb.Decision.EVENTS_FIELD_NUMBER, True)
-_END_EVENT: Final = field_tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, True)
-_DREW: Final = field_tag(pb.Event.DREW_FIELD_NUMBER, True)
-_DREW_SEAT: Final = field_tag(pb.Drew.SEAT_FIELD_NUMBER, False)
-_DREW_COUNT: Final = field_tag(pb.Drew.COUNT_FIELD_NUMBER, False)
-_DREW_REASON: Final = field_tag(pb.Drew.REASON_FIELD_NUMBER, True)
-_JUDGED: Final = field_tag(pb.Event.JUDGED_FIELD_NUMBER, True)
-_JUDGED_SEAT: Final = field_tag(pb.Judged.SEAT_FIELD_NUMBER, False)
-_CHALLENGER: Final = field_tag(pb.Judged.CHALLENGER_FIELD_NUMBER, False)
-_GUILTY: Final = field_tag(pb.Judged.GUILTY_FIELD_NUMBER, False)
-_ENDED: Final = field_tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, True)
-_ENDED_WINNER: Final = field_tag(pb.RoundEnded.WINNER_FIELD_NUMBER, False)
-_ENDED_POINTS: Final = field_tag(pb.RoundEnded.POINTS_FIELD_NUMBER, True)
-_ENDED_HAND: Final = field_tag(pb.RoundEnded.HANDS_FIELD_NUMBER, True)
-_ENDED_BLOCKED: Final = field_tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, False)
+_BATCH: Final = _key(pb.PlayResponse.BATCH_FIELD_NUMBER, DELIMITED)
+_START: Final = _key(pb.Batch.STARTS_FIELD_NUMBER, DELIMITED)
+_DECISION: Final = _key(pb.Batch.DECISIONS_FIELD_NUMBER, DELIMITED)
+_END: Final = _key(pb.Batch.ENDS_FIELD_NUMBER, DELIMITED)
+_ID: Final = _key(pb.Decision.ID_FIELD_NUMBER, VARINT)
+_TABLE: Final = _key(pb.Decision.TABLE_FIELD_NUMBER, VARINT)
+_ROUND: Final = _key(pb.Decision.ROUND_FIELD_NUMBER, VARINT)
+_SIZES: Final = _key(pb.Decision.HAND_SIZES_FIELD_NUMBER, DELIMITED)
+_SCORES: Final = _key(pb.Decision.SCORES_FIELD_NUMBER, DELIMITED)
+_STOCK: Final = _key(pb.Decision.STOCK_SIZE_FIELD_NUMBER, VARINT)
+_PENALTY: Final = _key(pb.Decision.PENALTY_FIELD_NUMBER, VARINT)
+_SEED: Final = _key(pb.MatchStart.SEED_FIELD_NUMBER, VARINT)
+_START_TABLE: Final = _key(pb.MatchStart.TABLE_FIELD_NUMBER, VARINT)
+_END_TABLE: Final = _key(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
+_END_SCORES: Final = _key(pb.MatchEnd.SCORES_FIELD_NUMBER, DELIMITED)
+_WINNERS: Final = _key(pb.MatchEnd.WINNERS_FIELD_NUMBER, DELIMITED)
+_FORFEITS: Final = _key(pb.MatchEnd.FORFEITS_FIELD_NUMBER, DELIMITED)
+_DECISION_EVENT: Final = _key(pb.Decision.EVENTS_FIELD_NUMBER, DELIMITED)
+_END_EVENT: Final = _key(pb.MatchEnd.EVENTS_FIELD_NUMBER, DELIMITED)
+_DREW: Final = _key(pb.Event.DREW_FIELD_NUMBER, DELIMITED)
+_DREW_SEAT: Final = _key(pb.Drew.SEAT_FIELD_NUMBER, VARINT)
+_DREW_COUNT: Final = _key(pb.Drew.COUNT_FIELD_NUMBER, VARINT)
+_DREW_REASON: Final = _key(pb.Drew.REASON_FIELD_NUMBER, DELIMITED)
+_JUDGED: Final = _key(pb.Event.JUDGED_FIELD_NUMBER, DELIMITED)
+_JUDGED_SEAT: Final = _key(pb.Judged.SEAT_FIELD_NUMBER, VARINT)
+_CHALLENGER: Final = _key(pb.Judged.CHALLENGER_FIELD_NUMBER, VARINT)
+_GUILTY: Final = _key(pb.Judged.GUILTY_FIELD_NUMBER, VARINT)
+_ENDED: Final = _key(pb.Event.ROUND_ENDED_FIELD_NUMBER, DELIMITED)
+_ENDED_WINNER: Final = _key(pb.RoundEnded.WINNER_FIELD_NUMBER, VARINT)
+_ENDED_POINTS: Final = _key(pb.RoundEnded.POINTS_FIELD_NUMBER, DELIMITED)
+_ENDED_HAND: Final = _key(pb.RoundEnded.HANDS_FIELD_NUMBER, DELIMITED)
+_ENDED_BLOCKED: Final = _key(pb.RoundEnded.BLOCKED_FIELD_NUMBER, VARINT)
 
 _LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
 _HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
@@ -145,11 +136,9 @@ def _encode_event(event: Event) -> bytes:
 _EVENTS: Final = EventCache(_encode_event)
 
 
-def _add_events(out: BytesWriter, tag: i64, seat: Seat) -> None:
-    if seat.draft:  # A fault or a forfeit came before that decision could be sent.
-        seat.bookmark.take_back()
+def _add_events(out: BytesWriter, key: bytes, seat: Seat) -> None:
     for event in seat.bookmark.news():
-        _add_message(out, tag, _EVENTS.get(event))
+        _add_message(out, key, _EVENTS.get(event))
 
 
 @final
@@ -170,12 +159,9 @@ class BatchWriter:
             self._write_start(seat)
             self._close_item(_START, messages)
         for place, seat in enumerate(batch.decisions):
-            if not seat.draft:
-                self.draft(seat)
             _add_number(self._item, _ID, batch.first_id + place)
             _add_number(self._item, _TABLE, seat.handle)
-            self._item.write(seat.draft)
-            seat.draft = b""
+            self._write_decision(seat)
             self._close_item(_DECISION, messages)
         for seat in batch.ends:
             self._write_end(seat)
@@ -184,8 +170,8 @@ class BatchWriter:
             messages.append(self._take_message())
         return messages
 
-    def _close_item(self, tag: i64, messages: list[bytes]) -> None:
-        _add_message(self._batch, tag, _take(self._item))
+    def _close_item(self, key: bytes, messages: list[bytes]) -> None:
+        _add_message(self._batch, key, _take(self._item))
         if len(self._batch) >= MESSAGE_BYTES:
             messages.append(self._take_message())
 
@@ -206,8 +192,7 @@ class BatchWriter:
         _add_number(self._item, _START_TABLE, seat.handle)
         _add_number(self._item, _SEED, match.deals.bot_seed(seat.index))
 
-    def draft(self, seat: Seat) -> None:
-        """Encode all of a decision but its id and table, which are not known until it is sent."""
+    def _write_decision(self, seat: Seat) -> None:
         match = seat.table.match
         state = match.state
         out = self._item
@@ -228,7 +213,7 @@ class BatchWriter:
         out.write(_CLOCKWISE if state.direction == 1 else _ANTICLOCKWISE)
         _add_number(out, _SIZES, match.players)  # No hand reaches 128, so each takes one byte.
         for hand in state.hands:
-            _add_varint(out, hand.size)
+            out.write(varint(hand.size))
         _add_number(out, _STOCK, len(state.stock))
         _add_packed(out, _SCORES, match.scores)
         if state.penalty:
@@ -238,7 +223,6 @@ class BatchWriter:
             out.write(_piece(time_left=self._move_time + seat.bank))
         else:
             out.write(self._plain_time)
-        seat.draft = _take(out)
 
     def _write_end(self, seat: Seat) -> None:
         table = seat.table

@@ -7,6 +7,8 @@ from typing import Final, final
 TICK: Final = 0.010
 """How often the referee reads the time."""
 MAX_GAP: Final = 0.025
+MAX_UNHEARD: Final = 0.050
+"""The most time that counts between two chances for the referee to hear from its bots."""
 MAX_MARGIN: Final = 0.100
 MAX_ROUND_TRIP: Final = 0.500
 """The most that a remote bot's distance adds to its margin."""
@@ -34,8 +36,58 @@ class SteadyTime:
     def __init__(self, wall: float) -> None:
         self._wall = wall
         self.now = 0.0
+        self._limit = MAX_UNHEARD
 
     def read(self, wall: float) -> float:
-        self.now += min(wall - self._wall, MAX_GAP)
+        self.now = min(self.now + min(wall - self._wall, MAX_GAP), self._limit)
         self._wall = wall
         return self.now
+
+    def has_listened(self) -> None:
+        """Messages have had their chance to come and go. Many short stalls add up until they do."""
+        self._limit = self.now + MAX_UNHEARD
+
+
+@final
+class DecisionClock:
+    """The clock of one process. It runs for the oldest open decision alone."""
+
+    def __init__(self, control: TimeControl) -> None:
+        self._control = control
+        self._round_trip = 0.0
+        self._last_arrival = 0.0
+        self._given_back = 0.0
+        self._answers = 0
+        self._seconds = 0.0
+        self._thought_us = 0
+
+    def reset(self, round_trip: float) -> None:
+        self._round_trip = min(round_trip, MAX_ROUND_TRIP)
+        self._given_back = 0.0
+
+    def spent(self, sent_at: float, now: float) -> float:
+        return now - max(sent_at, self._last_arrival) - self._round_trip - self._given_back
+
+    def forgive(self, seconds: float) -> None:
+        self._given_back = min(seconds, MAX_GIVEN_BACK * self._control.move)
+
+    def stop(self, sent_at: float, now: float, thinking_us: int) -> float:
+        """An answer has come: return its time, and start the next decision's."""
+        spent = self.spent(sent_at, now)
+        self._last_arrival = now
+        self._given_back = 0.0
+        self._answers += 1
+        self._thought_us += thinking_us
+        self._seconds += max(spent, 0.0)
+        return spent
+
+    def take_pace(self) -> tuple[int, float]:
+        """The answers since the last call, and the seconds that they were on the clock.
+
+        Small batches are mostly in transit, so it is capped by what the bot says that it took.
+        """
+        most = 2 * self._thought_us / 1e6 if self._thought_us else self._seconds
+        pace = (self._answers, min(self._seconds, most))
+        self._answers = self._thought_us = 0
+        self._seconds = 0.0
+        return pace

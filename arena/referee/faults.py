@@ -12,7 +12,9 @@ CRASH: Final = "crash"
 FAULT_KINDS: Final = (TIMEOUT, ILLEGAL, ERROR, CRASH)
 
 FAULTS_TO_FORFEIT: Final = 3
+FAULTS_TO_PROBATION: Final = 5
 FAULTS_TO_RETIRE: Final = 5
+"""On probation."""
 MAX_REASON: Final = 4000
 
 
@@ -25,18 +27,37 @@ class Fault:
 
 @final
 class Conduct:
-    """One bot's run of faults, over all of its processes."""
+    """One bot's standing, over all of its processes.
 
-    def __init__(self) -> None:
-        self.faults_in_a_row = 0
+    in good standing -> on probation    five faults in a row
+    on probation -> in good standing    a good answer
+    on probation -> retired             five more faults in a row, at the table where it is tested
+
+    Faults at many tables come in a row only because they were asked together. So they cannot
+    retire a bot: on probation it is asked at one table, as `--tables 1` would ask it.
+    """
+
+    def __init__(self, may_return: bool = False) -> None:
+        self.may_return: Final = may_return
+        """It comes back when it likes, so retiring must not spare it its open matches."""
+        self.on_probation = False
         self.retired_for: str | None = None
+        self.tested_at: object = None
+        """On probation, the one table at which it is asked."""
+        self._faults_in_a_row = 0
 
-    def note(self, fault: Fault) -> None:
-        self.faults_in_a_row += 1
-        if self.faults_in_a_row >= FAULTS_TO_RETIRE:
-            self.retire(
-                f"{FAULTS_TO_RETIRE} faults in a row. The last ({fault.kind}): {fault.reason}"
-            )
+    def note_good_answer(self) -> None:
+        self._faults_in_a_row = 0
+        self.on_probation = False
+        self.tested_at = None
+
+    def note_fault(self, fault: Fault, table: object) -> None:
+        if not self.on_probation or table is self.tested_at:
+            self._faults_in_a_row += 1
+        self.on_probation = self._faults_in_a_row >= FAULTS_TO_PROBATION
+        if self._faults_in_a_row >= FAULTS_TO_PROBATION + FAULTS_TO_RETIRE:
+            runs = f"{FAULTS_TO_PROBATION} faults in a row, then {FAULTS_TO_RETIRE} more"
+            self.retire(f"{runs}. The last ({fault.kind}): {fault.reason}")
 
     def retire(self, reason: str) -> None:
         if self.retired_for is None:

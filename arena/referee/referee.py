@@ -1,13 +1,23 @@
-"""All the tables and players of one worker, and whose turn it is to think."""
+"""The referee's face: bytes and the time go in, and bytes and finished tables come out."""
 
 from __future__ import annotations
 
 from typing import Final, final
 
+from google.protobuf.message import DecodeError
+
+from arena.referee.answers import is_unknown, read_answers
+from arena.referee.batches import BatchWriter
 from arena.referee.clock import TimeControl
-from arena.referee.player import Batch, Player
+from arena.referee.decision_queue import Batch
+from arena.referee.faults import CRASH, MAX_REASON, Fault
+from arena.referee.player import PLAYING, SPARE_MESSAGES, Player
+from arena.referee.probation import Probation
 from arena.referee.table import Table
 from uno_engine.match import Match
+from uno_sdk.generated import referee_pb2 as pb
+
+Messages = list[tuple[Player, bytes]]
 
 _WAITS_TO_DOUBLE: Final = 8
 """A batch's claim to a core doubles each time that it has been passed over this often."""
@@ -41,10 +51,14 @@ class Referee:
         self.control = control
         self._cores: list[Cores] = []
         self._remote: list[Player] = []
+        self._players: list[Player] = []
         self._done: list[Table] = []
+        self._probation = Probation(control.bank)
+        self._writer = BatchWriter(control.move)
 
     def add(self, player: Player, cores: Cores | None) -> None:
         """Admit a player that thinks on `cores`, or with None on a machine of its own."""
+        self._players.append(player)
         if cores is None:
             self._remote.append(player)
             return
@@ -53,29 +67,67 @@ class Referee:
         cores.players.append(player)
 
     def remove(self, player: Player) -> None:
-        for players in [self._remote, *[cores.players for cores in self._cores]]:
+        for players in [self._players, self._remote, *[cores.players for cores in self._cores]]:
             if player in players:
                 players.remove(player)
-
-    def players(self) -> list[Player]:
-        return self._remote + [player for cores in self._cores for player in cores.players]
 
     def open_table(self, match: Match, players: list[Player]) -> Table:
         """Start a match, with a player for each seat."""
         return Table(match, [player.inbox for player in players], self.control.bank, self._done)
 
+    def call_off_tables_of(self, player: Player) -> None:
+        for seat in list(player.inbox.seats):
+            seat.table.call_off()
+
+    def receive(self, player: Player, message: bytes, now: float) -> str | None:
+        """Judge a `PlayRequest`. If it is a `Problem`, its text is returned."""
+        try:
+            request = pb.PlayRequest.FromString(message)
+        except DecodeError:
+            player.dismiss(Fault(CRASH, "it sent bytes that are no PlayRequest"))
+            return None
+        count: int = len(request.answers.answers)
+        if count > 2 * player.open_decisions() + SPARE_MESSAGES:
+            player.note_strays(count + player.due_id())  # Too many even to look at.
+        elif count == 0 and is_unknown(request):
+            player.note_unknown(now)
+        else:
+            player.receive(read_answers(request), now)
+        if count == 0 and request.HasField("problem"):
+            return str(request.problem.text[-MAX_REASON:])
+        return None
+
     def take_finished(self) -> list[Table]:
-        """The tables that have closed since the last call, those of retired bots included."""
-        for player in self.players():
-            if player.conduct.retired_for is not None:
+        """The tables that have closed since the last call. A retired bot's are called off."""
+        for player in self._players:
+            if player.conduct.retired_for is None:
+                continue
+            if player.conduct.may_return:
                 for seat in list(player.inbox.seats):
                     seat.table.forfeit(seat)
+            else:
+                self.call_off_tables_of(player)
         finished = self._done.copy()
         self._done.clear()
+        for table in finished:
+            table.seats = []  # They point back at it, and would wait for the cycle collector.
         return finished
+
+    def take_messages(self, now: float) -> Messages:
+        """`PlayResponse`s with the decisions that can be asked. Send them at once."""
+        return self._encode(self.take_batches(now))
+
+    def take_last_messages(self) -> Messages:
+        """The match ends that have not been sent."""
+        playing = [player for player in self._players if player.state == PLAYING]
+        return self._encode([(player, player.take_batch(0.0, False)) for player in playing])
+
+    def review_probation(self) -> None:
+        self._probation.update([player for player in self._players if _on_probation(player)])
 
     def take_batches(self, now: float) -> list[tuple[Player, Batch]]:
         """The decisions that can be sent now. Waiting for a core is off the clock."""
+        self.review_probation()
         batches = [(p, p.take_batch(now)) for p in self._remote if _may_be_asked(p)]
         for cores in self._cores:
             free = cores.count - len([p for p in cores.players if _thinking(p)])
@@ -86,14 +138,21 @@ class Referee:
                 free -= 1 if _thinking(player) else 0
         return batches
 
-    def tick(self, now: float) -> list[tuple[Player, Batch]]:
+    def tick(self, now: float) -> Messages:
         """Judge deadlines, and return the match ends that no decision has come to carry."""
         batches = []
-        for player in self.players():
+        for player in self._players:
             player.check_silence(now)
-            if player.connected and player.inbox.ended and not player.has_decisions():
+            if player.state == PLAYING and player.inbox.ended and not player.has_decisions():
                 batches.append((player, player.take_batch(now, False)))
-        return batches
+        return self._encode(batches)
+
+    def _encode(self, batches: list[tuple[Player, Batch]]) -> Messages:
+        return [(player, m) for player, batch in batches for m in self._writer.write(batch)]
+
+
+def _on_probation(player: Player) -> bool:
+    return player.conduct.on_probation and player.conduct.retired_for is None
 
 
 def _thinking(player: Player) -> bool:

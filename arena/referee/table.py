@@ -5,11 +5,10 @@ Until a table is `over`, exactly one of its seats is waiting on its player for a
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import final
 
 from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
-from uno_engine.actions import passive
+from uno_engine.actions import Action, passive
 from uno_engine.match import Bookmark, Match
 
 
@@ -24,8 +23,6 @@ class Inbox:
         """Decisions not yet sent."""
         self.ended: list[Seat] = []
         """Match ends not yet sent."""
-        self.on_waiting: Callable[[Seat], None] | None = None
-        """Called as each decision arises, which is when it is cheapest to encode."""
 
 
 @final
@@ -43,8 +40,7 @@ class Seat:
         self.forgot = False
         """The bot was restarted after it had been told of this table."""
         self.sent_at = 0.0
-        self.draft = b""
-        """Its open decision, if that has been encoded and not yet sent."""
+        self.has_answered_well = False
 
     def is_due(self) -> bool:
         """Whether the table still wants this seat's answer."""
@@ -54,7 +50,6 @@ class Seat:
         self.handle = handle
         if self.forgot:
             self.forgot = False
-            self.draft = b""
             self.bookmark.rewind()
             self.table.restarts.append((self.index, self.table.match.decisions + 1))
 
@@ -65,6 +60,8 @@ class Table:
         self.match = match
         self.seats = [Seat(self, index, inbox, bank) for index, inbox in enumerate(inboxes)]
         self.over = False
+        self.called_off = False
+        """It was ended early, and has no result."""
         self.winners: list[int] = []
         self.forfeits: list[int] = []
         self.faults: list[tuple[int, int, Fault]] = []
@@ -78,7 +75,7 @@ class Table:
             seat.inbox.seats[seat] = None
         self._advance()
 
-    def play(self, action: str, call_uno: bool, thinking_us: int) -> None:
+    def play(self, action: Action | str, call_uno: bool, thinking_us: int) -> None:
         """Answer the open decision. An illegal action raises ValueError and changes nothing."""
         self.match.apply(action, call_uno)
         self.thinking_us.append(thinking_us)
@@ -99,8 +96,13 @@ class Table:
         """Give up a retired bot's seat, whoever's decision is open."""
         if seat.is_due():
             self._mark_forfeit(seat)
-            if len(self.seats) == 2 or self.match.seat == seat.index:
+            if self.match.players == 2 or self.match.seat == seat.index:
                 self._advance()
+
+    def call_off(self) -> None:
+        if not self.over:
+            self.called_off = True
+            self._close()
 
     def _mark_forfeit(self, seat: Seat) -> None:
         seat.forfeited = True
@@ -113,13 +115,14 @@ class Table:
             seat = self.seats[match.seat]
             if len(match.legal_actions) > 1 and not seat.forfeited:
                 seat.inbox.waiting.append(seat)
-                if seat.inbox.on_waiting is not None:
-                    seat.inbox.on_waiting(seat)
                 return
             match.apply(match.legal_actions[0])
             self.thinking_us.append(None)
+        self._close()
+
+    def _close(self) -> None:
         self.over = True
-        self.winners = match.winners(self.forfeits)
+        self.winners = self.match.winners(self.forfeits)
         for seat in self.seats:
             del seat.inbox.seats[seat]
             seat.inbox.ended.append(seat)

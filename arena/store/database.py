@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.bots.scratch import scratch_folder
 from arena.store.run import NewerFormatError
 
 
 def open_for_writing(path: Path | None, schema: str, version: int) -> sqlite3.Connection:
     """Open the database, and create it if need be. With None it is a temporary one."""
-    db = sqlite3.connect(path or "", timeout=30, isolation_level=None, check_same_thread=False)
+    db = _open(path.resolve().as_uri() if path else "", path, version)
     try:
-        _check_version(db, path, version)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         with transaction(db):
@@ -29,7 +30,23 @@ def open_for_writing(path: Path | None, schema: str, version: int) -> sqlite3.Co
 
 
 def open_for_reading(path: Path, version: int) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?mode=ro"
+    """A kill can leave a journal that only a writer may roll back. A private copy is read then."""
+    try:
+        return _open(f"{path.resolve().as_uri()}?mode=ro", path, version)
+    except sqlite3.OperationalError:
+        if not path.is_file():
+            raise
+    with scratch_folder() as scratch:
+        for ending in ("", "-journal", "-wal"):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(f"{path}{ending}", scratch / f"copy{ending}")
+        with contextlib.closing(_open((scratch / "copy").as_uri(), path, version)) as mended:
+            private = _open("", path, version)
+            mended.backup(private)
+            return private
+
+
+def _open(uri: str, path: Path | None, version: int) -> sqlite3.Connection:
     db = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
     try:
         _check_version(db, path, version)
@@ -37,6 +54,17 @@ def open_for_reading(path: Path, version: int) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def check_whole(db: sqlite3.Connection) -> None:
+    """Raise sqlite3.DatabaseError if any page is damaged."""
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise sqlite3.DatabaseError("database disk image is malformed")
+
+
+def delete(path: Path) -> None:
+    for ending in ("-journal", "-wal", "-shm", ""):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
 def close(db: sqlite3.Connection) -> None:

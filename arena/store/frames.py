@@ -17,7 +17,6 @@ from arena.store.records import MAX_LINE_BYTES
 
 FRAME_BYTES = 256 << 10
 """The text after which a frame is closed. Damage costs a whole frame."""
-_COMPRESSOR = zstandard.ZstdCompressor(level=1, write_checksum=True)
 _MAGIC = zstandard.FRAME_HEADER
 _STEP = 1024
 """Compressed bytes fed at a time. At worst they unpack to 32 MiB."""
@@ -42,7 +41,7 @@ class Damage:
 
 
 def compress(lines: list[bytes]) -> bytes:
-    return _COMPRESSOR.compress(b"".join(lines))
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(b"".join(lines))
 
 
 def read_frames(path: Path, start: int = 0) -> Iterator[Frame | Damage]:

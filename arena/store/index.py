@@ -6,7 +6,6 @@ got, so it can catch up after a crash, and if it is deleted it is made again fro
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import itertools
 import sqlite3
@@ -34,10 +33,11 @@ CREATE TABLE matches (
     bots TEXT, winners TEXT, scores TEXT, rounds INTEGER, faults INTEGER
 )"""
 _ADD_SUMS = (
-    f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT DO UPDATE SET "
+    f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
 )
 _CATCH_UP_SETS = 5000
+_DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, TypeError, UnicodeError)
 _read_outcome = msgspec.json.Decoder(Outcome).decode
 
 PlacedSet = tuple[int, list[Summary]]
@@ -88,6 +88,11 @@ class Index:
     def log_end(self) -> int:
         return int(self.db.execute("SELECT log_end FROM progress").fetchone()[0])
 
+    def check_whole(self) -> None:
+        """Raise one of `_DAMAGE` unless it can all be read."""
+        database.check_whole(self.db)
+        self.tally()
+
     def add(self, sets: list[PlacedSet], log_end: int) -> None:
         added = Tally()
         rows = []
@@ -107,7 +112,7 @@ class Index:
             self.db.executemany(_ADD_SUMS, sums)
             self.db.executemany(
                 "INSERT INTO outcomes VALUES (?, ?) "
-                "ON CONFLICT DO UPDATE SET sets = sets + excluded.sets",
+                "ON CONFLICT (outcome) DO UPDATE SET sets = sets + excluded.sets",
                 [(msgspec.json.encode(key).decode(), n) for key, n in added.outcomes.items()],
             )
             self.db.execute(
@@ -229,25 +234,47 @@ def _log_size(run: Run) -> int:
     return run.log.stat().st_size if run.log.exists() else 0
 
 
-def open_index_for_writing(run: Run) -> Index:
+def open_index_for_writing(run: Run, complain: Complain = lambda problem: None) -> Index:
+    """A damaged one is begun again. `catch_up` then fills it from the log."""
+    db = None
     try:
-        return Index(run, database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT))
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-            raise
-        run.index.unlink()
-        return Index(run, database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT))
+        db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
+        Index(run, db).check_whole()
+    except _DAMAGE:
+        if db:
+            db.close()
+        database.delete(run.index)
+        db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
+        complain(f"{run.index} was damaged, and is made again from the log.")
+    return Index(run, db)
 
 
 def read_index(run: Run, complain: Complain) -> Index:
-    """The index, to read. If it is missing or behind the log, a private copy is brought level."""
+    """The index, to read. If it is missing, damaged or behind the log, a private one is made."""
+    playing = run.is_playing()
+    stored = _stored_index(run, playing, complain)
+    if stored and (playing or stored.log_end == _log_size(run)):
+        return stored
     copy = Index(run, database.open_for_writing(None, _SCHEMA, INDEX_FORMAT))
-    with contextlib.suppress(sqlite3.Error):
-        stored = Index(run, database.open_for_reading(run.index, INDEX_FORMAT))
-        if stored.log_end == _log_size(run) or run.is_playing():
-            copy.db.close()
-            return stored
+    if stored:
         stored.db.backup(copy.db)
         stored.db.close()
     copy.catch_up(complain)
     return copy
+
+
+def _stored_index(run: Run, playing: bool, complain: Complain) -> Index | None:
+    db = None
+    try:
+        db = database.open_for_reading(run.index, INDEX_FORMAT)
+        if playing:  # Its writer has checked it, but may not have made its tables yet.
+            db.execute("SELECT log_end FROM progress")
+        else:
+            Index(run, db).check_whole()
+    except _DAMAGE:
+        if db:
+            db.close()
+        if run.index.exists() and run.index.stat().st_size and _log_size(run) and not playing:
+            complain(f"{run.index} is damaged, so the log is read instead. You may delete it.")
+        return None
+    return Index(run, db)

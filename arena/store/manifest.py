@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from typing import Literal
 
 import msgspec
 
@@ -27,6 +27,11 @@ class Game(msgspec.Struct, frozen=True):
     def engine_rules(self) -> Rules:
         return Rules(dict(self.rules))
 
+    def has_rules(self, rules: dict[str, bool | int | str]) -> bool:
+        """By their meaning: what was stored before an option existed does not name it."""
+        ours = self.rules
+        return rules == ours or stored_rules(rules) == stored_rules(ours)
+
     @property
     def move_seconds(self) -> float:
         return math.inf if self.move_time is None else self.move_time
@@ -41,6 +46,8 @@ class Limits(msgspec.Struct, frozen=True):
     sandbox: bool = False
     memory_limit: int = 1 << 30
     start_time: float = 30.0
+    join_time: float = 600.0
+    """How long to wait for a remote bot's first call, or for a cluster's worker."""
 
 
 class Test(msgspec.Struct, frozen=True):
@@ -54,7 +61,8 @@ class Manifest(msgspec.Struct, frozen=True):
     format: int
     version: str
     """Of the package that made it."""
-    kind: Literal["host", "compare", "tournament", "ladder", "check"]
+    kind: str
+    """Names its class in `arena.formats`."""
     created: str
     game: Game
     limits: Limits = Limits()
@@ -65,11 +73,22 @@ class Manifest(msgspec.Struct, frozen=True):
     test: Test | None = None
     rejected: dict[str, str] = {}
     """A tournament's broken entries, each with the reason."""
+    mixes_rules: bool = False
+    """Whether its matches may have rules of their own."""
 
     def admits(self, rules: dict[str, bool | int | str], players: int) -> bool:
-        """Whether a match belongs in this run. Only a check mixes rules."""
-        return players == self.game.players and (rules == self.game.rules or self.kind == "check")
+        """Whether a match belongs in this run."""
+        return players == self.game.players and (self.mixes_rules or self.game.has_rules(rules))
 
-    @property
-    def rated(self) -> bool:
-        return self.kind in ("ladder", "tournament")
+
+def stored_rules(options: dict[str, bool | int | str]) -> Rules | None:
+    """None if this version does not know one of them."""
+    return _rules_of(tuple(options.items()))
+
+
+@functools.lru_cache(maxsize=64)
+def _rules_of(options: tuple[tuple[str, bool | int | str], ...]) -> Rules | None:
+    try:
+        return Rules(dict(options))
+    except ValueError:
+        return None

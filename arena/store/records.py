@@ -1,104 +1,22 @@
-"""A line of a match log, as it is read. Nothing here needs the engine."""
+"""A line of a match log, as it is read."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
 from arena.referee.faults import FaultKind
+from arena.store.events import read_event
+from arena.store.manifest import stored_rules
+from uno_engine import Rules
+from uno_engine.events import Acted, Event, RoundStarted
 
 LOG_FORMAT = 1
 MAX_LINE_BYTES = 64 << 20
 
 Seat = Annotated[int, msgspec.Meta(ge=0, lt=10)]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
-_COLORED = [color + rank for color in "RYGB" for rank in "0123456789SRD"]
-_ACTIONS = [
-    *_COLORED,
-    *(f"{name}:{color}" for name in ("W", "W4", "color") for color in "RYGB"),
-    *(f"{color}7>{seat}" for color in "RYGB" for seat in range(10)),
-    *("draw", "pass", "accept", "challenge", "catch"),
-]
-if TYPE_CHECKING:
-    CardText = str
-    ActionText = str
-else:
-    CardText = Literal[(*_COLORED, "W", "W4")]
-    ActionText = Literal[tuple(_ACTIONS)]
-
-
-class _Event(msgspec.Struct, tag_field="type", gc=False):
-    pass
-
-
-class RoundStarted(_Event, tag="round_started"):
-    dealer: Seat
-
-
-class TurnedUp(_Event, tag="turned_up"):
-    card: CardText
-    returned: bool
-
-
-class Acted(_Event, tag="acted"):
-    seat: Seat
-    action: ActionText
-    phase: Literal["turn", "drawn", "penalty", "catch", "jump_in", "color"]
-    called_uno: bool
-
-
-class Drew(_Event, tag="drew"):
-    seat: Seat
-    count: Annotated[int, msgspec.Meta(ge=0, lt=108)]
-    cards: list[CardText]
-    reason: Literal["deal", "turn", "penalty", "challenge", "uno"]
-
-
-class Judged(_Event, tag="judged"):
-    seat: Seat
-    challenger: Seat
-    guilty: bool
-    cards: list[CardText]
-
-
-class Skipped(_Event, tag="skipped"):
-    seat: Seat
-    passed_over: bool
-
-
-class Reversed(_Event, tag="reversed"):
-    direction: int
-
-
-class HandsMoved(_Event, tag="hands_moved"):
-    sources: list[Seat]
-    hands: list[list[CardText]]
-
-
-class Reshuffled(_Event, tag="reshuffled"):
-    count: Count
-
-
-class RoundEnded(_Event, tag="round_ended"):
-    winner: Seat
-    points: list[Count]
-    hands: list[list[CardText]]
-    blocked: bool
-
-
-LoggedEvent = (
-    RoundStarted
-    | TurnedUp
-    | Acted
-    | Drew
-    | Judged
-    | Skipped
-    | Reversed
-    | HandsMoved
-    | Reshuffled
-    | RoundEnded
-)
 
 
 class LoggedFault(msgspec.Struct, gc=False):
@@ -157,39 +75,41 @@ class PlayedSet(msgspec.Struct, gc=False):
     matches: list[Summary]
 
 
-class Record(Header, gc=False):
+class _Line(Summary, gc=False):
     thinking_us: list[Count | None]
-    rounds: list[list[LoggedEvent]]
-
-    def __post_init__(self) -> None:
-        """Whether it keeps to the rules is for `arena verify`. This makes it safe to follow."""
-        super().__post_init__()
-        players, actions = len(self.bots), 0
-        for events in self.rounds:
-            if not events or not isinstance(events[0], RoundStarted):
-                raise ValueError("a round does not begin with round_started")
-            for event in events:
-                actions += type(event) is Acted
-                if not _fits(event, players):
-                    raise ValueError(f"{event} does not fit a table of {players}")
-        if actions != len(self.thinking_us):
-            raise ValueError(f"it has {actions} actions, {len(self.thinking_us)} thinking times")
 
 
-def _fits(event: LoggedEvent, players: int) -> bool:
-    if type(event) is Acted:
-        return event.seat < players and (">" not in event.action or int(event.action[3]) < players)
-    match event:
-        case Drew(seat) | Skipped(seat) | RoundStarted(seat):
-            return seat < players
-        case Judged(seat, challenger):
-            return max(seat, challenger) < players
-        case HandsMoved(sources, hands):
-            return sorted(sources) == list(range(players)) and len(hands) == players
-        case RoundEnded(winner, points, hands):
-            return winner < players == len(points) == len(hands)
-    return True
+class Record(Header, gc=False):
+    thinking_us: list[int | None]
+    rounds: list[list[Event]]
+
+    def engine_rules(self) -> Rules:
+        rules = stored_rules(self.rules)
+        if rules is None:
+            raise ValueError("its rules are not known to this version")
+        return rules
+
+    def actions(self) -> list[Acted]:
+        """The answer to each decision."""
+        return [event for events in self.rounds for event in events if isinstance(event, Acted)]
 
 
 read_summary = msgspec.json.Decoder(Summary).decode
-read_record = msgspec.json.Decoder(Record).decode
+_read_line = msgspec.json.Decoder(_Line).decode
+_split_round = msgspec.json.Decoder(list[msgspec.Raw]).decode
+
+
+def read_record(text: bytes) -> Record:
+    """Raises ValueError, or msgspec's DecodeError."""
+    line = _read_line(text)
+    players = len(line.bots)
+    rounds = [[read_event(bytes(e), players) for e in _split_round(raw)] for raw in line.rounds]
+    if not all(events and isinstance(events[0], RoundStarted) for events in rounds):
+        raise ValueError("a round does not begin with round_started")
+    fields = msgspec.structs.asdict(line)
+    fields["rounds"] = rounds
+    record = Record(**fields)
+    if (actions := len(record.actions())) != len(record.thinking_us):
+        raise ValueError(f"it has {actions} actions, {len(record.thinking_us)} thinking times")
+    record.engine_rules()
+    return record

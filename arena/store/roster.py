@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from arena.bots.snapshot import take_snapshot, with_digest
+from arena.bots.scratch import scratch_folder
+from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
 from arena.store import database
@@ -21,6 +20,7 @@ from arena.store.manifest import Limits
 from arena.store.run import Run, file_name
 from uno_engine.spelling import unknown
 
+ROSTER_FILE = "ladder.sqlite"
 ROSTER_FORMAT = 1
 _SCHEMA = """
 CREATE TABLE bots (name TEXT UNIQUE, family TEXT, spec TEXT, retired_for TEXT);
@@ -68,32 +68,68 @@ class Roster:
         argument = home if bot.kind == "folder" else home / bot.file
         return replace(bot, folder=str(home.resolve()), argument=str(argument))
 
-    def add(self, bot: BotSpec, even_if_known: bool = False) -> tuple[BotSpec, bool]:
-        """Returns the member, and whether it is new. Its name may have gained a version."""
-        snapshots = self._run.folder / "bots"
-        snapshots.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".adding-", dir=snapshots) as scratch:
-            draft = Path(scratch, "bot")
-            # The copy is what is hashed, in case the original is edited meanwhile.
-            bot = with_digest(take_snapshot(bot, draft))
-            with database.transaction(self._db):
-                members = self.members()
-                for member in members if not even_if_known else ():
-                    same_remote = bot.remote and member.bot.remote and member.family == bot.name
-                    if same_remote or (not bot.remote and member.bot.digest == bot.digest):
-                        return member.bot, False
-                family, names, version = bot.name, {member.bot.name for member in members}, 1
-                while bot.name in names:
-                    version += 1
-                    bot = replace(bot, name=f"{family}@{version}")
-                if draft.exists():
-                    home = snapshots / file_name(bot.name)
-                    shutil.rmtree(home, ignore_errors=True)  # Left by an `add` that was killed.
-                    draft.rename(home)
-                    bot = replace(bot, folder=f"bots/{home.name}")
-                row = (bot.name, family, msgspec.json.encode(bot).decode())
-                self._db.execute("INSERT INTO bots VALUES (?, ?, ?, NULL)", row)
-        return bot, True
+    def find(self, bot: BotSpec) -> BotSpec | None:
+        """The member with the same code and parameters, or for a remote bot the same name."""
+        for member in self.members():
+            same_remote = bot.remote and member.bot.remote and member.family == bot.name
+            if same_remote or (not bot.remote and member.bot.digest == bot.digest):
+                return member.bot
+        return None
+
+    def add(self, bot: BotSpec, in_the_log: Collection[str]) -> tuple[BotSpec, bool]:
+        """Returns the member, and whether it is new. Its name may have gained a version.
+
+        It never takes a name that has a record or a copy, even if the roster has been lost.
+        """
+        with self._drafting(bot) as draft, database.transaction(self._db):
+            if known := self.find(bot):
+                return known, False
+            family, version = bot.name, 1
+            taken = {*in_the_log, *(member.bot.name for member in self.members())}
+            while bot.name in taken or self._home(bot).exists():
+                version += 1
+                bot = replace(bot, name=f"{family}@{version}")
+            return self._insert(bot, family, draft), True
+
+    def enrol(self, bot: BotSpec) -> None:
+        """Add a tournament's entry under its own name. If it has a copy already, that stays."""
+        has_copy = self.has_copy(bot)
+        with self._drafting(None if has_copy else bot) as draft, database.transaction(self._db):
+            self._insert(bot, bot.name, draft)
+
+    def has_copy(self, bot: BotSpec) -> bool:
+        return self._home(bot).exists()
+
+    def _home(self, bot: BotSpec) -> Path:
+        return self._run.folder / "bots" / file_name(bot.name)
+
+    @contextlib.contextmanager
+    def _drafting(self, bot: BotSpec | None) -> Iterator[Path]:
+        """Copied beside its place first, so that a copy is whole or not there."""
+        (self._run.folder / "bots").mkdir(exist_ok=True)
+        with scratch_folder(self._run.folder / "bots") as scratch:
+            if bot:
+                take_snapshot(bot, scratch / "bot")
+            yield scratch / "bot"
+
+    def _insert(self, bot: BotSpec, family: str, draft: Path) -> BotSpec:
+        if draft.exists():
+            draft.rename(self._home(bot))
+        if bot.kind not in ("command", "remote"):
+            bot = replace(bot, folder=f"bots/{self._home(bot).name}")
+        row = (bot.name, family, msgspec.json.encode(bot).decode())
+        self._db.execute("INSERT INTO bots VALUES (?, ?, ?, NULL)", row)
+        return bot
+
+    def set_token(self, name: str, token_hash: str) -> None:
+        with database.transaction(self._db):
+            bots = {member.bot.name: member.bot for member in self.members()}
+            if name not in bots:
+                raise InputError(unknown("bot", name, bots))
+            if not bots[name].remote:
+                raise InputError(f"{name} is run by the arena. Only a remote bot has a token.")
+            spec = msgspec.json.encode(replace(bots[name], token_hash=token_hash)).decode()
+            self._db.execute("UPDATE bots SET spec = ? WHERE name = ?", (spec, name))
 
     def set_retired(self, name: str, reason: str | None) -> None:
         """Retire a bot, or with None bring it back."""
@@ -121,17 +157,25 @@ class Roster:
 
 @contextlib.contextmanager
 def open_roster(run: Run, *, writing: bool) -> Iterator[Roster]:
-    if not run.manifest.rated:
-        raise InputError(f"{run.folder} is a run of `arena {run.manifest.kind}`, not a ladder.")
-    path = run.folder / "ladder.sqlite"
+    """To a reader, one that is lost or damaged is empty: the results are all in the log."""
+    path = run.folder / ROSTER_FILE
     try:
-        if writing or not path.exists():
-            db = database.open_for_writing(path if writing else None, _SCHEMA, ROSTER_FORMAT)
-        else:
-            db = database.open_for_reading(path, ROSTER_FORMAT)
+        db = database.open_for_writing(path, _SCHEMA, ROSTER_FORMAT) if writing else _to_read(run)
         try:
             yield Roster(run, db)
         finally:
-            database.close(db)
+            database.close(db) if writing else db.close()
     except (sqlite3.Error, msgspec.DecodeError) as error:
-        raise ArenaError(f"cannot use {path}: {error}.") from None
+        advice = "" if isinstance(error, sqlite3.OperationalError) else " Restore it, or delete it."
+        raise ArenaError(f"cannot use {path}: {error}.{advice}") from None
+
+
+def _to_read(run: Run) -> sqlite3.Connection:
+    with contextlib.ExitStack() as failing, contextlib.suppress(sqlite3.Error, msgspec.DecodeError):
+        db = database.open_for_reading(run.folder / ROSTER_FILE, ROSTER_FORMAT)
+        failing.callback(db.close)
+        database.check_whole(db)
+        Roster(run, db).members()
+        failing.pop_all()
+        return db
+    return database.open_for_writing(None, _SCHEMA, ROSTER_FORMAT)

@@ -7,11 +7,14 @@ import fcntl
 import hashlib
 import os
 import re
+import secrets
+import shutil
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -21,6 +24,7 @@ from arena.store.manifest import RUN_FORMAT, Manifest
 
 MANIFEST = "run.json"
 _MAX_MANIFEST_BYTES = 4 << 20
+T = TypeVar("T")
 
 
 class Versioned(msgspec.Struct):
@@ -56,11 +60,34 @@ class Run:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Be the run's one writer. The lock goes with the process, however that ends."""
-        with (self.folder / MANIFEST).open("rb") as file:
+        with (self.folder / MANIFEST).open("r+b") as file:  # NFS locks only for a writer.
             # A reader's look at the lock holds it for an instant, so try for a little while.
             if not any(_lock(file.fileno(), fcntl.LOCK_EX, pause=0.02) for _ in range(10)):
                 raise ArenaError(f"{self.folder} is already being played by another arena.")
             yield
+
+    def read_note(self, name: str, kind: type[T]) -> T | None:
+        """One of the small JSON files that a run may have."""
+        path = self.folder / name
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=kind)
+        except FileNotFoundError:
+            return None
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path} is damaged: {error}") from None
+
+    def write_note(self, name: str, note: object) -> None:
+        self.write_whole(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
+
+    def write_whole(self, name: str, content: bytes) -> None:
+        """A reader, or a kill, meets the old file or the new one."""
+        draft = self.folder / f".{name}.{secrets.token_hex(4)}"
+        try:
+            draft.write_bytes(content)
+            draft.replace(self.folder / name)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise ArenaError(f"cannot write {self.folder / name}: {error.strerror}.") from None
 
     def is_playing(self) -> bool:
         with (self.folder / MANIFEST).open("rb") as file:
@@ -102,6 +129,8 @@ def open_run(folder: Path) -> Run:
         if found > RUN_FORMAT:
             raise NewerFormatError(path, found, RUN_FORMAT)
         manifest = msgspec.json.decode(text, type=Manifest)
+        if b'"mixes_rules"' not in text:  # Release 0.1 told it by the kind.
+            manifest = msgspec.structs.replace(manifest, mixes_rules=manifest.kind == "check")
         manifest.game.engine_rules().check_players(manifest.game.players)
     except (msgspec.DecodeError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
@@ -144,6 +173,29 @@ def create_run(folder: Path | None, manifest: Manifest) -> Run:
     except OSError as error:
         raise InputError(f"cannot write to {folder or 'runs'}: {error.strerror}.") from None
     return Run(folder, manifest)
+
+
+@contextlib.contextmanager
+def new_run(out: Path | None, manifest: Manifest) -> Iterator[Run]:
+    """A new run's folder, which is taken away again if bad input stops it before any match."""
+    existed = out is not None and out.exists()
+    run = create_run(out, manifest)
+    try:
+        yield run
+    except InputError:
+        if not run.log.exists() or run.log.stat().st_size == 0:
+            discard(run, keep_folder=existed)
+        raise
+
+
+def discard(run: Run, keep_folder: bool = False) -> None:
+    for path in run.folder.iterdir():
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if not keep_folder:
+        run.folder.rmdir()
+        if run.folder.parent == Path("runs"):
+            with contextlib.suppress(OSError):
+                run.folder.parent.rmdir()
 
 
 def _publish(draft: Path, target: Path) -> None:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from arena.referee.faults import FAULT_KINDS
 from arena.store.records import Record, Summary
 
 Outcome = tuple[tuple[str, ...], tuple[float, ...], int]
 """How a set came out: its bots in name order, the wins of each, and its number of matches."""
+HeadToHead = dict[str, dict[str, dict[str, Any]]]
+"""For each two bots that met: their `matches` together, and the `wins` of the first in those."""
 
 
 @dataclass(slots=True)
@@ -64,6 +67,16 @@ class Tally:
             if name in names:
                 scores[round(wins[names.index(name)] / size, 9)] += count * size / len(names)
         return scores
+
+    def head_to_head(self) -> HeadToHead:
+        table: HeadToHead = {}
+        for (names, wins, size), sets in self.outcomes.items():
+            for place, name in enumerate(names):
+                for other in sorted(set(names) - {name}):
+                    met = table.setdefault(name, {}).setdefault(other, {"matches": 0, "wins": 0.0})
+                    met["matches"] += sets * size
+                    met["wins"] = round(met["wins"] + sets * wins[place], 6)
+        return table
 
 
 def outcome_of(bots: list[str], winners: list[list[str]]) -> Outcome:

@@ -33,7 +33,7 @@ class LogWriter:
         """A wait for the disk, the sets that it covers, and where they end."""
         self._failed = False
         with self._disk_errors():
-            self.index = open_index_for_writing(run)
+            self.index = open_index_for_writing(run, complain)
             reader = self.index.catch_up(complain)
             if reader.newer:
                 raise reader.newer

@@ -1,18 +1,42 @@
 """Shorter forms of why a bot faulted or was retired."""
 
+import itertools
 import re
 
 _CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
 OUTPUT_FOLLOWS = ". The end of its output:"
+_TRACEBACK = "Traceback (most recent call last):"
+_NAMES_A_CAUSE = re.compile(
+    r"""Exception in thread ".*?" \S|Caused by: |panic: |fatal error: |thread '.*' panicked"""
+    r"|[\w.$]*(Error|Exception)( \[\w+\])?(: |$)|\s*what\(\): |\[arena: "
+)
+"""How Java, Go, Rust, JavaScript and C++ begin the line that says why a program died."""
+_MANY_FRAMES = re.compile(r"((?:^[ \t]+at .*\n?){3})(?:^[ \t]+at .*\n?)+", re.MULTILINE)
+_MAX_BRIEF = 500
+_MAX_OUTPUT = 2500
+
+
+def with_output(what: str, output: str) -> str:
+    """A reason, with the end of what the bot printed. Long stacks would push the cause out."""
+    shorter = _MANY_FRAMES.sub("\\1\t…\n", output).rstrip()
+    return f"{what}{OUTPUT_FOLLOWS}\n{shorter[-_MAX_OUTPUT:]}" if shorter else what
 
 
 def brief(reason: str) -> str:
-    """A reason on one line: what happened, and the end of any traceback."""
-    lines = [line.strip() for line in reason.strip().splitlines()] or [""]
-    if len(lines) == 1:
-        return lines[0]
-    start = lines[0].removesuffix("Traceback (most recent call last):").strip()
-    return f"{start} {lines[-1]}".strip()
+    """A reason on one line: what happened, and the cause that any traceback gives."""
+    first, *rest = reason.strip().splitlines() or [""]
+    start = first.removesuffix(_TRACEBACK).strip()
+    cause = " ".join(line.strip() for line in _cause_in(rest) if line.strip())
+    return f"{start} {cause[:_MAX_BRIEF]}".strip()
+
+
+def _cause_in(lines: list[str]) -> list[str]:
+    frames = [place for place, line in enumerate(lines) if line.startswith('  File "')]
+    if frames:  # Python's message follows its last frame, and may have several lines.
+        message = list(itertools.dropwhile(lambda line: line[:1] == " ", lines[frames[-1] :]))
+        if message:
+            return message
+    return [line for line in lines if _NAMES_A_CAUSE.match(line)][-1:] or lines[-1:]
 
 
 def public(reason: str) -> str:

@@ -13,6 +13,11 @@ from arena.errors import InputError
 from uno_engine.options import plain_name
 
 MAX_BYTES = 64 << 10
+MAX_DEPTH = 16
+_DEEP_KEY = re.compile(
+    rf"""(?:\.\s*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+){{{MAX_DEPTH}}}[.=\]]"""
+)
+"""Found before parsing, whose memory grows with the square of a key's length."""
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\x1a": None})
 _CURLY_QUOTES = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 _BARE_WORD = re.compile(r"^(\s*[\w-]+\s*=\s*)([A-Za-z][\w-]*)(\s*(?:#.*)?)$", re.MULTILINE)
@@ -28,10 +33,19 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES >> 10} KiB.")
     text = "\n".join(_decode(data).splitlines())
+    too_deep = InputError(f"{path} has keys or lists over the limit of {MAX_DEPTH} deep.")
+    if any(map(_DEEP_KEY.search, (text, _plainly(text)))):
+        raise too_deep
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         table = _read_forgivingly(text, f"{path} is not valid TOML: {error}.")
+    level: list[Any] = [table]
+    for _ in range(MAX_DEPTH):
+        groups = [each.values() if isinstance(each, dict) else each for each in level]
+        level = [value for group in groups for value in group if isinstance(value, dict | list)]
+    if level:
+        raise too_deep
     return plain_keys(table.items(), path)
 
 
@@ -53,10 +67,13 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
+def _plainly(text: str) -> str:
+    return text.translate(_ODD_SPACES).translate(_CURLY_QUOTES)
+
+
 def _read_forgivingly(text: str, complaint: str) -> dict[str, Any]:
     """Allow what a word processor does to quotes and spaces, and `True` or a word unquoted."""
-    text = text.translate(_ODD_SPACES).translate(_CURLY_QUOTES)
     try:
-        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text))
+        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', _plainly(text)))
     except (ValueError, RecursionError):
         raise InputError(complaint) from None

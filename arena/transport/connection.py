@@ -9,6 +9,8 @@ from typing import Any, Protocol
 import grpc
 from google.protobuf.message import DecodeError
 
+from arena.referee.answers import is_unknown
+from arena.referee.player import SPARE_MESSAGES
 from uno_sdk.generated import referee_pb2 as pb
 
 MAX_MESSAGE_BYTES = 4 << 20
@@ -23,7 +25,7 @@ class Caller(Protocol):
 
     def on_ready(self, connection: Connection, round_trip: float) -> None: ...
 
-    def on_request(self, connection: Connection, request: pb.PlayRequest) -> None: ...
+    def on_message(self, connection: Connection, message: bytes) -> None: ...
 
 
 class Connection:
@@ -69,31 +71,39 @@ class Connection:
             for task in tasks:
                 task.cancel()
 
-    async def _next_request(self) -> pb.PlayRequest | None:
+    async def _next_message(self) -> bytes | None:
         try:
             message = await self._context.read()
-            if isinstance(message, bytes) and len(message) > MAX_MESSAGE_BYTES:
-                self.close("it sent a message of over 4 MiB")
-            elif isinstance(message, bytes):
-                return pb.PlayRequest.FromString(message)
-        except DecodeError:
-            self.close("it sent bytes that are no PlayRequest")
         except grpc.aio.BaseError:
-            pass
-        return None
+            return None
+        if not isinstance(message, bytes):
+            return None
+        if len(message) > MAX_MESSAGE_BYTES:
+            self.close("it sent a message of over 4 MiB")
+        return None if self.closed.is_set() else message
 
     async def _read(self) -> None:
         self.send(pb.PlayResponse(welcome=self._caller.welcome()).SerializeToString())
         welcomed = time.monotonic()
-        request = await self._next_request()
-        if request is None:
-            return
-        if not request.HasField("ready"):
-            self.close("the reply to Welcome must be Ready", grpc.StatusCode.FAILED_PRECONDITION)
-            return
-        self._caller.on_ready(self, time.monotonic() - welcomed)
-        while (request := await self._next_request()) is not None and not self.closed.is_set():
-            self._caller.on_request(self, request)
+        if await self._hears_ready():
+            self._caller.on_ready(self, time.monotonic() - welcomed)
+            while (message := await self._next_message()) is not None:
+                self._caller.on_message(self, message)
+
+    async def _hears_ready(self) -> bool:
+        for _ in range(SPARE_MESSAGES):
+            if (message := await self._next_message()) is None:
+                return False
+            try:
+                request = pb.PlayRequest.FromString(message)
+            except DecodeError:
+                break
+            if request.HasField("ready"):
+                return True
+            if not is_unknown(request):
+                break
+        self.close("the reply to Welcome must be Ready", grpc.StatusCode.FAILED_PRECONDITION)
+        return False
 
     async def _write(self) -> None:
         while True:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import dataclasses
-import resource
+import os
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
@@ -31,7 +30,7 @@ _OPTIONS = [
     ("grpc.max_concurrent_streams", 16),
     ("grpc.server_handshake_timeout_ms", HELLO_SECONDS * 1000),
     ("grpc.max_connection_idle_ms", HELLO_SECONDS * 1000),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    ("grpc.http2.min_ping_interval_without_data_ms", 4000),
     ("grpc.http2.max_ping_strikes", 0),
 ]
 Status = tuple[grpc.StatusCode, str]
@@ -44,6 +43,7 @@ class Server:
         self.tokens: TokenBook[Caller] = TokenBook()
         self._strangers: dict[asyncio.Future[Status], None] = {}
         self._connections: set[Connection] = set()
+        self._folder: int | None = None
         self._server = grpc.aio.server(options=_OPTIONS)
         play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
             self._play
@@ -55,14 +55,16 @@ class Server:
     def listen_on_loopback(self) -> str:
         return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
 
-    def listen_on_socket(self, path: Path) -> str:
-        self._server.add_insecure_port(f"unix:{path}")
-        return f"unix:{path}"
+    def listen_on_socket(self, path: Path) -> None:
+        """Named through its folder's descriptor: gRPC takes only 107 bytes, and decodes any %."""
+        self._folder = os.open(path.parent, os.O_RDONLY)  # gRPC needs it again when it stops.
+        self._server.add_insecure_port(f"unix:/proc/self/fd/{self._folder}/{path.name}")
+        path.chmod(0o777)
 
-    def listen_for_remote_bots(self, listen: Listen) -> Listen:
+    async def listen_for_remote_bots(self, listen: Listen) -> Listen:
         """Open a port, with health and reflection. Returns `listen` with the port that it got."""
         # Imported here, since a run with only launched bots would start slower for nothing.
-        from grpc_health.v1 import health, health_pb2_grpc
+        from grpc_health.v1 import health, health_pb2, health_pb2_grpc
         from grpc_reflection.v1alpha import reflection
 
         try:
@@ -75,10 +77,11 @@ class Server:
         except RuntimeError:
             open_port(listen).close()  # gRPC does not say why it could not, so ask the system.
             raise InputError(f"gRPC cannot listen on {listen.target}.") from None
-        health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), self._server)
+        checks = health.aio.HealthServicer()
+        await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(checks, self._server)
         names = [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
-        _allow_many_connections()
         return dataclasses.replace(listen, port=port)
 
     async def start(self) -> None:
@@ -88,6 +91,8 @@ class Server:
         for connection in self._connections:
             connection.close("the run is over")
         await self._server.stop(0.05 if self._connections else None)
+        if self._folder is not None:
+            os.close(self._folder)
 
     async def _play(self, _: AsyncIterator[bytes], context: Context) -> None:
         outcome = await self._identify(context)
@@ -147,9 +152,3 @@ class Server:
         if pushed_out.done():
             return pushed_out.result()
         return grpc.StatusCode.DEADLINE_EXCEEDED, f"no Hello within {HELLO_SECONDS} s"
-
-
-def _allow_many_connections() -> None:
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536), hard))

@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from arena.analysis.habit_words import describe_habits
+from arena.analysis.habit_words import describe_habits, describe_loss
 from arena.analysis.habits import Analysis
 from arena.analysis.story import describe_rules
-from arena.standings import head_to_head, standings
+from arena.formats.base import format_of
 from arena.stats.ratings import fit_ratings
 from arena.store.index import Index, read_index
 from arena.store.reader import Complain, records
@@ -72,20 +72,22 @@ class Follower:
             "habits": describe_habits(row),
             "faults_by_reason": row["faults_by_reason"],
             "first_faults": [f | {"reason": public(f["reason"])} for f in row["first_faults"]],
-            "worst_losses": row["worst_losses"],
+            "worst_losses": [loss | {"how": describe_loss(loss)} for loss in row["worst_losses"]],
         }
 
     def _summarise(self, index: Index) -> dict[str, Any]:
-        figures, game = standings(index), self.run.manifest.game
+        result = format_of(self.run).result(index, self._note)
+        figures, game = result.to_dict(), self.run.manifest.game
         for bot in figures["bots"]:
             bot["retired_for"] = public(bot.get("retired_for") or "")
-        for entry in figures.get("broken", ()):
+        for entry in [*figures.get("broken", ()), *figures.get("retired", ())]:
             entry["reason"] = public(entry["reason"])
         return figures | {
             "run": self.run.folder.resolve().name,
-            "rated": self.run.manifest.rated,
+            "rated": format_of(self.run).rated,
+            "summary": result.summary,
             "rules": describe_rules(game.rules),
-            "head_to_head": head_to_head(index.tally()),
+            "head_to_head": index.tally().head_to_head(),
         }
 
     def _stamp_now(self) -> tuple[int, bool]:

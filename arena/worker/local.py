@@ -1,126 +1,136 @@
-"""The worker: a server, a referee and a pool of bot processes, on the running event loop."""
+"""The worker: a server, a referee and a pool of bot processes, on the running event loop.
+
+It takes its process over: see `_settle_in`. A caller whose process must stay as it was runs it
+in another, through `arena.dispatch.subprocess_worker`.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import gc
-import os
-import shutil
-import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Coroutine
-from pathlib import Path
 from typing import Any
 
-from arena.bots.spec import BotSpec
-from arena.launch.process import BotProcess, Launch, Launcher, bot_environment
-from arena.launch.sandbox import Sandbox
+from arena.errors import ArenaError
+from arena.launch.machine import check_room_for_files, raise_file_limit
 from arena.launch.supervisor import hide_memory
-from arena.referee.batches import BatchWriter
 from arena.referee.clock import TICK, SteadyTime, TimeControl
-from arena.referee.player import Batch, Player
-from arena.referee.referee import Referee
-from arena.referee.table import Table
-from arena.store.run import file_name
-from arena.transport.listening import Listen
+from arena.referee.referee import Messages, Referee
 from arena.transport.service import Server
 from arena.worker import messages as m
+from arena.worker.launched import MAX_ATTEMPTS
 from arena.worker.links import Link
-from arena.worker.open_blocks import OpenBlock, OpenSet
+from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
 from arena.worker.pacing import Pace
 from arena.worker.pool import Pool
+from arena.worker.starter import Starter
 
 _OBJECTS_PER_SEARCH = 200_000
+_FILES_FOR_GRPC = 12
 _MAX_BLOCKS = 4
 """Blocks that may wait at once, so that the next line-up's processes start during this one."""
 
 
 class LocalWorker:
+    starter: Starter
+
     def __init__(self, setup: m.Setup) -> None:
+        _settle_in()
         self.setup = setup
-        self.listening: Listen | None = None
-        self.starting = asyncio.Semaphore(max(4, 2 * len(setup.cores)))
-        self.server = Server(lambda error: self.tell(m.Failed(error)))
-        self.tell: m.Tell = lambda report: None
+        self.serves_remote_bots = setup.listen is not None
+        self._tell: m.Tell = lambda report: None
+        self._server = Server(lambda error: self.tell(m.Failed(error)))
         self._time = SteadyTime(time.monotonic())
         self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
-        self.writer = BatchWriter(setup.game.move_seconds)
-        self._pool = Pool(self, self._referee)
+        self._pool = Pool(self, self._referee, self._server.tokens)
+        self._blocks = OpenBlocks(self._referee)
         self._pace = Pace(setup)
-        self._blocks: list[OpenBlock] = []
-        self._tables: dict[Table, OpenSet] = {}
         self._retired: set[str] = set()
+        self._complained: set[str] = set()
         self._hungry = self._draining = self._stopping = False
         self._tasks: set[asyncio.Task[None]] = set()
-        self._private: Path | None = None
-        self._sandbox: Sandbox | None = None
-        self._launcher = Launcher()
-        self._address = ""
 
     async def start(self, tell: m.Tell) -> None:
-        self.tell = tell
-        hide_memory()
-        gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
-        gc.set_threshold(_OBJECTS_PER_SEARCH)
-        if self.setup.listen:
-            self.listening = self.server.listen_for_remote_bots(self.setup.listen)
-        if self.setup.limits.sandbox:
-            # A socket's path has at most 107 bytes, so a long TMPDIR will not do.
-            parent = tempfile.gettempdir()
-            self._private = Path(
-                tempfile.mkdtemp("", "uno", parent if len(parent) < 80 else "/tmp")
-            )
-            socket = self._private / "socket"
-            self._address = self.server.listen_on_socket(socket)
-            socket.chmod(0o777)
-            hidden = [self.setup.output.resolve().parent]
-            self._sandbox = Sandbox(self._private, socket, self.setup.limits.memory_limit, hidden)
-        else:
-            self._address = self.server.listen_on_loopback()
-        self.setup.output.mkdir(exist_ok=True)
-        await self.server.start()
+        self._tell = tell
+        self.starter = Starter(self.setup, self._server)
+        listening = self.setup.listen and await self._server.listen_for_remote_bots(
+            self.setup.listen
+        )
+        await self._server.start()
         self.spawn(self._tick_forever())
+        if listening:
+            tell(m.Listening(listening))
 
     def order(self, order: m.Order) -> None:
         match order:
             case m.Block():
                 self._hungry = False
-                self._blocks.append(OpenBlock(order, self.setup.game))
+                self._blocks.waiting.append(OpenBlock(order, self.setup.game))
+                self._drop_what_cannot_begin()
+                self._seat_blocks()
+                self.advance()
             case m.Drain():
                 self._draining = True
-            case m.Expect(bot):
-                self._pool.expect(bot)
+                self._drop_what_cannot_begin()
+            case m.Expect():
+                self._pool.expect(order)
             case m.Pardon(name) if name in self._retired:
                 self._retired.remove(name)
                 del self._pool.conducts[name]
-        self._tick()
 
     async def stop(self, gently: bool) -> None:
         self._stopping = True
-        self._send([(p, p.take_batch(0, False)) for p in self._referee.players() if p.connected])
+        self._send(self._referee.take_last_messages())
         try:
             await self._pool.close(gently)
         finally:
             for task in self._tasks:
                 task.cancel()
-            self._launcher.close()
-            await self.server.stop()
-            if self._private:
-                shutil.rmtree(self._private, ignore_errors=True)
+            await self._server.stop()
+            if hasattr(self, "starter"):
+                self.starter.close()
 
     # For links
 
     def now(self) -> float:
         return self._time.read(time.monotonic())
 
-    async def launch(self, bot: BotSpec, token: str, core: int) -> BotProcess:
-        if self._sandbox:
-            launch = self._sandbox.launch(bot, token, core)
-        else:
-            environment = bot_environment(dict(os.environ), self._address, token)
-            launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
-        output = self.setup.output.resolve() / f"{file_name(bot.name)}.log"
-        return await self._launcher.start(launch, output)
+    def tell(self, report: m.Report) -> None:
+        self._tell(report)
+
+    def hear(self, link: Link, message: bytes) -> None:
+        now = self.now()
+        link.forgive(now)
+        problem = self._referee.receive(link.player, message, now)
+        if problem is not None and link.bot.name not in self._complained:
+            self._complained.add(link.bot.name)
+            self.tell(m.Problem(link.bot.name, problem))
+        self.advance()
+
+    def advance(self) -> None:
+        """Act on whatever has changed: close tables, open others, and ask what can be asked."""
+        if self._stopping:
+            return
+        has_finished_sets = self._blocks.collect()
+        self._blocks.open_tables(self._pace.tables)
+        self._send(self._referee.take_messages(self.now()))
+        if has_finished_sets:  # Only once the batches are written: their bots can think meanwhile.
+            asyncio.get_running_loop().call_soon(self._hand_in)
+        self._ask_for_work()
+
+    def play_again(self, link: Link, cause: str) -> None:
+        self._note_retirements()
+        self._referee.call_off_tables_of(link.player)
+        lost: defaultdict[OpenBlock, list[OpenSet]] = defaultdict(list)
+        for of_set in self._blocks.take_called_off():
+            lost[of_set.block].append(of_set)
+        what = f"the arena lost a process of {link.bot.name}, since {cause}"
+        if any(block.attempt >= MAX_ATTEMPTS for block in lost):
+            raise ArenaError(f"{what}. That has stopped the same matches {MAX_ATTEMPTS} times.")
+        self._blocks.waiting[:0] = [block.again(sets) for block, sets in lost.items()]
+        self.tell(m.Notice(f"{what[0].upper()}{what[1:]}. Its open matches are played again."))
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
@@ -128,39 +138,28 @@ class LocalWorker:
         task.add_done_callback(self._on_task_done)
         return task
 
-    def pump(self) -> None:
-        """Act on whatever has changed: close tables, open others, and ask what can be asked."""
-        if self._stopping:
-            return
-        finished = [self._tables.pop(table) for table in self._referee.take_finished()]
-        if self._blocks and len(self._tables) < self._pace.tables:
-            self._open_tables()
-        self._send(self._referee.take_batches(self.now()))
-        if finished:  # Only once the batches are written: their bots can think meanwhile.
-            asyncio.get_running_loop().call_soon(self._hand_in, finished)
-        self._ask_for_work()
-
     # Its own work
 
-    def _hand_in(self, finished: list[OpenSet]) -> None:
+    def _hand_in(self) -> None:
+        """A bot on probation may yet be retired, and then its last faults must hand out no wins."""
+        if self._stopping:
+            return
         try:
-            if not self._stopping:  # The coordinator must hear why, before its last set ends.
-                self._note_retirements()
-            for of_set in finished:
-                if played := of_set.finish_one():
-                    self.tell(played)
+            self._note_retirements()  # The coordinator must hear why, before its last set ends.
+            players = ((link.bot.name, link.player) for link in self._pool.links.values())
+            in_doubt = {name for name, p in players if p.conduct.on_probation and p.is_seated()}
+            for of_set in self._blocks.take_finished(in_doubt):
+                self.tell(of_set.played())
         except Exception as error:
             self.tell(m.Failed(error))
 
     async def _tick_forever(self) -> None:
-        while True:
-            self._tick()
+        while not self._stopping:
+            self._time.has_listened()
+            self._tick(self.now())
             await asyncio.sleep(TICK)
 
-    def _tick(self) -> None:
-        if self._stopping:
-            return
-        now = self.now()
+    def _tick(self, now: float) -> None:
         self._note_retirements()
         self._seat_blocks()
         needed = self._needed_links()
@@ -170,73 +169,62 @@ class LocalWorker:
             link.tick(now, link in needed)
         self._send(self._referee.tick(now))
         self._pace.adjust(now, self._pool.links.values())
-        self.pump()
+        self.advance()
 
     def _needed_links(self) -> set[Link]:
-        seated = {link for link in self._pool.links.values() if link.player.inbox.seats}
-        return seated.union(*(block.all_links() for block in self._blocks))
+        seated = {link for link in self._pool.links.values() if link.player.is_seated()}
+        return seated.union(*(block.all_links() for block in self._blocks.waiting))
 
     def _seat_blocks(self) -> None:
-        for block in self._blocks:
+        for block in self._blocks.waiting:
             if block.links is None:
                 block.links = self._pool.seat(block.block, block.lanes, self._needed_links())
                 if block.links is None:
                     break
 
-    def _open_tables(self) -> None:
-        for block in self._blocks:
-            if block.links and all(link.ready for link in block.all_links()):
-                while block.unopened and len(self._tables) < self._pace.tables:
-                    self._open(block)
-        self._blocks = [block for block in self._blocks if block.unopened]
-
-    def _open(self, block: OpenBlock) -> None:
-        table, of_set = block.open_table(self._referee)
-        self._tables[table] = of_set
-
-    def _give_up(self, block: OpenBlock) -> None:
-        """Drop a block's sets. One that has begun is opened in full, so that it can end."""
-        if dropped := block.drop_unbegun():
-            self.tell(m.Dropped(dropped))
-        while block.unopened:
-            self._open(block)
-
     def _note_retirements(self) -> None:
-        fresh = []
-        for name, conduct in self._pool.conducts.items():
-            if conduct.retired_for is not None and name not in self._retired:
+        for name, conduct in list(self._pool.conducts.items()):
+            if conduct.retired_for is None or name in self._retired:
+                continue
+            links = [link for link in self._pool.links.values() if link.bot.name == name]
+            self.tell(m.Retired(name, conduct.retired_for, any(link.unloadable for link in links)))
+            dropped = self._blocks.drop_unbegun(name)
+            if conduct.may_return:
+                self._blocks.open_in_full(name)
+            else:
                 self._retired.add(name)
-                fresh.append(name)
-                links = [link for link in self._pool.links.values() if link.bot.name == name]
-                self.tell(m.Retired(name, conduct.retired_for, any(s.unloadable for s in links)))
-        for block in self._blocks:
-            if self._retired.intersection(block.names):
-                self._give_up(block)
-            elif self._draining and (dropped := block.drop_unbegun()):
-                self.tell(m.Dropped(dropped))
-        self._blocks = [block for block in self._blocks if block.unopened]
-        if fresh:
-            self.pump()  # Forfeits their seats while the referee still knows their players.
-        for name in fresh:
+                self._blocks.call_off_sets_of(name)
+            dropped += [of_set.number for of_set in self._blocks.take_called_off()]
             self._pool.dismiss(name)
-            if self._pool.conducts[name].retired_for is None:  # A remote bot may call again.
-                self._retired.remove(name)
+            if dropped:
+                self.tell(m.Dropped(dropped))
+
+    def _drop_what_cannot_begin(self) -> None:
+        names = [None] if self._draining else self._retired
+        if dropped := [number for name in names for number in self._blocks.drop_unbegun(name)]:
+            self.tell(m.Dropped(dropped))
 
     def _ask_for_work(self) -> None:
-        if self._hungry or self._draining or len(self._blocks) >= _MAX_BLOCKS:
+        if self._hungry or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
             return
-        if sum(block.unopened for block in self._blocks) <= self._pace.tables // 2:
+        if self._blocks.count_unopened() <= self._pace.tables // 2:
             self._hungry = True
             self.tell(m.Hungry(self._pace.tables))
 
-    def _send(self, batches: list[tuple[Player, Batch]]) -> None:
-        for player, batch in batches:
-            connection = self._pool.by_player[player].connection
-            for message in self.writer.write(batch):
-                if connection:
-                    connection.send(message)
+    def _send(self, messages: Messages) -> None:
+        for player, message in messages:
+            if connection := self._pool.by_player[player].connection:
+                connection.send(message)
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self.tell(m.Failed(error))
+
+
+def _settle_in() -> None:
+    raise_file_limit()
+    check_room_for_files(_FILES_FOR_GRPC)
+    hide_memory()
+    gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
+    gc.set_threshold(_OBJECTS_PER_SEARCH)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -39,6 +40,10 @@ class Block:
     salt: str = ""
     """Makes the deals fresh for sets that a remote bot may have seen begin."""
 
+    def again(self, sets: list[tuple[int, int]]) -> Block:
+        """These of its sets, from their start. A remote bot never meets a deal twice."""
+        return replace(self, sets=tuple(sets), salt=secrets.token_hex(4) if self.has_remote else "")
+
     @property
     def matches(self) -> int:
         return sum(size for _, size in self.sets)
@@ -55,9 +60,11 @@ class Drain:
 
 @dataclass(frozen=True)
 class Expect:
-    """Let a remote bot call."""
+    """Let a remote bot call, with this token in place of any earlier one."""
 
     bot: BotSpec
+    may_return: bool = False
+    """It comes and goes as it likes, as in a ladder. Otherwise it has `join_time` to call."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +87,22 @@ class Hungry:
 
 
 @dataclass(frozen=True)
+class Listening:
+    """Remote bots can call here."""
+
+    listen: Listen
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that whoever watches the run should be told."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Dropped:
-    """These sets will not be played: a bot is retired, or the worker is draining."""
+    """These sets will have no result: a bot is retired, or the worker is draining."""
 
     sets: list[int]
 
@@ -117,7 +138,8 @@ class Failed:
     error: BaseException
 
 
-Report = Hungry | PlayedSet | Dropped | Retired | Presence | Problem | Failed
+News = Listening | Notice | Retired | Presence | Problem
+Report = Hungry | PlayedSet | Dropped | News | Failed
 Tell = Callable[[Report], None]
 
 
@@ -129,6 +151,8 @@ def sets_closed_by(report: Report) -> list[int]:
 
 class Worker(Protocol):
     """In this process, in a child, or on a cluster."""
+
+    serves_remote_bots: bool
 
     async def start(self, tell: Tell) -> None: ...
 

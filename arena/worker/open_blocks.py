@@ -1,4 +1,4 @@
-"""A block in a worker: from its sets to tables, and from finished tables to log lines."""
+"""A worker's blocks: from their sets to tables, and from finished tables to log lines."""
 
 from __future__ import annotations
 
@@ -17,40 +17,37 @@ from uno_engine.schedule import Deals, deal_label, match_number, seatings
 
 
 class OpenSet:
-    def __init__(self, number: int, size: int, seats: list[list[int]], names: list[str]) -> None:
+    def __init__(self, block: OpenBlock, number: int, size: int, seats: list[list[int]]) -> None:
+        self.block = block
         self.number = number
         self.size = size
         self.seatings = seats
         self.tables: list[Table] = []
-        self._names = names
-        self._finished = 0
+        self.unfinished = size
 
-    def finish_one(self) -> PlayedSet | None:
-        """Note that a table has closed. After the last, the whole set."""
-        self._finished += 1
-        if self._finished < self.size:
-            return None
+    def played(self) -> PlayedSet:
+        names = self.block.names
         played = PlayedSet(self.number, [], [])
         for rotation, table in enumerate(self.tables):
-            number = match_number(self.number, rotation, len(self._names))
-            bots = [self._names[place] for place in self.seatings[rotation]]
+            number = match_number(self.number, rotation, len(names))
+            bots = [names[place] for place in self.seatings[rotation]]
             line, summary = encode_line(table, number, self.number, self.size, bots)
             played.lines.append(line)
             played.matches.append(summary)
-            table.seats.clear()  # They point back at it, and would wait for the cycle collector.
         return played
 
 
 class OpenBlock:
-    def __init__(self, block: Block, game: Game) -> None:
+    def __init__(self, block: Block, game: Game, attempt: int = 1) -> None:
         self.block = block
+        self.attempt = attempt
         self.names = [bot.name for bot in block.lineup]
         self.links: list[list[Link]] | None = None
         """By lane, once the pool has had room."""
         self.unopened = block.matches
+        self._game = game
         self._duplicate = game.duplicate and not block.has_remote
-        self.lanes = max(size for _, size in block.sets) if self._duplicate else 1
-        self._seed = game.seed
+        self.lanes = max([size for _, size in block.sets]) if self._duplicate else 1
         self._rules = Rules(dict(block.rules or game.rules))
         self._waiting = deque(block.sets)
         self._current: OpenSet | None = None
@@ -61,24 +58,125 @@ class OpenBlock:
     def drop_unbegun(self) -> list[int]:
         """Give up the sets of which no table has opened, and return their numbers."""
         dropped = [number for number, _ in self._waiting]
-        self.unopened -= sum(size for _, size in self._waiting)
+        self.unopened -= sum([size for _, size in self._waiting])
         self._waiting.clear()
         return dropped
 
+    def abandon(self, of_set: OpenSet) -> None:
+        """Open no more of this set's tables."""
+        if of_set is self._current:
+            self.unopened -= of_set.size - len(of_set.tables)
+            self._current = None
+
+    def half_open(self) -> OpenSet | None:
+        return self._current
+
+    def again(self, sets: list[OpenSet]) -> OpenBlock:
+        block = self.block.again([(of_set.number, of_set.size) for of_set in sets])
+        return OpenBlock(block, self._game, self.attempt + 1)
+
     def open_table(self, referee: Referee) -> tuple[Table, OpenSet]:
         assert self.links is not None
-        current = self._current
-        if current is None or len(current.tables) == current.size:
+        seed, current = self._game.seed, self.half_open()
+        if current is None:
             number, size = self._waiting.popleft()
-            seats = seatings(self._seed, number, len(self.names))
-            current = self._current = OpenSet(number, size, seats, self.names)
+            current = OpenSet(self, number, size, seatings(seed, number, len(self.names)))
         rotation = len(current.tables)
         label = deal_label(current.number, rotation, self._duplicate)
         if self.block.salt:
             label += f"+{self.block.salt}"
         lane = self.links[rotation if self._duplicate else 0]
         players = [lane[place].player for place in current.seatings[rotation]]
-        table = referee.open_table(Match(self._rules, len(lane), Deals(self._seed, label)), players)
+        table = referee.open_table(Match(self._rules, len(lane), Deals(seed, label)), players)
         current.tables.append(table)
+        self._current = current if rotation + 1 < current.size else None
         self.unopened -= 1
         return table, current
+
+
+class OpenBlocks:
+    """All that a worker has been given, and has not yet handed in."""
+
+    def __init__(self, referee: Referee) -> None:
+        self.waiting: list[OpenBlock] = []
+        """Those with tables still to open."""
+        self._referee = referee
+        self._tables: dict[Table, OpenSet] = {}
+        self._finished: list[OpenSet] = []
+        self._called_off: dict[OpenSet, None] = {}
+
+    def count_tables(self) -> int:
+        return len(self._tables)
+
+    def count_unopened(self) -> int:
+        return sum([block.unopened for block in self.waiting])
+
+    def open_tables(self, limit: int) -> None:
+        if len(self._tables) >= limit:
+            return
+        for block in self.waiting:
+            if block.links and all([link.ready for link in block.all_links()]):
+                while block.unopened and len(self._tables) < limit:
+                    table, of_set = block.open_table(self._referee)
+                    self._tables[table] = of_set
+        self._prune()
+
+    def collect(self) -> bool:
+        """Take the tables that have closed, and say whether there is a set to hand in."""
+        for table in self._referee.take_finished():
+            of_set = self._tables.pop(table)
+            if table.called_off:
+                self._call_off(of_set)
+            else:
+                of_set.unfinished -= 1
+                if not of_set.unfinished:
+                    self._finished.append(of_set)
+        return len(self._finished) > 0
+
+    def take_finished(self, in_doubt: set[str]) -> list[OpenSet]:
+        """The finished sets, but for those of these bots, which are kept."""
+        finished, self._finished = self._finished, []
+        if in_doubt:
+            self._finished = [s for s in finished if in_doubt.intersection(s.block.names)]
+            return [s for s in finished if not in_doubt.intersection(s.block.names)]
+        return finished
+
+    def take_called_off(self) -> list[OpenSet]:
+        self.collect()
+        self.collect()  # The other tables of the sets that this has called off.
+        called_off, self._called_off = list(self._called_off), {}
+        return called_off
+
+    def drop_unbegun(self, name: str | None = None) -> list[int]:
+        """Give up the sets that have not begun: this bot's, or all. Returns their numbers."""
+        blocks = [block for block in self.waiting if name is None or name in block.names]
+        dropped = [number for block in blocks for number in block.drop_unbegun()]
+        self._prune()
+        return dropped
+
+    def call_off_sets_of(self, name: str) -> None:
+        """All that have begun, even those that have finished and were kept."""
+        begun = [*self._tables.values(), *self._finished, *[b.half_open() for b in self.waiting]]
+        for of_set in begun:
+            if of_set is not None and name in of_set.block.names:
+                self._call_off(of_set)
+        self._finished = [s for s in self._finished if s not in self._called_off]
+
+    def open_in_full(self, name: str) -> None:
+        """Open the rest of a bot's half-open sets, so that it can forfeit them."""
+        for block in self.waiting:
+            while name in block.names and block.half_open() is not None:
+                table, of_set = block.open_table(self._referee)
+                self._tables[table] = of_set
+        self._prune()
+
+    def _call_off(self, of_set: OpenSet) -> None:
+        if of_set not in self._called_off:
+            self._called_off[of_set] = None
+            of_set.block.abandon(of_set)
+            for table in of_set.tables:
+                table.call_off()
+            self._prune()
+
+    def _prune(self) -> None:
+        self.waiting = [block for block in self.waiting if block.unopened]

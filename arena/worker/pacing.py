@@ -37,7 +37,7 @@ class Pace:
             return
         self._adjusted_at = now
         self._paces = {link: self._latest(link) for link in links}
-        fitting = [self._fitting(link) for link in self._paces if link.player.inbox.seats]
+        fitting = [self._fitting(link) for link in self._paces if link.player.is_seated()]
         if fitting:
             usual, highest = self._limits
             limit = min(max(usual, usual * len(fitting) // 4), highest)

@@ -4,45 +4,61 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Callable
 
 from arena.bots.spec import BotSpec
 from arena.referee.faults import Conduct
 from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
-from arena.worker.links import House, LaunchedLink, Link, RemoteLink
-from arena.worker.messages import Block
+from arena.transport.connection import Caller
+from arena.transport.tokens import TokenBook
+from arena.worker.launched import LaunchedLink, LaunchingOwner
+from arena.worker.links import Link, RemoteLink
+from arena.worker.messages import Block, Expect
 
 Key = tuple[str, int, int]
 """A bot's name, which of its copies in the line-up this is, and its lane."""
+Launch = Callable[[LaunchingOwner, BotSpec, Player, int, set[asyncio.Task[None]]], Link]
 
 
 class Pool:
     """No process ever sees one deal from two seats: each rotation has a lane of its own."""
 
-    def __init__(self, house: House, referee: Referee) -> None:
+    def __init__(
+        self,
+        owner: LaunchingOwner,
+        referee: Referee,
+        tokens: TokenBook[Caller],
+        launch: Launch = LaunchedLink,
+    ) -> None:
         self.links: dict[Key, Link] = {}
         self.by_player: dict[Player, Link] = {}
         self.conducts: dict[str, Conduct] = {}
-        self._house = house
+        self._owner = owner
         self._referee = referee
+        self._tokens = tokens
+        self._launch = launch
         self._closing: set[asyncio.Task[None]] = set()
         self._launched = 0
-        setup = house.setup
+        setup = owner.setup
         if setup.limits.sandbox:  # Each process is tied to one core, so each core has a queue.
             numbers = setup.cores[: setup.thinkers]
             self._cores = [(n, Cores(math.ceil(setup.thinkers / len(numbers)))) for n in numbers]
         else:
             self._cores = [(0, Cores(setup.thinkers))]
 
-    def expect(self, bot: BotSpec) -> None:
-        """Let a remote bot call, with a clean record."""
-        if old := self.links.get((bot.name, 0, 0)):
-            self._house.server.tokens.revoke(old.bot.token_hash)
-            self._discard((bot.name, 0, 0))
-        self.conducts[bot.name] = Conduct()
-        link = RemoteLink(self._house, bot, self._new_player(bot))
-        self._add((bot.name, 0, 0), link, None)
-        self._house.server.tokens.add(bot.token_hash, link, once=False)
+    def expect(self, order: Expect) -> None:
+        bot, key = order.bot, (order.bot.name, 0, 0)
+        link = self.links.get(key)
+        if isinstance(link, RemoteLink):
+            self._tokens.revoke(link.bot.token_hash)
+            link.bot = bot
+            link.hang_up("its token has been replaced")
+        else:
+            self.conducts[bot.name] = Conduct(order.may_return)
+            link = RemoteLink(self._owner, bot, self._new_player(bot))
+            self._add(key, link, None)
+        self._tokens.add(bot.token_hash, link, once=False)
 
     def seat(self, block: Block, lanes: int, busy: set[Link]) -> list[list[Link]] | None:
         """For each lane, a link for each bot of the line-up. None until there is room for them."""
@@ -52,14 +68,14 @@ class Pool:
             for lane in range(lanes)
         ]
         wanted = {key for lane in keys for key in lane}
-        launched = [key for key, link in self.links.items() if not link.bot.remote]
-        idle = [key for key in launched if key not in wanted and self.links[key] not in busy]
-        room = max(self._house.setup.limits.processes, len(wanted))
-        excess = len(launched) + len(wanted - set(self.links)) - room
-        if excess > len(idle):
-            return None
-        for key in sorted(idle, key=lambda key: self.links[key].last_used)[: max(excess, 0)]:
-            self._discard(key)
+        if new := wanted - self.links.keys():
+            launched = [key for key, link in self.links.items() if not link.bot.remote]
+            idle = [key for key in launched if key not in wanted and self.links[key] not in busy]
+            excess = len(launched) + len(new) - max(self._owner.setup.limits.processes, len(wanted))
+            if excess > len(idle):
+                return None
+            for key in sorted(idle, key=lambda key: self.links[key].last_used)[: max(excess, 0)]:
+                self._discard(key)
         for place, bot in enumerate(block.lineup):
             for lane in keys:
                 if lane[place] not in self.links:
@@ -70,23 +86,20 @@ class Pool:
         """End the processes of a retired bot that has no seat left."""
         for key in [key for key in self.links if key[0] == name]:
             bot = self.links[key].bot
-            if bot.remote:
-                self.expect(bot)
-            else:
-                self._discard(key)
+            self._discard(key)
+            if self.conducts[name].may_return:  # With a clean record.
+                self.expect(Expect(bot, may_return=True))
 
     async def close(self, gently: bool) -> None:
         await asyncio.gather(*(link.close(gently) for link in self.links.values()), *self._closing)
 
     def _new_player(self, bot: BotSpec) -> Player:
-        player = Player(self._referee.control, self.conducts.setdefault(bot.name, Conduct()))
-        player.inbox.on_waiting = self._house.writer.draft
-        return player
+        return Player(self._referee.control, self.conducts.setdefault(bot.name, Conduct()))
 
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]
         self._launched += 1
-        link = LaunchedLink(self._house, bot, self._new_player(bot), number, self._closing.copy())
+        link = self._launch(self._owner, bot, self._new_player(bot), number, self._closing.copy())
         self._add(key, link, cores)
 
     def _add(self, key: Key, link: Link, cores: Cores | None) -> None:
@@ -97,6 +110,6 @@ class Pool:
         link = self.links.pop(key)
         del self.by_player[link.player]
         self._referee.remove(link.player)
-        task = self._house.spawn(link.close(link.player.conduct.retired_for is None))
+        task = self._owner.spawn(link.close(link.player.conduct.retired_for is None))
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)

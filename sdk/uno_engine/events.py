@@ -215,3 +215,4 @@ EVENT_NAMES: Final[dict[type[Event], str]] = {
     RoundEnded: "round_ended",
 }
 """The events of a match, with their names in the protocol and in logs."""
+EVENT_CLASSES: Final[dict[str, type[Event]]] = {name: cls for cls, name in EVENT_NAMES.items()}

@@ -20,9 +20,10 @@ from uno_engine.actions import (
     TURN,
     Action,
 )
-from uno_engine.cards import CARDS, COLORS, WILD, WILD_FOUR
+from uno_engine.cards import CARDS, COLORS, WILD, WILD_FOUR, Card, Color
 from uno_engine.hand import first, only, rest
-from uno_engine.state import State
+from uno_engine.rules import Rules
+from uno_engine.state import State, barring
 
 
 def legal_actions(state: State) -> tuple[Action, ...]:
@@ -105,3 +106,9 @@ def _question(state: State, top: str) -> str:
     if state.phase == NAMING:
         return "it must name the opening colour"
     return "this is a normal turn"
+
+
+def is_bluff(rules: Rules, hand: list[Card], top: Card, color: Color) -> bool:
+    """Whether a Wild Draw Four from this hand would lose a challenge."""
+    barred_by = barring(rules, top.index, COLORS.index(color))
+    return rules._challenges and any([only(card.index) & barred_by != 0 for card in hand])

@@ -87,11 +87,9 @@ class Bookmark:
         self._seat = seat
         self._round = 0
         self.told = 0
-        self._before = (0, 0)
 
     def news(self) -> list[Event]:
         """What the seat has seen since the last call."""
-        self._before = (self._round, self.told)
         seen: list[Event] = []
         while True:
             events = self._rounds[self._round]
@@ -104,10 +102,6 @@ class Bookmark:
                 return seen
             self._round += 1
             self.told = 0
-
-    def take_back(self) -> None:
-        """Undo the last `news`, which never reached the seat."""
-        self._round, self.told = self._before
 
     def rewind(self) -> None:
         """Go to the start of the round in play, for a bot that has lost its memory."""

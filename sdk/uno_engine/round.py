@@ -10,11 +10,12 @@ from uno_engine import dealing
 from uno_engine import view as views
 from uno_engine.actions import OVER, PHASES, Action, Phase
 from uno_engine.cards import CARDS, COLORS, NOTHING, Card, Color, cards_at, notation
-from uno_engine.events import Event
+from uno_engine.events import Arranged, Event, RoundEnded
 from uno_engine.legality import legal_action, legal_actions
 from uno_engine.policies import heuristic_action, random_action
 from uno_engine.randomness import seeded
 from uno_engine.rules import Rules
+from uno_engine.shared_events import ROUND_STARTED
 from uno_engine.spelling import unknown
 from uno_engine.state import State
 from uno_engine.visibility import all_seen_by
@@ -158,7 +159,7 @@ class Round:
         if not 0 <= seat < len(state.hands):
             raise ValueError(f"seat must be from 0 to {state.players - 1}, not {seat}")
         waiting = state.phase != OVER and state.seat != seat
-        fields = {
+        fields: dict[str, object] = {
             "seat": seat,
             "hand": state.hands[seat].cards(),
             "top": self.top,
@@ -172,6 +173,10 @@ class Round:
             "legal_actions": () if waiting else self.legal_actions,
             "events": tuple(all_seen_by(state.events, seat)),
         }
+        if not state.recording:  # The events stop where `play_out` began.
+            ended = RoundEnded(state.winner, state.points(), state.all_cards(), False)
+            laid = Arranged(self.discards, self.color)
+            fields["history"] = (ROUND_STARTED[state.dealer], laid, ended)
         asked = (self.phase, int(state.seat))
         return views.StoredView(fields, asked, random.Random(seat) if rng is None else rng)
 

@@ -120,9 +120,13 @@ class View:
         """The open decision and its seat, which is another only for a waiting seat."""
         return self.phase, self.seat
 
+    def _history(self) -> tuple[Event, ...]:
+        """Events that lead to this position."""
+        return self.events
+
     def _knowledge(self) -> Knowledge:
         if self._known is None:
-            self._known = Knowledge(self.rules, self.seat, self.scores, self.events)
+            self._known = Knowledge(self.rules, self.seat, self.scores, self._history())
             phase, asked = self._asked()
             self._known.situate(self.hand, self.hand_sizes, self.direction, phase, asked)
         return self._known
@@ -134,7 +138,7 @@ class View:
         return isinstance(other, View) and self._fields() == other._fields()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return StoredView, (self._fields(), self._asked(), self.rng)
+        return StoredView, (self._fields() | {"history": self._history()}, self._asked(), self.rng)
 
     def __repr__(self) -> str:
         return (
@@ -160,6 +164,7 @@ class StoredView(View):
         self._scores: tuple[int, ...] = fields["scores"]
         self._phase: Phase = fields["phase"]
         self._events: tuple[Event, ...] = fields["events"]
+        self._past: tuple[Event, ...] = fields.get("history", self._events)
         self._open = asked
         self._rng = rng
 
@@ -201,3 +206,6 @@ class StoredView(View):
 
     def _asked(self) -> tuple[Phase, int]:
         return self._open
+
+    def _history(self) -> tuple[Event, ...]:
+        return self._past

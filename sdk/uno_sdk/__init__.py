@@ -22,7 +22,8 @@ from uno_engine import (
     View,
 )
 from uno_sdk.bot import Bot, MatchResult
-from uno_sdk.loading import BotError, load_bot
+from uno_sdk.errors import BotError
+from uno_sdk.loading import load_bot
 from uno_sdk.local import PlayedMatch, Results, play
 
 __all__ = [

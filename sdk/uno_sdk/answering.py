@@ -8,14 +8,14 @@ from typing import Any, Final
 
 from uno_engine.actions import Action
 from uno_sdk.bot import MatchResult
+from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.loading import describe
 from uno_sdk.outbox import Outbox
 from uno_sdk.seated import Recipe, SeatedBot
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireBatch, WireDecision
-from uno_sdk.wire.messages import read_events
-from uno_sdk.wire.view import RoundSoFar, WireView
+from uno_sdk.wire.messages import UnknownError, read_events
+from uno_sdk.wire.view import RoundSoFar, WireView, events_in
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
@@ -48,7 +48,7 @@ class Answerer:
 
     def handle(self, batch: WireBatch) -> None:
         for start in batch.starts:
-            seated = SeatedBot(self._recipe, start.seat, start.players, start.rules, start.seed)
+            seated = SeatedBot(self._recipe, start.seat, start.players, start.rules(), start.seed)
             self._tables[start.table] = _Table(seated)
         if batch.unread:
             self._outbox.begin_batch()
@@ -99,8 +99,10 @@ class Answerer:
 
     def _prepare(self, seated: SeatedBot, decision: WireDecision) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
+        if decision.unknown:
+            raise UnknownError(decision.unknown)
         if self._recipe.listens:
-            seated.tell(read_events(decision.message().events))
+            seated.tell(events_in(decision.from_events_on()))
         return seated.bot()
 
     def _answer_in_chunks(self, batch: WireBatch) -> None:
@@ -113,7 +115,7 @@ class Answerer:
                 self._outbox.answers.append(wire_answers.answer(decision.id, outcome, each))
             if batch.unread:
                 self._outbox.flush()
-            allowed = min([decision.seconds_allowed() for decision in chunk])
+            allowed = min([decision.details().seconds_allowed for decision in chunk])
             fits = int(_CHUNK_SHARE * min(allowed, _LONGEST_AIM) / max(each, 1e-6))
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 

@@ -13,20 +13,26 @@ import grpc
 from uno_sdk.answering import Answerer
 from uno_sdk.bot import Bot
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.loading import read_params
 from uno_sdk.outbox import Outbox
+from uno_sdk.params import read_params
 from uno_sdk.seated import Recipe
 from uno_sdk.wire.batch import WireBatch, read_response
-from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
+from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION, UnknownError
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
     ("grpc.max_receive_message_length", -1),
     ("grpc.use_local_subchannel_pool", 1),  # A new attempt must not inherit a back-off.
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
 ]
+_PING_OPTIONS = [
+    ("grpc.keepalive_time_ms", 5000),
+    ("grpc.keepalive_timeout_ms", 7000),
+    ("grpc.http2.ping_timeout_ms", 7000),  # Newer versions of gRPC go by this one alone.
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.min_reconnect_backoff_ms", 5000),  # Despite its name, the time that connecting may take.
+]
+"""A link that goes silent is given up within 12 s, well inside the time allowed for rejoining.
+A bot that cannot rejoin sends no pings: it would only hang up on an arena that is suspended."""
 _RETRY_SECONDS = 0.25
 _WORTH_RETRYING = {
     grpc.StatusCode.UNAVAILABLE,
@@ -64,12 +70,16 @@ def connect(
     while True:
         joined = False
         try:
-            for name in _play(bot_class, address, token, credentials, params or {}):
+            for name in _play(
+                bot_class, address, token, credentials, params or {}, rejoin_seconds > 0
+            ):
                 joined = True
                 notify(f"Joined {address} as {name}.")
             return
         except grpc.RpcError as error:
-            details = _unless_refused(error)
+            details = unless_refused(error)
+        except UnknownError as error:
+            raise RefereeError(str(error)) from None
         if joined:
             give_up_at = time.monotonic() + rejoin_seconds
             notify(f"The connection ended ({details}). Rejoining.")
@@ -86,9 +96,10 @@ def _play(
     token: str,
     credentials: grpc.ChannelCredentials | None,
     params: dict[str, str],
+    pings: bool,
 ) -> Iterator[str]:
     """Hold one stream to its end. It yields the bot's name once the referee has welcomed it."""
-    with _call(address, token, credentials) as (outbox, responses):
+    with _call(address, token, credentials, pings) as (outbox, responses):
         answerer: Answerer | None = None
         for response in responses:
             if isinstance(response, WireBatch):
@@ -107,14 +118,14 @@ def _play(
 def knock(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
     """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
     try:
-        with _call(address, token, credentials) as (_, responses):
-            first = next(responses, None)
-            return first.welcome.name if isinstance(first, pb.PlayResponse) else ""
+        with _call(address, token, credentials, True) as (_, responses):
+            others = (each for each in responses if isinstance(each, pb.PlayResponse))
+            return next((each.welcome.name for each in others if each.HasField("welcome")), "")
     except grpc.RpcError as error:
-        raise UnreachableError(_unless_refused(error)) from None
+        raise UnreachableError(unless_refused(error)) from None
 
 
-def _unless_refused(error: grpc.RpcError) -> str:
+def unless_refused(error: grpc.RpcError) -> str:
     """Why the call failed, if calling again could help."""
     details = error.details() or "the connection ended"
     if error.code() not in _WORTH_RETRYING:
@@ -122,14 +133,20 @@ def _unless_refused(error: grpc.RpcError) -> str:
     return details
 
 
+def open_channel(
+    address: str, credentials: grpc.ChannelCredentials | None, pings: bool
+) -> grpc.Channel:
+    options = _CHANNEL_OPTIONS + (_PING_OPTIONS if pings else [])
+    if credentials is None:
+        return grpc.insecure_channel(address, options)
+    return grpc.secure_channel(address, credentials, options)
+
+
 @contextlib.contextmanager
 def _call(
-    address: str, token: str, credentials: grpc.ChannelCredentials | None
+    address: str, token: str, credentials: grpc.ChannelCredentials | None, pings: bool
 ) -> Iterator[tuple[Outbox, Iterator[WireBatch | pb.PlayResponse]]]:
-    if credentials is None:
-        channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-    else:
-        channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
+    channel = open_channel(address, credentials, pings)
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
     play = channel.stream_stream(PLAY_METHOD, bytes, bytes)
     try:

@@ -7,10 +7,9 @@ import os
 import sys
 
 from uno_sdk.client import RefereeError, connect
-from uno_sdk.loading import BotError, load_bot
-
-CANNOT_LOAD = 78
-"""The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
+from uno_sdk.errors import BotError
+from uno_sdk.loading import load_only_bot
+from uno_sdk.wire.messages import CANNOT_LOAD
 
 
 def main() -> int:
@@ -19,7 +18,8 @@ def main() -> int:
         print("Give one bot file, and set ARENA_ADDRESS and ARENA_TOKEN.", file=sys.stderr)
         return 2
     try:
-        bot_class = load_bot(sys.argv.pop())
+        del sys.argv[0]  # As a script sees it.
+        bot_class = load_only_bot(sys.argv[0])
         gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
         gc.set_threshold(20_000)
         connect(bot_class, address, token)

@@ -6,11 +6,13 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from uno_engine import Event, Rules, View
+from uno_engine import Event, Rules
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
+from uno_sdk.loading import modules_of
 from uno_sdk.seated import Recipe, SeatedBot
+from uno_sdk.set_order import warn_of_set_order
 
 Contestant = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 """A bot's class, alone or with the keyword arguments for its `setup`."""
@@ -52,26 +54,21 @@ class LocalSeat:
             recipe, seat, match.players, match.rules, match.deals.bot_seed(seat)
         )
         self._bookmark = Bookmark(match, seat)
-        self._bookmark.rewind()
-
-    def look(self) -> View:
-        """Run the bot's set-up and hooks as far as the open decision, and return its view."""
-        self._seated.bot()
-        self._seated.tell(self._bookmark.news())
-        return self._match.round.view(self._seated.seat, self._seated.rng())
-
-    @property
-    def bot(self) -> Bot:
-        return self._seated.bot()
+        self._modules = modules_of(recipe.bot_class)
 
     def decide(self) -> tuple[str, bool]:
         """The bot's answer to the open decision, and whether it calls UNO."""
-        view = self.look()
-        choice = self.bot.choose(view)
-        return str(choice), self._seated.calls_uno(view, choice)
+        with self._modules:
+            bot = self._seated.bot()
+            self._seated.tell(self._bookmark.news())
+            view = self._match.round.view(self._seated.seat, self._seated.rng())
+            choice = bot.choose(view)
+            return str(choice), self._seated.calls_uno(view, choice)
 
     def end(self, result: MatchResult) -> None:
-        self._seated.end(self._bookmark.news(), result)
+        if self._seated.recipe.hears_end:
+            with self._modules:
+                self._seated.end(self._bookmark.news(), result)
 
 
 def play(
@@ -93,6 +90,8 @@ def play(
         raise ValueError(f"matches must be at least 1, not {matches}")
     run_seed = secrets.token_hex(16) if seed is None else str(seed)
     recipes = [_recipe(bot) for bot in bots]
+    for recipe in recipes:
+        warn_of_set_order(recipe.bot_class)
     duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
     played = []
     wins = [0.0] * len(bots)
@@ -121,12 +120,11 @@ def _play_match(match: Match, recipes: list[Recipe]) -> MatchResult:
         if len(match.legal_actions) == 1:
             match.apply(match.legal_actions[0])
             continue
-        seat = seats[match.seat]
-        choice, call_uno = seat.decide()
+        choice, call_uno = seats[match.seat].decide()
         try:
             match.apply(choice, call_uno)
         except ValueError as error:
-            raise ValueError(f"{type(seat.bot).__name__}: {error}") from None
+            raise ValueError(f"{recipes[match.seat].bot_class.__name__}: {error}") from None
     result = MatchResult(match.scores, tuple(match.winners()))
     for seat in seats:
         seat.end(result)

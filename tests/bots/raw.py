@@ -11,6 +11,7 @@ from uno_sdk.generated import referee_pb2 as pb
 
 sin = sys.argv[1]
 requests = queue.Queue()
+FROM_THE_FUTURE = b"\xb2\x06\x01x"
 
 
 def send(**body):
@@ -33,6 +34,9 @@ def misanswer(decision):
         return send(answers=pb.Answers(answers=[pb.Answer(id=decision.id)]))
     if sin == "oversized":
         return answer(decision.id, action="x" * (5 << 20))
+    if sin == "future":
+        for _ in range(1500):
+            requests.put(FROM_THE_FUTURE)
     if sin == "garbage":
         return requests.put(b"\xff\xff\xff")
     if sin == "flood":
@@ -50,6 +54,8 @@ responses = play(iter(requests.get, None))
 if sin == "no_hello":
     time.sleep(600)
 send(hello=pb.Hello(token=os.environ["ARENA_TOKEN"], protocol_version=1))
+if sin == "future":
+    requests.put(FROM_THE_FUTURE)
 send(ready=pb.Ready())
 if sin == "never_reads":
     time.sleep(600)

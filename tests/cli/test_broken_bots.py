@@ -74,18 +74,16 @@ def test_a_crash_in_a_batch_falls_on_the_decision_that_causes_it(arena):
 @pytest.mark.parametrize(
     ("sin", "kind"), [("slow", "timeout"), ("os_exit", "crash"), ("none", "illegal")]
 )
-def test_a_bot_that_always_sins_is_retired_and_its_open_matches_count(arena, sin, kind):
-    ended, faults = host(arena, misbehaving(arena, sin, "always"), status=1)
-    assert faults == {kind: 5}
-    assert "bad was retired: 5 faults in a row" in ended.stderr
-    bad, good = ended.json["bots"]
-    assert 0 < bad["forfeits"] == good["wins"] == ended.json["matches"] < 100
-    arena("verify", "run")
+def test_a_bot_that_always_sins_is_retired_and_its_open_matches_are_dropped(arena, sin, kind):
+    ended, _ = host(arena, misbehaving(arena, sin, "always"), status=1)
+    assert f"bad was retired: 5 faults in a row, then 5 more. The last ({kind})" in ended.stderr
+    assert (ended.json["matches"], ended.json["retired"][0]["name"]) == (0, "bad")
 
 
-def test_a_retirement_that_ends_the_last_match_still_fails_the_run(arena):
-    ended, _ = host(arena, misbehaving(arena, "none", "always"), "--matches", 3, status=1)
-    assert ended.json["matches"] == 3
+def test_a_retirement_in_the_last_match_still_fails_the_run(arena):
+    bots = misbehaving(arena, "none", "always")
+    ended, _ = host(arena, bots, "--matches", 4, "--tables", 1, status=1)
+    assert "bad was retired" in ended.stderr
 
 
 @pytest.mark.parametrize("sin", ["children", "vandalise"])
@@ -114,6 +112,7 @@ def test_a_slow_import_is_not_on_the_clock(arena):
     ("sin", "expected", "reason"),
     [
         ("twice", {}, None),
+        ("future", {}, None),
         ("late", {"timeout": 1}, "allowed"),
         ("anothers", {"illegal": 1}, "answered decision 1005 when decision 5 was due"),
         ("empty", {"illegal": 1}, "sent no id"),
@@ -125,7 +124,7 @@ def test_a_slow_import_is_not_on_the_clock(arena):
     ],
 )
 def test_sins_against_the_protocol(arena, sin, expected, reason):
-    patience = ("--move-time", "5s") if "flood" in sin or sin == "oversized" else ()
+    patience = ("--move-time", "5s") if "flood" in sin or sin in ("oversized", "future") else ()
     assert host(arena, raw(arena, sin), "--matches", 4, *patience)[1] == expected
     assert all(reason in fault["reason"] for fault in faults_in(arena.folder / "run"))
 

@@ -53,3 +53,18 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines):
         file.write('__version__ = "0.0.1"\n')
     start_worker(machines[0], address, "stale", PYTHONPATH=str(other)).expect("Registered to")
     assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)
+
+
+def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machines):
+    address = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0).expect(r"Scheduler at: +(\S+)")[
+        1
+    ]
+    host = ("host", "random", "greedy", "--single-round", "--cluster", address)
+    assert "has had no worker for 1 s" in arena(*host, "--join-time", "1s", status=1).stderr
+    doomed = start_worker(machines[0], address, "doomed")
+    doomed.expect("Registered to")
+    running = arena.start(*host, "--duration", "15s", "--out", "run", "--json")
+    arena.wait_for_matches("run")
+    doomed.process.kill()
+    assert running.finish().json["matches"] > 0
+    assert f"No worker is at {address}" in running.stderr

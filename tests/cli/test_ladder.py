@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import sqlite3
+import sys
 from collections import Counter
 
 import psutil
@@ -65,7 +66,7 @@ def test_while_it_runs_bots_are_added_set_aside_and_joined_and_a_second_run_is_r
     running = arena.start("ladder", "run", "--listen", "127.0.0.1:0", "--tables", 8, "--json")
     address = running.expect(r"Listening on (\S+)\.")[1]
     assert "already being played" in arena("ladder", "run", status=1).stderr
-    arena.write("broken.py", "import nowhere")
+    arena.bot("broken.py", top="assert 'ladder/bots' not in __file__")
     arena("ladder", "add", arena.bot("late.py"), "broken.py")
     joined = arena.start("join", "random", address, "--token", token)
     running.expect("broken is set aside")
@@ -93,8 +94,8 @@ def test_only_a_bounded_number_of_processes_stay_alive_and_nobody_starves(arena)
     def ended():
         nonlocal most
         with contextlib.suppress(psutil.NoSuchProcess):
-            keepers = [keeper for nursery in root.children() for keeper in nursery.children()]
-            most = max(most, sum(bool(keeper.children()) for keeper in keepers))
+            supervisors = [each for server in root.children() for each in server.children()]
+            most = max(most, sum(bool(each.children()) for each in supervisors))
         return running.process.poll() is not None
 
     wait_for(ended)
@@ -108,3 +109,34 @@ def test_a_newer_format_is_refused_by_name(arena):
         db.execute("PRAGMA user_version = 99")
     for command in ("show", "run"):
         assert "ladder.sqlite is in format 99" in arena.refuses("ladder", command)
+
+
+def test_add_tries_the_copy_and_takes_only_those_that_work(arena):
+    arena.write("syntax.py", "def (")
+    assert "SyntaxError" in arena.refuses("ladder", "add", "syntax.py")
+    assert not (arena.folder / "ladder").exists()
+    arena.write("weights.txt", "1")
+    lone = arena.greedy("lone.py", body="def setup(self): open('weights.txt')")
+    ended = arena("ladder", "add", lone, "greedy", "--single-round", status=2)
+    assert "Added greedy." in ended.stdout
+    assert "lone is not added" in ended.stderr and "Put it in a folder" in ended.stderr
+    assert names(arena.json("ladder", "show")) == ["greedy"]
+
+
+def test_what_a_bot_writes_does_not_make_it_a_new_version(arena):
+    arena.greedy("diary/bot.py", "import os; print(os.getpid(), file=open('diary.txt', 'a'))")
+    arena("ladder", "add", "diary", "--single-round")
+    arena.write("diary/diary.txt", "From a match at home.")
+    assert "already in the ladder, as diary" in arena("ladder", "add", "diary").stdout
+
+
+def test_a_command_is_retired_for_an_edit_by_name_but_not_for_what_it_writes(arena):
+    arena.write("notes.txt", "")
+    start = f"echo $$ >> $1; exec {sys.executable} -m uno_sdk.launch {arena.greedy('my.py')}"
+    arena.write("run.sh", start)
+    arena("ladder", "add", "it=cmd:sh run.sh notes.txt", "greedy", "random", "--single-round")
+    for _ in range(2):
+        assert not any(b["retired"] for b in arena.json("ladder", "run", "--matches", 6)["bots"])
+    arena.write("run.sh", f"{start} # An edit.")
+    last = arena.json("ladder", "run", "--matches", 2)["bots"][-1]
+    assert (last["name"], last["retired_for"].endswith("has changed, in run.sh")) == ("it", True)

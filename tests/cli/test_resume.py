@@ -64,3 +64,19 @@ def test_a_worker_process_that_dies_costs_nobody_a_match_or_a_fault(arena):
     assert not any(count for bot in result["bots"] for count in bot["faults"].values())
     assert [match["match"] for match in read_log(arena.folder / "run")] == list(range(1, 242))
     wait_for(lambda: not arena.survivors())
+
+
+@pytest.mark.parametrize("had_written_before", [False, True])
+def test_what_a_bot_writes_is_not_its_code_but_its_data_is(arena, had_written_before):
+    arena.greedy("diary/bot.py", "print('started', file=open('debug.log', 'a'))")
+    arena.write("diary/weights.txt", "1")
+    if had_written_before:
+        arena.write("diary/debug.log", "An earlier run.")
+    running = arena.start("host", "diary", "random", *GAME, "--matches", 400, "--out", "run")
+    arena.wait_for_matches("run")
+    running.process.kill()
+    running.finish(-9)
+    arena.write("diary/weights.txt", "2")
+    assert "has changed, in weights.txt," in arena.refuses("resume", "run")
+    arena.write("diary/weights.txt", "1")
+    assert arena.json("resume", "run")["matches"] == 400

@@ -1,9 +1,9 @@
 import pytest
 
 from arena.bots.arguments import read_bots
-from arena.cli.options import GameOptions
-from arena.cli.settings import read_rules
 from arena.errors import InputError
+from arena.runs.options import GameOptions
+from arena.runs.settings import read_rules
 from uno_engine import Rules
 from uno_engine.options import OPTIONS, PRESETS
 
@@ -31,6 +31,7 @@ def rules_from(tmp_path, content):
         CLEAN.replace('"strict"', "“strict”").replace(" = 5", "\u00a0= 5"),
         CLEAN.replace('"strict"', "strict").replace("true", "True"),
         "[rules]\n" + CLEAN,
+        CLEAN + "# " + "." * 200 + " 0.1," * 200,
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
@@ -48,6 +49,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("hand_size 5", "line 1"),
         ("preset = 'partie'", "Did you mean 'party'"),
         ("#" * 70_000, "over the limit"),
+        ("a." * 30_000 + "a = 1", "16 deep"),
+        ("[" + '"a b" . ' * 3000 + "a]", "16 deep"),
+        ("“a”." * 3000 + "a = 1", "16 deep"),
+        ("a = " + "[" * 99 + "]" * 99, "16 deep"),
     ],
     ids=lambda value: value[:20],
 )

@@ -2,9 +2,10 @@
 
 import pytest
 
+from arena.referee.answers import Answer
 from arena.referee.clock import TimeControl
 from arena.referee.faults import Conduct
-from arena.referee.player import Answer, Player
+from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
 from uno_engine import Rules
 from uno_engine.match import Match
@@ -14,11 +15,15 @@ from uno_engine.schedule import Deals
 class Room:
     """`bot` has the first decision at every table. Its opponents are never asked unless told."""
 
-    def __init__(self, tables=3, move=1.0, bank=0.0, seats=2, cores=None, round_trip=0.0):
+    def __init__(
+        self, tables=3, move=1.0, bank=0.0, seats=2, cores=None, round_trip=0.0, may_return=False
+    ):
         control = TimeControl(move, bank)
         self.now = 0.0
         self.referee = Referee(control)
-        self.bot, *self.others = players = [Player(control, Conduct()) for _ in range(seats)]
+        self.bot, *self.others = players = [
+            Player(control, Conduct(may_return)) for _ in range(seats)
+        ]
         shared = cores and Cores(cores)
         for player in players:
             self.referee.add(player, shared)
@@ -36,9 +41,12 @@ class Room:
 
     def ask(self):
         """Send the bot what is waiting, and return the places of those tables."""
+        self.referee.review_probation()
         batch = self.bot.take_batch(self.now)
         self.open += [(batch.first_id + i, seat) for i, seat in enumerate(batch.decisions)]
-        return [self.tables.index(seat.table) for seat in batch.decisions]
+        return [
+            self.tables.index(s.table) if s.table in self.tables else None for s in batch.decisions
+        ]
 
     def answer(self, *thinking, after=0.0):
         """One message, with a good answer for each thinking time."""

@@ -166,3 +166,37 @@ def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinkin
     r.ask()
     r.answer(thinking, thinking, after=0.5)
     assert r.bot.take_pace() == (2, pace)
+
+
+@pytest.mark.parametrize("first_reports", [0, 0.5, 1.05])
+@pytest.mark.parametrize("together", [False, True])
+def test_two_overruns_cost_two_faults_whatever_the_first_reports(room, first_reports, together):
+    r = room(tables=2)
+    r.ask()
+    if together:
+        r.answer(first_reports, 1.5, after=3.0)
+    else:
+        r.answer(first_reports, after=1.5)
+        r.answer(1.5, after=1.5)
+    assert r.faults == ["timeout", "timeout"]
+
+
+def test_an_innocent_answer_behind_two_slow_ones_does_not_pay(room):
+    r = room()
+    r.ask()
+    r.answer(0, 1.5, 1.5, after=3.0)
+    assert r.faults == ["", "timeout", "timeout"]
+
+
+def test_an_overrun_cannot_be_shared_out_among_answers_that_each_seem_in_time(room):
+    r = room()
+    r.ask()
+    r.answer(0, 1.05, 1.05, after=3.0)
+    assert r.faults.count("timeout") == 1
+
+
+def test_many_short_stalls_count_as_one_until_the_referee_has_listened():
+    time = SteadyTime(0.0)
+    assert [time.read(step / 50) for step in range(200)][-1] == 0.05
+    time.has_listened()
+    assert time.read(3.99) == pytest.approx(0.06)

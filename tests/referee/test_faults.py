@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from arena.referee.answers import Answer
 from arena.referee.faults import Fault
-from arena.referee.player import Answer
 
 CRASH = Fault("crash", "it exited")
 
@@ -128,18 +128,67 @@ def test_the_third_fault_forfeits_and_with_more_seats_the_referee_plays_on(room,
     assert table.winners == [max(others, key=table.match.scores.__getitem__)]
 
 
-def test_five_faults_in_a_row_retire_a_bot_and_its_open_matches_are_forfeited(room):
-    r = room(tables=12)
+def on_probation(room, **settings):
+    r = room(tables=12, **settings)
+    r.ask()
+    rubbish(r, 12)
+    r.opponents_reply()
+    return r
+
+
+def fail_until_retired(r):
+    faults = 0
+    while r.bot.conduct.retired_for is None:
+        assert len(r.ask()) == 1
+        rubbish(r)
+        faults += 1
+        r.opponents_reply()
+    return faults
+
+
+def test_faults_in_one_batch_never_retire_a_bot_but_it_is_then_asked_at_one_table(room):
+    r = on_probation(room)
+    assert (r.bot.conduct.retired_for, r.faults) == (None, ["illegal"] * 12)
+    assert (r.ask(), r.ask()) == ([0], [])
+    rubbish(r)
+    r.opponents_reply()
+    assert r.ask() == [0]
+    r.answer(0)
+    assert len(r.ask()) >= 11
+
+
+def test_four_faults_in_a_row_change_nothing(room):
+    r = room(tables=9)
     r.ask()
     rubbish(r, 4)
     r.answer(0)
     rubbish(r, 4)
-    assert (r.bot.conduct.retired_for, r.referee.take_finished()) == (None, [])
-    rubbish(r, 3)
-    assert "5 faults in a row" in r.bot.conduct.retired_for
+    r.opponents_reply()
+    assert len(r.ask()) == 9
+
+
+def test_five_more_faults_retire_it_and_its_open_matches_are_called_off(room):
+    r = on_probation(room)
+    assert fail_until_retired(r) == 5
+    assert "5 faults in a row, then 5 more" in r.bot.conduct.retired_for
     assert len(r.referee.take_finished()) == 12
-    assert sum(map(bool, r.faults)) == 9
+    assert [table.called_off for table in r.tables] == [False] * 2 + [True] * 10
+
+
+def test_a_bot_that_may_return_at_will_forfeits_them(room):
+    r = on_probation(room, may_return=True)
+    fail_until_retired(r)
+    assert len(r.referee.take_finished()) == 12
     assert all(len(t.forfeits) == 1 and t.winners != t.forfeits for t in r.tables)
+    assert not any(table.called_off for table in r.tables)
+
+
+def test_a_bot_that_turns_slow_is_not_waited_for_through_a_whole_batch(room):
+    r = room(tables=200)
+    r.ask()
+    while r.bot.dismissed_for is None:
+        r.answer(1.5, after=1.5)
+    assert r.now < 20
 
 
 @pytest.mark.parametrize("seed", range(25))

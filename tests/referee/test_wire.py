@@ -30,7 +30,6 @@ def seated(match, bank=0.0):
     control = TimeControl(1.0, bank)
     players = [Player(control, Conduct()) for _ in range(match.players)]
     for player in players:
-        player.inbox.on_waiting = BatchWriter(1.0).draft
         player.connect()
     return Referee(control).open_table(match, players), players
 
@@ -66,7 +65,9 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
     outboxes = [Unsent(None) for _ in players]
     bots = [Answerer(Recipe(Witness, {}), outbox) for outbox in outboxes]
     writer = BatchWriter(1.0)
-    for _ in range(3000):
+    for lap in range(3001):
+        if lap == 3000:  # A match this long is ended, so that its events are checked too.
+            table.call_off()
         over = table.over
         for player, bot, outbox in zip(players, bots, outboxes, strict=True):
             for message in writer.write(player.take_batch(0)):
@@ -78,14 +79,15 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
                 player.receive(read_answers(request), 0)
                 assert not table.faults, table.faults[0][2].reason
         if over:
-            for seat, events in enumerate(told):
-                visible = [seen_by(e, seat) for played in match.rounds for e in played]
-                assert events == [event for event in visible if event]
             break
+    assert table.over
+    for seat, events in enumerate(told):
+        visible = [seen_by(e, seat) for played in match.rounds for e in played]
+        assert events == [event for event in visible if event]
     assert all(view.events == events for view, events in kept[::-7])
 
 
-def test_a_decision_that_is_encoded_but_never_sent_loses_no_event():
+def test_a_decision_that_is_never_sent_loses_no_event():
     match = Match(Rules.preset(), 2, Deals("seed", "1"))
     table, players = seated(match)
     asked = match.seat

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,18 @@ def test_compiled_or_not_a_seed_deals_and_plays_out_the_same_rounds():
             sample = r.view(r.seat).sample_round(seed)
             digest.update(repr((r.play_out(seed), r.hands, sample.hands)).encode())
     assert digest.hexdigest()[:16] == "df7086fada038f1c"
+
+
+def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
+    """sdk_0_1.zip is the sdk folder of that release."""
+    shutil.unpack_archive(HERE / "sdk_0_1.zip", arena.folder / "sdk")
+    shutil.copy(HERE / "bot_0_1.py", arena.folder / "bot.py")
+    arena.write(
+        "python", f'#!/bin/sh\nPYTHONPATH={arena.folder}/sdk exec {sys.executable} "$@"\n'
+    ).chmod(0o755)
+    arena.write("bot.toml", 'python = "./python"')
+    arena.spawn("./python", "-c", "import uno_sdk.wire_batch").finish()
+    game = ("--rules", "party", "--rule", "target=100", "--seed", "released", "--matches", 8)
+    arena("host", "one=.", "other=.", "--param", "one.samples=0", *game, "--out", "again")
+    assert games(arena.folder / "again") == games(HERE / "run_1")
+    assert "Run now, it chooses" in arena("debug", "again", 1, 3, ".").stdout

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import Params, RunFolder
+from arena.cli.options import Confinement, Params, RunFolder, keywords
 
 
 def debug(
     folder: RunFolder,
     match: Annotated[int, Argument(metavar="MATCH", show_default=False)],
     decision: Annotated[int, Argument(metavar="DECISION", help="As `replay` numbers them.")],
+    confinement: Confinement,
     bot: Annotated[
         str | None, Argument(metavar="BOT", help="A Python bot. Without it, only the view.")
     ] = None,
@@ -21,4 +22,4 @@ def debug(
     from arena.cli.debugging import debug_decision
     from arena.store.run import open_run
 
-    debug_decision(open_run(folder), match, decision, bot, param or [], pdb)
+    debug_decision(open_run(folder), match, decision, bot, param or [], pdb, keywords(confinement))

@@ -4,9 +4,17 @@ from typing import Annotated
 
 from typer import Argument
 
-from arena.cli.options import BOT_HELP, GameOptions, Length, LimitOptions, Out, Params, Venue
-
-DEFAULT_MATCHES = 100
+from arena.cli.options import (
+    BOT_HELP,
+    GameOptions,
+    Json,
+    Length,
+    LimitOptions,
+    Out,
+    Params,
+    Venue,
+    keywords,
+)
 
 
 def host(
@@ -17,19 +25,11 @@ def host(
     venue: Venue,
     param: Params = None,
     out: Out = None,
+    json: Json = False,
 ) -> None:
     """Play matches between 2 to 10 bots (100 unless told), and print the standings."""
-    from arena.bots.arguments import read_bots
-    from arena.cli import settings, sitting
+    from arena.cli.playing import report, watch
+    from arena.runs import lineups
 
-    duration = settings.read_duration(length)
-    manifest = settings.new_manifest(
-        "host",
-        settings.read_game(game, len(bots)),
-        bots=read_bots(bots, param or []),
-        limits=settings.read_limits(limits),
-        matches=length.matches or (None if duration else DEFAULT_MATCHES),
-        duration=duration,
-    )
-    with sitting.new_run(out, manifest) as run:
-        sitting.play_lineup(run, venue, resumed=False)
+    options = keywords(game, length, limits, venue, params=param, out=out)
+    report(watch(lineups.host, bots, **options), json)

@@ -1,12 +1,18 @@
 """`arena join`"""
 
+import os
+import signal
+import threading
+import time
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from arena.cli.options import Params
-from arena.errors import InputError
+from arena.errors import InputError, StoppedError
+
+_SECONDS_TO_END = 2.0
 
 
 def join(
@@ -18,19 +24,45 @@ def join(
         Path | None, Option(help="Use TLS, and trust this PEM certificate.", metavar="FILE")
     ] = None,
     rejoin: Annotated[
-        str, Option(help="How long to keep trying after a drop.", metavar="TIME")
+        str, Option(help="How long to keep calling, at first and after a drop.", metavar="TIME")
     ] = "60s",
+    stay: Annotated[
+        bool, Option("--stay", help="Keep calling until Ctrl-C, to play in a ladder's later runs.")
+    ] = False,
     param: Params = None,
 ) -> None:
     """Connect a bot on this machine to somebody's run or ladder."""
     from arena.bots.arguments import read_bots
-    from arena.cli.settings import read_seconds
     from arena.cli.terminal import note
-    from arena.runs.joining import Invitation, join_referee
+    from arena.joining.guest import Guest
+    from arena.joining.invitation import Invitation
+    from arena.runs.settings import read_seconds
 
+    _end_on_sigint()
     (spec,) = read_bots([bot], param or [])
     if spec.remote:
         raise InputError("give the bot that runs here, such as mybot.py, and not remote:NAME.")
     invitation = Invitation.at(address, token.strip(), tls, tls_ca)
-    join_referee(spec, invitation, read_seconds("--rejoin", rejoin), note)
-    note("The host has finished.")
+    Guest(spec, invitation, read_seconds("--rejoin", rejoin), note).visit(stay)
+
+
+def _end_on_sigint() -> None:
+    """A thread hears the signal too, and ends everything if KeyboardInterrupt does not.
+
+    The bot may swallow that or be deep in a C call, or it may strike while gRPC holds a lock.
+    """
+    from arena.joining.guest import end_descendants
+
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.set_wakeup_fd(told)
+
+    def end() -> None:
+        while signal.SIGINT not in os.read(heard, 64):
+            pass
+        time.sleep(_SECONDS_TO_END)
+        end_descendants()
+        os._exit(StoppedError.exit_status)
+
+    threading.Thread(target=end, daemon=True).start()

@@ -32,8 +32,8 @@ def new(
     name: Annotated[str, Argument(metavar="NAME", help="Such as mybot.", show_default=False)],
 ) -> None:
     """Write a small working bot, NAME.py, to start from."""
-    from arena.cli.hints import command
     from arena.cli.terminal import say
+    from arena.text.commands import command
 
     if not Path(name).name.removesuffix(".py").strip(". "):
         raise InputError(f"{name!r} cannot name a bot. Try: arena new mybot")

@@ -52,28 +52,28 @@ def replay(
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
     from arena.analysis.story import describe_rules, ending, scenes, seat_names
-    from arena.cli.hints import how_to_repeat
     from arena.cli.terminal import say
+    from arena.runs.hints import how_to_repeat
     from arena.text.reasons import brief
 
     names = seat_names(record)
     shown = [scene for scene in scenes(record, viewer) if only_round in (None, scene.round)]
-    say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "bold")
+    say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "strong")
     say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
     say(
         "Each line has the decision's number (· if it was forced), and the hand that it left.",
-        "dim",
+        "quiet",
     )
     for scene in shown:
         if scene.seat is None:
             totals = ", ".join(f"{n} {s}" for n, s in zip(names, scene.scores, strict=True))
-            say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "bold")
+            say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "strong")
         if fault := scene.fault:
-            say(f"{'':7}FAULT ({fault.kind}): {brief(fault.reason)}", "bold red")
+            say(f"{'':7}FAULT ({fault.kind}): {brief(fault.reason)}", "error")
             say(" " * 7 + how_to_repeat(run, record.bots[fault.seat], record.match, fault.decision))
         _print_scene(scene)
     totals = ", ".join(f"{name} {score}" for name, score in zip(names, record.scores, strict=True))
-    say(f"\n{ending(record)} Scores: {totals}.", "bold")
+    say(f"\n{ending(record)} Scores: {totals}.", "strong")
 
 
 def _print_scene(scene: "Scene") -> None:

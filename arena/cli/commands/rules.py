@@ -23,20 +23,19 @@ def rules(
         )
 
     if source is not None:
-        from arena.cli.options import GameOptions
-        from arena.cli.settings import read_rules
+        from arena.runs.settings import read_rules
 
-        for name, value in read_rules(GameOptions(rules=source)).as_dict().items():
+        for name, value in read_rules({"rules": source}).as_dict().items():
             say(f"{wrap(OPTIONS[name].meaning, '# ')}\n{name} = {json.dumps(value)}\n")
         return
-    say("Presets (--rules NAME)\n", "bold")
+    say("Presets (--rules NAME)\n", "strong")
     for name, preset in PRESETS.items():
-        say(f"  {name}", "cyan")
+        say(f"  {name}", "name")
         say(wrap(preset.meaning, "      "))
         if changes := [f"{key}={str(value).lower()}" for key, value in preset.changes.items()]:
-            say(wrap(", ".join(changes), "      "), "dim")
-    say("\nOptions (--rule KEY=VALUE), each with its value under official\n", "bold")
+            say(wrap(", ".join(changes), "      "), "quiet")
+    say("\nOptions (--rule KEY=VALUE), each with its value under official\n", "strong")
     for name, option in OPTIONS.items():
-        say(f"  {name} = {str(option.default).lower()}", "cyan")
+        say(f"  {name} = {str(option.default).lower()}", "name")
         say(wrap(option.meaning, "      "))
     say("\nFor a file to edit and give to --rules: arena rules party > house.toml")

@@ -48,9 +48,10 @@ def stats(
 
 
 def _show(run: "Run", report: dict[str, Any]) -> None:
-    from arena.analysis.habit_words import describe_habits
-    from arena.cli.hints import command, how_to_repeat
+    from arena.analysis.habit_words import describe_habits, describe_loss
     from arena.cli.terminal import print_table, say
+    from arena.runs.hints import how_to_repeat
+    from arena.text.commands import command
     from arena.text.reasons import brief
     from arena.text.units import count
 
@@ -69,21 +70,21 @@ def _show(run: "Run", report: dict[str, Any]) -> None:
         print_table(["", *(row["name"] for row in group)], rows)
     for row in bots:
         if row["faults_by_reason"]:
-            say(f"\nFaults of {row['name']}", "bold")
+            say(f"\nFaults of {row['name']}", "strong")
             for cause in row["faults_by_reason"]:
                 say(f"  {cause['count']:,} × {cause['kind']}: {brief(cause['reason'])}")
             first = row["first_faults"][0]
             say(
                 "  The first. " + how_to_repeat(run, row["name"], first["match"], first["decision"])
             )
-    say("\nWorst losses", "bold")
+    say("\nWorst losses", "strong")
     for row in bots:
         for loss in row["worst_losses"][:_WORST_SHOWN]:
             replay = command("replay", folder, loss["match"])
-            say(f"  {row['name']} by {count(loss['margin'], 'point')}: {replay}")
+            say(f"  {row['name']} {describe_loss(loss)}: {replay}")
     if report["duplicate_sets"]:
         differed = f"{report['sets_that_differed']:,} of {count(report['duplicate_sets'], 'set')}"
-        say(f"\nThe same deals came out differently in {differed}", "bold")
+        say(f"\nThe same deals came out differently in {differed}", "strong")
     for parted in report["parted"]:
         say("  Set {set} parted at decision {decision}, in seat {seat}:".format(**parted))
         for side in parted["sides"]:

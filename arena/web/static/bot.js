@@ -24,10 +24,7 @@ function botPanels(bot) {
   const firsts = bot.first_faults.map((fault) =>
     el("p", {}, matchLink(fault.match, fault.decision), el("br"), el("small", {}, fault.reason)),
   );
-  const losses = bot.worst_losses.map((loss) => [
-    matchLink(loss.match),
-    `by ${loss.margin} points`,
-  ]);
+  const losses = bot.worst_losses.map((loss) => [matchLink(loss.match), loss.how]);
   return [
     Object.entries(bot.habits).map(([topic, values]) =>
       panel(topic, facts(Object.entries(values))),

@@ -5,12 +5,6 @@ const CHART_LINES = 10;
 const HEAT_BOTS = 40;
 const LINE_COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b"];
 const LINE_MARKS = ["circle", "square", "diamond", "triangle-up", "x"];
-const VERDICTS = {
-  better: (run) => `${run.bots[0].name} is better than ${run.bots[1].name}.`,
-  not_better: (run) =>
-    `${run.bots[0].name} shows no gain as large as ${run.elo1} Elo over ${run.bots[1].name}.`,
-  undecided: () => "Undecided so far.",
-};
 
 const inOrder = (run) =>
   run.rated ? run.bots : run.bots.toSorted((a, b) => b.win_rate - a.win_rate);
@@ -172,7 +166,7 @@ function showStandings(main) {
       titles,
       el("h1", {}, run.run),
       el("p", {}, `${whole(run.matches)} matches · tables of ${run.players} · ${run.rules}`),
-      run.verdict && el("p", { class: "verdict" }, VERDICTS[run.verdict](run)),
+      el("p", { class: "verdict" }, run.summary),
       run.problems.map((problem) => el("p", { class: "fault" }, `⚠ ${problem}`)),
     );
     put(ranks, standingsTable(run));

@@ -6,14 +6,14 @@ from typing import Final
 
 from uno_engine.actions import ACTIONS
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.wire.fields import tag, varint
+from uno_sdk.wire.fields import DELIMITED, VARINT, tag, varint
 
 _MESSAGE_BYTES: Final = 1 << 20
 _LONGEST_US: Final = 2**32 - 1
-_ID: Final = varint(tag(pb.Answer.ID_FIELD_NUMBER, False))
-_THINKING: Final = varint(tag(pb.Answer.THINKING_US_FIELD_NUMBER, False))
-_ANSWER: Final = varint(tag(pb.Answers.ANSWERS_FIELD_NUMBER, True))
-_ANSWERS: Final = varint(tag(pb.PlayRequest.ANSWERS_FIELD_NUMBER, True))
+_ID: Final = varint(tag(pb.Answer.ID_FIELD_NUMBER, VARINT))
+_THINKING: Final = varint(tag(pb.Answer.THINKING_US_FIELD_NUMBER, VARINT))
+_ANSWER: Final = varint(tag(pb.Answers.ANSWERS_FIELD_NUMBER, DELIMITED))
+_ANSWERS: Final = varint(tag(pb.PlayRequest.ANSWERS_FIELD_NUMBER, DELIMITED))
 _WITH_THE_CALL: Final[dict[str, bytes]] = {
     action.text: pb.Answer(action=action.text, call_uno=True).SerializeToString()
     for action in ACTIONS

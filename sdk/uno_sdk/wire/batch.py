@@ -1,93 +1,159 @@
 """Reading a batch from its bytes: the SDK's hottest code.
 
-Going through protobuf's Python objects costs more than a quick bot thinks. So the few fields
-that every bot needs are read here, straight from the wire format. All the others are left to
-the generated code, which parses a decision only if the bot asks for one of them.
+Going through protobuf's Python objects costs more than a quick bot thinks, so this reads the wire
+format itself, as its specification says: fields come in any order, the last of a single field
+counts, and unknown ones are passed over.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Final, final
+from typing import TYPE_CHECKING, Final, final
 
-from uno_engine.actions import ACTIONS, Action
-from uno_engine.cards import CARDS, Card
+from uno_engine.actions import Action, Phase
+from uno_engine.cards import Card, Color
+from uno_engine.rules import Rules
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.wire.fields import WORD_CODES, Fields, word_code
-from uno_sdk.wire.messages import read_rules
+from uno_sdk.wire.fields import DELIMITED, FIXED_64, VARINT, Fields, tag
+from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_rules
+from uno_sdk.wire.words import COLOR_BY_TEXT, read_action, read_card
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
-_BATCH: Final[i64] = pb.PlayResponse.BATCH_FIELD_NUMBER
-_STARTS: Final[i64] = pb.Batch.STARTS_FIELD_NUMBER
-_DECISIONS: Final[i64] = pb.Batch.DECISIONS_FIELD_NUMBER
-_ENDS: Final[i64] = pb.Batch.ENDS_FIELD_NUMBER
-_ID: Final[i64] = pb.Decision.ID_FIELD_NUMBER
-_TABLE: Final[i64] = pb.Decision.TABLE_FIELD_NUMBER
-_ROUND: Final[i64] = pb.Decision.ROUND_FIELD_NUMBER
-_LEGAL: Final[i64] = pb.Decision.LEGAL_ACTIONS_FIELD_NUMBER
-_HAND: Final[i64] = pb.Decision.HAND_FIELD_NUMBER
-_EVENTS: Final[i64] = pb.Decision.EVENTS_FIELD_NUMBER
-_START_TABLE: Final[i64] = pb.MatchStart.TABLE_FIELD_NUMBER
-_SEAT: Final[i64] = pb.MatchStart.SEAT_FIELD_NUMBER
-_PLAYERS: Final[i64] = pb.MatchStart.PLAYERS_FIELD_NUMBER
-_RULES: Final[i64] = pb.MatchStart.RULES_FIELD_NUMBER
-_SEED: Final[i64] = pb.MatchStart.SEED_FIELD_NUMBER
-_END_TABLE: Final[i64] = pb.MatchEnd.TABLE_FIELD_NUMBER
-
-
-def _by_code(words: Sequence[Action | Card]) -> list[Any]:
-    known = {word_code(word.text.encode(), 0, len(word.text)): word for word in words}
-    assert len(known) == len(words)
-    return [known.get(code) for code in range(WORD_CODES)]
-
-
-_ACTIONS: Final[list[Action]] = _by_code(ACTIONS)
-_CARDS: Final[list[Card]] = _by_code(CARDS)
+_BATCH: Final[i64] = tag(pb.PlayResponse.BATCH_FIELD_NUMBER, DELIMITED)
+_STARTS: Final[i64] = tag(pb.Batch.STARTS_FIELD_NUMBER, DELIMITED)
+_DECISIONS: Final[i64] = tag(pb.Batch.DECISIONS_FIELD_NUMBER, DELIMITED)
+_ENDS: Final[i64] = tag(pb.Batch.ENDS_FIELD_NUMBER, DELIMITED)
+_ID: Final[i64] = tag(pb.Decision.ID_FIELD_NUMBER, VARINT)
+_TABLE: Final[i64] = tag(pb.Decision.TABLE_FIELD_NUMBER, VARINT)
+_ROUND: Final[i64] = tag(pb.Decision.ROUND_FIELD_NUMBER, VARINT)
+_PHASE: Final[i64] = tag(pb.Decision.PHASE_FIELD_NUMBER, VARINT)
+_LEGAL: Final[i64] = tag(pb.Decision.LEGAL_ACTIONS_FIELD_NUMBER, DELIMITED)
+_HAND: Final[i64] = tag(pb.Decision.HAND_FIELD_NUMBER, DELIMITED)
+_TOP: Final[i64] = tag(pb.Decision.TOP_FIELD_NUMBER, DELIMITED)
+_COLOR: Final[i64] = tag(pb.Decision.COLOR_FIELD_NUMBER, DELIMITED)
+_DIRECTION: Final[i64] = tag(pb.Decision.DIRECTION_FIELD_NUMBER, VARINT)
+_STOCK: Final[i64] = tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, VARINT)
+_PENALTY: Final[i64] = tag(pb.Decision.PENALTY_FIELD_NUMBER, VARINT)
+_TIME_LEFT: Final[i64] = tag(pb.Decision.TIME_LEFT_FIELD_NUMBER, FIXED_64)
+DECISION_EVENTS: Final[i64] = tag(pb.Decision.EVENTS_FIELD_NUMBER, DELIMITED)
+_SIZES_NUMBER: Final[i64] = pb.Decision.HAND_SIZES_FIELD_NUMBER
+_SCORES_NUMBER: Final[i64] = pb.Decision.SCORES_FIELD_NUMBER
+_START_TABLE: Final[i64] = tag(pb.MatchStart.TABLE_FIELD_NUMBER, VARINT)
+_SEAT: Final[i64] = tag(pb.MatchStart.SEAT_FIELD_NUMBER, VARINT)
+_PLAYERS: Final[i64] = tag(pb.MatchStart.PLAYERS_FIELD_NUMBER, VARINT)
+_RULES: Final[i64] = tag(pb.MatchStart.RULES_FIELD_NUMBER, DELIMITED)
+_SEED: Final[i64] = tag(pb.MatchStart.SEED_FIELD_NUMBER, VARINT)
+_END_TABLE: Final[i64] = tag(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
 
 
 @final
 class WireDecision:
-    """A `Decision` message."""
+    """A `Decision` message. What every bot needs is read at once, and the rest if it is wanted."""
 
     def __init__(self, encoded: bytes) -> None:
         self.encoded = encoded
-        self._message: pb.Decision | None = None
         self.id = self.table = self.round = 0
+        self.unknown = ""
+        """What it has that this version cannot do without, and does not know."""
+        self._details: Details | None = None
+        self._events_at: i64 = -1
         legal: list[Action] = []
         hand: list[Card] = []
         fields = Fields(encoded)
-        # Like every protobuf encoder, the referee writes fields in the order of their numbers.
-        self._events_at = fields.place
-        while fields.step() and fields.number < _EVENTS:
-            self._events_at = fields.place
-            if fields.number == _HAND:
-                hand.append(_CARDS[fields.word()])
-            elif fields.number == _LEGAL:
-                legal.append(_ACTIONS[fields.word()])
-            elif fields.number == _ID:
-                self.id = fields.value
-            elif fields.number == _TABLE:
-                self.table = fields.value
-            elif fields.number == _ROUND:
-                self.round = fields.value
+        place = fields.place
+        while fields.step():
+            if fields.tag == _HAND:
+                card = read_card(fields)
+                if card is not None:
+                    hand.append(card)
+                else:
+                    self.unknown = f"the card {_quoted(fields.content())}"
+            elif fields.tag == _LEGAL:
+                action = read_action(fields)
+                if action is not None:  # A bot can play on without an action from a later version.
+                    legal.append(action)
+            elif fields.tag == DECISION_EVENTS:
+                self._events_at = place if self._events_at < 0 else self._events_at
+            elif fields.tag == _ID:
+                self.id = fields.uint64()
+            elif fields.tag == _TABLE:
+                self.table = fields.uint64()
+            elif fields.tag == _ROUND:
+                self.round = fields.uint32()
+            place = fields.place
+        if not legal:
+            self.unknown = "any of the legal actions"
         self.legal_actions = tuple(legal)
         self.hand = tuple(hand)
 
     def from_events_on(self) -> bytes:
         """Its end, which is a `Decision` with the same events."""
-        return self.encoded[int(self._events_at) :]
+        return self.encoded[int(self._events_at) :] if self._events_at >= 0 else b""
 
-    def message(self) -> pb.Decision:
-        if self._message is None:
-            self._message = pb.Decision.FromString(self.encoded)
-        return self._message
+    def details(self) -> Details:
+        if self._details is None:
+            self._details = Details(self.encoded)
+        return self._details
 
-    def seconds_allowed(self) -> float:
-        message = self.message()
-        return message.time_left if message.HasField("time_left") else math.inf
+
+@final
+class Details:
+    """The fields of a `Decision` that the simplest bots never read."""
+
+    def __init__(self, encoded: bytes) -> None:
+        self.direction = self.stock_size = self.penalty = 0
+        self.seconds_allowed = math.inf
+        self._phase = 0
+        self._top: Card | bytes = b""
+        self._color = b""
+        sizes: list[int] = []
+        scores: list[int] = []
+        fields = Fields(encoded)
+        while fields.step():
+            if fields.tag == _PHASE:
+                self._phase = fields.uint32()
+            elif fields.tag == _TOP:
+                card = read_card(fields)
+                self._top = fields.content() if card is None else card
+            elif fields.tag == _COLOR:
+                self._color = fields.content()
+            elif fields.tag == _DIRECTION:
+                self.direction = fields.sint32()
+            elif fields.tag == _STOCK:
+                self.stock_size = fields.uint32()
+            elif fields.tag == _PENALTY:
+                self.penalty = fields.uint32()
+            elif fields.tag == _TIME_LEFT:
+                self.seconds_allowed = fields.double()
+            elif fields.tag >> 3 == _SIZES_NUMBER:
+                fields.add_uint32s(sizes)
+            elif fields.tag >> 3 == _SCORES_NUMBER:
+                fields.add_uint32s(scores)
+        self.hand_sizes = tuple(sizes)
+        self.scores = tuple(scores)
+
+    def top(self) -> Card:
+        if isinstance(self._top, Card):
+            return self._top
+        raise UnknownError(f"the card {_quoted(self._top)}")
+
+    def color(self) -> Color | None:
+        color = COLOR_BY_TEXT.get(self._color)
+        if color is None and self._color:
+            raise UnknownError(f"the colour {_quoted(self._color)}")
+        return color
+
+    def phase(self) -> Phase:
+        phase = PHASE_BY_NUMBER.get(self._phase)
+        if phase is None:
+            raise UnknownError(f"phase {self._phase}")
+        return phase
+
+
+def _quoted(text: bytes) -> str:
+    return repr(text[:40].decode(errors="replace"))
 
 
 @final
@@ -96,19 +162,21 @@ class WireStart:
 
     def __init__(self, fields: Fields) -> None:
         self.table = self.seat = self.players = self.seed = 0
-        rules = b""
+        self._rules = b""
         while fields.step():
-            if fields.number == _START_TABLE:
-                self.table = fields.value
-            elif fields.number == _SEAT:
-                self.seat = fields.value
-            elif fields.number == _PLAYERS:
-                self.players = fields.value
-            elif fields.number == _RULES:
-                rules = fields.content()
-            elif fields.number == _SEED:
-                self.seed = fields.value
-        self.rules = read_rules(rules)
+            if fields.tag == _START_TABLE:
+                self.table = fields.uint64()
+            elif fields.tag == _SEAT:
+                self.seat = fields.uint32()
+            elif fields.tag == _PLAYERS:
+                self.players = fields.uint32()
+            elif fields.tag == _RULES:
+                self._rules += fields.content()  # The parts of a message are merged.
+            elif fields.tag == _SEED:
+                self.seed = fields.uint64()
+
+    def rules(self) -> Rules:
+        return read_rules(self._rules)
 
 
 @final
@@ -120,30 +188,38 @@ class WireBatch:
         self.ends: list[tuple[int, bytes]] = []
         """Each `MatchEnd`, which most bots never read, after its table."""
         self.unread = 0
-        """How many of them are left."""
+        """How many decisions are left."""
         self._fields = Fields(encoded)
         fields = Fields(encoded)
         while fields.step():
-            if fields.number == _DECISIONS:
+            if fields.tag == _DECISIONS:
                 self.unread += 1
-            elif fields.number == _STARTS:
+            elif fields.tag == _STARTS:
                 self.starts.append(WireStart(fields.inner()))
-            elif fields.number == _ENDS:
-                self.ends.append((fields.inner().find(_END_TABLE), fields.content()))
+            elif fields.tag == _ENDS:
+                self.ends.append((_table_of_end(fields.inner()), fields.content()))
 
     def decisions(self, most: int) -> list[WireDecision]:
         """The next decisions."""
         found: list[WireDecision] = []
         while len(found) < most and self._fields.step():
-            if self._fields.number == _DECISIONS:
+            if self._fields.tag == _DECISIONS:
                 found.append(WireDecision(self._fields.content()))
         self.unread -= len(found)
         return found
 
 
+def _table_of_end(fields: Fields) -> int:
+    table = 0
+    while fields.step():
+        if fields.tag == _END_TABLE:
+            table = fields.uint64()
+    return table
+
+
 def read_response(encoded: bytes) -> WireBatch | pb.PlayResponse:
     fields = Fields(encoded)
-    if fields.step() and fields.number == _BATCH:
+    if fields.step() and fields.tag == _BATCH and fields.place == len(encoded):
         return WireBatch(fields.content())
     response: pb.PlayResponse = pb.PlayResponse.FromString(encoded)
-    return response
+    return WireBatch(response.batch.SerializeToString()) if response.HasField("batch") else response

@@ -6,19 +6,29 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from uno_engine import Action, Card, Event, Phase, Rules
+from uno_engine import Card, Event, Phase, Rules
+from uno_engine.actions import ACTION_BY_TEXT
 from uno_engine.cards import CARD_BY_TEXT
-from uno_engine.events import EVENT_NAMES
+from uno_engine.events import EVENT_CLASSES, EVENT_NAMES
 from uno_engine.options import OPTIONS
 from uno_sdk.generated import referee_pb2 as pb
 
 PROTOCOL_VERSION = 1
 PLAY_METHOD = "/uno_arena.v1.RefereeService/Play"
+CANNOT_LOAD = 78
+"""The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 
 PHASE_NUMBERS: dict[Phase, int] = {
     Phase[name.removeprefix("PHASE_")]: number for name, number in pb.Phase.items() if number
 }
 PHASE_BY_NUMBER = {number: phase for phase, number in PHASE_NUMBERS.items()}
+
+
+class UnknownError(Exception):
+    """The referee has sent something from a later version, which cannot be passed over."""
+
+    def __str__(self) -> str:
+        return f"this SDK does not know {self.args[0]}. Upgrade uno-arena."
 
 
 def _read_cards(texts: Iterable[str]) -> tuple[Card, ...]:
@@ -39,14 +49,13 @@ _WRITE: dict[str, Callable[[Any], object]] = {
 }
 _READ: dict[str, Callable[[Any], object]] = {
     "card": CARD_BY_TEXT.__getitem__,
-    "action": Action.parse,
+    "action": ACTION_BY_TEXT.__getitem__,
     "phase": PHASE_BY_NUMBER.__getitem__,
     "cards": _read_cards,
     "hands": lambda hands: tuple([_read_cards(hand.cards) for hand in hands]),
     "sources": tuple,
     "points": tuple,
 }
-_EVENT_CLASSES: dict[str | None, type[Event]] = {name: cls for cls, name in EVENT_NAMES.items()}
 
 
 def write_event(event: Event) -> pb.Event:
@@ -56,20 +65,24 @@ def write_event(event: Event) -> pb.Event:
 
 
 def read_events(messages: Iterable[pb.Event]) -> list[Event]:
-    """The events in these messages, less any of a kind that this version does not know."""
-    events = [_read_event(message.SerializeToString()) for message in messages]
+    """The events in these messages, less any that this version does not know."""
+    events = [read_event(message.SerializeToString()) for message in messages]
     return [event for event in events if event is not None]
 
 
-@functools.lru_cache(maxsize=4096)  # A few hundred events make up nearly all of play.
-def _read_event(encoded: bytes) -> Event | None:
+def read_event(encoded: bytes) -> Event | None:
+    """None if its kind, or a card, action or phase in it, is from a later version."""
     message = pb.Event.FromString(encoded)
     kind = message.WhichOneof("kind")
     if kind is None:
         return None
     body = getattr(message, kind)
     values = {name: getattr(body, name) for name in body.DESCRIPTOR.fields_by_name}
-    return _EVENT_CLASSES[kind](**{k: _READ[k](v) if k in _READ else v for k, v in values.items()})
+    try:
+        fields = {k: _READ[k](v) if k in _READ else v for k, v in values.items()}
+    except KeyError:
+        return None
+    return EVENT_CLASSES[kind](**fields)
 
 
 def write_rules(rules: Rules) -> pb.Rules:
@@ -80,4 +93,7 @@ def write_rules(rules: Rules) -> pb.Rules:
 @functools.lru_cache(maxsize=64)
 def read_rules(encoded: bytes) -> Rules:
     message = pb.Rules.FromString(encoded)
-    return Rules({name: getattr(message, name) for name in OPTIONS})
+    try:
+        return Rules({name: getattr(message, name) for name in OPTIONS})
+    except ValueError as error:
+        raise UnknownError(f"these rules ({error})") from None

@@ -1,0 +1,49 @@
+"""The decisions that bots were asked, each with the view that the bot had."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.analysis.replaying import Replay
+from arena.store.records import Record
+from uno_engine import Action, View
+
+
+@dataclass(frozen=True)
+class Decision:
+    match: int
+    number: int
+    """Within the match, as `arena replay` and `arena debug` count."""
+    bot: str
+    view: View
+    """Its `rng` starts afresh from the seat's seed."""
+    action: Action
+    """After a fault, the referee's choice."""
+    called_uno: bool
+    thinking_us: int
+    fault: str | None
+    """Its kind."""
+    won: float
+    """The seat's share of the match."""
+
+
+def decisions_in(record: Record, seed: str, bot: str | None) -> Iterator[Decision]:
+    replay = Replay(record, seed)
+    for step in replay.steps():
+        seat = step.acted.seat
+        if step.thinking_us is not None and bot in (None, record.bots[seat]):
+            yield Decision(
+                match=record.match,
+                number=step.number,
+                bot=record.bots[seat],
+                view=replay.match.round.view(
+                    seat, random.Random(replay.match.deals.bot_seed(seat))
+                ),
+                action=step.acted.action,
+                called_uno=step.acted.called_uno,
+                thinking_us=step.thinking_us,
+                fault=step.fault.kind if step.fault else None,
+                won=record.share(seat),
+            )

@@ -1,0 +1,115 @@
+# ruff: noqa: F401
+"""The public Python API, which `arena` hands out. The command line plays through the same runs."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Unpack
+
+from arena.analysis.decisions import Decision, decisions_in
+from arena.errors import InputError
+from arena.formats.base import format_of
+from arena.results.additions import Added, Additions
+from arena.results.base import BotResult, Result
+from arena.results.checks import CheckedBot, Checks
+from arena.results.document import Line, Shown, Table
+from arena.results.lineup import Comparison, HostResult
+from arena.results.standings import RatedBot, Standings
+from arena.runs import checking, ladders, lineups, tournaments
+from arena.runs.blocking import blocking
+from arena.runs.options import AddOptions, LadderOptions, Place
+from arena.runs.watcher import Invitation, Progress, Watcher
+from arena.store import run as store
+from arena.store.index import Index, read_index
+from arena.store.reader import records
+from uno_engine import Rules
+from uno_engine.spelling import unknown
+
+host = blocking(lineups.host)
+compare = blocking(lineups.compare)
+resume = blocking(lineups.resume)
+tournament = blocking(tournaments.tournament)
+check = blocking(checking.check)
+
+_warn = Watcher().warn
+
+
+class Ladder:
+    """A standing league in a folder, which the first `add` creates."""
+
+    def __init__(self, folder: Place = "ladder") -> None:
+        self.folder = Path(folder)
+
+    def add(self, bots: Sequence[Place], **options: Unpack[AddOptions]) -> Additions:
+        """Try a copy of each bot, and take it. If any fails, InputError follows the others."""
+        additions = blocking(ladders.add)(self.folder, bots, **options)
+        if additions.failure:
+            raise InputError(additions.failure)
+        return additions
+
+    def run(self, **options: Unpack[LadderOptions]) -> Standings:
+        """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
+        return blocking(ladders.run)(self.folder, **options)
+
+    def standings(self, anchor: str | None = None, head_to_head: bool = False) -> Standings:
+        return ladders.standings(self.folder, _warn, anchor, head_to_head)
+
+    def retire(self, name: str) -> None:
+        """Take a bot out of play. Its results stay."""
+        ladders.set_retired(self.folder, name, True)
+
+    def restore(self, name: str) -> None:
+        ladders.set_retired(self.folder, name, False)
+
+    def token(self, name: str) -> str:
+        """A new token for a remote bot. Its old one stops working."""
+        return ladders.replace_token(self.folder, name)
+
+    def __repr__(self) -> str:
+        return f"Ladder({str(self.folder)!r})"
+
+
+class OpenedRun(Shown):
+    """A run's or a ladder's folder, finished or still growing. It is only read."""
+
+    def __init__(self, folder: Place) -> None:
+        self.folder = Path(folder)
+        self._run = store.open_run(self.folder)
+
+    @property
+    def rules(self) -> Rules:
+        return self._run.manifest.game.engine_rules()
+
+    def result(self) -> Result:
+        with self._index() as index:
+            return format_of(self._run).result(index, _warn)
+
+    def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
+        """Those that bots were asked, in the order of the log. Forced ones are left out."""
+        with self._index() as index:
+            names = {*index.tally().bots, *format_of(self._run).bots(self._run)}
+            if bot is not None and bot not in names:
+                raise InputError(unknown("bot", bot, sorted(names)))
+            log = records(self._run, _warn) if match is None else [index.record(match, _warn)]
+        seed = self._run.manifest.game.seed
+        wanted = (record for record in log if bot is None or bot in record.bots)
+        return (decision for record in wanted for decision in decisions_in(record, seed, bot))
+
+    def document(self) -> list[Line | Table]:
+        return self.result().document()
+
+    @contextlib.contextmanager
+    def _index(self) -> Iterator[Index]:
+        index = read_index(self._run, _warn)
+        with contextlib.closing(index.db):
+            yield index
+
+    def __repr__(self) -> str:
+        return f"open_run({str(self.folder)!r})"
+
+
+def open_run(run: Place) -> OpenedRun:
+    """Open the folder of a run or a ladder, such as a result's `run`."""
+    return OpenedRun(run)

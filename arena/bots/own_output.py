@@ -1,0 +1,32 @@
+"""Telling what a bot writes from what it is made of."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from arena.bots.snapshot import files_of, is_program
+from arena.bots.spec import BotSpec
+
+
+class OwnOutput:
+    """Make it before the bot runs. A file that is no program, and changes meanwhile, is output."""
+
+    def __init__(self, bot: BotSpec) -> None:
+        self._folder = bot.folder
+        self._stamps = {file: _stamp(file) for file in files_of(bot) if not is_program(file)}
+
+    def take_written(self) -> list[str]:
+        """Those that have changed or gone since the last call, by their names in its folder."""
+        written = [file for file, stamp in self._stamps.items() if _stamp(file) != stamp]
+        for file in written:
+            del self._stamps[file]
+        return [os.path.relpath(file, self._folder) for file in written]
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        found = file.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size

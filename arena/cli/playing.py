@@ -1,0 +1,48 @@
+"""Playing from a terminal: signals stop the run, and its result becomes text and an exit status."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import signal
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+import typer
+
+from arena.cli.progress import Display
+from arena.cli.terminal import note, print_json, say, show
+from arena.errors import ArenaError, StoppedError
+from arena.results.base import Result
+from arena.text.commands import command, how_to_resume
+
+T = TypeVar("T")
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **keywords: object) -> T:
+    with contextlib.closing(Display()) as display, contextlib.ExitStack() as handlers:
+        for number in _STOP_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
+                earlier = signal.signal(number, lambda *_: display.stop())
+                handlers.callback(signal.signal, number, earlier)
+        return asyncio.run(play(*arguments, **keywords, watcher=display))
+
+
+def report(result: Result, as_json: bool, require_better: bool = False) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        show(result.document())
+        say(f"\n{result.describe_effort()}")
+        if result.matches:
+            nexts = (command(name, result.run) for name in ("stats", "replay", "web"))
+            say(f"Next: {'  |  '.join(nexts)}", "quiet")
+    if result.interrupted:
+        note("Interrupted. Unfinished matches are left out, which favours short ones.", "warning")
+        note(how_to_resume(result.run))
+        raise typer.Exit(StoppedError.exit_status)
+    if result.failure:
+        raise ArenaError(result.failure)
+    if require_better and getattr(result, "verdict", None) != "better":
+        raise typer.Exit(1)

@@ -1,0 +1,58 @@
+"""What the coordinator needs to know of a run: which blocks to play, and when it has had enough."""
+
+from __future__ import annotations
+
+from arena.store.records import PlayedSet
+from arena.worker.messages import Block, Order, Retired
+
+
+class Schedule:
+    def __init__(self) -> None:
+        self.target: int | None = None
+        """How many matches there will be in the end, if that is known."""
+        self.matches = 0
+        """How many count so far, those of earlier sittings included."""
+        self.retired: list[Retired] = []
+        self.closing = False
+        """Begin no more sets, but finish those that have begun."""
+        self._orders: list[Order] = []
+        self.done = False
+        """Stop at once: the open sets are not needed."""
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        """About this many matches for a worker, which may or may not serve `remote` bots."""
+        raise NotImplementedError
+
+    def is_exhausted(self) -> bool:
+        """Whether no block will ever be given again."""
+        raise NotImplementedError
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        """Count a finished set, and return those to log now."""
+        self.matches += len(played.matches)
+        return [played]
+
+    def leftovers(self) -> list[PlayedSet]:
+        """The sets still to log when play stops."""
+        return []
+
+    def on_dropped(self, sets: list[int]) -> None:
+        """Sets that were handed out will not be played."""
+
+    def on_retired(self, retired: Retired) -> None:
+        self.retired.append(retired)
+
+    def on_problem(self, name: str, text: str) -> None:
+        """A bot has reported an error that belongs to no decision."""
+
+    def on_presence(self, name: str, connected: bool) -> None:
+        """A remote bot has joined or left."""
+
+    def take_orders(self) -> list[Order]:
+        """Anything but blocks that the workers must be told. Asked for several times a second."""
+        orders, self._orders = self._orders, []
+        return orders
+
+    def status(self) -> str:
+        """A few words for the progress bar."""
+        return ""

@@ -1,0 +1,32 @@
+"""Which sets of a fixed plan are still to be played, and how large each is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+
+class LoggedSets:
+    """The numbers of the sets that earlier sittings logged, in room that grows only with gaps."""
+
+    def __init__(self, ascending: Iterable[int]) -> None:
+        self._highest = 0
+        self._gaps: set[int] = set()
+        for number in ascending:
+            self._gaps.update(range(self._highest + 1, number))
+            self._highest = number
+
+    def __contains__(self, number: int) -> bool:
+        return number <= self._highest and number not in self._gaps
+
+    def missing(self) -> Iterator[int]:
+        """Every other number, in order, without end."""
+        yield from sorted(self._gaps)
+        number = self._highest
+        while True:
+            number += 1
+            yield number
+
+
+def set_size(number: int, players: int, target: int | None) -> int:
+    """A set has a match for each rotation, but the last may be short, and later ones empty."""
+    return players if target is None else max(0, min(players, target - (number - 1) * players))

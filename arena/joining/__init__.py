@@ -1,0 +1,1 @@
+"""Running a bot on this machine for a referee elsewhere."""

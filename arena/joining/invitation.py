@@ -1,0 +1,83 @@
+"""Where a referee is, whom to trust there, and why it cannot be reached."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from arena.errors import ArenaError, InputError
+from arena.text.addresses import split_address
+
+_PATIENCE = 5.0
+
+
+@dataclass(frozen=True)
+class Invitation:
+    address: str
+    token: str
+    tls: ssl.SSLContext | None
+    credentials: grpc.ChannelCredentials | None
+
+    @staticmethod
+    def at(address: str, token: str, tls: bool, authority: Path | None) -> Invitation:
+        split_address(address, "ADDRESS")
+        if not (tls or authority):
+            return Invitation(address, token, None, None)
+        try:
+            context = ssl.create_default_context(cafile=authority)
+        except OSError as error:
+            raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
+        context.set_alpn_protocols(["h2"])
+        roots = authority.read_bytes() if authority else _system_roots()
+        return Invitation(address, token, context, grpc.ssl_channel_credentials(roots or None))
+
+    def why_unreachable(self) -> str:
+        """gRPC reports every cause as UNAVAILABLE. Raises ArenaError if waiting cannot help."""
+        host, port = split_address(self.address, "ADDRESS")
+        try:
+            raw = socket.create_connection((host, port), _PATIENCE)
+        except OSError as error:
+            return f"{str(error.strerror or error).lower()}. Is the host listening there?"
+        with raw:
+            if mismatch := self._tls_mismatch(raw, host):
+                raise ArenaError(f"cannot join {self.address}: {mismatch}")
+        return "what answers there is not a UNO Arena referee."
+
+    def _tls_mismatch(self, raw: socket.socket, host: str) -> str | None:
+        anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
+        anyone.set_alpn_protocols(["h2"])
+        try:
+            (self.tls or anyone).wrap_socket(raw, server_hostname=host).close()
+        except ssl.SSLCertVerificationError as error:
+            advice = "Use a name that it was made for, and trust its issuer with --tls-ca FILE."
+            return f"its TLS certificate is refused: {error.verify_message.rstrip('.')}. {advice}"
+        except OSError as error:
+            spoke = getattr(error, "reason", None) in (
+                "WRONG_VERSION_NUMBER",
+                "RECORD_LAYER_FAILURE",
+            )
+            return (
+                "it does not use TLS. Leave out --tls and --tls-ca." if self.tls and spoke else None
+            )
+        if self.tls:
+            return None
+        return "it uses TLS. Add --tls, or --tls-ca FILE for a certificate of the host's own."
+
+
+def _system_roots() -> bytes:
+    """Left to itself gRPC trusts only a list of its own, and so no school's or firm's authority."""
+    found = ssl.get_default_verify_paths()
+    named = filter(None, [found.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")])
+    roots = []
+    for file in [*map(Path, named), *(Path(found.capath).glob("*.[0-9]") if found.capath else ())]:
+        with contextlib.suppress(OSError):
+            roots.append(file.read_bytes())
+    return b"\n".join(roots)

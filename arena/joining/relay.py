@@ -1,0 +1,52 @@
+"""A referee on loopback for a program, which passes its calls on to the real one.
+
+So a bot in any language gets TLS, its parameters, and an end to a link that has gone silent.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+
+from arena.joining.invitation import Invitation
+from uno_sdk.client import open_channel
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.messages import PLAY_METHOD
+
+
+@contextlib.contextmanager
+def relay_to(invitation: Invitation, params: Mapping[str, str]) -> Iterator[str]:
+    """It yields its address. The host's parameters override `params`."""
+
+    def play(requests: Iterator[bytes], context: Any) -> Iterator[bytes]:
+        with open_channel(invitation.address, invitation.credentials, pings=True) as channel:
+            responses: Any = channel.stream_stream(PLAY_METHOD, bytes, bytes)(requests)
+            context.add_callback(responses.cancel)
+            try:
+                for message in responses:
+                    response = pb.PlayResponse.FromString(message)
+                    if response.HasField("welcome"):
+                        response.welcome.params.update({**params, **response.welcome.params})
+                        yield response.SerializeToString()
+                        break
+                    yield message
+                yield from responses
+            except grpc.RpcError as error:
+                context.abort(error.code(), error.details() or "")
+
+    _, service, method = PLAY_METHOD.split("/")
+    handler: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(play)
+    server = grpc.server(ThreadPoolExecutor(4), options=[("grpc.max_receive_message_length", -1)])
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(service, {method: handler})]
+    )
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        yield f"127.0.0.1:{port}"
+    finally:
+        server.stop(None)

@@ -1,0 +1,65 @@
+"""Brings a bot to one decision, for `arena debug`: python -c SOURCE FILE QUESTIONS REPORT [pdb]
+
+QUESTIONS and REPORT are open descriptors. This runs in the bot's own interpreter, confined if the
+bot was, so it uses only what every released SDK has. Its report is JSON, which is safe to read.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import pdb
+import pickle
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from uno_sdk import BotError, client, launch, loading
+from uno_sdk.seated import Recipe, SeatedBot
+
+
+@contextlib.contextmanager
+def _silenced() -> Iterator[None]:
+    """Keep earlier decisions' printing and breakpoints out of the way."""
+    hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        try:
+            with contextlib.redirect_stdout(nowhere), contextlib.redirect_stderr(nowhere):
+                yield
+        finally:
+            sys.breakpointhook = hook
+
+
+def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
+    load = vars(launch).get("load_only_bot", loading.load_bot)
+    try:
+        bot_class = load(file)
+        recipe = Recipe(bot_class, vars(client)["read_params"](bot_class, questions["params"]))
+    except BotError as error:
+        return {"unloadable": str(error)}
+    *earlier, (news, view) = questions["asked"]
+    seated = SeatedBot(recipe, view.seat, len(view.hand_sizes), view.rules, 0)
+    answers: list[str | None] = [None] * len(earlier)
+    for place, (earlier_news, earlier_view) in enumerate(earlier):
+        with _silenced(), contextlib.suppress(Exception, SystemExit):
+            seated.tell(earlier_news)
+            answers[place] = str(seated.bot().choose(earlier_view))
+            seated.calls_uno(earlier_view, answers[place])
+    started = time.perf_counter()
+    try:
+        seated.tell(news)
+        choice = pdb.runcall(seated.bot().choose, view) if use_pdb else seated.bot().choose(view)
+    except (Exception, SystemExit) as error:
+        return {"earlier": answers, "raised": vars(loading)["describe"](error)}
+    return {"earlier": answers, "choice": str(choice), "seconds": time.perf_counter() - started}
+
+
+if __name__ == "__main__":
+    _, _file, _questions, _report, *_flags = sys.argv
+    sys.argv = [_file]
+    with open(int(_questions), "rb") as _asked:  # noqa: PTH123
+        _loaded = pickle.load(_asked)
+    with open(int(_report), "w") as _out:  # noqa: PTH123
+        json.dump(_rerun(_file, _loaded, bool(_flags)), _out)

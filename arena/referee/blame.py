@@ -1,0 +1,168 @@
+"""Which decision pays. Every overrun and every lost connection costs exactly one fault.
+
+Finished answers cannot leave a process whose next decision holds the GIL, or dies. So the decision
+that is late, or open at a crash, is not always the guilty one. An answer goes through `Lateness`,
+then `Inquiry`, and only then to its table. Nearly always, both pass it straight on.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from arena.referee.answers import Answer
+from arena.referee.clock import TimeControl
+from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.table import Seat
+
+CLOSED: Final = 0
+SEEKING: Final = 1
+"""A lost connection has not been paid for. Its open decisions are asked again, one at a time."""
+WARY: Final = 2
+"""It has been paid for. The suspects that are left are still asked one at a time."""
+
+
+@final
+class Inquiry:
+    """Into a crash or a silence. The suspect that fails again pays, and if none does the oldest."""
+
+    def __init__(self, conduct: Conduct) -> None:
+        self.state = CLOSED
+        self._conduct = conduct
+        self._suspects: list[Seat] = []
+        self._debt: Fault | None = None
+        self._oldest: tuple[Seat, Answer] | None = None
+        """Its answer is held while it may have to pay."""
+        self._idle_faults: list[Fault] = []
+
+    def open(self, unanswered: list[Seat], fault: Fault) -> None:
+        if len(unanswered) == 1:
+            self.acquit()
+            self._settle(unanswered[0], Answer(0, "", True, 0, fault))
+        elif unanswered:
+            self.state = SEEKING
+            self._suspects = unanswered
+            self._debt = fault
+        else:
+            self._idle_faults.append(fault)
+
+    def next_suspect(self) -> Seat | None:
+        """With None, the inquiry has closed."""
+        while self._suspects:
+            suspect = self._suspects.pop(0)
+            if suspect.is_due():
+                return suspect
+        self._release_oldest()
+        self.state = CLOSED
+        return None
+
+    def discharge(self) -> list[Seat]:
+        """Close an inquiry that is only wary, and return its suspects."""
+        suspects, self._suspects = self._suspects, []
+        self.state = CLOSED
+        return suspects
+
+    def charge_idle_faults(self, seats: list[Seat]) -> None:
+        """A connection that was lost with nothing open is paid for by the next decision."""
+        while self._idle_faults and seats:
+            self._settle(seats.pop(0), Answer(0, "", True, 0, self._idle_faults.pop(0)))
+
+    def accept(self, seat: Seat, answer: Answer) -> None:
+        if self.state == SEEKING and self._oldest is None:
+            self._oldest = (seat, answer)
+        else:
+            self._settle(seat, answer)
+
+    def acquit(self) -> None:
+        """Another decision has failed again, so the oldest suspect's answer stands."""
+        self._debt = None
+        self._release_oldest()
+        self.state = WARY if self._suspects else CLOSED
+
+    def _release_oldest(self) -> None:
+        debt, oldest = self._debt, self._oldest
+        self._debt = None
+        self._oldest = None
+        if oldest is not None:
+            seat, answer = oldest
+            if debt is not None:
+                answer.fault = debt
+            self._settle(seat, answer)
+
+    def _settle(self, seat: Seat, answer: Answer) -> None:
+        if not seat.is_due() or self._conduct.retired_for is not None:
+            return
+        fault = answer.fault
+        if fault is None:
+            try:
+                seat.table.play(answer.action, answer.call_uno, answer.thinking_us)
+            except ValueError as error:
+                fault = Fault(ILLEGAL, str(error))
+            else:
+                seat.has_answered_well = True
+                self._conduct.note_good_answer()
+                return
+        seat.table.charge(fault, answer.thinking_us)
+        self._conduct.note_fault(fault, seat.table)
+
+
+@final
+class Lateness:
+    """Late answers are held until one admits to the overrun. If none does, the oldest pays."""
+
+    def __init__(self, control: TimeControl, inquiry: Inquiry) -> None:
+        self._control = control
+        self._inquiry = inquiry
+        self._held: list[tuple[Seat, Answer]] = []
+        self._last_that_may_admit = 0
+        """The id of the last decision that was open when holding began."""
+        self._owed = 0.0
+        """The seconds for which one of the held answers must pay."""
+        self._unexplained = 0.0
+        """What is left of a late message's time, after the slow answers in it so far."""
+
+    def begin_message(self) -> None:
+        self._unexplained = 0.0
+
+    def judge(self, seat: Seat, answer: Answer, spent: float, number: int, last_sent: int) -> None:
+        control = self._control
+        thought = answer.thinking_us / 1e6
+        admits = thought > control.move
+        if admits:  # It may have shared a message with another slow answer.
+            spent = max(spent, min(thought, self._unexplained))
+        late = spent > control.move + (0.0 if control.bank else control.margin)
+        if not late and not self._held:
+            self._inquiry.accept(seat, answer)
+            return
+        if late and not admits:
+            self.release(True)
+        if not self._held:
+            self._last_that_may_admit = last_sent
+        if late or admits:
+            self._owed += spent
+        rest = self._owed - thought
+        if admits and self._held and rest > control.move + control.margin:
+            self._charge(seat, answer, thought)  # The rest is an overrun too, of another's.
+            self._owed = rest
+        elif admits:
+            self._charge(seat, answer, self._owed)
+            self._unexplained = rest
+            self._owed = 0.0
+        self._held.append((seat, answer))
+        if not self._owed or number >= self._last_that_may_admit:
+            self.release(True)
+
+    def release(self, oldest_pays: bool) -> None:
+        held = self._held
+        self._held = []
+        if held and oldest_pays and self._owed:
+            self._charge(held[0][0], held[0][1], self._owed)
+        self._owed = 0.0
+        for seat, answer in held:
+            self._inquiry.accept(seat, answer)
+
+    def _charge(self, seat: Seat, answer: Answer, seconds: float) -> None:
+        allowed = self._control.move + seat.bank
+        seat.bank = max(0.0, min(seat.bank, allowed - seconds))
+        if seconds > allowed + self._control.margin:
+            answer.fault = Fault(TIMEOUT, f"took {seconds:.3f} s of the {allowed:.3f} s allowed")
+            self._inquiry.acquit()

@@ -1,0 +1,58 @@
+"""The one table at which bots on probation are asked.
+
+There is one for the whole referee: two such bots, each kept to a table of its own, could wait for
+each other for ever.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from arena.referee.player import Player
+from arena.referee.table import Seat, Table
+from uno_engine.match import Match
+from uno_engine.schedule import Deals
+
+
+@final
+class Probation:
+    def __init__(self, bank: float) -> None:
+        self._bank = bank
+        self._table: Table | None = None
+        self._practice: Table | None = None
+        self._practices = 0
+
+    def update(self, on_probation: list[Player]) -> None:
+        table = self._table
+        if table is None and not on_probation:
+            return
+        inboxes = [player.inbox for player in on_probation]
+        if table is None or not any([s.is_due() and s.inbox in inboxes for s in table.seats]):
+            if self._practice is not None:
+                self._practice.call_off()
+                self._practice = None
+            table = self._table = self._choose(on_probation)
+        for player in on_probation:
+            if table is not None:
+                player.conduct.tested_at = table
+
+    def _choose(self, on_probation: list[Player]) -> Table | None:
+        """After its first table, `--tables 1` would give a bot a match from the start.
+
+        So a bot that fails late in every match is not retired for having many that far along. If
+        no such match is open, it gets one for practice, which does not count.
+        """
+        last: Seat | None = None
+        for player in on_probation:
+            for seat in player.inbox.seats:
+                if seat.is_due():
+                    if not seat.has_answered_well or player.conduct.tested_at is None:
+                        return seat.table
+                    last = seat
+        if last is None:
+            return None
+        self._practices += 1
+        like = last.table
+        match = Match(like.match.rules, like.match.players, Deals("practice", str(self._practices)))
+        self._practice = Table(match, [seat.inbox for seat in like.seats], self._bank, [])
+        return self._practice

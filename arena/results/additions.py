@@ -1,0 +1,70 @@
+"""What `arena ladder add` did."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.bots.spec import BotSpec
+from arena.results.base import Problem
+from arena.results.document import Line, Shown, Table
+from arena.text.commands import how_to_join
+
+
+@dataclass(frozen=True)
+class Added:
+    name: str
+    """In the ladder. It may have gained a version."""
+    new: bool
+    token: str | None
+    """A new remote bot's. Only its hash is kept."""
+    lines: tuple[str, ...]
+
+    @staticmethod
+    def of(bot: BotSpec, name: str, new: bool, token: str | None) -> Added:
+        if not new:
+            return Added(name, new, None, (f"{bot.argument} is already in the ladder, as {name}.",))
+        lines = [f"Added {name}{'' if name == bot.name else ', a new version'}."]
+        if token:
+            lines.append(describe_token(token))
+        elif bot.kind == "command":
+            lines.append(
+                "A command cannot be copied. If the files that it names change, it is retired."
+            )
+        elif environment := _own_environment(bot):
+            lines.append(
+                f"It runs in the environment {environment}, which is not copied. If that is "
+                "changed, moved or deleted, so is this bot."
+            )
+        return Added(name, new, token, tuple(lines))
+
+
+def _own_environment(bot: BotSpec) -> Path | None:
+    program = Path(bot.python or shutil.which(bot.command[0] if bot.command else "") or "")
+    is_virtual = program.is_absolute() and (program.parent.parent / "pyvenv.cfg").is_file()
+    return program.parent.parent if bot.python or is_virtual else None
+
+
+def describe_token(token: str) -> str:
+    join = how_to_join("HOST:PORT", token)
+    return f"Its token is shown only now. While `ladder run` listens, it joins with:\n  {join}"
+
+
+@dataclass(frozen=True)
+class Additions(Shown):
+    folder: Path
+    created_for: int | None
+    """The size of its tables, if this made the ladder."""
+    bots: list[Added]
+    refused: list[Problem]
+
+    @property
+    def failure(self) -> str | None:
+        reasons = (f"{p.name} is not added, since its copy fails: {p.reason}" for p in self.refused)
+        return "\n".join(reasons) or None
+
+    def document(self) -> list[Line | Table]:
+        created = f"Created the ladder in {self.folder}, with tables of {self.created_for}."
+        lines = [line for bot in self.bots for line in bot.lines]
+        return [*map(Line, [created] * bool(self.created_for) + lines)]

@@ -1,0 +1,118 @@
+"""What every run's result has."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.results.document import Line, Shown
+from arena.store.tally import Totals
+from arena.text.units import count, duration
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotResult:
+    name: str
+    matches: int
+    wins: float
+    """A shared win is a fraction."""
+    win_rate: float
+    points_per_round: float
+    faults: dict[str, int]
+    """By kind."""
+    forfeits: int
+    interval: tuple[float, float]
+    """At 95%: of the win rate, or in a rated table of the rating."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self) | {"interval": list(self.interval)}
+
+    def describe_faults(self) -> Line:
+        parts = [f"{number:,} {kind}" for kind, number in self.faults.items() if number]
+        if self.forfeits:
+            parts.append(count(self.forfeits, "forfeit"))
+        return Line(", ".join(parts), "warning") if parts else Line("none")
+
+
+def figures_of(name: str, totals: Totals) -> dict[str, Any]:
+    """The fields of a `BotResult`, but for its interval."""
+    return {
+        "name": name,
+        "matches": totals.matches,
+        "wins": round(float(totals.wins), 6),
+        "win_rate": round(totals.wins / max(totals.matches, 1), 6),
+        "points_per_round": round(totals.points / max(totals.rounds, 1), 4),
+        "faults": totals.faults,
+        "forfeits": totals.forfeits,
+    }
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a bot is out."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What one sitting did."""
+
+    rounds: int
+    seconds: float
+    interrupted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Shown):
+    run: Path
+    """Its folder."""
+    kind: str
+    matches: int
+    rounds: int
+    players: int
+    bots: Sequence[BotResult]
+    effort: Effort | None = None
+    """None for a result that was read from a folder."""
+
+    @property
+    def interrupted(self) -> bool:
+        return self.effort is not None and self.effort.interrupted
+
+    @property
+    def summary(self) -> str:
+        """What it comes to, in a sentence."""
+        raise NotImplementedError
+
+    @property
+    def failure(self) -> str | None:
+        """Why the run could not go on, if it could not."""
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "run": str(self.run),
+            "kind": self.kind,
+            "matches": self.matches,
+            "rounds": self.rounds,
+            "players": self.players,
+            "bots": [bot.to_dict() for bot in self.bots],
+            **self._more_for_json(),
+            **({"interrupted": self.interrupted} if self.effort else {}),
+        }
+
+    def describe_effort(self) -> str:
+        played = f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
+        if self.effort:
+            rate = self.effort.rounds / self.effort.seconds
+            speed = f"{rate:,.{0 if rate > 10 else 1}f} rounds/s"
+            played += f" ({duration(self.effort.seconds)} at {speed})"
+        return f"{played}. The logs are in {self.run}"
+
+    def _more_for_json(self) -> dict[str, Any]:
+        return {}

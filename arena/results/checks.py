@@ -1,0 +1,70 @@
+"""What `arena check` found."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from rich.cells import cell_len
+
+from arena.results.document import Line, Shown, Table
+from arena.text.reasons import brief
+from arena.text.units import duration
+
+_TRACEBACK_LINES = 4
+_NAME_COLUMN = 20
+
+
+@dataclass(frozen=True)
+class CheckedBot:
+    name: str
+    ok: bool
+    problem: str | None = None
+    next: str | None = None
+    """How to see the problem again."""
+    decisions: int | None = None
+    phases: list[str] | None = None
+    slowest_move: float | None = None
+    seconds_per_100_matches: float | None = None
+
+    def finding(self) -> str:
+        if self.problem is not None:
+            return brief(self.problem)
+        slowest, cost = (
+            duration(s or 0) for s in (self.slowest_move, self.seconds_per_100_matches)
+        )
+        return f"slowest move {slowest}; about {cost} of thinking in 100 matches"
+
+
+@dataclass(frozen=True)
+class Checks(Shown):
+    bots: list[CheckedBot]
+
+    @property
+    def ok(self) -> bool:
+        return all(bot.ok for bot in self.bots)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        rows = map(dataclasses.asdict, self.bots)
+        return {"bots": [{k: v for k, v in row.items() if v is not None} for row in rows]}
+
+    def document(self) -> list[Line | Table]:
+        rows = [(bot.name, "fine" if bot.ok else "FAILED", bot.finding()) for bot in self.bots]
+        return [Table(("Bot", "Check", "Finding"), rows, (0, 1, 2))]
+
+    def lines(self) -> list[Line]:
+        """For a terminal, with the end of each traceback."""
+        width = min(max(cell_len(bot.name) for bot in self.bots), _NAME_COLUMN)
+        lines = []
+        for bot in self.bots:
+            name = bot.name + " " * (width - cell_len(bot.name))
+            if bot.ok:
+                lines.append(Line(f"{name}  fine    {bot.finding()}"))
+                continue
+            lines.append(Line(f"{name}  FAILED  {bot.finding()}", "error"))
+            details = (bot.problem or "").splitlines()[1:-1][-_TRACEBACK_LINES:]
+            indent = " " * (width + 10)
+            lines += [Line(indent + text, "quiet") for text in [*details, bot.next] if text]
+        return lines

@@ -1,0 +1,160 @@
+"""The link to a bot that the arena runs: started when it is needed, and again after each crash."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+from collections.abc import Coroutine
+from typing import Any, Protocol
+
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError
+from arena.launch.process import BotProcess, Exit
+from arena.launch.processor_wait import ProcessorWait
+from arena.referee.clock import MAX_GIVEN_BACK, TICK
+from arena.referee.faults import CRASH, MAX_REASON, Fault
+from arena.referee.player import Player
+from arena.text.reasons import with_output
+from arena.transport.connection import Connection
+from arena.worker.links import GOODBYE_SECONDS, Link, Owner
+from arena.worker.starter import Starter
+from uno_sdk.wire.messages import CANNOT_LOAD
+
+MAX_ATTEMPTS = 3
+"""At anything that fails through no fault of a bot."""
+_DYING_SECONDS = 0.5
+"""How long a process whose stream has ended is given to exit, so that its status is known."""
+
+
+class LaunchingOwner(Owner, Protocol):
+    starter: Starter
+
+    def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
+
+    def play_again(self, link: Link, cause: str) -> None:
+        """The arena has lost this process, and with it all that the bot knew of its matches."""
+
+
+class LaunchedLink(Link):
+    _owner: LaunchingOwner
+
+    def __init__(
+        self,
+        owner: LaunchingOwner,
+        bot: BotSpec,
+        player: Player,
+        core: int,
+        leaving: set[asyncio.Task[None]],
+    ) -> None:
+        """It starts only once the processes `leaving` to make room for it have gone."""
+        super().__init__(owner, bot, player)
+        self._leaving = leaving
+        self._core = core
+        self._life: asyncio.Task[None] | None = None
+        self._process: BotProcess | None = None
+        self._joined = asyncio.Event()
+        self._has_played = False
+        self._lost_starts = 0
+        self._waits: ProcessorWait | None = None
+        self._waits_for_id = 0
+
+    def on_ready(self, connection: Connection, round_trip: float) -> None:
+        self.connection = connection
+        self._joined.set()
+
+    def tick(self, now: float, needed: bool) -> None:
+        super().tick(now, needed)
+        alive = self._life is not None and not self._life.done()
+        if needed and not alive and self.player.conduct.retired_for is None:
+            self._life = self._owner.spawn(self._live())
+
+    def forgive(self, now: float) -> None:
+        player = self.player
+        spent = player.spent(now)
+        if self._waits is None or spent < max(TICK, player.control.move / 20):
+            return
+        if self._waits_for_id != player.due_id():  # Reading /proc is too slow for every decision.
+            self._waits_for_id = player.due_id()
+            self._waits.restart(now)
+        elif spent > player.control.move:
+            player.forgive(self._waits.seconds(now))
+
+    async def _live(self) -> None:
+        if self._leaving:
+            await asyncio.wait(self._leaving)
+        self._joined.clear()
+        self.connection = None
+        async with self._owner.starter.admitting(self) as token:
+            joined = await self._start(token)
+        if joined:
+            await self._play()
+        self._owner.advance()
+
+    async def _start(self, token: str) -> bool:
+        """Launch the process, and wait for it to be ready. If it never is, it is retired."""
+        owner, conduct = self._owner, self.player.conduct
+        try:
+            self._process = process = await owner.starter.launch(self.bot, token, self._core)
+        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            conduct.retire(f"it could not be started: {error.strerror}: {error.filename}")
+            return False
+        allowed = owner.setup.limits.start_time if owner.setup.game.move_time else math.inf
+        started, given_back = owner.now(), 0.0
+        while not process.exit.done() and owner.now() - started - given_back < allowed:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._joined.wait(), 2 * TICK)
+                self._lost_starts = 0
+                return True
+            if (spent := owner.now() - started) - given_back >= allowed:
+                waited = ProcessorWait(process.pid).seconds_since_birth(spent)
+                given_back = min(waited, MAX_GIVEN_BACK * allowed)
+        self._judge_failed_start(await process.stop(), allowed)
+        return False
+
+    def _judge_failed_start(self, ended: Exit, allowed: float) -> None:
+        if ended.lost:
+            self._lost_starts += 1
+            if self._lost_starts >= MAX_ATTEMPTS:
+                raise ArenaError(f"the arena cannot start {self.bot.name}: {ended.lost}.")
+        elif ended.status == CANNOT_LOAD:
+            self.unloadable = not self._has_played
+            self.player.conduct.retire(ended.output[-MAX_REASON:])
+        else:
+            late = f"did not say hello within {allowed:g} s"
+            what = late if ended.status is None else f"{ended} at start-up"
+            self.player.conduct.retire(with_output(f"it {what}", ended.output))
+
+    async def _play(self) -> None:
+        connection, process = self.connection, self._process
+        assert connection and process
+        self._has_played = True
+        self._waits, self._waits_for_id = ProcessorWait(process.pid), 0
+        self.player.connect()
+        self._owner.advance()
+        # A process that exits ends its stream, after any answers that it had sent.
+        await connection.closed.wait()
+        self._waits = None
+        fault = self.player.dismissed_for
+        self.player.stop_asking()
+        ended = await process.stop(0 if fault else _DYING_SECONDS)
+        if ended.lost:
+            self.player.lose(None)
+            self._owner.play_again(self, ended.lost)
+            return
+        # The SDK exits with 1 when its stream is cut, which says less than the cause.
+        cut = ended.status is None or connection.status[1]
+        what = connection.why_closed if cut else f"it {ended}"
+        self.player.lose(fault or Fault(CRASH, with_output(what, ended.output)))
+
+    async def close(self, gently: bool) -> None:
+        if self._life:
+            self._life.cancel()
+            await asyncio.wait([self._life])
+        polite = gently and self.ready
+        if polite and self.connection:
+            self.connection.say_goodbye()
+        if self._process:
+            await self._process.stop(GOODBYE_SECONDS if polite else 0)
+        if self.connection:
+            self.connection.close("the run is over")

@@ -1,0 +1,62 @@
+"""How a worker starts a bot's process: a few at a time, each with a token, confined or not."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator
+
+from arena.bots.scratch import scratch_folder
+from arena.bots.spec import BotSpec
+from arena.launch.environment import bot_environment
+from arena.launch.machine import check_room_for_files
+from arena.launch.process import BotProcess, Launch, Launcher
+from arena.launch.sandbox import Sandbox
+from arena.store.run import file_name
+from arena.transport.connection import Caller
+from arena.transport.service import Server
+from arena.transport.tokens import new_token, token_hash
+from arena.worker.messages import Setup
+
+
+class Starter:
+    def __init__(self, setup: Setup, server: Server) -> None:
+        self._server = server
+        self._output = setup.output.resolve()
+        self._output.mkdir(exist_ok=True)
+        self._at_once = max(4, 2 * len(setup.cores))
+        self._turns = asyncio.Semaphore(self._at_once)
+        self._cleanup = contextlib.ExitStack()
+        self._sandbox: Sandbox | None = None
+        scratch = None
+        if setup.limits.sandbox:
+            scratch = self._cleanup.enter_context(scratch_folder())
+            self._sandbox = Sandbox(scratch, setup.limits.memory_limit, [self._output.parent])
+            server.listen_on_socket(self._sandbox.socket)
+        else:
+            self._address = server.listen_on_loopback()
+        self._launcher = self._cleanup.enter_context(contextlib.closing(Launcher(scratch)))
+
+    @contextlib.asynccontextmanager
+    async def admitting(self, caller: Caller) -> AsyncIterator[str]:
+        """Wait for a turn to start. It yields a token that works once, and only meanwhile."""
+        token = new_token()
+        async with self._turns:
+            self._server.tokens.add(token_hash(token), caller, once=True)
+            try:
+                yield token
+            finally:
+                self._server.tokens.revoke(token_hash(token))
+
+    async def launch(self, bot: BotSpec, token: str, core: int) -> BotProcess:
+        check_room_for_files(self._at_once + 6)  # The calls to come, and our own brief needs.
+        if self._sandbox:
+            launch = self._sandbox.launch(bot, token, core, bot.launch_command())
+        else:
+            environment = bot_environment(os.environ, self._address, token)
+            launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
+        return await self._launcher.start(launch, self._output / f"{file_name(bot.name)}.log")
+
+    def close(self) -> None:
+        self._cleanup.close()

@@ -1,0 +1,40 @@
+"""Names for bots' files, by which any Python process can import them again.
+
+Pools and pickles find a function by its module's name. Where a file's own name will not do, its
+module is a child of this one, with the file's path for a name.
+"""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from urllib.parse import unquote
+
+__path__: list[str] = []
+_copies = itertools.count(1)
+
+
+def name_for(file: Path) -> str:
+    """A new name each time, since a file may be loaded again after an edit."""
+    escaped = str(file).replace("%", "%25").replace(".", "%2E")
+    return f"{__name__}.{escaped}#{next(_copies)}"
+
+
+class _Finder:
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name.rpartition(".")[0] == __name__ else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        from uno_sdk.loading import import_file
+
+        path = unquote(module.__name__.rpartition(".")[2].rpartition("#")[0])
+        import_file(Path(path), module.__name__)
+
+
+sys.meta_path.append(_Finder())

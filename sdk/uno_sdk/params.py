@@ -1,0 +1,93 @@
+"""Parameters as they were typed, as keyword arguments of the right types for `Bot.setup`."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from uno_engine import Rules
+from uno_engine.spelling import unknown
+from uno_sdk.bot import Bot, overrides
+from uno_sdk.errors import BotError
+from uno_sdk.seated import Recipe, SeatedBot
+
+_KINDS: dict[type, str] = {
+    bool: "true or false",
+    int: "a whole number. For fractions, write its default with a point, as in 2.0",
+    float: "a number",
+    dict: 'a table, such as {"a": 1}',
+    **dict.fromkeys([list, tuple, set, frozenset], "a list, such as [1, 2]"),
+}
+_ANNOTATED = {kind.__name__: kind for kind in (bool, int, float, str)}
+
+
+def read_params(bot_class: type[Bot], texts: Mapping[str, str]) -> dict[str, object]:
+    """Raises BotError."""
+    declared = list(inspect.signature(bot_class.setup).parameters.values())[1:]
+    named = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    takes_any = overrides(bot_class, "setup") and any(p.kind is p.VAR_KEYWORD for p in declared)
+    for name in texts:
+        if name not in named and not takes_any:
+            hint = "" if named else " Declare it, as in: def setup(self, depth=2)."
+            raise BotError(unknown("parameter", name, named) + hint)
+    for name, parameter in named.items():
+        if parameter.default is parameter.empty and name not in texts:
+            raise BotError(f"setup needs {name}. Give it a default, or --param NAME.{name}=VALUE.")
+    values = {
+        name: _read_value(name, text, _type_of(named.get(name))) for name, text in texts.items()
+    }
+    if values.keys() - named.keys():
+        _try_setup(bot_class, values, {name: values[name] for name in values.keys() & named.keys()})
+    return values
+
+
+def _type_of(parameter: inspect.Parameter | None) -> type | None:
+    """Its default's. An annotation counts where there is none, and in `rate: float = 1`."""
+    if parameter is None:
+        return None
+    annotation = getattr(parameter.annotation, "__name__", parameter.annotation)
+    annotated = _ANNOTATED.get(str(annotation))
+    if parameter.default is parameter.empty or parameter.default is None:
+        return annotated
+    kind = type(parameter.default)
+    return float if kind is int and annotated is float else kind
+
+
+def _read_value(name: str, text: str, kind: Any) -> object:
+    if kind is str:
+        return text
+    value: Any = text
+    with contextlib.suppress(ValueError, RecursionError):
+        value = json.loads(text.lower() if kind is bool else text)
+    if kind is None:
+        return value
+    with contextlib.suppress(ValueError, TypeError, ArithmeticError):
+        if issubclass(kind, enum.Enum):
+            return kind.__members__[text] if text in kind.__members__ else kind(value)
+        if issubclass(kind, PurePath | float):
+            return kind(text)
+        whole = type(value) in (int, float) and value == int(value)
+        fits = {bool: value in (True, False), int: whole, dict: isinstance(value, dict)}
+        if kind in _KINDS and fits.get(kind, isinstance(value, list)):
+            return kind(value)
+    wanted, _, advice = _KINDS.get(kind, f"a {kind.__name__}").partition(". ")
+    raise BotError(f"parameter {name} must be {wanted}, not {text!r}.{advice and f' {advice}.'}")
+
+
+def _try_setup(bot_class: type[Bot], values: dict[str, object], named: dict[str, object]) -> None:
+    """Only `setup` can judge what goes into its `**keywords`, so it is asked before any match."""
+
+    def failure(params: dict[str, object]) -> Exception | None:
+        try:
+            SeatedBot(Recipe(bot_class, params), 0, 2, Rules.preset(), 0).bot()
+        except Exception as error:
+            return error
+        return None
+
+    if (error := failure(values)) and not failure(named):
+        raise BotError(f"setup refuses its parameters: {type(error).__name__}: {error}")
