@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -9,6 +10,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import arena, burning, run_parts, start, write_bot
@@ -29,6 +31,17 @@ def report(output: str) -> None:
         print(f"  {bot['name']}: {faults} in {decisions[bot['name']]:,} decisions")
 
 
+@contextlib.contextmanager
+def loaded(times: int) -> Iterator[None]:
+    count = times * (os.cpu_count() or 1)
+    loops = [subprocess.Popen(SPIN, start_new_session=True) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+
+
 def hog() -> None:
     """70% of the move time on every decision, beside an opponent with 8 busy children a process"""
     children = f"import subprocess\nfor _ in range(8): subprocess.Popen({SPIN})"
@@ -44,13 +57,20 @@ def gil() -> None:
 
 def load() -> None:
     """20,000 rounds between instant bots, while busy loops load every core four times over"""
-    count = 4 * (os.cpu_count() or 1)
-    loops = [subprocess.Popen(SPIN, start_new_session=True) for _ in range(count)]
-    try:
+    with loaded(4):
         report(arena("host", "random", "greedy", *GAME, "--matches", 20_000).stdout)
-    finally:
-        for loop in loops:
-            loop.kill()
+
+
+def crowd() -> None:
+    """A sandboxed four-seat ladder of 40 instant bots, with every core loaded twelve times over"""
+    bots = [write_bot(f"b{number}.py", top=f"# {number}") for number in range(40)]
+    arena("ladder", "add", *bots, "--single-round", "--players", 4)
+    with loaded(12):
+        flags = ("--sandbox", "--processes", 48, "--matches", 12_000, "--json")
+        result = arena("ladder", "run", *flags).json
+    faults = sum(count for bot in result["bots"] for count in bot["faults"].values())
+    retired = sum(bot["retired"] for bot in result["bots"])
+    print(f"  {faults} faults and {retired} retirements in {result['matches']:,} matches")
 
 
 def suspend() -> None:
@@ -74,8 +94,7 @@ def overrun() -> None:
             f"    {line}" for line in [*waste.splitlines(), "print('overran')"]
         )
         bots = (write_bot(f"{label}.py", body), "greedy")
-        # Few tables, or five of these would come in a row and retire it.
-        result = arena("host", *bots, *GAME, "--matches", 100, "--tables", 4).json
+        result = arena("host", *bots, *GAME, "--matches", 100).json
         overruns = Path(result["run"], "output", f"{label}.log").read_text().count("overran")
         print(
             f"  {label}: {result['bots'][0]['faults']['timeout']} timeouts for {overruns} overruns"
@@ -108,4 +127,4 @@ def abuse() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(hog, gil, load, suspend, overrun, distance, abuse)
+    run_parts(hog, gil, load, crowd, suspend, overrun, distance, abuse)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 import os
 from pathlib import Path
 
 import psutil
 
 _REFRESH_SECONDS = 2.0
+_WAKINGS_TO_CARRY_A_MESSAGE = 8
+_LEAST_WORK_NS = 200_000
+"""A thread that keeps waking for less is only polling, and its waits hold no decision up."""
 
 
 def family_of(pid: int) -> list[int]:
@@ -23,7 +27,7 @@ class ProcessorWait:
         self._pid = pid
         self._family: list[int] = []
         self._family_at = -_REFRESH_SECONDS
-        self._start: dict[str, tuple[int, int]] = {}
+        self._start: dict[str, tuple[int, ...]] = {}
         self._started_at = 0.0
 
     def restart(self, now: float) -> None:
@@ -43,21 +47,24 @@ class ProcessorWait:
         Time in which any of its own threads ran is never counted, or a bot could gain time by
         crowding itself out.
         """
-        ran = waited = 0
-        for thread, (running, waiting) in self._read().items():
-            running_before, waiting_before = self._start.get(thread, (0, 0))
-            ran += running - running_before
-            waited += waiting - waiting_before
+        ran = waited = 0.0
+        for thread, counts in self._read().items():
+            running, waiting, wakings = map(
+                operator.sub, counts, self._start.get(thread, (0, 0, 0))
+            )
+            useful = max(_WAKINGS_TO_CARRY_A_MESSAGE, running / _LEAST_WORK_NS)
+            ran += running
+            waited += waiting * min(1, useful / max(wakings, 1))
         return max(0.0, min(waited / 1e9, now - self._started_at - ran / 1e9))
 
-    def _read(self) -> dict[str, tuple[int, int]]:
-        """By thread, the nanoseconds that it has run and has waited to run."""
-        threads = {}
+    def _read(self) -> dict[str, tuple[int, ...]]:
+        """By thread, the nanoseconds that it has run and has waited to run, and its wakings."""
+        threads: dict[str, tuple[int, ...]] = {}
         for pid in self._family:
             with contextlib.suppress(OSError):
                 for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                     with contextlib.suppress(OSError, ValueError):
                         stat = Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes()
-                        running, waiting, _ = stat.split()
-                        threads[thread] = (int(running), int(waiting))
+                        running, waiting, wakings = map(int, stat.split())
+                        threads[thread] = (running, waiting, wakings)
         return threads

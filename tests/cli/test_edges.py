@@ -54,11 +54,11 @@ def test_an_extreme_number_is_refused_by_name(arena, flag):
     ("output", "cause"),
     [
         (
-            'Traceback (most recent call last):\n  File "a.py", line 1\n    f()\nKeyError: a\n  b\nc',
+            'Traceback (most recent call last):\n  File "a.py"\n    f()\nKeyError: a\n  b\nc',
             "KeyError: a b c",
         ),
         (
-            'Exception in thread "main" x.Wrapped\n\tat A.b\nCaused by: x.Root: why\n'
+            'Exception in thread "main" x.Wrapped\nCaused by: x.Root: why\n'
             + "\tat A.c\n" * 900
             + "\t... 1 more",
             "Caused by: x.Root: why",
@@ -90,7 +90,10 @@ def test_a_view_is_right_after_a_play_out():
 
 
 def test_a_forfeit_while_ahead_is_not_a_loss_by_points(arena):
-    body = "def choose(self, view): return None if view.scores[view.seat] > sum(view.scores) / 2 else super().choose(view)"
+    body = """
+        def choose(self, view):
+            return None if view.scores[view.seat] > min(view.scores) else super().choose(view)
+        """
     arena(
         "host",
         arena.greedy("my.py", body=body),

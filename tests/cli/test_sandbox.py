@@ -99,7 +99,10 @@ def test_a_jvm_sizes_itself_by_the_limit_and_its_crash_keeps_its_cause(arena, sa
         "java/Main.java",
         """
         public class Main {
-            static void down(int n) { if (n == 0) throw new IllegalStateException("no deck"); down(n - 1); }
+            static void down(int n) {
+                if (n == 0) throw new IllegalStateException("no deck");
+                down(n - 1);
+            }
             public static void main(String[] none) {
                 System.out.println("heap " + (Runtime.getRuntime().maxMemory() >> 20));
                 down(500);

@@ -97,7 +97,8 @@ def test_a_run_starts_where_an_exclusive_lock_needs_a_file_open_for_writing(aren
         import errno, fcntl, os
         from arena.cli.main import main
         def flock(file, mode, lock=fcntl.flock):
-            if mode & fcntl.LOCK_EX and fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+            access = fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE
+            if mode & fcntl.LOCK_EX and access == os.O_RDONLY:
                 raise OSError(errno.EBADF, "Bad file descriptor")
             lock(file, mode)
         fcntl.flock = flock

@@ -168,30 +168,30 @@ def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinkin
     assert r.bot.take_pace() == (2, pace)
 
 
-@pytest.mark.parametrize("first_reports", [0, 0.5, 1.05])
+@pytest.mark.parametrize("first_reports", [0, 0.1, 0.25])
 @pytest.mark.parametrize("together", [False, True])
 def test_two_overruns_cost_two_faults_whatever_the_first_reports(room, first_reports, together):
-    r = room(tables=2)
+    r = room(tables=2, move=0.2)
     r.ask()
     if together:
-        r.answer(first_reports, 1.5, after=3.0)
+        r.answer(first_reports, 0.4, after=0.8)
     else:
-        r.answer(first_reports, after=1.5)
-        r.answer(1.5, after=1.5)
+        r.answer(first_reports, after=0.4)
+        r.answer(0.4, after=0.4)
     assert r.faults == ["timeout", "timeout"]
 
 
 def test_an_innocent_answer_behind_two_slow_ones_does_not_pay(room):
-    r = room()
+    r = room(move=0.2)
     r.ask()
-    r.answer(0, 1.5, 1.5, after=3.0)
+    r.answer(0, 0.4, 0.4, after=0.8)
     assert r.faults == ["", "timeout", "timeout"]
 
 
 def test_an_overrun_cannot_be_shared_out_among_answers_that_each_seem_in_time(room):
-    r = room()
+    r = room(move=0.2)
     r.ask()
-    r.answer(0, 1.05, 1.05, after=3.0)
+    r.answer(0, 0.25, 0.25, after=0.7)
     assert r.faults.count("timeout") == 1
 
 

@@ -1,0 +1,68 @@
+"""Formats, dispatch and the pool, with no process or socket. The test is the clock."""
+
+import contextlib
+
+import pytest
+
+from arena.bots.spec import BotSpec
+from arena.formats.base import Means, Terms, format_of
+from arena.runs import settings
+from arena.store.index import open_index_for_writing
+from arena.store.manifest import Limits
+from arena.store.records import UNREAD, PlayedSet, Summary
+from arena.store.roster import open_roster
+from arena.store.run import create_run
+
+
+class Bench:
+    def __init__(self, folder, cleanup):
+        self.now = 0.0
+        self._folder, self._cleanup = folder, cleanup
+
+    def clock(self):
+        return self.now
+
+    def bot(self, name):
+        if name.startswith("far"):
+            return BotSpec(name, "remote", name, token_hash=name)
+        (self._folder / f"{name}.py").write_text(f"# {name}")
+        return settings.read_entrants([self._folder / f"{name}.py"], None)[0][0]
+
+    def begin(self, kind, names, players=2, limits=None, more=None, **details):
+        bots, limits = [self.bot(name) for name in names.split()], limits or Limits()
+        game = settings.read_game({"single_round": True}, players)
+        listed = [] if kind == "ladder" else bots
+        manifest = settings.new_manifest(kind, game, bots=listed, limits=limits, **details)
+        self.run = create_run(self._folder / "run", manifest)
+        if kind == "ladder":
+            with open_roster(self.run, writing=True) as roster:
+                for bot in bots:
+                    roster.add(bot, ())
+        self.index = open_index_for_writing(self.run)
+        self._cleanup.callback(self.index.db.close)
+        return self.sit(Terms(limits, matches=more))
+
+    def sit(self, terms):
+        return format_of(self.run)(Means(self.index, pytest.fail, self._cleanup, self.clock), terms)
+
+    @staticmethod
+    def play(block, winner=min):
+        """The block's sets, each match won by the bot that `winner` picks by name."""
+        names = [bot.name for bot in block.lineup]
+        seats, won = len(names), [names.index(winner(names))]
+
+        def match(number, rotation, size):
+            place = (number - 1) * seats + rotation + 1
+            return Summary(
+                1, place, number, size, "", {}, names, [0] * seats, won, [], [], [], [UNREAD]
+            )
+
+        return [
+            PlayedSet(n, [b""], [match(n, r, size) for r in range(size)]) for n, size in block.sets
+        ]
+
+
+@pytest.fixture
+def bench(tmp_path):
+    with contextlib.ExitStack() as cleanup:
+        yield Bench(tmp_path, cleanup)

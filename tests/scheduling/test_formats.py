@@ -1,0 +1,95 @@
+from collections import Counter
+
+import pytest
+
+from arena.errors import InputError
+from arena.formats.base import Format, format_of
+from arena.runs import ladders
+from arena.store import manifest
+from arena.worker.messages import Expect, Pardon, Retired
+
+
+def blocks(schedule, remote=True):
+    return list(iter(lambda: schedule.next_block(4, remote), None))
+
+
+def names(block):
+    return "".join(sorted(bot.name for bot in block.lineup))
+
+
+def test_a_resumed_host_plays_just_the_sets_that_are_not_logged(bench):
+    host = bench.begin("host", "a b", matches=11)
+    first, _, third = blocks(host)
+    logged = bench.play(first)[1:] + bench.play(third)[:1]
+    bench.index.add([(0, played.matches) for played in logged], 0)
+    again = bench.sit(host.terms_to_resume(bench.run))
+    assert [each for block in blocks(again) for each in block.sets] == [
+        (1, 2),
+        (3, 2),
+        (4, 2),
+        (6, 1),
+    ]
+    assert (again.matches, again.is_exhausted()) == (4, True)
+
+
+def test_compare_counts_sets_in_planned_order_and_logs_none_after_its_verdict(bench):
+    compare = bench.begin("compare", "a b", test=manifest.Test(0, 50))
+    first, *later = bench.play(compare.next_block(200, False))
+    assert [logged for played in later for logged in compare.accept(played)] == []
+    logged = [played.number for played in compare.accept(first)]
+    assert compare.done and logged == list(range(1, len(logged) + 1))
+    assert len(logged) < 50 and compare.leftovers() == []
+
+
+def test_a_tournament_plays_around_an_entrant_until_it_calls(bench):
+    cup = bench.begin("tournament", "far a b c", matches=48)
+    assert [order.bot.name for order in cup.take_orders()] == ["far"]
+    assert Counter(map(names, blocks(cup))) == {"ab": 2, "ac": 2, "bc": 2}
+    assert not cup.is_exhausted()
+    cup.on_presence("far", True)
+    assert blocks(cup, remote=False) == []
+    assert Counter(map(names, blocks(cup))) == {"afar": 2, "bfar": 2, "cfar": 2}
+    assert cup.is_exhausted()
+
+
+def test_an_endless_tournament_ends_when_too_few_are_left(bench):
+    cup = bench.begin("tournament", "far a", duration=60.0)
+    assert (blocks(cup), cup.is_exhausted()) == ([], False)
+    cup.on_retired(Retired("far", "it never called"))
+    assert (blocks(cup), cup.is_exhausted()) == ([], True)
+
+
+def test_a_bot_that_is_restored_during_play_is_pardoned_and_plays_again(bench):
+    ladder = bench.begin("ladder", "a b c")
+    ladder.take_orders()
+    ladder.on_retired(Retired("c", "it failed"))
+    assert {names(ladder.next_block(4, False)) for _ in range(9)} == {"ab"}
+    ladders.set_retired(bench.run.folder, "c", False)
+    assert ladder.take_orders() == []
+    bench.now += 1
+    assert ladder.take_orders() == [Pardon("c")]
+    assert "c" in names(ladder.next_block(4, False))
+
+
+def test_a_ladder_keeps_a_remote_bot_to_few_tables_and_hands_dropped_matches_out_again(bench):
+    ladder = bench.begin("ladder", "a far", more=400)
+    assert Expect(bench.bot("far"), may_return=True) in ladder.take_orders()
+    assert blocks(ladder) == []
+    ladder.on_presence("far", True)
+    given = blocks(ladder)
+    assert 8 < sum(block.matches for block in given) <= 16
+    ladder.on_dropped([number for block in given for number, _ in block.sets])
+    while given := blocks(ladder):
+        for played in (played for block in given for played in bench.play(block)):
+            ladder.accept(played)
+    assert (ladder.matches, ladder.is_exhausted()) == (400, True)
+
+
+def test_a_new_format_needs_only_its_class(bench):
+    with pytest.raises(InputError, match="needs a newer uno-arena"):
+        bench.begin("knockout", "a b")
+
+    class Knockout(Format):
+        kind = "knockout"
+
+    assert format_of(bench.run) is Knockout
