@@ -46,6 +46,7 @@ proto-check: $(VENV)/lint-tools $(VENV)-proto/ready
 
 bench: install $(VENV)/bench-tools
 	$(BIN)/python benchmarks/speed.py $(PARTS)
+	$(if $(PARTS),,$(BIN)/python benchmarks/release.py)
 
 clean:
 	rm -rf $(VENV) $(VENV)-proto build dist *.egg-info

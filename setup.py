@@ -22,7 +22,10 @@ REFEREE = [
 ]
 SDK = [
     *(f"sdk/uno_sdk/{name}.py" for name in ("answering", "seated")),
-    *(f"sdk/uno_sdk/wire/{name}.py" for name in ("answers", "batch", "fields", "view", "words")),
+    *(
+        f"sdk/uno_sdk/wire/{name}.py"
+        for name in ("answers", "batch", "events", "fields", "view", "words")
+    ),
 ]
 
 

@@ -21,8 +21,6 @@ import psutil
 
 from uno_engine import COMPILED
 
-ARENA = [sys.executable, "-P", "-m", "arena"]
-
 
 @dataclass(frozen=True)
 class Measured:
@@ -39,15 +37,22 @@ class Measured:
         return json.loads(self.stdout)
 
 
-def start(*arguments: object, prefix: Sequence[str] = ()) -> psutil.Popen:
-    command = [*prefix, *ARENA, *map(str, arguments)]
+def start(
+    *arguments: object, prefix: Sequence[str] = (), python: str = sys.executable
+) -> psutil.Popen:
+    command = [*prefix, python, "-P", "-m", "arena", *map(str, arguments)]
     return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def arena(*arguments: object, prefix: Sequence[str] = (), family: bool = False) -> Measured:
+def arena(
+    *arguments: object,
+    prefix: Sequence[str] = (),
+    family: bool = False,
+    python: str = sys.executable,
+) -> Measured:
     """Run it to its end. With `family`, watch its children's memory too, which takes some CPU."""
     started = time.perf_counter()
-    process = start(*arguments, prefix=prefix)
+    process = start(*arguments, prefix=prefix, python=python)
     own = total = cpu = 0.0
     while True:
         try:

@@ -35,6 +35,10 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.kind == "remote"
 
     @property
+    def uses_our_sdk(self) -> bool:
+        return bool(self.file) and not self.python
+
+    @property
     def path(self) -> Path:
         return Path(self.folder, self.file)
 

@@ -95,7 +95,7 @@ class LimitOptions(StartOptions):
         int | None, _bots("Bots that may think at once. Default: the cores.", metavar="N")
     ] = None
     processes: Annotated[
-        int | None, _bots("Bot processes that a job keeps alive. Default: 24.", metavar="N")
+        int | None, _bots("Bot processes that a job keeps alive. Default: by memory.", metavar="N")
     ] = None
     join_time: Annotated[
         str | None,

@@ -47,6 +47,7 @@ class Means:
     cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     """It is closed when the sitting ends."""
     clock: Callable[[], float] = time.monotonic
+    suggest: Callable[[str], None] = lambda advice: None
 
 
 class Format(Schedule):

@@ -13,6 +13,7 @@ from arena.formats.base import Means, Terms
 from arena.formats.rated import Rated, save_csv
 from arena.formats.round_robin import lineups
 from arena.formats.set_numbers import LoggedSets, set_size
+from arena.launch.machine import FEWEST_PROCESSES
 from arena.results.standings import Standings
 from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
@@ -59,8 +60,10 @@ class Tournament(Rated):
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
         roster.reserve_sets(0, above=self._sets)  # Later ladder play numbers its sets after ours.
         lanes = self._players if manifest.game.duplicate else 1
-        # Two groups of this many bots fit in the pool together.
-        self._group = max(1, manifest.limits.processes // lanes // self._players - 1)
+        # Two groups of this many bots fit in the pool together, even if memory runs short.
+        self._group = max(
+            1, min(manifest.limits.processes, FEWEST_PROCESSES) // lanes // self._players - 1
+        )
         all_fit = len(self._bots) * lanes <= manifest.limits.processes
         cycles = -(-self._sets // len(self._cycle))
         self._pass = _CYCLES_PER_PASS if all_fit or manifest.duration else cycles

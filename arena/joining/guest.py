@@ -18,7 +18,8 @@ from arena.joining.invitation import Invitation
 from arena.joining.relay import relay_to
 from arena.launch.environment import bot_environment
 from uno_sdk import Bot, BotError
-from uno_sdk.client import RefereeError, UnreachableError, connect, knock
+from uno_sdk.client import UnreachableError, connect, knock
+from uno_sdk.errors import RefereeError
 from uno_sdk.loading import load_only_bot
 from uno_sdk.wire.messages import CANNOT_LOAD
 
@@ -40,7 +41,7 @@ class Guest:
         bot, network_patience = self.bot, math.inf if stay else self.patience
         try:
             # A Python bot runs in this process, so that a debugger works.
-            bot_class = self._load() if bot.file and not bot.python else None
+            bot_class = self._load() if bot.uses_our_sdk else None
             while True:
                 if bot_class:
                     self._play_here(bot_class, network_patience)

@@ -1,10 +1,10 @@
 """A worker's bots are forked from this process: `python -m arena.launch.fork_server [SCRATCH]`.
 
-Importing gRPC and the SDK takes as long as several hundred rounds, and a ladder starts bots all
-the time. So they are imported here, once. This process runs no bot's code and sees no token.
+Importing the SDK takes as long as several hundred rounds, and a ladder starts bots all
+the time. So it is imported here, once. This process runs no bot's code and sees no token.
 
 Its standard input is a socket. Each byte on it brings another socket, on which a new supervisor
-reads its `Launch` as a line of JSON.
+reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's direct line.
 """
 
 from __future__ import annotations
@@ -44,16 +44,16 @@ def _reporting_to(worker: int) -> Iterator[None]:
             os.write(worker, f"0 0\nthe system could not start it: {error.strerror}".encode())
 
 
-def _fork_supervisors() -> bytes | None:
-    """It returns in each new supervisor, with the kind of bot, and here after the worker."""
+def _fork_supervisors() -> tuple[bytes, list[int]] | None:
+    """It returns in each new supervisor, with its order, and here once the worker has gone."""
     signal.signal(signal.SIGCHLD, _reap)
     with socket.socket(fileno=os.dup(0)) as orders:
         while True:
-            kind, sockets, _, _ = socket.recv_fds(orders, 1, 1)
+            kind, sockets, _, _ = socket.recv_fds(orders, 1, 2)
             if not kind:
                 return None
             if kind == RUN_HERE:
-                importlib.import_module("uno_sdk.launch")  # gRPC starts no thread until it is used.
+                importlib.import_module("uno_sdk.launch")
                 gc.freeze()
             is_supervisor = False
             with _reporting_to(sockets[0]):
@@ -62,9 +62,10 @@ def _fork_supervisors() -> bytes | None:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 os.setsid()
                 os.dup2(sockets[0], 0)
-            os.close(sockets[0])
-            if is_supervisor:
-                return kind
+                os.close(sockets[0])
+                return kind, sockets[1:]
+            for descriptor in sockets:
+                os.close(descriptor)
 
 
 def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
@@ -88,16 +89,20 @@ def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
 
 
 def main() -> int:
-    kind = _fork_supervisors()
-    if kind is None:
+    order = _fork_supervisors()
+    if order is None:
         for scratch in sys.argv[1:]:
             shutil.rmtree(scratch, ignore_errors=True)
         return 0
     with open(0, "rb", closefd=False) as worker:
         launch = json.loads(worker.readline())
+    kind, lines = order
+    for line in lines:
+        os.set_inheritable(line, True)
+        launch["environment"]["ARENA_DIRECT_LINE"] = str(line)
     is_bot = False
     with _reporting_to(0):
-        fork_bot(launch["name"], launch["output"])
+        fork_bot(launch["name"], launch["output"], lines)
         is_bot = True
     return _become_bot(kind, launch) if is_bot else 1
 

@@ -5,9 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import resource
+from pathlib import Path
 
 from arena.errors import ArenaError
 
+FEWEST_PROCESSES = 24
+_MOST_PROCESSES = 256
+_SMALL_BOT = 40 << 20
 _MOST_FILES = 65536
 
 
@@ -35,3 +39,31 @@ def check_room_for_files(more: int) -> None:
         f"the arena would have too many open files: its limit is {limit}. "
         "Raise it with `ulimit -n`, or lower --processes."
     )
+
+
+def room_for_processes() -> int:
+    """How many small bots to keep alive. Starting one costs as much as hundreds of rounds."""
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    fitting = min(
+        _memory()[0] // 2 // _SMALL_BOT, _MOST_PROCESSES, files // 4 if files > 0 else 10**6
+    )
+    return max(FEWEST_PROCESSES, fitting)
+
+
+def is_short_of_memory() -> bool:
+    """As it becomes when the bots are not small."""
+    available, total = _memory()
+    return available < total // 4
+
+
+def _memory() -> tuple[int, int]:
+    """What is available, and the total: of the machine, or of a container with less."""
+    import psutil
+
+    machine = psutil.virtual_memory()
+    with contextlib.suppress(OSError, ValueError):
+        limit, used = (
+            int(Path(f"/sys/fs/cgroup/memory.{n}").read_text()) for n in ("max", "current")
+        )
+        return min(machine.available, limit - used), min(machine.total, limit)
+    return machine.available, machine.total

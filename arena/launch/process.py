@@ -96,13 +96,14 @@ class Launcher:
         self._scratch = [str(scratch)] if scratch else []
         self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    async def start(self, launch: Launch, output: Path) -> BotProcess:
+    async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
+        """The bot is handed `line`, if there is one."""
         in_our_python = launch.command[:-1] == [sys.executable, *SDK_ARGUMENTS]
         forkable = in_our_python and sys.platform == "linux"  # macOS's libraries forbid it.
         ours, theirs = socket.socketpair()
         with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
             kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE
-            socket.send_fds(self._orders(), [kind], [theirs.fileno()])
+            socket.send_fds(self._orders(), [kind], [s.fileno() for s in (theirs, line) if s])
         reader, writer = await asyncio.open_connection(sock=ours)
         writer.write(json.dumps(vars(launch) | {"output": str(output)}).encode() + b"\n")
         return BotProcess(reader, writer)

@@ -16,8 +16,17 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from uno_sdk import BotError, client, launch, loading
+from uno_sdk import BotError, loading
 from uno_sdk.seated import Recipe, SeatedBot
+
+if hasattr(loading, "load_only_bot"):
+    from uno_sdk.errors import describe
+    from uno_sdk.loading import load_only_bot as load
+    from uno_sdk.params import read_params
+else:  # Release 0.1.
+    load, read_params, describe = (
+        vars(loading)[n] for n in ("load_bot", "read_params", "describe")
+    )
 
 
 @contextlib.contextmanager
@@ -33,10 +42,9 @@ def _silenced() -> Iterator[None]:
 
 
 def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
-    load = vars(launch).get("load_only_bot", loading.load_bot)
     try:
         bot_class = load(file)
-        recipe = Recipe(bot_class, vars(client)["read_params"](bot_class, questions["params"]))
+        recipe = Recipe(bot_class, read_params(bot_class, questions["params"]))
     except BotError as error:
         return {"unloadable": str(error)}
     *earlier, (news, view) = questions["asked"]
@@ -52,7 +60,7 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
         seated.tell(news)
         choice = pdb.runcall(seated.bot().choose, view) if use_pdb else seated.bot().choose(view)
     except (Exception, SystemExit) as error:
-        return {"earlier": answers, "raised": vars(loading)["describe"](error)}
+        return {"earlier": answers, "raised": describe(error)}
     return {"earlier": answers, "choice": str(choice), "seconds": time.perf_counter() - started}
 
 

@@ -106,12 +106,21 @@ def _memory_of(pid: str, listing: str, kinds: tuple[bytes, ...]) -> int | None:
     return sum(sizes) if sizes else None
 
 
+def _pages_of(pid: str) -> int:
+    """Its files too, but quick to read: hundreds of sandboxes may be asking all the time."""
+    try:
+        with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:  # noqa: PTH123
+            return int(file.read(100).split()[1])
+    except (OSError, IndexError):
+        return 0
+
+
 def _is_over(limit: int) -> bool:
     """Whether the bot's processes hold more than this, not counting files that they have mapped."""
     pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]  # noqa: PTH208
-    resident = {pid: _memory_of(pid, "status", (b"RssAnon", b"RssShmem")) or 0 for pid in pids}
-    if sum(resident.values()) <= limit:
+    if sum(map(_pages_of, pids)) * resource.getpagesize() <= limit:
         return False
+    resident = {pid: _memory_of(pid, "status", (b"RssAnon", b"RssShmem")) or 0 for pid in pids}
     # That counts a shared page once for each process. Shares are slow to read, and can be hidden.
     shares = (_memory_of(pid, "smaps_rollup", (b"Pss_Anon", b"Pss_Shmem")) for pid in pids)
     return sum(resident[p] if n is None else n for p, n in zip(pids, shares, strict=True)) > limit
@@ -160,6 +169,8 @@ def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> i
         except OSError as error:
             print(f"cannot run {command[0]} in the sandbox: {error.strerror}", file=sys.stderr)
             os._exit(127)
+    if line := os.environ.get("ARENA_DIRECT_LINE"):
+        os.close(int(line))
     start_relay()
     while True:
         signal.sigtimedwait({signal.SIGCHLD}, _POLL_SECONDS)

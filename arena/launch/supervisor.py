@@ -20,13 +20,14 @@ from arena.launch.output import Output
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 4, 15, 36
 
 
-def fork_bot(name: str, output_file: str) -> None:
+def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
     """It returns only in the new process, which is to become the bot. This one supervises it."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     printed, printed_end = os.pipe()
     if bot := os.fork():
         try:
-            os.close(printed_end)
+            for descriptor in (printed_end, *bots_own):
+                os.close(descriptor)
             _supervise(bot, printed, Output(output_file))
         finally:
             os._exit(0)

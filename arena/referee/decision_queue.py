@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from typing import final
 
-from arena.referee.prefetch import prefetch
 from arena.referee.table import Inbox, Seat
 
 
@@ -45,7 +44,6 @@ class DecisionQueue:
         return self.next_id - self.count_open()
 
     def take_oldest(self) -> Seat:
-        prefetch(self._sent, self._answered)
         self._answered += 1
         return self._sent[self._answered - 1]
 

@@ -70,6 +70,7 @@ class Table:
         """A seat, and the first decision that a fresh process made for it."""
         self.thinking_us: list[int | None] = []
         """For each decision: what the bot says it took, or None if no bot was asked."""
+        self.total_thinking_us = 0
         self._done = done
         for seat in self.seats:
             seat.inbox.seats[seat] = None
@@ -78,6 +79,7 @@ class Table:
     def play(self, action: Action | str, call_uno: bool, thinking_us: int) -> None:
         """Answer the open decision. An illegal action raises ValueError and changes nothing."""
         self.match.apply(action, call_uno)
+        self.total_thinking_us += thinking_us
         self.thinking_us.append(thinking_us)
         self._advance()
 

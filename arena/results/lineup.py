@@ -77,6 +77,8 @@ class Comparison(HostResult):
     set_scores: dict[str, float]
     matches_needed: int
     """An estimate, while it is undecided."""
+    win_rate_less_luck: float | None = None
+    """With `cancel_luck`. The Elo and the intervals are then about this."""
 
     def document(self) -> list[Line | Table]:
         if not self.matches:
@@ -87,9 +89,11 @@ class Comparison(HostResult):
     def _conclusion(self) -> str:
         new, old = self.bots
         even = f" (an even share is {1 / self.players:.1%})" if self.players > 2 else ""
+        rate = f"{new.win_rate:.1%} of matches"
+        if self.win_rate_less_luck is not None:
+            rate += f", or {self.win_rate_less_luck:.1%} with luck taken out"
         record = (
-            f"wins {new.win_rate:.1%} of matches{even}, "
-            f"95% interval {_percentages(new.interval)}, {self.elo:+.0f} Elo."
+            f"wins {rate}{even}, 95% interval {_percentages(new.interval)}, {self.elo:+.0f} Elo."
         )
         if self.verdict == "better":
             below = f"is not {-self.elo0:g} Elo or more below"
@@ -118,7 +122,9 @@ class Comparison(HostResult):
     def _more_for_json(self) -> dict[str, Any]:
         names = [field.name for field in dataclasses.fields(self)]
         own = {name: getattr(self, name) for name in names[names.index("verdict") :]}
-        plain = {name: list(v) if isinstance(v, tuple) else v for name, v in own.items()}
+        plain = {
+            name: list(v) if isinstance(v, tuple) else v for name, v in own.items() if v is not None
+        }
         return plain | super()._more_for_json()
 
 

@@ -56,7 +56,7 @@ async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> 
         limits=confine(settings.read_limits(options), options),
         matches=matches,
         duration=duration,
-        test=Test(elo0, elo1),
+        test=Test(elo0, elo1, bool(options.get("cancel_luck"))),
     )
     if manifest.bots[1].remote and manifest.game.players > 2:
         raise InputError("a remote OLD would see several hands at one table. Use --players 2.")

@@ -76,6 +76,7 @@ class HostOptions(NewRun, Length, LimitOptions, Venue, total=False):
 class CompareOptions(HostOptions, total=False):
     elo0: float
     elo1: float
+    cancel_luck: bool
     players: int | None
 
 

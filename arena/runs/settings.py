@@ -16,6 +16,7 @@ from arena import __version__
 from arena.bots.arguments import read_field
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
+from arena.launch.machine import room_for_processes
 from arena.runs.options import (
     Confinement,
     GameOptions,
@@ -177,7 +178,7 @@ def read_limits(options: LimitOptions) -> Limits:
     return Limits(
         tables=read_count("--tables", options.get("tables"), 1, _MOST_TABLES),
         thinkers=read_count("--thinkers", options.get("thinkers"), 1, _MOST_PROCESSES),
-        processes=processes or usual.processes,
+        processes=processes or room_for_processes(),
         start_time=_seconds_or(usual.start_time, "--start-time", options.get("start_time"), 0.1),
         join_time=_seconds_or(usual.join_time, "--join-time", options.get("join_time"), 0.1),
     )

@@ -45,7 +45,10 @@ async def play(
         cleanup.enter_context(run.locked())
         log = cleanup.enter_context(contextlib.closing(LogWriter(run, watcher.warn)))
         confinement.remember(run, terms.limits)
-        schedule = begin(Means(log.index, watcher.warn, cleanup), terms)
+        means = Means(
+            log.index, watcher.warn, cleanup, suggest=lambda text: watcher.on_note(Line(text))
+        )
+        schedule = begin(means, terms)
         cores = available_cores()
         thinkers = terms.limits.thinkers or len(cores)
         setup = Setup(run.manifest.game, terms.limits, run.output, cores, thinkers, listen)

@@ -8,22 +8,29 @@ from typing import Literal
 
 from arena.stats.elo import win_rate
 from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
+from arena.stats.spans import SHARES, Span
 
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 Verdict = Literal["better", "not_better", "undecided"]
 
 
-def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
+def log_likelihood_ratio(
+    scores: Scores, players: int, elo0: float, elo1: float, span: Span = SHARES
+) -> float:
     """The evidence that the candidate is `elo1` above its opponents, rather than `elo0`."""
-    padded = with_unseen(scores, players)
-    return log_misfit(padded, win_rate(elo0, players)) - log_misfit(padded, win_rate(elo1, players))
+    padded = with_unseen(span.all_to_unit(scores), players)
+    misfit0, misfit1 = (
+        log_misfit(padded, span.to_unit(win_rate(e, players))) for e in (elo0, elo1)
+    )
+    return misfit0 - misfit1
 
 
 class SequentialTest:
     """Feed it the candidate's score in each set, in planned order, until it has a verdict."""
 
-    def __init__(self, players: int, elo0: float, elo1: float) -> None:
+    def __init__(self, players: int, elo0: float, elo1: float, span: Span = SHARES) -> None:
+        self.span = span
         self._players = players
         self._elos = (elo0, elo1)
         self.scores: defaultdict[float, float] = defaultdict(float)
@@ -47,7 +54,7 @@ class SequentialTest:
     def look(self) -> None:
         """Work the ratio out. That costs as much as a set, so `add` does it only every 0.5%."""
         self._next_look = self.sets + 1 + self.sets // 200
-        self.llr = log_likelihood_ratio(self.scores, self._players, *self._elos)
+        self.llr = log_likelihood_ratio(self.scores, self._players, *self._elos, self.span)
         if abs(self.llr) >= self.bound:
             self.verdict = "better" if self.llr > 0 else "not_better"
 

@@ -32,6 +32,8 @@ CREATE TABLE matches (
     number INTEGER PRIMARY KEY, set_number INTEGER, frame INTEGER,
     bots TEXT, winners TEXT, scores TEXT, rounds INTEGER, faults INTEGER
 )"""
+_LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
+"""Only a run that works luck out has it."""
 _ADD_SUMS = (
     f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
@@ -108,6 +110,9 @@ class Index:
             ]
         with database.transaction(self.db):
             self.db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            if luck := [(m.match, m.set, m.luck) for _, each in sets for m in each if m.luck]:
+                self.db.execute(_LUCK_SCHEMA)
+                self.db.executemany("INSERT INTO luck VALUES (?, ?, ?)", luck)
             sums = [(name, *dataclasses.astuple(totals)) for name, totals in added.bots.items()]
             self.db.executemany(_ADD_SUMS, sums)
             self.db.executemany(
@@ -126,6 +131,7 @@ class Index:
             with database.transaction(self.db):
                 for table in ("bots", "outcomes", "matches"):
                     self.db.execute(f"DELETE FROM {table}")
+                self.db.execute("DROP TABLE IF EXISTS luck")
                 self.db.execute("UPDATE progress SET log_end = 0, matches = 0, rounds = 0")
         reader = LogReader(self.run, read_summary, complain, self.log_end)
         sets: list[PlacedSet] = []
@@ -174,6 +180,11 @@ class Index:
         for number, group in itertools.groupby(self.db.execute(query, (first,)), lambda r: r[0]):
             rows = list(group)
             yield number, outcome_of(_split(rows[0][1]), [_split(row[2]) for row in rows])
+
+    def luck_by_set(self) -> dict[int, float]:
+        if not self.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'luck'").fetchone():
+            return {}
+        return dict(self.db.execute("SELECT set_number, sum(luck) FROM luck GROUP BY set_number"))
 
     def count(self, wanted: MatchFilter) -> int:
         if wanted == MatchFilter():

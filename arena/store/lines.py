@@ -32,7 +32,12 @@ def encode_round(events: list[Event]) -> bytes:
 
 
 def encode_line(
-    table: Table, number: int, set_number: int, set_size: int, bots: list[str]
+    table: Table,
+    number: int,
+    set_number: int,
+    set_size: int,
+    bots: list[str],
+    luck: float | None = None,
 ) -> tuple[bytes, Summary]:
     """The line, and what `read_summary` would make of it."""
     match = table.match
@@ -50,8 +55,11 @@ def encode_line(
         faults=[LoggedFault(seat, at, f.kind, f.reason) for seat, at, f in table.faults],
         restarts=[Restart(seat, decision) for seat, decision in table.restarts],
         rounds=[UNREAD] * len(match.rounds),
+        luck=luck,
     )
     line = msgspec.structs.asdict(summary)
+    if luck is None:
+        del line["luck"]
     line["rounds"] = [msgspec.Raw(encode_round(events)) for events in match.rounds]
     line["thinking_us"] = table.thinking_us
     return _encode(line) + b"\n", summary

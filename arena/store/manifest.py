@@ -50,11 +50,12 @@ class Limits(msgspec.Struct, frozen=True):
     """How long to wait for a remote bot's first call, or for a cluster's worker."""
 
 
-class Test(msgspec.Struct, frozen=True):
+class Test(msgspec.Struct, frozen=True, omit_defaults=True):
     """The two hypotheses of `arena compare`."""
 
     elo0: float
     elo1: float
+    cancel_luck: bool = False
 
 
 class Manifest(msgspec.Struct, frozen=True):

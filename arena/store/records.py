@@ -61,6 +61,8 @@ class Summary(Header, gc=False):
     """A line with its rounds left unread, which is many times quicker."""
 
     rounds: list[msgspec.Raw]
+    luck: float | None = None
+    """NEW's, under `compare --cancel-luck`."""
 
 
 UNREAD = msgspec.Raw()
@@ -73,15 +75,17 @@ class PlayedSet(msgspec.Struct, gc=False):
     number: int
     lines: list[bytes]
     matches: list[Summary]
+    thinking_us: int = 0
 
 
-class _Line(Summary, gc=False):
+class _Line(Summary, gc=False, kw_only=True):
     thinking_us: list[Count | None]
 
 
 class Record(Header, gc=False):
     thinking_us: list[int | None]
     rounds: list[list[Event]]
+    luck: float | None = None
 
     def engine_rules(self) -> Rules:
         rules = stored_rules(self.rules)

@@ -18,6 +18,13 @@ MAX_UNREAD_BYTES = 32 << 20
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
+class Stream(Protocol):
+    async def read(self) -> object:
+        """A message's bytes, or anything else at the end."""
+
+    async def write(self, message: bytes) -> None: ...
+
+
 class Caller(Protocol):
     """Whoever a token stands for."""
 
@@ -31,7 +38,7 @@ class Caller(Protocol):
 class Connection:
     """It has one reading task and one writing task, as gRPC requires."""
 
-    def __init__(self, context: Context, caller: Caller) -> None:
+    def __init__(self, context: Stream, caller: Caller) -> None:
         self.closed = asyncio.Event()
         self.status = (grpc.StatusCode.OK, "")
         self.why_closed = "its connection ended (as it also does after a message far over 4 MiB)"

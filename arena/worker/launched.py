@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import math
+import socket
 from collections.abc import Coroutine
 from typing import Any, Protocol
 
@@ -17,6 +18,7 @@ from arena.referee.faults import CRASH, MAX_REASON, Fault
 from arena.referee.player import Player
 from arena.text.reasons import with_output
 from arena.transport.connection import Connection
+from arena.transport.direct import serve_direct_line
 from arena.worker.links import GOODBYE_SECONDS, Link, Owner
 from arena.worker.starter import Starter
 from uno_sdk.wire.messages import CANNOT_LOAD
@@ -95,7 +97,7 @@ class LaunchedLink(Link):
         """Launch the process, and wait for it to be ready. If it never is, it is retired."""
         owner, conduct = self._owner, self.player.conduct
         try:
-            self._process = process = await owner.starter.launch(self.bot, token, self._core)
+            self._process = process = await self._launch(token)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             conduct.retire(f"it could not be started: {error.strerror}: {error.filename}")
             return False
@@ -111,6 +113,14 @@ class LaunchedLink(Link):
                 given_back = min(waited, MAX_GIVEN_BACK * allowed)
         self._judge_failed_start(await process.stop(), allowed)
         return False
+
+    async def _launch(self, token: str) -> BotProcess:
+        if not self.bot.uses_our_sdk:
+            return await self._owner.starter.launch(self.bot, token, self._core, None)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._owner.spawn(serve_direct_line(ours, self))
+            return await self._owner.starter.launch(self.bot, token, self._core, theirs)
 
     def _judge_failed_start(self, ended: Exit, allowed: float) -> None:
         if ended.lost:

@@ -47,6 +47,7 @@ class LocalWorker:
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
         self._pace = Pace(setup)
+        self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._retired: set[str] = set()
         self._complained: set[str] = set()
         self._hungry = self._draining = self._stopping = False
@@ -60,6 +61,7 @@ class LocalWorker:
         )
         await self._server.start()
         self.spawn(self._tick_forever())
+        self.spawn(self._appraise_forever())
         if listening:
             tell(m.Listening(listening))
 
@@ -146,12 +148,28 @@ class LocalWorker:
             return
         try:
             self._note_retirements()  # The coordinator must hear why, before its last set ends.
-            players = ((link.bot.name, link.player) for link in self._pool.links.values())
-            in_doubt = {name for name, p in players if p.conduct.on_probation and p.is_seated()}
+            in_doubt = {
+                name for name, conduct in self._pool.conducts.items() if conduct.on_probation
+            }
+            if in_doubt:
+                in_doubt &= {
+                    link.bot.name for link in self._pool.links.values() if link.player.is_seated()
+                }
             for of_set in self._blocks.take_finished(in_doubt):
-                self.tell(of_set.played())
+                if of_set.block.block.luck_of:
+                    self._to_appraise.put_nowait(of_set)
+                else:
+                    self.tell(of_set.played())
         except Exception as error:
             self.tell(m.Failed(error))
+
+    async def _appraise_forever(self) -> None:
+        """A round at a time, so that no bot waits long for the referee."""
+        while True:
+            of_set = await self._to_appraise.get()
+            for _ in of_set.work_out_luck():
+                await asyncio.sleep(0)
+            self.tell(of_set.played())
 
     async def _tick_forever(self) -> None:
         while not self._stopping:
@@ -207,7 +225,7 @@ class LocalWorker:
     def _ask_for_work(self) -> None:
         if self._hungry or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
             return
-        if self._blocks.count_unopened() <= self._pace.tables // 2:
+        if self._blocks.count_unopened() + self._to_appraise.qsize() <= self._pace.tables // 2:
             self._hungry = True
             self.tell(m.Hungry(self._pace.tables))
 

@@ -39,6 +39,8 @@ class Block:
     """In place of the run's."""
     salt: str = ""
     """Makes the deals fresh for sets that a remote bot may have seen begin."""
+    luck_of: str = ""
+    """The bot whose luck in each match is to be worked out."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """These of its sets, from their start. A remote bot never meets a deal twice."""

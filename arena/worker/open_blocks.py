@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
 
 from arena.referee.referee import Referee
 from arena.referee.table import Table
@@ -11,6 +12,7 @@ from arena.store.manifest import Game
 from arena.store.records import PlayedSet
 from arena.worker.links import Link
 from arena.worker.messages import Block
+from uno_engine.appraisal import luck_of_round
 from uno_engine.match import Match
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
@@ -24,6 +26,17 @@ class OpenSet:
         self.seatings = seats
         self.tables: list[Table] = []
         self.unfinished = size
+        self._luck: list[float | None] = [None] * size
+
+    def work_out_luck(self) -> Iterator[None]:
+        """It yields after each round. A forfeited match has none: it is scored as it is."""
+        place = self.block.names.index(self.block.block.luck_of)
+        for rotation, table in enumerate(self.tables):
+            again, luck = Match(table.match.rules, table.match.players, table.match.deals), 0.0
+            for events in [] if table.forfeits else table.match.rounds:
+                luck += luck_of_round(again, events, self.seatings[rotation].index(place))
+                yield
+            self._luck[rotation] = round(luck, 4)
 
     def played(self) -> PlayedSet:
         names = self.block.names
@@ -31,9 +44,12 @@ class OpenSet:
         for rotation, table in enumerate(self.tables):
             number = match_number(self.number, rotation, len(names))
             bots = [names[place] for place in self.seatings[rotation]]
-            line, summary = encode_line(table, number, self.number, self.size, bots)
+            line, summary = encode_line(
+                table, number, self.number, self.size, bots, self._luck[rotation]
+            )
             played.lines.append(line)
             played.matches.append(summary)
+            played.thinking_us += table.total_thinking_us
         return played
 
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 
 from arena.bots.spec import BotSpec
+from arena.launch.machine import FEWEST_PROCESSES, is_short_of_memory
 from arena.referee.faults import Conduct
 from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
@@ -71,7 +72,10 @@ class Pool:
         if new := wanted - self.links.keys():
             launched = [key for key, link in self.links.items() if not link.bot.remote]
             idle = [key for key in launched if key not in wanted and self.links[key] not in busy]
-            excess = len(launched) + len(new) - max(self._owner.setup.limits.processes, len(wanted))
+            room = self._owner.setup.limits.processes
+            if len(launched) >= FEWEST_PROCESSES and is_short_of_memory():
+                room = min(room, len(launched) - 1)
+            excess = len(launched) + len(new) - max(room, len(wanted))
             if excess > len(idle):
                 return None
             for key in sorted(idle, key=lambda key: self.links[key].last_used)[: max(excess, 0)]:

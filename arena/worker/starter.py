@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import socket
 from collections.abc import AsyncIterator
 
 from arena.bots.scratch import scratch_folder
@@ -49,14 +50,16 @@ class Starter:
             finally:
                 self._server.tokens.revoke(token_hash(token))
 
-    async def launch(self, bot: BotSpec, token: str, core: int) -> BotProcess:
+    async def launch(
+        self, bot: BotSpec, token: str, core: int, line: socket.socket | None
+    ) -> BotProcess:
         check_room_for_files(self._at_once + 6)  # The calls to come, and our own brief needs.
         if self._sandbox:
             launch = self._sandbox.launch(bot, token, core, bot.launch_command())
         else:
             environment = bot_environment(os.environ, self._address, token)
             launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
-        return await self._launcher.start(launch, self._output / f"{file_name(bot.name)}.log")
+        return await self._launcher.start(launch, self._output / f"{file_name(bot.name)}.log", line)
 
     def close(self) -> None:
         self._cleanup.close()

@@ -50,13 +50,9 @@ class Knowledge:
     holds all those that it cannot place.
     """
 
-    def __init__(
-        self, rules: Rules, seat: int, scores: tuple[int, ...], events: tuple[Event, ...]
-    ) -> None:
-        self.scores = scores
+    def __init__(self, rules: Rules, seat: int, players: int) -> None:
         self._seat = seat
-        self._sure = State(rules, [Hand() for _ in scores], [], FastRandom())
-        self._sure.events = list(events)
+        self._sure = State(rules, [Hand() for _ in range(players)], [], FastRandom())
         self._sizes: tuple[int, ...] = ()
         self._barring: i64 = 0
         """The cards that would make the last Wild Draw Four a bluff."""
@@ -65,16 +61,15 @@ class Knowledge:
         self._due: i64 = 0
         """The top card's own penalty, which is added only if the card takes effect."""
         self._hidden_step = False
-        for event in events:
-            self._note(event)
+        self._discards: list[Card] = []
 
     def discards(self) -> tuple[Card, ...]:
-        return tuple([CARDS[card] for card in [*self._sure.buried, self._sure.top]])
+        return tuple(self._discards)
 
     def known_cards(self) -> tuple[tuple[Card, ...], ...]:
         return self._sure.all_cards()
 
-    def _note(self, event: Event) -> None:
+    def note(self, event: Event) -> None:
         sure = self._sure
         if isinstance(event, Acted):
             self._note_action(event)
@@ -107,6 +102,7 @@ class Knowledge:
             self._show(event.hands)
         elif isinstance(event, Reshuffled):
             sure.buried.clear()
+            self._discards = self._discards[-1:]
         elif isinstance(event, RoundEnded):
             sure.winner = event.winner
             self._show(event.hands)
@@ -145,6 +141,7 @@ class Knowledge:
         if sure.top != NOTHING:
             sure.buried.append(sure.top)
         sure.top = card
+        self._discards.append(CARDS[card])
         sure.color = named_color if card >= WILD else card // PER_COLOR
 
     def _show(self, hands: tuple[tuple[Card, ...], ...]) -> None:
@@ -152,16 +149,24 @@ class Knowledge:
             if cards:
                 self._sure.hands[seat] = hand_of(cards)
 
-    def situate(
+    def situated(
         self,
         hand: tuple[Card, ...],
         sizes: tuple[int, ...],
         direction: int,
         phase: Phase,
         asked: int,
-    ) -> None:
-        """Add what the events do not say: the seat's hand, and who faces which decision."""
-        sure = self._sure
+        events: tuple[Event, ...],
+    ) -> Knowledge:
+        """A copy, with what the events do not say: the hand, and who faces which decision."""
+        now = Knowledge(self._sure.rules, self._seat, 0)
+        now._barring, now._caught, now._discards = (
+            self._barring,
+            self._caught,
+            self._discards.copy(),
+        )
+        sure = now._sure = self._sure.copy()
+        sure.events = list(events)
         sure.hands[self._seat] = hand_of(hand)
         sure.direction = direction
         sure.phase = PHASES.index(phase)
@@ -170,16 +175,17 @@ class Knowledge:
             sure.turns += 1
         elif sure.phase == PENALTY:
             sure.penalty += self._due
-        self._sizes = sizes
-        self._hidden_step = asked != self._seat and sure.phase in (DRAWN, JUMP_IN)
+        now._sizes = sizes
+        now._hidden_step = asked != self._seat and sure.phase in (DRAWN, JUMP_IN)
         placed = [card for cards in sure.all_cards() for card in cards]
-        sure.stock = left_over(placed + list(self.discards()))
+        sure.stock = left_over(placed + self._discards)
+        return now
 
     def penalty(self) -> int:
         return self._sure.penalty
 
     def sample(self, rng: FastRandom) -> State:
-        """A round with the unplaced cards dealt uniformly. Call `situate` first."""
+        """A round with the unplaced cards dealt uniformly. It must be `situated`."""
         state = self._sure.copy()
         state.rng = rng
         for seat, hand in enumerate(state.hands):

@@ -86,24 +86,24 @@ class Bookmark:
         self._rounds = match.rounds
         self._seat = seat
         self._round = 0
-        self.told = 0
+        self._told = 0
 
     def news(self) -> list[Event]:
         """What the seat has seen since the last call."""
         seen: list[Event] = []
         while True:
             events = self._rounds[self._round]
-            for place in range(self.told, len(events)):
+            for place in range(self._told, len(events)):
                 event = seen_by(events[place], self._seat)
                 if event is not None:
                     seen.append(event)
-            self.told = len(events)
+            self._told = len(events)
             if self._round == len(self._rounds) - 1:
                 return seen
             self._round += 1
-            self.told = 0
+            self._told = 0
 
     def rewind(self) -> None:
         """Go to the start of the round in play, for a bot that has lost its memory."""
         self._round = len(self._rounds) - 1
-        self.told = 0
+        self._told = 0

@@ -29,6 +29,10 @@ class Deals:
     def shuffle(self, round_number: int) -> SecretStream:
         return SecretStream(self._key + f"round {round_number}".encode())
 
+    def appraisal_seed(self) -> int:
+        """For the play-outs by which the match is judged afterwards."""
+        return int.from_bytes(hashlib.sha256(self._key + b"appraisal").digest()[:7], "big")
+
     def bot_seed(self, seat: int) -> int:
         """The seed of a seat's `View.rng`. Its 48 bits fit a JavaScript number."""
         digest = hashlib.sha256(self._key + f"seat {seat}".encode()).digest()

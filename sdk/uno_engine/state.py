@@ -106,8 +106,14 @@ class State:
         self.recording = True
 
     def copy(self) -> State:
-        hands = [hand.copy() for hand in self.hands]
-        twin = State(self.rules, hands, self.stock.copy(), self.rng.copy())
+        twin = self.unrecorded(self.rng.copy())
+        twin.events = self.events.copy()
+        twin.recording = self.recording
+        return twin
+
+    def unrecorded(self, rng: Randomness) -> State:
+        """The same position with no past, whose stock is drawn by `rng`."""
+        twin = State(self.rules, [hand.copy() for hand in self.hands], self.stock.copy(), rng)
         twin.arranged = self.arranged
         twin.buried = self.buried.copy()
         twin.top = self.top
@@ -125,8 +131,7 @@ class State:
         twin.turns = self.turns
         twin.empty_draws = self.empty_draws
         twin.winner = self.winner
-        twin.events = self.events.copy()
-        twin.recording = self.recording
+        twin.recording = False
         return twin
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -37,6 +37,7 @@ class View:
         """Your cards, by colour and then by rank, with the wilds last."""
         self.legal_actions = legal_actions
         """The plays first, and of the rest the passive one first."""
+        self._told: Knowledge | None = None
         self._known: Knowledge | None = None
 
     @property
@@ -93,7 +94,7 @@ class View:
     @property
     def discards(self) -> tuple[Card, ...]:
         """The discard pile from the bottom up, so it ends with `top`."""
-        return self._knowledge().discards()
+        return self._from_events().discards()
 
     @property
     def known_cards(self) -> tuple[tuple[Card, ...], ...]:
@@ -111,7 +112,7 @@ class View:
         The chance comes from `rng` unless you give a `seed`.
         """
         rng = seeded(self.rng.getrandbits(62) if seed is None else seed)
-        return rounds.Round(self._knowledge().sample(rng), self._knowledge().scores)
+        return rounds.Round(self._knowledge().sample(rng), self.scores)
 
     def _deadline(self) -> float:
         return math.inf
@@ -124,11 +125,20 @@ class View:
         """Events that lead to this position."""
         return self.events
 
+    def _from_events(self) -> Knowledge:
+        """What the events alone tell."""
+        if self._told is None:
+            self._told = Knowledge(self.rules, self.seat, len(self.hand_sizes))
+            for event in self._history():
+                self._told.note(event)
+        return self._told
+
     def _knowledge(self) -> Knowledge:
         if self._known is None:
-            self._known = Knowledge(self.rules, self.seat, self.scores, self._history())
             phase, asked = self._asked()
-            self._known.situate(self.hand, self.hand_sizes, self.direction, phase, asked)
+            self._known = self._from_events().situated(
+                self.hand, self.hand_sizes, self.direction, phase, asked, self._history()
+            )
         return self._known
 
     def _fields(self) -> dict[str, Any]:

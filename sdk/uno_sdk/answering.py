@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, Final
 
 from uno_engine.actions import Action
+from uno_engine.events import Event
 from uno_sdk.bot import MatchResult
 from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
@@ -14,11 +15,13 @@ from uno_sdk.outbox import Outbox
 from uno_sdk.seated import Recipe, SeatedBot
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireBatch, WireDecision
-from uno_sdk.wire.messages import UnknownError, read_events
-from uno_sdk.wire.view import RoundSoFar, WireView, events_in
+from uno_sdk.wire.events import OF_MATCH_END, events_in
+from uno_sdk.wire.messages import UnknownError
+from uno_sdk.wire.view import RoundSoFar, WireView
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
+"""Decisions are decoded this many at a time, so that the first answer does not wait for all."""
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
 _LONGEST_AIM = 1.0
@@ -28,12 +31,17 @@ _BOT_FAILURES = (Exception, SystemExit)
 class _Table:
     def __init__(self, seated: SeatedBot) -> None:
         self.seated = seated
-        self.so_far = RoundSoFar(0)
+        self.so_far = RoundSoFar(seated, 0)
+        self.news: list[Event] = []
+        """For the hooks of a bot that has any."""
 
     def view(self, decision: WireDecision, now: float) -> WireView:
         if decision.round != self.so_far.round:
-            self.so_far = RoundSoFar(decision.round)
-        self.so_far.decisions.extend(decision.from_events_on())
+            self.so_far = RoundSoFar(self.seated, decision.round)
+        if self.seated.recipe.listens:
+            self.news = self.so_far.add_news(decision)
+        else:
+            self.so_far.decisions.extend(decision.from_events_on())
         return WireView(self.seated, decision, self.so_far, now)
 
 
@@ -60,7 +68,7 @@ class Answerer:
         for number, end in batch.ends:
             table = self._tables.pop(number)
             if self._recipe.hears_end:
-                self._end(table.seated, pb.MatchEnd.FromString(end))
+                self._end(table.seated, end)
 
     def _answer_each(self, batch: WireBatch) -> None:
         finish = self._outbox.answers.append
@@ -68,42 +76,31 @@ class Answerer:
         flushed = perf_counter()
         while batch.unread:
             decisions = batch.decisions(_STRIDE)
-            tables = self._tables_of(decisions)
             started = perf_counter()
-            for place, decision in enumerate(decisions):
+            for decision in decisions:
                 if started - flushed > hold:
                     self._outbox.flush()
                     started = flushed = perf_counter()
-                outcome = self._choose(tables[place], decision, started)
+                outcome = self._choose(self._tables[decision.table], decision, started)
                 now = perf_counter()
                 finish(wire_answers.answer(decision.id, outcome, now - started))
                 started = now
 
-    def _tables_of(self, decisions: list[WireDecision]) -> list[_Table]:
-        tables = [self._tables[decision.table] for decision in decisions]
-        # Touched in a tight loop, their parts reach the processor's cache together, not in turn.
-        parts: list[object] = []
-        for table in tables:
-            parts.append(table.so_far.decisions)
-            parts.append(table.seated._bot)
-            parts.append(table.seated._rng)
-        return tables
-
     def _choose(self, table: _Table, decision: WireDecision, now: float) -> bytes:
         view = table.view(decision, now)
         try:
-            choice: object = self._prepare(table.seated, decision).choose(view)
+            choice: object = self._prepare(table, decision).choose(view)
             return _outcome(table.seated, view, choice)
         except _BOT_FAILURES as raised:
             return wire_answers.failed(_report(raised))
 
-    def _prepare(self, seated: SeatedBot, decision: WireDecision) -> Any:
+    def _prepare(self, table: _Table, decision: WireDecision) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
         if decision.unknown:
             raise UnknownError(decision.unknown)
         if self._recipe.listens:
-            seated.tell(events_in(decision.from_events_on()))
-        return seated.bot()
+            table.seated.tell(table.news)
+        return table.seated.bot()
 
     def _answer_in_chunks(self, batch: WireBatch) -> None:
         while batch.unread:
@@ -120,12 +117,12 @@ class Answerer:
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 
     def _choose_together(self, chunk: list[WireDecision], now: float) -> list[bytes]:
-        tables = self._tables_of(chunk)
+        tables = [self._tables[decision.table] for decision in chunk]
         views = [tables[place].view(decision, now) for place, decision in enumerate(chunk)]
         errors: dict[int, str] = {}
         for place, decision in enumerate(chunk):
             try:
-                self._prepare(tables[place].seated, decision)
+                self._prepare(tables[place], decision)
             except _BOT_FAILURES as raised:
                 errors[place] = _report(raised)
         try:
@@ -150,10 +147,12 @@ class Answerer:
             raise ValueError(f"choose_many returned {len(choices)} actions for {len(views)} views")
         return choices
 
-    def _end(self, seated: SeatedBot, end: pb.MatchEnd) -> None:
-        result = MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits))
+    def _end(self, seated: SeatedBot, encoded: bytes) -> None:
         try:
-            seated.end(read_events(end.events), result)
+            seated.tell(events_in(encoded, OF_MATCH_END))
+            if self._recipe.wants_result:
+                end = pb.MatchEnd.FromString(encoded)
+                seated.end(MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits)))
         except _BOT_FAILURES as raised:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=_report(raised))))
 

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import math
-import sys
 import time
 from collections.abc import Callable, Iterator
 
 import grpc
 
-from uno_sdk.answering import Answerer
 from uno_sdk.bot import Bot
+from uno_sdk.conversation import converse
+from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
-from uno_sdk.params import read_params
-from uno_sdk.seated import Recipe
-from uno_sdk.wire.batch import WireBatch, read_response
-from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION, UnknownError
+from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
@@ -42,10 +38,6 @@ _WORTH_RETRYING = {
 }
 
 
-class RefereeError(Exception):
-    """The referee refused the bot, or could not be reached. The message says why."""
-
-
 class UnreachableError(RefereeError):
     """No referee answers at the address."""
 
@@ -65,21 +57,17 @@ def connect(
     A connection that drops is tried again for `rejoin_seconds`. The host's parameters override
     `params`. Raises RefereeError, or BotError for a parameter that the bot does not take.
     """
-    sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
     give_up_at: float | None = None
     while True:
         joined = False
         try:
-            for name in _play(
-                bot_class, address, token, credentials, params or {}, rejoin_seconds > 0
-            ):
-                joined = True
-                notify(f"Joined {address} as {name}.")
+            with _call(address, token, credentials, rejoin_seconds > 0) as (outbox, messages):
+                for name in converse(bot_class, params or {}, messages, outbox):
+                    joined = True
+                    notify(f"Joined {address} as {name}.")
             return
         except grpc.RpcError as error:
             details = unless_refused(error)
-        except UnknownError as error:
-            raise RefereeError(str(error)) from None
         if joined:
             give_up_at = time.monotonic() + rejoin_seconds
             notify(f"The connection ended ({details}). Rejoining.")
@@ -90,36 +78,11 @@ def connect(
         time.sleep(_RETRY_SECONDS)
 
 
-def _play(
-    bot_class: type[Bot],
-    address: str,
-    token: str,
-    credentials: grpc.ChannelCredentials | None,
-    params: dict[str, str],
-    pings: bool,
-) -> Iterator[str]:
-    """Hold one stream to its end. It yields the bot's name once the referee has welcomed it."""
-    with _call(address, token, credentials, pings) as (outbox, responses):
-        answerer: Answerer | None = None
-        for response in responses:
-            if isinstance(response, WireBatch):
-                if answerer:
-                    answerer.handle(response)
-            elif response.HasField("welcome"):
-                values = read_params(bot_class, params | dict(response.welcome.params))
-                answerer = Answerer(Recipe(bot_class, values), outbox)
-                outbox.set_move_time(response.welcome.move_time or math.inf)
-                outbox.send(pb.PlayRequest(ready=pb.Ready()))
-                yield response.welcome.name
-            elif response.HasField("goodbye"):
-                return
-
-
 def knock(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
     """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
     try:
-        with _call(address, token, credentials, True) as (_, responses):
-            others = (each for each in responses if isinstance(each, pb.PlayResponse))
+        with _call(address, token, credentials, True) as (_, messages):
+            others = map(pb.PlayResponse.FromString, messages)
             return next((each.welcome.name for each in others if each.HasField("welcome")), "")
     except grpc.RpcError as error:
         raise UnreachableError(unless_refused(error)) from None
@@ -145,13 +108,12 @@ def open_channel(
 @contextlib.contextmanager
 def _call(
     address: str, token: str, credentials: grpc.ChannelCredentials | None, pings: bool
-) -> Iterator[tuple[Outbox, Iterator[WireBatch | pb.PlayResponse]]]:
+) -> Iterator[tuple[Outbox, Iterator[bytes]]]:
     channel = open_channel(address, credentials, pings)
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
     play = channel.stream_stream(PLAY_METHOD, bytes, bytes)
     try:
-        # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
-        yield outbox, map(read_response, play(outbox.requests()))
+        yield outbox, play(outbox.requests())
     finally:
         outbox.close()
         channel.close()

@@ -1,4 +1,4 @@
-"""What goes wrong in a bot's own code, in words for its author."""
+"""What goes wrong with a bot, in words for its author."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ _MAX_MESSAGE = 1500
 
 class BotError(Exception):
     """A bot cannot be loaded or set up as it is. The message says why."""
+
+
+class RefereeError(Exception):
+    """The referee refused the bot, or could not be reached. The message says why."""
 
 
 def describe(error: BaseException) -> str:

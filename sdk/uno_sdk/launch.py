@@ -6,10 +6,10 @@ import gc
 import os
 import sys
 
-from uno_sdk.client import RefereeError, connect
-from uno_sdk.errors import BotError
+from uno_sdk.direct import play_over
+from uno_sdk.errors import BotError, RefereeError
 from uno_sdk.loading import load_only_bot
-from uno_sdk.wire.messages import CANNOT_LOAD
+from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE
 
 
 def main() -> int:
@@ -17,12 +17,16 @@ def main() -> int:
     if len(sys.argv) != 2 or not address or not token:
         print("Give one bot file, and set ARENA_ADDRESS and ARENA_TOKEN.", file=sys.stderr)
         return 2
+    if line := os.environ.pop(DIRECT_LINE, None):
+        os.set_inheritable(int(line), False)
+    else:
+        from uno_sdk.client import connect  # Before the bot's own modules could hide gRPC's.
     try:
         del sys.argv[0]  # As a script sees it.
         bot_class = load_only_bot(sys.argv[0])
         gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
         gc.set_threshold(20_000)
-        connect(bot_class, address, token)
+        play_over(int(line), bot_class) if line else connect(bot_class, address, token)
     except (BotError, RefereeError) as error:
         print(error, file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1

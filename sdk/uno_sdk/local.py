@@ -68,7 +68,8 @@ class LocalSeat:
     def end(self, result: MatchResult) -> None:
         if self._seated.recipe.hears_end:
             with self._modules:
-                self._seated.end(self._bookmark.news(), result)
+                self._seated.tell(self._bookmark.news())
+                self._seated.end(result)
 
 
 def play(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
+import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire import answers as wire_answers
@@ -93,3 +95,42 @@ class Outbox:
             with self._changed:
                 self._written = asked
                 self._changed.notify_all()
+
+
+class DirectOutbox(Outbox):
+    """The bot's own thread writes. A timer takes over only while a decision goes on and on."""
+
+    def __init__(self, write: Callable[[list[bytes]], None]) -> None:
+        super().__init__(pb.PlayRequest())
+        self._write = write
+        self._writing = threading.Lock()
+        self._timer_wanted = threading.Event()
+        threading.Thread(target=self._keep_time, daemon=True).start()
+
+    def flush(self) -> None:
+        with self._writing:
+            messages = [
+                self._others.popleft().SerializeToString() for _ in range(len(self._others))
+            ]
+            if count := len(self.answers):
+                messages += wire_answers.requests([self.answers.popleft() for _ in range(count)])
+            if messages:
+                self._write(messages)
+
+    def begin_batch(self) -> None:
+        self._thinking = True
+        if not self._timer_wanted.is_set():
+            self._timer_wanted.set()
+
+    def end_batch(self) -> None:
+        self._thinking = False
+        self.flush()
+
+    def _keep_time(self) -> None:
+        while self._timer_wanted.wait():
+            time.sleep(2 * self.hold_seconds)
+            self._timer_wanted.clear()
+            if self._thinking:
+                self._timer_wanted.set()
+                with contextlib.suppress(OSError):  # The bot's own thread will find it closed.
+                    self.flush()

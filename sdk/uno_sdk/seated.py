@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from uno_engine import Action, Event, RoundEnded, Rules, View
 from uno_sdk.bot import Bot, MatchResult, overrides
@@ -16,7 +16,8 @@ class Recipe:
         self.bot_class = bot_class
         self.params = params
         self.listens = overrides(bot_class, "on_event") or overrides(bot_class, "on_round_end")
-        self.hears_end = self.listens or overrides(bot_class, "on_match_end")
+        self.wants_result = overrides(bot_class, "on_match_end")
+        self.hears_end = self.listens or self.wants_result
         self.decides_uno = overrides(bot_class, "call_uno")
         self.chooses_many = overrides(bot_class, "choose_many")
 
@@ -46,12 +47,13 @@ class SeatedBot:
             self._bot = bot
         return self._bot
 
-    def tell(self, events: Iterable[Event]) -> None:
+    def tell(self, events: list[Event]) -> None:
         """Run the hooks for what the seat has seen since it was last told."""
+        bot = self.bot()
         for event in events:
-            self.bot().on_event(event)
+            bot.on_event(event)
             if isinstance(event, RoundEnded):
-                self.bot().on_round_end(event)
+                bot.on_round_end(event)
 
     def calls_uno(self, view: View, choice: object) -> bool:
         """Whether UNO is called along with `choice`."""
@@ -63,6 +65,5 @@ class SeatedBot:
             return True
         return action.card is None or bool(self.bot().call_uno(view, action))
 
-    def end(self, events: Iterable[Event], result: MatchResult) -> None:
-        self.tell(events)
+    def end(self, result: MatchResult) -> None:
         self.bot().on_match_end(result)

@@ -177,3 +177,24 @@ def test_two_arenas_run_side_by_side_and_a_proxy_changes_nothing(arena):
     one, other = first.finish().json, second.finish().json
     assert one["bots"] == other["bots"]
     assert {one["run"], other["run"]} == {"runs/0001", "runs/0002"}
+
+
+@pytest.mark.parametrize(
+    ("sent", "reason"),
+    [
+        ("(3).to_bytes(4) + bytes([255] * 3)", "no PlayRequest"),
+        ("(2**32 - 1).to_bytes(4) + bytes(5 << 20)", "over 4 MiB"),
+    ],
+)
+def test_a_direct_line_has_the_limits_of_a_grpc_stream(arena, sent, reason):
+    choose = f"""
+        if not os.path.exists("marker"):
+            open("marker", "w")
+            (line,) = [each for each in gc.get_objects() if type(each) is socket.socket]
+            line.sendall({sent})
+            time.sleep(60)
+        return view.legal_actions[0]
+        """
+    bots = [arena.bot("bad.py", choose, "import gc, os, socket, time"), "greedy"]
+    assert host(arena, bots, "--matches", 2, "--move-time", "20s")[1] == {"crash": 1}
+    assert reason in faults_in(arena.folder / "run")[0]["reason"]

@@ -14,9 +14,9 @@ from uno_engine.cards import CARD_BY_TEXT
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire import answers
 from uno_sdk.wire.batch import WireBatch, WireDecision, read_response
+from uno_sdk.wire.events import events_in
 from uno_sdk.wire.fields import word_code
 from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_events, read_rules
-from uno_sdk.wire.view import events_in
 
 CASES = int(os.environ.get("FUZZ_CASES", 1500))
 WORDS = [*ACTION_BY_TEXT, *CARD_BY_TEXT, *"RYGB"]

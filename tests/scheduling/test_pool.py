@@ -125,3 +125,13 @@ def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_secon
         now += 0.3
         pace.adjust(now, links)
     assert pace.tables == pytest.approx(tables, rel=0.02)
+
+
+def test_when_memory_runs_short_a_large_pool_stops_growing(bench, monkeypatch):
+    owner = Owner(bench, processes=200)
+    for number in range(10):
+        owner.seat(f"a{number} b{number}")
+    assert (len(owner.pool.links), owner.closed) == (40, [])
+    monkeypatch.setattr("arena.worker.pool.is_short_of_memory", lambda: True)
+    owner.seat("c d")
+    assert len(owner.pool.links) == 39

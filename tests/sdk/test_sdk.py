@@ -20,7 +20,7 @@ def test_a_launched_bot_loads_no_package_but_grpcio_and_protobuf():
     code = """
 import sys
 before = set(sys.modules)
-import uno_sdk.launch
+import uno_sdk.launch, uno_sdk.client
 print(*{m.split(".")[0] for m in sys.modules.keys() - before} - sys.stdlib_module_names)"""
     loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
     others = {name for name in loaded if not re.search("grpc|cython|sysconfig", name)}

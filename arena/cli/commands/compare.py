@@ -31,6 +31,9 @@ def compare(
     venue: Venue,
     elo0: Annotated[float, Option(help="A gain that counts as none.", metavar="ELO")] = 0,
     elo1: Annotated[float, Option(help="The least gain worth finding.", metavar="ELO")] = 10,
+    cancel_luck: Annotated[
+        bool, Option("--cancel-luck", help="Take luck out of each score. It pays for slow bots.")
+    ] = False,
     require_better: RequireBetter = False,
     players: Players = None,
     param: Params = None,
@@ -42,4 +45,5 @@ def compare(
     from arena.runs import lineups
 
     options = keywords(game, length, limits, venue, params=param, out=out, players=players)
-    report(watch(lineups.compare, new, old, elo0=elo0, elo1=elo1, **options), json, require_better)
+    options |= {"elo0": elo0, "elo1": elo1, "cancel_luck": cancel_luck}
+    report(watch(lineups.compare, new, old, **options), json, require_better)

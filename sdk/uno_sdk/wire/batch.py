@@ -14,6 +14,7 @@ from uno_engine.actions import Action, Phase
 from uno_engine.cards import Card, Color
 from uno_engine.rules import Rules
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.wire.events import OF_DECISION
 from uno_sdk.wire.fields import DELIMITED, FIXED_64, VARINT, Fields, tag
 from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_rules
 from uno_sdk.wire.words import COLOR_BY_TEXT, read_action, read_card
@@ -37,7 +38,6 @@ _DIRECTION: Final[i64] = tag(pb.Decision.DIRECTION_FIELD_NUMBER, VARINT)
 _STOCK: Final[i64] = tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, VARINT)
 _PENALTY: Final[i64] = tag(pb.Decision.PENALTY_FIELD_NUMBER, VARINT)
 _TIME_LEFT: Final[i64] = tag(pb.Decision.TIME_LEFT_FIELD_NUMBER, FIXED_64)
-DECISION_EVENTS: Final[i64] = tag(pb.Decision.EVENTS_FIELD_NUMBER, DELIMITED)
 _SIZES_NUMBER: Final[i64] = pb.Decision.HAND_SIZES_FIELD_NUMBER
 _SCORES_NUMBER: Final[i64] = pb.Decision.SCORES_FIELD_NUMBER
 _START_TABLE: Final[i64] = tag(pb.MatchStart.TABLE_FIELD_NUMBER, VARINT)
@@ -74,7 +74,7 @@ class WireDecision:
                 action = read_action(fields)
                 if action is not None:  # A bot can play on without an action from a later version.
                     legal.append(action)
-            elif fields.tag == DECISION_EVENTS:
+            elif fields.tag == OF_DECISION:
                 self._events_at = place if self._events_at < 0 else self._events_at
             elif fields.tag == _ID:
                 self.id = fields.uint64()

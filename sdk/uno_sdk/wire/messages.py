@@ -15,6 +15,8 @@ from uno_sdk.generated import referee_pb2 as pb
 
 PROTOCOL_VERSION = 1
 PLAY_METHOD = "/uno_arena.v1.RefereeService/Play"
+DIRECT_LINE = "ARENA_DIRECT_LINE"
+"""The variable with the descriptor of a launched bot's socket, if it has one."""
 CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 
@@ -29,6 +31,11 @@ class UnknownError(Exception):
 
     def __str__(self) -> str:
         return f"this SDK does not know {self.args[0]}. Upgrade uno-arena."
+
+
+def framed(message: bytes) -> bytes:
+    """As it goes over a direct line."""
+    return len(message).to_bytes(4) + message
 
 
 def _read_cards(texts: Iterable[str]) -> tuple[Card, ...]:

@@ -3,67 +3,70 @@
 from __future__ import annotations
 
 import random
-from typing import Final, final
+from typing import final
 
 from uno_engine.actions import Phase
 from uno_engine.cards import Card, Color
 from uno_engine.events import Event, RoundStarted
+from uno_engine.knowledge import Knowledge
 from uno_engine.view import View
 from uno_sdk.seated import SeatedBot
-from uno_sdk.wire.batch import DECISION_EVENTS, WireDecision
-from uno_sdk.wire.fields import Fields
-from uno_sdk.wire.messages import read_event
-
-_MOST_KNOWN: Final = 20_000
-_SHORT: Final = 24
-_KNOWN: Final[dict[bytes, Event]] = {}
-"""A few hundred short events make up nearly all of play."""
-
-
-def events_in(decisions: bytes) -> list[Event]:
-    """The events of `Decision` messages that lie end to end, less any that are unknown."""
-    events: list[Event] = []
-    fields = Fields(decisions)
-    while fields.step():
-        if fields.tag == DECISION_EVENTS:
-            encoded = fields.content()
-            event = _KNOWN.get(encoded)
-            if event is None:
-                event = read_event(encoded)
-                if event is None:
-                    continue
-                if len(encoded) <= _SHORT and len(_KNOWN) < _MOST_KNOWN:
-                    _KNOWN[encoded] = event
-            events.append(event)
-    return events
+from uno_sdk.wire.batch import WireDecision
+from uno_sdk.wire.events import events_in
 
 
 @final
 class RoundSoFar:
-    """A seat's decisions in one round, and their events as far as any view has asked for them."""
+    """A seat's decisions in one round, worked through only as far as the bot has asked."""
 
-    def __init__(self, round_number: int) -> None:
+    def __init__(self, seated: SeatedBot, round_number: int) -> None:
         self.round = round_number
         self.decisions = bytearray()
         """The end of each, in turn."""
+        self._seated = seated
         self._events: list[Event] = []
         self._read = 0
+        self._known: Knowledge | None = None
+        self._noted = 0
 
-    def read_up_to(self, end: int) -> list[Event]:
-        """Decode that far, and return the events that are new. They may begin in earlier rounds."""
-        if end < self._read:  # A view that the bot has kept from earlier.
-            self._events, self._read = [], 0
-        news = events_in(bytes(self.decisions[self._read : end])) if end > self._read else []
-        for event in news:
-            if isinstance(event, RoundStarted):
-                self._events.clear()
-            self._events.append(event)
-        self._read = end
+    def add_news(self, decision: WireDecision) -> list[Event]:
+        """Add a decision, and return its events at once. They may begin in earlier rounds."""
+        encoded = decision.from_events_on()
+        news = events_in(encoded)
+        if self._read == len(self.decisions):
+            self._take(news)
+            self._read += len(encoded)
+        self.decisions.extend(encoded)
         return news
 
-    def events_up_to(self, end: int) -> tuple[Event, ...]:
-        self.read_up_to(end)
-        return tuple(self._events)
+    def events_up_to(self, end: int) -> list[Event]:
+        if end < self._read:  # A view that the bot has kept from earlier.
+            self._restart()
+            self._read = 0
+        if end > self._read:
+            self._take(events_in(bytes(self.decisions[self._read : end])))
+            self._read = end
+        return self._events
+
+    def knowledge_up_to(self, end: int) -> Knowledge:
+        events, seated = self.events_up_to(end), self._seated
+        if self._known is None:
+            self._known = Knowledge(seated.rules, seated.seat, seated.players)
+        while self._noted < len(events):
+            self._known.note(events[self._noted])
+            self._noted += 1
+        return self._known
+
+    def _take(self, news: list[Event]) -> None:
+        for event in news:
+            if isinstance(event, RoundStarted):
+                self._restart()
+            self._events.append(event)
+
+    def _restart(self) -> None:
+        self._events = []
+        self._known = None
+        self._noted = 0
 
 
 @final
@@ -114,11 +117,14 @@ class WireView(View):
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return self._so_far.events_up_to(self._end)
+        return tuple(self._so_far.events_up_to(self._end))
 
     @property
     def rng(self) -> random.Random:
         return self._seated.rng()
+
+    def _from_events(self) -> Knowledge:
+        return self._so_far.knowledge_up_to(self._end)
 
     def _deadline(self) -> float:
         return self._started + self._decision.details().seconds_allowed

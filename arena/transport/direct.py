@@ -1,0 +1,36 @@
+"""The referee's end of a direct line: see `uno_sdk.direct`."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import socket
+
+from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection
+from uno_sdk.wire.messages import framed
+
+
+class _Line:
+    """What a `Connection` needs of a gRPC call."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    async def read(self) -> bytes | None:
+        try:
+            size = int.from_bytes(await self._reader.readexactly(4))
+            return await self._reader.readexactly(min(size, MAX_MESSAGE_BYTES + 1))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            return None
+
+    async def write(self, message: bytes) -> None:
+        self._writer.write(framed(message))
+        await self._writer.drain()
+
+
+async def serve_direct_line(ours: socket.socket, caller: Caller) -> None:
+    """There is no Hello: only the process that was handed the other end can speak here."""
+    reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
+    with contextlib.closing(writer):
+        await Connection(_Line(reader, writer), caller).serve()

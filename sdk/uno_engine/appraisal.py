@@ -1,0 +1,130 @@
+"""What a decision was worth, and how much of a round was luck, by playing positions out.
+
+The *reference* is the built-in heuristic. A decision's *advantage* is the worth of playing on from
+the action taken, less that of playing on from the reference's, over the same fresh orders of the
+stock. A round's *luck* is the worth of its result, less that of a fresh deal, less all advantages.
+The terms telescope, and only what chance did is left: so luck has a mean of 0 whoever is playing,
+and however good or bad `Worth` is as a forecast.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from uno_engine import dealing
+from uno_engine.actions import OVER, Action
+from uno_engine.cards import NOTHING
+from uno_engine.events import Acted, Event
+from uno_engine.match import Match
+from uno_engine.policies import heuristic_action
+from uno_engine.randomness import FastRandom, seeded
+from uno_engine.rules import Rules
+from uno_engine.state import State
+
+SAMPLES: Final = 24
+_FRESH_DEALS: Final = 48
+_CALIBRATING_DEALS: Final = 400
+_LOGITS_PER_SIGMA: Final = 1.7
+_typical_points: Final[dict[tuple[Rules, int], float]] = {}
+
+
+def _finish(state: State) -> State:
+    while state.phase != OVER:
+        state.act(heuristic_action(state), True)
+    return state
+
+
+def _fresh_round(rules: Rules, players: int, dealer: int, rng: FastRandom) -> State:
+    state = dealing.deal(rules, players, dealer, rng)
+    state.recording = False
+    return _finish(state)
+
+
+def _points_at_stake(rules: Rules, players: int) -> float:
+    """The size of the round that a point, picked at random, was scored in."""
+    if (rules, players) not in _typical_points:
+        rng = seeded(0)
+        rounds = [_fresh_round(rules, players, 0, rng) for _ in range(_CALIBRATING_DEALS)]
+        points = [scored for state in rounds for scored in state.points()]
+        _typical_points[rules, players] = sum([p * p for p in points]) / max(sum(points), 1) + 1
+    return _typical_points[rules, players]
+
+
+@final
+class Worth:
+    """A seat's chance of winning its match, from the scores before a round and how that ends."""
+
+    def __init__(self, rules: Rules, scores: tuple[int, ...], seat: int) -> None:
+        self._scores = scores
+        self._seat = seat
+        self._target = rules.target
+        self._sign = 1 if rules.scoring == "penalty" else -1
+        self._stake = _points_at_stake(rules, len(scores)) if rules.target else 1.0
+
+    def of(self, ended: State) -> float:
+        if not self._target:
+            return 1.0 if ended.winner == self._seat else 0.0
+        points = ended.points()
+        return self.at([self._scores[seat] + points[seat] for seat in range(len(points))])
+
+    def at(self, scores: list[int]) -> float:
+        """The root of the points still needed has about the same spread in a race of any length."""
+        if not self._target:
+            return 1 / len(scores)
+        if max(scores) >= self._target:
+            best = min(scores) if self._sign > 0 else max(scores)
+            return 1 / scores.count(best) if scores[self._seat] == best else 0.0
+        slope = self._sign * _LOGITS_PER_SIGMA * math.sqrt(2 / self._stake)
+        own = math.sqrt(self._target - scores[self._seat] + self._stake / 2)
+        total = 0.0
+        for score in scores:
+            lead = slope * (math.sqrt(self._target - score + self._stake / 2) - own)
+            total += math.exp(min(lead, 50.0))
+        return 1 / total
+
+
+def worth_after(state: State, action: Action, call_uno: bool, worth: Worth, seed: int) -> float:
+    """Of one play-out, on the order of the stock that `seed` gives."""
+    future = state.unrecorded(seeded(seed))
+    future.act(action, call_uno)
+    return worth.of(_finish(future))
+
+
+def calls_uno(state: State, acted: Acted) -> bool:
+    """False only where a call was due, and was not made."""
+    due = acted.action.card_index != NOTHING and state.hands[state.seat].size == 2
+    return acted.called_uno or not due or state.rules.uno_penalty == 0
+
+
+def advantage(match: Match, acted: Acted, worth: Worth, samples: int = SAMPLES) -> float:
+    """Of an answer to the match's open decision."""
+    state = match.state
+    reference, called = heuristic_action(state), calls_uno(state, acted)
+    if acted.action is reference and called:
+        return 0.0
+    total, seed = 0.0, sampling_seed(match)
+    for sample in range(samples):
+        total += worth_after(state, acted.action, called, worth, seed + sample)
+        total -= worth_after(state, reference, True, worth, seed + sample)
+    return total / samples
+
+
+def sampling_seed(match: Match) -> int:
+    """For the open decision. Where two seatings of a deal agree, so do their play-outs."""
+    return match.deals.appraisal_seed() + (match.decisions << 12)
+
+
+def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
+    """Play a whole round's events in `match`, which stands at its start, and return its luck."""
+    worth, state = Worth(match.rules, match.scores, seat), match.state
+    rng = seeded(sampling_seed(match), 1)
+    expected = 0.0
+    for _ in range(_FRESH_DEALS):
+        expected += worth.of(_fresh_round(match.rules, match.players, state.dealer, rng))
+    expected /= _FRESH_DEALS
+    for event in events:
+        if isinstance(event, Acted):
+            expected += advantage(match, event, worth)
+            match.apply(event.action, event.called_uno)
+    return worth.of(state) - expected

@@ -1,0 +1,41 @@
+"""A bot's side of the protocol, from Welcome to Goodbye, whatever carries the messages."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterable, Iterator
+
+from uno_sdk.answering import Answerer
+from uno_sdk.bot import Bot
+from uno_sdk.errors import RefereeError
+from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.outbox import Outbox
+from uno_sdk.params import read_params
+from uno_sdk.seated import Recipe
+from uno_sdk.wire.batch import WireBatch, read_response
+from uno_sdk.wire.messages import UnknownError
+
+
+def converse(
+    bot_class: type[Bot], params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
+) -> Iterator[str]:
+    """It yields the bot's name once the referee has welcomed it, and ends at the goodbye."""
+    sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
+    answerer: Answerer | None = None
+    # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
+    for response in map(read_response, messages):
+        if isinstance(response, WireBatch):
+            try:
+                if answerer:
+                    answerer.handle(response)
+            except UnknownError as error:
+                raise RefereeError(str(error)) from None
+        elif response.HasField("welcome"):
+            values = read_params(bot_class, params | dict(response.welcome.params))
+            answerer = Answerer(Recipe(bot_class, values), outbox)
+            outbox.set_move_time(response.welcome.move_time or math.inf)
+            outbox.send(pb.PlayRequest(ready=pb.Ready()))
+            yield response.welcome.name
+        elif response.HasField("goodbye"):
+            return

@@ -1,0 +1,35 @@
+"""The protocol's messages over a socket that the arena hands to a bot which it launches.
+
+Each comes after its length, in four bytes. gRPC would cost more than all the rest of a round trip.
+This is private to one version: it is used only where bot and arena share their installation.
+"""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator
+
+from uno_sdk.bot import Bot
+from uno_sdk.conversation import converse
+from uno_sdk.errors import RefereeError
+from uno_sdk.outbox import DirectOutbox
+from uno_sdk.wire.messages import framed
+
+
+def play_over(descriptor: int, bot_class: type[Bot]) -> None:
+    """Play until the referee says goodbye. Raises RefereeError, or BotError."""
+    line = socket.socket(fileno=descriptor)
+    outbox = DirectOutbox(lambda messages: line.sendall(b"".join(map(framed, messages))))
+
+    def messages() -> Iterator[bytes]:
+        with line.makefile("rb", 1 << 16) as stream:
+            while size := int.from_bytes(stream.read(4)):
+                if len(message := stream.read(size)) == size:
+                    yield message
+        raise ConnectionError
+
+    try:
+        for _ in converse(bot_class, {}, messages(), outbox):
+            pass
+    except ConnectionError:
+        raise RefereeError("lost the referee.") from None
