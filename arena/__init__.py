@@ -6,13 +6,26 @@ from arena.errors import ArenaError, InputError, RetirementError, StoppedError, 
 
 if TYPE_CHECKING:
     from arena.analysis.decisions import Decision
-    from arena.api import Ladder, OpenedRun, check, compare, host, open_run, resume, tournament
+    from arena.analysis.review import MatchReview, Review
+    from arena.api import (
+        Ladder,
+        OpenedRun,
+        check,
+        compare,
+        host,
+        open_run,
+        resume,
+        tournament,
+        tune,
+    )
     from arena.results.additions import Added, Additions
     from arena.results.base import BotResult, Result
     from arena.results.checks import CheckedBot, Checks
     from arena.results.document import Line
-    from arena.results.lineup import Comparison, HostResult
+    from arena.results.lineup import Comparison, FieldComparison, HostResult
     from arena.results.standings import RatedBot, Standings
+    from arena.results.tuning import Tuning
+    from arena.runs.reviewing import review
     from arena.runs.watcher import Invitation, Progress, Watcher
 
 __version__ = "0.1.0"
@@ -25,25 +38,31 @@ __all__ = [
     "Checks",
     "Comparison",
     "Decision",
+    "FieldComparison",
     "HostResult",
     "InputError",
     "Invitation",
     "Ladder",
     "Line",
+    "MatchReview",
     "OpenedRun",
     "Progress",
     "RatedBot",
     "Result",
     "RetirementError",
+    "Review",
     "Standings",
     "StoppedError",
+    "Tuning",
     "Watcher",
     "check",
     "compare",
     "host",
     "open_run",
     "resume",
+    "review",
     "tournament",
+    "tune",
 ]
 
 

@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Unpack
 
 from arena.analysis.decisions import Decision, decisions_in
+from arena.analysis.review import MatchReview, Review
 from arena.errors import InputError
 from arena.formats.base import format_of
 from arena.results.additions import Added, Additions
 from arena.results.base import BotResult, Result
 from arena.results.checks import CheckedBot, Checks
 from arena.results.document import Line, Shown, Table
-from arena.results.lineup import Comparison, HostResult
+from arena.results.lineup import Comparison, FieldComparison, HostResult
 from arena.results.standings import RatedBot, Standings
-from arena.runs import checking, ladders, lineups, tournaments
+from arena.results.tuning import Tuning
+from arena.runs import checking, ladders, lineups, tournaments, tuning
 from arena.runs.blocking import blocking
 from arena.runs.options import AddOptions, LadderOptions, Place
+from arena.runs.reviewing import review
 from arena.runs.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
 from arena.store.index import Index, read_index
@@ -32,6 +35,7 @@ compare = blocking(lineups.compare)
 resume = blocking(lineups.resume)
 tournament = blocking(tournaments.tournament)
 check = blocking(checking.check)
+tune = blocking(tuning.tune)
 
 _warn = Watcher().warn
 

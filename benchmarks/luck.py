@@ -102,14 +102,14 @@ def expert() -> None:
 def search() -> None:
     """search against expert"""
     report_gain("single rounds", "search", "expert", 1200, "--single-round")
-    report_gain("matches to 500", "search", "expert", 120)
+    report_gain("matches to 500", "search", "expert", 96)
 
 
 def errors() -> None:
     """Both error rates, and the interval, for real bots of equal strength and for resampled sets"""
     Path("wayward.py").write_text(WAYWARD)
     cases = {
-        "2 seats": (2, 0.15, 12_000),
+        "2 seats": (2, 0.15, 6000),
         "near-identical": (2, 0.01, 3000),
         "4 seats": (4, 0.15, 3000),
     }
@@ -127,12 +127,12 @@ def errors() -> None:
         print(f"    one test after another, on the real sets: {dict(verdicts)}")
         for truth, wrong in ((even, "better"), (win_rate(elo1, players), "not_better")):
             runs = [
-                decide(resampled(real, rng, truth), LESS_LUCK, elo1, players) for _ in range(400)
+                decide(resampled(real, rng, truth), LESS_LUCK, elo1, players) for _ in range(1000)
             ]
-            intervals = [LESS_LUCK.interval(test.scores) for test in runs]
+            intervals = [LESS_LUCK.interval(test.scores) for test in runs[:200]]
             print(
-                f"    resampled to {truth:.1%}: {sum(t.verdict == wrong for t in runs) / 400:.1%} "
-                f"{wrong}; {sum(low <= truth <= high for low, high in intervals) / 400:.1%} covered"
+                f"    resampled to {truth:.1%}: {sum(t.verdict == wrong for t in runs) / 1000:.1%} "
+                f"{wrong}; {sum(low <= truth <= high for low, high in intervals) / 200:.1%} covered"
             )
 
 

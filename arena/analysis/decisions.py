@@ -25,6 +25,7 @@ class Decision:
     thinking_us: int
     fault: str | None
     """Its kind."""
+    note: str
     won: float
     """The seat's share of the match."""
 
@@ -45,5 +46,6 @@ def decisions_in(record: Record, seed: str, bot: str | None) -> Iterator[Decisio
                 called_uno=step.acted.called_uno,
                 thinking_us=step.thinking_us,
                 fault=step.fault.kind if step.fault else None,
+                note=record.note_on(step.number),
                 won=record.share(seat),
             )

@@ -67,6 +67,7 @@ TABLES: dict[str, dict[str, str]] = {
         "thinking_us": "BIGINT",
         "fault": _TEXT,
         "fault_reason": _TEXT,
+        "note": _TEXT,
     },
 }
 _CHUNK_BYTES = 8 << 20
@@ -211,6 +212,7 @@ def _decision_rows(
                     step.thinking_us,
                 ),
                 *((step.fault.kind, text(step.fault.reason)) if step.fault else (None, None)),
+                text(record.note_on(step.number)) or None,
             )
         )
     return rows

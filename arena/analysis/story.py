@@ -33,6 +33,7 @@ class Scene:
     lines: list[Words] = field(default_factory=list)
     fault: log.LoggedFault | None = None
     forced: bool = False
+    note: str = ""
     hands: list[list[str] | None] = field(default_factory=list)
     """None where the viewer may not see them."""
     hand_sizes: list[int] = field(default_factory=list)
@@ -65,6 +66,7 @@ def scenes(record: Record, viewer: int | None = None) -> Iterator[Scene]:
                     own = viewer in (None, event.seat)
                     scene = Scene(number, decision, event.seat)
                     scene.fault = faults.get(decision) if own else None
+                    scene.note = record.note_on(decision) if own else ""
                     scene.forced = own and record.thinking_us[decision - 1] is None
             elif isinstance(event, engine.RoundEnded):
                 scores = [sum(pair) for pair in zip(scores, event.points, strict=True)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import astuple
 
@@ -28,7 +29,7 @@ def verify_run(run: Run, complain: Complain, advance: Callable[[int], None]) -> 
             if not run.manifest.admits(record.rules, len(record.bots)):
                 raise MismatchError(f"match {record.match}: its rules are not those of the run")
             Replay(record, game.seed).verify()
-            _check_place(record, of_set, logged)
+            _check_place(record, of_set, logged, run.manifest.shares_deals)
         except MismatchError as error:
             raise MismatchError(f"{reader.place}: {error}") from None
         of_set.append(record)
@@ -44,7 +45,9 @@ def verify_run(run: Run, complain: Complain, advance: Callable[[int], None]) -> 
     return tally
 
 
-def _check_place(record: Record, earlier: list[Record], logged: set[int]) -> None:
+def _check_place(
+    record: Record, earlier: list[Record], logged: set[int], shares_deals: bool
+) -> None:
     """A match must be the next rotation of its set, on that set's deals."""
     rotation = len(earlier)
     if earlier and earlier[0].set != record.set:
@@ -53,7 +56,10 @@ def _check_place(record: Record, earlier: list[Record], logged: set[int]) -> Non
         raise MismatchError(f"match {record.match}: set {record.set} is logged twice")
     if record.match != match_number(record.set, rotation, len(record.bots)):
         raise MismatchError(f"match {record.match} is not the next one of set {record.set}")
-    labels = [deal_label(record.set, rotation, duplicate) for duplicate in (True, False)]
+    dealt_as = record.set
+    if shares_deals and (number := re.match(r"\d{1,15}", (earlier or [record])[0].deal)):
+        dealt_as = int(number[0])
+    labels = [deal_label(dealt_as, rotation, duplicate) for duplicate in (True, False)]
     if record.deal.partition("+")[0] not in labels:
         raise MismatchError(f"match {record.match}: its deals are not those of set {record.set}")
     if earlier and record.bots != earlier[-1].bots[1:] + earlier[-1].bots[:1]:

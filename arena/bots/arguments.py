@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import sample_bots
+from arena.bots.revisions import checked_out
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
@@ -62,12 +63,25 @@ def _read_bot(argument: str) -> BotSpec:
         bot = BotSpec(_tidy(default), "command", source, str(Path.cwd()), command=words)
     elif source.startswith("remote:"):
         bot = BotSpec(_checked(source[7:]), "remote", source)
+    elif source.startswith("git:"):
+        bot = _read_revision(source)
     elif source in SAMPLES:
         file = SAMPLES[source]
         bot = BotSpec(source, "file", source, str(file.parent), file.name)
     else:
         bot = _read_path(source)
     return replace(bot, name=_checked(name)) if name is not None else bot
+
+
+def _read_revision(source: str) -> BotSpec:
+    revision, _, path = source[4:].partition(":")
+    if not (revision and path):
+        raise InputError(f"{source} should be git:REV:PATH, such as git:HEAD~1:mybot.py.")
+    bot = _read_path(str(place := checked_out(revision, path)))
+    own = (
+        Path(path).resolve().name if bot.name == _tidy(place.name) and place.is_dir() else bot.name
+    )
+    return replace(bot, name=_tidy(f"{own}@{revision}"), argument=source)
 
 
 def _read_entries(folder: Path) -> tuple[list[BotSpec], dict[str, str]]:
@@ -124,7 +138,7 @@ def _read_path(source: str) -> BotSpec:
     path = Path(source)
     if not _exists(source):
         nearby = [str(file) for file in sorted(path.parent.glob("*.py"))[:20]]
-        what = "A bot is a sample's name, a .py file, a folder, cmd:COMMAND or remote:NAME."
+        what = "A bot is a sample's name, a .py file, a folder, git:REV:PATH, cmd:… or remote:NAME."
         raise InputError(f"{unknown('bot', source, [*SAMPLES, *nearby])} {what}")
     path = path.resolve()
     if any("\ud800" <= letter <= "\udfff" for letter in str(path)):

@@ -47,7 +47,7 @@ def debug_decision(
     if argument is None:
         _show_view(record, step, view)
         return
-    bot = _read_bot(run, record.bots[view.seat], argument, params)
+    bot = _read_bot(run, record, record.bots[view.seat], argument, params)
     limits = confine(run.manifest.limits, confinement, run)
     _show_view(record, step, view)
     say()
@@ -56,14 +56,14 @@ def debug_decision(
     _show_outcome(found, replay, step, use_pdb)
 
 
-def _read_bot(run: Run, name: str, argument: str, params: list[str]) -> BotSpec:
+def _read_bot(run: Run, record: Record, name: str, argument: str, params: list[str]) -> BotSpec:
     (plain,), (bot,) = read_bots([argument]), read_bots([argument], params)
     if not bot.file:
         raise InputError(f"{argument} is not a Python bot. Leave it out to see only the view.")
     flagged = {
         key: value for key, value in bot.params.items() if any(f".{key}=" in p for p in params)
     }
-    return replace(bot, params=params_in_seat(run, name, plain) | flagged)
+    return replace(bot, params=params_in_seat(run, record, name, plain) | flagged)
 
 
 def _pass_on(text: str) -> None:
@@ -86,6 +86,8 @@ def _show_outcome(found: Rerun, replay: Replay, step: Step, use_pdb: bool) -> No
         same = ""
     took = "" if use_pdb else f", in {duration(found.seconds)}"
     out.print(Text.assemble("Run now, it chooses ", card_text(action), f"{same}{took}."))
+    if found.note:
+        say(f"It notes: {found.note}")
 
 
 def _show_view(record: Record, step: Step, view: View) -> None:
@@ -107,6 +109,8 @@ def _show_view(record: Record, step: Step, view: View) -> None:
         "In the log": card_text(step.acted.action),
     }.items():
         out.print(Text(f"{label + ':':12}") + value)
+    if note := record.note_on(step.number):
+        say(f"{'Its note:':12}{note}")
     if step.fault:
         say(f"That was the referee's choice, after a fault ({step.fault.kind}):", "warning")
         say(step.fault.reason, "warning")

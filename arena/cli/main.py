@@ -18,9 +18,11 @@ from arena.cli.commands import (
     new,
     replay,
     resume,
+    review,
     rules,
     stats,
     tournament,
+    tune,
     verify,
     web,
 )
@@ -31,10 +33,10 @@ from arena.errors import ArenaError, check_platform, describe_os_error
 from arena.launch.environment import FOR_GRPC, thread_limits
 
 _COMMANDS: dict[str, list[Any]] = {
-    "Write a bot": [new.new, check.check, rules.rules],
+    "Write a bot": [new.new, check.check, tune.tune, rules.rules],
     "Play": [host.host, compare.compare, tournament.tournament, resume.resume, join.join],
     "Understand a result": [
-        *(stats.stats, replay.replay, debug.debug),
+        *(review.review, stats.stats, replay.replay, debug.debug),
         *(web.web, export.export, verify.verify),
     ],
 }

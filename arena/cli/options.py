@@ -9,7 +9,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-BOT_HELP = "A sample's name, a .py file, a folder, cmd:COMMAND or remote:NAME. NAME=BOT names it."
+BOT_HELP = (
+    "A sample's name, a .py file, a folder, git:REV:PATH, cmd:COMMAND or remote:NAME. "
+    "NAME=BOT names it."
+)
 
 
 def _option(panel: str, text: str, *flags: str, **settings: Any) -> Any:
@@ -30,6 +33,9 @@ Out = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 Params = Annotated[
     list[str] | None, _game("Set a bot's parameter.", "--param", metavar="NAME.KEY=VALUE")
+]
+Against = Annotated[
+    list[str] | None, Option(help="Play against this bot. Repeat it for a field.", metavar="BOT")
 ]
 Players = Annotated[int | None, _game("Seats at a table, 2 to 10. Default: 2.", metavar="N")]
 Entries = Annotated[

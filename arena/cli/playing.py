@@ -36,7 +36,7 @@ def report(result: Result, as_json: bool, require_better: bool = False) -> None:
         show(result.document())
         say(f"\n{result.describe_effort()}")
         if result.matches:
-            nexts = (command(name, result.run) for name in ("stats", "replay", "web"))
+            nexts = (command(name, result.run) for name in ("review", "replay", "web"))
             say(f"Next: {'  |  '.join(nexts)}", "quiet")
     if result.interrupted:
         note("Interrupted. Unfinished matches are left out, which favours short ones.", "warning")

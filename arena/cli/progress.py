@@ -12,6 +12,7 @@ from arena.results.document import Line
 from arena.runs.watcher import Progress, Watcher
 from arena.text.controls import safe
 
+_BAR_SECONDS = 0.05
 _LINE_SECONDS = 10.0
 """How often progress is printed where there is no terminal to draw a bar on."""
 
@@ -42,6 +43,10 @@ class Display(Watcher):
         note(line)
 
     def on_progress(self, progress: Progress) -> None:
+        waited = time.monotonic() - self._last_line
+        if waited < (_BAR_SECONDS if err.is_terminal else _LINE_SECONDS):
+            return
+        self._last_line += waited
         if err.is_terminal:
             self._bar.start()
             self._bar.update(
@@ -51,6 +56,5 @@ class Display(Watcher):
                 description=safe(progress.text),
                 refresh=True,
             )
-        elif time.monotonic() - self._last_line >= _LINE_SECONDS:
-            self._last_line = time.monotonic()
+        else:
             note(progress.text)

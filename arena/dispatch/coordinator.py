@@ -152,6 +152,8 @@ class Coordinator:
                     schedule.on_retired(report)
                 elif isinstance(report, m.Presence):
                     schedule.on_presence(report.name, report.connected)
+                elif isinstance(report, m.Declared):
+                    schedule.on_declared(report.name, report.defaults)
                 elif isinstance(report, m.Problem):
                     schedule.on_problem(report.name, report.text)
                 self._observer.on_news(report)

@@ -45,6 +45,9 @@ class Schedule:
     def on_problem(self, name: str, text: str) -> None:
         """A bot has reported an error that belongs to no decision."""
 
+    def on_declared(self, name: str, defaults: dict[str, str]) -> None:
+        """A bot has said which parameters it takes."""
+
     def on_presence(self, name: str, connected: bool) -> None:
         """A remote bot has joined or left."""
 

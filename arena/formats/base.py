@@ -19,11 +19,13 @@ from arena.dispatch.schedule import Schedule
 from arena.errors import InputError
 from arena.results.base import Result
 from arena.store.index import Index
-from arena.store.manifest import Limits
+from arena.store.manifest import Limits, Manifest
 from arena.store.reader import Complain
 from arena.store.run import Run
 from arena.store.tally import Tally
 
+SEQUEL = "proof"
+"""The folder, within a run's, of the run that follows it."""
 _FORMATS: dict[str, type[Format]] = {}
 
 
@@ -54,6 +56,8 @@ class Format(Schedule):
     kind: ClassVar[str]
     rated: ClassVar[bool] = False
     """Whether its folder is a ladder."""
+    has_rivals: ClassVar[bool] = False
+    """Whether its pages are for entrants, who must not read each other's notes."""
     tells_of_faults: ClassVar[bool] = True
     """As they happen, and not only in its result."""
 
@@ -87,6 +91,10 @@ class Format(Schedule):
     def earlier_limits(cls, run: Run) -> list[Limits]:
         """Those under which it is known to have played."""
         return [run.manifest.limits]
+
+    def sequel(self) -> Manifest | None:
+        """A run to play once this one has finished, before its result is final."""
+        return None
 
     def conclude(self, index: Index, complain: Complain) -> Result:
         """Play has stopped, and all is logged. Store whatever else the folder keeps."""

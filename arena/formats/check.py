@@ -45,6 +45,7 @@ class Finding:
     fault: tuple[Record, LoggedFault] | None = None
     retired: str | None = None
     problem: str | None = None
+    defaults: dict[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def failed(self) -> bool:
@@ -109,6 +110,9 @@ class Check(Format):
             self.closing = True
         else:
             self.findings[retired.name].retired = retired.reason
+
+    def on_declared(self, name: str, defaults: dict[str, str]) -> None:
+        self.findings[name].defaults = defaults
 
     def on_problem(self, name: str, text: str) -> None:
         if name in self.findings:

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 from arena.bots.spec import BotSpec
 from arena.formats.base import Means, Terms
 from arena.formats.host import Host
+from arena.formats.ordered_test import OrderedTest
 from arena.results.lineup import Comparison
 from arena.stats.elo import elo
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import mean
-from arena.stats.sequential import SequentialTest
-from arena.stats.spans import LESS_LUCK, SHARES, less_luck
+from arena.stats.spans import SHARES
 from arena.store.index import Index
-from arena.store.manifest import Manifest
 from arena.store.reader import Complain
 from arena.store.records import PlayedSet
-from arena.store.tally import Outcome, outcome_of
+from arena.store.tally import outcome_of
 from arena.worker.messages import Block
 
 _GAUGE = 17
@@ -28,114 +28,88 @@ _SLOW_ROUND_US = 20_000
 _ROUNDS_TO_JUDGE = 50
 
 
-class OrderedTest:
-    """Feeds outcomes to the test in planned order, whatever order they finish in."""
-
-    def __init__(self, manifest: Manifest) -> None:
-        assert manifest.test is not None
-        self._cancels_luck = manifest.test.cancel_luck
-        span = LESS_LUCK if self._cancels_luck else SHARES
-        self.test = SequentialTest(
-            manifest.game.players, manifest.test.elo0, manifest.test.elo1, span
-        )
-        self.matches = 0
-        self._candidate = manifest.bots[0].name
-        self._early: dict[int, tuple[Outcome, float]] = {}
-
-    @staticmethod
-    def of_log(index: Index) -> OrderedTest:
-        ordered, luck = OrderedTest(index.run.manifest), index.luck_by_set()
-        for number, outcome in index.outcomes():
-            ordered.add(number, outcome, luck.get(number, 0.0))
-        return ordered
-
-    def add(self, number: int, outcome: Outcome, luck: float) -> None:
-        test = self.test
-        self._early[number] = (outcome, luck)
-        while test.verdict == "undecided" and test.sets + 1 in self._early:
-            (names, wins, size), luck = self._early.pop(test.sets + 1)
-            score = wins[names.index(self._candidate)] / size
-            if self._cancels_luck:
-                score = less_luck(score, round(luck, 4) / size, 1 / len(names))
-            test.add(score, size / len(names))
-            self.matches += size
-
-
 class Compare(Host):
     """It logs only the sets that the test counts, so the log and the verdict agree."""
 
     kind = "compare"
+    _test_class: ClassVar[type[OrderedTest]] = OrderedTest
 
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)
-        self._ordered = OrderedTest.of_log(means.index)
+        self._ordered = self._test_class.of_log(means.index)
         self._unlogged: dict[int, PlayedSet] = {}
         self._open = 0
-        self._cancels_luck = self._ordered.test.span is LESS_LUCK
+        self._cancels_luck = self._ordered.cancels_luck
         self._may_suggest = not self._cancels_luck
         self._rounds = self._thinking_us = 0
         self._suggest = means.suggest
         self.done = self._ordered.test.verdict != "undecided"
 
     def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
-        new, old = bots
+        new, old, *_ = bots
         return [new] + [old] * (self.run.manifest.game.players - 1)
 
     @classmethod
     def result(cls, index: Index, complain: Complain) -> Comparison:
+        return Comparison(**cls._comparison(index, cls._test_class.of_log(index), complain))
+
+    @classmethod
+    def _comparison(cls, index: Index, ordered: OrderedTest, complain: Complain) -> dict[str, Any]:
         manifest, figures = index.run.manifest, cls._figures(index, anytime_interval)
         assert manifest.test is not None
-        new, players = figures["bots"][0], manifest.game.players
-        test = OrderedTest.of_log(index).test
+        (new, old, *others), players, test = figures["bots"], manifest.game.players, ordered.test
         verdict = "undecided" if figures["retired"] else test.verdict
         if test.sets and test.verdict == "undecided":
             test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
-        rate, as_played = new.win_rate, index.tally().set_scores(new.name)
-        if manifest.test.cancel_luck and test.sets:
-            rate = round(mean(test.scores), 6)
-            least, most = (round(min(max(e, 0.0), 1.0), 6) for e in test.span.interval(test.scores))
-            new = dataclasses.replace(new, interval=(least, most))
-            others = (round((1 - most) / (players - 1), 6), round((1 - least) / (players - 1), 6))
-            figures["bots"] = [new, dataclasses.replace(figures["bots"][1], interval=others)]
-        low, high = (round(elo(edge, players, max(new.matches, 1)), 2) for edge in new.interval)
-        scores = as_played if manifest.test.cancel_luck else test.scores
+        rate, interval, scores = new.win_rate, new.interval, dict(test.scores)
+        if test.span is not SHARES and test.sets:
+            rate, scores = round(mean(test.scores), 6), index.tally().set_scores(new.name)
+            interval = tuple(
+                round(min(max(e, 0.0), 1.0), 6) for e in test.span.interval(test.scores)
+            )
+        if manifest.test.cancel_luck and not others:
+            rest = tuple(round((1 - edge) / (players - 1), 6) for edge in reversed(interval))
+            figures["bots"] = [replace(new, interval=interval), replace(old, interval=rest)]
         is_open = verdict == "undecided" and not figures["retired"]
-        return Comparison(
-            **figures,
-            verdict=verdict,
-            elo=round(elo(rate, players, new.matches), 2) if new.matches else 0.0,
-            elo_interval=(low, high),
-            elo0=manifest.test.elo0,
-            elo1=manifest.test.elo1,
-            llr=round(test.llr, 3),
-            bounds=(-round(test.bound, 3), round(test.bound, 3)),
-            sets=test.sets,
-            set_scores={f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
-            matches_needed=test.sets_to_go() * players if is_open else 0,
-            win_rate_less_luck=rate if manifest.test.cancel_luck else None,
-        )
+        return figures | {
+            "verdict": verdict,
+            "elo": round(elo(rate, players, new.matches), 2) if new.matches else 0.0,
+            "elo_interval": tuple(round(elo(e, players, max(new.matches, 1)), 2) for e in interval),
+            "elo0": manifest.test.elo0,
+            "elo1": manifest.test.elo1,
+            "llr": round(test.llr, 3),
+            "bounds": (-round(test.bound, 3), round(test.bound, 3)),
+            "sets": test.sets,
+            "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
+            "matches_needed": test.sets_to_go() * players * ordered.sets_per_score * is_open,
+            "win_rate_less_luck": rate if manifest.test.cancel_luck and not others else None,
+            "identical": ordered.never_differed(index, complain) or None,
+        }
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         """No more are open than have finished, since an early verdict would waste them."""
         finished = self.matches + len(self._unlogged) * len(self._lineup)
         room = max(_FIRST_OPEN, finished) - self._open
-        block = super().next_block(min(matches, room), remote) if room > 0 else None
+        block = self._plain_block(min(matches, room), remote) if room > 0 else None
         self._open += block.matches if block else 0
         if block and self._cancels_luck:
-            return dataclasses.replace(block, luck_of=self._lineup[0].name)
+            return replace(block, luck_of=block.lineup[0].name)
         return block
+
+    def _plain_block(self, matches: int, remote: bool) -> Block | None:
+        return super().next_block(matches, remote)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         self._open -= len(played.matches)
         winners = [[match.bots[seat] for seat in match.winners] for match in played.matches]
-        counted = self._ordered.test.sets
+        counted = self._ordered.sets
         luck = sum(match.luck or 0.0 for match in played.matches)
         self._ordered.add(played.number, outcome_of(played.matches[0].bots, winners), luck)
         self._note_thinking(played)
         self._unlogged[played.number] = played
         self.matches = self._ordered.matches
         self.done = self._ordered.test.verdict != "undecided"
-        numbers = range(counted + 1, self._ordered.test.sets + 1)
+        numbers = range(counted + 1, self._ordered.sets + 1)
         return [self._unlogged.pop(number) for number in numbers if number in self._unlogged]
 
     def _note_thinking(self, played: PlayedSet) -> None:

@@ -41,6 +41,7 @@ class Tournament(Rated):
     """Set n is played by line-up n of the cycle, which repeats."""
 
     kind = "tournament"
+    has_rivals = True
 
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)

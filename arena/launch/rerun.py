@@ -61,7 +61,9 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
         choice = pdb.runcall(seated.bot().choose, view) if use_pdb else seated.bot().choose(view)
     except (Exception, SystemExit) as error:
         return {"earlier": answers, "raised": describe(error)}
-    return {"earlier": answers, "choice": str(choice), "seconds": time.perf_counter() - started}
+    seconds, note = time.perf_counter() - started, getattr(view, "_note", "")
+    note = note.encode(errors="replace").decode()
+    return {"earlier": answers, "choice": str(choice), "seconds": seconds, "note": note}
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from arena.referee.faults import ERROR, ILLEGAL, Fault
 from uno_engine.actions import Action
+from uno_engine.view import MAX_NOTE
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.fields import DELIMITED, VARINT, Fields, tag
 from uno_sdk.wire.words import read_action
@@ -17,6 +18,7 @@ _ID: Final[i64] = tag(pb.Answer.ID_FIELD_NUMBER, VARINT)
 _ACTION: Final[i64] = tag(pb.Answer.ACTION_FIELD_NUMBER, DELIMITED)
 _ERROR: Final[i64] = tag(pb.Answer.ERROR_FIELD_NUMBER, DELIMITED)
 _CALL_UNO: Final[i64] = tag(pb.Answer.CALL_UNO_FIELD_NUMBER, VARINT)
+_NOTE: Final[i64] = tag(pb.Answer.NOTE_FIELD_NUMBER, DELIMITED)
 _THINKING: Final[i64] = tag(pb.Answer.THINKING_US_FIELD_NUMBER, VARINT)
 
 
@@ -35,6 +37,7 @@ class Answer:
         self.call_uno = call_uno
         self.thinking_us = thinking_us
         self.fault = fault
+        self.note = ""
 
 
 def is_unknown(request: pb.PlayRequest) -> bool:
@@ -69,6 +72,8 @@ def _read_answer(fields: Fields) -> Answer:
             answer.call_uno = fields.uint32() != 0
         elif fields.tag == _THINKING:
             answer.thinking_us = fields.uint32()
+        elif fields.tag == _NOTE:
+            answer.note = fields.content().decode()[:MAX_NOTE]
         elif fields.tag == _ERROR:
             answer.fault = Fault(ERROR, fields.content().decode())
     if is_empty and answer.fault is None:

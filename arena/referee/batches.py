@@ -189,6 +189,7 @@ class BatchWriter:
                 for index in range(match.players)
             ]
         self._item.write(self._seat_pieces[seat.index])
+        self._item.write(seat.params)
         _add_number(self._item, _START_TABLE, seat.handle)
         _add_number(self._item, _SEED, match.deals.bot_seed(seat.index))
 

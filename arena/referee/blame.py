@@ -91,6 +91,8 @@ class Inquiry:
     def _settle(self, seat: Seat, answer: Answer) -> None:
         if not seat.is_due() or self._conduct.retired_for is not None:
             return
+        if answer.note:
+            seat.keep_note(answer.note)
         fault = answer.fault
         if fault is None:
             try:

@@ -71,9 +71,14 @@ class Referee:
             if player in players:
                 players.remove(player)
 
-    def open_table(self, match: Match, players: list[Player]) -> Table:
-        """Start a match, with a player for each seat."""
-        return Table(match, [player.inbox for player in players], self.control.bank, self._done)
+    def open_table(
+        self, match: Match, players: list[Player], params: list[bytes] | None = None
+    ) -> Table:
+        """Start a match, with a player for each seat, and perhaps a `Seat.params` for each."""
+        table = Table(match, [player.inbox for player in players], self.control.bank, self._done)
+        for seat, own in enumerate(params or []):
+            table.seats[seat].params = own
+        return table
 
     def call_off_tables_of(self, player: Player) -> None:
         for seat in list(player.inbox.seats):

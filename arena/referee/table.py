@@ -5,11 +5,14 @@ Until a table is `over`, exactly one of its seats is waiting on its player for a
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
 from uno_engine.actions import Action, passive
 from uno_engine.match import Bookmark, Match
+
+MAX_NOTES: Final = 100_000
+"""The characters of notes that are kept for one seat in one match."""
 
 
 @final
@@ -41,10 +44,19 @@ class Seat:
         """The bot was restarted after it had been told of this table."""
         self.sent_at = 0.0
         self.has_answered_well = False
+        self.params = b""
+        """A `MatchStart` with only the parameters that are for this match alone."""
+        self._noted = 0
 
     def is_due(self) -> bool:
         """Whether the table still wants this seat's answer."""
         return not self.table.over and not self.forfeited
+
+    def keep_note(self, note: str) -> None:
+        """On the open decision."""
+        self._noted += len(note)
+        if self._noted <= MAX_NOTES:
+            self.table.notes.append((self.table.match.decisions + 1, note))
 
     def announce(self, handle: int) -> None:
         self.handle = handle
@@ -68,6 +80,7 @@ class Table:
         """Each with its seat and its decision, counted from 1."""
         self.restarts: list[tuple[int, int]] = []
         """A seat, and the first decision that a fresh process made for it."""
+        self.notes: list[tuple[int, str]] = []
         self.thinking_us: list[int | None] = []
         """For each decision: what the bot says it took, or None if no bot was asked."""
         self.total_thinking_us = 0

@@ -9,6 +9,7 @@ from typing import Any
 from arena.results.base import BotResult, Problem, Result
 from arena.results.document import Line, Table
 from arena.stats.sequential import Verdict
+from arena.text.units import count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,34 +80,40 @@ class Comparison(HostResult):
     """An estimate, while it is undecided."""
     win_rate_less_luck: float | None = None
     """With `cancel_luck`. The Elo and the intervals are then about this."""
+    identical: bool | None = None
+    """True if the two never chose differently."""
 
     def document(self) -> list[Line | Table]:
-        if not self.matches:
+        if not self.matches or self.identical:
             return [Line(self.summary, "strong")]
         figures = [] if self.retired else [Line(), Line(self._test_figures())]
         return [Line(self.summary, "strong"), Line(), self._table(), *figures]
 
     def _conclusion(self) -> str:
-        new, old = self.bots
+        new, old, *_ = self.bots
+        if self.identical:
+            played = count(self.matches, "match")
+            return f"{new.name} and {old.name} never chose differently, in {played}."
+        if self.verdict == "better":
+            below = f"is not {-self.elo0:g} Elo or more below"
+            claim = "is better than" if self.elo0 >= 0 else below
+            return f"{new.name} {claim} {old.name}: it {self._record()}"
+        if self.verdict == "not_better":
+            return (
+                f"{new.name} shows no gain as large as {self.elo1:g} Elo over {old.name}"
+                f"{', and is in fact worse' if self.elo_interval[1] < 0 else ''}: "
+                f"it {self._record()}"
+            )
+        needed = int(float(f"{self.matches_needed:.2g}"))
+        return f"Undecided: {new.name} {self._record()} About {needed:,} more matches are needed."
+
+    def _record(self) -> str:
+        new = self.bots[0]
         even = f" (an even share is {1 / self.players:.1%})" if self.players > 2 else ""
         rate = f"{new.win_rate:.1%} of matches"
         if self.win_rate_less_luck is not None:
             rate += f", or {self.win_rate_less_luck:.1%} with luck taken out"
-        record = (
-            f"wins {rate}{even}, 95% interval {_percentages(new.interval)}, {self.elo:+.0f} Elo."
-        )
-        if self.verdict == "better":
-            below = f"is not {-self.elo0:g} Elo or more below"
-            claim = "is better than" if self.elo0 >= 0 else below
-            return f"{new.name} {claim} {old.name}: it {record}"
-        if self.verdict == "not_better":
-            worse = new.interval[1] < 1 / self.players
-            return (
-                f"{new.name} shows no gain as large as {self.elo1:g} Elo over {old.name}"
-                f"{', and is in fact worse' if worse else ''}: it {record}"
-            )
-        needed = int(float(f"{self.matches_needed:.2g}"))
-        return f"Undecided: {new.name} {record} About {needed:,} more matches are needed."
+        return f"wins {rate}{even}, 95% interval {_percentages(new.interval)}, {self.elo:+.0f} Elo."
 
     def _test_figures(self) -> str:
         low, high = self.elo_interval
@@ -121,11 +128,63 @@ class Comparison(HostResult):
 
     def _more_for_json(self) -> dict[str, Any]:
         names = [field.name for field in dataclasses.fields(self)]
-        own = {name: getattr(self, name) for name in names[names.index("verdict") :]}
+        own = {
+            name: getattr(self, name)
+            for name in names[names.index("verdict") : names.index("identical") + 1]
+        }
         plain = {
             name: list(v) if isinstance(v, tuple) else v for name, v in own.items() if v is not None
         }
         return plain | super()._more_for_json()
+
+
+@dataclass(frozen=True)
+class Opponent:
+    name: str
+    sets: int
+    """Against it, for each of the two."""
+    new: float
+    old: float
+    """Their win rates."""
+    interval: tuple[float, float]
+    """Of the difference."""
+
+    def describe_difference(self) -> tuple[str, str]:
+        low, high = self.interval
+        return f"{(self.new - self.old) * 100:+.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldComparison(Comparison):
+    """Its `bots` are NEW, OLD and then the field. Its Elo is what the difference is near even."""
+
+    against: list[Opponent]
+    overall: Opponent
+
+    def _record(self) -> str:
+        difference, interval = self.overall.describe_difference()
+        return (
+            f"wins {self.overall.new:.1%} against the field, to {self.overall.old:.1%}: "
+            f"{difference} points, 95% interval {interval}."
+        )
+
+    def _table(self) -> Table:
+        rows = [
+            (
+                o.name,
+                f"{o.sets * self.players:,}",
+                f"{o.new:.1%}",
+                f"{o.old:.1%}",
+                *o.describe_difference(),
+            )
+            for o in self.against
+        ]
+        new, old, *_ = (bot.name for bot in self.bots)
+        return Table(("Against", "Matches each", new, old, "Difference", "95% interval"), rows)
+
+    def _more_for_json(self) -> dict[str, Any]:
+        rows = [vars(o) | {"interval": list(o.interval)} for o in (self.overall, *self.against)]
+        return super()._more_for_json() | {"overall": rows[0], "against": rows[1:]}
 
 
 class Trial(HostResult):

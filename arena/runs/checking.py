@@ -124,3 +124,13 @@ def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
         slowest_move=finding.slowest_us / 1e6,
         seconds_per_100_matches=round(100 * per_round * rounds_per_match(run.manifest.game), 3),
     )
+
+
+async def declared_by(bot: BotSpec, game: Game, limits: Limits, watcher: Watcher) -> dict[str, str]:
+    """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
+    with scratch_folder() as scratch:
+        run = create_run(scratch / "run", _manifest([bot], game, limits, _SEED))
+        (finding,) = (await _findings(run, [], watcher)).values()
+    if finding.retired:
+        raise InputError(f"{bot.name}: {finding.retired}")
+    return finding.defaults

@@ -10,6 +10,7 @@ from typing import Unpack, cast
 from arena.errors import InputError
 from arena.formats.base import Terms, format_of
 from arena.formats.compare import Compare
+from arena.formats.gauntlet import Gauntlet
 from arena.formats.host import Host
 from arena.results.base import Result
 from arena.results.lineup import Comparison, HostResult
@@ -49,15 +50,24 @@ async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> 
             f"and both within ±{_MAX_ELO}."
         )
     matches, duration = settings.read_length(options)
-    manifest = settings.new_manifest(
-        Compare.kind,
+    game, field = (
         settings.read_game(options, options.get("players")),
-        bots=settings.read_entrants([new, old], options.get("params"))[0],
+        settings.read_field_of(options),
+    )
+    if field and matches:  # Only whole pairs of sets can be counted.
+        matches += -matches % (2 * game.players)
+    manifest = settings.new_manifest(
+        Gauntlet.kind if field else Compare.kind,
+        game,
+        bots=settings.read_entrants([new, old, *field], options.get("params"))[0],
+        shares_deals=bool(field),
         limits=confine(settings.read_limits(options), options),
         matches=matches,
         duration=duration,
         test=Test(elo0, elo1, bool(options.get("cancel_luck"))),
     )
+    if field and any(bot.remote for bot in manifest.bots):
+        raise InputError("--against repeats deals, which a remote bot could remember.")
     if manifest.bots[1].remote and manifest.game.players > 2:
         raise InputError("a remote OLD would see several hands at one table. Use --players 2.")
     return cast(Comparison, await _play_new(manifest, options))

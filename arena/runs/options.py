@@ -73,11 +73,21 @@ class HostOptions(NewRun, Length, LimitOptions, Venue, total=False):
     pass
 
 
-class CompareOptions(HostOptions, total=False):
+class Opposed(TypedDict, total=False):
+    against: Sequence[Place] | None
+    players: int | None
+
+
+class TuneOptions(NewRun, Opposed, LimitOptions, Venue, total=False):
+    range: Mapping[str, Sequence[bool | float]] | Sequence[str] | None
+    """By parameter, its lowest and highest values. Or as for the flag."""
+    matches: int | None
+
+
+class CompareOptions(HostOptions, Opposed, total=False):
     elo0: float
     elo1: float
     cancel_luck: bool
-    players: int | None
 
 
 class Field(TypedDict, total=False):

@@ -38,6 +38,7 @@ class Rerun(msgspec.Struct):
     earlier: list[str | None] = []
     choice: str = ""
     seconds: float = 0.0
+    note: str = ""
     raised: str = ""
     unloadable: str = ""
     died: str = ""
@@ -45,7 +46,7 @@ class Rerun(msgspec.Struct):
     """It answered earlier decisions otherwise than the log has it."""
 
 
-def params_in_seat(run: Run, name: str, bot: BotSpec) -> dict[str, str]:
+def params_in_seat(run: Run, record: Record, name: str, bot: BotSpec) -> dict[str, str]:
     """Those that it played with, if it is the bot that had the seat. Another gets only its own."""
     played = format_of(run).bots(run).get(name)
     if played is None:
@@ -53,7 +54,8 @@ def params_in_seat(run: Run, name: str, bot: BotSpec) -> dict[str, str]:
     # A ladder has a copy, and a run may have been moved: the name is then all there is to go by.
     by_name = format_of(run).rated or not played.path.exists()
     same = played.path == bot.path or (by_name and name.partition("@")[0] == bot.name)
-    return {**bot.params, **played.params} if same else bot.params
+    for_the_match = (record.params or {}).get(name, {})
+    return {**bot.params, **played.params, **for_the_match} if same else bot.params
 
 
 def rerun(

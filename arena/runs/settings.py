@@ -22,6 +22,7 @@ from arena.runs.options import (
     GameOptions,
     Length,
     LimitOptions,
+    Opposed,
     Params,
     Place,
     Time,
@@ -97,6 +98,11 @@ def read_entrants(
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
     return read_field([os.fspath(bot) for bot in given], read_place(entries), params or [])
+
+
+def read_field_of(options: Opposed) -> list[Place]:
+    given = options.get("against") or []
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _as_typed(value: Any) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 from arena.dispatch.coordinator import Coordinator
 from arena.dispatch.placement import default_jobs, make_workers
 from arena.errors import ArenaError, InputError
-from arena.formats.base import Format, Means, Terms, format_of
+from arena.formats.base import SEQUEL, Format, Means, Terms, format_of
 from arena.launch.machine import available_cores
 from arena.results.base import Effort, Result
 from arena.results.document import Line
@@ -18,7 +19,8 @@ from arena.runs import confinement, settings
 from arena.runs.narrator import Narrator
 from arena.runs.options import Venue, Watched
 from arena.runs.watcher import Watcher
-from arena.store.run import Run
+from arena.store.manifest import Manifest
+from arena.store.run import MANIFEST, Run, create_run, open_run
 from arena.store.writer import LogWriter
 from arena.text.commands import how_to_resume
 from arena.worker.messages import Setup, Worker
@@ -62,8 +64,18 @@ async def play(
             raise
         except ArenaError as error:
             raise ArenaError(f"{error}{_way_on(run)}") from None
+        if not (effort.interrupted or schedule.retired) and (sequel := schedule.sequel()):
+            more = await _play_sequel(run.folder / SEQUEL, sequel, terms, venue)
+            effort = Effort(effort.rounds, effort.seconds, more.interrupted)
         result = schedule.conclude(log.index, watcher.warn)
         return dataclasses.replace(result, effort=effort), schedule
+
+
+async def _play_sequel(folder: Path, manifest: Manifest, terms: Terms, venue: Venue) -> Result:
+    begun = (folder / MANIFEST).exists()
+    run = open_run(folder) if begun else create_run(folder, manifest)
+    result, _ = await play(run, format_of(run), Terms(terms.limits, resumed=begun), venue)
+    return result
 
 
 def _workers(

@@ -15,15 +15,29 @@ BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 Verdict = Literal["better", "not_better", "undecided"]
 
 
-def log_likelihood_ratio(
-    scores: Scores, players: int, elo0: float, elo1: float, span: Span = SHARES
-) -> float:
+def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
     """The evidence that the candidate is `elo1` above its opponents, rather than `elo0`."""
-    padded = with_unseen(span.all_to_unit(scores), players)
-    misfit0, misfit1 = (
-        log_misfit(padded, span.to_unit(win_rate(e, players))) for e in (elo0, elo1)
-    )
-    return misfit0 - misfit1
+    padded = with_unseen(scores, players)
+    return log_misfit(padded, win_rate(elo0, players)) - log_misfit(padded, win_rate(elo1, players))
+
+
+def normal_log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
+    """The same, for scores that are not shares.
+
+    Allowing for their farthest possible values would cost most of what taking luck out gains.
+    """
+    centre, (_, variance) = mean(scores), _moments(scores)
+    misfit0, misfit1 = (variance + (centre - win_rate(elo, players)) ** 2 for elo in (elo0, elo1))
+    return sum(scores.values()) / 2 * math.log(misfit0 / misfit1)
+
+
+def _moments(scores: Scores) -> tuple[float, float]:
+    """The mean and variance. One imagined sweep each way keeps a short run's away from zero."""
+    padded = dict(scores)
+    for sweep in (0.0, 1.0):
+        padded[sweep] = padded.get(sweep, 0.0) + 1
+    centre = mean(padded)
+    return centre, sum(n * (s - centre) ** 2 for s, n in padded.items()) / sum(padded.values())
 
 
 class SequentialTest:
@@ -54,7 +68,8 @@ class SequentialTest:
     def look(self) -> None:
         """Work the ratio out. That costs as much as a set, so `add` does it only every 0.5%."""
         self._next_look = self.sets + 1 + self.sets // 200
-        self.llr = log_likelihood_ratio(self.scores, self._players, *self._elos, self.span)
+        ratio = log_likelihood_ratio if self.span is SHARES else normal_log_likelihood_ratio
+        self.llr = ratio(self.scores, self._players, *self._elos)
         if abs(self.llr) >= self.bound:
             self.verdict = "better" if self.llr > 0 else "not_better"
 
@@ -63,12 +78,7 @@ class SequentialTest:
 
         The ratio moves like a Brownian motion, whose mean time to leave an interval is known.
         """
-        # One imagined sweep each way keeps a short run's variance away from zero.
-        scores = dict(self.scores)
-        for sweep in (0.0, 1.0):
-            scores[sweep] = scores.get(sweep, 0.0) + 1
-        centre = mean(scores)
-        variance = sum(n * (s - centre) ** 2 for s, n in scores.items()) / sum(scores.values())
+        centre, variance = _moments(self.scores)
         low, high = (win_rate(elo, self._players) for elo in self._elos)
         spread = (high - low) ** 2 / variance
         drift = (high - low) * (centre - (low + high) / 2) / variance

@@ -14,21 +14,16 @@ _LUCK_WEIGHT = 0.7
 
 @dataclass(frozen=True)
 class Span:
-    """The test and the interval assume only that scores are within 0 to 1. This maps them so."""
+    """The least and the greatest that a score can be, which is all that its interval assumes."""
 
     low: float = 0.0
     high: float = 1.0
 
-    def to_unit(self, score: float) -> float:
-        return (score - self.low) / (self.high - self.low)
-
-    def all_to_unit(self, scores: Scores) -> Scores:
-        return {self.to_unit(score): count for score, count in scores.items()}
-
     def interval(self, scores: Scores) -> Interval:
         """For the mean, at any stopping time."""
-        low, high = anytime_interval(self.all_to_unit(scores))
-        return self.low + low * (self.high - self.low), self.low + high * (self.high - self.low)
+        width = self.high - self.low
+        low, high = anytime_interval({(s - self.low) / width: n for s, n in scores.items()})
+        return self.low + low * width, self.low + high * width
 
 
 SHARES = Span()

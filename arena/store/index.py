@@ -147,7 +147,7 @@ class Index:
                     self.add(sets, reader.frame)
                     sets, seen = [], set()
                 for match in matches:
-                    match.rounds = [UNREAD] * len(match.rounds)
+                    match.rounds, match.notes = [UNREAD] * len(match.rounds), None
                 sets.append((reader.frame, matches))
                 seen |= numbers
         self.add(sets, reader.end)

@@ -8,7 +8,7 @@ import msgspec
 
 from arena.referee.event_cache import EventCache
 from arena.referee.table import Table
-from arena.store.records import LOG_FORMAT, UNREAD, LoggedFault, Restart, Summary
+from arena.store.records import LOG_FORMAT, UNREAD, LoggedFault, Note, Restart, Summary
 from uno_engine.events import EVENT_NAMES, Drew, Event, Judged, RoundEnded
 
 _encode: Final = msgspec.json.Encoder(enc_hook=str).encode
@@ -38,6 +38,7 @@ def encode_line(
     set_size: int,
     bots: list[str],
     luck: float | None = None,
+    params: dict[str, dict[str, str]] | None = None,
 ) -> tuple[bytes, Summary]:
     """The line, and what `read_summary` would make of it."""
     match = table.match
@@ -56,10 +57,13 @@ def encode_line(
         restarts=[Restart(seat, decision) for seat, decision in table.restarts],
         rounds=[UNREAD] * len(match.rounds),
         luck=luck,
+        params=params,
     )
     line = msgspec.structs.asdict(summary)
-    if luck is None:
-        del line["luck"]
+    line["notes"] = [Note(decision, text) for decision, text in table.notes] or None
+    for name in ("luck", "notes", "params"):
+        if line[name] is None:
+            del line[name]
     line["rounds"] = [msgspec.Raw(encode_round(events)) for events in match.rounds]
     line["thinking_us"] = table.thinking_us
     return _encode(line) + b"\n", summary

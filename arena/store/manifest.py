@@ -58,6 +58,27 @@ class Test(msgspec.Struct, frozen=True, omit_defaults=True):
     cancel_luck: bool = False
 
 
+class Range(msgspec.Struct, frozen=True):
+    """One parameter to tune. All three are of its type."""
+
+    name: str
+    low: bool | int | float
+    high: bool | int | float
+    start: bool | int | float
+
+
+class Search(msgspec.Struct, frozen=True):
+    """What `arena tune` searches."""
+
+    ranges: list[Range]
+    generations: int
+    population: int
+    sets_each: int
+    """For each candidate."""
+    has_field: bool
+    """The other bots were given by --against. Otherwise there is one: the bot as it began."""
+
+
 class Manifest(msgspec.Struct, frozen=True):
     format: int
     version: str
@@ -76,6 +97,9 @@ class Manifest(msgspec.Struct, frozen=True):
     """A tournament's broken entries, each with the reason."""
     mixes_rules: bool = False
     """Whether its matches may have rules of their own."""
+    shares_deals: bool = False
+    """Whether a set may have the deals of another."""
+    search: Search | None = None
 
     def admits(self, rules: dict[str, bool | int | str], players: int) -> bool:
         """Whether a match belongs in this run."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from typing import Annotated
 
 import msgspec
@@ -29,6 +30,11 @@ class LoggedFault(msgspec.Struct, gc=False):
 class Restart(msgspec.Struct, gc=False):
     seat: Seat
     decision: Count
+
+
+class Note(msgspec.Struct, gc=False):
+    decision: Count
+    text: str
 
 
 class Header(msgspec.Struct, gc=False):
@@ -63,6 +69,9 @@ class Summary(Header, gc=False):
     rounds: list[msgspec.Raw]
     luck: float | None = None
     """NEW's, under `compare --cancel-luck`."""
+    notes: list[Note] | None = None
+    params: dict[str, dict[str, str]] | None = None
+    """By bot, those for this match alone."""
 
 
 UNREAD = msgspec.Raw()
@@ -86,6 +95,13 @@ class Record(Header, gc=False):
     thinking_us: list[int | None]
     rounds: list[list[Event]]
     luck: float | None = None
+    notes: list[Note] | None = None
+    params: dict[str, dict[str, str]] | None = None
+
+    def note_on(self, decision: int) -> str:
+        notes = self.notes or []
+        place = bisect.bisect_left(notes, decision, key=lambda note: note.decision)
+        return "".join(note.text for note in notes[place : place + 1] if note.decision == decision)
 
     def engine_rules(self) -> Rules:
         rules = stored_rules(self.rules)

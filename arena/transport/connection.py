@@ -42,6 +42,7 @@ class Connection:
         self.closed = asyncio.Event()
         self.status = (grpc.StatusCode.OK, "")
         self.why_closed = "its connection ended (as it also does after a message far over 4 MiB)"
+        self.ready = pb.Ready()
         self._context = context
         self._caller = caller
         self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
@@ -106,6 +107,7 @@ class Connection:
             except DecodeError:
                 break
             if request.HasField("ready"):
+                self.ready = request.ready
                 return True
             if not is_unknown(request):
                 break

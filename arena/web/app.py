@@ -17,6 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError
+from arena.formats.base import format_of
 from arena.store.index import MatchFilter
 from arena.web.follower import Follower
 from arena.web.match_data import match_data
@@ -28,6 +29,7 @@ _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' 
 
 def make_app(follower: Follower, hosts: list[str]) -> Starlette:
     """`hosts` are the names it answers to: another site's page must not read a loopback one."""
+    notes = "*" not in hosts and not format_of(follower.run).has_rivals
 
     def page(request: Request) -> Response:
         return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": _POLICY})
@@ -61,7 +63,7 @@ def make_app(follower: Follower, hosts: list[str]) -> Starlette:
     def match(request: Request) -> Response:
         with follower.index() as index:
             record = index.record(request.path_params["number"], lambda problem: None)
-        return JSONResponse(match_data(record, _number(request, "seat")))
+        return JSONResponse(match_data(record, _number(request, "seat"), notes))
 
     def refuse(request: Request, error: Exception) -> Response:
         message = str(error).replace(str(follower.run.folder), follower.run.folder.name)

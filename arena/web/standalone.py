@@ -29,10 +29,10 @@ showSavedMatch(JSON.parse(document.getElementById("views").textContent));
 """
 
 
-def standalone_page(record: Record, viewer: int | None) -> str:
+def standalone_page(record: Record, viewer: int | None, notes: bool) -> str:
     """With a `viewer`, the file has only that seat's view. Otherwise it has them all."""
     viewers = [None, *range(len(record.bots))] if viewer is None else [viewer]
-    views = json.dumps([match_data(record, seat) for seat in viewers], separators=(",", ":"))
+    views = json.dumps([match_data(record, seat, notes) for seat in viewers], separators=(",", ":"))
 
     def files(*names: str) -> str:
         return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)

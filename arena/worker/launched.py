@@ -20,6 +20,7 @@ from arena.text.reasons import with_output
 from arena.transport.connection import Connection
 from arena.transport.direct import serve_direct_line
 from arena.worker.links import GOODBYE_SECONDS, Link, Owner
+from arena.worker.messages import Declared
 from arena.worker.starter import Starter
 from uno_sdk.wire.messages import CANNOT_LOAD
 
@@ -64,6 +65,8 @@ class LaunchedLink(Link):
     def on_ready(self, connection: Connection, round_trip: float) -> None:
         self.connection = connection
         self._joined.set()
+        if connection.ready.defaults:
+            self._owner.tell(Declared(self.bot.name, dict(connection.ready.defaults)))
 
     def tick(self, now: float, needed: bool) -> None:
         super().tick(now, needed)

@@ -156,12 +156,17 @@ class LocalWorker:
                     link.bot.name for link in self._pool.links.values() if link.player.is_seated()
                 }
             for of_set in self._blocks.take_finished(in_doubt):
+                self._write_tracebacks(of_set)
                 if of_set.block.block.luck_of:
                     self._to_appraise.put_nowait(of_set)
                 else:
                     self.tell(of_set.played())
         except Exception as error:
             self.tell(m.Failed(error))
+
+    def _write_tracebacks(self, of_set: OpenSet) -> None:
+        for bot, text in of_set.tracebacks():
+            self.starter.add_to_output(bot, text)
 
     async def _appraise_forever(self) -> None:
         """A round at a time, so that no bot waits long for the referee."""
@@ -212,7 +217,9 @@ class LocalWorker:
             else:
                 self._retired.add(name)
                 self._blocks.call_off_sets_of(name)
-            dropped += [of_set.number for of_set in self._blocks.take_called_off()]
+            for of_set in self._blocks.take_called_off():
+                self._write_tracebacks(of_set)
+                dropped.append(of_set.number)
             self._pool.dismiss(name)
             if dropped:
                 self.tell(m.Dropped(dropped))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -41,6 +41,12 @@ class Block:
     """Makes the deals fresh for sets that a remote bot may have seen begin."""
     luck_of: str = ""
     """The bot whose luck in each match is to be worked out."""
+    deals: dict[int, int] = field(default_factory=dict)
+    """For a set that has the deals and seatings of another number, that number."""
+    params: dict[str, str] = field(default_factory=dict)
+    """For the first bot of the line-up, over its own."""
+    side: int = 0
+    """Blocks of different sides share no process, and so can share deals."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """These of its sets, from their start. A remote bot never meets a deal twice."""
@@ -126,6 +132,14 @@ class Presence:
 
 
 @dataclass(frozen=True)
+class Declared:
+    """The parameters that a bot says it takes, each with its default as JSON."""
+
+    name: str
+    defaults: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Problem:
     """A bot reported an error that belongs to no decision."""
 
@@ -140,7 +154,7 @@ class Failed:
     error: BaseException
 
 
-News = Listening | Notice | Retired | Presence | Problem
+News = Listening | Notice | Retired | Presence | Declared | Problem
 Report = Hungry | PlayedSet | Dropped | News | Failed
 Tell = Callable[[Report], None]
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 
+from arena.bots.spec import BotSpec
+from arena.referee.faults import ERROR
 from arena.referee.referee import Referee
 from arena.referee.table import Table
 from arena.store.lines import encode_line
@@ -16,6 +18,7 @@ from uno_engine.appraisal import luck_of_round
 from uno_engine.match import Match
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
+from uno_sdk.generated import referee_pb2 as pb
 
 
 class OpenSet:
@@ -38,14 +41,24 @@ class OpenSet:
                 yield
             self._luck[rotation] = round(luck, 4)
 
+    def tracebacks(self) -> Iterator[tuple[BotSpec, str]]:
+        """Each with its bot, and after its place, which only the arena knows."""
+        for rotation, table in enumerate(self.tables):
+            for seat, decision, fault in table.faults:
+                if fault.kind == ERROR:
+                    number = match_number(self.number, rotation, len(self.block.names))
+                    bot = self.block.block.lineup[self.seatings[rotation][seat]]
+                    yield bot, f"[arena: match {number}, decision {decision}]\n{fault.reason}\n"
+
     def played(self) -> PlayedSet:
         names = self.block.names
+        params = {names[0]: self.block.block.params} if self.block.block.params else None
         played = PlayedSet(self.number, [], [])
         for rotation, table in enumerate(self.tables):
             number = match_number(self.number, rotation, len(names))
             bots = [names[place] for place in self.seatings[rotation]]
             line, summary = encode_line(
-                table, number, self.number, self.size, bots, self._luck[rotation]
+                table, number, self.number, self.size, bots, self._luck[rotation], params
             )
             played.lines.append(line)
             played.matches.append(summary)
@@ -65,8 +78,12 @@ class OpenBlock:
         self._duplicate = game.duplicate and not block.has_remote
         self.lanes = max([size for _, size in block.sets]) if self._duplicate else 1
         self._rules = Rules(dict(block.rules or game.rules))
+        self._params = pb.MatchStart(params=block.params).SerializeToString()
         self._waiting = deque(block.sets)
         self._current: OpenSet | None = None
+
+    def _dealt_as(self, number: int) -> int:
+        return self.block.deals.get(number, number)
 
     def all_links(self) -> list[Link]:
         return [link for lane in self.links or [] for link in lane]
@@ -96,14 +113,18 @@ class OpenBlock:
         seed, current = self._game.seed, self.half_open()
         if current is None:
             number, size = self._waiting.popleft()
-            current = OpenSet(self, number, size, seatings(seed, number, len(self.names)))
+            current = OpenSet(
+                self, number, size, seatings(seed, self._dealt_as(number), len(self.names))
+            )
         rotation = len(current.tables)
-        label = deal_label(current.number, rotation, self._duplicate)
+        label = deal_label(self._dealt_as(current.number), rotation, self._duplicate)
         if self.block.salt:
             label += f"+{self.block.salt}"
         lane = self.links[rotation if self._duplicate else 0]
         players = [lane[place].player for place in current.seatings[rotation]]
-        table = referee.open_table(Match(self._rules, len(lane), Deals(seed, label)), players)
+        match = Match(self._rules, len(lane), Deals(seed, label))
+        params = [b"" if place else self._params for place in current.seatings[rotation]]
+        table = referee.open_table(match, players, params if self._params else None)
         current.tables.append(table)
         self._current = current if rotation + 1 < current.size else None
         self.unopened -= 1

@@ -6,6 +6,8 @@ import asyncio
 import math
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from arena.bots.spec import BotSpec
 from arena.launch.machine import FEWEST_PROCESSES, is_short_of_memory
 from arena.referee.faults import Conduct
@@ -17,8 +19,8 @@ from arena.worker.launched import LaunchedLink, LaunchingOwner
 from arena.worker.links import Link, RemoteLink
 from arena.worker.messages import Block, Expect
 
-Key = tuple[str, int, int]
-"""A bot's name, which of its copies in the line-up this is, and its lane."""
+Key = tuple[str, int, int] | tuple[str, int, int, str]
+"""A bot's name, which of its copies in the line-up this is, its lane, and any other mark."""
 Launch = Callable[[LaunchingOwner, BotSpec, Player, int, set[asyncio.Task[None]]], Link]
 
 
@@ -64,8 +66,16 @@ class Pool:
     def seat(self, block: Block, lanes: int, busy: set[Link]) -> list[list[Link]] | None:
         """For each lane, a link for each bot of the line-up. None until there is room for them."""
         names = [bot.name for bot in block.lineup]
+        lineup = list(block.lineup)
+        marks = [str(block.side) if block.side and not bot.remote else "" for bot in lineup]
+        if block.params and not self._reads_match_params(lineup[0]):
+            lineup[0] = replace(lineup[0], params=lineup[0].params | block.params)
+            marks[0] += repr(block.params)
         keys = [
-            [(name, names[:place].count(name), lane) for place, name in enumerate(names)]
+            [
+                _key(name, names[:place].count(name), lane, marks[place])
+                for place, name in enumerate(names)
+            ]
             for lane in range(lanes)
         ]
         wanted = {key for lane in keys for key in lane}
@@ -80,11 +90,15 @@ class Pool:
                 return None
             for key in sorted(idle, key=lambda key: self.links[key].last_used)[: max(excess, 0)]:
                 self._discard(key)
-        for place, bot in enumerate(block.lineup):
+        for place, bot in enumerate(lineup):
             for lane in keys:
                 if lane[place] not in self.links:
                     self._add_launched(lane[place], bot)
         return [[self.links[key] for key in lane] for lane in keys]
+
+    def _reads_match_params(self, bot: BotSpec) -> bool:
+        calls = (link.connection for link in self.links.values() if link.bot.name == bot.name)
+        return bot.uses_our_sdk or any(call and call.ready.reads_match_params for call in calls)
 
     def dismiss(self, name: str) -> None:
         """End the processes of a retired bot that has no seat left."""
@@ -117,3 +131,7 @@ class Pool:
         task = self._owner.spawn(link.close(link.player.conduct.retired_for is None))
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)
+
+
+def _key(name: str, copy: int, lane: int, mark: str) -> Key:
+    return (name, copy, lane, mark) if mark else (name, copy, lane)

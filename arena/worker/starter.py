@@ -7,11 +7,13 @@ import contextlib
 import os
 import socket
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 from arena.bots.scratch import scratch_folder
 from arena.bots.spec import BotSpec
 from arena.launch.environment import bot_environment
 from arena.launch.machine import check_room_for_files
+from arena.launch.output import Output
 from arena.launch.process import BotProcess, Launch, Launcher
 from arena.launch.sandbox import Sandbox
 from arena.store.run import file_name
@@ -59,7 +61,13 @@ class Starter:
         else:
             environment = bot_environment(os.environ, self._address, token)
             launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
-        return await self._launcher.start(launch, self._output / f"{file_name(bot.name)}.log", line)
+        return await self._launcher.start(launch, self._output_of(bot), line)
+
+    def add_to_output(self, bot: BotSpec, text: str) -> None:
+        Output(str(self._output_of(bot))).write(text.encode())
+
+    def _output_of(self, bot: BotSpec) -> Path:
+        return self._output / f"{file_name(bot.name)}.log"
 
     def close(self) -> None:
         self._cleanup.close()

@@ -21,6 +21,7 @@ from uno_engine.policies import heuristic_action
 from uno_engine.randomness import FastRandom, seeded
 from uno_engine.rules import Rules
 from uno_engine.state import State
+from uno_engine.view import View
 
 SAMPLES: Final = 24
 _FRESH_DEALS: Final = 48
@@ -128,3 +129,24 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
             expected += advantage(match, event, worth)
             match.apply(event.action, event.called_uno)
     return worth.of(state) - expected
+
+
+def chance(state: State, worth: Worth, seed: int, samples: int) -> float:
+    """The worth of a position, if the reference played on from it."""
+    action = heuristic_action(state)
+    return (
+        sum([worth_after(state, action, True, worth, seed + n) for n in range(samples)]) / samples
+    )
+
+
+def worths_as_seen(
+    view: View, answers: list[tuple[Action, bool]], seed: int, samples: int
+) -> list[list[float]]:
+    """For each answer, its worth in each of the same rounds, sampled from what the seat knew."""
+    worth = Worth(view.rules, view.scores, view.seat)
+    worths: list[list[float]] = [[] for _ in answers]
+    for sample in range(seed, seed + samples):
+        state = view.sample_round(sample)._state
+        for place, (action, call_uno) in enumerate(answers):
+            worths[place].append(worth_after(state, action, call_uno, worth, sample + (1 << 40)))
+    return worths

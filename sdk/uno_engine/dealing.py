@@ -106,6 +106,7 @@ def arrange(
     hands: Sequence[str],
     top: str | None,
     stock: str,
+    discards: str,
     rest: str,
     seat: int | None,
     dealer: int,
@@ -122,16 +123,16 @@ def arrange(
     held = [parse_cards(text) for text in hands]
     if not all(held):
         raise ValueError("every hand needs a card: an empty hand would have ended the round")
-    drawn_first = parse_cards(stock)
+    drawn_first, laid = parse_cards(stock), parse_cards(discards)
     top_card, color = _read_top(top) if top is not None else (NOTHING, NOTHING)
-    placed = [card for cards in held for card in cards] + list(drawn_first)
+    placed = [card for cards in held for card in cards] + list(drawn_first + laid)
     others = left_over(placed if top is None else [*placed, CARDS[top_card]])
 
     ordered = [int(card.index) for card in reversed(drawn_first)]
     in_stock = rest == "stock"
     state = State(rules, [hand_of(c) for c in held], others + ordered if in_stock else ordered, rng)
     state.arranged = len(ordered)
-    state.buried = [] if in_stock else others
+    state.buried = ([] if in_stock else others) + [int(card.index) for card in laid]
     state.dealer = dealer
     state.events.append(ROUND_STARTED[dealer])
     for holder, hand in enumerate(state.hands):

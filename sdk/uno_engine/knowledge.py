@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, final
 
 from uno_engine.actions import (
@@ -19,6 +20,7 @@ from uno_engine.actions import (
     Phase,
 )
 from uno_engine.cards import CARDS, COLORS, NOTHING, PER_COLOR, WILD, WILD_FOUR, Card, Color
+from uno_engine.constraints import deal_within
 from uno_engine.dealing import left_over
 from uno_engine.events import (
     Acted,
@@ -62,6 +64,9 @@ class Knowledge:
         """The top card's own penalty, which is added only if the card takes effect."""
         self._hidden_step = False
         self._discards: list[Card] = []
+        self.named: list[Color | None] = [None] * players
+        self.drew_on: list[tuple[Color, ...]] = [()] * players
+        self.before_four: Color | None = None
 
     def discards(self) -> tuple[Card, ...]:
         return tuple(self._discards)
@@ -112,10 +117,13 @@ class Knowledge:
         action = event.action
         if event.phase is Phase.TURN:
             sure.turns += 1
+        if action.color is not None:
+            self.named[event.seat] = action.color
         if action.card is not None:
             card = action.card_index
             if sure.hands[event.seat].held & only(card):
                 sure.hands[event.seat].remove(card)
+            self.before_four = COLORS[sure.color] if card == WILD_FOUR else None
             if card == WILD_FOUR:
                 self._barring = barring(sure.rules, sure.top, sure.color)
             if event.phase is Phase.PENALTY:
@@ -128,6 +136,7 @@ class Knowledge:
             sure.empty_draws = 0
         elif action is DRAW:
             sure.empty_draws += 1
+            self.drew_on[event.seat] += (COLORS[sure.color],)
         elif action is ACCEPT or action is CHALLENGE:
             sure.penalty = 0
             self._due = 0
@@ -184,10 +193,12 @@ class Knowledge:
     def penalty(self) -> int:
         return self._sure.penalty
 
-    def sample(self, rng: FastRandom) -> State:
+    def sample(self, rng: FastRandom, at_most: Mapping[int, Mapping[str, int]] | None) -> State:
         """A round with the unplaced cards dealt uniformly. It must be `situated`."""
         state = self._sure.copy()
         state.rng = rng
+        if at_most:
+            deal_within(state, self._sizes, at_most)
         for seat, hand in enumerate(state.hands):
             while hand.size < self._sizes[seat]:
                 hand.add(state.take_card())

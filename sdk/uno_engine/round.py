@@ -52,19 +52,27 @@ class Round:
         dealer: int | None = None,
         direction: int = 1,
         seed: int = 0,
+        discards: str = "",
+        scores: Sequence[int] = (),
     ) -> Round:
         """A round with these hands, such as `["W4 RS G1", "G3 B7"]`, and `seat` to play.
 
         `stock` lists the cards drawn first. The rest of the deck lies shuffled below them, or with
         `rest="discards"` in the discards. A given `top` has no effect, and a wild one needs its
         colour (`W:G`). Without `top` the opening card is turned up from the stock, as in a deal.
+        `discards` lie below the top card, from the bottom up, and `scores` are the match's so far.
         Raises ValueError for an impossible position.
         """
         if isinstance(hands, str):
             raise ValueError("hands must be a list with one text for each seat")
         dealer = len(hands) - 1 if dealer is None else dealer
         rng = seeded(seed)
-        return Round(dealing.arrange(rules, hands, top, stock, rest, seat, dealer, direction, rng))
+        if scores and (len(scores) != len(hands) or min(scores) < 0):
+            raise ValueError(f"scores must be {len(hands)} numbers from 0 up, one for each seat")
+        state = dealing.arrange(
+            rules, hands, top, stock, discards, rest, seat, dealer, direction, rng
+        )
+        return Round(state, tuple(scores))
 
     @property
     def rules(self) -> Rules:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import time
+from collections.abc import Mapping
 from typing import Any, Final, final
 
 from uno_engine import round as rounds
@@ -15,6 +16,7 @@ from uno_engine.knowledge import Knowledge
 from uno_engine.randomness import seeded
 from uno_engine.rules import Rules
 
+MAX_NOTE: Final = 500
 _SHOWN: Final = [
     *("seat", "hand", "top", "color", "direction", "hand_sizes", "stock_size"),
     *("scores", "rules", "phase", "legal_actions", "events"),
@@ -37,6 +39,7 @@ class View:
         """Your cards, by colour and then by rank, with the wilds last."""
         self.legal_actions = legal_actions
         """The plays first, and of the rest the passive one first."""
+        self._note = ""
         self._told: Knowledge | None = None
         self._known: Knowledge | None = None
 
@@ -106,13 +109,36 @@ class View:
         """The cards that `accept` would draw now, or that an open stack has reached."""
         return self._knowledge().penalty()
 
-    def sample_round(self, seed: int | None = None) -> rounds.Round:
+    @property
+    def named_colors(self) -> tuple[Color | None, ...]:
+        """By seat, the colour that it last named in this round."""
+        return tuple(self._from_events().named)
+
+    @property
+    def drew_on(self) -> tuple[tuple[Color, ...], ...]:
+        """By seat, the colour to match at each of its turns in this round on which it drew."""
+        return tuple(self._from_events().drew_on)
+
+    @property
+    def color_before_four(self) -> Color | None:
+        """While a Wild Draw Four is on top, the colour by which a challenge is judged."""
+        return self._from_events().before_four
+
+    def note(self, text: object) -> None:
+        """Keep your reasoning beside this decision in the log. Each call adds a line."""
+        if len(self._note) < MAX_NOTE:
+            self._note = (f"{self._note}\n{text}" if self._note else str(text))[:MAX_NOTE]
+
+    def sample_round(
+        self, seed: int | None = None, *, at_most: Mapping[int, Mapping[str, int]] | None = None
+    ) -> rounds.Round:
         """A round that looks the same from this seat, with the unseen cards dealt at random.
 
-        The chance comes from `rng` unless you give a `seed`.
+        The chance comes from `rng` unless you give a `seed`. `at_most={1: {"R": 0, "W": 1}}` gives
+        seat 1 no red card and one wild at most. Raises ValueError if no deal can keep to that.
         """
         rng = seeded(self.rng.getrandbits(62) if seed is None else seed)
-        return rounds.Round(self._knowledge().sample(rng), self.scores)
+        return rounds.Round(self._knowledge().sample(rng, at_most), self.scores)
 
     def _deadline(self) -> float:
         return math.inf

@@ -12,6 +12,7 @@ from uno_sdk.bot import MatchResult
 from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
+from uno_sdk.params import read_params
 from uno_sdk.seated import Recipe, SeatedBot
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireBatch, WireDecision
@@ -22,6 +23,7 @@ from uno_sdk.wire.view import RoundSoFar, WireView
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
 """Decisions are decoded this many at a time, so that the first answer does not wait for all."""
+_MOST_RECIPES: Final = 1000
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
 _LONGEST_AIM = 1.0
@@ -48,7 +50,17 @@ class _Table:
 class Answerer:
     """One connection's tables."""
 
-    def __init__(self, recipe: Recipe, outbox: Outbox) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        outbox: Outbox,
+        texts: dict[str, str] | None = None,
+        prints: bool = True,
+    ) -> None:
+        """`texts` are the recipe's parameters as they were typed. `prints`: tracebacks, as well."""
+        self._texts = texts or {}
+        self._prints = prints
+        self._recipes = {b"": recipe}
         self._recipe = recipe
         self._outbox = outbox
         self._tables: dict[int, _Table] = {}
@@ -56,7 +68,8 @@ class Answerer:
 
     def handle(self, batch: WireBatch) -> None:
         for start in batch.starts:
-            seated = SeatedBot(self._recipe, start.seat, start.players, start.rules(), start.seed)
+            recipe = self._recipe_with(start.params)
+            seated = SeatedBot(recipe, start.seat, start.players, start.rules(), start.seed)
             self._tables[start.table] = _Table(seated)
         if batch.unread:
             self._outbox.begin_batch()
@@ -69,6 +82,16 @@ class Answerer:
             table = self._tables.pop(number)
             if self._recipe.hears_end:
                 self._end(table.seated, end)
+
+    def _recipe_with(self, params: bytes) -> Recipe:
+        recipe = self._recipes.get(params)
+        if recipe is None:
+            if len(self._recipes) > _MOST_RECIPES:
+                self._recipes = {b"": self._recipe}
+            bot_class = self._recipe.bot_class
+            texts = self._texts | dict(pb.MatchStart.FromString(params).params)
+            recipe = self._recipes[params] = Recipe(bot_class, read_params(bot_class, texts, False))
+        return recipe
 
     def _answer_each(self, batch: WireBatch) -> None:
         finish = self._outbox.answers.append
@@ -92,7 +115,7 @@ class Answerer:
             choice: object = self._prepare(table, decision).choose(view)
             return _outcome(table.seated, view, choice)
         except _BOT_FAILURES as raised:
-            return wire_answers.failed(_report(raised))
+            return _with_note(wire_answers.failed(self._report(raised)), view)
 
     def _prepare(self, table: _Table, decision: WireDecision) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
@@ -124,7 +147,7 @@ class Answerer:
             try:
                 self._prepare(tables[place], decision)
             except _BOT_FAILURES as raised:
-                errors[place] = _report(raised)
+                errors[place] = self._report(raised)
         try:
             choices = self._choose_many(views)
         except _BOT_FAILURES:
@@ -136,9 +159,9 @@ class Answerer:
                     choice = choices[place] if choices else self._choose_many([view])[0]
                     outcomes.append(_outcome(tables[place].seated, view, choice))
             except _BOT_FAILURES as raised:
-                errors[place] = _report(raised)
+                errors[place] = self._report(raised)
             if place in errors:
-                outcomes.append(wire_answers.failed(errors[place]))
+                outcomes.append(_with_note(wire_answers.failed(errors[place]), view))
         return outcomes
 
     def _choose_many(self, views: list[WireView]) -> list[object]:
@@ -154,7 +177,13 @@ class Answerer:
                 end = pb.MatchEnd.FromString(encoded)
                 seated.end(MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits)))
         except _BOT_FAILURES as raised:
-            self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=_report(raised))))
+            self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=self._report(raised))))
+
+    def _report(self, raised: BaseException) -> str:
+        text = describe(raised)
+        if self._prints:
+            print(text, file=sys.stderr)
+        return text[-_MAX_ERROR:]
 
 
 def _outcome(seated: SeatedBot, view: WireView, choice: object) -> bytes:
@@ -162,10 +191,8 @@ def _outcome(seated: SeatedBot, view: WireView, choice: object) -> bytes:
         action = choice.text
     else:
         action = str(choice)[:100].encode(errors="replace").decode()
-    return wire_answers.chosen(action, seated.calls_uno(view, action))
+    return _with_note(wire_answers.chosen(action, seated.calls_uno(view, action)), view)
 
 
-def _report(raised: BaseException) -> str:
-    text = describe(raised)
-    print(text, file=sys.stderr)
-    return text[-_MAX_ERROR:]
+def _with_note(outcome: bytes, view: WireView) -> bytes:
+    return outcome + wire_answers.noted(view._note) if view._note else outcome

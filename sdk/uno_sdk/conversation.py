@@ -10,8 +10,8 @@ from uno_sdk.answering import Answerer
 from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.outbox import Outbox
-from uno_sdk.params import read_params
+from uno_sdk.outbox import DirectOutbox, Outbox
+from uno_sdk.params import defaults_of, read_params
 from uno_sdk.seated import Recipe
 from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
@@ -32,10 +32,13 @@ def converse(
             except UnknownError as error:
                 raise RefereeError(str(error)) from None
         elif response.HasField("welcome"):
-            values = read_params(bot_class, params | dict(response.welcome.params))
-            answerer = Answerer(Recipe(bot_class, values), outbox)
+            texts = params | dict(response.welcome.params)
+            recipe = Recipe(bot_class, read_params(bot_class, texts))
+            # An arena that launched the bot writes its tracebacks out, each with its match.
+            answerer = Answerer(recipe, outbox, texts, prints=not isinstance(outbox, DirectOutbox))
             outbox.set_move_time(response.welcome.move_time or math.inf)
-            outbox.send(pb.PlayRequest(ready=pb.Ready()))
+            ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
+            outbox.send(pb.PlayRequest(ready=ready))
             yield response.welcome.name
         elif response.HasField("goodbye"):
             return

@@ -26,8 +26,10 @@ _KINDS: dict[type, str] = {
 _ANNOTATED = {kind.__name__: kind for kind in (bool, int, float, str)}
 
 
-def read_params(bot_class: type[Bot], texts: Mapping[str, str]) -> dict[str, object]:
-    """Raises BotError."""
+def read_params(
+    bot_class: type[Bot], texts: Mapping[str, str], tries: bool = True
+) -> dict[str, object]:
+    """Raises BotError. `tries`: it may call `setup`, to judge what that does not name."""
     declared = list(inspect.signature(bot_class.setup).parameters.values())[1:]
     named = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_any = overrides(bot_class, "setup") and any(p.kind is p.VAR_KEYWORD for p in declared)
@@ -41,9 +43,18 @@ def read_params(bot_class: type[Bot], texts: Mapping[str, str]) -> dict[str, obj
     values = {
         name: _read_value(name, text, _type_of(named.get(name))) for name, text in texts.items()
     }
-    if values.keys() - named.keys():
+    if tries and values.keys() - named.keys():
         _try_setup(bot_class, values, {name: values[name] for name in values.keys() & named.keys()})
     return values
+
+
+def defaults_of(bot_class: type[Bot]) -> dict[str, str]:
+    """As JSON, those that are numbers, or true or false."""
+    declared = inspect.signature(bot_class.setup).parameters.values()
+    kinds = {p: _type_of(p) for p in declared if isinstance(p.default, int | float)}
+    return {
+        p.name: json.dumps(k(p.default)) for p, k in kinds.items() if k and k in (bool, int, float)
+    }
 
 
 def _type_of(parameter: inspect.Parameter | None) -> type | None:

@@ -1,6 +1,7 @@
 import math
 
-from driver import read_log
+import pytest
+from driver import needs, read_log
 
 HOPELESS = "return view.legal_actions[-1]"
 
@@ -28,15 +29,73 @@ def test_all_losses_against_three_copies_are_not_better_and_fail_ci(arena):
     assert sorted(read_log(arena.folder / result["run"])[0]["bots"]) == ["greedy"] * 3 + ["new"]
 
 
-def test_identical_bots_show_no_gain_as_large_as_elo1(arena):
-    printed = arena("compare", "greedy", "greedy", "--single-round").stdout
-    assert printed.startswith(
-        "greedy shows no gain as large as 10 Elo over greedy-2: it wins 50.0%"
-    )
-    assert "228 matches" in printed  # Each set adds -0.0291 to the LLR, and the bound is -3.31.
+def test_bots_that_never_choose_differently_are_told_just_that(arena):
+    printed = arena("compare", "greedy", "greedy", "--single-round", "--out", "run").stdout
+    # Each set adds -0.0291 to the LLR, and the bound is -3.31.
+    assert printed.startswith("greedy and greedy-2 never chose differently, in 228 matches.\n")
+    assert "Elo" not in printed and arena.json("resume", "run")["verdict"] == "not_better"
+
+
+def test_bots_that_differ_in_nothing_that_matters_show_no_gain_as_large_as_elo1(arena):
+    bot = arena.greedy("my.py", body="def call_uno(self, view, action): return False")
+    printed = arena("compare", bot, "greedy", "--single-round", "--rule", "uno_penalty=0").stdout
+    assert printed.startswith("my shows no gain as large as 10 Elo over greedy: it wins 50.0%")
 
 
 def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
     printed = arena("compare", "greedy", "random", "--single-round", "--matches", 3).stdout
     assert printed.startswith("Undecided: ") and "more matches are needed" in printed
     assert "must be below" in arena.refuses("compare", "greedy", "random", "--elo1", 0)
+
+
+def test_against_a_field_both_play_the_same_deals_and_the_difference_is_shown_by_opponent(arena):
+    spy = arena.greedy("spy.py", "import os; print(os.getpid())")
+    flags = ("--against", spy, "--against", "random", "--single-round", "--elo1", 60, "--seed", 1)
+    printed = arena("compare", "expert", "a=random", *flags, "--out", "run").stdout
+    assert (
+        printed.startswith("expert is better than a: it wins ") and "against the field" in printed
+    )
+    result, log = arena.json("resume", "run"), read_log(arena.folder / "run")
+    ours, theirs = ([m for m in log if name in m["bots"]] for name in ("expert", "a"))
+    for new, old in zip(ours, theirs, strict=True):
+        assert new["rounds"][0][:3] == old["rounds"][0][:3]
+        assert [{"expert": "a"}.get(name, name) for name in new["bots"]] == old["bots"]
+    for row in result["against"]:
+        won = [m["bots"][m["winners"][0]] == "expert" for m in ours if row["name"] in m["bots"]]
+        assert row["new"] == pytest.approx(sum(won) / len(won), abs=1e-6)
+        assert row["interval"][0] < row["new"] - row["old"] < row["interval"][1]
+    assert len((arena.folder / "run/output/spy.log").read_text().split()) == 4
+    arena("verify", "run")
+    same = arena("compare", "greedy", "greedy", *flags, "--players", 3, "--no-duplicate").stdout
+    assert "never chose differently" in same
+
+
+@needs("git")
+def test_a_revision_has_its_own_modules_and_data_and_the_working_tree_is_left_alone(arena):
+    def git(*words):
+        return (
+            arena.spawn("git", "-c", "user.name=A", "-c", "user.email=a@b", *words).finish().stdout
+        )
+
+    arena.environment["XDG_CACHE_HOME"] = str(arena.folder / ".cache")
+    arena.greedy("bots/my.py", "import helper; print(helper.VERSION, open('../data.txt').read())")
+    git("init", "--quiet")
+    for version in ("first", "second", "working"):
+        arena.write("bots/helper.py", f"VERSION = {version!r}")
+        arena.write("data.txt", version)
+        if version != "working":
+            git("add", "bots", "data.txt")
+            git("commit", "--quiet", "--message", version)
+    before = git("diff") + git("diff", "--cached") + git("rev-parse", "HEAD")
+    flags = ("--single-round", "--matches", 1, "--out", "run")
+    result = arena.json("compare", "bots/my.py", "git:HEAD~1:bots/my.py", *flags)
+    assert [bot["name"] for bot in result["bots"]] == ["my", "my@HEAD~1"]
+    printed = sorted(log.read_text() for log in (arena.folder / "run/output").iterdir())
+    assert printed == ["first first\n", "working working\n"]
+    assert git("diff") + git("diff", "--cached") + git("rev-parse", "HEAD") == before
+    for bad, message in (
+        ("nope:bots/my.py", "no revision 'nope'"),
+        ("HEAD:x.py", "has no x.py"),
+        ("--help:a", "no revision"),
+    ):
+        assert message in arena.refuses("host", "random", f"git:{bad}")

@@ -25,6 +25,8 @@ from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireDecision, read_response
 from uno_sdk.wire.messages import read_events, read_rules
 
+FACTS = ("penalty", "discards", "known_cards", "named_colors", "drew_on", "color_before_four")
+
 
 def seated(match, bank=0.0):
     control = TimeControl(1.0, bank)
@@ -58,7 +60,9 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             true = match.round.view(self.seat)
             kept.append((view, true.events))
             assert view == true
-            assert (view.penalty, view.discards) == (true.penalty, true.discards)
+            for name in FACTS:
+                assert getattr(view, name) == getattr(true, name)
+            assert view.sample_round(1).hands == true.sample_round(1).hands
             assert 0 < view.time_left <= 3.5
             return rng.choice(view.legal_actions)
 

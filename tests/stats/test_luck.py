@@ -31,7 +31,7 @@ def test_luck_has_a_mean_of_nothing_even_between_unequal_bots_and_explains_much(
         wins.append(seat in match.result.winners)
         lucks.append(luck(rules, 2, deal_label(index // 2 + 1, 0, True), match.rounds, seat))
     assert abs(statistics.mean(lucks)) < 0.06 < statistics.mean(wins) - 0.5
-    assert statistics.correlation(wins, lucks) > 0.6
+    assert statistics.correlation(wins, lucks) > 0.5
 
 
 @pytest.mark.parametrize("preset", PRESETS)

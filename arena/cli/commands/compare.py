@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from arena.cli.options import (
     BOT_HELP,
+    Against,
     GameOptions,
     Json,
     Length,
@@ -31,6 +32,7 @@ def compare(
     venue: Venue,
     elo0: Annotated[float, Option(help="A gain that counts as none.", metavar="ELO")] = 0,
     elo1: Annotated[float, Option(help="The least gain worth finding.", metavar="ELO")] = 10,
+    against: Against = None,
     cancel_luck: Annotated[
         bool, Option("--cancel-luck", help="Take luck out of each score. It pays for slow bots.")
     ] = False,
@@ -45,5 +47,5 @@ def compare(
     from arena.runs import lineups
 
     options = keywords(game, length, limits, venue, params=param, out=out, players=players)
-    options |= {"elo0": elo0, "elo1": elo1, "cancel_luck": cancel_luck}
+    options |= {"elo0": elo0, "elo1": elo1, "cancel_luck": cancel_luck, "against": against}
     report(watch(lineups.compare, new, old, **options), json, require_better)

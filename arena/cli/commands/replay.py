@@ -39,9 +39,10 @@ def replay(
     if html is None:
         _print(run, record, seat, only_round)
         return
+    from arena.formats.base import format_of
     from arena.web.standalone import standalone_page
 
-    page = standalone_page(record, seat)
+    page = standalone_page(record, seat, notes=not format_of(run).has_rivals)
     try:
         with html.open("x", encoding="utf-8") as file:
             file.write(page)
@@ -80,7 +81,7 @@ def _print_scene(scene: "Scene") -> None:
     from rich.text import Text
 
     from arena.cli.cards import cards_text, sentence
-    from arena.cli.terminal import out
+    from arena.cli.terminal import out, say
 
     for place, words in enumerate(scene.lines):
         line = Text(" " * 7) + sentence(words)
@@ -92,3 +93,5 @@ def _print_scene(scene: "Scene") -> None:
             line += cards_text(hand) if hand is not None else Text(f"{size} left", "dim")
         line.rstrip()
         out.print(line)
+    for text in scene.note.splitlines():
+        say(f"{'':9}# {text}", "quiet")

@@ -19,7 +19,7 @@ def stats(
     bot: Annotated[str | None, Option(help="Show only this bot.", metavar="NAME")] = None,
     json: Json = False,
 ) -> None:
-    """Show how each bot plays, its worst losses, and where duplicate matches parted."""
+    """Show how each bot plays, its faults and its worst losses."""
     from arena.analysis.habits import Analysis
     from arena.cli.terminal import Warnings, print_json, reading_bar
     from arena.store.reader import records
@@ -84,9 +84,5 @@ def _show(run: "Run", report: dict[str, Any]) -> None:
             say(f"  {row['name']} {describe_loss(loss)}: {replay}")
     if report["duplicate_sets"]:
         differed = f"{report['sets_that_differed']:,} of {count(report['duplicate_sets'], 'set')}"
-        say(f"\nThe same deals came out differently in {differed}", "strong")
-    for parted in report["parted"]:
-        say("  Set {set} parted at decision {decision}, in seat {seat}:".format(**parted))
-        for side in parted["sides"]:
-            result = f"{side['bot']} chose {side['action']} and {'won' if side['won'] else 'lost'}"
-            say(f"    {result}: {command('replay', folder, side['match'])}")
+        say(f"\nThe same deals came out differently in {differed}.")
+    say(f"For the choices that cost each bot its wins: {command('review', folder)}")

@@ -70,6 +70,7 @@ function storyEntry(scene, current, onclick) {
       scene.lines.map((words, place) =>
         el("p", {}, words.map(word), place === 0 && scene.forced && el("small", {}, "(forced)")),
       ),
+      Boolean(scene.note) && el("p", { class: "note" }, scene.note),
     ),
   );
 }

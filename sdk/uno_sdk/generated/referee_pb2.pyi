@@ -71,8 +71,19 @@ class Welcome(_message.Message):
     def __init__(self, name: _Optional[str] = ..., params: _Optional[_Mapping[str, str]] = ..., move_time: _Optional[float] = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("reads_match_params", "defaults")
+    class DefaultsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    READS_MATCH_PARAMS_FIELD_NUMBER: _ClassVar[int]
+    DEFAULTS_FIELD_NUMBER: _ClassVar[int]
+    reads_match_params: bool
+    defaults: _containers.ScalarMap[str, str]
+    def __init__(self, reads_match_params: bool = ..., defaults: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Goodbye(_message.Message):
     __slots__ = ()
@@ -95,18 +106,27 @@ class Batch(_message.Message):
     def __init__(self, starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ...) -> None: ...
 
 class MatchStart(_message.Message):
-    __slots__ = ("table", "seat", "players", "rules", "seed")
+    __slots__ = ("table", "seat", "players", "rules", "seed", "params")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TABLE_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
     PLAYERS_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
     table: int
     seat: int
     players: int
     rules: Rules
     seed: int
-    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., players: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., seed: _Optional[int] = ...) -> None: ...
+    params: _containers.ScalarMap[str, str]
+    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., players: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., seed: _Optional[int] = ..., params: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("hand_size", "target", "scoring", "voluntary_draw", "draw_until_playable", "force_play", "off_color_actions", "wild_draw_four", "wild_draw_four_barred_by", "failed_challenge_penalty", "guilty_loses_turn", "uno_penalty", "first_reverse", "first_wild_draw_four", "two_player_reverse_skips", "stacking", "seven_o", "jump_in", "max_turns")
@@ -205,18 +225,20 @@ class Answers(_message.Message):
     def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "action", "error", "call_uno", "thinking_us")
+    __slots__ = ("id", "action", "error", "call_uno", "thinking_us", "note")
     ID_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     CALL_UNO_FIELD_NUMBER: _ClassVar[int]
     THINKING_US_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     id: int
     action: str
     error: str
     call_uno: bool
     thinking_us: int
-    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ...) -> None: ...
+    note: str
+    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("round_started", "turned_up", "acted", "drew", "judged", "skipped", "reversed", "hands_moved", "reshuffled", "round_ended")

@@ -26,6 +26,11 @@ def chosen(action: str, call_uno: bool) -> bytes:
     return known or pb.Answer(action=action, call_uno=call_uno).SerializeToString()
 
 
+def noted(note: str) -> bytes:
+    """To add to an outcome."""
+    return pb.Answer(note=note.encode(errors="replace").decode()).SerializeToString()
+
+
 def failed(error: str) -> bytes:
     """The outcome of a decision at which the bot raised."""
     return pb.Answer(error=error).SerializeToString()

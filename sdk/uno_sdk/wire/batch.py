@@ -15,7 +15,7 @@ from uno_engine.cards import Card, Color
 from uno_engine.rules import Rules
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.events import OF_DECISION
-from uno_sdk.wire.fields import DELIMITED, FIXED_64, VARINT, Fields, tag
+from uno_sdk.wire.fields import DELIMITED, FIXED_64, VARINT, Fields, tag, varint
 from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_rules
 from uno_sdk.wire.words import COLOR_BY_TEXT, read_action, read_card
 
@@ -45,6 +45,7 @@ _SEAT: Final[i64] = tag(pb.MatchStart.SEAT_FIELD_NUMBER, VARINT)
 _PLAYERS: Final[i64] = tag(pb.MatchStart.PLAYERS_FIELD_NUMBER, VARINT)
 _RULES: Final[i64] = tag(pb.MatchStart.RULES_FIELD_NUMBER, DELIMITED)
 _SEED: Final[i64] = tag(pb.MatchStart.SEED_FIELD_NUMBER, VARINT)
+_PARAMS: Final[i64] = tag(pb.MatchStart.PARAMS_FIELD_NUMBER, DELIMITED)
 _END_TABLE: Final[i64] = tag(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
 
 
@@ -163,6 +164,8 @@ class WireStart:
     def __init__(self, fields: Fields) -> None:
         self.table = self.seat = self.players = self.seed = 0
         self._rules = b""
+        self.params = b""
+        """A `MatchStart` with only its parameters."""
         while fields.step():
             if fields.tag == _START_TABLE:
                 self.table = fields.uint64()
@@ -174,6 +177,8 @@ class WireStart:
                 self._rules += fields.content()  # The parts of a message are merged.
             elif fields.tag == _SEED:
                 self.seed = fields.uint64()
+            elif fields.tag == _PARAMS:
+                self.params += varint(_PARAMS) + varint(len(fields.content())) + fields.content()
 
     def rules(self) -> Rules:
         return read_rules(self._rules)

@@ -1,0 +1,123 @@
+"""`review`. It reads the log alone, and runs no bot's code."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+from pathlib import Path
+from typing import overload
+
+from arena.analysis.costs import Costs, add_match
+from arena.analysis.post_mortem import post_mortem
+from arena.analysis.replaying import MismatchError
+from arena.analysis.review import BotReview, MatchReview, Review
+from arena.errors import InputError, StoppedError
+from arena.formats.base import format_of
+from arena.runs.options import Place
+from arena.runs.settings import read_count
+from arena.runs.watcher import Progress, Watcher
+from arena.store.index import Index, read_index
+from arena.store.reader import LogReader
+from arena.store.records import Record, Summary, read_record, read_summary
+from arena.store.run import Run, open_run
+from uno_engine.spelling import unknown
+
+DEFAULT_ROUNDS = 3000
+
+
+@overload
+def review(
+    run: Place,
+    match: None = None,
+    *,
+    bot: str | None = None,
+    rounds: int | None = None,
+    seed: str | int | None = None,
+    watcher: Watcher | None = None,
+) -> Review: ...
+@overload
+def review(
+    run: Place, match: int, *, bot: str | None = None, watcher: Watcher | None = None
+) -> MatchReview: ...
+def review(
+    run: Place,
+    match: int | None = None,
+    *,
+    bot: str | None = None,
+    rounds: int | None = None,
+    seed: str | int | None = None,
+    watcher: Watcher | None = None,
+) -> Review | MatchReview:
+    """Where each bot loses win rate, or how one match went. `seed` picks a long log's sample."""
+    opened, watcher = open_run(Path(run)), watcher or Watcher()
+    arguments = {name: b.argument for name, b in format_of(opened).bots(opened).items() if b.file}
+    index = read_index(opened, watcher.warn)
+    with contextlib.closing(index.db):
+        if match is not None:
+            return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
+        budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
+        return _of_run(index, bot, budget, str(seed or ""), arguments, watcher)
+
+
+def _tell(watcher: Watcher, done: float, text: str) -> None:
+    watcher.on_progress(Progress(0, None, done, text))
+    if watcher.stopping:
+        watcher.stopping = False
+        raise StoppedError("the review was stopped.")
+
+
+def _of_match(
+    run: Run, record: Record, bot: str | None, arguments: dict[str, str], watcher: Watcher
+) -> MatchReview:
+    if bot is not None and bot not in record.bots:
+        raise InputError(f"in match {record.match}, {unknown('bot', bot, record.bots)}")
+    found = []
+    for seat in (seat for seat, name in enumerate(record.bots) if bot in (None, name)):
+
+        def advance(done: float, name: str = record.bots[seat]) -> None:
+            _tell(watcher, done, f"Reviewing {name}")
+
+        found.append(post_mortem(record, run.manifest.game.seed, seat, advance))
+    return MatchReview(run.folder, record.match, len(record.bots), found, arguments)
+
+
+def _of_run(
+    index: Index,
+    bot: str | None,
+    budget: int,
+    seed: str,
+    arguments: dict[str, str],
+    watcher: Watcher,
+) -> Review:
+    run, totals = index.run, index.tally().bots
+    if not totals:
+        raise InputError(f"{run.folder} has no finished match yet.")
+    if bot is not None and bot not in totals:
+        raise InputError(unknown("bot", bot, totals))
+    order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
+    shares = {n: budget / totals[n].rounds for n in order if n in totals and bot in (None, n)}
+    costs = {name: Costs() for name in shares}
+
+    def sampled(match: Summary | Record) -> dict[str, Costs]:
+        lot = int.from_bytes(hashlib.sha256(f"{seed} {match.set}".encode()).digest()[:6]) / 2**48
+        return {name: costs[name] for name in match.bots if lot < shares.get(name, 0)}
+
+    def read(line: bytes) -> Summary | Record:
+        return read_record(line) if sampled(summary := read_summary(line)) else summary
+
+    reader = LogReader(run, read, watcher.warn)
+    planned = sum(min(budget, totals[name].rounds) for name in shares)
+    for record in (each for each in reader if isinstance(each, Record)):
+        try:
+            add_match(record, run.manifest.game.seed, sampled(record))
+        except MismatchError as error:
+            raise MismatchError(f"{reader.place}: {error}. See `arena verify`.") from None
+        done = sum(own.rounds for own in costs.values())
+        _tell(watcher, min(1.0, done / planned), f"{done:,} rounds reviewed")
+    reviews = [
+        BotReview(
+            n, c.matches.total(), c.rounds, shares[n] < 1, c.edge(), c.habits(), arguments.get(n)
+        )
+        for n, c in costs.items()
+    ]
+    return Review(run.folder, not run.manifest.game.rules["target"], reviews)

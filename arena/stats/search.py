@@ -1,0 +1,38 @@
+"""Searching a box of parameters by CMA-ES, from noisy scores. Every side of the box is 0 to 1."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from cmaes import CMA
+
+_FIRST_SPREAD = 0.3
+_AVERAGED = 4
+"""The centre wanders with the noise, so the answer is its mean over the last generations."""
+
+
+class BoxSearch:
+    def __init__(self, start: Sequence[float], population: int, seed: int) -> None:
+        bounds = np.array([[0.0, 1.0]] * len(start))
+        self._optimiser = CMA(
+            np.array(start), _FIRST_SPREAD, bounds, seed=seed, population_size=population
+        )
+        self._centres = [np.array(start)]
+        self.candidates = self._ask()
+
+    def tell(self, scores: Sequence[float]) -> None:
+        """One for each candidate, where higher is better. There are then new candidates."""
+        if len(set(scores)) > 1:  # Otherwise the order of a tie would move it.
+            self._optimiser.tell(
+                [(np.array(x), -s) for x, s in zip(self.candidates, scores, strict=True)]
+            )
+            self._centres.append(self._optimiser.mean.copy())
+        self.candidates = self._ask()
+
+    def best(self) -> list[float]:
+        recent = self._centres[-min(_AVERAGED, max(1, len(self._centres) // 3)) :]
+        return [float(x) for x in np.clip(np.mean(recent, axis=0), 0, 1)]
+
+    def _ask(self) -> list[list[float]]:
+        return [self._optimiser.ask().tolist() for _ in range(self._optimiser.population_size)]

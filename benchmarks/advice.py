@@ -1,0 +1,62 @@
+"""Does the arena's advice hold? python benchmarks/advice.py [PART...]"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from harness import arena, run_parts
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+
+BAD_START = {
+    "wild": 9,
+    "wild_four": 9,
+    "colored": 1,
+    "action": -6,
+    "bridge": 4,
+    "others_per_wild": 1,
+}
+
+
+def review() -> None:
+    """The first habit that review names for each bot, in 1,500 single rounds against greedy"""
+    from flaws import AS_THE_REFERENCE, FLAWS  # type: ignore[import-not-found]
+
+    arena("new", "starter")
+    sources = {name: source for name, (source, _) in FLAWS.items()} | {"same": AS_THE_REFERENCE}
+    for name, source in sources.items():
+        Path(f"{name}.py").write_text(source)
+    for bot in ("starter.py", *(f"{name}.py" for name in sources), "expert"):
+        flags = ("--single-round", "--matches", 1500, "--seed", "review", "--json")
+        played = arena("host", bot, "greedy", *flags).json
+        found = arena("review", played["run"], "--json")
+        habits = found.json["bots"][0]["habits"]
+        first = habits[0]["text"] if habits else "Nothing clear."
+        print(f"  {bot}, in {found.seconds:.1f} s: {first}")
+
+
+def tune() -> None:
+    """Six of expert's weights, set badly, and tuned against greedy with the default budget"""
+    game = ("--single-round", "--json")
+
+    def win_rate(params: dict[str, int]) -> str:
+        flags = [f"--param=expert.{key}={value}" for key, value in params.items()]
+        bot = arena(
+            "host", "expert", "greedy", *flags, *game, "--matches", 6000, "--seed", "check"
+        ).json["bots"][0]
+        return "{:.1%} ({:.1%} to {:.1%})".format(bot["win_rate"], *bot["interval"])
+
+    print(f"  as shipped: {win_rate({})}; badly set: {win_rate(BAD_START)}")
+    flags = [f"--range={key}=-10.0:10.0" for key in BAD_START]
+    flags += [f"--param=expert.{key}={value}" for key, value in BAD_START.items()]
+    for seed in range(2):
+        run = arena("tune", "expert", *flags, "--against", "greedy", *game, "--seed", seed)
+        found = run.json
+        rate = win_rate(found["params"])
+        rounds = found["rounds"] + found["proof"]["rounds"]
+        print(f"  {found['verdict']}, in {rounds:,} rounds and {run.seconds:.0f} s: {rate}")
+
+
+if __name__ == "__main__":
+    run_parts(review, tune)

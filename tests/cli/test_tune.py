@@ -1,0 +1,126 @@
+import shlex
+import sys
+import tomllib
+
+import pytest
+from driver import games, read_log
+
+GAME = ("--single-round", "--seed", 1)
+RANGES = ("--range", "skips=0:20", "--range", "whim=0:1", "--range", "calls=false:true")
+BADLY_SET = """
+    def setup(self, skips=12, whim=0.3, calls=False):
+        assert (type(skips), type(whim), type(calls)) == (int, float, bool)
+        self.skips, self.whim, self.calls = skips, whim, calls
+
+    def call_uno(self, view, action):
+        return self.calls
+
+    def choose(self, view):
+        self.skips -= 1
+        idle = self.skips >= 0 or view.rng.random() < self.whim / 2
+        return view.legal_actions[-1] if idle else super().choose(view)
+    """
+
+
+def badly_set(arena):
+    return arena.greedy("my.py", "import os; print(os.getpid())", BADLY_SET)
+
+
+def test_three_kinds_of_parameter_are_found_proven_and_printed_for_use(arena):
+    printed = arena(
+        "tune", badly_set(arena), *RANGES, *GAME, "--matches", 1600, "--out", "run"
+    ).stdout
+    assert printed.startswith("The tuned values are better")
+    flags = shlex.split(printed.split("As flags:\n")[1].splitlines()[0])
+    found = tomllib.loads(printed.split("In bot.toml:\n")[1].split("\n\n")[0])["params"]
+    assert found["skips"] <= 4 and found["whim"] < 0.25 and found["calls"] is True
+    assert arena.json("resume", "run")["params"] == found
+    arena("host", "my.py", "greedy", *flags, *GAME, "--matches", 1)
+
+    log = read_log(arena.folder / "run")
+    assert len((arena.folder / "run/output/my.log").read_text().split()) == 2
+    assert len({str(match["params"]) for match in log}) > 200
+    assert len({match["deal"] for match in log}) == len(log) // 40
+    proof = read_log(arena.folder / "run/proof")
+    assert proof[0]["rounds"][0][:3] != log[0]["rounds"][0][:3]
+    arena("verify", "run")
+    match = next(m for m in log if m["params"]["my"]["skips"] == "0" and m["bots"][0] == "my")
+    acted = [event for event in match["rounds"][0] if event["type"] == "acted"]
+    asked = next(n for n, e in enumerate(acted) if e["seat"] == 0 and match["thinking_us"][n])
+    assert "as in the log" in arena("debug", "run", match["match"], asked + 1, "my.py").stdout
+
+
+def test_a_killed_tuning_against_a_field_ends_as_an_unbroken_one_on_other_workers(arena):
+    tune = (
+        "tune",
+        badly_set(arena),
+        *RANGES,
+        *GAME,
+        "--matches",
+        600,
+        "--against",
+        "greedy",
+        "--against",
+        "random",
+    )
+    whole = arena.start(*tune, "--jobs", 2, "--thinkers", 2, "--out", "whole", "--json")
+    running = arena.start(*tune, "--out", "broken")
+    arena.wait_for_matches("broken")
+    running.process.kill()
+    running.finish(-9)
+    resumed, unbroken = arena.json("resume", "broken"), whole.finish().json
+    assert (resumed["params"], resumed["verdict"]) == (unbroken["params"], "better")
+    assert games(arena.folder / "broken") == games(arena.folder / "whole")
+    assert [row["name"] for row in resumed["proof"]["against"]] == ["greedy", "random"]
+
+
+def test_a_bot_with_nothing_to_gain_is_told_so(arena):
+    bot = arena.greedy("my.py", body="def setup(self, unused=1): pass")
+    printed = arena("tune", bot, "--range", "unused=0:9", *GAME, "--matches", 48).stdout
+    assert printed.startswith("The search found nothing to gain") and "--param" not in printed
+
+
+def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_candidate(arena):
+    arena.write(
+        "old.py",
+        """
+        import functools
+        from uno_sdk import conversation, launch
+        conversation.pb.Ready = functools.partial(lambda ready, **_: ready(), conversation.pb.Ready)
+        read = conversation.read_params
+        conversation.read_params = lambda bot, texts: print(texts) or read(bot, texts)
+        launch.main()
+        """,
+    )
+    arena.greedy("my.py", body="def setup(self, unused=1.0): pass")
+    bot = f"my=cmd:{shlex.quote(sys.executable)} old.py my.py"
+    arena(
+        "tune",
+        bot,
+        "--range",
+        "unused=0.0:9.0",
+        *GAME,
+        "--matches",
+        12,
+        "--no-duplicate",
+        "--out",
+        "run",
+    )
+    welcomed = (arena.folder / "run/output/my.log").read_text().splitlines()
+    assert set(welcomed) == {str(match["params"]["my"]) for match in read_log(arena.folder / "run")}
+    assert len(welcomed) == 6
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("skips=3", "takes KEY=LOW:HIGH"),
+        ("skips=nan:1", "takes KEY=LOW:HIGH"),
+        ("skips=4:1", "LOW below HIGH"),
+        ("skisp=1:4", "Did you mean 'skips'"),
+        ("skips=1:4.5", "a whole number"),
+    ],
+)
+def test_a_bad_range_is_refused_before_the_search(arena, given, message):
+    assert message in arena.refuses("tune", badly_set(arena), "--range", given)
+    assert not (arena.folder / "runs").exists()
