@@ -56,11 +56,13 @@ def _points(found: Cost) -> str:
 
 
 def _evidence(run: Path, bot: str | None, verdict: Verdict) -> Iterator[Line]:
-    how_sure = f" ± {verdict.error * 100:.1f}" if verdict.error else ", as the cards lay"
+    how_sure = (
+        f"± {verdict.error * 100:.1f} points" if verdict.error else "points, as the cards lay"
+    )
     yield Line(
         f"    Match {verdict.match}, decision {verdict.decision}: with {verdict.position}, "
         f"it chose {verdict.chose}. {verdict.better} was better "
-        f"by {verdict.cost * 100:.1f} points{how_sure}."
+        f"by {verdict.cost * 100:.1f} {how_sure}."
     )
     debug = command("debug", run, verdict.match, verdict.decision, *([bot] if bot else []))
     yield Line(f"      {command('replay', run, verdict.match)}  |  {debug}", "quiet")

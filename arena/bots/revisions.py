@@ -21,14 +21,18 @@ def checked_out(revision: str, path: str) -> Path:
     except InputError:
         raise InputError(f"{root} has no revision {revision!r}.") from None
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uno-arena" / "git"
-    if not (copy := cache / tree).is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(cache) as scratch:
-            own_index = {"GIT_INDEX_FILE": str(scratch / "index")}
-            _git(root, "read-tree", "--no-sparse-checkout", tree, **own_index)
-            _git(root, "checkout-index", "--all", f"--prefix={scratch}/tree/", **own_index)
-            with contextlib.suppress(OSError):  # Another arena may have been quicker.
-                (scratch / "tree").rename(copy)
+    (copy := cache / tree).mkdir(parents=True, exist_ok=True)
+    with scratch_folder(cache) as scratch:
+        elsewhere = {
+            "GIT_DIR": _git(root, "rev-parse", "--absolute-git-dir"),
+            "GIT_WORK_TREE": str(copy.resolve()),
+            "GIT_INDEX_FILE": str(scratch / "index"),
+        }
+        # Each time, since the bot may have written over its data when it last played.
+        _git(copy, "read-tree", "--no-sparse-checkout", tree, **elsewhere)
+        _git(copy, "update-index", "-q", "--refresh", **elsewhere)
+        _git(copy, "checkout-index", "--all", "--force", **elsewhere)
+        _git(copy, "clean", "-fdxq", **elsewhere)
     here = near.resolve() / wanted.relative_to(near)
     # From here, as a shell completes it, or else from the top, as git takes it.
     for place in (copy / here.relative_to(root), copy / path):

@@ -22,7 +22,9 @@ from arena.store.tally import outcome_of
 from arena.worker.messages import Block
 
 _GAUGE = 17
-_FIRST_OPEN = 256
+_FIRST_OPEN = 200
+_MOST_AHEAD = 4
+"""Windows of matches that may finish while the test waits for one long one."""
 _SLOW_ROUND_US = 20_000
 """The thinking in a round from which working out its luck, for a few milliseconds, clearly pays."""
 _ROUNDS_TO_JUDGE = 50
@@ -82,14 +84,17 @@ class Compare(Host):
             "sets": test.sets,
             "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
             "matches_needed": test.sets_to_go() * players * ordered.sets_per_score * is_open,
-            "win_rate_less_luck": rate if manifest.test.cancel_luck and not others else None,
+            "win_rate_less_luck": rate if manifest.test.cancel_luck else None,
             "identical": ordered.never_differed(index, complain) or None,
         }
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """No more are open than have finished, since an early verdict would waste them."""
-        finished = self.matches + len(self._unlogged) * len(self._lineup)
-        room = max(_FIRST_OPEN, finished) - self._open
+        """Matches that are open at the verdict are wasted, as are those not yet counted."""
+        test, players = self._ordered.test, len(self._lineup)
+        to_go = test.sets_to_go() * players if test.sets else 0
+        window = max(_FIRST_OPEN, min(self.matches, to_go // 2))
+        uncounted = len(self._unlogged) * players
+        room = min(window, _MOST_AHEAD * window - uncounted) - self._open
         block = self._plain_block(min(matches, room), remote) if room > 0 else None
         self._open += block.matches if block else 0
         if block and self._cancels_luck:

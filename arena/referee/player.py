@@ -44,6 +44,10 @@ class Player:
     def is_seated(self) -> bool:
         return len(self.inbox.seats) > 0
 
+    def is_engaged(self) -> bool:
+        """Whether it is seated, or has yet to hear how a match ended."""
+        return self.is_seated() or (self.state == PLAYING and len(self.inbox.ended) > 0)
+
     # The connection
 
     def connect(self, round_trip: float = 0.0) -> None:

@@ -55,4 +55,6 @@ class Probation:
         like = last.table
         match = Match(like.match.rules, like.match.players, Deals("practice", str(self._practices)))
         self._practice = Table(match, [seat.inbox for seat in like.seats], self._bank, [])
+        for place in like.forfeits:  # Its player may be gone.
+            self._practice.forfeit(self._practice.seats[place])
         return self._practice

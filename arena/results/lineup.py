@@ -163,10 +163,14 @@ class FieldComparison(Comparison):
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()
-        return (
+        record = (
             f"wins {self.overall.new:.1%} against the field, to {self.overall.old:.1%}: "
             f"{difference} points, 95% interval {interval}."
         )
+        if self.win_rate_less_luck is None:
+            return record
+        gain = (self.win_rate_less_luck - 1 / self.players) * 100
+        return f"{record} With luck taken out, as for the verdict, that is {gain:+.1f} points."
 
     def _table(self) -> Table:
         rows = [

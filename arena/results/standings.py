@@ -29,7 +29,9 @@ class RatedBot(BotResult):
     retired_for: str | None
 
     def to_dict(self) -> dict[str, Any]:
-        return {"rank": self.rank} | super().to_dict()
+        names = [*super().to_dict()]
+        order = ["rank", *names[: names.index("interval")], "rating", "interval"]
+        return dict.fromkeys(order) | super().to_dict()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,8 +46,8 @@ class Tuning(HostResult):
         parts: list[Line | Table] = [Line(self.summary, "strong"), Line()]
         parts.append(Table(("Parameter", "Lowest", "Highest", "Searched from", "Found"), rows))
         if self.proof and self.proof.matches:
-            fresh = count(self.proof.matches, "match")
-            parts.append(Line(f"\nIn {fresh} on fresh deals, {self.proof.summary}"))
+            fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
+            parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))
         if self.verdict == "better":
             parts.append(Line(f"\nAs flags:\n{self.as_flags()}\n\nIn bot.toml:\n{self.as_toml()}"))
         return parts

@@ -55,6 +55,11 @@ async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]
         check_vacant(folder)
         game, new = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS), specs
     limits = confinement.confine(settings.read_limits(cast(LimitOptions, options)), options, ladder)
+    if ladder and limits.sandbox and _is_playing_unconfined(ladder):
+        raise InputError(
+            f"{folder} is being played outside the sandbox, and new bots would join in. "
+            "Stop that run first, or give --no-sandbox."
+        )
     tried = await try_copies(new, game, limits, watcher)
     refused = [Problem(name, trial.failure) for name, trial in tried.items() if trial.failure]
     if len(refused) == len(specs):
@@ -65,6 +70,10 @@ async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]
     added = _enrol(run, [pair for pair in taken if not pair[1].failure], tokens, watcher.warn)
     _refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
+
+
+def _is_playing_unconfined(ladder: Run) -> bool:
+    return ladder.is_playing() and not Rated.earlier_limits(ladder)[-1].sandbox
 
 
 def _enrol(

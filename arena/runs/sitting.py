@@ -66,7 +66,8 @@ async def play(
             raise ArenaError(f"{error}{_way_on(run)}") from None
         if not (effort.interrupted or schedule.retired) and (sequel := schedule.sequel()):
             more = await _play_sequel(run.folder / SEQUEL, sequel, terms, venue)
-            effort = Effort(effort.rounds, effort.seconds, more.interrupted)
+            rounds = effort.rounds + (more.effort.rounds if more.effort else 0)
+            effort = Effort(rounds, narrator.seconds, more.interrupted)
         result = schedule.conclude(log.index, watcher.warn)
         return dataclasses.replace(result, effort=effort), schedule
 

@@ -54,6 +54,11 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
     tried = replace(tuned, params=tuned.params | lowest)
     declared = await declared_by(tried, game, limits, watcher_of(options))
     ranges = [_range(n, *ends, declared.get(n), tuned.params.get(n)) for n, ends in bounds.items()]
+    if whole := [r.name for r in ranges if type(r.low) is int and r.name not in declared]:
+        watcher_of(options).warn(
+            f"{tuned.name} names no default for {', '.join(whole)}, so only whole numbers are "
+            "tried. For fractions, write the range with a point, as in 0.0:1.0."
+        )
     population = min(_POPULATION, max(_FEWEST_CANDIDATES, sets // (2 * _GENERATIONS)))
     sets_each = max(1, sets // (population * _GENERATIONS))
     generations = sets // (population * sets_each)
@@ -112,7 +117,7 @@ def _read_value(text: str | None) -> Value | None:
 
 
 def _range(name: str, low: Value, high: Value, default: str | None, given: str | None) -> Range:
-    """Its type is its default's. For a bot that has not said, it is that of the range as written."""
+    """Its type is its default's. If the bot has not said, it is the range's as written."""
     usual, start = _read_value(default), _read_value(given or default)
     written = float if float in (type(low), type(high)) else type(low)
     kind = written if usual is None else type(usual)

@@ -9,12 +9,14 @@ import socket
 from collections.abc import Coroutine
 from typing import Any, Protocol
 
+import grpc
+
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError
 from arena.launch.process import BotProcess, Exit
 from arena.launch.processor_wait import ProcessorWait
 from arena.referee.clock import MAX_GIVEN_BACK, TICK
-from arena.referee.faults import CRASH, MAX_REASON, Fault
+from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, Fault
 from arena.referee.player import Player
 from arena.text.reasons import with_output
 from arena.transport.connection import Connection
@@ -59,10 +61,15 @@ class LaunchedLink(Link):
         self._joined = asyncio.Event()
         self._has_played = False
         self._lost_starts = 0
+        self._short_lives = 0
+        """In a row, those that ended before it was asked anything."""
         self._waits: ProcessorWait | None = None
         self._waits_for_id = 0
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
+        if self._joined.is_set():  # It has both a token and a direct line, and may use only one.
+            connection.close("it is connected already", grpc.StatusCode.ABORTED)
+            return
         self.connection = connection
         self._joined.set()
         if connection.ready.defaults:
@@ -149,6 +156,7 @@ class LaunchedLink(Link):
         await connection.closed.wait()
         self._waits = None
         fault = self.player.dismissed_for
+        was_asked = self.player.due_id() + self.player.open_decisions() > 1
         self.player.stop_asking()
         ended = await process.stop(0 if fault else _DYING_SECONDS)
         if ended.lost:
@@ -158,7 +166,11 @@ class LaunchedLink(Link):
         # The SDK exits with 1 when its stream is cut, which says less than the cause.
         cut = ended.status is None or connection.status[1]
         what = connection.why_closed if cut else f"it {ended}"
-        self.player.lose(fault or Fault(CRASH, with_output(what, ended.output)))
+        fault = fault or Fault(CRASH, with_output(what, ended.output))
+        self.player.lose(fault)
+        self._short_lives = 0 if was_asked else self._short_lives + 1
+        if self._short_lives >= FAULTS_TO_RETIRE:  # No table can open, so no fault can be charged.
+            self.player.conduct.retire(f"it keeps ending before its first decision: {fault.reason}")
 
     async def close(self, gently: bool) -> None:
         if self._life:

@@ -195,7 +195,7 @@ class LocalWorker:
         self.advance()
 
     def _needed_links(self) -> set[Link]:
-        seated = {link for link in self._pool.links.values() if link.player.is_seated()}
+        seated = {link for link in self._pool.links.values() if link.player.is_engaged()}
         return seated.union(*(block.all_links() for block in self._blocks.waiting))
 
     def _seat_blocks(self) -> None:

@@ -19,6 +19,7 @@ from uno_sdk.wire.messages import framed
 def play_over(descriptor: int, bot_class: type[Bot]) -> None:
     """Play until the referee says goodbye. Raises RefereeError, or BotError."""
     line = socket.socket(fileno=descriptor)
+    line.settimeout(None)  # The bot may have set a default.
     outbox = DirectOutbox(lambda messages: line.sendall(b"".join(map(framed, messages))))
 
     def messages() -> Iterator[bytes]:

@@ -6,6 +6,7 @@ import contextlib
 import enum
 import inspect
 import json
+import numbers
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -80,12 +81,14 @@ def _read_value(name: str, text: str, kind: Any) -> object:
     with contextlib.suppress(ValueError, TypeError, ArithmeticError):
         if issubclass(kind, enum.Enum):
             return kind.__members__[text] if text in kind.__members__ else kind(value)
-        if issubclass(kind, PurePath | float):
+        if issubclass(kind, PurePath | numbers.Number) and kind not in (bool, int):
             return kind(text)
         whole = type(value) in (int, float) and value == int(value)
         fits = {bool: value in (True, False), int: whole, dict: isinstance(value, dict)}
         if kind in _KINDS and fits.get(kind, isinstance(value, list)):
             return kind(value)
+    if not issubclass(kind, (*_KINDS, enum.Enum, numbers.Number)):
+        return value  # No text can make one, so it is for `setup` to read.
     wanted, _, advice = _KINDS.get(kind, f"a {kind.__name__}").partition(". ")
     raise BotError(f"parameter {name} must be {wanted}, not {text!r}.{advice and f' {advice}.'}")
 

@@ -57,6 +57,10 @@ send(hello=pb.Hello(token=os.environ["ARENA_TOKEN"], protocol_version=1))
 if sin == "future":
     requests.put(FROM_THE_FUTURE)
 send(ready=pb.Ready())
+if sin == "leaves":
+    next(responses)
+    time.sleep(0.1)
+    os._exit(3)
 if sin == "never_reads":
     time.sleep(600)
 innocent = os.path.exists(sys.argv[2]) if sys.argv[2:] else False  # noqa: PTH110

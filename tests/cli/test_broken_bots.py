@@ -198,3 +198,17 @@ def test_a_direct_line_has_the_limits_of_a_grpc_stream(arena, sent, reason):
     bots = [arena.bot("bad.py", choose, "import gc, os, socket, time"), "greedy"]
     assert host(arena, bots, "--matches", 2, "--move-time", "20s")[1] == {"crash": 1}
     assert reason in faults_in(arena.folder / "run")[0]["reason"]
+
+
+def test_a_bot_that_keeps_ending_as_soon_as_it_is_ready_is_retired(arena):
+    never_ready = arena.greedy("slow.py", "import time; time.sleep(600)")
+    ended = arena(
+        "host", raw(arena, "leaves")[0], never_ready, *QUICK, "--start-time", "9m", status=1
+    )
+    assert "keeps ending before its first decision: it exited with status 3" in ended.stderr
+
+
+def test_a_default_timeout_for_sockets_does_no_harm(arena):
+    sleepy = arena.greedy("sleepy.py", "import time; time.sleep(1)")
+    bots = [arena.greedy("bad.py", "import socket; socket.setdefaulttimeout(0.01)"), sleepy]
+    assert host(arena, bots, "--matches", 2, "--move-time", "5s")[1] == {}

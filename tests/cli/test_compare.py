@@ -93,6 +93,12 @@ def test_a_revision_has_its_own_modules_and_data_and_the_working_tree_is_left_al
     printed = sorted(log.read_text() for log in (arena.folder / "run/output").iterdir())
     assert printed == ["first first\n", "working working\n"]
     assert git("diff") + git("diff", "--cached") + git("rev-parse", "HEAD") == before
+    (data,) = (arena.folder / ".cache").rglob("data.txt")
+    data.write_text("what it has learned since")
+    data.with_name("more.txt").touch()
+    arena("host", "git:HEAD~1:bots/my.py", "greedy", *flags[:3])
+    assert (data.read_text(), data.with_name("more.txt").exists()) == ("first", False)
+    assert (arena.folder / "run/run.json").exists()
     for bad, message in (
         ("nope:bots/my.py", "no revision 'nope'"),
         ("HEAD:x.py", "has no x.py"),

@@ -146,6 +146,13 @@ def test_a_folder_that_was_played_confined_stays_so_under_every_command(arena, s
     assert "give --no-sandbox" in arena(*run, status=2, PATH=str(arena.folder)).stderr
 
 
+def test_a_stranger_is_not_added_to_a_ladder_that_is_playing_unconfined(arena, sandbox):
+    arena("ladder", "add", "random", "greedy", "--single-round")
+    arena.start("ladder", "run", "--tables", 2)
+    arena.wait_for_matches("ladder")
+    assert "Stop that run first" in arena.refuses("ladder", "add", "expert", "--sandbox")
+
+
 def test_a_ladder_whose_only_record_of_the_sandbox_is_its_last_sitting_keeps_it(arena, sandbox):
     """As release 0.1 left it."""
     arena("ladder", "add", arena.greedy("my.py", "import os; print(os.getcwd())"), "greedy")

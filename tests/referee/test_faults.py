@@ -183,6 +183,20 @@ def test_a_bot_that_may_return_at_will_forfeits_them(room):
     assert not any(table.called_off for table in r.tables)
 
 
+def test_a_practice_match_does_not_wait_for_a_player_that_has_gone(room):
+    r = room(tables=12, seats=3, may_return=True)
+    r.ask()
+    r.answer(*[0] * 12)
+    gone = r.others.pop()
+    gone.conduct.retire("it left")
+    r.referee.take_finished()
+    r.referee.remove(gone)
+    for _ in range(20):
+        r.opponents_reply()
+        rubbish(r, len(r.ask()))
+    assert r.bot.conduct.retired_for is not None
+
+
 def test_a_bot_that_turns_slow_is_not_waited_for_through_a_whole_batch(room):
     r = room(tables=200)
     r.ask()

@@ -41,6 +41,15 @@ def test_compare_counts_sets_in_planned_order_and_logs_none_after_its_verdict(be
     assert len(logged) < 50 and compare.leftovers() == []
 
 
+def test_compare_does_not_run_far_ahead_of_one_long_match(bench):
+    compare = bench.begin("compare", "a b", test=manifest.Test(0, 10))
+    compare.next_block(2, False)
+    while block := compare.next_block(100, False):
+        for played in bench.play(block):
+            compare.accept(played)
+    assert len(compare.leftovers()) < 500
+
+
 def test_a_tournament_plays_around_an_entrant_until_it_calls(bench):
     cup = bench.begin("tournament", "far a b c", matches=48)
     assert [order.bot.name for order in cup.take_orders()] == ["far"]

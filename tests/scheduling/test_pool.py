@@ -7,6 +7,7 @@ from arena.runs.settings import read_game
 from arena.store.manifest import Limits
 from arena.transport.connection import Connection
 from arena.transport.tokens import TokenBook
+from arena.worker.launched import LaunchedLink
 from arena.worker.links import Link
 from arena.worker.messages import Block, Expect, Presence, Setup
 from arena.worker.open_blocks import OpenBlock, OpenBlocks
@@ -135,3 +136,12 @@ def test_when_memory_runs_short_a_large_pool_stops_growing(bench, monkeypatch):
     monkeypatch.setattr("arena.worker.pool.is_short_of_memory", lambda: True)
     owner.seat("c d")
     assert len(owner.pool.links) == 39
+
+
+def test_a_launched_bot_keeps_its_first_connection(bench):
+    owner = Owner(bench)
+    link = LaunchedLink(owner, bench.bot("a"), None, 0, set())
+    first, second = Connection(None, link), Connection(None, link)
+    link.on_ready(first, 0.0)
+    link.on_ready(second, 0.0)
+    assert (link.connection, first.closed.is_set(), second.closed.is_set()) == (first, False, True)

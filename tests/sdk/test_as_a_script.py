@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 import venv
+from decimal import Decimal
 
 import pytest
 from driver import NO_FAULTS, read_log
@@ -158,6 +159,14 @@ def test_or_it_is_refused(setting):
     name, text = setting.split("=")
     with pytest.raises(BotError, match=f"parameter {name} must be .*, not '{re.escape(text)}'"):
         read_params(Typed, {name: text})
+
+
+def test_a_default_of_any_other_type_can_still_be_set():
+    class Odd(Bot):
+        def setup(self, depth=object(), rate=Decimal(1)):  # noqa: B008
+            pass
+
+    assert read_params(Odd, {"depth": "3", "rate": "0.1"}) == {"depth": 3, "rate": Decimal("0.1")}
 
 
 def with_own_python(arena):
