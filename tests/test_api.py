@@ -83,6 +83,23 @@ def test_under_a_running_loop_results_show_as_tables_and_names_stay_text(arena):
     assert checks.ok and '<td style="text-align:left">fine</td>' in checks._repr_html_()
 
 
+def test_tune_and_review(arena):
+    body = """
+        def setup(self, idle=True): self.idle = idle
+        def choose(self, view): return view.legal_actions[-1] if self.idle else super().choose(view)
+        """
+    game = {"rule": {"max_turns": 60}, **QUICK}
+    tuned = api.tune(
+        arena.greedy("my.py", body=body), range={"idle": (False, True)}, matches=240, **game
+    )
+    assert (tuned.params, tuned.verdict) == ({"idle": False}, "better")
+    assert ("win nearly always" in str(tuned)) == (tuned.last_win_rate > 0.9)
+    found = api.review(tuned.proof.run, bot="my (before)")
+    assert found.to_dict() == arena.json("review", tuned.proof.run, "--bot", "my (before)")
+    assert found.bots[0].habits[0].choice.chose == "draw"
+    assert [seat.seat for seat in api.review(tuned.run, 1).bots] == [0, 1]
+
+
 def test_a_ladder_with_a_remote_bot(arena):
     ladder = api.Ladder("league")
     token = ladder.add(["greedy", "remote:far"], **QUICK).bots[1].token

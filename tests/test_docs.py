@@ -12,7 +12,8 @@ from driver import ROOT
 from arena.cli.main import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PLAYING = ("arena host", "arena compare", "arena tournament", "arena ladder run")
+MATCHES = {f"arena {name}": 1 for name in ("host", "compare", "tournament", "ladder run")}
+MATCHES["arena tune"] = 48
 
 
 def blocks(page):
@@ -26,7 +27,7 @@ def commands(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_and_code_run(arena, page):
-    """Commands that play are cut to one match. Those that wait for others are only parsed."""
+    """Commands that play are cut short. Those that wait for others are only parsed."""
     for name in ("ann", "bob"):
         arena.bot(f"submissions/{name}.py")
     for language, text in blocks(page):
@@ -41,7 +42,8 @@ def test_a_pages_commands_and_code_run(arena, page):
             if "--sandbox" in words and not shutil.which("bwrap"):
                 words.remove("--sandbox")
             if language == "sh" and words[0] != "web":
-                printed = arena(*words, *["--matches", 1] * line.startswith(PLAYING)).stdout
+                cut = [f"--matches={n}" for start, n in MATCHES.items() if line.startswith(start)]
+                printed = arena(*words, *cut).stdout
                 if target:
                     arena.write(target, printed)
 

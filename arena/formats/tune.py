@@ -122,6 +122,7 @@ class Tune(Host):
             ranges=generations.plan.ranges,
             params=generations.best(),
             generations=generations.generation,
+            last_win_rate=generations.win_rate,
             proof=proof,
         )
 

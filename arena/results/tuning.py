@@ -14,6 +14,8 @@ from arena.stats.sequential import Verdict
 from arena.store.manifest import Range
 from arena.text.units import count
 
+_TOO_EASY = 0.9
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(HostResult):
@@ -22,6 +24,8 @@ class Tuning(HostResult):
     ranges: list[Range]
     params: dict[str, bool | int | float]
     generations: int
+    last_win_rate: float | None
+    """Of the last generation's candidates."""
     proof: Comparison | None
     """Of `params` against the starting values, on fresh deals."""
 
@@ -48,6 +52,11 @@ class Tuning(HostResult):
         if self.proof and self.proof.matches:
             fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
             parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))
+        if (self.last_win_rate or 0) > _TOO_EASY:
+            advice = "Tune again from these values, or --against a stronger bot."
+            parts.append(
+                Line(f"\nIt came to win nearly always, which hides further gains. {advice}")
+            )
         if self.verdict == "better":
             parts.append(Line(f"\nAs flags:\n{self.as_flags()}\n\nIn bot.toml:\n{self.as_toml()}"))
         return parts

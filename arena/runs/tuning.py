@@ -24,7 +24,8 @@ from arena.store.manifest import Range, Search
 from arena.store.run import check_vacant, new_run
 
 DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
-_POPULATION, _FEWEST_CANDIDATES, _GENERATIONS = 20, 6, 20
+_POPULATION, _FEWEST_CANDIDATES, _GENERATIONS = 40, 6, 10
+"""With scores this noisy, a few large generations get further than many small ones."""
 _MAX_RANGES = 100
 _LARGEST = 10**15
 Value = bool | int | float

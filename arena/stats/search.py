@@ -7,16 +7,22 @@ from collections.abc import Sequence
 import numpy as np
 from cmaes import CMA
 
-_FIRST_SPREAD = 0.3
-_AVERAGED = 4
+_FIRST_SPREAD = 0.35
+_AVERAGED_SHARE = 0.2
 """The centre wanders with the noise, so the answer is its mean over the last generations."""
 
 
 class BoxSearch:
     def __init__(self, start: Sequence[float], population: int, seed: int) -> None:
         bounds = np.array([[0.0, 1.0]] * len(start))
+        # A candidate outside the box is clipped, not drawn again: the best is often at a side.
         self._optimiser = CMA(
-            np.array(start), _FIRST_SPREAD, bounds, seed=seed, population_size=population
+            np.array(start),
+            _FIRST_SPREAD,
+            bounds,
+            n_max_resampling=0,
+            seed=seed,
+            population_size=population,
         )
         self._centres = [np.array(start)]
         self.candidates = self._ask()
@@ -31,7 +37,7 @@ class BoxSearch:
         self.candidates = self._ask()
 
     def best(self) -> list[float]:
-        recent = self._centres[-min(_AVERAGED, max(1, len(self._centres) // 3)) :]
+        recent = self._centres[-max(1, int(_AVERAGED_SHARE * len(self._centres))) :]
         return [float(x) for x in np.clip(np.mean(recent, axis=0), 0, 1)]
 
     def _ask(self) -> list[list[float]]:

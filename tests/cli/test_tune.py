@@ -28,7 +28,16 @@ def badly_set(arena):
 
 def test_three_kinds_of_parameter_are_found_proven_and_printed_for_use(arena):
     printed = arena(
-        "tune", badly_set(arena), *RANGES, *GAME, "--matches", 1600, "--out", "run"
+        "tune",
+        badly_set(arena),
+        *RANGES,
+        *GAME,
+        "--against",
+        "greedy",
+        "--matches",
+        2400,
+        "--out",
+        "run",
     ).stdout
     assert printed.startswith("The tuned values are better")
     flags = shlex.split(printed.split("As flags:\n")[1].splitlines()[0])
@@ -40,7 +49,7 @@ def test_three_kinds_of_parameter_are_found_proven_and_printed_for_use(arena):
     log = read_log(arena.folder / "run")
     assert len((arena.folder / "run/output/my.log").read_text().split()) == 2
     assert len({str(match["params"]) for match in log}) > 200
-    assert len({match["deal"] for match in log}) == len(log) // 40
+    assert len({match["deal"] for match in log}) == len(log) // 80
     proof = read_log(arena.folder / "run/proof")
     assert proof[0]["rounds"][0][:3] != log[0]["rounds"][0][:3]
     arena("verify", "run")
