@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
@@ -25,7 +24,7 @@ from arena.runs.options import AddOptions, LadderOptions, Place
 from arena.runs.reviewing import review
 from arena.runs.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
-from arena.store.index import Index, read_index
+from arena.store.index import read_index
 from arena.store.reader import records
 from uno_engine import Rules
 from uno_engine.spelling import unknown
@@ -87,12 +86,12 @@ class OpenedRun(Shown):
         return self._run.manifest.game.engine_rules()
 
     def result(self) -> Result:
-        with self._index() as index:
+        with read_index(self._run, _warn) as index:
             return format_of(self._run).result(index, _warn)
 
     def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
         """Those that bots were asked, in the order of the log. Forced ones are left out."""
-        with self._index() as index:
+        with read_index(self._run, _warn) as index:
             names = {*index.tally().bots, *format_of(self._run).bots(self._run)}
             if bot is not None and bot not in names:
                 raise InputError(unknown("bot", bot, sorted(names)))
@@ -103,12 +102,6 @@ class OpenedRun(Shown):
 
     def document(self) -> list[Line | Table]:
         return self.result().document()
-
-    @contextlib.contextmanager
-    def _index(self) -> Iterator[Index]:
-        index = read_index(self._run, _warn)
-        with contextlib.closing(index.db):
-            yield index
 
     def __repr__(self) -> str:
         return f"open_run({str(self.folder)!r})"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.analysis.replaying import Replay, Step
@@ -38,11 +37,6 @@ def situations(match: Match) -> tuple[str, str]:
     sizes = [hand.size for hand in match.state.hands]
     own = sizes.pop(match.seat)
     return SITUATIONS[min(sizes) > 2], SITUATIONS[2 + (own > 3) + (own > 7)]
-
-
-def own_choices(replay: Replay) -> Iterator[Step]:
-    """The steps that bots were asked, and answered themselves."""
-    return (step for step in replay.steps() if step.thinking_us is not None and not step.fault)
 
 
 @dataclass(frozen=True)

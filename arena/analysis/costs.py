@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from arena.analysis.choices import SITUATIONS, Moment, Verdict, kind_of, own_choices, situations
+from arena.analysis.choices import SITUATIONS, Moment, Verdict, kind_of, situations
 from arena.analysis.replaying import Replay, Step
 from arena.store.records import Record
 from uno_engine.appraisal import Worth, advantage, calls_uno
@@ -151,7 +151,7 @@ def add_match(record: Record, seed: str, costs: dict[str, Costs]) -> None:
     for name in (name for name in record.bots if name in costs):
         costs[name].matches[record.set] += 1
         costs[name].rounds += len(record.rounds)
-    for step in own_choices(replay):
+    for step in (step for step in replay.steps() if step.is_own_choice):
         acted, own = step.acted, costs.get(record.bots[step.acted.seat])
         reference = heuristic_action(match.state)
         if own is None or (acted.action is reference and calls_uno(match.state, acted)):

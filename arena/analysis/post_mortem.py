@@ -59,8 +59,7 @@ def post_mortem(
             chances.append(Chance(len(match.rounds), step.number, round(now, 4)))
         played[is_own] += advantage(match, step.acted, worth, _ADVANTAGE_SAMPLES)
         # Samples deal a bluff as often as any hand, so they cannot judge a challenge.
-        chosen = step.thinking_us is not None and not step.fault
-        if is_own and chosen and "challenge" not in match.legal_actions:
+        if is_own and step.is_own_choice and "challenge" not in match.legal_actions:
             moment = Moment.at(replay, step)
             others = [(a, True) for a in match.legal_actions if (a, True) != moment.chosen]
             suspects.append((moment.best_of(others, _ROUGH_SAMPLES), moment))

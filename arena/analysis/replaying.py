@@ -28,6 +28,11 @@ class Step:
     """None if the referee made it without asking."""
     fault: LoggedFault | None
 
+    @property
+    def is_own_choice(self) -> bool:
+        """Whether the bot was asked, and the answer is its own."""
+        return self.thinking_us is not None and not self.fault
+
 
 class Replay:
     """While a step is being looked at, `match` stands at that decision."""

@@ -41,28 +41,25 @@ def files_of(bot: BotSpec) -> list[Path]:
     return [] if bot.remote else [bot.path]
 
 
-def hashes_of(bot: BotSpec) -> dict[str, str]:
-    """By each file's name within the bot's folder, a hash of what it holds now."""
-    hashes = {}
+def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
+    """Each file's name within the bot's folder, with a hash of what it holds now."""
     for file in files_of(bot):
         try:
             with file.open("rb") as content:
-                name = os.path.relpath(file, bot.folder)
-                hashes[name] = hashlib.file_digest(content, "sha256").hexdigest()
+                hashed = hashlib.file_digest(content, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"cannot read {file}: {error.strerror}.") from None
-    return hashes
+        yield os.path.relpath(file, bot.folder), hashed
 
 
 def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
     """The bot with a hash of its code and parameters as they are now."""
     digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
-    hashes = hashes_of(bot)
-    for name in (os.path.relpath(file, bot.folder) for file in files_of(bot)):
-        if name not in leaving_out and name in hashes:
+    for name, hashed in hashes_of(bot):
+        if name not in leaving_out:
             # The main file's name is left out, so that a renamed copy is known as the same code.
             label = "" if bot.kind != "folder" and name == bot.file else name
-            digest.update(os.fsencode(label) + bytes.fromhex(hashes[name]))
+            digest.update(os.fsencode(label) + bytes.fromhex(hashed))
     return replace(bot, digest="" if bot.remote else digest.hexdigest())
 
 

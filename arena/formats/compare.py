@@ -18,7 +18,7 @@ from arena.stats.spans import SHARES
 from arena.store.index import Index
 from arena.store.reader import Complain
 from arena.store.records import PlayedSet
-from arena.store.tally import outcome_of
+from arena.store.tally import outcome_of_set
 from arena.worker.messages import Block
 
 _GAUGE = 17
@@ -41,8 +41,7 @@ class Compare(Host):
         self._ordered = self._test_class.of_log(means.index)
         self._unlogged: dict[int, PlayedSet] = {}
         self._open = 0
-        self._cancels_luck = self._ordered.cancels_luck
-        self._may_suggest = not self._cancels_luck
+        self._may_suggest = not self._ordered.cancels_luck
         self._rounds = self._thinking_us = 0
         self._suggest = means.suggest
         self.done = self._ordered.test.verdict != "undecided"
@@ -97,7 +96,7 @@ class Compare(Host):
         room = min(window, _MOST_AHEAD * window - uncounted) - self._open
         block = self._plain_block(min(matches, room), remote) if room > 0 else None
         self._open += block.matches if block else 0
-        if block and self._cancels_luck:
+        if block and self._ordered.cancels_luck:
             return replace(block, luck_of=block.lineup[0].name)
         return block
 
@@ -106,10 +105,9 @@ class Compare(Host):
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         self._open -= len(played.matches)
-        winners = [[match.bots[seat] for seat in match.winners] for match in played.matches]
         counted = self._ordered.sets
         luck = sum(match.luck or 0.0 for match in played.matches)
-        self._ordered.add(played.number, outcome_of(played.matches[0].bots, winners), luck)
+        self._ordered.add(played.number, outcome_of_set(played.matches), luck)
         self._note_thinking(played)
         self._unlogged[played.number] = played
         self.matches = self._ordered.matches

@@ -12,6 +12,7 @@ from arena.stats.likelihood import Scores, mean
 from arena.stats.spans import Span
 from arena.store.index import Index
 from arena.store.reader import Complain
+from arena.store.tally import share_of
 from arena.worker.messages import Block
 
 _DIFFERENCES = Span(-1.0, 1.0)
@@ -54,8 +55,8 @@ class Gauntlet(Compare):
         names = [bot.name for bot in index.run.manifest.bots]
         shares: dict[int, float] = {}
         pairs: dict[str, Counter[tuple[float, float]]] = {name: Counter() for name in names[2:]}
-        for number, (bots, wins, size) in index.outcomes():
-            shares[number] = wins[bots.index(names[(number - 1) % 2])] / size
+        for number, outcome in index.outcomes():
+            shares[number] = share_of(outcome, names[(number - 1) % 2])
             if number % 2 == 0 and number - 1 in shares:
                 opponent = names[2 + _deal_of(number) % len(pairs)]
                 pairs[opponent][shares.pop(number - 1), shares.pop(number)] += 1

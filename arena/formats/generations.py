@@ -10,7 +10,7 @@ from typing import Self
 from arena.stats.search import BoxSearch
 from arena.store.index import Index
 from arena.store.manifest import Manifest, Range
-from arena.store.tally import Outcome
+from arena.store.tally import Outcome, share_of
 
 Values = dict[str, bool | int | float]
 
@@ -63,8 +63,7 @@ class Generations:
         return self._values(self._search.best())
 
     def add(self, number: int, outcome: Outcome) -> None:
-        names, wins, size = outcome
-        self._shares[number] = wins[names.index(self._name)] / size
+        self._shares[number] = share_of(outcome, self._name)
         while len(self._shares) >= self._size and all(n in self._shares for n in self._numbers()):
             shares, each = [self._shares.pop(n) for n in self._numbers()], self.plan.sets_each
             self._search.tell(

@@ -9,7 +9,7 @@ from arena.stats.spans import LESS_LUCK, SHARES, Span, less_luck
 from arena.store.index import Index
 from arena.store.manifest import Manifest
 from arena.store.reader import Complain, records
-from arena.store.tally import Outcome
+from arena.store.tally import Outcome, share_of
 
 
 class OrderedTest:
@@ -74,8 +74,8 @@ class OrderedTest:
         return shares[0]
 
     def _share(self, name: str, outcome: Outcome, luck: float) -> float:
-        names, wins, size = outcome
-        share = wins[names.index(name)] / size
+        _, _, size = outcome
+        share = share_of(outcome, name)
         return less_luck(share, round(luck, 4) / size, self._even) if self.cancels_luck else share
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 from collections import deque
@@ -26,7 +25,7 @@ from arena.store.manifest import Manifest, Test
 from arena.store.reader import Complain
 from arena.store.records import PlayedSet
 from arena.store.run import MANIFEST, open_run
-from arena.store.tally import outcome_of
+from arena.store.tally import outcome_of_set
 from arena.worker.messages import Block
 
 _LEAST_GAIN_IN_A_ROUND, _LEAST_GAIN_IN_A_MATCH = 10.0, 30.0
@@ -72,8 +71,7 @@ class Tune(Host):
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         before = self._generations.generation
-        winners = [[match.bots[seat] for seat in match.winners] for match in played.matches]
-        self._generations.add(played.number, outcome_of(played.matches[0].bots, winners))
+        self._generations.add(played.number, outcome_of_set(played.matches))
         if self._generations.generation != before:
             self._ready.extend(self._blocks())
         return super().accept(played)
@@ -113,8 +111,7 @@ class Tune(Host):
         generations, proof = Generations.of_log(index), None
         figures = cls._figures(index, anytime_interval)
         if (index.run.folder / SEQUEL / MANIFEST).exists():
-            proving = read_index(open_run(index.run.folder / SEQUEL), complain)
-            with contextlib.closing(proving.db):
+            with read_index(open_run(index.run.folder / SEQUEL), complain) as proving:
                 proof = cast(Comparison, format_of(proving.run).result(proving, complain))
             figures["retired"] = proof.retired
         return Tuning(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
@@ -79,8 +78,7 @@ def _is_playing_unconfined(ladder: Run) -> bool:
 def _enrol(
     run: Run, bots: list[tuple[BotSpec, Tried]], tokens: dict[str, str], complain: Complain
 ) -> list[Added]:
-    index = read_index(run, complain)
-    with contextlib.closing(index.db):
+    with read_index(run, complain) as index:
         in_the_log = set(index.tally().bots)
     added = []
     with open_roster(run, writing=True) as roster:
@@ -130,8 +128,7 @@ async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
 def standings(
     folder: Path, complain: Complain, anchor: str | None = None, head_to_head: bool = False
 ) -> Standings:
-    index = read_index(open_ladder(folder), complain)
-    with contextlib.closing(index.db):
+    with read_index(open_ladder(folder), complain) as index:
         result = Rated.result(index, complain, anchor)
         if head_to_head or len(result.bots) <= _FEW_BOTS:
             return dataclasses.replace(result, head_to_head=index.tally().head_to_head())

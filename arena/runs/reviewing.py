@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 from pathlib import Path
 from typing import overload
@@ -51,8 +50,7 @@ def review(
     """Where each bot loses win rate, or how one match went. `seed` picks a long log's sample."""
     opened, watcher = open_run(Path(run)), watcher or Watcher()
     arguments = {name: b.argument for name, b in format_of(opened).bots(opened).items() if b.file}
-    index = read_index(opened, watcher.warn)
-    with contextlib.closing(index.db):
+    with read_index(opened, watcher.warn) as index:
         if match is not None:
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
         budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS

@@ -35,7 +35,7 @@ class CodeRecord:
         known = self._read().get(bot.name)
         if known is None:
             return self._changed_by_date(bot)
-        now = {_text(name): hashed for name, hashed in hashes_of(bot).items()}
+        now = _hashes(bot)
         new = [name for name in now if is_program(Path(bot.folder, name))]
         names = dict.fromkeys([*known.hashes, *new])
         return [n for n in names if n not in known.written and now.get(n) != known.hashes.get(n)]
@@ -45,10 +45,8 @@ class CodeRecord:
         return known.written if known else []
 
     def note(self, bot: BotSpec, written: list[str]) -> None:
-        hashes = {_text(name): hashed for name, hashed in hashes_of(bot).items()}
-        self._run.write_note(
-            _FILE, self._read() | {bot.name: _Files(hashes, [*map(_text, written)])}
-        )
+        files = _Files(_hashes(bot), [*map(_text, written)])
+        self._run.write_note(_FILE, self._read() | {bot.name: files})
 
     def watch(self, bot: BotSpec) -> None:
         """Call it before the bot plays, once it is known not to have changed."""
@@ -84,6 +82,10 @@ class CodeRecord:
         if output and with_digest(bot, leaving_out=output).digest == bot.digest:
             return []
         return list(newer) or [bot.file or "one of its files"]
+
+
+def _hashes(bot: BotSpec) -> dict[str, str]:
+    return {_text(name): hashed for name, hashed in hashes_of(bot)}
 
 
 def _text(name: str) -> str:

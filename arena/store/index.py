@@ -11,6 +11,7 @@ import itertools
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import msgspec
 
@@ -85,6 +86,12 @@ class Index:
     def __init__(self, run: Run, db: sqlite3.Connection) -> None:
         self.run = run
         self.db = db
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
 
     @property
     def log_end(self) -> int:

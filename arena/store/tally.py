@@ -57,15 +57,15 @@ class Tally:
             for fault in match.faults:
                 totals = self.bots[match.bots[fault.seat]]
                 setattr(totals, fault.kind, getattr(totals, fault.kind) + 1)
-        winners = [[match.bots[seat] for seat in match.winners] for match in matches]
-        self.outcomes[outcome_of(matches[0].bots, winners)] += 1
+        self.outcomes[outcome_of_set(matches)] += 1
 
     def set_scores(self, name: str) -> dict[float, float]:
         """A bot's share of each set that it played, with how many whole sets gave that share."""
         scores: defaultdict[float, float] = defaultdict(float)
-        for (names, wins, size), count in self.outcomes.items():
+        for outcome, count in self.outcomes.items():
+            names, _, size = outcome
             if name in names:
-                scores[round(wins[names.index(name)] / size, 9)] += count * size / len(names)
+                scores[round(share_of(outcome, name), 9)] += count * size / len(names)
         return scores
 
     def head_to_head(self) -> HeadToHead:
@@ -87,3 +87,14 @@ def outcome_of(bots: list[str], winners: list[list[str]]) -> Outcome:
             wins[name] = wins.get(name, 0.0) + 1 / len(names)
     ordered = tuple(sorted(bots))
     return ordered, tuple([round(wins[n] / bots.count(n), 12) for n in ordered]), len(winners)
+
+
+def outcome_of_set(matches: Sequence[Summary | Record]) -> Outcome:
+    winners = [[match.bots[seat] for seat in match.winners] for match in matches]
+    return outcome_of(matches[0].bots, winners)
+
+
+def share_of(outcome: Outcome, name: str) -> float:
+    """The part of the set that this bot won."""
+    names, wins, size = outcome
+    return wins[names.index(name)] / size

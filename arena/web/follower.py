@@ -122,8 +122,7 @@ class Follower:
                 self._analysis.add(record)
 
     def _extend_history(self) -> None:
-        index = read_index(self.run, self._note)
-        with contextlib.closing(index.db):
+        with read_index(self.run, self._note) as index:
             tally = index.tally()
             if self._history["matches"][-1:] == [tally.matches] or not tally.matches:
                 return
