@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness import arena, run_parts
 
+from sample_bots.expert import TWO_PLAYERS
+
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
 BAD_START = {
@@ -37,7 +39,7 @@ def review() -> None:
 
 
 def tune() -> None:
-    """Six of expert's weights, set badly, and tuned against greedy with the default budget"""
+    """Six of expert's weights, set badly, and tuned against greedy in up to 20,000 rounds"""
     game = ("--single-round", "--json")
 
     def win_rate(params: dict[str, int]) -> str:
@@ -50,7 +52,8 @@ def tune() -> None:
     print(f"  as shipped: {win_rate({})}; badly set: {win_rate(BAD_START)}")
     flags = [f"--range={key}=-10.0:10.0" for key in BAD_START]
     flags += [f"--param=expert.{key}={value}" for key, value in BAD_START.items()]
-    for seed in range(2):
+    flags += ["--matches=16000"]
+    for seed in range(3):
         run = arena("tune", "expert", *flags, "--against", "greedy", *game, "--seed", seed)
         found = run.json
         rate = win_rate(found["params"])
@@ -58,5 +61,17 @@ def tune() -> None:
         print(f"  {found['verdict']}, in {rounds:,} rounds and {run.seconds:.0f} s: {rate}")
 
 
+def tune_matches() -> None:
+    """Eight of expert's weights, tuned from its defaults for matches to 500 against itself"""
+    ranges = {"points": "0:12", "colored": "2:10", "bridge": "-5:1", "action": "-4:3"}
+    ranges |= {"wild": "-4:4", "wild_four": "-4:4", "others_per_wild": "-2:0", "zero": "-2:3"}
+    flags = [f"--range={key}={ends.replace(':', '.0:')}.0" for key, ends in ranges.items()]
+    flags += [f"--param=expert.{key}={TWO_PLAYERS[key]}" for key in ranges]
+    run = arena("tune", "expert", *flags, "--matches", 4000, "--seed", 1, "--json")
+    proof = run.json["proof"]
+    print(f"  {run.json['verdict']}, in {run.seconds:.0f} s: {run.json['params']}")
+    print(f"  on fresh deals: {proof['bots'][0]['win_rate']:.1%} of {proof['matches']:,} matches")
+
+
 if __name__ == "__main__":
-    run_parts(review, tune)
+    run_parts(review, tune, tune_matches)

@@ -79,7 +79,7 @@ def report_gain(label: str, new: str, old: str, matches: int, *flags: object) ->
     )
     mean = statistics.mean(cancelled)
     needed = [
-        2 * statistics.mean(decide(resampled(pool, rng, mean), span, 10).sets for _ in range(60))
+        2 * statistics.mean(decide(resampled(pool, rng, mean), span, 10).sets for _ in range(400))
         for pool, span in ((plain, SHARES), (cancelled, LESS_LUCK))
     ]
     print(
@@ -95,8 +95,8 @@ def _ratio(plain: list[float], cancelled: list[float]) -> float:
 
 def expert() -> None:
     """expert against greedy"""
-    report_gain("single rounds", "expert", "greedy", 4000, "--single-round")
-    report_gain("matches to 500", "expert", "greedy", 400)
+    report_gain("single rounds", "expert", "greedy", 12_000, "--single-round")
+    report_gain("matches to 500", "expert", "greedy", 2400)
 
 
 def search() -> None:

@@ -16,7 +16,7 @@ from scipy.special import stdtrit
 from arena.analysis.choices import SITUATIONS, Moment, Verdict, kind_of, situations
 from arena.analysis.replaying import Replay, Step
 from arena.store.records import Record
-from uno_engine.appraisal import Worth, advantage, calls_uno
+from uno_engine.appraisal import SAMPLES, Worth, advantage, calls_uno
 from uno_engine.policies import heuristic_action
 
 _FALSE_ALARMS = 0.025
@@ -26,6 +26,8 @@ _LEAST_TIMES = 10
 _CANDIDATES, _ROUGH_SAMPLES = 48, 48
 _CONFIRMED, _CAREFUL_SAMPLES = 4, 600
 _EXAMPLES = 2
+_USUAL_ROUND, _FEWEST_SAMPLES = 80, 3
+"""A round with more decisions than usual gets fewer play-outs for each, which biases nothing."""
 ALWAYS = ""
 
 
@@ -148,6 +150,8 @@ def add_match(record: Record, seed: str, costs: dict[str, Costs]) -> None:
     """To the costs of those of its bots that are in `costs`."""
     replay = Replay(record, seed)
     match = replay.match
+    length = max(len(record.thinking_us) / len(record.rounds), _USUAL_ROUND)
+    samples = max(round(SAMPLES * (_USUAL_ROUND / length) ** 1.5), _FEWEST_SAMPLES)
     for name in (name for name in record.bots if name in costs):
         costs[name].matches[record.set] += 1
         costs[name].rounds += len(record.rounds)
@@ -163,4 +167,4 @@ def add_match(record: Record, seed: str, costs: dict[str, Costs]) -> None:
             kind_of(acted.action), kind_of(acted.action if detail else reference), detail
         )
         worth = Worth(match.rules, match.scores, acted.seat)
-        own.note(choice, replay, step, -advantage(match, acted, worth))
+        own.note(choice, replay, step, -advantage(match, acted, worth, samples))

@@ -46,3 +46,8 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
         if self.command:
             return list(self.command)
         return [self.python or sys.executable, *SDK_ARGUMENTS, self.file]
+
+
+def runs_our_sdk(command: list[str]) -> bool:
+    """Whether it only plays a file in the arena's own Python, so that a fork could do the same."""
+    return command[:-1] == [sys.executable, *SDK_ARGUMENTS]

@@ -89,9 +89,11 @@ class Tournament(Rated):
         return standings
 
     def _meetings(self, logged: LoggedSets) -> Iterator[Meeting]:
-        """In an order that seldom has to start a process."""
+        """In an order that seldom starts a process, and starts each while the others play."""
         length = len(self._cycle)
-        order = sorted(range(length), key=lambda i: [bot // self._group for bot in self._cycle[i]])
+        last_first = [lineup[::-1] for lineup in self._cycle]
+        keys = [([bot // self._group for bot in lineup], lineup) for lineup in last_first]
+        order = sorted(range(length), key=keys.__getitem__)
         for start in range(0, self._sets, self._pass * length):
             end = min(start + self._pass * length, self._sets)
             for place in order:

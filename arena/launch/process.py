@@ -13,7 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.bots.spec import SDK_ARGUMENTS
+from arena.bots.spec import runs_our_sdk
 from arena.launch import fork_server
 from arena.launch.environment import bot_environment
 
@@ -98,8 +98,7 @@ class Launcher:
 
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         """The bot is handed `line`, if there is one."""
-        in_our_python = launch.command[:-1] == [sys.executable, *SDK_ARGUMENTS]
-        forkable = in_our_python and sys.platform == "linux"  # macOS's libraries forbid it.
+        forkable = runs_our_sdk(launch.command) and sys.platform == "linux"  # macOS forbids it.
         ours, theirs = socket.socketpair()
         with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
             kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE

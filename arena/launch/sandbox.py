@@ -14,7 +14,7 @@ import sample_bots
 import uno_engine
 import uno_sdk
 from arena.bots.snapshot import files_of, take_snapshot
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, runs_our_sdk
 from arena.errors import InputError
 from arena.launch import sandbox_init
 from arena.launch.environment import bot_environment, thread_limits
@@ -66,8 +66,7 @@ class Sandbox:
             *home,
             *self._names(user),
             *("--ro-bind-try", str(self.socket), _SOCKET),
-            *_init(user, core, self._memory, _SOCKET if bot.command else ""),
-            *command,
+            *_init(user, core, self._memory, _SOCKET if bot.command else "", command),
         ]
         environment = {
             **thread_limits(os.environ),
@@ -116,10 +115,9 @@ def check_sandbox() -> None:
     if shutil.which("bwrap") is None:
         raise InputError(f"--sandbox needs bubblewrap, and bwrap was not found. {_HOW_TO_GET}")
     core = available_cores()[0]
-    probe = [*_confinement(_python_folders(), [], None), *_init(_FIRST_USER, core, 1 << 30, "")]
-    tried = subprocess.run(
-        [*probe, sys.executable, "-S", "-c", ""], capture_output=True, text=True, check=False
-    )
+    init = _init(_FIRST_USER, core, 1 << 30, "", [sys.executable, "-S", "-c", ""])
+    probe = [*_confinement(_python_folders(), [], None), *init]
+    tried = subprocess.run(probe, capture_output=True, text=True, check=False)
     if tried.returncode:
         raise InputError(
             f"--sandbox cannot start bubblewrap here: {tried.stderr.strip()}\n"
@@ -159,9 +157,13 @@ def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> l
     return arguments
 
 
-def _init(user: int, core: int, memory: int, relay: str) -> list[str]:
+def _init(user: int, core: int, memory: int, relay: str, command: list[str]) -> list[str]:
+    flags = ["-I", "-S"]
+    if runs_our_sdk(command):
+        flags, command = ["-P"], [sandbox_init.IN_THIS_PYTHON, command[-1]]
     read_only = ["--remount-ro", "/dev", "--remount-ro", "/"]
-    return [*read_only, sys.executable, "-I", "-S", _INIT, *map(str, (user, core, memory)), relay]
+    limits = map(str, (user, core, memory))
+    return [*read_only, sys.executable, *flags, _INIT, *limits, relay, *command]
 
 
 def _show(path: Path) -> list[str]:

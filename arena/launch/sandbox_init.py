@@ -5,8 +5,11 @@
 If RELAY names the referee's socket, the program gets a loopback port that leads to it: some gRPC
 libraries cannot dial a unix socket.
 
+With `--sdk` for PROGRAM, the one argument is a Python bot's file, which plays in a fork of this
+process. A second start of Python would take a third as long again.
+
 As process 1 it cannot be signalled from inside, and when it exits the whole sandbox dies.
-It is a script, run without site-packages, so it imports nothing of ours.
+It is a script, which may be run without site-packages, so it imports nothing of the arena's.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import errno
+import gc
 import os
 import resource
 import signal
@@ -21,6 +25,7 @@ import struct
 import sys
 from collections.abc import Callable
 
+IN_THIS_PYTHON = "--sdk"
 MAX_TASKS = 128
 """Processes and threads together. gRPC alone takes up to about 25."""
 _POLL_SECONDS = 0.1
@@ -88,6 +93,8 @@ def _confine(user: int, core: int) -> None:
         os.setuid(user)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user clears it.
     os.sched_setaffinity(0, {core})
+    # It cannot move to an idle core, so on waking it should push aside the referee, which can.
+    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _prctl(_PR_SET_DUMPABLE, 0)
@@ -153,6 +160,28 @@ def _open_relay(path: str) -> Callable[[], None]:
     return threading.Thread(target=accept, daemon=True).start
 
 
+def _become_bot(memory: int, command: list[str]) -> int:
+    signal.pthread_sigmask(signal.SIG_SETMASK, set())
+    # This refuses one huge allocation at once. It counts untouched stacks, hence the slack.
+    resource.setrlimit(resource.RLIMIT_DATA, (memory + (512 << 20),) * 2)
+    if command[0] == IN_THIS_PYTHON:
+        _prctl(_PR_SET_DUMPABLE, 1)  # As after an exec, so that its shared pages can be counted.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        gc.disable()  # Importing makes no garbage, and the search for it is a sixth of a start.
+        from uno_sdk.launch import main as launch_bot
+
+        gc.freeze()
+        gc.enable()
+        sys.argv[1:] = command[1:]
+        return launch_bot()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        print(f"cannot run {command[0]} in the sandbox: {error.strerror}", file=sys.stderr)
+        return 127
+
+
 def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> int:
     _confine(user, core)
     start_relay = _open_relay(relay) if relay else lambda: None
@@ -160,15 +189,7 @@ def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> i
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
     bot = os.fork()
     if bot == 0:
-        signal.pthread_sigmask(signal.SIG_SETMASK, set())
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        # This refuses one huge allocation at once. It counts untouched stacks, hence the slack.
-        resource.setrlimit(resource.RLIMIT_DATA, (memory + (512 << 20),) * 2)
-        try:
-            os.execvp(command[0], command)
-        except OSError as error:
-            print(f"cannot run {command[0]} in the sandbox: {error.strerror}", file=sys.stderr)
-            os._exit(127)
+        return _become_bot(memory, command)
     if line := os.environ.get("ARENA_DIRECT_LINE"):
         os.close(int(line))
     start_relay()
@@ -184,4 +205,8 @@ def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> i
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4], sys.argv[5:]))
+    _init = os.getpid()
+    _user, _core, _memory = map(int, sys.argv[1:4])
+    _status = main(_user, _core, _memory, sys.argv[4], sys.argv[5:])
+    # Only a bot has anything to clean up.
+    os._exit(_status) if os.getpid() == _init else sys.exit(_status)

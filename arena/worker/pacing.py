@@ -14,15 +14,16 @@ _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
 """The seconds in which the slowest bot should get round all the tables."""
-_MATCHES, _SINGLE_ROUNDS = (512, 2048), (2048, 4096)
+_NEAR, _DISTANT = (512, 1024), (2048, 4096)
 """The default limit for up to four seated processes, and how far it grows with more of them.
-Larger batches are cheaper, but a verdict waits for the open matches and an interrupt loses them."""
+More tables do not fit a core's cache, and a verdict waits for the open ones. But single rounds with
+a remote bot need them, to fill the time of a round trip."""
 
 
 class Pace:
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
-        default = _MATCHES if setup.game.rules["target"] else _SINGLE_ROUNDS
+        default = _DISTANT if setup.listen and not setup.game.rules["target"] else _NEAR
         self._limits = (told, told) if told else default
         self._least = min(self._limits[0], max(_FIRST, 2 * setup.thinkers))
         self._paces: dict[Link, tuple[float, float]] = {}

@@ -68,3 +68,15 @@ def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machin
     doomed.process.kill()
     assert running.finish().json["matches"] > 0
     assert f"No worker is at {address}" in running.stderr
+
+
+def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines):
+    scheduler = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0)
+    address = scheduler.expect(r"Scheduler at: +(\S+)")[1]
+    start_worker(machines[0], address, "only")
+    idle = "return view.legal_actions[-1] if view.rng.random() < self.whim else best(self, view)"
+    body = f"def setup(self, whim=0.5): self.whim = whim\ndef choose(self, view): {idle}"
+    bot = arena.greedy("my.py", "best = Greedy.choose", body)
+    tune = ("tune", bot, "--range", "whim=0:1", "--single-round", "--matches", 240, "--seed", 1)
+    here, far = arena.json(*tune), arena.json(*tune, "--cluster", address)
+    assert (far["params"], far["verdict"]) == (here["params"], "better")

@@ -107,7 +107,7 @@ def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
 
 @pytest.mark.parametrize(
     ("seconds", "limits", "tables"),
-    [(1e-6, {}, 2048), (0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
+    [(1e-6, {}, 512), (0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
 )
 def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_second(
     bench, seconds, limits, tables
