@@ -1,4 +1,4 @@
-"""The table as a round's logged events leave it. It only moves cards: it knows no turn order."""
+"""The table as a round's events leave it. It only moves cards: it knows no turn order."""
 
 from __future__ import annotations
 
@@ -10,42 +10,68 @@ from uno_engine import (
     Drew,
     Event,
     HandsMoved,
+    Phase,
     Reshuffled,
     Reversed,
+    RoundEnded,
     TurnedUp,
 )
+from uno_engine.state import penalty_of
 
 
 class Board:
+    """It follows a log's events, or those that one seat saw."""
+
     def __init__(self, players: int) -> None:
         self.hands: list[list[Card]] = [[] for _ in range(players)]
+        """The cards that the events have shown."""
+        self.sizes = [0] * players
         self.top: Card | None = None
         self.color: Color | None = None
         self.direction = 1
         self.discards = 0
+        self._stacked = self._on_top = 0
 
     @property
     def stock_size(self) -> int:
-        return len(DECK) - self.discards - sum(map(len, self.hands))
+        return len(DECK) - self.discards - sum(self.sizes)
+
+    @property
+    def penalty(self) -> int:
+        """The cards that somebody is about to draw."""
+        return self._stacked + self._on_top
 
     def apply(self, event: Event) -> None:
         if isinstance(event, Acted):
-            if card := event.action.card:
-                if card in self.hands[event.seat]:  # `arena verify` is the judge of a bad log.
-                    self.hands[event.seat].remove(card)
-                self._lay(card)
-            self.color = event.action.color or self.color
+            self._act(event)
         elif isinstance(event, Drew):
             self.hands[event.seat] += event.cards
+            self.sizes[event.seat] += event.count
+            if event.reason in ("penalty", "challenge"):
+                self._stacked = self._on_top = 0
         elif isinstance(event, TurnedUp) and not event.returned:
             self._lay(event.card)
         elif isinstance(event, Reversed):
             self.direction = event.direction
         elif isinstance(event, HandsMoved):
             self.hands = [list(hand) for hand in event.hands]
+            self.sizes = [self.sizes[source] for source in event.sources]
         elif isinstance(event, Reshuffled):
             self.discards = 1
+        elif isinstance(event, RoundEnded):
+            self.hands = [list(hand) for hand in event.hands]
+            self._stacked = self._on_top = 0
+
+    def _act(self, event: Acted) -> None:
+        if card := event.action.card:
+            if card in self.hands[event.seat]:
+                self.hands[event.seat].remove(card)
+            self.sizes[event.seat] = max(0, self.sizes[event.seat] - 1)  # `verify` judges bad logs.
+            if event.phase is Phase.PENALTY:
+                self._stacked += self._on_top
+            self._lay(card)
+        self.color = event.action.color or self.color
 
     def _lay(self, card: Card) -> None:
-        self.top, self.color = card, card.color
+        self.top, self.color, self._on_top = card, card.color, penalty_of(card.index)
         self.discards += 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from arena.text.reasons import public
 from arena.text.units import count, duration
 
 
@@ -51,3 +52,13 @@ def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
 
 def describe_loss(loss: dict[str, Any]) -> str:
     return "by forfeit" if loss["forfeited"] else f"by {count(loss['margin'], 'point')}"
+
+
+def habits_in_public(bot: dict[str, Any]) -> dict[str, Any]:
+    """All that a bot's page says of a row of `Analysis.report`."""
+    return {
+        "habits": describe_habits(bot),
+        "faults_by_reason": bot["faults_by_reason"],
+        "first_faults": [f | {"reason": public(f["reason"])} for f in bot["first_faults"]],
+        "worst_losses": [loss | {"how": describe_loss(loss)} for loss in bot["worst_losses"]],
+    }

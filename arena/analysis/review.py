@@ -55,14 +55,27 @@ def _points(found: Cost) -> str:
     return f"{abs(found.cost) * 100:.1f} ± {(found.interval[1] - found.cost) * 100:.1f} points"
 
 
-def _evidence(run: Path, bot: str | None, verdict: Verdict) -> Iterator[Line]:
+def describe_verdict(verdict: Verdict) -> str:
     how_sure = (
         f"± {verdict.error * 100:.1f} points" if verdict.error else "points, as the cards lay"
     )
-    yield Line(
-        f"    Match {verdict.match}, decision {verdict.decision}: with {verdict.position}, "
-        f"it chose {verdict.chose}. {verdict.better} was better "
+    return (
+        f"with {verdict.position}, it chose {verdict.chose}. {verdict.better} was better "
         f"by {verdict.cost * 100:.1f} {how_sure}."
+    )
+
+
+def describe_luck(seat: PostMortem, players: int) -> str:
+    return (
+        f"From an even {100 / players:.0f} points: its own play {seat.own_play * 100:+.0f}, "
+        f"the others' play {seat.others_play * 100:+.0f}, "
+        f"{'luck and forfeits' if seat.forfeited else 'luck'} {seat.luck * 100:+.0f}."
+    )
+
+
+def _evidence(run: Path, bot: str | None, verdict: Verdict) -> Iterator[Line]:
+    yield Line(
+        f"    Match {verdict.match}, decision {verdict.decision}: {describe_verdict(verdict)}"
     )
     debug = command("debug", run, verdict.match, verdict.decision, *([bot] if bot else []))
     yield Line(f"      {command('replay', run, verdict.match)}  |  {debug}", "quiet")
@@ -86,6 +99,23 @@ class BotReview:
     def describe_habit(self, habit: Habit) -> str:
         when = f", while {habit.total.when}" if habit.total.when else ""
         return f"{describe_choice(habit.choice)}{when}: {self.describe(habit.total)}"
+
+    def describe_part(self, part: Cost) -> str:
+        return f"Most of all while {part.when}: {self.describe(part)}"
+
+    def describe_size(self) -> str:
+        size = f"{count(self.matches, 'match')} and {count(self.rounds, 'round')}"
+        return f"{self.name}, in {'a sample of ' * self.sampled}{size}"
+
+    def conclusions(self) -> list[str]:
+        if not self.edge.times:
+            return ["Nothing is clear: it always chose as the reference does."]
+        unclear = ["Nothing is clear: no kind of choice surely costs it anything."]
+        effect = "cost" if self.edge.cost > 0 else "gain"
+        return [
+            *unclear * (not self.habits),
+            f"In all, its choices {effect} it {_points(self.edge)}.",
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         habits = [
@@ -117,26 +147,22 @@ class Review(Shown):
         return {"run": str(self.run), "bots": [bot.to_dict() for bot in self.bots]}
 
     def document(self) -> list[Line | Table]:
+        return [*(line for bot in self.bots for line in self._of(bot)), Line(self.key, "quiet")]
+
+    @property
+    def key(self) -> str:
         unit = "single rounds" if self.single_round else "whole matches"
-        lines = [line for bot in self.bots for line in self._of(bot)]
-        return [*lines, Line(f"A point is 1% of {unit} won. {_REFERENCE}", "quiet")]
+        return f"A point is 1% of {unit} won. {_REFERENCE}"
 
     def _of(self, bot: BotReview) -> Iterator[Line]:
-        size = f"{count(bot.matches, 'match')} and {count(bot.rounds, 'round')}"
-        yield Line(f"{bot.name}, in {'a sample of ' * bot.sampled}{size}", "strong")
+        yield Line(bot.describe_size(), "strong")
         for habit in bot.habits:
             yield Line(f"  {bot.describe_habit(habit)}")
-            if part := habit.worst_when:
-                yield Line(f"    Most of all while {part.when}: {bot.describe(part)}")
+            if habit.worst_when:
+                yield Line(f"    {bot.describe_part(habit.worst_when)}")
             for example in habit.examples:
                 yield from _evidence(self.run, bot.argument, example)
-        if not bot.edge.times:
-            yield Line("  Nothing is clear: it always chose as the reference does.")
-        else:
-            if not bot.habits:
-                yield Line("  Nothing is clear: no kind of choice surely costs it anything.")
-            effect = "cost" if bot.edge.cost > 0 else "gain"
-            yield Line(f"  In all, its choices {effect} it {_points(bot.edge)}.")
+        yield from (Line(f"  {text}") for text in bot.conclusions())
         yield Line()
 
 
@@ -173,12 +199,7 @@ class MatchReview(Shown):
                 f"{c.chance:.0%} at decision {c.decision}" for c in (by_chance[0], by_chance[-1])
             )
             yield Line(f"  It was {seat.chances[0].chance:.0%} after the deal, {low} and {high}.")
-        yield Line(
-            f"  From an even {100 / self.players:.0f} points: "
-            f"its own play {seat.own_play * 100:+.0f}, "
-            f"the others' play {seat.others_play * 100:+.0f}, "
-            f"{'luck and forfeits' if seat.forfeited else 'luck'} {seat.luck * 100:+.0f}."
-        )
+        yield Line(f"  {describe_luck(seat, self.players)}")
         yield Line(
             "  Its worst decisions, by what it knew:"
             if seat.worst

@@ -1,4 +1,4 @@
-"""A match as a series of scenes, for the terminal and the web page to show."""
+"""A match as a series of scenes, for the terminal and the card table to show."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from arena.analysis.board import Board
+from arena.analysis.narration import Cast, Words, describe_forfeit, narrate
 from arena.errors import InputError
-from arena.store import records as log
-from arena.store.records import Record
-from uno_engine import Card, Event, seen_by
-from uno_engine import events as engine
-from uno_engine.options import nearest_preset
+from arena.referee.faults import FAULTS_TO_FORFEIT
+from arena.store.records import LoggedFault, Record
+from uno_engine import Acted, Event, RoundEnded, RoundStarted, seen_by
 
-_COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
-_WHY_DRAWN = {"penalty": "as a penalty", "challenge": "for the challenge", "uno": "for no UNO"}
-_PASSES = {"drawn": "keeps it", "catch": "lets it go", "jump_in": "does not jump in"}
-
-Words = list[str | Card]
-"""A sentence, with its cards kept apart so that they can be drawn."""
+_NOBODY = -1
 
 
 @dataclass
@@ -27,13 +21,23 @@ class Scene:
 
     round: int
     decision: int
-    """For a deal, the last decision before it."""
+    """For a deal, the last before it. A seat counts those that it saw: a gap would tell."""
     seat: int | None
     """Who decided. None for a deal."""
+    public: int = 0
+    """How many decisions every seat has seen, which finds the same moment in another view."""
     lines: list[Words] = field(default_factory=list)
-    fault: log.LoggedFault | None = None
+    fault: LoggedFault | None = None
     forced: bool = False
+    by_referee: bool = False
+    """After a fault, or for a seat that has forfeited."""
+    forfeit: str = ""
+    """Who forfeits here, and why."""
+    forfeited: list[int] = field(default_factory=list)
     note: str = ""
+    played: bool = False
+    """Whether `seat` laid the top card."""
+    ends_round: bool = False
     hands: list[list[str] | None] = field(default_factory=list)
     """None where the viewer may not see them."""
     hand_sizes: list[int] = field(default_factory=list)
@@ -41,135 +45,92 @@ class Scene:
     color: str = ""
     direction: int = 1
     stock_size: int = 0
+    penalty: int = 0
     scores: list[int] = field(default_factory=list)
 
 
-def scenes(record: Record, viewer: int | None = None) -> Iterator[Scene]:
+class Teller:
+    """Follows a match's events: all of them, or with a `viewer` those that this seat saw."""
+
+    def __init__(self, cast: Cast, viewer: int | None) -> None:
+        self.round = self.decisions = self.public = 0
+        self._cast = cast
+        self._viewer = viewer
+        self._board = Board(len(cast.names))
+        self._scores = [0] * len(cast.names)
+
+    def begin(self, event: Event) -> Scene:
+        """A scene for an event that is about to be added to it."""
+        if isinstance(event, RoundStarted):
+            self.round += 1
+            self._board = Board(len(self._scores))
+        if not isinstance(event, Acted):
+            return Scene(self.round, self.decisions, None, self.public)
+        self.decisions += 1
+        self.public += seen_by(event, _NOBODY) is not None
+        played = event.action.card is not None
+        return Scene(self.round, self.decisions, event.seat, self.public, played=played)
+
+    def add(self, scene: Scene, event: Event) -> None:
+        board = self._board
+        board.apply(event)
+        if isinstance(event, RoundEnded):
+            scene.ends_round = True
+            self._scores = [sum(pair) for pair in zip(self._scores, event.points, strict=True)]
+        if words := narrate(event, self._cast):
+            scene.lines.append(words)
+        scene.hands = [
+            [card.text for card in sorted(hand, key=lambda card: card.index)]
+            if self._viewer in (None, seat) or scene.ends_round
+            else None
+            for seat, hand in enumerate(board.hands)
+        ]
+        scene.hand_sizes, scene.scores = list(board.sizes), self._scores
+        scene.top, scene.color = str(board.top or ""), str(board.color or "")
+        scene.direction, scene.penalty = board.direction, board.penalty
+        scene.stock_size = board.stock_size
+
+
+def scenes(record: Record, viewer: int | None, cast: Cast) -> list[Scene]:
     """The match with nothing hidden, or as the seat `viewer` saw it."""
     if viewer is not None and not 0 <= viewer < len(record.bots):
         raise InputError(
             f"match {record.match} has seats 0 to {len(record.bots) - 1}, not {viewer}."
         )
-    names = seat_names(record)
+    teller, told = Teller(cast, viewer), []
     faults = {fault.decision: fault for fault in record.faults}
-    scores = [0] * len(names)
+    # A seat hears of the others' faults and forfeits only when the match ends.
+    forfeits = {at: seat for at, seat in _forfeits(record) if viewer in (None, seat)}
+    forfeited: list[int] = []
     decision = 0
-    for number, events in enumerate(record.rounds, 1):
-        board = Board(len(names))
-        scene = Scene(number, decision, None)
-        for event in events:
-            seen = event if viewer is None else seen_by(event, viewer)
-            if isinstance(event, engine.Acted):
-                decision += 1
-                if seen is not None:
-                    yield _finish(scene, board, scores, viewer)
-                    own = viewer in (None, event.seat)
-                    scene = Scene(number, decision, event.seat)
-                    scene.fault = faults.get(decision) if own else None
-                    scene.note = record.note_on(decision) if own else ""
-                    scene.forced = own and record.thinking_us[decision - 1] is None
-            elif isinstance(event, engine.RoundEnded):
-                scores = [sum(pair) for pair in zip(scores, event.points, strict=True)]
-            board.apply(event)
-            if seen is not None and (words := narrate(seen, names)):
-                scene.lines.append(words)
-        ended = bool(events) and isinstance(events[-1], engine.RoundEnded)
-        yield _finish(scene, board, scores, None if ended else viewer)
+    for event in (event for events in record.rounds for event in events):
+        decision += isinstance(event, Acted)
+        seen = event if viewer is None else seen_by(event, viewer)
+        if seen is None:
+            continue
+        if isinstance(event, Acted | RoundStarted):
+            told.append(teller.begin(seen))
+        scene = told[-1]
+        if isinstance(event, Acted) and viewer in (None, event.seat):
+            if decision in forfeits:
+                forfeited = [*forfeited, event.seat]
+                scene.forfeit = describe_forfeit(record, event.seat, cast)
+            scene.fault, scene.note = faults.get(decision), record.note_on(decision)
+            scene.by_referee = scene.fault is not None or event.seat in forfeited
+            scene.forced = record.thinking_us[decision - 1] is None and not scene.by_referee
+        scene.forfeited = forfeited
+        teller.add(scene, seen)
+    if told:
+        told[-1].forfeited = record.forfeits
+    return told
 
 
-def seat_names(record: log.Header) -> list[str]:
-    """The bots' names, with the seat where one bot has several."""
-    return [
-        name if record.bots.count(name) == 1 else f"{name} ({seat})"
-        for seat, name in enumerate(record.bots)
-    ]
-
-
-def describe_rules(rules: dict[str, bool | int | str]) -> str:
-    preset, changes = nearest_preset(rules)
-    settings = ", ".join(f"{name}={str(value).lower()}" for name, value in changes.items())
-    return f"{preset} rules" + (f" with {settings}" if settings else "")
-
-
-def ending(record: log.Header) -> str:
-    names = seat_names(record)
-    winners = " and ".join(names[seat] for seat in record.winners)
-    forfeits = "".join(f"{names[seat]} forfeits. " for seat in record.forfeits)
-    return f"{forfeits}{winners} {'wins' if len(record.winners) == 1 else 'share'} the match."
-
-
-def _finish(scene: Scene, board: Board, scores: list[int], viewer: int | None) -> Scene:
-    scene.hands = [
-        [card.text for card in sorted(hand, key=lambda c: c.index)]
-        if viewer in (None, seat)
-        else None
-        for seat, hand in enumerate(board.hands)
-    ]
-    scene.hand_sizes = [len(hand) for hand in board.hands]
-    scene.top, scene.color = str(board.top or ""), str(board.color or "")
-    scene.direction = board.direction
-    scene.stock_size, scene.scores = board.stock_size, scores
-    return scene
-
-
-def narrate(event: Event, names: list[str]) -> Words:
-    """An event as a sentence. It is empty where the next event says it all."""
-    if isinstance(event, engine.Acted):
-        return _narrate_action(event, names)
-    if isinstance(event, engine.Drew):
-        verb = "is dealt" if event.reason == "deal" else "draws"
-        number = {0: "nothing, as no card is left", 1: "a card"}.get(
-            event.count, f"{event.count} cards"
-        )
-        drawn = (
-            sorted(event.cards, key=lambda c: c.index) if event.reason == "deal" else event.cards
-        )
-        what: Words = [*drawn] or [number]
-        return [f"{names[event.seat]} {verb}", *what, _WHY_DRAWN.get(event.reason, "")]
-    if isinstance(event, engine.Judged):
-        verdict = "was bluffing" if event.guilty else "was not bluffing"
-        return [
-            f"{names[event.seat]} {verdict}{', and shows' if event.cards else ''}",
-            *event.cards,
-        ]
-    if isinstance(event, engine.RoundStarted):
-        return [f"{names[event.dealer]} deals"]
-    if isinstance(event, engine.TurnedUp):
-        return [event.card, "is turned up" + (", and put back" if event.returned else "")]
-    if isinstance(event, engine.Skipped):
-        how = "passed over for bluffing" if event.passed_over else "skipped"
-        return [f"{names[event.seat]} is {how}"]
-    if isinstance(event, engine.Reversed):
-        return [f"play now runs {'clockwise' if event.direction == 1 else 'anticlockwise'}"]
-    if isinstance(event, engine.HandsMoved):
-        moves = [
-            f"{names[to]} takes {names[of]}'s" for to, of in enumerate(event.sources) if to != of
-        ]
-        return [f"hands move: {', '.join(moves)}"]
-    if isinstance(event, engine.Reshuffled):
-        return [f"{event.count} discards are shuffled into a new stock"]
-    if isinstance(event, engine.RoundEnded):
-        how = "has the lowest hand of a blocked round" if event.blocked else "goes out"
-        scored = [f"{names[seat]} scores {n}" for seat, n in enumerate(event.points) if n]
-        return [f"{names[event.winner]} {how}; {', '.join(scored) or 'nobody scores'}"]
-    return []
-
-
-def _narrate_action(event: engine.Acted, names: list[str]) -> Words:
-    name, action = names[event.seat], event.action
-    color = _COLOR_NAMES.get(action.color or "")
-    if action.card is None:
-        deeds = {
-            "pass": _PASSES.get(event.phase),
-            "challenge": "challenges",
-            "catch": "catches the missed UNO call",
-            "color": f"names {color}",
-        }
-        return [f"{name} {deeds[action.kind]}"] if action.kind in deeds else []
-    verb = {"jump_in": "jumps in with", "penalty": "stacks"}.get(event.phase, "plays")
-    extras = [
-        f"names {color}" if color else "",
-        f"picks {names[action.target]}" if action.target is not None else "",
-        "calls UNO" if event.called_uno else "",
-    ]
-    return [f"{name} {verb}", action.card, " ".join(f"and {extra}" for extra in extras if extra)]
+def _forfeits(record: Record) -> Iterator[tuple[int, int]]:
+    """Each as the first decision that the referee took over for good, and its seat."""
+    actions = record.actions()
+    for seat in record.forfeits:
+        faults = [fault.decision for fault in record.faults if fault.seat == seat]
+        own = [number for number, acted in enumerate(actions, 1) if acted.seat == seat]
+        asked = max((n for n in own if record.thinking_us[n - 1] is not None), default=0)
+        places = faults[FAULTS_TO_FORFEIT - 1 :] or [n for n in own if n > asked]
+        yield from ((number, seat) for number in places[:1])

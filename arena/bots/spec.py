@@ -29,6 +29,8 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     """A hash of its code and parameters."""
     token_hash: str = ""
     """How a remote bot is known."""
+    person: bool = False
+    """A remote seat that a person plays. It has no clock."""
 
     @property
     def remote(self) -> bool:

@@ -8,8 +8,8 @@ import typer
 from msgspec.structs import replace
 from rich.text import Text
 
+from arena.analysis.narration import Cast, narrate, seat_names
 from arena.analysis.replaying import Replay, Step
-from arena.analysis.story import narrate, seat_names
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
 from arena.cli.cards import card_text, cards_text, sentence
@@ -91,12 +91,14 @@ def _show_outcome(found: Rerun, replay: Replay, step: Step, use_pdb: bool) -> No
 
 
 def _show_view(record: Record, step: Step, view: View) -> None:
-    names = seat_names(record)
+    names = seat_names(record.bots)
     say(
         f"Match {record.match}, decision {step.number}: {names[view.seat]} in seat {view.seat}",
         "strong",
     )
-    for words in filter(None, (narrate(event, names) for event in view.events[-_RECENT_EVENTS:])):
+    for words in filter(
+        None, (narrate(event, Cast(names)) for event in view.events[-_RECENT_EVENTS:])
+    ):
         out.print(Text("  … ", "dim") + sentence(words))
     others = ", ".join(f"{name} {size}" for name, size in zip(names, view.hand_sizes, strict=True))
     for label, value in {

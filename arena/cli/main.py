@@ -16,6 +16,7 @@ from arena.cli.commands import (
     join,
     ladder,
     new,
+    play,
     replay,
     resume,
     review,
@@ -34,7 +35,14 @@ from arena.launch.environment import FOR_GRPC, thread_limits
 
 _COMMANDS: dict[str, list[Any]] = {
     "Write a bot": [new.new, check.check, tune.tune, rules.rules],
-    "Play": [host.host, compare.compare, tournament.tournament, resume.resume, join.join],
+    "Play": [
+        host.host,
+        compare.compare,
+        tournament.tournament,
+        resume.resume,
+        join.join,
+        play.play,
+    ],
     "Understand a result": [
         *(review.review, stats.stats, replay.replay, debug.debug),
         *(web.web, export.export, verify.verify),

@@ -37,6 +37,9 @@ Params = Annotated[
 Against = Annotated[
     list[str] | None, Option(help="Play against this bot. Repeat it for a field.", metavar="BOT")
 ]
+PageAddress = Annotated[
+    str | None, Option(help="Default: 127.0.0.1:8000, or any free port.", metavar="HOST:PORT")
+]
 Players = Annotated[int | None, _game("Seats at a table, 2 to 10. Default: 2.", metavar="N")]
 Entries = Annotated[
     Path | None, Option(help="A folder of submissions: .py files and folders.", metavar="DIR")

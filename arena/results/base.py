@@ -6,10 +6,11 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from arena.results.document import Line, Shown
+from arena.results.document import Line, Shown, Table
 from arena.store.tally import Totals
+from arena.text.reasons import describe_faults, public
 from arena.text.units import count, duration
 
 
@@ -31,10 +32,11 @@ class BotResult:
         return dataclasses.asdict(self) | {"interval": list(self.interval)}
 
     def describe_faults(self) -> Line:
-        parts = [f"{number:,} {kind}" for kind, number in self.faults.items() if number]
-        if self.forfeits:
-            parts.append(count(self.forfeits, "forfeit"))
-        return Line(", ".join(parts), "warning") if parts else Line("none")
+        parts = [
+            describe_faults(self.faults),
+            count(self.forfeits, "forfeit") * bool(self.forfeits),
+        ]
+        return Line(", ".join(filter(None, parts)), "warning") if any(parts) else Line("none")
 
 
 def figures_of(name: str, totals: Totals) -> dict[str, Any]:
@@ -56,6 +58,9 @@ class Problem:
 
     name: str
     reason: str
+
+    def in_public(self) -> Problem:
+        return Problem(self.name, public(self.reason))
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,20 @@ class Result(Shown):
         """Why the run could not go on, if it could not."""
         return None
 
+    def about(self, name: str) -> list[Line | Table]:
+        """What it says of one bot."""
+        bot = next(bot for bot in self.bots if bot.name == name)
+        won = f"It won {bot.win_rate:.1%} of {count(bot.matches, 'match')}."
+        faults = bot.describe_faults()
+        return [
+            Line(won if bot.matches else "It has not played."),
+            Line(f"Faults: {faults}.", faults.tone),
+        ]
+
+    def in_public(self) -> Self:
+        """With no line of any bot's source, and nothing that one printed."""
+        raise NotImplementedError
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return {
@@ -106,8 +125,11 @@ class Result(Shown):
             **({"interrupted": self.interrupted} if self.effort else {}),
         }
 
+    def describe_size(self) -> str:
+        return f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
+
     def describe_effort(self) -> str:
-        played = f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
+        played = self.describe_size()
         if self.effort:
             rate = self.effort.rounds / self.effort.seconds
             speed = f"{rate:,.{0 if rate > 10 else 1}f} rounds/s"

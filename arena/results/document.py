@@ -21,6 +21,24 @@ class Line:
         return self.text
 
 
+@dataclass(frozen=True, kw_only=True)
+class BotName(Line):
+    """A cell that stands for a bot. A page links it."""
+
+    bot: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate(Line):
+    """A cell with an interval. A page draws it too."""
+
+    value: float
+    interval: tuple[float, float]
+    even: float
+    """The value of a bot that is like the others."""
+    sets_scale: bool = True
+
+
 @dataclass(frozen=True)
 class Table:
     headers: Sequence[str]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from arena.results.base import BotResult, Problem, Result
-from arena.results.document import Line, Table
+from arena.results.document import BotName, Estimate, Line, Table
 from arena.stats.sequential import Verdict
+from arena.text.reasons import brief
 from arena.text.units import count
 
 
@@ -31,7 +32,15 @@ class HostResult(Result):
         return self._conclusion() if self.matches else "No match has finished."
 
     def document(self) -> list[Line | Table]:
-        return [self._table(), Line(), Line(self.summary)] if self.matches else [Line(self.summary)]
+        summary = Line(self.summary, "strong")
+        return [self._table(), Line(), summary] if self.matches else [summary]
+
+    def about(self, name: str) -> list[Line | Table]:
+        why = [Line(f"Retired: {brief(p.reason)}", "error") for p in self.retired if p.name == name]
+        return [*super().about(name), *why]
+
+    def in_public(self) -> Self:
+        return dataclasses.replace(self, retired=tuple(bot.in_public() for bot in self.retired))
 
     def _conclusion(self) -> str:
         first, second, *_ = self._by_win_rate()
@@ -46,10 +55,15 @@ class HostResult(Result):
     def _table(self) -> Table:
         rows: list[list[str | Line]] = [
             [
-                bot.name,
+                BotName(bot.name, bot=bot.name),
                 f"{bot.wins:,.2f}".rstrip("0").rstrip("."),
                 f"{bot.win_rate:.1%}",
-                _percentages(bot.interval),
+                Estimate(
+                    _percentages(bot.interval),
+                    value=bot.win_rate,
+                    interval=bot.interval,
+                    even=1 / self.players,
+                ),
                 f"{bot.points_per_round:.1f}",
                 bot.describe_faults(),
             ]
@@ -175,11 +189,12 @@ class FieldComparison(Comparison):
     def _table(self) -> Table:
         rows = [
             (
-                o.name,
+                BotName(o.name, bot=o.name),
                 f"{o.sets * self.players:,}",
                 f"{o.new:.1%}",
                 f"{o.old:.1%}",
-                *o.describe_difference(),
+                (described := o.describe_difference())[0],
+                Estimate(described[1], value=o.new - o.old, interval=o.interval, even=0),
             )
             for o in self.against
         ]
@@ -196,6 +211,13 @@ class Trial(HostResult):
 
     def _conclusion(self) -> str:
         return "These matches were a check, and say nothing of which bot is better."
+
+
+class Friendly(HostResult):
+    """A person played, for as long as they liked."""
+
+    def _conclusion(self) -> str:
+        return "A few matches are mostly luck. Their reviews say more about how each side played."
 
 
 def _percentages(interval: tuple[float, float]) -> str:

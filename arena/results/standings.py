@@ -7,13 +7,13 @@ import dataclasses
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from arena.referee.faults import FAULT_KINDS
 from arena.results.base import BotResult, Problem, Result
-from arena.results.document import Line, Table
+from arena.results.document import BotName, Estimate, Line, Table
 from arena.store.tally import HeadToHead
-from arena.text.reasons import brief
+from arena.text.reasons import brief, public
 from arena.text.spreadsheet import as_text
 
 _CSV_COLUMNS = ("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate")
@@ -27,6 +27,15 @@ class RatedBot(BotResult):
     too_close_to_next: bool
     retired: bool
     retired_for: str | None
+
+    def describe_rating(self) -> Estimate:
+        return Estimate(
+            "{:+.0f} to {:+.0f}".format(*self.interval),
+            value=self.rating,
+            interval=self.interval,
+            even=0,
+            sets_scale=not self.retired,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         names = [*super().to_dict()]
@@ -59,9 +68,9 @@ class Standings(Result):
         return f"{ranked[0].name} leads."
 
     def document(self) -> list[Line | Table]:
-        parts: list[Line | Table] = [self._table()]
+        parts: list[Line | Table] = [self._table(), Line(), Line(self.summary, "strong")]
         if any(bot.too_close_to_next for bot in self.bots):
-            parts.append(Line("\n≈ too close to call against the next bot down"))
+            parts.append(Line("≈ too close to call against the next bot down", "quiet"))
         retired = [Problem(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
         for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
             parts += [Line(f"\n{heading}:", "strong")] if entries else []
@@ -70,6 +79,20 @@ class Standings(Result):
             title = "\nHead to head: how often the row's bot won with the column's at the table"
             parts += [Line(title, "strong"), self._meetings(self.head_to_head)]
         return parts
+
+    def about(self, name: str) -> list[Line | Table]:
+        why = [bot.retired_for for bot in self.bots if bot.name == name and bot.retired_for]
+        own = dataclasses.replace(self, bots=[bot for bot in self.bots if bot.name == name])
+        return [own._table(), *(Line(f"Retired: {brief(reason)}", "error") for reason in why)]
+
+    def in_public(self) -> Self:
+        bots = [
+            dataclasses.replace(bot, retired_for=bot.retired_for and public(bot.retired_for))
+            for bot in self.bots
+        ]
+        return dataclasses.replace(
+            self, bots=bots, broken=tuple(e.in_public() for e in self.broken)
+        )
 
     def to_csv(self) -> str:
         text = io.StringIO()
@@ -94,9 +117,9 @@ class Standings(Result):
         rows: list[list[str | Line]] = [
             [
                 f"{bot.rank or '-'}{'≈' if bot.too_close_to_next else ' '}",
-                bot.name + (" (retired)" if bot.retired else ""),
+                BotName(bot.name + " (retired)" * bot.retired, bot=bot.name),
                 f"{bot.rating:+.0f}" if bot.matches else "",
-                "{:+.0f} to {:+.0f}".format(*bot.interval) if bot.matches else "",
+                bot.describe_rating() if bot.matches else "",
                 f"{bot.matches:,}",
                 f"{bot.win_rate:.1%}" if bot.matches else "",
                 bot.describe_faults(),

@@ -37,7 +37,8 @@ class Narrator:
         self._schedule = schedule
         self._tokens = tokens
         self._limit = limit
-        self._absent = [bot.name for bot in bots if bot.remote]
+        self._absent = [bot.name for bot in bots if bot.remote and not bot.person]
+        self._people = [bot.name for bot in bots if bot.person]
         self._causes: defaultdict[str, set[str]] = defaultdict(set)
         self._with_more_faults: set[str] = set()
         self._complained: set[str] = set()
@@ -63,7 +64,7 @@ class Narrator:
                 self._invite(listen)
             case m.Notice(text):
                 self._watcher.warn(text)
-            case m.Presence(name, connected):
+            case m.Presence(name, connected) if name not in self._people:
                 self._absent = [n for n in self._absent if n != name] + [name] * (not connected)
                 self._note(f"{name} has {'joined' if connected else 'dropped its connection'}.")
             case m.Problem(name, text) if self._schedule.tells_of_faults:
@@ -94,7 +95,10 @@ class Narrator:
     def _invite(self, listen: Listen) -> None:
         host = socket.getfqdn() if listen.host in ("0.0.0.0", "::") else listen.host
         address = Listen(host, listen.port).target
-        self._note(f"Listening on {listen.target}{' with TLS' if listen.certificate else ''}.")
+        for name in self._people:
+            self._watcher.on_invitation(Invitation(name, address, self._tokens[name]))
+        if self._absent or not self._people:
+            self._note(f"Listening on {listen.target}{' with TLS' if listen.certificate else ''}.")
         for name in self._absent:
             token = self._tokens.get(name)
             who = f"Waiting for {name}, who" if token else f"At any time, {name}"

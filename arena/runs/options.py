@@ -114,3 +114,7 @@ class AddOptions(GameOptions, StartOptions, Watched, total=False):
 
 class LadderOptions(Length, LimitOptions, Venue, total=False):
     pass
+
+
+class PlayOptions(NewRun, StartOptions, Watched, total=False):
+    pass

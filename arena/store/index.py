@@ -10,19 +10,18 @@ import dataclasses
 import itertools
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Self
 
 import msgspec
 
 from arena.errors import InputError
-from arena.store import database
+from arena.store import database, troubles
 from arena.store.reader import Complain, LogReader, records
 from arena.store.records import UNREAD, Record, Summary, read_summary
 from arena.store.run import Run
 from arena.store.tally import Outcome, Tally, Totals, outcome_of
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 _SUMS = [field.name for field in dataclasses.fields(Totals)]
 _SCHEMA = f"""
 CREATE TABLE progress (log_end INTEGER, matches INTEGER, rounds INTEGER);
@@ -32,7 +31,8 @@ CREATE TABLE outcomes (outcome TEXT PRIMARY KEY, sets INTEGER) WITHOUT ROWID;
 CREATE TABLE matches (
     number INTEGER PRIMARY KEY, set_number INTEGER, frame INTEGER,
     bots TEXT, winners TEXT, scores TEXT, rounds INTEGER, faults INTEGER
-)"""
+);
+CREATE TABLE troubles {troubles.COLUMNS}"""
 _LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
 """Only a run that works luck out has it."""
 _ADD_SUMS = (
@@ -47,39 +47,13 @@ PlacedSet = tuple[int, list[Summary]]
 """A set's matches, after the place in the log at which their frame starts."""
 
 
-@dataclass(frozen=True)
-class Listed:
-    """A match as the index lists it."""
-
-    number: int
-    set: int
-    bots: list[str]
-    winners: list[str]
-    scores: list[int]
-    rounds: int
-    faults: int
-
-
-@dataclass(frozen=True)
-class MatchFilter:
-    bot: str | None = None
-    opponent: str | None = None
-    won: bool | None = None
-    """By `bot`."""
-    faults_only: bool = False
-
-    def as_sql(self) -> tuple[str, list[str]]:
-        tests = [("instr(bots, ?)", self.bot), ("instr(bots, ?)", self.opponent)]
-        if self.won is not None:
-            tests.append(("instr(winners, ?)" if self.won else "NOT instr(winners, ?)", self.bot))
-        used = [(test, _joined([name])) for test, name in tests if name is not None]
-        clauses = [test for test, _ in used] + ["faults > 0" if self.faults_only else "1"]
-        return " AND ".join(clauses), [value for _, value in used]
-
-
-def _joined(names: list[str]) -> str:
+def join_names(names: list[str]) -> str:
     """No name has a slash, so `/a/b/` can be searched for `/a/`."""
     return f"/{'/'.join(names)}/"
+
+
+def split_names(joined: str) -> list[str]:
+    return joined[1:-1].split("/")
 
 
 class Index:
@@ -110,13 +84,14 @@ class Index:
             rows += [
                 (
                     *(m.match, m.set, frame),
-                    *(_joined(m.bots), _joined([m.bots[seat] for seat in m.winners])),
+                    *(join_names(m.bots), join_names([m.bots[seat] for seat in m.winners])),
                     *(" ".join(map(str, m.scores)), len(m.rounds), len(m.faults)),
                 )
                 for m in matches
             ]
         with database.transaction(self.db):
             self.db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self.db.executemany(troubles.INSERT, troubles.rows_of(m for _, ms in sets for m in ms))
             if luck := [(m.match, m.set, m.luck) for _, each in sets for m in each if m.luck]:
                 self.db.execute(_LUCK_SCHEMA)
                 self.db.executemany("INSERT INTO luck VALUES (?, ?, ?)", luck)
@@ -132,11 +107,26 @@ class Index:
                 (log_end, added.matches, added.rounds),
             )
 
+    def add_troubles(self, for_good: bool) -> None:
+        """Format 1 lacks that table. A reader makes it for its own connection alone."""
+        if self.db.execute("PRAGMA table_info(troubles)").fetchall():
+            return
+        any_at_all = any(t.forfeits or any(t.faults.values()) for t in self.tally().bots.values())
+        log = LogReader(self.run, read_summary, lambda problem: None) if any_at_all else ()
+        with database.transaction(self.db, "DEFERRED"):
+            self.db.execute(
+                f"CREATE {'' if for_good else 'TEMP'} TABLE troubles {troubles.COLUMNS}"
+            )
+            self.db.executemany(troubles.INSERT, troubles.rows_of(log))
+            if for_good:
+                self.db.execute(f"PRAGMA user_version = {INDEX_FORMAT}")
+
     def catch_up(self, complain: Complain) -> LogReader[Summary]:
         """Take in what the log has beyond the index, and return the reader that did."""
+        self.add_troubles(for_good=True)
         if self.log_end > _log_size(self.run):
             with database.transaction(self.db):
-                for table in ("bots", "outcomes", "matches"):
+                for table in ("bots", "outcomes", "matches", "troubles"):
                     self.db.execute(f"DELETE FROM {table}")
                 self.db.execute("DROP TABLE IF EXISTS luck")
                 self.db.execute("UPDATE progress SET log_end = 0, matches = 0, rounds = 0")
@@ -186,33 +176,12 @@ class Index:
         query = "SELECT set_number, bots, winners FROM matches WHERE number > ? ORDER BY number"
         for number, group in itertools.groupby(self.db.execute(query, (first,)), lambda r: r[0]):
             rows = list(group)
-            yield number, outcome_of(_split(rows[0][1]), [_split(row[2]) for row in rows])
+            yield number, outcome_of(split_names(rows[0][1]), [split_names(row[2]) for row in rows])
 
     def luck_by_set(self) -> dict[int, float]:
         if not self.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'luck'").fetchone():
             return {}
         return dict(self.db.execute("SELECT set_number, sum(luck) FROM luck GROUP BY set_number"))
-
-    def count(self, wanted: MatchFilter) -> int:
-        if wanted == MatchFilter():
-            return int(self.db.execute("SELECT matches FROM progress").fetchone()[0])
-        where, values = wanted.as_sql()
-        return int(
-            self.db.execute(f"SELECT count(*) FROM matches WHERE {where}", values).fetchone()[0]
-        )
-
-    def listed(self, wanted: MatchFilter, skip: int, limit: int) -> list[Listed]:
-        """Matches that pass the filter, the latest first."""
-        where, values = wanted.as_sql()
-        rows = self.db.execute(
-            "SELECT number, set_number, bots, winners, scores, rounds, faults FROM matches "
-            f"WHERE {where} ORDER BY number DESC LIMIT ? OFFSET ?",
-            [*values, limit, skip],
-        )
-        return [
-            Listed(number, of_set, _split(bots), _split(won), [*map(int, scores.split())], *counts)
-            for number, of_set, bots, won, scores, *counts in rows
-        ]
 
     def record(self, number: int | None, complain: Complain) -> Record:
         """One match from the log, or with None the first."""
@@ -242,10 +211,6 @@ class Index:
         query = "SELECT frame FROM matches WHERE number = ?"
         found: tuple[int] | None = self.db.execute(query, (number,)).fetchone()
         return found
-
-
-def _split(joined: str) -> list[str]:
-    return joined[1:-1].split("/")
 
 
 def _log_size(run: Run) -> int:

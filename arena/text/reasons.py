@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Mapping
 
 _CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
 OUTPUT_FOLLOWS = ". The end of its output:"
@@ -12,6 +13,12 @@ _NAMES_A_CAUSE = re.compile(
 )
 """How Java, Go, Rust, JavaScript and C++ begin the line that says why a program died."""
 _MANY_FRAMES = re.compile(r"((?:^[ \t]+at .*\n?){3})(?:^[ \t]+at .*\n?)+", re.MULTILINE)
+_LOADERS_WORDS = re.compile(
+    r"^.*(\.py (failed to import:|has no subclass|has several|is saved as|needs a choose)"
+    r"|parameter ['\"]|parameter \w+ must be |setup (needs|refuses) )",
+    re.MULTILINE | re.IGNORECASE,
+)
+"""Release 0.1 stored these after whatever the bot had printed."""
 _MAX_BRIEF = 500
 _MAX_OUTPUT = 2500
 
@@ -41,10 +48,17 @@ def _cause_in(lines: list[str]) -> list[str]:
 
 def public(reason: str) -> str:
     """For other people's eyes: with no line of the bot's source, and nothing that it printed."""
-    return brief(reason.partition(OUTPUT_FOLLOWS)[0])
+    said = reason.partition(OUTPUT_FOLLOWS)[0]
+    found = _LOADERS_WORDS.search(said.partition(_TRACEBACK)[0])
+    return brief(said[found.start() if found else 0 :])
 
 
 def cause(kind: str, reason: str) -> str:
     """What faults share that differ only in their cards and numbers."""
     short = public(reason).partition(". Legal:")[0][:120]
     return _CARD_OR_NUMBER.sub("…", short) if kind in ("timeout", "illegal") else short
+
+
+def describe_faults(faults: Mapping[str, int]) -> str:
+    """From their numbers by kind."""
+    return ", ".join(f"{number:,} {kind}" for kind, number in faults.items() if number)

@@ -1,1 +1,1 @@
-"""The read-only web page. It shows what the server derives from the logs, and knows no rules."""
+"""The pages. They show figures from the logs, in the terminal's words, and know no rules."""

@@ -1,94 +1,108 @@
-"""The routes. No file of the run is ever served, only figures that are derived from it."""
+"""The pages of a run. No file of the run is ever served, only figures that are derived from it."""
 
 from __future__ import annotations
 
 import dataclasses
-import importlib.util
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.formats.base import format_of
-from arena.store.index import MatchFilter
+from arena.store import listing
+from arena.web.api import ROUTES, follower_of, match_in
 from arena.web.follower import Follower
-from arena.web.match_data import match_data
-from arena.web.standalone import STATIC
+from arena.web.links import Links
+from arena.web.queries import PAGE_SIZE, filter_in, page_in
+from arena.web.rendering import STATIC, render
+from uno_engine.spelling import unknown
 
-PAGE_SIZE = 50
-_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+_FILTERS = ("bot", "opponent", "result", "faults")
 
 
-def make_app(follower: Follower, hosts: list[str]) -> Starlette:
-    """`hosts` are the names it answers to: another site's page must not read a loopback one."""
-    notes = "*" not in hosts and not format_of(follower.run).has_rivals
+def make_app(follower: Follower, private: bool, prefix: str = "") -> Starlette:
+    """`private`: only this machine can read it, so it may show the bots' notes.
 
-    def page(request: Request) -> Response:
-        return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": _POLICY})
-
-    def charts(request: Request) -> Response:
-        package = importlib.util.find_spec("plotly")
-        assert package and package.origin
-        return FileResponse(Path(package.origin).parent / "package_data" / "plotly.min.js")
-
-    def overview(request: Request) -> Response:
-        return JSONResponse(follower.overview())
-
-    def bot(request: Request) -> Response:
-        return JSONResponse(follower.bot(request.query_params.get("name", "")))
-
-    def matches(request: Request) -> Response:
-        query = request.query_params
-        wanted = MatchFilter(
-            bot=query.get("bot") or None,
-            opponent=query.get("opponent") or None,
-            won={"won": True, "lost": False}.get(query.get("result", "")),
-            faults_only=bool(query.get("faults")),
-        )
-        skip = (max(_number(request, "page") or 1, 1) - 1) * PAGE_SIZE
-        with follower.index() as index:
-            listed = [dataclasses.asdict(row) for row in index.listed(wanted, skip, PAGE_SIZE)]
-            return JSONResponse(
-                {"total": index.count(wanted), "size": PAGE_SIZE, "matches": listed}
-            )
-
-    def match(request: Request) -> Response:
-        with follower.index() as index:
-            record = index.record(request.path_params["number"], lambda problem: None)
-        return JSONResponse(match_data(record, _number(request, "seat"), notes))
-
-    def refuse(request: Request, error: Exception) -> Response:
-        message = str(error).replace(str(follower.run.folder), follower.run.folder.name)
-        return JSONResponse({"error": message}, 404)
-
-    return Starlette(
+    `prefix` is where it is mounted.
+    """
+    app = Starlette(
         routes=[
-            Route("/", page),
-            Route("/plotly.min.js", charts),
-            Route("/api/overview", overview),
-            Route("/api/bot", bot),
-            Route("/api/matches", matches),
-            Route("/api/matches/{number:int}", match),
+            Route("/", _standings),
+            Route("/bot", _bot),
+            Route("/matches", _matches),
+            Route("/matches/{number:int}", _match),
+            *ROUTES,
             Mount("/static", StaticFiles(directory=STATIC)),
         ],
-        middleware=[
-            Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
-            Middleware(GZipMiddleware, compresslevel=1),
-        ],
-        exception_handlers={ArenaError: refuse},
+        exception_handlers={ArenaError: _refuse, HTTPException: _refuse},
     )
+    app.state.follower, app.state.prefix = follower, prefix
+    app.state.notes = private and not format_of(follower.run).has_rivals
+    return app
 
 
-def _number(request: Request, name: str) -> int | None:
-    text = request.query_params.get(name, "")
-    if text and not (text.isdecimal() and len(text) < 13):
-        raise HTTPException(400, f"{name} must be a whole number")
-    return int(text) if text else None
+def _path(request: Request) -> str:
+    return str(request.scope["path"]).removeprefix(request.app.state.prefix)
+
+
+def _page(request: Request, page: str, status: int = 200, /, **facts: object) -> Response:
+    follower: Follower = request.app.state.follower
+    links = Links(_path(request).count("/") - 1)
+    live = {"playing": status == 200 and follower.run.is_playing(), "problems": follower.problems}
+    return HTMLResponse(render(page, links, identity=follower.identity, **live, **facts), status)
+
+
+def _standings(request: Request) -> Response:
+    follower = follower_of(request)
+    return _page(request, "standings", history=follower.history(), overview=follower.overview())
+
+
+def _bot(request: Request) -> Response:
+    follower, name = follower_of(request), request.query_params.get("name", "")
+    overview = follower.overview()
+    if (bot := overview.bot(name)) is None:
+        raise InputError(unknown("bot", name, overview.arrivals))
+    review = follower.review(name, bot.matches)
+    facts = {"overview": overview, "bot": bot, "stats": follower.habits(name), "review": review}
+    return _page(request, "bot", pending=bot.matches and review is None, **facts)
+
+
+def _matches(request: Request) -> Response:
+    follower, wanted = follower_of(request), filter_in(request)
+    overview = follower.overview()
+    for name in filter(None, (wanted.bot, wanted.opponent)):
+        if overview.bot(name) is None:
+            raise InputError(unknown("bot", name, overview.arrivals))
+    with follower.index() as index:
+        now = listing.count(index, dataclasses.replace(wanted, log_end=None))
+        if wanted.log_end is None and follower.run.is_playing():
+            wanted = dataclasses.replace(wanted, log_end=index.log_end)
+        total = now if wanted.log_end is None else listing.count(index, wanted)
+        pages = max(1, -(-total // PAGE_SIZE))
+        page = min(page_in(request), pages)
+        rows = listing.listed(index, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    filters = {key: request.query_params.get(key, "") for key in _FILTERS}
+    counts = {"total": total, "newer": max(0, now - total), "page": page, "pages": pages}
+    facts = {"overview": overview, "rows": rows, "filters": filters, "at": wanted.log_end}
+    return _page(request, "matches", **counts, **facts)
+
+
+def _match(request: Request) -> Response:
+    match, overview = match_in(request), follower_of(request).overview()
+    viewers = [None, *range(len(match["names"]))]
+    return _page(request, "match", views=[match], viewers=viewers, reviews=None, overview=overview)
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = 404, request.app.state.follower.without_path(str(error))
+    if _path(request).startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    message = "There is no page at this address." if message == "Not Found" else message
+    return _page(request, "missing", status, message=message)

@@ -1,31 +1,76 @@
-"""A match as the page's replay needs it."""
+"""A match as the card table needs it."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from arena.analysis.story import Scene, describe_rules, ending, scenes, seat_names
+from arena.analysis.narration import Cast, describe_rules, ending, seat_names
+from arena.analysis.post_mortem import post_mortem
+from arena.analysis.replaying import MismatchError
+from arena.analysis.review import describe_luck, describe_verdict
+from arena.analysis.story import Scene, scenes
 from arena.store.records import Record
+from arena.text.labels import labels_of
 from arena.text.reasons import public
 from uno_engine import Card
 
+_ROOMY_SEATS = 3
 
-def match_data(record: Record, viewer: int | None, notes: bool) -> dict[str, Any]:
+
+def seat_labels(names: list[str]) -> list[str]:
+    """As long as a phone has room for."""
+    labels = labels_of(names, 24 if len(names) <= _ROOMY_SEATS else 15)
+    return [labels[name] for name in names]
+
+
+def match_data(
+    record: Record, viewer: int | None, notes: bool, only_round: int | None = None
+) -> dict[str, Any]:
     """With a `viewer`, it holds nothing that this seat did not see."""
+    names = seat_names(record.bots)
+    told = scenes(record, viewer, Cast(labels := seat_labels(names)))
     return {
         "match": record.match,
         "rules": describe_rules(record.rules),
-        "names": seat_names(record),
-        "ending": ending(record),
+        "names": names,
+        "labels": labels,
+        "rounds": len(record.rounds),
+        "ending": ending(record, Cast(names)) if only_round in (None, len(record.rounds)) else "",
         "viewer": viewer,
-        "scenes": [_scene(scene, notes) for scene in scenes(record, viewer)],
+        "scenes": [scene_data(s, notes) for s in told if only_round in (None, s.round)],
     }
 
 
-def _scene(scene: Scene, notes: bool) -> dict[str, Any]:
+def scene_data(scene: Scene, notes: bool = False) -> dict[str, Any]:
     lines = [
         [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
         for words in scene.lines
     ]
     fault = scene.fault and {"kind": scene.fault.kind, "reason": public(scene.fault.reason)}
     return vars(scene) | {"lines": lines, "fault": fault, "note": scene.note * notes}
+
+
+def review_data(
+    record: Record, seed: str, seat: int, only_round: int | None = None
+) -> dict[str, Any]:
+    """It rests on every hand, so it is not for a seat's view."""
+    try:
+        found = post_mortem(record, seed, seat, lambda done: None)
+    except MismatchError as error:
+        return {"summary": f"It cannot be reviewed: {error}.", "chances": [], "worst": []}
+    curve = [(c.round, c.decision - 1, c.chance) for c in found.chances]
+    curve.append((len(record.rounds), len(record.thinking_us), found.result))
+    shown = {s.decision for s in scenes(record, None, Cast(record.bots)) if s.round == only_round}
+    return {
+        "summary": describe_luck(found, len(record.bots)),
+        "chances": [
+            {"round": of_round, "decision": decision, "chance": chance}
+            for of_round, decision, chance in curve
+            if only_round in (None, of_round)
+        ],
+        "worst": [
+            {"decision": verdict.decision, "text": describe_verdict(verdict)}
+            for verdict in found.worst
+            if only_round is None or verdict.decision in shown
+        ],
+    }

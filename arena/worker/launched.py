@@ -24,7 +24,7 @@ from arena.transport.direct import serve_direct_line
 from arena.worker.links import GOODBYE_SECONDS, Link, Owner
 from arena.worker.messages import Declared
 from arena.worker.starter import Starter
-from uno_sdk.wire.messages import CANNOT_LOAD
+from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
 """At anything that fails through no fault of a bot."""
@@ -139,7 +139,9 @@ class LaunchedLink(Link):
                 raise ArenaError(f"the arena cannot start {self.bot.name}: {ended.lost}.")
         elif ended.status == CANNOT_LOAD:
             self.unloadable = not self._has_played
-            self.player.conduct.retire(ended.output[-MAX_REASON:])
+            _, said, why = f"\n{ended.output}".rpartition(WHY_NOT_LOADED)
+            reason = why if said else with_output("it could not be loaded", ended.output)
+            self.player.conduct.retire(reason[-MAX_REASON:])
         else:
             late = f"did not say hello within {allowed:g} s"
             what = late if ended.status is None else f"{ended} at start-up"

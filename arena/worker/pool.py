@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from arena.bots.spec import BotSpec
 from arena.launch.machine import FEWEST_PROCESSES, is_short_of_memory
+from arena.referee.clock import TimeControl
 from arena.referee.faults import Conduct
 from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
@@ -112,7 +113,8 @@ class Pool:
         await asyncio.gather(*(link.close(gently) for link in self.links.values()), *self._closing)
 
     def _new_player(self, bot: BotSpec) -> Player:
-        return Player(self._referee.control, self.conducts.setdefault(bot.name, Conduct()))
+        control = TimeControl(math.inf) if bot.person else self._referee.control
+        return Player(control, self.conducts.setdefault(bot.name, Conduct()))
 
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]

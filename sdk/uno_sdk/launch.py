@@ -9,7 +9,7 @@ import sys
 from uno_sdk.direct import play_over
 from uno_sdk.errors import BotError, RefereeError
 from uno_sdk.loading import load_only_bot
-from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE
+from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE, WHY_NOT_LOADED
 
 
 def main() -> int:
@@ -28,7 +28,7 @@ def main() -> int:
         gc.set_threshold(20_000)
         play_over(int(line), bot_class) if line else connect(bot_class, address, token)
     except (BotError, RefereeError) as error:
-        print(error, file=sys.stderr)
+        print(WHY_NOT_LOADED * isinstance(error, BotError), error, sep="", file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1
     finally:
         gc.freeze()  # Or Python searches everything for cycles once more, on its way out.

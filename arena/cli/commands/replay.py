@@ -39,10 +39,9 @@ def replay(
     if html is None:
         _print(run, record, seat, only_round)
         return
-    from arena.formats.base import format_of
     from arena.web.standalone import standalone_page
 
-    page = standalone_page(record, seat, notes=not format_of(run).has_rivals)
+    page = standalone_page(run, record, seat, only_round)
     try:
         with html.open("x", encoding="utf-8") as file:
             file.write(page)
@@ -52,29 +51,36 @@ def replay(
 
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
-    from arena.analysis.story import describe_rules, ending, scenes, seat_names
+    from arena.analysis.narration import Cast, describe_rules, ending, seat_names
+    from arena.analysis.story import scenes
     from arena.cli.terminal import say
     from arena.runs.hints import how_to_repeat
     from arena.text.reasons import brief
 
-    names = seat_names(record)
-    shown = [scene for scene in scenes(record, viewer) if only_round in (None, scene.round)]
+    cast = Cast(names := seat_names(record.bots))
+    shown = [scene for scene in scenes(record, viewer, cast) if only_round in (None, scene.round)]
     say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "strong")
     say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
     say(
-        "Each line has the decision's number (· if it was forced), and the hand that it left.",
+        "Each line has the decision's number (· if it was forced, ! if the referee took over), "
+        "and the hand that it left.",
         "quiet",
     )
+    if viewer is not None:
+        say("Only what this seat saw is counted, so these are not `debug`'s numbers.", "quiet")
     for scene in shown:
         if scene.seat is None:
             totals = ", ".join(f"{n} {s}" for n, s in zip(names, scene.scores, strict=True))
             say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "strong")
         if fault := scene.fault:
             say(f"{'':7}FAULT ({fault.kind}): {brief(fault.reason)}", "error")
+        if fault and viewer is None:
             say(" " * 7 + how_to_repeat(run, record.bots[fault.seat], record.match, fault.decision))
         _print_scene(scene)
+        if scene.forfeit:
+            say(f"{'':7}{scene.forfeit}", "error")
     totals = ", ".join(f"{name} {score}" for name, score in zip(names, record.scores, strict=True))
-    say(f"\n{ending(record)} Scores: {totals}.", "strong")
+    say(f"\n{ending(record, cast)} Scores: {totals}.", "strong")
 
 
 def _print_scene(scene: "Scene") -> None:
@@ -86,7 +92,9 @@ def _print_scene(scene: "Scene") -> None:
     for place, words in enumerate(scene.lines):
         line = Text(" " * 7) + sentence(words)
         if place == 0 and scene.seat is not None:
-            number = f"{scene.decision:5}{'·' if scene.forced else ' '} "
+            number = (
+                f"{scene.decision:5}{'!' if scene.by_referee else '·' if scene.forced else ' '} "
+            )
             line = Text.assemble((number, "dim"), sentence(words))
             hand, size = scene.hands[scene.seat], scene.hand_sizes[scene.seat]
             line.pad_right(max(2, _HAND_COLUMN - line.cell_len))

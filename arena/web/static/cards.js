@@ -29,10 +29,10 @@ function suitIcon(color) {
 function cardFace(card) {
   const wild = card[0] === "W";
   const label = wild ? (card === "W4" ? "+4" : "W") : card[1] === "D" ? "+2" : card[1];
-  const mark = (x, y, scale) =>
+  const mark = (x, y, scale, kind) =>
     svg(
       "g",
-      { transform: `translate(${x} ${y}) scale(${scale})` },
+      { transform: `translate(${x} ${y}) scale(${scale})`, class: kind },
       GLYPHS[label] ? svg("path", { d: GLYPHS[label], class: "glyph" }) : svg("text", {}, label),
     );
   const spots = { R: [21, 47], Y: [41, 47], G: [41, 66], B: [21, 66] };
@@ -40,7 +40,10 @@ function cardFace(card) {
     ? Object.entries(spots).map(([color, [x, y]]) =>
         suitShape(color, `translate(${x} ${y}) scale(1.3)`, `ink-${color}`),
       )
-    : [suitShape(card[0], "translate(12 32) scale(0.9)", "pip"), mark(30, 59, label === "+2" ? 0.9 : 1.1)];
+    : [
+        suitShape(card[0], "translate(12 32) scale(0.9)", "pip"),
+        mark(30, 59, label === "+2" ? 0.9 : 1.1, "centre"),
+      ];
   return svg(
     "svg",
     {
@@ -48,9 +51,10 @@ function cardFace(card) {
       class: `card face-${card[0]}`,
       role: "img",
       "aria-label": cardName(card),
+      "data-card": card,
     },
     svg("rect", { x: 1, y: 1, width: 58, height: 86, rx: 7 }),
-    mark(label.length > 1 || GLYPHS[label] ? 15 : 12, 14, 0.5),
+    mark(label.length > 1 || GLYPHS[label] ? 15 : 12, 14, 0.5, "corner"),
     middle,
   );
 }

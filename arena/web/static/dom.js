@@ -20,34 +20,21 @@ const el = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const whole = (number) => number.toLocaleString("en");
-const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-const signed = (number) => (Math.round(number) < 0 ? "−" : "+") + Math.abs(Math.round(number));
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 function query(values) {
   const pairs = Object.entries(values).filter(([, value]) => value === 0 || value);
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-function route() {
-  const [path, search] = location.hash.slice(1).split("?");
-  return { path: path || "/", params: Object.fromEntries(new URLSearchParams(search)) };
+// Calls `act` with each key that is pressed and is not the browser's. It returns true to take it.
+function onKey(act) {
+  document.addEventListener("keydown", (event) => {
+    const presses = [" ", "Enter"].includes(event.key) && event.target.matches("button, a");
+    const taken = presses || event.target.matches("select");
+    if (taken || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (act(event.key, event)) event.preventDefault();
+  });
 }
-
-function choice(label, options, current, onchange) {
-  const items = options.map(([value, text]) =>
-    el("option", { value, selected: String(value) === String(current ?? "") }, text),
-  );
-  const select = el("select", { onchange: (event) => onchange(event.target.value) }, items);
-  return el("label", {}, el("span", {}, label), select);
-}
-
-function table(headers, rows, attributes = {}) {
-  const head = el("thead", {}, el("tr", {}, headers));
-  const body = el("tbody", {}, rows);
-  return el("div", { class: "scrolls" }, el("table", attributes, head, body));
-}
-
-const th = (text, kind) => el("th", { class: kind, scope: "col" }, text);
-const td = (content, kind) => el("td", { class: kind }, content);
-const botLink = (name) => el("a", { href: `#/bot${query({ name })}`, class: "name" }, name);

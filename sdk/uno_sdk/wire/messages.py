@@ -19,6 +19,8 @@ DIRECT_LINE = "ARENA_DIRECT_LINE"
 """The variable with the descriptor of a launched bot's socket, if it has one."""
 CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
+WHY_NOT_LOADED = "\n[uno_sdk: the bot cannot be loaded]\n"
+"""It parts the reason from whatever the bot had printed."""
 
 PHASE_NUMBERS: dict[Phase, int] = {
     Phase[name.removeprefix("PHASE_")]: number for name, number in pb.Phase.items() if number

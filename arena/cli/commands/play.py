@@ -1,0 +1,75 @@
+"""`arena play`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import (
+    BOT_HELP,
+    GameOptions,
+    Out,
+    PageAddress,
+    Params,
+    StartOptions,
+    keywords,
+)
+from arena.errors import ArenaError, InputError
+
+
+def play(
+    game: GameOptions,
+    start: StartOptions,
+    bots: Annotated[
+        list[str] | None,
+        Argument(metavar="[BOT]", help=f"Default: expert. {BOT_HELP}", show_default=False),
+    ] = None,
+    listen: PageAddress = None,
+    browser: Annotated[
+        bool, Option("--browser/--no-browser", help="Open it, if this is a terminal.")
+    ] = True,
+    param: Params = None,
+    out: Out = None,
+) -> None:
+    """Take a seat yourself, in the browser, against one to nine bots."""
+    import contextlib
+    import threading
+
+    import typer
+
+    from arena.cli import terminal
+    from arena.cli.playing import watch
+    from arena.runs import person
+    from arena.runs.seat import Seat
+    from arena.store.run import Run
+    from arena.text.commands import command
+    from arena.web.follower import Follower
+    from arena.web.match_data import seat_labels
+    from arena.web.serving import Port
+    from arena.web.table import make_table
+
+    port, seat = Port(listen), Seat(seat_labels)
+    if not port.private:
+        raise InputError("whoever can open the table can play it, so --listen must be on loopback.")
+
+    with contextlib.ExitStack() as cleanup:
+
+        def open_table(run: Run) -> None:
+            server = port.server(make_table(seat, Follower(run, terminal.warn)))
+            thread = threading.Thread(target=server.run, args=([port.socket],), daemon=True)
+            thread.start()
+            cleanup.callback(thread.join, 2)
+            cleanup.callback(setattr, server, "should_exit", True)
+            terminal.say(f"Your table is at {port.url}  (Ctrl-C leaves it)")
+            if browser and terminal.out.is_terminal:
+                typer.launch(port.url)
+
+        options = keywords(game, start, params=param, out=out)
+        result = watch(person.play, bots or [], seat, open_table, **options)
+    if result.matches:
+        terminal.say("")
+        terminal.show(result.document())
+        terminal.say(
+            f"\nNext: {command('review', result.run)}  |  {command('web', result.run)}", "quiet"
+        )
+    if result.failure:
+        raise ArenaError(result.failure)

@@ -1,0 +1,57 @@
+"""`arena play`: a person and some bots, one match at a time, for as long as the person likes."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from arena.errors import InputError
+from arena.formats.base import Means, Terms
+from arena.formats.host import Host
+from arena.results.lineup import Friendly
+from arena.stats.intervals import fixed_interval
+from arena.store.index import Index
+from arena.store.reader import Complain
+from arena.store.records import PlayedSet, Summary
+from arena.store.run import Run
+from arena.worker.messages import Block
+from uno_engine.schedule import seatings
+
+
+class Guest(Protocol):
+    def wants_a_match(self) -> bool: ...
+
+    def on_seated(self, bots: list[str]) -> None:
+        """A match is about to begin, with these by seat."""
+
+    def on_finished(self, match: Summary) -> None: ...
+
+
+class Play(Host):
+    """Each match is a set of its own: a set is logged only once it is whole."""
+
+    kind = "play"
+
+    def __init__(self, means: Means, terms: Terms, guest: Guest) -> None:
+        super().__init__(means, terms)
+        self._guest = guest
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> Friendly:
+        players = index.run.manifest.game.players
+        return Friendly(**cls._figures(index, lambda scores: fixed_interval(scores, players)))
+
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        raise InputError(f"a person played {run.folder}. For another match, run `arena play`.")
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        if not self._guest.wants_a_match():
+            return None
+        number, self._next = self._next, next(self._numbers)
+        places = seatings(self.run.manifest.game.seed, number, len(self._lineup))[0]
+        self._guest.on_seated([self._lineup[place].name for place in places])
+        return Block(self._lineup, ((number, 1),))
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._guest.on_finished(played.matches[0])
+        return super().accept(played)

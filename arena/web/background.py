@@ -1,0 +1,41 @@
+"""Slow jobs that a page should not wait for."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+
+BUSY_SHARE = 0.2
+"""Of the time, while the run plays: the bots need the cores more than the page does."""
+_PAUSE_SECONDS = 1.0
+_WAIT_SECONDS = 0.3
+"""Enough for a short run's figures to be there at once."""
+
+
+class Background:
+    """Does each job again and again, but only while a page asks for it."""
+
+    def __init__(self, is_playing: Callable[[], bool]) -> None:
+        self._is_playing = is_playing
+        self._lock = threading.Lock()
+        self._threads: dict[Hashable, threading.Thread] = {}
+
+    def keep_running(self, key: Hashable, job: Callable[[], None]) -> None:
+        done = threading.Event()
+
+        def work() -> None:
+            started = time.monotonic()
+            try:
+                job()
+            finally:
+                done.set()
+            if self._is_playing():
+                time.sleep(max(_PAUSE_SECONDS, (time.monotonic() - started) / BUSY_SHARE))
+
+        with self._lock:
+            if key in self._threads and self._threads[key].is_alive():
+                return
+            self._threads[key] = threading.Thread(target=work, daemon=True)
+            self._threads[key].start()
+        done.wait(_WAIT_SECONDS)

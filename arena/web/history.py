@@ -1,0 +1,65 @@
+"""Each bot's rating and win rate, as the run went."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field
+
+from arena.stats.ratings import fit_ratings
+from arena.store.index import Index
+from arena.store.tally import Outcome
+
+_CHECKPOINTS = 30
+Lines = dict[str, list[float | None]]
+"""By bot, its value at each checkpoint. None before its first match."""
+
+
+@dataclass
+class History:
+    matches: list[int] = field(default_factory=list)
+    _ratings: list[dict[str, float]] = field(default_factory=list)
+    _win_rates: list[dict[str, float]] = field(default_factory=list)
+
+    @staticmethod
+    def of(index: Index) -> History:
+        history, total, matches = History(), index.tally().matches, 0
+        outcomes: Counter[Outcome] = Counter()
+        for _, outcome in index.outcomes():
+            if matches * _CHECKPOINTS >= max(total, 1) * (len(history.matches) + 1):
+                history._add(matches, outcomes)
+            outcomes[outcome] += 1
+            matches += outcome[2]
+        if matches:
+            history._add(matches, outcomes)
+        return history
+
+    def ratings(self, centre: list[str]) -> Lines:
+        """With the mean of these bots at 0, as in the table."""
+
+        def centred(now: dict[str, float]) -> dict[str, float]:
+            mean = statistics.fmean([now[name] for name in centre if name in now] or now.values())
+            return {name: rating - mean for name, rating in now.items()}
+
+        return _lines([*map(centred, self._ratings)])
+
+    def win_rates(self) -> Lines:
+        """In percent."""
+        return _lines(self._win_rates)
+
+    def _add(self, matches: int, outcomes: Counter[Outcome]) -> None:
+        wins: dict[str, float] = {}
+        played: Counter[str] = Counter()
+        for (names, won, size), sets in outcomes.items():
+            for name, own in zip(names, won, strict=True):
+                wins[name] = wins.get(name, 0.0) + own * sets
+                played[name] += size * sets
+        ratings = fit_ratings(sorted(played), outcomes)
+        self.matches.append(matches)
+        self._ratings.append({name: ratings.rating(name) for name in played})
+        self._win_rates.append({name: 100 * wins[name] / played[name] for name in played})
+
+
+def _lines(checkpoints: list[dict[str, float]]) -> Lines:
+    names = sorted(checkpoints[-1]) if checkpoints else []
+    return {n: [round(now[n], 1) if n in now else None for now in checkpoints] for n in names}

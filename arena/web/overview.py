@@ -1,0 +1,77 @@
+"""What every page knows of its run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.analysis.narration import describe_rules
+from arena.formats.base import format_of
+from arena.results.base import BotResult, Result
+from arena.results.standings import Standings
+from arena.store.index import Index
+from arena.store.reader import Complain
+from arena.store.tally import HeadToHead
+
+
+@dataclass(frozen=True)
+class Overview:
+    name: str
+    rules: str
+    result: Result
+    """As anyone may read it."""
+    head_to_head: HeadToHead
+    arrivals: list[str]
+    """The bots in an order that play never changes."""
+
+    @staticmethod
+    def of(index: Index, complain: Complain) -> Overview:
+        run, kind = index.run, format_of(index.run)
+        result = kind.result(index, complain).in_public()
+        names = [bot.name for bot in result.bots]
+        return Overview(
+            run.folder.resolve().name,
+            describe_rules(run.manifest.game.rules),
+            result,
+            index.tally().head_to_head(),
+            [name for name in dict.fromkeys([*kind.bots(run), *sorted(names)]) if name in names],
+        )
+
+    @property
+    def rated(self) -> bool:
+        return isinstance(self.result, Standings)
+
+    @property
+    def in_order(self) -> list[BotResult]:
+        """Those that have played, the best first."""
+        played = [bot for bot in self.result.bots if bot.matches]
+        return played if self.rated else sorted(played, key=lambda bot: -bot.win_rate)
+
+    @property
+    def ranked(self) -> list[str]:
+        """Those whose mean rating is 0."""
+        names = [bot.name for bot in self.in_order if getattr(bot, "rank", True)]
+        return names or [bot.name for bot in self.in_order]
+
+    def bot(self, name: str) -> BotResult | None:
+        return next((bot for bot in self.result.bots if bot.name == name), None)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = self.result.to_dict()
+        for bot in figures["bots"]:
+            bot["retired_for"] = bot.get("retired_for") or ""
+        return (
+            figures
+            | {
+                "run": self.name,
+                "rated": self.rated,
+                "summary": self.result.summary,
+                "rules": self.rules,
+                "head_to_head": self.head_to_head,
+            }
+            | _without_paths(figures, "proof")
+        )
+
+
+def _without_paths(figures: dict[str, Any], key: str) -> dict[str, Any]:
+    return {key: figures[key] | {"run": key}} if figures.get(key) else {}

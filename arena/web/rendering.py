@@ -1,0 +1,53 @@
+"""The templates, and what they may call."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import jinja2
+
+from arena.analysis.narration import why_forfeited
+from arena.analysis.review import describe_verdict
+from arena.results.document import BotName, Estimate, Table
+from arena.text.controls import safe
+from arena.text.labels import labels_of
+from arena.text.reasons import describe_faults
+from arena.text.units import count
+from arena.web import drawings
+from arena.web.links import Links
+
+STATIC = Path(__file__).parent / "static"
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(STATIC.with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: safe(value) if type(value) is str else value,
+)
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_templates.filters["whole"] = "{:,}".format
+_templates.tests.update(
+    table=lambda part: isinstance(part, Table),
+    bot=lambda cell: isinstance(cell, BotName),
+    estimate=lambda cell: isinstance(cell, Estimate),
+)
+_templates.globals.update(
+    count=count,
+    describe_faults=describe_faults,
+    describe_verdict=describe_verdict,
+    drawings=drawings,
+    labels_of=labels_of,
+    why_forfeited=why_forfeited,
+    source_of=lambda name: (STATIC / name).read_text(encoding="utf-8"),
+    identity="",
+    playing=False,
+    problems=(),
+    pending=False,
+)
+
+
+def render(page: str, links: Links | None, **facts: object) -> str:
+    """With no `links`, the page has its styles and scripts within it, and leads nowhere."""
+    return _templates.get_template(f"{page}.html").render(links=links, **facts)

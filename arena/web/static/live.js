@@ -1,0 +1,68 @@
+// Keeps a served page true: it fetches the page again, and changes only what differs.
+"use strict";
+
+const POLL_MILLISECONDS = 1000;
+const keyOf = (node) => `${node.nodeName} ${node.id ?? ""} ${node.dataset?.key ?? ""}`;
+
+function patch(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (value === null) node.removeAttribute(name);
+    else if (value !== node.getAttribute(name)) node.setAttribute(name, value);
+  }
+  if (node.matches("[data-drawn]")) return;
+  const spare = Map.groupBy(node.childNodes, keyOf);
+  const wanted = [...fresh.childNodes].map((child) => {
+    const twin = spare.get(keyOf(child))?.shift();
+    if (twin) patch(twin, child);
+    return twin ?? child;
+  });
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  wanted.forEach((child, place) => {
+    if (node.childNodes[place] !== child) node.insertBefore(child, node.childNodes[place] ?? null);
+  });
+}
+
+let shownText = "";
+
+async function refresh() {
+  const { root, identity } = document.body.dataset;
+  const pulse = await (await fetch(`${root}api/pulse`)).json();
+  if (pulse.error) return put(one("#status"), pulse.error);
+  if (pulse.identity !== identity) return location.reload();
+  put(one("#status"), pulse.playing && "● playing");
+  if (!one("main[data-live]")) return;
+  const address = window.liveAddress?.() ?? location.href;
+  const answer = await fetch(address);
+  const text = await answer.text();
+  const stale = address !== (window.liveAddress?.() ?? location.href);
+  if (!answer.ok || text === shownText || stale) return;
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  if (fresh.body.dataset.identity !== identity) return;
+  const focused = document.activeElement;
+  patch(one("main"), one("main", fresh));
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+  shownText = text;
+  dispatchEvent(new Event("patched"));
+}
+
+async function follow() {
+  for (;;) {
+    await sleep(POLL_MILLISECONDS);
+    if (!document.hidden) await refresh().catch(() => put(one("#status"), "○ no server"));
+  }
+}
+
+// Release 0.1 kept the page's address after a #.
+function leaveOldAddress() {
+  const old = location.hash.match(/^#\/((bot|matches|matches\/\d+)(\?.*)?)$/);
+  if (old) location.replace(document.body.dataset.root + old[1]);
+}
+
+addEventListener("hashchange", leaveOldAddress);
+leaveOldAddress();
+follow();
