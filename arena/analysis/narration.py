@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -75,7 +76,8 @@ def ending(match: Header, cast: Cast) -> str:
     first, *others = match.winners
     winners = " and ".join(map(cast.name, match.winners))
     won = f"{winners} share the match." if others else cast.does(first, "wins the match.")
-    return " ".join([*(describe_forfeit(match, seat, cast) for seat in match.forfeits), won])
+    told = [*(describe_forfeit(match, seat, cast) for seat in match.forfeits), won]
+    return " ".join(re.sub("^you ", "You ", s) if cast.you is not None else s for s in told)
 
 
 def narrate(event: Event, cast: Cast) -> Words:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.analysis.narration import describe_rules
-from arena.formats.base import format_of
+from arena.formats.base import SEQUEL, format_of
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
 from arena.store.index import Index
@@ -60,18 +60,12 @@ class Overview:
         figures = self.result.to_dict()
         for bot in figures["bots"]:
             bot["retired_for"] = bot.get("retired_for") or ""
-        return (
-            figures
-            | {
-                "run": self.name,
-                "rated": self.rated,
-                "summary": self.result.summary,
-                "rules": self.rules,
-                "head_to_head": self.head_to_head,
-            }
-            | _without_paths(figures, "proof")
-        )
-
-
-def _without_paths(figures: dict[str, Any], key: str) -> dict[str, Any]:
-    return {key: figures[key] | {"run": key}} if figures.get(key) else {}
+        if figures.get(SEQUEL):
+            figures[SEQUEL]["run"] = SEQUEL  # Like the run's own, its path is private.
+        return figures | {
+            "run": self.name,
+            "rated": self.rated,
+            "summary": self.result.summary,
+            "rules": self.rules,
+            "head_to_head": self.head_to_head,
+        }

@@ -48,6 +48,6 @@ _templates.globals.update(
 )
 
 
-def render(page: str, links: Links | None, **facts: object) -> str:
+def render(page: str, links: Links | None, /, **facts: object) -> str:
     """With no `links`, the page has its styles and scripts within it, and leads nowhere."""
     return _templates.get_template(f"{page}.html").render(links=links, **facts)

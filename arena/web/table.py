@@ -22,7 +22,7 @@ from arena.web.links import Links
 from arena.web.match_data import scene_data
 from arena.web.queries import number_in
 from arena.web.rendering import STATIC, render
-from uno_engine import Phase
+from uno_engine import Phase, Rules
 
 T = TypeVar("T")
 _POLL_SECONDS = 20
@@ -54,7 +54,10 @@ def make_table(seat: Seat, follower: Follower) -> Starlette:
 
     def page(request: Request) -> Response:
         goal = f"to {rules['target']}" if rules["target"] else "one round"
-        facts = {"token": token, "rules": f"{describe_rules(rules)}, {goal}"}
+        facts = {
+            "token": token,
+            "rules": f"{describe_rules(rules | {'target': Rules().target})}, {goal}",
+        }
         return HTMLResponse(render("play", Links(), **facts))
 
     def watch(request: Request) -> Response:

@@ -1,160 +1,190 @@
-"""The page, in a real Chromium."""
+"""The standings, a bot's page and the list of matches, in real browsers."""
 
 import json
-import os
 import shutil
 import signal
-import urllib.error
-import urllib.request
+from urllib.parse import quote, urlsplit
 
 import pytest
+from browsing import DESKTOP, PHONE, box, fetch, fits, in_both_browsers, serve
 from driver import read_log
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 NAME = "<img src=x onerror=alert(1)>%{x}"
-SOURCE = "secret_of_the_trade"
-WIDTHS = {"desktop": 1280, "phone": 375}
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if not found and not os.environ.get("CI"):
-        pytest.skip("the page is tested in Chromium, which is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
-
-
-@pytest.fixture
-def page(browser):
-    """A page that must log no error, and ask nothing of any other host."""
-    page, problems = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: problems.append("a name ran as a script"))
-    ours = ("http://127.0.0.1", "file:", "data:")
-    page.on("request", lambda asked: asked.url.startswith(ours) or problems.append(asked.url))
-    yield page
-    page.close()
-    assert problems == []
-
-
-def serve(arena, folder):
-    return arena.start("web", folder, "--listen", "127.0.0.1:0").expect(r"http://\S+")[0]
+SOURCE, PRINTED = "secret_of_the_trade", "printed-in-private"
 
 
 @pytest.fixture(scope="module")
 def site(shared_arena):
     arena = shared_arena
-    body = f"{SOURCE} = 1 / (view.rng.random() > 0.01)\nreturn view.legal_actions[0]"
+    body = f"{SOURCE} = 1 / (view.rng.random() > 0.02)\nreturn view.legal_actions[0]"
     bots = (f"{NAME}={arena.bot('my.py', body)}", "greedy", "random")
     game = ("--rule", "target=60", "--seed", "the-hidden-seed", "--no-duplicate")
     arena.write("entries/late.docx", "")
+    arena.write("entries/loud.py", f"print('{PRINTED}')\nimport no_such_module")
+    arena.write("entries/quits.py", f"print('{PRINTED}')\nraise SystemExit(3)")
     arena("tournament", *bots, "--entries", "entries", *game, "--matches", 120, "--out", "cup")
-    arena.url, arena.log = serve(arena, "cup"), read_log(arena.folder / "cup")
+    arena.url, arena.log = serve(arena, "cup").url, read_log(arena.folder / "cup")
     return arena
 
 
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-@pytest.mark.parametrize("width", WIDTHS)
-def test_from_the_standings_to_a_bot_its_fault_and_its_matches(site, page, width):
-    page.set_viewport_size({"width": WIDTHS[width], "height": 800})
+@in_both_browsers
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_from_the_standings_to_a_bot_its_fault_and_its_matches(site, page, size):
+    page.set_viewport_size(size)
     page.goto(site.url)
+    assert page.title() == "Standings of cup · UNO Arena"
     expect(page.locator("#standings .interval")).to_have_count(3)
     expect(page.locator("#heat td[title]")).to_have_count(6)
-    expect(page.locator("#broken")).to_contain_text("late.docx")
-    expect(page.locator("#history .legendtext", has_text=NAME)).to_have_count(1)
+    expect(page.locator("#standings")).to_contain_text("late.docx")
+    expect(page.locator(".chart .line")).to_have_count(3)
     assert fits(page)
 
-    page.locator("#standings").get_by_text(NAME).click()
+    page.locator("#standings").get_by_role("link", name=NAME).click()
     expect(page.locator("h1")).to_have_text(NAME)
+    assert page.title() == f"{NAME} in cup · UNO Arena"
     expect(page.get_by_text("error: ZeroDivisionError")).to_be_visible()
+    expect(page.locator("#review")).to_contain_text("In all, its choices")
     assert fits(page)
-    page.get_by_text(", decision").first.click()
+    page.locator("#faults a").first.click()
     expect(page.locator(".seat.acting .flag")).to_have_text("⚠ error")
-    expect(page.locator(".marks button").first).to_be_visible()
+    expect(page.locator(".last-move")).to_contain_text("(the referee's move)")
     assert fits(page)
 
     page.get_by_role("link", name="Matches").click()
     page.get_by_text("Oldest").click()
     expect(page.locator("#matches tbody tr")).to_have_count(20)
-    page.get_by_label("Bot").select_option("greedy")
-    page.get_by_label("Result").select_option("lost")
+    page.locator("[name=bot]").select_option("greedy")
+    page.locator("[name=result]").select_option("lost")
+    page.get_by_role("button", name="Show").press("Enter")
     lost = [m for m in site.log if "greedy" in m["bots"] and m["bots"][m["winners"][0]] != "greedy"]
     expect(page.get_by_text(f"{len(lost)} found")).to_be_visible()
     assert fits(page)
 
 
-def step_through(page, match):
-    where, dealt = page.locator(".where"), match["rounds"][0][1]
-    expect(where).to_contain_text("Round 1 of")
-    expect(page.locator(".hand .back")).to_have_count(0)
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
-        page.keyboard.press(key)
-    expect(where).to_contain_text("decision 2")
-    assert page.get_by_text("Link to this decision").get_attribute("href").endswith("decision=2")
-    page.keyboard.press("Space")
-    expect(where).not_to_contain_text("decision 2")
+def test_with_faults_means_the_chosen_bots_and_a_forfeit_says_who_and_why(site, page):
+    page.goto(f"{site.url}matches?bot=greedy&faults=1")
+    expect(page.locator(".titles")).to_contain_text("Matches 0 found")
+    page.goto(f"{site.url}matches?bot={quote(NAME)}&faults=1")
+    faulty = [match for match in site.log if match["faults"]]
+    expect(page.locator(".titles")).to_contain_text(f"Matches {len(faulty)} found")
+    number = max(match["match"] for match in faulty if match["forfeits"])
+    said = "forfeits after 3 faults (3 error)"
+    row = page.locator(f"tr[data-key='{number}']")
+    expect(row).to_contain_text(f"{said}: ZeroDivisionError")
+    row.locator(".open a").click()
+    page.get_by_role("button", name="A forfeit at").click()
+    expect(page.locator(".story .current")).to_contain_text(said)
     page.keyboard.press("End")
-    expect(page.locator(".ending")).to_contain_text("wins the match")
-    expect(page.locator(".score").last).to_have_text(f"{match['scores'][0]} pts")
-    page.keyboard.press("Home")
-    page.get_by_label("View").select_option(str(1 - dealt["seat"]))
-    expect(page.locator(f"[data-seat='{dealt['seat']}'] .card:not(.back)")).to_have_count(0)
-    assert page.locator(f"[data-seat='{1 - dealt['seat']}'] .card:not(.back)").count() >= 7
+    expect(page.locator(".flag", has_text="forfeited")).to_have_count(1)
+    assert said in site("replay", "cup", number).stdout
 
 
-def test_a_replay_works_by_keyboard_on_the_site_and_as_a_file(site, page):
-    page.goto(f"{site.url}#/matches/3")
-    step_through(page, site.log[2])
-    site("replay", "cup", 3, "--html", "match.html")
-    page.goto((site.folder / "match.html").as_uri())
-    step_through(page, site.log[2])
+@in_both_browsers
+def test_back_returns_to_the_same_row(site, page):
+    page.goto(f"{site.url}matches?page=2")
+    link = page.locator("#matches .open a").nth(40)
+    link.scroll_into_view_if_needed()
+    scrolled, text = page.evaluate("scrollY"), link.inner_text()
+    assert scrolled > 500
+    link.click()
+    for _ in range(3):
+        page.get_by_label("Forward").click()
+    page.evaluate("history.back()")
+    expect(link).to_have_text(text)
+    expect(link).to_be_in_viewport()
+    assert page.evaluate("scrollY") == scrolled
 
 
-def test_the_standings_follow_a_run_as_it_plays(arena, page):
+def test_old_addresses_lead_on_and_wrong_ones_get_help(site, page):
+    page.goto(f"{site.url}#/bot?name=greedy")
+    expect(page.locator("h1")).to_have_text("greedy")
+    page.goto(f"{site.url}#/matches/3?decision=4")
+    expect(page.locator(".where")).to_contain_text("decision 4")
+    wrong = {"bot?name=gredy": "Did you mean 'greedy'", "a/b/c": "no page", "matches/999": "999"}
+    for path, said in wrong.items():
+        assert page.goto(site.url + path).status == 404
+        expect(page.locator("main")).to_contain_text(said)
+        page.get_by_role("link", name="list of matches").click()
+        expect(page.locator("h1")).to_have_text("Matches")
+
+
+def test_a_chart_follows_the_theme(site, page):
+    page.goto(site.url)
+    fill = "node => getComputedStyle(node).fill"
+    light = page.locator(".chart text").first.evaluate(fill)
+    page.emulate_media(color_scheme="dark")
+    assert page.locator(".chart text").first.evaluate(fill) != light
+
+
+@in_both_browsers
+def test_live_pages_keep_the_readers_place(arena, page):
+    arena.greedy("slow.py", "import time", "def setup(self): time.sleep(0.02)")
     flags = ("--single-round", "--tables", 1, "--matches", 10**6, "--no-duplicate", "--out", "run")
-    running = arena.start("host", "greedy", "random", *flags)
+    running = arena.start("host", "slow.py", "random", *flags)
     arena.wait_for_matches("run")
-    page.goto(serve(arena, "run"))
+    url = serve(arena, "run").url
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.goto(url)
     expect(page.locator("#status")).to_have_text("● playing")
-    count = page.locator(".titles p").first
-    expect(count).not_to_have_text(count.inner_text())
+    lines, count = page.locator(".chart .line"), page.locator(".titles p")
+    expect(lines).to_have_count(2)
+    tick = page.locator(".legend [data-key=slow] input")
+    tick.press("Space")
+    pen, top = lines.get_attribute("class"), box(page, ".legend")["top"]
+    for _ in range(2):
+        expect(count).not_to_have_text(count.inner_text())
+    expect(tick).to_be_focused()
+    assert (lines.get_attribute("class"), tick.is_checked()) == (pen, False)
+    assert box(page, ".legend")["top"] == pytest.approx(top, abs=1)
+
+    page.goto(f"{url}matches")
+    newest = page.locator("#matches .open a").first
+    expect(newest).not_to_have_text(newest.inner_text())
+    newest.focus()
+    held = page.evaluate("document.activeElement.textContent")
+    expect(page.locator("#newer")).to_contain_text("newer")
+    assert page.evaluate("document.activeElement.textContent") == held
+    page.goto(url)
     running.process.send_signal(signal.SIGINT)
     running.finish(130)
     expect(count).to_contain_text(f"{len(read_log(arena.folder / 'run')):,} matches")
 
 
-def test_it_serves_no_seed_no_source_and_no_file_and_only_to_its_own_host_name(site):
-    def get(path, **headers):
-        try:
-            with urllib.request.urlopen(
-                urllib.request.Request(site.url + path, None, headers)
-            ) as got:
-                return got.status, got.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, ""
+def test_a_page_recovers_with_its_server_and_never_mixes_two_runs(site, arena, page):
+    shutil.copytree(site.folder / "cup", arena.folder / "cup")
+    arena("host", "expert", "random", "--single-round", "--matches", 4, "--out", "other")
+    server = serve(arena, "cup")
+    page.goto(server.url)
+    for folder in ("cup", "other"):
+        server.process.kill()
+        expect(page.locator("#status")).to_have_text("○ no server")
+        server = serve(arena, folder, port=urlsplit(server.url).port)
+        expect(page.locator("#status")).to_have_text("")
+        expect(page.locator("h1")).to_have_text(folder)
+    assert "greedy" not in page.content()
 
+
+def test_it_serves_no_seed_no_source_and_no_file_and_only_to_its_own_host_name(site):
     faulty = next(match for match in site.log if match["faults"])
     assert SOURCE in faulty["faults"][0]["reason"]
-    bot = f"api/bot?name={urllib.parse.quote(NAME)}"
-    for path in ("api/overview", bot, "api/matches", f"api/matches/{faulty['match']}"):
-        status, text = get(path)
-        assert status == 200
-        assert not any(secret in text for secret in (SOURCE, "hidden-seed", str(site.folder)))
+    assert PRINTED in (site.folder / "cup/output/quits.log").read_text()
+    bots = [f"bot?name={quote(name)}" for name in (NAME, "loud", "quits")]
+    pages = ["matches", f"matches/{faulty['match']}", *bots]
+    for path in ("", "api/overview", *pages, *(f"api/{path}" for path in pages)):
+        status, text = fetch(site.url + path)
+        assert status == 200 or "name=" in path
+        for secret in (SOURCE, PRINTED, "hidden-seed", str(site.folder)):
+            assert secret not in text, path
+    assert "no_such_module" in fetch(site.url)[1]
     for path in (
         "run.json",
         "static/../../cup/run.json",
         "api/matches/999",
         "api/matches/1?seat=7",
     ):
-        assert get(path)[0] == 404
-    assert get("api/overview", Host="elsewhere.example")[0] == get("api/matches?page=x")[0] == 400
-    scenes = json.loads(get("api/matches/1?seat=0")[1])["scenes"]
+        assert fetch(site.url + path)[0] == 404
+    assert fetch(f"{site.url}api/overview", Host="elsewhere.example")[0] == 400
+    assert fetch(f"{site.url}api/matches?page=x")[0] == 400
+    scenes = json.loads(fetch(f"{site.url}api/matches/1?seat=0")[1])["scenes"]
     assert scenes[0]["hands"][0] and scenes[0]["hands"][1] is None

@@ -101,7 +101,7 @@ function placeAsked({ decision, round, seen }) {
   return roundStart(Number(round));
 }
 
-function open() {
+function openAddress() {
   const params = asked();
   setPlaying(false);
   match = views.find((view) => String(view.viewer) === params.seat) ?? views[0];
@@ -143,7 +143,7 @@ one("#view").onchange = (event) => {
   setPlaying(false);
   location.href = address(event.target.value, scene.seat === null ? null : { seen: scene.public });
 };
-addEventListener("hashchange", open);
+addEventListener("hashchange", openAddress);
 addEventListener("pageshow", () => (one("#view").value = match.viewer ?? ""));
 addEventListener("resize", () => (timeline.draw(), table.draw(match.scenes[place])));
-open();
+openAddress();

@@ -129,7 +129,7 @@ function tellStory(scenes, place, ending, more = () => null, onpick = () => {}) 
   const scene = scenes[place];
   const said = sentences(scene);
   if (scene.seat === null) said[0] = said[0].filter((_, line) => !isDealt(scene.lines[line]));
-  put(one(".last-move"), ending && el("p", { class: "ending" }, ending), said);
+  put(one(".last-move"), said, ending && el("p", { class: "ending" }, ending));
   const first = Math.max(0, place - STORY_SCENES + 1);
   const entries = scenes.slice(first, place + 1).map((past, step) =>
     past.round === scene.round && past.lines.length + Boolean(past.fault || past.note) > 0 &&

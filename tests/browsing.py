@@ -1,0 +1,40 @@
+"""Helpers for the tests of pages."""
+
+import json
+import urllib.error
+import urllib.request
+
+import pytest
+
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 720}
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
+def serve(arena, *arguments, command="web", port=0):
+    running = arena.start(command, *arguments, "--listen", f"127.0.0.1:{port}")
+    running.url = running.expect(r"http://\S+")[0]
+    return running
+
+
+def fetch(url, body=None, **headers):
+    """The status and the text."""
+    data = None if body is None else json.dumps(body).encode()
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, data, headers)) as got:
+            return got.status, got.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def box(page, selector):
+    return page.locator(selector).first.evaluate("node => node.getBoundingClientRect().toJSON()")
+
+
+def in_view(page, selector):
+    found, size = box(page, selector), page.viewport_size
+    across = found["left"] >= 0 and found["right"] <= size["width"]
+    return across and 0 <= found["top"] < found["bottom"] <= size["height"]

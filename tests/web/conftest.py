@@ -1,0 +1,53 @@
+import functools
+import os
+import shutil
+
+import pytest
+from browsing import DESKTOP
+from playwright.sync_api import expect, sync_playwright
+
+PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox-esr", "firefox"],
+}
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def launch():
+    with sync_playwright() as playwright:
+
+        @functools.cache
+        def launched(name):
+            found = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
+            if not found and not os.environ.get("CI"):
+                pytest.skip(f"it needs {name}")
+            channel = "moz-firefox" if name == "firefox" else None
+            return playwright[name].launch(executable_path=found, channel=channel)
+
+        yield launched
+
+
+@pytest.fixture
+def browser(request, launch):
+    return launch(getattr(request, "param", "chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no error, and ask nothing of any other host."""
+    page, problems = browser.new_page(viewport=DESKTOP), []
+    page.set_default_timeout(60_000)
+
+    def on_message(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            problems.append(message.text)
+
+    page.on("console", on_message)
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("dialog", lambda dialog: problems.append("a name ran as a script"))
+    ours = ("http://127.0.0.1", "file:", "data:")
+    page.on("request", lambda asked: asked.url.startswith(ours) or problems.append(asked.url))
+    yield page
+    page.close()
+    assert problems == []

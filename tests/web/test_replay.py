@@ -1,0 +1,152 @@
+"""The replay's table, in real browsers."""
+
+import itertools
+import json
+import math
+import re
+
+import pytest
+from browsing import PHONE, box, fetch, fits, in_both_browsers, in_view, serve
+from driver import read_log
+from hypothesis import given, settings
+from playwright.sync_api import expect
+from positions import games, wander
+
+from arena.analysis.board import Board
+
+CARELESS = """
+view.note("a note of mine")
+return view.legal_actions[-1 if view.rng.random() < 0.3 else 0]
+"""
+
+
+@pytest.fixture(scope="module")
+def site(shared_arena):
+    arena = shared_arena
+    game = ("--rule", "target=150", "--rule", "jump_in=true", "--seed", 2, "--matches", 4)
+    arena("host", arena.bot("careless.py", CARELESS), "expert", *game, "--out", "run")
+    arena.url, arena.log = serve(arena, "run").url, read_log(arena.folder / "run")
+    return arena
+
+
+@pytest.fixture(scope="module")
+def crowd(shared_arena):
+    bots = [f"a_long_name_that_students_share_{n}_final=greedy" for n in range(10)]
+    game = ("--rules", "party", "--single-round", "--seed", 1, "--matches", 1)
+    shared_arena("host", *bots, *game, "--no-duplicate", "--out", "ten")
+    return serve(shared_arena, "ten").url
+
+
+def step_through(page, match):
+    where, dealt = page.locator(".where"), match["rounds"][0][1]
+    expect(where).to_contain_text("Round 1 of")
+    expect(page.locator(".hand .back")).to_have_count(0)
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+    expect(where).to_contain_text("decision 2")
+    page.wait_for_function("() => location.href.includes('decision=2')")
+    page.reload()
+    expect(where).to_contain_text("decision 2")
+    page.keyboard.press("Space")
+    expect(where).not_to_contain_text("decision 2")
+    page.keyboard.press("End")
+    expect(page.locator(".ending")).to_contain_text("wins the match")
+    expect(page.locator("[data-seat='0'] .score")).to_have_text(f"{match['scores'][0]} pts")
+    page.keyboard.press("Home")
+    page.locator("#view").select_option(str(1 - dealt["seat"]))
+    expect(page.locator(f"[data-seat='{dealt['seat']}'] .card:not(.back)")).to_have_count(0)
+    expect(
+        page.locator(f"[data-seat='{1 - dealt['seat']}'] .card:not(.back)").nth(6)
+    ).to_be_visible()
+
+
+@in_both_browsers
+def test_a_replay_works_by_keyboard_on_the_site_and_as_a_file(site, page, tmp_path):
+    page.goto(f"{site.url}matches/3")
+    assert page.title() == "Match 3 of run · UNO Arena"
+    step_through(page, site.log[2])
+    site("replay", "run", 3, "--html", tmp_path / "match.html")
+    page.goto((tmp_path / "match.html").as_uri())
+    step_through(page, site.log[2])
+
+
+def test_a_file_of_one_round_has_no_other(site, page):
+    match = next(match for match in site.log if len(match["rounds"]) > 2)
+    site("replay", "run", match["match"], "--round", 2, "--html", "round.html")
+    page.goto((site.folder / "round.html").as_uri())
+    for key in ("Home", "End"):
+        page.keyboard.press(key)
+        expect(page.locator(".where")).to_contain_text("Round 2 of")
+    expect(page.locator(".ending")).to_have_count(0)
+
+
+def test_the_curve_has_the_worst_decisions_and_the_notes(site, page):
+    seat = site.log[0]["bots"].index("careless")
+    page.goto(f"{site.url}matches/1?review={seat}")
+    expect(page.locator(".curve .line")).to_have_count(1)
+    expect(page.locator(".marks .note")).to_have_count(len(site.log[0]["notes"]))
+    page.locator(".marks .worst").first.press("Enter")
+    expect(page.locator(".story .current")).to_contain_text("a note of mine")
+    verdict = page.locator(".story .current .error").inner_text().removeprefix("▲ ")
+    assert verdict in " ".join(site("review", "run", 1, "--bot", "careless").stdout.split())
+
+
+def test_a_seats_decision_numbers_have_no_gap_to_tell_of_a_kept_card(site):
+    match, seat = next(
+        (match, 1 - event["seat"])
+        for match in site.log
+        for event in itertools.chain(*match["rounds"])
+        if event.get("action") == "pass" and event["phase"] in ("drawn", "jump_in")
+    )
+    number = match["match"]
+    printed = site("replay", "run", number, "--seat", seat, "--html", "seat.html").stdout
+    saved = re.search(r'id="match">(.*)</script>', (site.folder / "seat.html").read_text())[1]
+    served = json.loads(fetch(f"{site.url}api/matches/{number}?seat={seat}")[1])
+    assert json.loads(saved) == {"views": [served], "reviews": {}}
+    numbers = [scene["decision"] for scene in served["scenes"] if scene["seat"] is not None]
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert len(numbers) < len(match["thinking_us"])
+    printed = site("replay", "run", number, "--seat", seat).stdout
+    assert [int(n) for n in re.findall(r"^ +(\d+)[ ·!] ", printed, re.MULTILINE)] == numbers
+
+
+@in_both_browsers
+def test_ten_seats_fit_a_phone_in_their_order_and_the_buttons_stay_put(crowd, page):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{crowd}matches/1")
+    assert fits(page)
+    assert all(in_view(page, part) for part in (".top .card", ".last-move", ".controls"))
+    assert len(set(page.locator(".plate b").all_inner_texts())) == 10
+    assert page.evaluate("all('.plate b').every(name => name.scrollWidth <= name.clientWidth)")
+
+    def centre(selector):
+        found = box(page, selector)
+        return found["x"] + found["width"] / 2, found["y"] + found["height"] / 2
+
+    x, y = centre(".middle")
+    seats = [centre(f"[data-seat='{seat}']") for seat in range(10)]
+    angles = [math.atan2(seat_y - y, seat_x - x) for seat_x, seat_y in seats]
+    clockwise = [(angle - angles[0]) % math.tau for angle in angles]
+    assert clockwise == sorted(clockwise)
+
+    forward = centre("[aria-label=Forward]")
+    for _ in range(20):
+        page.mouse.click(*forward)
+    expect(page.locator(".where")).to_contain_text("decision 20")
+    scenes = json.loads(fetch(f"{crowd}api/matches/1")[1])["scenes"]
+    due = max(scenes, key=lambda scene: scene["penalty"])
+    page.goto(f"{crowd}matches/1?decision={due['decision']}")
+    expect(page.locator(".penalty")).to_have_text(f"+{due['penalty']} due")
+
+
+@given(games())
+@settings(max_examples=40)
+def test_the_board_shows_the_engines_penalty(game):
+    board, applied = None, 0
+    for r in wander(*game):
+        board = board or Board(len(r.hands))
+        for event in r.events[applied:]:
+            board.apply(event)
+        applied = len(r.events)
+        if r.phase in ("turn", "drawn", "penalty"):
+            assert board.penalty == r.view(r.seat).penalty
