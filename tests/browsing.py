@@ -31,7 +31,11 @@ def fits(page):
 
 
 def box(page, selector):
-    return page.locator(selector).first.evaluate("node => node.getBoundingClientRect().toJSON()")
+    """Found and measured in one step, since a redraw may replace the node."""
+    page.locator(selector).first.wait_for(state="attached")
+    return page.evaluate(
+        "s => document.querySelector(s).getBoundingClientRect().toJSON()", selector
+    )
 
 
 def in_view(page, selector):

@@ -13,7 +13,7 @@ from arena.store.index import Index
 from arena.store.reader import Complain
 from arena.store.records import PlayedSet, Summary
 from arena.store.run import Run
-from arena.worker.messages import Block
+from arena.worker.messages import Block, Order
 from uno_engine.schedule import seatings
 
 
@@ -23,7 +23,8 @@ class Guest(Protocol):
     def on_seated(self, bots: list[str]) -> None:
         """A match is about to begin, with these by seat."""
 
-    def on_finished(self, match: Summary) -> None: ...
+    def on_finished(self, match: Summary) -> None:
+        """It is in the log, so its review can be opened."""
 
 
 class Play(Host):
@@ -34,6 +35,8 @@ class Play(Host):
     def __init__(self, means: Means, terms: Terms, guest: Guest) -> None:
         super().__init__(means, terms)
         self._guest = guest
+        self._index = means.index
+        self._unlogged: Summary | None = None
 
     @classmethod
     def result(cls, index: Index, complain: Complain) -> Friendly:
@@ -53,5 +56,11 @@ class Play(Host):
         return Block(self._lineup, ((number, 1),))
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        self._guest.on_finished(played.matches[0])
+        self._unlogged = played.matches[0]
         return super().accept(played)
+
+    def take_orders(self) -> list[Order]:
+        if self._unlogged and self._index.highest_set() >= self._unlogged.set:
+            self._guest.on_finished(self._unlogged)
+            self._unlogged = None
+        return super().take_orders()

@@ -1,4 +1,4 @@
-"""What release 0.1 stored and promised. Add to these files, and never change them."""
+"""What each release stored and promised. Add to these files, and never change them."""
 
 import hashlib
 import shutil
@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from driver import games
 
+from arena.store.index import read_index
+from arena.store.listing import MatchFilter, listed
+from arena.store.run import open_run
 from uno_engine import Round, Rules
 from uno_engine.options import PRESETS
 
@@ -16,7 +19,7 @@ HERE = Path(__file__).parent
 
 @pytest.fixture
 def released(arena):
-    for name in ("run_1", "ladder_1"):
+    for name in ("run_1", "ladder_1", "run_2"):
         shutil.copytree(HERE / name, arena.folder / name)
     return arena
 
@@ -26,6 +29,14 @@ def test_a_released_run_opens_whole(released):
     assert released.json("stats", "run_1")["matches"] == 8
     assert "wins the match" in released("replay", "run_1", 8).stdout
     assert "matches.parquet: 16 rows" in released("export", "run_1").stdout
+
+
+def test_an_index_in_format_2_lists_its_forfeits_without_the_log_being_read(released):
+    with read_index(open_run(released.folder / "run_2"), pytest.fail) as index:
+        assert index.db.execute("PRAGMA user_version").fetchone() == (2,)
+        found = listed(index, MatchFilter("flaky", faults_only=True), 0, 10)
+    assert any(trouble.forfeited for match in found for trouble in match.troubles)
+    assert "agrees with all 4 matches" in released("verify", "run_2").stdout
 
 
 def test_a_released_bot_plays_the_same_matches_from_the_same_seed(released):

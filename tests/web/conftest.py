@@ -23,7 +23,11 @@ def launch():
             if not found and not os.environ.get("CI"):
                 pytest.skip(f"it needs {name}")
             channel = "moz-firefox" if name == "firefox" else None
-            return playwright[name].launch(executable_path=found, channel=channel)
+            # Playwright never hears of a page that comes back from Firefox's cache.
+            no_cache = {"browser.sessionhistory.max_total_viewers": 0}
+            return playwright[name].launch(
+                executable_path=found, channel=channel, firefox_user_prefs=no_cache
+            )
 
         yield launched
 

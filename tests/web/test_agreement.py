@@ -10,7 +10,7 @@ GAME = ("--single-round", "--seed", 1, "--out", "run")
 RUNS = {
     "host": ("host expert random", "is ahead by more than luck"),
     "forfeits": ("host flaky.py random --matches 20", "forfeit"),
-    "retirement": ("host dies.py random", "retired"),
+    "retirement": ("host dies.py random", "retirement"),
     "margins": ("compare greedy expert --elo0 -150 --elo1 -100", "not 150 Elo or more below"),
     "worse": ("compare random expert", "is in fact worse"),
     "undecided": ("compare greedy expert --elo0 -60 --elo1 -55 --matches 40", "more"),
@@ -43,12 +43,13 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
     arena.greedy("flaky.py", body=FLAKY)
     arena.bot("dies.py", "os._exit(1)", "import os")
     command, said = RUNS[kind]
-    printed = arena(*command.split(), *GAME, status=None).stdout
+    done = arena(*command.split(), *GAME, status=None)
+    printed, failure = done.stdout, done.stderr.partition("Error: ")[2]
     assert said in printed
     size = printed.index(" rounds (")
     result = printed[: printed.rindex("\n", 0, size)]
     url = serve(arena, "run").url
-    assert_agrees(page, url, result)
+    assert_agrees(page, url, f"{result} {failure}")
     assert str(arena.folder) not in fetch(f"{url}api/overview")[1]
 
 
@@ -60,7 +61,7 @@ def test_after_a_retirement_the_chart_ends_at_the_table_and_the_others_set_the_s
     url = serve(arena, "ladder").url
     page.goto(url)
     expect(page.locator(".chart .line")).to_have_count(2)
-    ratings = {bot["name"]: bot["elo"] for bot in arena.json("ladder", "show")["bots"]}
+    ratings = {bot["name"]: bot["rating"] for bot in arena.json("ladder", "show")["bots"]}
     lines = json.loads(page.locator(".chart").get_attribute("data-chart"))["lines"]
     assert {line["name"]: line["y"][-1] for line in lines} == pytest.approx(ratings, abs=0.2)
     ends = page.locator(".interval .range").evaluate_all(
@@ -68,4 +69,4 @@ def test_after_a_retirement_the_chart_ends_at_the_table_and_the_others_set_the_s
     )
     assert max(ends[:4]) - min(ends[:4]) > 90
     printed = arena("ladder", "show").stdout
-    assert_agrees(page, url, printed[: printed.rindex("\n", 0, printed.index(" rounds"))])
+    assert_agrees(page, url, printed.partition("Head to head")[0])

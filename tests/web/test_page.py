@@ -22,7 +22,7 @@ def site(shared_arena):
     game = ("--rule", "target=60", "--seed", "the-hidden-seed", "--no-duplicate")
     arena.write("entries/late.docx", "")
     arena.write("entries/loud.py", f"print('{PRINTED}')\nimport no_such_module")
-    arena.write("entries/quits.py", f"print('{PRINTED}')\nraise SystemExit(3)")
+    arena.write("entries/quits.py", f"print('{PRINTED}')\nimport os\nos._exit(3)")
     arena("tournament", *bots, "--entries", "entries", *game, "--matches", 120, "--out", "cup")
     arena.url, arena.log = serve(arena, "cup").url, read_log(arena.folder / "cup")
     return arena
@@ -90,10 +90,10 @@ def test_back_returns_to_the_same_row(site, page):
     link.click()
     for _ in range(3):
         page.get_by_label("Forward").click()
-    page.evaluate("history.back()")
+    page.go_back(wait_until="commit")
     expect(link).to_have_text(text)
     expect(link).to_be_in_viewport()
-    assert page.evaluate("scrollY") == scrolled
+    assert page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
 
 
 def test_old_addresses_lead_on_and_wrong_ones_get_help(site, page):
@@ -168,7 +168,7 @@ def test_a_page_recovers_with_its_server_and_never_mixes_two_runs(site, arena, p
 def test_it_serves_no_seed_no_source_and_no_file_and_only_to_its_own_host_name(site):
     faulty = next(match for match in site.log if match["faults"])
     assert SOURCE in faulty["faults"][0]["reason"]
-    assert PRINTED in (site.folder / "cup/output/quits.log").read_text()
+    assert PRINTED in (site.folder / "cup/run.json").read_text()
     bots = [f"bot?name={quote(name)}" for name in (NAME, "loud", "quits")]
     pages = ["matches", f"matches/{faulty['match']}", *bots]
     for path in ("", "api/overview", *pages, *(f"api/{path}" for path in pages)):

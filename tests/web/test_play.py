@@ -147,6 +147,4 @@ def test_a_table_that_cannot_be_set_says_why(arena):
     assert "room for you and 9 bots" in arena.refuses("play", *["random"] * 10)
     assert "must be on loopback" in arena.refuses("play", "--listen", "0.0.0.0:0")
     arena.write("broken.py", "import no_such_module")
-    assert (
-        "no_such_module" in arena("play", "broken.py", "--listen", "127.0.0.1:0", status=1).stderr
-    )
+    assert "no_such_module" in arena.refuses("play", "broken.py", "--listen", "127.0.0.1:0")

@@ -57,8 +57,8 @@ class CardTable {
     const [panel, size] = [this.seats[seat], scene.hand_sizes[seat]];
     const acting = scene.seat === seat;
     const flag =
-      (acting && scene.fault && `⚠ ${scene.fault.kind}`) ||
       (scene.forfeited.includes(seat) && "forfeited") ||
+      (acting && scene.fault && `⚠ ${scene.fault.kind}`) ||
       (size === 1 && "1 left");
     const hand = el("div", { class: "hand" });
     panel.classList.toggle("acting", acting);
