@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from arena.results.tuning import Tuning
     from arena.runs.reviewing import review
     from arena.runs.watcher import Invitation, Progress, Watcher
+    from arena.web.report import Report, report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "OpenedRun",
     "Progress",
     "RatedBot",
+    "Report",
     "Result",
     "RetirementError",
     "Review",
@@ -59,6 +61,7 @@ __all__ = [
     "compare",
     "host",
     "open_run",
+    "report",
     "resume",
     "review",
     "tournament",

@@ -26,6 +26,7 @@ from arena.runs.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
 from arena.store.index import read_index
 from arena.store.reader import records
+from arena.web.report import Report, report
 from uno_engine import Rules
 from uno_engine.spelling import unknown
 
@@ -45,7 +46,7 @@ class Ladder:
     def __init__(self, folder: Place = "ladder") -> None:
         self.folder = Path(folder)
 
-    def add(self, bots: Sequence[Place], **options: Unpack[AddOptions]) -> Additions:
+    def add(self, bots: Sequence[Place] = (), **options: Unpack[AddOptions]) -> Additions:
         """Try a copy of each bot, and take it. If any fails, InputError follows the others."""
         additions = blocking(ladders.add)(self.folder, bots, **options)
         if additions.failure:
@@ -56,15 +57,21 @@ class Ladder:
         """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
         return blocking(ladders.run)(self.folder, **options)
 
-    def standings(self, anchor: str | None = None, head_to_head: bool = False) -> Standings:
-        return ladders.standings(self.folder, _warn, anchor, head_to_head)
+    def standings(
+        self, anchor: str | None = None, head_to_head: bool = False, baseline: str | None = None
+    ) -> Standings:
+        return ladders.standings(self.folder, _warn, anchor, head_to_head, baseline)
 
     def retire(self, name: str) -> None:
         """Take a bot out of play. Its results stay."""
-        ladders.set_retired(self.folder, name, True)
+        ladders.retire(self.folder, name)
+
+    def disqualify(self, name: str) -> None:
+        """Take a bot's matches out of everyone's figures, until `restore`."""
+        ladders.disqualify(self.folder, name)
 
     def restore(self, name: str) -> None:
-        ladders.set_retired(self.folder, name, False)
+        ladders.restore(self.folder, name)
 
     def token(self, name: str) -> str:
         """A new token for a remote bot. Its old one stops working."""

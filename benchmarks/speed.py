@@ -117,6 +117,21 @@ def latency() -> None:
     print(f"  kaggle: {spread(theirs, 0)}; we are {ratios(ours, theirs)}")
 
 
+def stdio() -> None:
+    """The C++ starter against itself, in decisions a second with start-up included."""
+    arena("new", "starter", "--language", "cpp")
+    for flags in ((), ("--sandbox",)):
+        arena("host", "starter", "random", "--matches", 1, "--single-round", *flags)  # The build.
+        rates = []
+        for _ in range(3):
+            run = arena(
+                "host", "starter", "starter", "--matches", 6000, "--single-round", "--json", *flags
+            )
+            bots = arena("stats", run.json["run"], "--json").json["bots"]
+            rates.append(sum(bot["decisions"] for bot in bots) / run.seconds)
+        print(f"  {' '.join(flags) or 'unconfined'}: {spread(rates, 0)}")
+
+
 def verdict() -> None:
     """How long `arena compare` takes to settle a two-point edge (52% of single rounds)"""
     Path("careless.py").write_text(CARELESS)
@@ -154,4 +169,4 @@ def cores() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(host, engine, latency, verdict, startup, cores)
+    run_parts(host, engine, latency, stdio, verdict, startup, cores)

@@ -12,6 +12,8 @@ from harness import run_parts
 from arena.formats.pairing import Pairing, largest_block
 from arena.stats.elo import win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
+from arena.stats.points import mean_points
+from arena.stats.ranks import rank_ranges
 from arena.stats.ratings import Ratings, fit_ratings
 from arena.stats.sequential import SequentialTest
 from arena.store.tally import Outcome
@@ -110,6 +112,43 @@ def ratings() -> None:
         print(f"  {kind}: {np.mean(covered):.1%}")
 
 
+def ranks() -> None:
+    """How often a bot's range of ranks holds its true rank, in round robins of 20."""
+    for spread, by_points in itertools.product((0.01, 30, 150), (False, True)):
+        covered, widths = rank_coverage(20, spread, by_points, 200, np.random.default_rng(1))
+        measure = "points" if by_points else "ratings"
+        print(f"  by {measure}, spread {spread:g} Elo: {covered:.1%}, {widths:.1f} ranks wide")
+
+
+def rank_coverage(
+    bots: int, spread: float, by_points: bool, trials: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Each pair plays 25 sets. A winner's points are as skewed as real ones."""
+    names, covered, widths = [f"{n:02}" for n in range(bots)], [], []
+    pairs = np.repeat(list(itertools.combinations(range(bots), 2)), 25, axis=0)
+    for _ in range(trials):
+        elo = np.sort(rng.normal(0, spread, bots))[::-1]
+        chances = 1 / (1 + 10 ** ((elo[pairs[:, 1]] - elo[pairs[:, 0]]) / 400))
+        wins = rng.random((len(pairs), 2)) < chances[:, None]
+        if by_points:
+            hands = rng.exponential(40, wins.shape).astype(int)
+            seats = [
+                (number, names[bot], int(points) * (won != side))
+                for number, pair in enumerate(pairs)
+                for won, points in zip(wins[number].tolist(), hands[number], strict=True)
+                for side, bot in enumerate(pair)
+            ]
+            estimates = mean_points(names, seats)
+        else:
+            sets = zip(pairs, wins.sum(axis=1).tolist(), strict=True)
+            outcomes = Counter(((names[a], names[b]), (w, 2.0 - w), 2) for (a, b), w in sets)
+            estimates = fit_ratings(names, outcomes)  # type: ignore[arg-type]
+        for rank, (best, worst) in enumerate(rank_ranges(estimates, names), 1):
+            covered.append(best <= rank <= worst)
+            widths.append(worst - best + 1)
+    return float(np.mean(covered)), float(np.mean(widths))
+
+
 def misordered_by_ladder(league: League, matches: int, tables: int) -> int:
     """As in a real run, each choice is made while the last `tables` matches are still open."""
     chooser, unplayed = Pairing(2), set(league.names)
@@ -160,4 +199,4 @@ def pairing() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(sequential, win_rates, ratings, pairing)
+    run_parts(sequential, win_rates, ratings, ranks, pairing)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ ROOT = Path(__file__).parent.parent
 BOTS = ROOT / "tests" / "bots"
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
-PLAY_NOTHING = {"verify", "review", "stats", "replay", "export", "rules", "new", "ladder"}
+PLAY_NOTHING = {"verify", "review", "stats", "replay", "export", "rules", "new", "ladder", "report"}
 LADDER_PLAYS = {("ladder", "run"), ("ladder", "add")}
 GREEDY = "from sample_bots.greedy import Greedy\n"
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
@@ -58,6 +59,13 @@ def write_log(folder, lines, per_frame=2):
     (Path(folder) / "matches.jsonl.zst").write_bytes(b"".join(packed))
     (Path(folder) / "index.sqlite").unlink(missing_ok=True)
     return packed
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def games(folder):
@@ -184,6 +192,11 @@ class Arena:
         """Write a bot that plays as `greedy` does, but for this body of its class."""
         body = textwrap.indent(textwrap.dedent(body).strip(), " " * 4)
         self.write(name, f"{GREEDY}{textwrap.dedent(top)}\nclass Mine(Greedy):\n{body}\n")
+        return name
+
+    def zip(self, name, files):
+        (path := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(zipped(files))
         return name
 
     def python(self, code, **environment):

@@ -11,8 +11,10 @@ from arena.text.units import count, duration
 def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
     """For a row of `Analysis.report`: by topic, each label with its value."""
 
+    is_sample = bot["rounds_read"] < bot["rounds"]
+
     def per_round(key: str) -> str:
-        return f"{bot[key] / max(bot['rounds'], 1):.2f}"
+        return f"{bot[key] / max(bot['rounds_read'], 1):.2f}"
 
     def part(some: str, of: str) -> str:
         return f"{bot[some]:,} ({bot[some] / bot[of]:.0%})" if bot[of] else "0"
@@ -30,6 +32,7 @@ def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
         "By seat": rates("by_seat", "Win rate in seat"),
         "By opponent": rates("by_opponent", "Win rate against"),
         "Play": {
+            **({"Rounds sampled": f"{bot['rounds_read']:,}"} if is_sample else {}),
             "Voluntary draws a round": per_round("voluntary_draws"),
             "Playable draws kept a round": per_round("kept_draws"),
             "Wilds held when it loses a round": f"{bot['wilds_held_per_loss']:.2f}",

@@ -10,7 +10,7 @@ from typing import Any
 
 from arena.analysis.board import Board
 from arena.store import records as log
-from arena.store.records import Record
+from arena.store.records import Record, Summary
 from arena.text.reasons import cause
 from uno_engine import Acted, Drew, Judged, RoundEnded, Rules
 from uno_engine.legality import is_bluff
@@ -51,16 +51,24 @@ class Analysis:
         self._swung_sets = 0
         self._parted: list[dict[str, Any]] = []
 
+    def skip(self) -> None:
+        """Pass over a line that does not count."""
+        self.matches += 1
+
+    def add_result(self, match: Summary | Record) -> list[_Habits]:
+        """Take a line's result and faults, but not its play."""
+        self.matches += 1
+        self.rounds += len(match.rounds)
+        habits = [self._bots[name] for name in match.bots]
+        for seat, own in enumerate(habits):
+            _note_result(own, match, seat)
+        for fault in match.faults:
+            _note_fault(habits[fault.seat], match, fault)
+        return habits
+
     def add(self, record: Record) -> None:
         """Take the next line of the log."""
-        self.matches += 1
-        self.rounds += len(record.rounds)
-        habits = [self._bots[name] for name in record.bots]
-        for seat, own in enumerate(habits):
-            _note_result(own, record, seat)
-        for fault in record.faults:
-            _note_fault(habits[fault.seat], record, fault)
-        _note_play(habits, record)
+        _note_play(self.add_result(record), record)
         self._set = (
             [*self._set, record] if self._set and self._set[0].set == record.set else [record]
         )
@@ -106,7 +114,7 @@ class Analysis:
         }
 
 
-def _note_result(habits: _Habits, record: Record, seat: int) -> None:
+def _note_result(habits: _Habits, record: Summary | Record, seat: int) -> None:
     share = record.share(seat)
     opponents = set(record.bots) - {record.bots[seat]}
     for tally in (habits.by_seat[seat], *(habits.by_opponent[name] for name in opponents)):
@@ -116,12 +124,12 @@ def _note_result(habits: _Habits, record: Record, seat: int) -> None:
     habits.counts["points"] += record.scores[seat]
     if not share:
         lead = record.scores[record.winners[0]] - record.scores[seat]
-        margin = max(0, -lead if record.engine_rules().scoring == "penalty" else lead)
+        margin = max(0, -lead if record.rules.get("scoring") == "penalty" else lead)
         keep = heapq.heappush if len(habits.losses) < LISTED else heapq.heappushpop
         keep(habits.losses, (margin, -record.match, seat in record.forfeits))
 
 
-def _note_fault(habits: _Habits, record: Record, fault: log.LoggedFault) -> None:
+def _note_fault(habits: _Habits, record: Summary | Record, fault: log.LoggedFault) -> None:
     why = cause(fault.kind, fault.reason)
     if (fault.kind, why) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
         why = "(other)"
@@ -166,6 +174,7 @@ def _note_play(habits: list[_Habits], record: Record) -> None:
             board.apply(event)
         for own in habits:
             own.counts["turns"] += turns
+            own.counts["rounds_read"] += 1
 
 
 def _note_choice(counts: Counter[str], event: Acted, board: Board, rules: Rules) -> None:
@@ -193,11 +202,12 @@ def _report(name: str, habits: _Habits) -> dict[str, Any]:
         "name": name,
         "matches": matches,
         "rounds": counts["rounds"],
+        "rounds_read": counts["rounds_read"],
         "win_rate": sum(tally[1] for tally in habits.by_seat.values()) / matches,
         "by_seat": rates(habits.by_seat),
         "by_opponent": rates(habits.by_opponent),
         "points_per_round": counts["points"] / rounds,
-        "turns_per_round": counts["turns"] / rounds,
+        "turns_per_round": counts["turns"] / max(counts["rounds_read"], 1),
         "wilds_held_per_loss": counts["wilds_held"] / max(counts["rounds_ended_holding"], 1),
         **{key: counts[key] for key in plain},
         "decisions": habits.thinking.total(),

@@ -7,6 +7,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from arena.bots.cache import cache_folder
 from arena.bots.scratch import scratch_folder
 from arena.errors import InputError
 
@@ -20,7 +21,7 @@ def checked_out(revision: str, path: str) -> Path:
         tree = _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
     except InputError:
         raise InputError(f"{root} has no revision {revision!r}.") from None
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uno-arena" / "git"
+    cache = cache_folder("git")
     (copy := cache / tree).mkdir(parents=True, exist_ok=True)
     with scratch_folder(cache) as scratch:
         elsewhere = {

@@ -33,12 +33,17 @@ def files_of(bot: BotSpec) -> list[Path]:
     """The bot's files. For a command, those that it names."""
     folder = Path(bot.folder)
     if bot.kind == "folder":
-        return _within_limits(bot, _all_files(folder))
+        return files_in(folder, bot.argument)
     if bot.kind == "file":
-        return _within_limits(bot, iter(_with_local_imports(bot.path)))
+        return _within_limits(bot.argument, iter(_with_local_imports(bot.path)))
     if bot.kind == "command":
         return [folder / word for word in bot.command if os.path.isfile(folder / word)]  # noqa: PTH113
     return [] if bot.remote else [bot.path]
+
+
+def files_in(folder: Path, what: str) -> list[Path]:
+    """Those that a copy would have. `what` names the folder, if it is over the limits."""
+    return _within_limits(what, _all_files(folder))
 
 
 def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
@@ -55,6 +60,7 @@ def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
 def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
     """The bot with a hash of its code and parameters as they are now."""
     digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
+    digest.update(b"stdio" * bot.stdio)
     for name, hashed in hashes_of(bot):
         if name not in leaving_out:
             # The main file's name is left out, so that a renamed copy is known as the same code.
@@ -100,14 +106,14 @@ def _holds_code(folder: Path) -> bool:
     return not any((folder / mark).exists() for mark in _MARKS_OF_NO_CODE)
 
 
-def _within_limits(bot: BotSpec, files: Iterator[Path]) -> list[Path]:
+def _within_limits(what: str, files: Iterator[Path]) -> list[Path]:
     found, size = [], 0
     for file in files:
         found.append(file)
         size += file.stat().st_size if file.exists() else 0
         if size > MAX_BYTES or len(found) > MAX_FILES:
             raise InputError(
-                f"{bot.argument} is over a bot's limit of {MAX_FILES:,} files or 1 GiB. "
+                f"{what} is over a bot's limit of {MAX_FILES:,} files or 1 GiB. "
                 "Give the bot a folder of its own."
             )
     return found
@@ -117,7 +123,7 @@ def _with_local_imports(main: Path) -> list[Path]:
     """The file, and the modules and whole packages beside it that it imports, however deep."""
     found = [main]
     for file in found:
-        for name in _imported_names(file) if file.suffix.lower() == ".py" else ():
+        for name in imported_names(file) if file.suffix.lower() == ".py" else ():
             module, package = main.parent / f"{name}.py", main.parent / name
             if module.is_file():
                 more = [module]
@@ -127,7 +133,7 @@ def _with_local_imports(main: Path) -> list[Path]:
     return found
 
 
-def _imported_names(file: Path) -> list[str]:
+def imported_names(file: Path) -> list[str]:
     try:
         with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read_bytes())

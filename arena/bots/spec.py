@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 import msgspec
 
 SDK_ARGUMENTS = ("-P", "-m", "uno_sdk.launch")
+STDIO_FLAG = "--stdio="
 
 
 class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,6 +26,12 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     python: str = ""
     """Its own interpreter. Empty for the arena's."""
     command: tuple[str, ...] = ()
+    stdio: bool = False
+    """Its command speaks in lines, on standard input and output."""
+    build: str = ""
+    """A shell command, to run in a copy of its folder before it plays."""
+    tables: int = 0
+    """The most matches that one of its processes may have open. With 0, any number."""
     params: dict[str, str] = {}
     digest: str = ""
     """A hash of its code and parameters."""
@@ -45,11 +53,13 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
         return Path(self.folder, self.file)
 
     def launch_command(self) -> list[str]:
+        if self.stdio:
+            return [sys.executable, *SDK_ARGUMENTS, STDIO_FLAG + shlex.join(self.command)]
         if self.command:
             return list(self.command)
         return [self.python or sys.executable, *SDK_ARGUMENTS, self.file]
 
 
 def runs_our_sdk(command: list[str]) -> bool:
-    """Whether it only plays a file in the arena's own Python, so that a fork could do the same."""
+    """Whether it only starts the SDK in the arena's own Python, as a fork could."""
     return command[:-1] == [sys.executable, *SDK_ARGUMENTS]

@@ -18,6 +18,7 @@ from arena.cli.commands import (
     new,
     play,
     replay,
+    report,
     resume,
     review,
     rules,
@@ -45,7 +46,7 @@ _COMMANDS: dict[str, list[Any]] = {
     ],
     "Understand a result": [
         *(review.review, stats.stats, replay.replay, debug.debug),
-        *(web.web, export.export, verify.verify),
+        *(web.web, report.report, export.export, verify.verify),
     ],
 }
 
@@ -62,7 +63,10 @@ for _panel, _commands in _COMMANDS.items():
         app.command(cls=Command, rich_help_panel=_panel)(with_groups(_action))
 
 _ladder = typer.Typer(help="Keep a standing league in a folder.", **_STYLE)
-for _command in (ladder.add, ladder.run, ladder.show, ladder.retire, ladder.restore, ladder.token):
+for _command in (
+    *(ladder.add, ladder.run, ladder.show),
+    *(ladder.retire, ladder.disqualify, ladder.restore, ladder.token),
+):
     _ladder.command(cls=Command)(with_groups(_command))
 app.add_typer(_ladder, name="ladder", rich_help_panel="Play")
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 BOT_HELP = (
-    "A sample's name, a .py file, a folder, git:REV:PATH, cmd:COMMAND or remote:NAME. "
-    "NAME=BOT names it."
+    "A sample's name, a .py file, a notebook, a folder, a zip, git:REV:PATH, stdio:COMMAND, "
+    "cmd:COMMAND or remote:NAME. NAME=BOT names it."
 )
 
 
@@ -41,9 +41,19 @@ PageAddress = Annotated[
     str | None, Option(help="Default: 127.0.0.1:8000, or any free port.", metavar="HOST:PORT")
 ]
 Players = Annotated[int | None, _game("Seats at a table, 2 to 10. Default: 2.", metavar="N")]
-Entries = Annotated[
-    Path | None, Option(help="A folder of submissions: .py files and folders.", metavar="DIR")
+Baseline = Annotated[
+    str | None, Option(help="Say whether each bot clearly beats this one.", metavar="BOT")
 ]
+
+
+@dataclasses.dataclass
+class Entries:
+    entries: Annotated[
+        Path | None, Option(help="A folder or zip of hand-ins, as downloaded.", metavar="DIR")
+    ] = None
+    names: Annotated[
+        Path | None, Option(help="A CSV with each entrant's public name.", metavar="FILE")
+    ] = None
 
 
 @dataclasses.dataclass

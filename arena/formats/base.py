@@ -19,6 +19,7 @@ from arena.dispatch.schedule import Schedule
 from arena.errors import InputError
 from arena.results.base import Result
 from arena.store.index import Index
+from arena.store.lens import Lens
 from arena.store.manifest import Limits, Manifest
 from arena.store.reader import Complain
 from arena.store.run import Run
@@ -86,6 +87,10 @@ class Format(Schedule):
     def bots(cls, run: Run, retired_too: bool = True) -> dict[str, BotSpec]:
         """By name, as they are run."""
         return {bot.name: bot for bot in run.manifest.bots}
+
+    @classmethod
+    def lens(cls, run: Run) -> Lens:
+        return Lens()
 
     @classmethod
     def earlier_limits(cls, run: Run) -> list[Limits]:

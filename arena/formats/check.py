@@ -30,6 +30,8 @@ PARTNER = BotSpec(
 _AT_ONCE = 8
 _MAX_EXTRA_MATCHES = 30
 _SHORT_TARGET = 100
+_SHARED_ROUNDS, _SHARED_THINKING_US = 20, 1_000_000
+"""How many of the same rounds each bot plays, to be compared with the others, unless it is slow."""
 
 
 @dataclasses.dataclass
@@ -46,6 +48,8 @@ class Finding:
     retired: str | None = None
     problem: str | None = None
     defaults: dict[str, str] = dataclasses.field(default_factory=dict)
+    choices: list[str] = dataclasses.field(default_factory=list)
+    """For each match, its actions before any fault."""
 
     @property
     def failed(self) -> bool:
@@ -59,7 +63,7 @@ class Check(Format):
     tells_of_faults = False
 
     def __init__(self, means: Means, terms: Terms, variants: Sequence[Rules] = ()) -> None:
-        """With no `variants`, each bot gets just one round, under the run's rules."""
+        """With no `variants`, each gets one round, or if the run shares deals the same few."""
         super().__init__(means, terms)
         bots, game = self.run.manifest.bots, self.run.manifest.game
         self.findings = {bot.name: Finding() for bot in bots}
@@ -129,6 +133,12 @@ class Check(Format):
             return Block(lineup, ((number, 1),), rules.replace(target=target).as_dict())
 
         first, last = self._variants[0], self._variants[-1]
+        if self.run.manifest.shares_deals:
+            for deal, number in zip(range(1, _SHARED_ROUNDS + 1), numbers, strict=False):
+                yield dataclasses.replace(block(first, number), deals={number: deal})
+                if self.findings[bot.name].thinking_us > _SHARED_THINKING_US:
+                    break
+            return
         yield block(first, next(numbers))
         if not self._thorough:
             return
@@ -185,6 +195,11 @@ def _note(finding: Finding, record: Record, seat: int) -> None:
             finding.thinking_us += micros
             finding.slowest_us = max(finding.slowest_us, micros)
             finding.phases.add(acted.phase.value)
+    before = record.faults[0].decision - 1 if record.faults else None
+    steps = zip(record.actions()[:before], record.thinking_us, strict=False)
+    finding.choices.append(
+        " ".join(a.action.text for a, us in steps if a.seat == seat and us is not None)
+    )
     for fault in record.faults:
         if fault.seat == seat:
             finding.good_answers -= 1

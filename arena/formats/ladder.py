@@ -8,12 +8,13 @@ from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.formats.base import Means, Terms
 from arena.formats.pairing import Pairing, largest_block
-from arena.formats.rated import Rated, describe_loss
+from arena.formats.rated import Rated, describe_loss, rated_format
 from arena.formats.set_numbers import set_size
 from arena.results.standings import Standings
 from arena.stats.ratings import fit_ratings
 from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
+from arena.store.lens import Lens
 from arena.store.reader import Complain
 from arena.store.records import PlayedSet
 from arena.store.roster import Sitting, open_roster
@@ -118,7 +119,7 @@ class Ladder(Rated):
             self._connected.discard(retired.name)
         elif bot:
             super().on_retired(retired)
-            self._roster.set_retired(retired.name, retired.reason)
+            self._roster.note_failure(retired.name, retired.reason)
             del self._active[retired.name]
 
     def on_presence(self, name: str, connected: bool) -> None:
@@ -136,7 +137,9 @@ class Ladder(Rated):
 
     def _read_roster(self) -> None:
         self._roster_due = self._clock() + _ROSTER_SECONDS
-        active = {m.bot.name: m.bot for m in self._roster.members() if m.retired_for is None}
+        members = self._roster.members()
+        self._lens = Lens.of(members, rated_format(self.run).one_row_each)
+        active = {m.bot.name: m.bot for m in members if m.active}
         for name, bot in list(active.items()):
             if bot.remote and self._expected.get(name) != bot.token_hash:
                 self._expected[name] = bot.token_hash
@@ -182,8 +185,9 @@ class Ladder(Rated):
         started = self._clock()
         if started < self._fit_due:
             return
-        names = sorted({*self._tally.bots, *self._active})
-        self._pairing.learn(fit_ratings(names, self._tally.outcomes))
+        names = sorted({*self._tally.bots, *self._active} - self._lens.left_out)
+        counted = {key: n for key, n in self._tally.outcomes.items() if self._lens.admits(key[0])}
+        self._pairing.learn(fit_ratings(names, counted))
         in_flight: Counter[tuple[str, ...]] = Counter()
         for lineup, size in self._open.values():
             in_flight[lineup] += size

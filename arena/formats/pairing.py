@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from arena.stats.elo import PER_NAT
-from arena.stats.ratings import Floats, Ratings
+from arena.stats.ratings import Floats, Ratings, of_differences
 
 _TURNS_PER_COURTESY = 8
 """One block in this many goes to whoever has waited longest, however settled its place is."""
@@ -70,17 +70,11 @@ class Pairing:
         strengths = self._strengths[places]
         covariance = self._covariance[np.ix_(places, places)]
         gaps = strengths[:, None] - strengths
-        variances = np.maximum(_of_differences(covariance), 1e-12)
+        variances = np.maximum(of_differences(covariance), 1e-12)
         # Each pair's order is in doubt as far as its gap is small beside its uncertainty.
         doubts = np.exp(-(gaps**2) / variances / 2) / variances
         np.fill_diagonal(doubts, 0)
         doubts = np.diag(doubts.sum(axis=1)) - doubts
         closeness = 1 / (2 + 2 * np.cosh(gaps))
-        worth = _of_differences(covariance @ doubts @ covariance) / (1 / closeness + variances)
+        worth = of_differences(covariance @ doubts @ covariance) / (1 / closeness + variances)
         return np.asarray(np.maximum(worth, 0))
-
-
-def _of_differences(matrix: Floats) -> Floats:
-    """From a covariance matrix, the variance of every difference."""
-    diagonal = np.diag(matrix)
-    return np.asarray(diagonal[:, None] + diagonal - 2 * matrix)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import ClassVar
 
+from arena.bots.entries import Receipt
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
-from arena.formats.base import Format, Means, Terms, totals_of
-from arena.results.base import Problem, figures_of
-from arena.results.standings import RatedBot, Standings
+from arena.formats.base import Format, Means, Terms, format_of, totals_of
+from arena.results.base import Problem
+from arena.results.standings import SAMPLE, Standings
+from arena.stats.likeness import Likeness, groups
 from arena.store.index import Index
+from arena.store.lens import Lens
 from arena.store.manifest import Limits
 from arena.store.reader import Complain
-from arena.store.roster import ROSTER_FILE, open_roster
+from arena.store.roster import CHOICES, RECEIPTS, ROSTER_FILE, Member, open_roster
 from arena.store.run import Run
-from arena.store.tally import Tally, Totals
 from uno_engine.spelling import unknown
 
 STANDINGS_FILE = "standings.csv"
@@ -24,6 +28,9 @@ MOST_DUPLICATE_SEATS = 2
 
 class Rated(Format):
     rated = True
+    keeps_csv: ClassVar[bool] = False
+    one_row_each: ClassVar[bool] = False
+    """Whether a version that has been replaced leaves the table, and takes its matches along."""
 
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)
@@ -36,7 +43,7 @@ class Rated(Format):
             members = roster.members()
         if not members:  # A tournament's entries are copied as it begins.
             return super().bots(run)
-        return {m.bot.name: m.bot for m in members if retired_too or m.retired_for is None}
+        return {m.bot.name: m.bot for m in members if retired_too or m.active}
 
     @classmethod
     def earlier_limits(cls, run: Run) -> list[Limits]:
@@ -44,26 +51,76 @@ class Rated(Format):
             return [run.manifest.limits, *([roster.sitting.limits] if roster.sitting else [])]
 
     @classmethod
-    def result(cls, index: Index, complain: Complain, anchor: str | None = None) -> Standings:
-        run, tally = index.run, index.tally()
+    def lens(cls, run: Run) -> Lens:
         with open_roster(run, writing=False) as roster:
-            retired = {member.bot.name: member.retired_for for member in roster.members()}
-        if lost := describe_loss(run, [name for name in tally.bots if name not in retired]):
+            return Lens.of(roster.members(), cls.one_row_each)
+
+    @classmethod
+    def result(
+        cls,
+        index: Index,
+        complain: Complain,
+        anchor: str | None = None,
+        baseline: str | None = None,
+    ) -> Standings:
+        from arena.formats.rating import rate  # NumPy and SciPy are slow to import.
+
+        run = index.run
+        with open_roster(run, writing=False) as roster:
+            members, receipts = roster.members(), roster.facts(RECEIPTS)
+            choices = roster.facts(CHOICES)
+        lens = Lens.of(members, cls.one_row_each)
+        tally = lens.tally(index)
+        rows = {lens.row(m.bot.name): m for m in members if not (cls.one_row_each and m.replaced)}
+        if lost := describe_loss(run, [name for name in tally.bots if name not in rows]):
             complain(lost)
-        names = sorted({*retired, *tally.bots})
-        if anchor is not None and anchor not in names:
-            raise InputError(f"--anchor: {unknown('bot', anchor, names)}")
+        everyone = dict.fromkeys(tally.bots) | rows
+        for flag, name in (("--anchor", anchor), ("--baseline", baseline)):
+            if name is not None and name not in everyone:
+                raise InputError(f"{flag}: {unknown('bot', name, sorted(everyone))}")
+        baseline = baseline or run.manifest.baseline
         return Standings(
             **totals_of(run, tally),
-            bots=_rate(names, tally, retired, anchor) if names else [],
-            broken=tuple(itertools.starmap(Problem, run.manifest.rejected.items())),
+            bots=rate(index, lens, tally, everyone, anchor, baseline) if everyone else [],
+            broken=_broken(run, receipts, {member.family for member in members}),
+            baseline=baseline,
+            rank_by=run.manifest.rank_by,
+            alike=_alike(choices, rows),
         )
 
     def conclude(self, index: Index, complain: Complain) -> Standings:
-        standings = self.result(index, complain)
-        if (self.run.folder / STANDINGS_FILE).exists():
+        standings = rated_format(self.run).result(index, complain)
+        if self.keeps_csv or (self.run.folder / STANDINGS_FILE).exists():
             save_csv(self.run, standings)
         return standings
+
+
+def rated_format(run: Run) -> type[Rated]:
+    """A tournament's folder can be played on as a ladder, and stays a tournament's."""
+    kind = format_of(run)
+    if not issubclass(kind, Rated):
+        raise InputError(f"{run.folder} is a run of `arena {run.manifest.kind}`, not a ladder.")
+    return kind
+
+
+def _broken(run: Run, receipts: Mapping[str, Receipt], entered: set[str]) -> tuple[Problem, ...]:
+    """Less those who have since handed in a bot that works."""
+    problems = run.manifest.rejected | {n: r.problem for n, r in receipts.items() if r.problem}
+    mended = entered.intersection(receipts)
+    return tuple(
+        Problem(name, reason)
+        for name, reason in problems.items()
+        if mended.isdisjoint([name, PurePath(name).stem])
+    )
+
+
+def _alike(choices: Mapping[str, list[str]], rows: Mapping[str, Member]) -> tuple[Likeness, ...]:
+    samples = {name: rounds for name, rounds in choices.items() if name.startswith(SAMPLE)}
+    own = {
+        n: choices[m.bot.name] for n, m in rows.items() if m.bot.name in choices and not m.replaced
+    }
+    found = groups({n: [*map(str.split, rounds)] for n, rounds in (samples | own).items()})
+    return tuple(group for group in found if group.bots[-1] in own)
 
 
 def save_csv(run: Run, standings: Standings) -> None:
@@ -79,31 +136,3 @@ def describe_loss(run: Run, strangers: list[str]) -> str:
         f"play no more: {', '.join(sorted(strangers))}. Restore it, or add them again from "
         f"{run.folder / 'bots'}, which starts a new record for each."
     )
-
-
-def _rate(
-    names: list[str], tally: Tally, retired: dict[str, str | None], anchor: str | None
-) -> list[RatedBot]:
-    from arena.stats.ratings import fit_ratings  # NumPy and SciPy are slow to import.
-
-    played = [name for name in names if name in tally.bots]
-    ranked = [name for name in played if not retired.get(name)]
-    centre = [anchor] if anchor else ranked or played or names
-    ratings = fit_ratings(names, tally.outcomes).relative_to(centre)
-    # Bots that are retired or have not played come last, and have no rank.
-    order = sorted(names, key=lambda name: (name not in ranked, -round(ratings.rating(name), 6)))
-    rows = []
-    for place, (name, below) in enumerate(itertools.zip_longest(order, order[1:]), 1):
-        low, high = (round(edge, 2) + 0.0 for edge in ratings.interval(name))
-        rows.append(
-            RatedBot(
-                **figures_of(name, tally.bots.get(name, Totals())),
-                rank=place if name in ranked else None,
-                rating=round(ratings.rating(name), 2) + 0.0,
-                interval=(low, high),
-                too_close_to_next=below in ranked and ratings.too_close(name, below),
-                retired=bool(retired.get(name)),
-                retired_for=retired.get(name),
-            )
-        )
-    return rows

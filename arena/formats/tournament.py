@@ -5,19 +5,19 @@ from __future__ import annotations
 import itertools
 import math
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.formats.base import Means, Terms
-from arena.formats.rated import Rated, save_csv
+from arena.formats.rated import Rated
 from arena.formats.round_robin import lineups
 from arena.formats.set_numbers import LoggedSets, set_size
 from arena.launch.machine import FEWEST_PROCESSES
-from arena.results.standings import Standings
 from arena.store.code_record import CodeRecord, describe_change
-from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.roster import Member
+from arena.store.tally import Tally
 from arena.worker.messages import Block, Expect, Retired
 
 Meeting = tuple[tuple[BotSpec, ...], Iterator[int]]
@@ -31,28 +31,29 @@ _CYCLES_PUT_BY = 64
 _UNLIMITED_SETS = 10**9
 
 
-def default_matches(bots: int, players: int) -> int:
+def default_matches(bots: int, players: int, each: int = MATCHES_PER_BOT) -> int:
     """A whole number of cycles."""
     cycle = len(lineups(bots, players)) * players
-    return cycle * math.ceil(MATCHES_PER_BOT * bots / (cycle * players))
+    return cycle * math.ceil(each * bots / (cycle * players))
 
 
 class Tournament(Rated):
-    """Set n is played by line-up n of the cycle, which repeats."""
+    """Set n is played by line-up n of a repeating cycle. Latecomers get later numbers."""
 
     kind = "tournament"
-    has_rivals = True
+    has_rivals = keeps_csv = one_row_each = True
 
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)
         index, manifest, roster = means.index, self.run.manifest, self._roster
-        self.target = manifest.matches
-        self.matches = index.tally().matches
+        self.target = self._planned = manifest.matches
+        self.matches = (tally := index.tally()).matches
         self._enrol()
         members = {member.bot.name: member for member in roster.members()}
         self._bots = [members[bot.name].bot for bot in manifest.bots]
-        self._out = {name for name, member in members.items() if member.retired_for}
-        remote = [bot for bot in self._bots if bot.remote and bot.name not in self._out]
+        self._out = {name for name, member in members.items() if not member.active}
+        self._active = members.keys() - self._out
+        remote = [m.bot for m in members.values() if m.bot.remote and m.active]
         self._orders += [Expect(bot) for bot in remote]
         self._awaited = {bot.name for bot in remote}
         """Remote bots that have not called yet. The others play meanwhile."""
@@ -68,8 +69,9 @@ class Tournament(Rated):
         all_fit = len(self._bots) * lanes <= manifest.limits.processes
         cycles = -(-self._sets // len(self._cycle))
         self._pass = _CYCLES_PER_PASS if all_fit or manifest.duration else cycles
-        self._work: Iterator[Meeting] | None = self._meetings(
-            LoggedSets(index.set_numbers(self._sets))
+        self._work: Iterator[Meeting] | None = itertools.chain(
+            self._late_meetings([*members.values()], tally),
+            self._meetings(LoggedSets(index.set_numbers(self._sets))),
         )
         self._begun: list[Meeting] = []
         """Taken from `_work`, and not yet all handed out."""
@@ -83,10 +85,31 @@ class Tournament(Rated):
                 raise InputError(f"{describe_change(bot, changed)}, since it was entered.")
             self._roster.enrol(bot)
 
-    def conclude(self, index: Index, complain: Complain) -> Standings:
-        standings = self.result(index, complain)
-        save_csv(self.run, standings)
-        return standings
+    def _late_meetings(self, members: list[Member], tally: Tally) -> list[Meeting]:
+        """What the bots that came later are missing, of as many cycles as the others have."""
+        entered = [bot.name for bot in self._bots]
+        places = {name: place for place, name in enumerate(entered)}
+        field = sorted(
+            (m for m in members if m.active), key=lambda m: places.get(m.family, math.inf)
+        )
+        if len(field) < self._players or all(member.bot.name in places for member in field):
+            return []
+        logged: Counter[tuple[str, ...]] = Counter()
+        for (names, _, _), sets in tally.outcomes.items():
+            logged[names] += sets
+        first = sum(sets for names, sets in logged.items() if places.keys() >= set(names))
+        cycles = -(-(self._sets if self._planned else max(first, 1)) // len(self._cycle))
+        meetings = []
+        for lineup in sorted(lineups(len(field), self._players), key=lambda each: each[::-1]):
+            bots = tuple(field[place].bot for place in lineup)
+            missing = cycles - logged[tuple(sorted(bot.name for bot in bots))]
+            if missing > 0 and any(bot.name not in places for bot in bots):
+                numbers = self._roster.reserve_sets(missing, self._sets)
+                meetings.append((bots, iter(numbers)))
+                self.target = (
+                    self.target and max(self.target, self.matches) + missing * self._players
+                )
+        return meetings
 
     def _meetings(self, logged: LoggedSets) -> Iterator[Meeting]:
         """In an order that seldom starts a process, and starts each while the others play."""
@@ -108,10 +131,13 @@ class Tournament(Rated):
         while (meeting := self._next_meeting(can_play)) is not None:
             lineup, numbers = meeting
             taken = itertools.islice(numbers, -(-matches // self._players))
-            if sets := tuple((n, set_size(n, self._players, self.target)) for n in taken):
+            if sets := tuple((n, self._size_of(n)) for n in taken):
                 return Block(lineup, sets, salt=self._salt * any(bot.remote for bot in lineup))
             self._begun.remove(meeting)
         return None
+
+    def _size_of(self, number: int) -> int:
+        return set_size(number, self._players, self._planned if number <= self._sets else None)
 
     def _next_meeting(self, can_play: Callable[[tuple[BotSpec, ...]], bool]) -> Meeting | None:
         """The first that can play now. Those that cannot are put by."""
@@ -134,13 +160,13 @@ class Tournament(Rated):
         return (self._work is None and not self._begun) or self._has_too_few()
 
     def _has_too_few(self) -> bool:
-        return sum(bot.name not in self._out for bot in self._bots) < self._players
+        return len(self._active - self._out) < self._players
 
     def on_retired(self, retired: Retired) -> None:
         if retired.name not in self._out:
             super().on_retired(retired)
             self._out.add(retired.name)
-            self._roster.set_retired(retired.name, retired.reason)
+            self._roster.note_failure(retired.name, retired.reason)
             self._begun = [m for m in self._begun if all(b.name != retired.name for b in m[0])]
 
     def on_presence(self, name: str, connected: bool) -> None:

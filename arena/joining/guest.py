@@ -16,6 +16,7 @@ from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
 from arena.joining.invitation import Invitation
 from arena.joining.relay import relay_to
+from arena.launch.building import build_here
 from arena.launch.environment import bot_environment
 from uno_sdk import Bot, BotError
 from uno_sdk.client import UnreachableError, connect, knock
@@ -41,7 +42,7 @@ class Guest:
         bot, network_patience = self.bot, math.inf if stay else self.patience
         try:
             # A Python bot runs in this process, so that a debugger works.
-            bot_class = self._load() if bot.uses_our_sdk else None
+            bot_class = self._load() if bot.uses_our_sdk and not bot.tables else None
             while True:
                 if bot_class:
                     self._play_here(bot_class, network_patience)
@@ -92,8 +93,8 @@ class Guest:
 
     def _play_program(self, patience: float) -> None:
         """Start it again whenever it fails."""
-        bot, give_up_at = self.bot, math.inf
-        with relay_to(self.invitation, bot.params) as address:
+        bot, give_up_at = build_here(self.bot), math.inf
+        with relay_to(self.invitation, bot) as address:
             environment = bot_environment(os.environ, address, self.invitation.token)
             while True:
                 self.notify(

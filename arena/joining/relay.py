@@ -6,12 +6,13 @@ So a bot in any language gets TLS, its parameters, and an end to a link that has
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
 
+from arena.bots.spec import BotSpec
 from arena.joining.invitation import Invitation
 from uno_sdk.client import open_channel
 from uno_sdk.generated import referee_pb2 as pb
@@ -19,18 +20,28 @@ from uno_sdk.wire.messages import PLAY_METHOD
 
 
 @contextlib.contextmanager
-def relay_to(invitation: Invitation, params: Mapping[str, str]) -> Iterator[str]:
-    """It yields its address. The host's parameters override `params`."""
+def relay_to(invitation: Invitation, bot: BotSpec) -> Iterator[str]:
+    """It yields its address. The host's parameters override the bot's."""
+
+    def with_limit(requests: Iterator[bytes]) -> Iterator[bytes]:
+        for message in requests:
+            request = pb.PlayRequest.FromString(message)
+            if request.HasField("ready"):
+                request.ready.max_tables = bot.tables or request.ready.max_tables
+                yield request.SerializeToString()
+                break
+            yield message
+        yield from requests
 
     def play(requests: Iterator[bytes], context: Any) -> Iterator[bytes]:
         with open_channel(invitation.address, invitation.credentials, pings=True) as channel:
-            responses: Any = channel.stream_stream(PLAY_METHOD, bytes, bytes)(requests)
+            responses: Any = channel.stream_stream(PLAY_METHOD, bytes, bytes)(with_limit(requests))
             context.add_callback(responses.cancel)
             try:
                 for message in responses:
                     response = pb.PlayResponse.FromString(message)
                     if response.HasField("welcome"):
-                        response.welcome.params.update({**params, **response.welcome.params})
+                        response.welcome.params.update({**bot.params, **response.welcome.params})
                         yield response.SerializeToString()
                         break
                     yield message

@@ -22,6 +22,14 @@ def family_of(pid: int) -> list[int]:
     return [pid]
 
 
+def is_idle(pid: int) -> bool:
+    """Whether the last of its descendants, which is the bot itself, has no thread that can run."""
+    with contextlib.suppress(OSError):
+        threads = Path(f"/proc/{family_of(pid)[-1]}/task").glob("*/stat")
+        return all(stat.read_bytes().rpartition(b") ")[2][:1] == b"S" for stat in threads)
+    return False
+
+
 class ProcessorWait:
     def __init__(self, pid: int) -> None:
         self._pid = pid

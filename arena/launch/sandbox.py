@@ -16,12 +16,13 @@ import uno_sdk
 from arena.bots.snapshot import files_of, take_snapshot
 from arena.bots.spec import BotSpec, runs_our_sdk
 from arena.errors import InputError
-from arena.launch import sandbox_init
+from arena.launch import build_script, sandbox_init
 from arena.launch.environment import bot_environment, thread_limits
 from arena.launch.machine import available_cores
 from arena.launch.process import Launch
 
 SCRATCH_BYTES = 64 << 20
+BUILD_BYTES = 256 << 20
 _SYSTEM = [
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
     *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
@@ -46,18 +47,34 @@ class Sandbox:
         self._private = private
         self._memory = memory
         self._hidden = hidden
-        self._copies: dict[str, Path] = {}
+        self._copies: dict[tuple[str, str], Path] = {}
         self._launches = 0
 
     def launch(self, bot: BotSpec, token: str, core: int, command: list[str]) -> Launch:
+        program = (bot.command or command)[0]
         if bot.kind == "command":
             home = ["--dir", bot.folder, "--chdir", bot.folder]
             for file in files_of(bot):
-                if not any(file.is_relative_to(folder) for folder in _program_folders(command[0])):
+                if not any(file.is_relative_to(folder) for folder in _program_folders(program)):
                     home += _show(file)
         else:
             home = ["--ro-bind", str(self._copy_of(bot)), _HOME, "--chdir", _HOME]
-        shown = _python_folders() | _program_folders(command[0])
+        return self._confined(bot, token, core, command, home, program)
+
+    def build(self, bot: BotSpec, core: int) -> Launch:
+        """As `launch`, but its folder is an empty one in memory, which it may write to."""
+        source, script = "/arena/source", "/arena/build.py"
+        home = ["--ro-bind", str(self._copy_of(bot)), source]
+        home += ["--ro-bind", build_script.__file__, script]
+        home += ["--perms", "1777", "--size", str(BUILD_BYTES), "--tmpfs", _HOME, "--chdir", _HOME]
+        command = [sys.executable, "-I", script, source, bot.build]
+        return self._confined(bot, "", core, command, home, bot.build.split()[0])
+
+    def _confined(
+        self, bot: BotSpec, token: str, core: int, command: list[str], home: list[str], program: str
+    ) -> Launch:
+        shown = _python_folders() | _program_folders(program)
+        dials = token and bot.command and not bot.stdio
         self._launches += 1
         user = _FIRST_USER + (os.getpid() * _USERS + self._launches % _USERS) % _FIRST_USER
         secret = [*self._hidden, self._private, *([Path(bot.folder)] if bot.folder else [])]
@@ -66,7 +83,7 @@ class Sandbox:
             *home,
             *self._names(user),
             *("--ro-bind-try", str(self.socket), _SOCKET),
-            *_init(user, core, self._memory, _SOCKET if bot.command else "", command),
+            *_init(user, core, self._memory, _SOCKET if dials else "", command),
         ]
         environment = {
             **thread_limits(os.environ),
@@ -101,13 +118,13 @@ class Sandbox:
 
     def _copy_of(self, bot: BotSpec) -> Path:
         """A copy, since the bot's own folder may also hold its rivals, or the run."""
-        if bot.name not in self._copies:
+        if (key := (bot.name, bot.folder)) not in self._copies:
             copy = Path(tempfile.mkdtemp(dir=self._private))
             take_snapshot(bot, copy)
             for folder, _, _ in os.walk(copy):
                 Path(folder).chmod(0o755)
-            self._copies[bot.name] = copy
-        return self._copies[bot.name]
+            self._copies[key] = copy
+        return self._copies[key]
 
 
 def check_sandbox() -> None:

@@ -9,6 +9,7 @@ from uno_engine.actions import Action
 from uno_engine.view import MAX_NOTE
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.fields import DELIMITED, VARINT, Fields, tag
+from uno_sdk.wire.messages import STRAY_LINE
 from uno_sdk.wire.words import read_action
 
 if TYPE_CHECKING:
@@ -75,7 +76,8 @@ def _read_answer(fields: Fields) -> Answer:
         elif fields.tag == _NOTE:
             answer.note = fields.content().decode()[:MAX_NOTE]
         elif fields.tag == _ERROR:
-            answer.fault = Fault(ERROR, fields.content().decode())
+            reason = fields.content().decode()
+            answer.fault = Fault(ILLEGAL if reason.startswith(STRAY_LINE) else ERROR, reason)
     if is_empty and answer.fault is None:
         answer.fault = Fault(ILLEGAL, "answered with no action")
     return answer

@@ -30,6 +30,8 @@ class Player:
         self.control = control
         self.conduct = conduct
         self.inbox = Inbox()
+        self.max_tables = 0
+        """With 0, any number."""
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
@@ -44,13 +46,20 @@ class Player:
     def is_seated(self) -> bool:
         return len(self.inbox.seats) > 0
 
+    def has_room(self) -> bool:
+        """For one more table."""
+        return (
+            not self.max_tables or len(self.inbox.seats) + len(self.inbox.ended) < self.max_tables
+        )
+
     def is_engaged(self) -> bool:
         """Whether it is seated, or has yet to hear how a match ended."""
         return self.is_seated() or (self.state == PLAYING and len(self.inbox.ended) > 0)
 
     # The connection
 
-    def connect(self, round_trip: float = 0.0) -> None:
+    def connect(self, round_trip: float = 0.0, max_tables: int = 0) -> None:
+        self.max_tables = max_tables
         self.state = PLAYING
         self._clock.reset(round_trip)
         self._strays = 0

@@ -127,6 +127,10 @@ class Referee:
         playing = [player for player in self._players if player.state == PLAYING]
         return self._encode([(player, player.take_batch(0.0, False)) for player in playing])
 
+    def take_ends_that_make_room(self) -> Messages:
+        full = [p for p in self._players if p.max_tables and p.inbox.ended and p.state == PLAYING]
+        return self._encode([(player, player.take_batch(0.0, False)) for player in full])
+
     def review_probation(self) -> None:
         self._probation.update([player for player in self._players if _on_probation(player)])
 

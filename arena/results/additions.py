@@ -20,6 +20,8 @@ class Added:
     token: str | None
     """A new remote bot's. Only its hash is kept."""
     lines: tuple[str, ...]
+    restored: bool = False
+    """It is an old version, and is back in play."""
 
     @staticmethod
     def of(bot: BotSpec, name: str, new: bool, token: str | None) -> Added:

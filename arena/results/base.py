@@ -28,6 +28,10 @@ class BotResult:
     interval: tuple[float, float]
     """At 95%: of the win rate, or in a rated table of the rating."""
 
+    @property
+    def logged_as(self) -> str:
+        return self.name
+
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self) | {"interval": list(self.interval)}
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
 import dataclasses
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,11 +10,20 @@ from typing import Any, Self
 from arena.referee.faults import FAULT_KINDS
 from arena.results.base import BotResult, Problem, Result
 from arena.results.document import BotName, Estimate, Line, Table
+from arena.stats.likeness import Likeness
 from arena.store.tally import HeadToHead
 from arena.text.reasons import brief, public
-from arena.text.spreadsheet import as_text
+from arena.text.spreadsheet import as_csv
 
-_CSV_COLUMNS = ("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate")
+_KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
+SAMPLE = "sample:"
+"""Before the name of a sample bot that was tried only to compare the entries with."""
+_CSV_COLUMNS = (
+    *("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate", *FAULT_KINDS),
+    *("forfeits", "too_close_to_next", "retired", "note", "best_rank", "worst_rank", "tier"),
+    *("points", "rounds", "points_per_round", "points_low", "points_high", "beats_baseline"),
+    *("disqualified", "alike_with"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +34,30 @@ class RatedBot(BotResult):
     too_close_to_next: bool
     retired: bool
     retired_for: str | None
+    version: str = ""
+    """Its name in the log."""
+    rank_range: tuple[int, int] | None = None
+    """At 95%."""
+    tier: int | None = None
+    points: int = 0
+    rounds: int = 0
+    points_interval: tuple[float, float] | None = None
+    """Of `points_per_round`, where the ranks go by points."""
+    beats_baseline: bool | None = None
+    """Clearly. None if there is no baseline."""
+    below_baseline: bool | None = None
+    disqualified: bool = False
+
+    @property
+    def logged_as(self) -> str:
+        return self.version or self.name
+
+    def describe_baseline(self) -> str:
+        if self.beats_baseline is None:
+            return ""
+        return (
+            "yes" if self.beats_baseline else "no, worse" if self.below_baseline else "not clearly"
+        )
 
     def describe_rating(self) -> Estimate:
         return Estimate(
@@ -40,7 +71,8 @@ class RatedBot(BotResult):
     def to_dict(self) -> dict[str, Any]:
         names = [*super().to_dict()]
         order = ["rank", *names[: names.index("interval")], "rating", "interval"]
-        return dict.fromkeys(order) | super().to_dict()
+        figures = dict.fromkeys(order) | super().to_dict()
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in figures.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +83,9 @@ class Standings(Result):
     broken: tuple[Problem, ...]
     """The entries that never played."""
     head_to_head: HeadToHead | None = None
+    baseline: str | None = None
+    rank_by: str = "rating"
+    alike: tuple[Likeness, ...] = ()
 
     @property
     def failure(self) -> str | None:
@@ -69,12 +104,17 @@ class Standings(Result):
 
     def document(self) -> list[Line | Table]:
         parts: list[Line | Table] = [self._table(), Line(), Line(self.summary, "strong")]
-        if any(bot.too_close_to_next for bot in self.bots):
-            parts.append(Line("≈ too close to call against the next bot down", "quiet"))
+        if sum(bool(bot.rank) for bot in self.bots) > 1:
+            parts.append(Line(_KEY, "quiet"))
         retired = [Problem(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
         for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
             parts += [Line(f"\n{heading}:", "strong")] if entries else []
             parts += [Line(f"  {entry.name}: {brief(entry.reason)}") for entry in entries]
+        if self.alike:
+            parts.append(
+                Line("\nChose alike, which a shared idea or tutorial can also cause:", "strong")
+            )
+            parts += [Line(f"  {_describe_likeness(group)}") for group in self.alike]
         if self.head_to_head:
             title = "\nHead to head: how often the row's bot won with the column's at the table"
             parts += [Line(title, "strong"), self._meetings(self.head_to_head)]
@@ -91,44 +131,65 @@ class Standings(Result):
             for bot in self.bots
         ]
         return dataclasses.replace(
-            self, bots=bots, broken=tuple(e.in_public() for e in self.broken)
+            self, bots=bots, broken=tuple(e.in_public() for e in self.broken), alike=()
         )
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(
-            [*_CSV_COLUMNS, *FAULT_KINDS, "forfeits", "too_close_to_next", "retired", "note"]
-        )
+        return as_csv(_CSV_COLUMNS, self.csv_rows())
+
+    def csv_rows(self) -> list[dict[str, Any]]:
+        alike = {name: group.bots for group in self.alike for name in group.bots}
+        rows = []
         for bot in self.bots:
-            writer.writerow(
-                [
-                    *(bot.rank, as_text(bot.name), bot.rating, *bot.interval),
-                    *(bot.matches, bot.wins, bot.win_rate, *bot.faults.values(), bot.forfeits),
-                    *(bot.too_close_to_next, bot.retired, as_text(brief(bot.retired_for or ""))),
-                ]
-            )
-        blanks = [""] * (len(_CSV_COLUMNS) + len(FAULT_KINDS))
-        for entry in self.broken:
-            writer.writerow(["", as_text(entry.name), *blanks, True, as_text(brief(entry.reason))])
-        return text.getvalue()
+            pairs = (bot.interval, bot.rank_range or (), bot.points_interval or ())
+            names = (("low", "high"), ("best_rank", "worst_rank"), ("points_low", "points_high"))
+            row = vars(bot) | bot.faults | {"note": brief(bot.retired_for or "")}
+            for pair, keys in zip(pairs, names, strict=True):
+                row |= zip(keys, pair, strict=False)
+            row["alike_with"] = "; ".join(n for n in alike.get(bot.name, ()) if n != bot.name)
+            rows.append(row)
+        rows += [{"name": e.name, "retired": True, "note": brief(e.reason)} for e in self.broken]
+        return [{column: row.get(column) for column in _CSV_COLUMNS} for row in rows]
 
     def _table(self) -> Table:
-        rows: list[list[str | Line]] = [
-            [
-                f"{bot.rank or '-'}{'≈' if bot.too_close_to_next else ' '}",
-                BotName(bot.name + " (retired)" * bot.retired, bot=bot.name),
-                f"{bot.rating:+.0f}" if bot.matches else "",
-                bot.describe_rating() if bot.matches else "",
-                f"{bot.matches:,}",
-                f"{bot.win_rate:.1%}" if bot.matches else "",
-                bot.describe_faults(),
-            ]
-            for bot in self.bots
-        ]
-        return Table(
-            ("Rank", "Bot", "Elo", "95% interval", "Matches", "Won", "Faults"), rows, (1, 6)
+        by_points, baseline = (
+            self.rank_by == "points",
+            [f"Beats {self.baseline}"] * bool(self.baseline),
         )
+        merits = (
+            ("Points", "Rounds", "Per round", "95% interval")
+            if by_points
+            else ("Elo", "95% interval", "Matches", "Pts/round")
+        )
+        headers = ("Rank", "Bot", "Range", "Tier", *merits, "Won", *baseline, "Faults")
+        rows: list[list[str | Line]] = []
+        for bot in self.bots:
+            state = " (disqualified)" if bot.disqualified else " (retired)" * bot.retired
+            figures = self._points_of(bot) if by_points else _rating_of(bot)
+            rows.append(
+                [
+                    str(bot.rank or "-"),
+                    BotName(bot.name + state, bot=bot.name),
+                    "–".join(map(str, dict.fromkeys(bot.rank_range or ()))),
+                    str(bot.tier or ""),
+                    *figures,
+                    f"{bot.win_rate:.1%}" if bot.matches else "",
+                    *[bot.describe_baseline()] * len(baseline),
+                    bot.describe_faults(),
+                ]
+            )
+        return Table(headers, rows, (1, *range(9, len(headers))))
+
+    def _points_of(self, bot: RatedBot) -> list[str | Line]:
+        if bot.points_interval is None:
+            return ["", "0", "", ""]
+        estimate = Estimate(
+            "{:.1f} to {:.1f}".format(*bot.points_interval),
+            value=bot.points_per_round,
+            interval=bot.points_interval,
+            even=sum(b.points for b in self.bots) / sum(b.rounds for b in self.bots),
+        )
+        return [f"{bot.points:,}", f"{bot.rounds:,}", f"{bot.points_per_round:.1f}", estimate]
 
     def _meetings(self, meetings: HeadToHead) -> Table:
         names = [bot.name for bot in self.bots if bot.matches]
@@ -142,4 +203,24 @@ class Standings(Result):
 
     def _more_for_json(self) -> dict[str, Any]:
         more: dict[str, Any] = {"broken": [*map(dataclasses.asdict, self.broken)]}
+        more |= {"baseline": self.baseline, "rank_by": self.rank_by}
+        more["alike"] = [vars(group) | {"bots": list(group.bots)} for group in self.alike]
         return more if self.head_to_head is None else more | {"head_to_head": self.head_to_head}
+
+
+def _rating_of(bot: RatedBot) -> list[str | Line]:
+    if not bot.matches:
+        return ["", "", "0", ""]
+    return [
+        f"{bot.rating:+.0f}",
+        bot.describe_rating(),
+        f"{bot.matches:,}",
+        f"{bot.points_per_round:.1f}",
+    ]
+
+
+def _describe_likeness(group: Likeness) -> str:
+    first, *others = (name.replace(SAMPLE, "the sample bot ") for name in group.bots)
+    least = ", at the least" * (len(others) > 1)
+    often = f"in {group.alike} of {group.positions} positions{least}"
+    return f"{', '.join(others)}: as {first} did, {often}."

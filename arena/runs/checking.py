@@ -9,14 +9,17 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
+from arena.bots.arguments import SAMPLES
 from arena.bots.own_output import OwnOutput
 from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
+from arena.bots.starters import PYTHON_STARTER
 from arena.errors import ArenaError, InputError, StoppedError
 from arena.formats.base import Terms
 from arena.formats.check import Check, Finding, rounds_per_match
 from arena.results.checks import CheckedBot, Checks
+from arena.results.standings import SAMPLE
 from arena.runs import settings
 from arena.runs.confinement import confine
 from arena.runs.hints import how_to_repeat
@@ -25,6 +28,7 @@ from arena.runs.sitting import play, watcher_of
 from arena.runs.watcher import Watcher
 from arena.store.manifest import Game, Limits, Manifest
 from arena.store.run import Run, create_run, discard, new_run
+from arena.text.reasons import with_package
 from uno_engine import Rules
 from uno_engine.options import PRESETS, nearest_preset
 
@@ -41,12 +45,14 @@ class Tried:
     """Why it cannot start, or gives no good answer."""
     written: list[str]
     """Those of its files that it changed."""
+    choices: list[str] | None = None
 
 
 async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> Checks:
     """Take bots through every kind of decision, under every preset or just the rules given."""
     game, out = settings.read_game(options, options.get("players")), options.get("out")
-    field, unreadable = settings.read_entrants(bots, options.get("params"), options.get("entries"))
+    entrants = settings.read_entrants(bots, options)
+    field, unreadable = entrants.bots, entrants.broken
     if any(bot.remote for bot in field):
         raise InputError("a remote bot is checked on its own machine: `arena check mybot.py`.")
     chosen = options.get("rules") or options.get("rule")
@@ -62,27 +68,41 @@ async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> 
 
 
 async def try_copies(
-    bots: Sequence[BotSpec], game: Game, limits: Limits, watcher: Watcher
+    bots: Sequence[BotSpec], game: Game, limits: Limits, watcher: Watcher, compare: bool = False
 ) -> dict[str, Tried]:
-    """A round for a copy of each, as a ladder would hold it. Remote bots are left out."""
+    """A round for a copy of each, as a ladder would hold it. Remote bots are left out.
+
+    To `compare` their choices, all play the same few rounds.
+    """
     launched = [bot for bot in bots if not bot.remote]
     if not launched:
         return {}
     with scratch_folder() as scratch:
         copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
         outputs = [OwnOutput(copy) for copy in copies]
-        run = create_run(scratch / "run", _manifest(copies, game, limits, _SEED))
-        findings = await _findings(run, [], watcher)
+        manifest = replace(_manifest(copies, game, limits, _SEED), shares_deals=compare)
+        findings = await _findings(create_run(scratch / "run", manifest), [], watcher)
         return {
-            copy.name: Tried(_failure(copy, findings[copy.name]), output.take_written())
+            copy.name: Tried(
+                _failure(copy, finding := findings[copy.name]),
+                output.take_written(),
+                finding.choices if compare and copy.argument not in SAMPLES else None,
+            )
             for copy, output in zip(copies, outputs, strict=True)
         }
+
+
+def yardsticks() -> list[BotSpec]:
+    """The bots that anyone can copy, to try beside the entries."""
+    files = {**SAMPLES, "starter": PYTHON_STARTER}
+    return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 
 
 def _failure(copy: BotSpec, finding: Finding) -> str | None:
     reason = finding.retired
     if reason is None and finding.fault and not finding.good_answers:
-        reason = f"it gave no good answer ({finding.fault[1].kind}): {finding.fault[1].reason}"
+        fault = finding.fault[1]
+        reason = f"it gave no good answer ({fault.kind}): {with_package(fault.reason)}"
     if reason and copy.kind in ("file", "script") and "FileNotFoundError" in reason:
         reason += _ONLY_MODULES
     return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
@@ -110,7 +130,9 @@ def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
         preset, _ = nearest_preset(record.rules)
         where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
         repeat = how_to_repeat(run, name, record.match, fault.decision)
-        return CheckedBot(name, False, f"{fault.kind} {where}: {fault.reason}", repeat)
+        return CheckedBot(
+            name, False, f"{fault.kind} {where}: {with_package(fault.reason)}", repeat
+        )
     if finding.retired:
         return CheckedBot(name, False, finding.retired)
     if finding.problem:

@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
+from msgspec.structs import replace
+
+from arena.bots.arguments import Field
+from arena.bots.entries import Receipt
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
-from arena.formats.base import Terms, format_of
+from arena.formats.base import Terms
 from arena.formats.ladder import Ladder
-from arena.formats.rated import MOST_DUPLICATE_SEATS, STANDINGS_FILE, Rated, describe_loss, save_csv
+from arena.formats.rated import (
+    MOST_DUPLICATE_SEATS,
+    STANDINGS_FILE,
+    Rated,
+    describe_loss,
+    rated_format,
+    save_csv,
+)
 from arena.results.additions import Added, Additions
 from arena.results.base import Problem
 from arena.results.standings import Standings
 from arena.runs import confinement, settings
-from arena.runs.checking import Tried, try_copies
+from arena.runs.checking import Tried, try_copies, yardsticks
 from arena.runs.options import AddOptions, LadderOptions, LimitOptions, Place
 from arena.runs.sitting import play, watcher_of
 from arena.store.code_record import CodeRecord
 from arena.store.index import read_index
 from arena.store.manifest import Game
 from arena.store.reader import Complain
-from arena.store.roster import open_roster
+from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, Roster, open_roster
 from arena.store.run import MANIFEST, Run, check_vacant, create_run, open_run
 from arena.transport.tokens import new_token, token_hash, with_tokens
+from uno_engine.spelling import unknown
 
 _FEW_BOTS = 12
 """Up to this many, the table of who beat whom is small enough to show unasked."""
@@ -36,60 +49,103 @@ def open_ladder(folder: Path) -> Run:
     if not folder.exists():
         raise InputError(f"there is no ladder in {folder}. Start one with `arena ladder add BOT`.")
     ladder = open_run(folder)
-    if not format_of(ladder).rated:
-        raise InputError(f"{folder} is a run of `arena {ladder.manifest.kind}`, not a ladder.")
+    rated_format(ladder)
     return ladder
 
 
 async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]) -> Additions:
     """Try a copy of each bot, and take those that work. The first add fixes the ladder's game."""
-    watcher = watcher_of(options)
-    specs, tokens = with_tokens(settings.read_entrants(bots, options.get("params"))[0])
+    watcher, field = watcher_of(options), settings.read_entrants(bots, options)
+    specs, tokens = with_tokens(field.bots)
     ladder = open_ladder(folder) if (folder / MANIFEST).exists() else None
     if ladder:
         game = _same_game(ladder, options)
         with open_roster(ladder, writing=False) as roster:
-            new = [bot for bot in specs if not roster.find(bot)]
+            new, known = [bot for bot in specs if not roster.find(bot)], roster.facts(CHOICES)
     else:
         check_vacant(folder)
-        game, new = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS), specs
+        game = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS)
+        new, known = specs, {}
     limits = confinement.confine(settings.read_limits(cast(LimitOptions, options)), options, ladder)
     if ladder and limits.sandbox and _is_playing_unconfined(ladder):
         raise InputError(
             f"{folder} is being played outside the sandbox, and new bots would join in. "
             "Stop that run first, or give --no-sandbox."
         )
-    tried = await try_copies(new, game, limits, watcher)
-    refused = [Problem(name, trial.failure) for name, trial in tried.items() if trial.failure]
-    if len(refused) == len(specs):
+    compare = bool(new and (known or options.get("entries")))
+    samples = [bot for bot in yardsticks() if compare and bot.name not in known]
+    tried = await try_copies([*new, *samples], game, limits, watcher, compare)
+    failures = field.broken | {
+        b.name: why for b in new if (t := tried.get(b.name)) and (why := t.failure)
+    }
+    refused = [*itertools.starmap(Problem, failures.items())]
+    taken = [bot for bot in specs if bot.name not in failures]
+    if not (taken or ladder):
         return Additions(folder, None, [], refused)
     run = ladder or create_run(folder, settings.new_manifest(Ladder.kind, game))
     confinement.remember(run, limits)
-    taken = [(bot, tried.get(bot.name, Tried(None, []))) for bot in specs]
-    added = _enrol(run, [pair for pair in taken if not pair[1].failure], tokens, watcher.warn)
+    in_the_log = _names_in_the_log(run, watcher.warn)
+    with open_roster(run, writing=True) as roster:
+        if (latest_only := options.get("latest_only")) is not None:
+            roster.set_latest_only(latest_only)
+        added = []
+        for bot in taken:
+            trial, is_named = tried.pop(bot.name, Tried(None, [])), not field.is_entry(bot.name)
+            added.append(
+                _enrol(run, roster, bot, trial, in_the_log, tokens.get(bot.name), is_named)
+            )
+        keep_records(roster, field, tried, failures)
     _refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
+
+
+def keep_records(
+    roster: Roster, field: Field, tried: Mapping[str, Tried], failures: Mapping[str, str]
+) -> None:
+    """What was handed in, and how the bots that were tried chose."""
+    earlier, receipts = roster.facts(RECEIPTS), {}
+    for name in {*field.receipts, *(bot.name for bot in field.bots)}:
+        receipt = field.receipts.get(name, Receipt())
+        if field.is_entry(name) or name not in failures or name in earlier:
+            if not field.is_entry(name) and name in earlier:
+                receipt = replace(earlier[name], done=receipt.done, files=[])
+            receipts[name] = replace(receipt, problem=failures.get(name, ""))
+    roster.record(RECEIPTS, dict(sorted(receipts.items())))
+    roster.record(CHOICES, {n: t.choices for n, t in tried.items() if t.choices and not t.failure})
 
 
 def _is_playing_unconfined(ladder: Run) -> bool:
     return ladder.is_playing() and not Rated.earlier_limits(ladder)[-1].sandbox
 
 
-def _enrol(
-    run: Run, bots: list[tuple[BotSpec, Tried]], tokens: dict[str, str], complain: Complain
-) -> list[Added]:
-    with read_index(run, complain) as index:
-        in_the_log = set(index.tally().bots)
-    added = []
-    with open_roster(run, writing=True) as roster:
-        if lost := describe_loss(run, [*in_the_log - {m.bot.name for m in roster.members()}]):
+def _names_in_the_log(run: Run, complain: Complain) -> set[str]:
+    with read_index(run, complain) as index, open_roster(run, writing=False) as roster:
+        names = set(index.tally().bots)
+        if lost := describe_loss(run, [*names - {m.bot.name for m in roster.members()}]):
             complain(lost)
-        for bot, trial in bots:
-            member, is_new = roster.add(with_digest(bot, trial.written), in_the_log)
-            if is_new and bot.kind == "command":
-                CodeRecord(run).note(member, trial.written)
-            added.append(Added.of(bot, member.name, is_new, tokens.get(bot.name)))
-    return added
+    return names
+
+
+def _enrol(
+    run: Run,
+    roster: Roster,
+    bot: BotSpec,
+    trial: Tried,
+    in_the_log: set[str],
+    token: str | None,
+    is_named: bool,
+) -> Added:
+    """An unchanged entry that was retired stays so. One that is named again comes back."""
+    bot = with_digest(bot, trial.written)
+    if (known := roster.find(bot)) and (known.replaced or (known.retired_for and is_named)):
+        roster.set_retired(known.bot.name, None)
+        return Added(known.bot.name, False, None, (f"{known.bot.name} is back in play.",), True)
+    member, is_new = roster.add(bot, in_the_log)
+    if is_new and bot.kind == "command":
+        CodeRecord(run).note(member, trial.written)
+    if is_new and trial.choices:
+        roster.record(CHOICES, {member.name: trial.choices})
+    return Added.of(bot, member.name, is_new, token)
 
 
 def _same_game(run: Run, options: AddOptions) -> Game:
@@ -126,19 +182,51 @@ async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
 
 
 def standings(
-    folder: Path, complain: Complain, anchor: str | None = None, head_to_head: bool = False
+    folder: Path,
+    complain: Complain,
+    anchor: str | None = None,
+    head_to_head: bool = False,
+    baseline: str | None = None,
 ) -> Standings:
-    with read_index(open_ladder(folder), complain) as index:
-        result = Rated.result(index, complain, anchor)
+    ladder = open_ladder(folder)
+    with read_index(ladder, complain) as index:
+        result = (kind := rated_format(ladder)).result(index, complain, anchor, baseline)
         if head_to_head or len(result.bots) <= _FEW_BOTS:
-            return dataclasses.replace(result, head_to_head=index.tally().head_to_head())
+            meetings = kind.lens(ladder).tally(index).head_to_head()
+            return dataclasses.replace(result, head_to_head=meetings)
     return result
 
 
-def set_retired(folder: Path, name: str, retired: bool) -> None:
+def retire(folder: Path, name: str) -> None:
+    ladder = open_ladder(folder)
+    name = rated_format(ladder).lens(ladder).logged_as(name)
+    with open_roster(ladder, writing=True) as roster:
+        roster.set_retired(name, "retired by hand")
+    _refresh_csv(ladder)
+
+
+def restore(folder: Path, name: str) -> None:
+    """Undo a disqualification, or else a retirement."""
+    ladder = open_ladder(folder)
+    version = rated_format(ladder).lens(ladder).logged_as(name)
+    with open_roster(ladder, writing=True) as roster:
+        barred = roster.facts(DISQUALIFIED)
+        names = {name, *(m.family for m in roster.members() if m.bot.name == version)}
+        if lifted := names.intersection(barred):
+            roster.record(DISQUALIFIED, dict.fromkeys(lifted))
+        else:
+            roster.set_retired(version, None)
+    _refresh_csv(ladder)
+
+
+def disqualify(folder: Path, name: str) -> None:
+    """An entrant's name covers all its versions, later ones too."""
     ladder = open_ladder(folder)
     with open_roster(ladder, writing=True) as roster:
-        roster.set_retired(name, "retired by hand" if retired else None)
+        names = sorted({n for m in roster.members() for n in (m.family, m.bot.name)})
+        if name not in names:
+            raise InputError(unknown("bot", name, names))
+        roster.record(DISQUALIFIED, {name: True})
     _refresh_csv(ladder)
 
 

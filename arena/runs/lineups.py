@@ -33,7 +33,7 @@ async def host(bots: Sequence[Place], **options: Unpack[HostOptions]) -> HostRes
     manifest = settings.new_manifest(
         Host.kind,
         game,
-        bots=settings.read_entrants(bots, options.get("params"))[0],
+        bots=settings.read_entrants(bots, options).bots,
         limits=confine(settings.read_limits(options), options),
         matches=matches or (None if duration else DEFAULT_MATCHES),
         duration=duration,
@@ -59,7 +59,7 @@ async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> 
     manifest = settings.new_manifest(
         Gauntlet.kind if field else Compare.kind,
         game,
-        bots=settings.read_entrants([new, old, *field], options.get("params"))[0],
+        bots=settings.read_entrants([new, old, *field], options).bots,
         shares_deals=bool(field),
         limits=confine(settings.read_limits(options), options),
         matches=matches,

@@ -92,11 +92,15 @@ class CompareOptions(HostOptions, Opposed, total=False):
 
 class Field(TypedDict, total=False):
     entries: Place | None
+    names: Place | None
     players: int | None
 
 
 class TournamentOptions(HostOptions, Field, total=False):
-    pass
+    baseline: Place | None
+    rank_by: str | None
+    rounds: int | None
+    update: bool
 
 
 class CheckOptions(NewRun, Field, LimitOptions, Watched, total=False):
@@ -107,9 +111,9 @@ class ResumeOptions(Confinement, Venue, total=False):
     pass
 
 
-class AddOptions(GameOptions, StartOptions, Watched, total=False):
+class AddOptions(GameOptions, StartOptions, Field, Watched, total=False):
     params: Params | None
-    players: int | None
+    latest_only: bool | None
 
 
 class LadderOptions(Length, LimitOptions, Venue, total=False):

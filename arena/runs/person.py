@@ -40,7 +40,7 @@ async def play(
     if len(bots) >= MAX_PLAYERS:
         raise InputError(f"a table has room for you and {MAX_PLAYERS - 1} bots, not {len(bots)}.")
     arguments = [f"remote:{PERSON}", *(bots or [USUAL_OPPONENT])]
-    person, *others = settings.read_entrants(arguments, options.get("params"))[0]
+    person, *others = settings.read_entrants(arguments, options).bots
     game: GameOptions = options.copy()
     game["no_duplicate"] = True
     manifest = settings.new_manifest(

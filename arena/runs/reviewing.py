@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import overload
 
@@ -54,7 +55,8 @@ def review(
         if match is not None:
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
         budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
-        return _of_run(index, bot, budget, str(seed or ""), arguments, watcher)
+        names = None if bot is None else [format_of(opened).lens(opened).logged_as(bot)]
+        return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
 
 
 def _tell(watcher: Watcher, done: float, text: str) -> None:
@@ -79,21 +81,22 @@ def _of_match(
     return MatchReview(run.folder, record.match, len(record.bots), found, arguments)
 
 
-def _of_run(
+def review_bots(
     index: Index,
-    bot: str | None,
+    names: Collection[str] | None,
     budget: int,
-    seed: str,
-    arguments: dict[str, str],
     watcher: Watcher,
+    seed: str = "",
+    arguments: Mapping[str, str] = {},
 ) -> Review:
+    """By their names in the log, or with None all of them. `budget` is the rounds for each."""
     run, totals = index.run, index.tally().bots
     if not totals:
         raise InputError(f"{run.folder} has no finished match yet.")
-    if bot is not None and bot not in totals:
-        raise InputError(unknown("bot", bot, totals))
+    if stranger := next((name for name in names or () if name not in totals), None):
+        raise InputError(unknown("bot", stranger, totals))
     order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
-    shares = {n: budget / totals[n].rounds for n in order if n in totals and bot in (None, n)}
+    shares = {n: budget / totals[n].rounds for n in order if n in totals and n in (names or totals)}
     costs = {name: Costs() for name in shares}
 
     def sampled(match: Summary | Record) -> dict[str, Costs]:

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from arena import __version__
-from arena.bots.arguments import read_field
+from arena.bots.arguments import Field, read_field
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.launch.machine import room_for_processes
+from arena.results.document import Line
 from arena.runs.options import (
     Confinement,
     GameOptions,
@@ -28,6 +29,7 @@ from arena.runs.options import (
     Time,
     Venue,
 )
+from arena.runs.watcher import Watcher
 from arena.store.manifest import RUN_FORMAT, Game, Limits, Manifest
 from arena.text.toml_file import plain_keys, read_toml
 from arena.transport.listening import Listen, read_listen
@@ -84,10 +86,9 @@ def read_place(place: Place | None) -> Path | None:
     return None if place is None else Path(place)
 
 
-def read_entrants(
-    bots: Sequence[Place], params: Params | None, entries: Place | None = None
-) -> tuple[list[BotSpec], dict[str, str]]:
-    """The bots; and by name, why other entries are no bots."""
+def read_entrants(bots: Sequence[Place], options: Mapping[str, Any]) -> Field:
+    """By `params`, `entries` and `names`. The watcher is told what was done to each."""
+    params: Params = options.get("params") or []
     given = [bots] if isinstance(bots, str | os.PathLike) else list(bots)
     for bot in given:
         if not isinstance(bot, str | os.PathLike):
@@ -97,7 +98,15 @@ def read_entrants(
             )
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
-    return read_field([os.fspath(bot) for bot in given], read_place(entries), params or [])
+    entries, names = (read_place(options.get(key)) for key in ("entries", "names"))
+    field = read_field([os.fspath(bot) for bot in given], params, entries, names)
+    watcher = options.get("watcher") or Watcher()
+    for name, receipt in field.receipts.items():
+        if receipt.done:
+            watcher.on_note(Line(f"{name}: {'; '.join(receipt.done)}.", "quiet"))
+    if field.unused_names:
+        watcher.warn(f"nothing was handed in by {', '.join(field.unused_names)}.")
+    return field
 
 
 def read_field_of(options: Opposed) -> list[Place]:

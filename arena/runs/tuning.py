@@ -38,7 +38,7 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
         settings.read_field_of(options),
     )
     bounds, out = _read_bounds(options.get("range") or ()), settings.read_place(options.get("out"))
-    tuned, *others = settings.read_entrants([bot, *field], options.get("params"))[0]
+    tuned, *others = settings.read_entrants([bot, *field], options).bots
     if any(each.remote for each in (tuned, *others)):
         raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")
     usual = DEFAULT_MATCHES if game.rules["target"] else DEFAULT_ROUNDS

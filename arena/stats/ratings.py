@@ -25,7 +25,7 @@ Outcomes = Mapping[tuple[tuple[str, ...], tuple[float, ...], int], int]
 
 @dataclass(frozen=True)
 class Ratings:
-    """In Elo. Only differences between them mean anything."""
+    """In Elo, of which only differences mean anything. `mean_points` gives points instead."""
 
     names: list[str]
     elo: Floats
@@ -47,8 +47,9 @@ class Ratings:
 
     def too_close(self, one: str, other: str) -> bool:
         """Whether the 95% interval of their difference includes 0."""
-        low, high = self.relative_to([other]).interval(one)
-        return low <= 0 <= high
+        places = [self.names.index(one), self.names.index(other)]
+        variance = of_differences(self.covariance[np.ix_(places, places)])[0, 1]
+        return bool((self.rating(one) - self.rating(other)) ** 2 <= Z95**2 * variance)
 
 
 class _Tables:
@@ -132,3 +133,9 @@ def _imagined_spread(information: Floats, seats: int) -> Floats:
     shares = links / np.maximum(np.diag(information), 1e-12)
     added = np.minimum(IMAGINED_SWEEPS * (seats - 1) * np.maximum(shares, shares.T), links)
     return np.asarray(np.diag(added.sum(axis=1)) - added)
+
+
+def of_differences(matrix: Floats) -> Floats:
+    """From a covariance matrix, the variance of every difference."""
+    diagonal = np.diag(matrix)
+    return np.asarray(diagonal[:, None] + diagonal - 2 * matrix)

@@ -12,6 +12,7 @@ from arena.bots.own_output import OwnOutput
 from arena.bots.snapshot import files_of, hashes_of, is_program, with_digest
 from arena.bots.spec import BotSpec
 from arena.store.run import MANIFEST, Run
+from arena.text.files import storable
 
 _FILE = "code.json"
 _LOOKING_SHARE = 0.01
@@ -45,7 +46,7 @@ class CodeRecord:
         return known.written if known else []
 
     def note(self, bot: BotSpec, written: list[str]) -> None:
-        files = _Files(_hashes(bot), [*map(_text, written)])
+        files = _Files(_hashes(bot), [*map(storable, written)])
         self._run.write_note(_FILE, self._read() | {bot.name: files})
 
     def watch(self, bot: BotSpec) -> None:
@@ -64,7 +65,7 @@ class CodeRecord:
             if written := output.take_written():
                 record = self._read()
                 if files := record.get(name):
-                    files.written = sorted({*files.written, *map(_text, written)})
+                    files.written = sorted({*files.written, *map(storable, written)})
                     self._run.write_note(_FILE, record)
 
     def _read(self) -> dict[str, _Files]:
@@ -85,12 +86,7 @@ class CodeRecord:
 
 
 def _hashes(bot: BotSpec) -> dict[str, str]:
-    return {_text(name): hashed for name, hashed in hashes_of(bot)}
-
-
-def _text(name: str) -> str:
-    """A file's name need not be UTF-8, but JSON must."""
-    return name.encode(errors="backslashreplace").decode()
+    return {storable(name): hashed for name, hashed in hashes_of(bot)}
 
 
 def describe_change(bot: BotSpec, files: list[str]) -> str:

@@ -28,6 +28,7 @@ class MatchFilter:
     """By `bot`."""
     faults_only: bool = False
     """With faults or a forfeit: of `bot`, or else of anyone."""
+    numbers: tuple[int, ...] | None = None
     log_end: int | None = None
     """Only those that the log had when it was this long. Matches do not finish in order."""
 
@@ -39,6 +40,8 @@ class MatchFilter:
         if self.faults_only:
             troubled = "number IN (SELECT number FROM troubles WHERE bot = coalesce(?, bot))"
             used.append((troubled, self.bot))
+        if self.numbers is not None:
+            used.append((f"number IN (?{''.join(f', {int(n)}' for n in self.numbers)})", 0))
         if self.log_end is not None:
             used.append(("frame < ?", self.log_end))
         return " AND ".join(test for test, _ in used) or "1", [value for _, value in used]

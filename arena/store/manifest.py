@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from typing import Literal
 
 import msgspec
 
@@ -100,6 +101,9 @@ class Manifest(msgspec.Struct, frozen=True):
     shares_deals: bool = False
     """Whether a set may have the deals of another."""
     search: Search | None = None
+    baseline: str | None = None
+    """The bot that a tournament's entries are to beat."""
+    rank_by: Literal["rating", "points"] = "rating"
 
     def admits(self, rules: dict[str, bool | int | str], players: int) -> bool:
         """Whether a match belongs in this run."""

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from arena.bots.entries import Receipt
 from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
@@ -21,11 +23,35 @@ from arena.store.run import Run, file_name
 from uno_engine.spelling import unknown
 
 ROSTER_FILE = "ladder.sqlite"
-ROSTER_FORMAT = 1
-_SCHEMA = """
+ROSTER_FORMAT = 2
+REPLACED = "replaced by another version"
+_FACTS = (
+    "CREATE TABLE IF NOT EXISTS facts (topic TEXT, name TEXT, value TEXT, UNIQUE (topic, name))"
+)
+"""Format 1 lacks it."""
+_SCHEMA = f"""
+{_FACTS};
 CREATE TABLE bots (name TEXT UNIQUE, family TEXT, spec TEXT, retired_for TEXT);
 CREATE TABLE state (next_set INTEGER, sitting TEXT);
 INSERT INTO state VALUES (1, NULL)"""
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    """One kind of fact that the roster keeps by name."""
+
+    name: str
+    kind: type[T]
+
+
+RECEIPTS = Topic("receipts", Receipt)
+"""By entrant."""
+CHOICES = Topic("choices", list[str])
+"""By bot: its actions in each of some rounds that are the same for all."""
+DISQUALIFIED = Topic("disqualified", bool)
+"""By entrant or by version."""
+_SETTINGS = Topic("settings", bool)
 
 
 @dataclass(frozen=True)
@@ -34,6 +60,15 @@ class Member:
     family: str
     """The name that its versions share."""
     retired_for: str | None
+    disqualified: bool
+
+    @property
+    def active(self) -> bool:
+        return self.retired_for is None and not self.disqualified
+
+    @property
+    def replaced(self) -> bool:
+        return self.retired_for == REPLACED
 
 
 class Sitting(msgspec.Struct):
@@ -54,13 +89,39 @@ class Roster:
 
     def members(self) -> list[Member]:
         rows = self._db.execute("SELECT spec, family, retired_for FROM bots ORDER BY rowid")
-        members = []
+        members, barred = [], self.facts(DISQUALIFIED)
         for spec, family, retired_for in rows.fetchall():
             bot = msgspec.json.decode(spec, type=BotSpec)
             if bot.kind not in ("command", "remote"):
                 bot = self._at_home(bot)
-            members.append(Member(bot, family, retired_for))
+            members.append(Member(bot, family, retired_for, bot.name in barred or family in barred))
         return members
+
+    def facts(self, topic: Topic[T]) -> dict[str, T]:
+        if not self._db.execute("PRAGMA table_info(facts)").fetchall():
+            return {}
+        query = "SELECT name, value FROM facts WHERE topic = ? ORDER BY rowid"
+        rows = self._db.execute(query, (topic.name,)).fetchall()
+        return {name: msgspec.json.decode(value, type=topic.kind) for name, value in rows}
+
+    def record(self, topic: Topic[T], facts: Mapping[str, T | None]) -> None:
+        """None takes a fact away."""
+        with database.transaction(self._db):
+            for name, value in facts.items():
+                key = (topic.name, name)
+                self._db.execute("DELETE FROM facts WHERE topic = ? AND name = ?", key)
+                if value is not None:
+                    text = msgspec.json.encode(value).decode()
+                    self._db.execute("INSERT INTO facts VALUES (?, ?, ?)", (*key, text))
+
+    @property
+    def latest_only(self) -> bool:
+        return self.facts(_SETTINGS).get("latest_only", False)
+
+    def set_latest_only(self, only: bool) -> None:
+        self.record(_SETTINGS, {"latest_only": only})
+        for name in {m.family: m.bot.name for m in self.members() if m.active and only}.values():
+            self.set_retired(name, None)
 
     def _at_home(self, bot: BotSpec) -> BotSpec:
         """A snapshot's path is stored relative, so that a ladder can be moved."""
@@ -68,13 +129,10 @@ class Roster:
         argument = home if bot.kind == "folder" else home / bot.file
         return replace(bot, folder=str(home.resolve()), argument=str(argument))
 
-    def find(self, bot: BotSpec) -> BotSpec | None:
-        """The member with the same code and parameters, or for a remote bot the same name."""
-        for member in self.members():
-            same_remote = bot.remote and member.bot.remote and member.family == bot.name
-            if same_remote or (not bot.remote and member.bot.digest == bot.digest):
-                return member.bot
-        return None
+    def find(self, bot: BotSpec) -> Member | None:
+        """The version of this name that has the same code and parameters, or is remote too."""
+        same = (m for m in self.members() if bot.name in (m.family, m.bot.name))
+        return next((m for m in same if m.bot.digest == bot.digest), None)
 
     def add(self, bot: BotSpec, in_the_log: Collection[str]) -> tuple[BotSpec, bool]:
         """Returns the member, and whether it is new. Its name may have gained a version.
@@ -83,13 +141,23 @@ class Roster:
         """
         with self._drafting(bot) as draft, database.transaction(self._db):
             if known := self.find(bot):
-                return known, False
+                return known.bot, False
             family, version = bot.name, 1
             taken = {*in_the_log, *(member.bot.name for member in self.members())}
             while bot.name in taken or self._home(bot).exists():
                 version += 1
                 bot = replace(bot, name=f"{family}@{version}")
-            return self._insert(bot, family, draft), True
+            added = self._insert(bot, family, draft)
+            self._replace_others(added.name)
+            return added, True
+
+    def _replace_others(self, name: str) -> None:
+        if self.latest_only:
+            self._db.execute(
+                "UPDATE bots SET retired_for = :why WHERE name != :name "
+                "AND family = (SELECT family FROM bots WHERE name = :name)",
+                {"why": REPLACED, "name": name},
+            )
 
     def enrol(self, bot: BotSpec) -> None:
         """Add a tournament's entry under its own name. If it has a copy already, that stays."""
@@ -137,6 +205,14 @@ class Roster:
             change = "UPDATE bots SET retired_for = ? WHERE name = ?"
             if not self._db.execute(change, (reason, name)).rowcount:
                 raise InputError(unknown("bot", name, [m.bot.name for m in self.members()]))
+            if reason is None:
+                self._replace_others(name)
+
+    def note_failure(self, name: str, reason: str) -> None:
+        """Retire a bot for its faults, unless it has left play meanwhile."""
+        change = "UPDATE bots SET retired_for = ? WHERE name = ? AND retired_for IS NULL"
+        with database.transaction(self._db):
+            self._db.execute(change, (reason, name))
 
     def reserve_sets(self, count: int, above: int = 0) -> range:
         """Numbers that were never handed out, even to a run that was killed before it logged."""
@@ -162,6 +238,8 @@ def open_roster(run: Run, *, writing: bool) -> Iterator[Roster]:
     try:
         db = database.open_for_writing(path, _SCHEMA, ROSTER_FORMAT) if writing else _to_read(run)
         try:
+            if writing and db.execute("PRAGMA user_version").fetchone()[0] < ROSTER_FORMAT:
+                db.executescript(f"{_FACTS}; PRAGMA user_version = {ROSTER_FORMAT}")
             yield Roster(run, db)
         finally:
             database.close(db) if writing else db.close()

@@ -2,14 +2,30 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 _CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
 OUTPUT_FOLLOWS = ". The end of its output:"
+ERRORS_FOLLOW = ". Its errors:"
+_FILES_FOLLOW = " It has: "
+_PRIVATE_PART = re.compile("|".join(map(re.escape, (OUTPUT_FOLLOWS, ERRORS_FOLLOW, _FILES_FOLLOW))))
+_MAIN_FILE = re.compile(
+    r"^(\w+ in )?.*?\.py (?=failed to |has no sub|has several|is saved|needs a )", re.I
+)
+_MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)[\w.]*'\Z", re.MULTILINE)
+_PACKAGES = {
+    "sklearn": "scikit-learn",
+    "cv2": "opencv-python",
+    "PIL": "pillow",
+    "yaml": "PyYAML",
+    "skimage": "scikit-image",
+    "bs4": "beautifulsoup4",
+    "dateutil": "python-dateutil",
+}
 _TRACEBACK = "Traceback (most recent call last):"
 _NAMES_A_CAUSE = re.compile(
     r"""Exception in thread ".*?" \S|Caused by: |panic: |fatal error: |thread '.*' panicked"""
-    r"|[\w.$]*(Error|Exception)( \[\w+\])?(: |$)|\s*what\(\): |\[arena: "
+    r"|[\w.$]*(Error|Exception)( \[\w+\])?(: |$)|\s*what\(\): |\[arena: |\S+:\d+:.* error: "
 )
 """How Java, Go, Rust, JavaScript and C++ begin the line that says why a program died."""
 _MANY_FRAMES = re.compile(r"((?:^[ \t]+at .*\n?){3})(?:^[ \t]+at .*\n?)+", re.MULTILINE)
@@ -29,28 +45,52 @@ def with_output(what: str, output: str) -> str:
     return f"{what}{OUTPUT_FOLLOWS}\n{shorter[-_MAX_OUTPUT:]}" if shorter else what
 
 
+def with_errors(what: str, output: str) -> str:
+    """With the start of what a compiler printed: its first error is the one that counts."""
+    return f"{what}{ERRORS_FOLLOW}\n{output[:_MAX_OUTPUT]}" if output else what
+
+
+def with_files(what: str, files: Sequence[object]) -> str:
+    """Their names may give a student away, so `public` leaves them out."""
+    more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
+    return f"{what}{_FILES_FOLLOW}{', '.join(map(str, files[:5]))}{more}." if files else what
+
+
+def with_package(reason: str) -> str:
+    """If it ends in a missing import, with what to do about that."""
+    if not (found := _MISSING_MODULE.search(reason)):
+        return reason
+    return (
+        f"{reason}\n(Unless that is a file of its own, the organiser must add the package "
+        f"{_PACKAGES.get(found[1], found[1])}. The arena installs nothing.)"
+    )
+
+
 def brief(reason: str) -> str:
     """A reason on one line: what happened, and the cause that any traceback gives."""
     first, *rest = reason.strip().splitlines() or [""]
     start = first.removesuffix(_TRACEBACK).strip()
-    cause = " ".join(line.strip() for line in _cause_in(rest) if line.strip())
+    cause = " ".join(
+        line.strip() for line in _cause_in(rest, first.endswith(ERRORS_FOLLOW)) if line.strip()
+    )
     return f"{start} {cause[:_MAX_BRIEF]}".strip()
 
 
-def _cause_in(lines: list[str]) -> list[str]:
+def _cause_in(lines: list[str], first_counts: bool) -> list[str]:
     frames = [place for place, line in enumerate(lines) if line.startswith('  File "')]
     if frames:  # Python's message follows its last frame, and may have several lines.
         message = list(itertools.dropwhile(lambda line: line[:1] == " ", lines[frames[-1] :]))
         if message:
             return message
-    return [line for line in lines if _NAMES_A_CAUSE.match(line)][-1:] or lines[-1:]
+    causes = [line for line in lines if _NAMES_A_CAUSE.match(line)]
+    return (causes[:1] if first_counts else causes[-1:]) or lines[-1:]
 
 
 def public(reason: str) -> str:
     """For other people's eyes: with no line of the bot's source, and nothing that it printed."""
-    said = reason.partition(OUTPUT_FOLLOWS)[0]
+    said = _PRIVATE_PART.split(reason, maxsplit=1)[0]
     found = _LOADERS_WORDS.search(said.partition(_TRACEBACK)[0])
-    return brief(said[found.start() if found else 0 :])
+    return _MAIN_FILE.sub(r"\1its file ", brief(said[found.start() if found else 0 :]))
 
 
 def cause(kind: str, reason: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
+from arena.text.files import read_text
 from uno_engine.options import plain_name
 
 MAX_BYTES = 64 << 10
@@ -25,14 +25,7 @@ _BARE_WORD = re.compile(r"^(\s*[\w-]+\s*=\s*)([A-Za-z][\w-]*)(\s*(?:#.*)?)$", re
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's table, with its own keys in lower case and with underscores."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 10} KiB.")
-    text = "\n".join(_decode(data).splitlines())
+    text = read_text(path, MAX_BYTES)
     too_deep = InputError(f"{path} has keys or lists over the limit of {MAX_DEPTH} deep.")
     if any(map(_DEEP_KEY.search, (text, _plainly(text)))):
         raise too_deep
@@ -56,15 +49,6 @@ def plain_keys(pairs: Iterable[tuple[str, Any]], path: Path) -> dict[str, Any]:
             raise InputError(f"{path} sets {plain_name(key)} twice.")
         plain[plain_name(key)] = value
     return plain
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _plainly(text: str) -> str:

@@ -13,10 +13,12 @@ from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError, InputError
 from arena.formats.base import format_of
+from arena.results.base import BotResult
 from arena.store import listing
 from arena.web.api import ROUTES, follower_of, match_in
 from arena.web.follower import Follower
 from arena.web.links import Links
+from arena.web.overview import Overview
 from arena.web.queries import PAGE_SIZE, filter_in, page_in
 from arena.web.rendering import STATIC, render
 from uno_engine.spelling import unknown
@@ -61,22 +63,31 @@ def _standings(request: Request) -> Response:
     return _page(request, "standings", history=follower.history(), overview=follower.overview())
 
 
+def _row(overview: Overview, name: str) -> BotResult:
+    if (bot := overview.bot(name)) is None:
+        raise InputError(unknown("bot", name, overview.arrivals))
+    return bot
+
+
 def _bot(request: Request) -> Response:
     follower, name = follower_of(request), request.query_params.get("name", "")
     overview = follower.overview()
-    if (bot := overview.bot(name)) is None:
-        raise InputError(unknown("bot", name, overview.arrivals))
-    review = follower.review(name, bot.matches)
-    facts = {"overview": overview, "bot": bot, "stats": follower.habits(name), "review": review}
+    bot = _row(overview, name)
+    review = follower.review(bot.logged_as, bot.matches)
+    facts = {
+        "overview": overview,
+        "bot": bot,
+        "stats": follower.habits(bot.logged_as),
+        "review": review,
+    }
     return _page(request, "bot", pending=bot.matches and review is None, **facts)
 
 
 def _matches(request: Request) -> Response:
     follower, wanted = follower_of(request), filter_in(request)
     overview = follower.overview()
-    for name in filter(None, (wanted.bot, wanted.opponent)):
-        if overview.bot(name) is None:
-            raise InputError(unknown("bot", name, overview.arrivals))
+    bot, opponent = (n and _row(overview, n).logged_as for n in (wanted.bot, wanted.opponent))
+    wanted = dataclasses.replace(wanted, bot=bot, opponent=opponent)
     with follower.index() as index:
         now = listing.count(index, dataclasses.replace(wanted, log_end=None))
         if wanted.log_end is None and follower.run.is_playing():

@@ -13,6 +13,7 @@ from arena.analysis.habit_words import habits_in_public
 from arena.analysis.habits import Analysis
 from arena.analysis.review import Review
 from arena.errors import ArenaError
+from arena.formats.base import format_of
 from arena.runs.reviewing import review
 from arena.store.index import Index, read_index
 from arena.store.reader import Complain, records
@@ -39,6 +40,7 @@ class Follower:
         self._stamp = self._stamp_now()
         self._overview = Overview.of(self._index, self.note)
         self._overview_due = 0.0
+        self._lens = format_of(run).lens(run)
         self._history = History()
         self._analysis = Analysis()
         self._analysis_lock = threading.Lock()
@@ -48,9 +50,10 @@ class Follower:
         self._background = Background(run.is_playing)
 
     def current(self) -> Follower:
-        """Itself, unless another run has taken its folder."""
+        """Itself, unless another run has taken its folder, or other matches count now."""
         run = open_run(self.run.folder)
-        return self if run == self.run else Follower(run, self._complain)
+        is_same = run == self.run and format_of(run).lens(run) == self._lens
+        return self if is_same else Follower(run, self._complain)
 
     @contextlib.contextmanager
     def index(self) -> Iterator[Index]:
@@ -111,7 +114,9 @@ class Follower:
     def _extend_analysis(self) -> None:
         for record in self._analysed:
             with self._analysis_lock:
-                self._analysis.add(record)
+                self._analysis.add(record) if self._lens.admits(
+                    record.bots
+                ) else self._analysis.skip()
 
     def _extend_history(self) -> None:
         with read_index(self.run, self.note) as index:

@@ -6,6 +6,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
+from arena.formats.base import format_of
 from arena.stats.ratings import fit_ratings
 from arena.store.index import Index
 from arena.store.tally import Outcome
@@ -25,11 +26,13 @@ class History:
     def of(index: Index) -> History:
         history, total, matches = History(), index.tally().matches, 0
         outcomes: Counter[Outcome] = Counter()
-        for _, outcome in index.outcomes():
+        lens = format_of(index.run).lens(index.run)
+        for _, logged in index.outcomes():
             if matches * _CHECKPOINTS >= max(total, 1) * (len(history.matches) + 1):
                 history._add(matches, outcomes)
-            outcomes[outcome] += 1
-            matches += outcome[2]
+            if outcome := lens.outcome(logged):
+                outcomes[outcome] += 1
+            matches += logged[2]
         if matches:
             history._add(matches, outcomes)
         return history
@@ -48,6 +51,8 @@ class History:
         return _lines(self._win_rates)
 
     def _add(self, matches: int, outcomes: Counter[Outcome]) -> None:
+        if not outcomes:
+            return
         wins: dict[str, float] = {}
         played: Counter[str] = Counter()
         for (names, won, size), sets in outcomes.items():

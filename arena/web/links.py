@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 
 def query(**values: object) -> str:
@@ -38,3 +39,26 @@ class Links:
 
     def match(self, number: int, **place: object) -> str | None:
         return f"{self.root}matches/{number}{query(**place)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileLinks(Links):
+    """Between the files of a static site."""
+
+    bots: Mapping[str, str]
+    """The names of their pages, with no ending."""
+    replays: Collection[int]
+    served = False
+
+    def home(self) -> str:
+        return f"{self.root}index.html"
+
+    def bot(self, name: str) -> str | None:
+        return f"{self.root}bots/{quote(self.bots[name])}.html" if name in self.bots else None
+
+    def matches(self, **filters: object) -> str:
+        return f"{self.root}matches.html"
+
+    def match(self, number: int, **place: object) -> str | None:
+        moment = f"#/{query(**place)}".removesuffix("#/")
+        return f"{self.root}matches/{number}.html{moment}" if number in self.replays else None

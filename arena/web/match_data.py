@@ -24,11 +24,15 @@ def seat_labels(names: list[str]) -> list[str]:
 
 
 def match_data(
-    record: Record, viewer: int | None, notes: bool, only_round: int | None = None
+    record: Record, viewer: int | None, notes: bool | str, only_round: int | None = None
 ) -> dict[str, Any]:
-    """With a `viewer`, it holds nothing that this seat did not see."""
+    """With a `viewer`, it holds nothing that this seat did not see.
+
+    `notes` says whether it has the bots' notes, or names the one bot whose notes it has.
+    """
     names = seat_names(record.bots)
     told = scenes(record, viewer, Cast(labels := seat_labels(names)))
+    noted = [seat for seat, name in enumerate(record.bots) if notes in (True, name)]
     return {
         "match": record.match,
         "rules": describe_rules(record.rules),
@@ -37,7 +41,7 @@ def match_data(
         "rounds": len(record.rounds),
         "ending": ending(record, Cast(names)) if only_round in (None, len(record.rounds)) else "",
         "viewer": viewer,
-        "scenes": [scene_data(s, notes) for s in told if only_round in (None, s.round)],
+        "scenes": [scene_data(s, s.seat in noted) for s in told if only_round in (None, s.round)],
     }
 
 

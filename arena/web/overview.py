@@ -33,7 +33,7 @@ class Overview:
             run.folder.resolve().name,
             describe_rules(run.manifest.game.rules),
             result,
-            index.tally().head_to_head(),
+            kind.lens(run).tally(index).head_to_head(),
             [name for name in dict.fromkeys([*kind.bots(run), *sorted(names)]) if name in names],
         )
 
@@ -54,7 +54,7 @@ class Overview:
         return names or [bot.name for bot in self.in_order]
 
     def bot(self, name: str) -> BotResult | None:
-        return next((bot for bot in self.result.bots if bot.name == name), None)
+        return next((bot for bot in self.result.bots if name in (bot.name, bot.logged_as)), None)
 
     def to_dict(self) -> dict[str, Any]:
         figures = self.result.to_dict()

@@ -45,6 +45,7 @@ _templates.globals.update(
     playing=False,
     problems=(),
     pending=False,
+    alone=False,
 )
 
 

@@ -13,12 +13,13 @@ import grpc
 
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError
+from arena.launch.building import BuildError
 from arena.launch.process import BotProcess, Exit
-from arena.launch.processor_wait import ProcessorWait
+from arena.launch.processor_wait import ProcessorWait, is_idle
 from arena.referee.clock import MAX_GIVEN_BACK, TICK
-from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, Fault
+from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
 from arena.referee.player import Player
-from arena.text.reasons import with_output
+from arena.text.reasons import with_output, with_package
 from arena.transport.connection import Connection
 from arena.transport.direct import serve_direct_line
 from arena.worker.links import GOODBYE_SECONDS, Link, Owner
@@ -28,6 +29,7 @@ from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
 """At anything that fails through no fault of a bot."""
+_NO_FLUSH = "It sat idle: if it printed its answer, it did not end the line and flush it"
 _DYING_SECONDS = 0.5
 """How long a process whose stream has ended is given to exit, so that its status is known."""
 
@@ -54,6 +56,7 @@ class LaunchedLink(Link):
     ) -> None:
         """It starts only once the processes `leaving` to make room for it have gone."""
         super().__init__(owner, bot, player)
+        self._unbuilt = bot
         self._leaving = leaving
         self._core = core
         self._life: asyncio.Task[None] | None = None
@@ -97,6 +100,11 @@ class LaunchedLink(Link):
             await asyncio.wait(self._leaving)
         self._joined.clear()
         self.connection = None
+        try:
+            self.bot = await self._owner.starter.built(self._unbuilt, self._core)
+        except BuildError as error:
+            self.unloadable = True
+            return self.player.conduct.retire(str(error))
         async with self._owner.starter.admitting(self) as token:
             joined = await self._start(token)
         if joined:
@@ -125,7 +133,7 @@ class LaunchedLink(Link):
         return False
 
     async def _launch(self, token: str) -> BotProcess:
-        if not self.bot.uses_our_sdk:
+        if not (self.bot.uses_our_sdk or self.bot.stdio):
             return await self._owner.starter.launch(self.bot, token, self._core, None)
         ours, theirs = socket.socketpair()
         with theirs:
@@ -140,10 +148,13 @@ class LaunchedLink(Link):
         elif ended.status == CANNOT_LOAD:
             self.unloadable = not self._has_played
             _, said, why = f"\n{ended.output}".rpartition(WHY_NOT_LOADED)
-            reason = why if said else with_output("it could not be loaded", ended.output)
+            reason = (
+                with_package(why) if said else with_output("it could not be loaded", ended.output)
+            )
             self.player.conduct.retire(reason[-MAX_REASON:])
         else:
-            late = f"did not say hello within {allowed:g} s"
+            hello = "read its standard input" if self.bot.stdio else "say hello"
+            late = f"did not {hello} within {allowed:g} s"
             what = late if ended.status is None else f"{ended} at start-up"
             self.player.conduct.retire(with_output(f"it {what}", ended.output))
 
@@ -152,12 +163,14 @@ class LaunchedLink(Link):
         assert connection and process
         self._has_played = True
         self._waits, self._waits_for_id = ProcessorWait(process.pid), 0
-        self.player.connect()
+        self.player.connect(0.0, self.bot.tables or connection.ready.max_tables)
         self._owner.advance()
         # A process that exits ends its stream, after any answers that it had sent.
         await connection.closed.wait()
         self._waits = None
         fault = self.player.dismissed_for
+        if fault and fault.kind == TIMEOUT and self.bot.stdio and is_idle(process.pid):
+            fault = Fault(TIMEOUT, f"{fault.reason}. {_NO_FLUSH}")
         was_asked = self.player.due_id() + self.player.open_decisions() > 1
         self.player.stop_asking()
         ended = await process.stop(0 if fault else _DYING_SECONDS)

@@ -93,7 +93,7 @@ class RemoteLink(Link):
         self.hang_up("another connection has used this token")
         self.connection = connection
         self._has_called = True
-        self.player.connect(round_trip)
+        self.player.connect(round_trip, connection.ready.max_tables)
         self._owner.tell(Presence(self.bot.name, True))
         self._owner.advance()
 

@@ -116,6 +116,7 @@ class LocalWorker:
         if self._stopping:
             return
         has_finished_sets = self._blocks.collect()
+        self._send(self._referee.take_ends_that_make_room())
         self._blocks.open_tables(self._pace.tables)
         self._send(self._referee.take_messages(self.now()))
         if has_finished_sets:  # Only once the batches are written: their bots can think meanwhile.

@@ -88,6 +88,12 @@ class OpenBlock:
     def all_links(self) -> list[Link]:
         return [link for lane in self.links or [] for link in lane]
 
+    def has_room(self) -> bool:
+        """Whether the bots of its next table can each take one more."""
+        assert self.links is not None
+        rotation = len(self._current.tables) if self._current and self._duplicate else 0
+        return all([link.player.has_room() for link in self.links[rotation]])
+
     def drop_unbegun(self) -> list[int]:
         """Give up the sets of which no table has opened, and return their numbers."""
         dropped = [number for number, _ in self._waiting]
@@ -153,7 +159,7 @@ class OpenBlocks:
             return
         for block in self.waiting:
             if block.links and all([link.ready for link in block.all_links()]):
-                while block.unopened and len(self._tables) < limit:
+                while block.unopened and len(self._tables) < limit and block.has_room():
                     table, of_set = block.open_table(self._referee)
                     self._tables[table] = of_set
         self._prune()

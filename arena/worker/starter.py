@@ -11,6 +11,7 @@ from pathlib import Path
 
 from arena.bots.scratch import scratch_folder
 from arena.bots.spec import BotSpec
+from arena.launch.building import Builder
 from arena.launch.environment import bot_environment
 from arena.launch.machine import check_room_for_files
 from arena.launch.output import Output
@@ -40,6 +41,13 @@ class Starter:
         else:
             self._address = server.listen_on_loopback()
         self._launcher = self._cleanup.enter_context(contextlib.closing(Launcher(scratch)))
+        self._builder = Builder(self._launcher, self._sandbox, setup.limits.start_time)
+        self._building = asyncio.Semaphore(len(setup.cores))
+
+    async def built(self, bot: BotSpec, core: int) -> BotSpec:
+        """The bot as it runs. Raises BuildError."""
+        async with self._building if bot.build else contextlib.nullcontext():
+            return await self._builder.built(bot, self._output_of(bot), core)
 
     @contextlib.asynccontextmanager
     async def admitting(self, caller: Caller) -> AsyncIterator[str]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import time
 from collections.abc import Callable, Iterator
 
 import grpc
 
 from uno_sdk.bot import Bot
-from uno_sdk.conversation import converse
+from uno_sdk.conversation import Conversation, converse
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
@@ -57,12 +58,25 @@ def connect(
     A connection that drops is tried again for `rejoin_seconds`. The host's parameters override
     `params`. Raises RefereeError, or BotError for a parameter that the bot does not take.
     """
+    talk = functools.partial(converse, bot_class)
+    call(talk, address, token, credentials, params, rejoin_seconds, notify)
+
+
+def call(
+    talk: Conversation,
+    address: str,
+    token: str,
+    credentials: grpc.ChannelCredentials | None = None,
+    params: dict[str, str] | None = None,
+    rejoin_seconds: float = 0.0,
+    notify: Callable[[str], None] = lambda message: None,
+) -> None:
     give_up_at: float | None = None
     while True:
         joined = False
         try:
             with _call(address, token, credentials, rejoin_seconds > 0) as (outbox, messages):
-                for name in converse(bot_class, params or {}, messages, outbox):
+                for name in talk(params or {}, messages, outbox):
                     joined = True
                     notify(f"Joined {address} as {name}.")
             return

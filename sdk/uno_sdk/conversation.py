@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from uno_sdk.answering import Answerer
 from uno_sdk.bot import Bot
@@ -15,6 +15,9 @@ from uno_sdk.params import defaults_of, read_params
 from uno_sdk.seated import Recipe
 from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
+
+Conversation = Callable[[dict[str, str], Iterable[bytes], Outbox], Iterator[str]]
+"""`converse`, for one bot."""
 
 
 def converse(

@@ -9,14 +9,13 @@ from __future__ import annotations
 import socket
 from collections.abc import Iterator
 
-from uno_sdk.bot import Bot
-from uno_sdk.conversation import converse
+from uno_sdk.conversation import Conversation
 from uno_sdk.errors import RefereeError
 from uno_sdk.outbox import DirectOutbox
 from uno_sdk.wire.messages import framed
 
 
-def play_over(descriptor: int, bot_class: type[Bot]) -> None:
+def play_over(descriptor: int, talk: Conversation) -> None:
     """Play until the referee says goodbye. Raises RefereeError, or BotError."""
     line = socket.socket(fileno=descriptor)
     line.settimeout(None)  # The bot may have set a default.
@@ -30,7 +29,7 @@ def play_over(descriptor: int, bot_class: type[Bot]) -> None:
         raise ConnectionError
 
     try:
-        for _ in converse(bot_class, {}, messages(), outbox):
+        for _ in talk({}, messages(), outbox):
             pass
     except ConnectionError:
         raise RefereeError("lost the referee.") from None

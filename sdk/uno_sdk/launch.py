@@ -1,15 +1,28 @@
-"""`python -m uno_sdk.launch FILE` plays a bot for the referee that the environment names."""
+"""`python -m uno_sdk.launch FILE` plays a bot for the referee that the environment names.
+
+With `--stdio=COMMAND` for FILE, it plays a program that speaks in lines.
+"""
 
 from __future__ import annotations
 
+import functools
 import gc
 import os
 import sys
 
+from uno_sdk.conversation import Conversation, converse
 from uno_sdk.direct import play_over
 from uno_sdk.errors import BotError, RefereeError
 from uno_sdk.loading import load_only_bot
 from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE, WHY_NOT_LOADED
+
+
+def _conversation_of(bot: str) -> Conversation:
+    if bot.startswith("--stdio="):
+        from uno_sdk.stdio import bridge
+
+        return functools.partial(bridge.converse, bot.removeprefix("--stdio="))
+    return functools.partial(converse, load_only_bot(bot))
 
 
 def main() -> int:
@@ -20,13 +33,13 @@ def main() -> int:
     if line := os.environ.pop(DIRECT_LINE, None):
         os.set_inheritable(int(line), False)
     else:
-        from uno_sdk.client import connect  # Before the bot's own modules could hide gRPC's.
+        from uno_sdk.client import call  # Before the bot's own modules could hide gRPC's.
     try:
         del sys.argv[0]  # As a script sees it.
-        bot_class = load_only_bot(sys.argv[0])
+        talk = _conversation_of(sys.argv[0])
         gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
         gc.set_threshold(20_000)
-        play_over(int(line), bot_class) if line else connect(bot_class, address, token)
+        play_over(int(line), talk) if line else call(talk, address, token)
     except (BotError, RefereeError) as error:
         print(WHY_NOT_LOADED * isinstance(error, BotError), error, sep="", file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1

@@ -53,17 +53,14 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
     )
 
 
-def test_an_entry_that_is_nearly_right_is_told_the_way_out_and_no_path(arena):
-    arena.bot("entries/misnamed/mine.py")
-    arena.bot("entries/nested/inner/bot.py")
+def test_an_entry_that_cannot_be_read_is_told_the_way_out_and_no_path(arena):
     arena.write("entries/packed.zip", "")
+    arena.write("entries/odd/bot.toml", "comand = 'x'")
     (arena.folder / "entries/wide.py").write_text("import uno_sdk", encoding="utf-16")
     rows = arena.json("check", "--entries", arena.folder / "entries", status=1)["bots"]
-    neither = "has neither a bot.py nor a bot.toml."
-    assert {row["name"]: row["problem"] for row in rows} == {
-        "misnamed": f"misnamed {neither} Rename mine.py to bot.py.",
-        "nested": f"nested {neither} Move the files in inner up one folder.",
-        "packed.zip": "it is not a .py file or a folder. Unpack it.",
+    assert {row["name"]: row["problem"].partition(" Choose")[0] for row in rows} == {
+        "odd": "bot.toml: Unknown key 'comand'. Did you mean 'command'?",
+        "packed.zip": "it is not a zip, or is damaged. Pack it again.",
         "wide": "wide.py is saved as UTF-16. Python needs UTF-8.",
     }
 

@@ -19,7 +19,7 @@ def test_add_snapshots_versions_and_does_not_add_the_same_code_twice(arena):
     arena.write("helper.py", "PLACE = 0")
     bot = arena.bot("my.py", "return view.legal_actions[helper.PLACE]", "import helper")
     assert "Added my." in arena("ladder", "add", bot, "greedy", "--single-round").stdout
-    assert "already in the ladder, as my" in arena("ladder", "add", f"other={bot}").stdout
+    assert "already in the ladder, as my" in arena("ladder", "add", bot).stdout
     arena.write("helper.py", "PLACE = -1")
     assert "Added my@2, a new version" in arena("ladder", "add", bot).stdout
     for file in (bot, "helper.py"):

@@ -26,7 +26,7 @@ class Bench:
         if name.startswith("far"):
             return BotSpec(name, "remote", name, token_hash=name)
         (self._folder / f"{name}.py").write_text(f"# {name}")
-        return settings.read_entrants([self._folder / f"{name}.py"], None)[0][0]
+        return settings.read_entrants([self._folder / f"{name}.py"], {}).bots[0]
 
     def begin(self, kind, names, players=2, limits=None, more=None, **details):
         bots, limits = [self.bot(name) for name in names.split()], limits or Limits()

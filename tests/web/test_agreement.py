@@ -47,7 +47,7 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
     printed, failure = done.stdout, done.stderr.partition("Error: ")[2]
     assert said in printed
     size = printed.index(" rounds (")
-    result = printed[: printed.rindex("\n", 0, size)]
+    result = printed[: printed.rindex("\n", 0, size)].partition("Chose alike")[0]  # Not public.
     url = serve(arena, "run").url
     assert_agrees(page, url, f"{result} {failure}")
     assert str(arena.folder) not in fetch(f"{url}api/overview")[1]

@@ -18,10 +18,10 @@ from arena.cli.options import (
 
 
 def check(
+    entries: Entries,
     game: GameOptions,
     limits: LimitOptions,
     bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
-    entries: Entries = None,
     players: Players = None,
     param: Params = None,
     out: Out = None,
@@ -32,7 +32,7 @@ def check(
     from arena.cli.terminal import print_json, show
     from arena.runs import checking
 
-    options = keywords(game, limits, entries=entries, players=players, params=param, out=out)
+    options = keywords(game, limits, entries, players=players, params=param, out=out)
     checks = watch(checking.check, bots or [], **options)
     print_json(checks.to_dict()) if json else show(checks.lines())
     if not checks.ok:

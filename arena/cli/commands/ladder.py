@@ -8,6 +8,8 @@ from typer import Argument, Option
 
 from arena.cli.options import (
     BOT_HELP,
+    Baseline,
+    Entries,
     GameOptions,
     Json,
     Length,
@@ -26,9 +28,18 @@ Name = Annotated[str, Argument(metavar="NAME", help="As `show` lists it.", show_
 
 
 def add(
-    bots: Annotated[list[str], Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
+    entries: Entries,
     game: GameOptions,
     start: StartOptions,
+    bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
+    latest_only: Annotated[
+        bool | None,
+        Option(
+            "--latest-only/--all-versions",
+            help="From now on, whether a new version retires the others of its name.",
+            show_default=False,
+        ),
+    ] = None,
     folder: Folder = DEFAULT_FOLDER,
     players: Players = None,
     param: Params = None,
@@ -38,8 +49,8 @@ def add(
     from arena.cli.terminal import show
     from arena.runs import ladders
 
-    options = keywords(game, start, players=players, params=param)
-    additions = watch(ladders.add, folder, bots, **options)
+    options = keywords(entries, game, start, players=players, params=param, latest_only=latest_only)
+    additions = watch(ladders.add, folder, bots or [], **options)
     show(additions.document())
     if additions.failure:
         raise InputError(additions.failure)
@@ -62,6 +73,7 @@ def run(
 def show(
     folder: Folder = DEFAULT_FOLDER,
     anchor: Annotated[str | None, Option(help="The bot to rate 0.", metavar="NAME")] = None,
+    baseline: Baseline = None,
     head_to_head: Annotated[
         bool, Option("--head-to-head", help="Show that table even for over 12 bots.")
     ] = False,
@@ -75,7 +87,7 @@ def show(
 
     if csv and json:
         raise InputError("give --csv or --json, not both.")
-    standings = ladders.standings(folder, terminal.warn, anchor, head_to_head)
+    standings = ladders.standings(folder, terminal.warn, anchor, head_to_head, baseline)
     if json:
         terminal.print_json(standings.to_dict())
     elif csv:
@@ -87,12 +99,23 @@ def show(
 
 def retire(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
     """Take a bot out of play. Its results stay."""
-    _set_retired(folder, name, True)
+    _change("retire", folder, name, "is retired.")
+
+
+def disqualify(
+    name: Name,
+    folder: Folder = DEFAULT_FOLDER,
+    undo: Annotated[bool, Option("--undo", help="The same as `restore`.")] = False,
+) -> None:
+    """Take a bot's matches out of everyone's figures. They stay in the log."""
+    if undo:
+        return restore(name, folder)
+    _change("disqualify", folder, name, "is disqualified. `arena ladder restore` undoes that.")
 
 
 def restore(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
-    """Bring a retired bot back."""
-    _set_retired(folder, name, False)
+    """Bring a retired or disqualified bot back."""
+    _change("restore", folder, name, "is back in play.")
 
 
 def token(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
@@ -104,9 +127,9 @@ def token(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
     say(f"{name} has a new token. {describe_token(ladders.replace_token(folder, name))}")
 
 
-def _set_retired(folder: Path, name: str, retired: bool) -> None:
+def _change(action: str, folder: Path, name: str, outcome: str) -> None:
     from arena.cli.terminal import say
     from arena.runs import ladders
 
-    ladders.set_retired(folder, name, retired)
-    say(f"{name} is {'retired' if retired else 'back in play'}.")
+    getattr(ladders, action)(folder, name)
+    say(f"{name} {outcome}")

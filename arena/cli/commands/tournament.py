@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from arena.cli.options import (
     BOT_HELP,
+    Baseline,
     Entries,
     GameOptions,
     Json,
@@ -20,12 +21,24 @@ from arena.cli.options import (
 
 
 def tournament(
+    entries: Entries,
     game: GameOptions,
     length: Length,
     limits: LimitOptions,
     venue: Venue,
     bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
-    entries: Entries = None,
+    baseline: Baseline = None,
+    rank_by: Annotated[
+        str | None,
+        Option(help="Default: rating. Points are of single rounds.", metavar="rating|points"),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(help="For each bot, under --rank-by points. Default: 1,000.", metavar="N"),
+    ] = None,
+    update: Annotated[
+        bool, Option("--update", help="Take new and changed hand-ins into --out, and play on.")
+    ] = False,
     players: Players = None,
     param: Params = None,
     out: Out = None,
@@ -36,8 +49,12 @@ def tournament(
     from arena.cli.terminal import note
     from arena.formats.rated import STANDINGS_FILE
     from arena.runs import tournaments
+    from arena.text.commands import command
 
-    options = keywords(game, length, limits, venue, params=param, out=out, players=players)
-    standings = watch(tournaments.tournament, bots or [], entries=entries, **options)
+    options = keywords(entries, game, length, limits, venue, params=param, out=out)
+    options |= {"players": players, "baseline": baseline, "update": update}
+    standings = watch(tournaments.tournament, bots or [], rank_by=rank_by, rounds=rounds, **options)
     report(standings, json)
     note(f"The standings are also in {standings.run / STANDINGS_FILE}")
+    if entries.entries:
+        note(f"For marks and feedback: {command('report', standings.run, '--out', 'report')}")

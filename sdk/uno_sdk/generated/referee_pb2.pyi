@@ -71,7 +71,7 @@ class Welcome(_message.Message):
     def __init__(self, name: _Optional[str] = ..., params: _Optional[_Mapping[str, str]] = ..., move_time: _Optional[float] = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ("reads_match_params", "defaults")
+    __slots__ = ("reads_match_params", "defaults", "max_tables")
     class DefaultsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -81,9 +81,11 @@ class Ready(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     READS_MATCH_PARAMS_FIELD_NUMBER: _ClassVar[int]
     DEFAULTS_FIELD_NUMBER: _ClassVar[int]
+    MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
     reads_match_params: bool
     defaults: _containers.ScalarMap[str, str]
-    def __init__(self, reads_match_params: bool = ..., defaults: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    max_tables: int
+    def __init__(self, reads_match_params: bool = ..., defaults: _Optional[_Mapping[str, str]] = ..., max_tables: _Optional[int] = ...) -> None: ...
 
 class Goodbye(_message.Message):
     __slots__ = ()

@@ -21,6 +21,11 @@ CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 WHY_NOT_LOADED = "\n[uno_sdk: the bot cannot be loaded]\n"
 """It parts the reason from whatever the bot had printed."""
+STRAY_LINE = (
+    "printed a stray line. Standard output takes one action for each decision, and all else "
+    "belongs on standard error. The end of its output:"
+)
+"""An error that begins so is an illegal answer."""
 
 PHASE_NUMBERS: dict[Phase, int] = {
     Phase[name.removeprefix("PHASE_")]: number for name, number in pb.Phase.items() if number

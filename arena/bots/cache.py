@@ -1,0 +1,31 @@
+"""Where the arena keeps what it has made of bots, for as long as runs may need it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def cache_folder(kind: str) -> Path:
+    """Only its owner can enter it."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uno-arena" / kind
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    return folder.resolve()
+
+
+def key_of(facts: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(facts)).encode()).hexdigest()[:24]
+
+
+def keep(draft: Path, shelf: Path) -> Path:
+    """Move a folder onto the shelf, under a name that its content decides."""
+    files = sorted(file for file in draft.rglob("*") if file.is_file())
+    key = key_of((f.relative_to(draft), hashlib.sha256(f.read_bytes()).digest()) for f in files)
+    try:
+        return draft.rename(shelf / key)
+    except OSError:
+        if not (shelf / key).is_dir():
+            raise
+        return shelf / key

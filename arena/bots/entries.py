@@ -1,0 +1,167 @@
+"""`--entries`: a class's download, sorted into one entry for each entrant."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.bots.archives import Allowance, is_zip, unpack
+from arena.bots.cache import cache_folder, keep, key_of
+from arena.bots.finding import COPY_NUMBER
+from arena.bots.hand_ins import Upload, plain_name, read_path, read_uploads
+from arena.bots.names import made_unique, tidy
+from arena.bots.public_names import PublicNames
+from arena.bots.scratch import scratch_folder
+from arena.bots.snapshot import with_digest
+from arena.bots.spec import BotSpec
+from arena.errors import InputError, describe_os_error
+from arena.text.files import storable
+
+_LITTER = ("__pycache__", "__macosx", "__init__.py", "thumbs.db", "desktop.ini")
+_CANVAS = re.compile(
+    r"(?P<who>[^_\s]+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d{3,})_(?P<file>.+)"
+)
+_CANVAS_AGAIN = re.compile(r"-\d{1,2}(?=\.\w+$)")
+_MOODLE = re.compile(r"(?P<who>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)")
+_PRIVATE = re.compile(r"\d{4}|(?<![A-Za-z])LATE(?![A-Za-z])|@")
+
+
+class Receipt(msgspec.Struct, omit_defaults=True):
+    """What was handed in, and what became of it. It is for the organiser and its entrant alone."""
+
+    student: str = ""
+    number: str = ""
+    """Canvas's or Moodle's."""
+    late: bool = False
+    files: list[str] = []
+    done: list[str] = []
+    problem: str = ""
+    """Why the latest hand-in does not play."""
+
+
+@dataclass
+class Entry:
+    name: str
+    receipt: Receipt
+    bot: BotSpec | None
+
+
+@dataclass
+class _Entrant:
+    who: str
+    number: str = ""
+    late: bool = False
+    uploads: list[tuple[tuple[float, ...], Upload]] = field(default_factory=list)
+
+
+def read_entries(source: Path, names: PublicNames | None) -> list[Entry]:
+    entrants = _sort(_folder_of(source))
+    if not entrants:
+        raise InputError(f"{source} has no entries. Each is a .py file, notebook, zip or folder.")
+    entries = [_read(entrant, names) for entrant in entrants]
+    if names:
+        given = [entry.name for entry in entries]
+        if twice := next((name for name in given if given.count(name) > 1), None):
+            files = " and ".join(e.receipt.files[0] for e in entries if e.name == twice)
+            raise InputError(f"--names gives both {files} the name {twice}. Keep one of them.")
+    for entry, name in zip(entries, made_unique([entry.name for entry in entries]), strict=True):
+        entry.name, entry.bot = name, entry.bot and replace(entry.bot, name=name)
+    return entries
+
+
+def _listed(folder: Path) -> list[Path]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"cannot read the entries in {folder}: {error.strerror}.") from None
+    paths = [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _LITTER]
+    return [path for path in paths if not any(path.glob("run.json"))]
+
+
+def _folder_of(source: Path) -> Path:
+    if is_zip(source):
+        with scratch_folder(shelf := cache_folder("hand-ins")) as scratch:
+            try:
+                unpack(source, scratch / "all", Allowance(mebibytes=2048, files=100_000))
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from None
+            source = keep(scratch / "all", shelf)
+    while len(inside := _listed(source)) == 1 and _is_wrapper(inside[0], source):
+        source = inside[0]
+    return source
+
+
+def _is_wrapper(only: Path, parent: Path) -> bool:
+    """The one folder in a zip, or the one that GitHub Classroom makes."""
+    if only.is_symlink() or not only.is_dir() or _MOODLE.fullmatch(only.name):
+        return False
+    unpacked = parent.parent.name == "hand-ins" and not any(only.glob("bot.*"))
+    return unpacked or only.name.endswith("-submissions")
+
+
+def _sort(folder: Path) -> list[_Entrant]:
+    entrants: dict[tuple[str, str], _Entrant] = {}
+    assignment = folder.resolve().name.removesuffix("submissions")
+    paths = _listed(folder)
+    folders = {path.name for path in paths if path.is_dir()}
+    for path in paths:
+        order: tuple[float, ...] = (0, path.lstat().st_mtime)
+        who, number, late, name = path.name, "", False, path.name
+        if found := _MOODLE.fullmatch(path.name):
+            who, number, name = found["who"], found["id"], found["file"] or path.name
+        elif path.is_dir():
+            who = who.removeprefix(assignment) if assignment.endswith("-") else who
+        elif found := _CANVAS.fullmatch(path.name):
+            who, number, late = found["who"], found["id"], bool(found["late"])
+            order, name = (int(found["upload"]),), _CANVAS_AGAIN.sub("", found["file"])
+        else:
+            who = (plain := Path(plain_name(path.name))).stem
+            if copy := COPY_NUMBER.fullmatch(who):
+                who, order, name = copy[1], (int(copy[2]), order[1]), copy[1] + plain.suffix
+        is_folder = path.is_dir() or (is_zip(path) and who in folders)
+        key = (who, number or ("folder" if is_folder else ""))
+        entrant = entrants.setdefault(key, _Entrant(who, number))
+        entrant.late |= late
+        entrant.uploads.append((order, Upload(path, name)))
+    return list(entrants.values())
+
+
+def _read(entrant: _Entrant, names: PublicNames | None) -> Entry:
+    uploads = [upload for _, upload in sorted(entrant.uploads, key=lambda pair: pair[0])]
+    files, path = [upload.path.name for upload in uploads], uploads[-1].path
+    as_it_is = len(uploads) == 1 and not entrant.number and not path.is_dir()
+    who = Path(plain_name(path.name)).stem if as_it_is else entrant.who
+    receipt = Receipt(tidy(who), entrant.number, entrant.late, [*map(storable, files)], [])
+    name = _public_name(entrant, who, files, names, receipt.done) if names else tidy(who)
+    renamed = name != tidy(who)
+    try:
+        if any(upload.path.is_symlink() for upload in uploads):
+            raise InputError("it is a link, which could lead outside the entries.")
+        if len(uploads) == 1 and (path.is_dir() or as_it_is):
+            bot = read_path(path.resolve(), str(path), receipt.done)
+        else:
+            bot = read_uploads(uploads, BotSpec(name, "folder", ""), receipt.done)
+            bot = replace(bot, argument=str(bot.path if bot.file else bot.folder))
+        # The name on the file is the one that the host gave, or can check.
+        bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
+    except (InputError, OSError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        receipt.problem = storable(cause.replace(f"{path.resolve()}/", "").replace(str(path), "it"))
+        return Entry(tidy(path.name) if as_it_is and not renamed else name, receipt, None)
+    finally:
+        receipt.done = [*map(storable, receipt.done)]
+    return Entry(name, receipt, bot)
+
+
+def _public_name(
+    entrant: _Entrant, who: str, files: list[str], names: PublicNames, done: list[str]
+) -> str:
+    numbers = re.findall(r"\d{4,}", who)
+    if name := names.find([entrant.number, *files, who, entrant.who, *numbers]):
+        return name
+    done.append("--names has no row for it")
+    return f"entrant-{key_of([entrant.who])[:4]}" if _PRIVATE.search(who) else tidy(who)

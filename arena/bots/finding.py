@@ -1,0 +1,86 @@
+"""Which file in a hand-in is the bot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from arena.bots.bot_toml import BOT_TOML
+from arena.bots.snapshot import imported_names
+from arena.errors import InputError
+from arena.text.reasons import with_files
+
+COPY_NUMBER = re.compile(r"(.*\S) ?\((\d{1,3})\)")
+"""What a browser adds to a second download of one name."""
+_READ_BYTES = 1 << 20
+_DEFINES_A_BOT = re.compile(rb"def choose(_many)?\(|class \w+\([\w.]*Bot\)|from sample_bots\b")
+_HAS_A_SUBCLASS = re.compile(rb"^class \w+\(\w", re.MULTILINE)
+_OTHER_LANGUAGES = (".c", ".cc", ".cpp", ".java", ".js", ".mjs", ".go", ".rs", ".jar")
+_OTHER_ARCHIVES = (".rar", ".7z", ".gz", ".tgz", ".tar", ".xz", ".bz2")
+
+
+def candidates(files: list[Path]) -> list[Path]:
+    """Each bot.toml, and each Python file outside their folders that defines a bot."""
+    files = [file for file in files if "node_modules" not in file.parts]
+    settings = [file for file in files if file.name == BOT_TOML]
+    described = {file.parent for file in settings}
+    texts = {
+        file: _start_of(file)
+        for file in files
+        if file.suffix.lower() == ".py" and described.isdisjoint(file.parents)
+    }
+    bots = [f for f, text in texts.items() if f.name == "bot.py" or _DEFINES_A_BOT.search(text)]
+    modules = {file.stem for file in bots}
+    heirs = [f for f, text in texts.items() if f not in bots and _HAS_A_SUBCLASS.search(text)]
+    bots += [file for file in heirs if modules.intersection(imported_names(file))]
+    bots = [file for file in bots if not re.fullmatch(r"test_.*|.*_test", file.stem)] or bots
+    helpers = {(f.parent, name) for f in bots for name in imported_names(f) if name != f.stem}
+    return settings + [f for f in bots if f.name == "bot.py" or (f.parent, f.stem) not in helpers]
+
+
+def choose(root: Path, files: list[Path], lateness: Mapping[str, int]) -> Path:
+    """`lateness` orders the uploads, by their names within `root`. Raises InputError."""
+    python = [file for file in files if file.suffix.lower() == ".py"]
+    found = candidates(files) or (python if len(python) == 1 else [])
+    if not found:
+        raise InputError(with_files(_why_none(files), [f.relative_to(root) for f in files]))
+
+    def claim(file: Path) -> tuple[int, int, int]:
+        parts = file.relative_to(root).parts
+        named = {BOT_TOML: 2, "bot.py": 1}.get(file.name, 0)
+        return lateness.get(parts[0], 0), named, -len(parts) * bool(named)
+
+    strongest = max(map(claim, found))
+    best = [file for file in found if claim(file) == strongest]
+    if len({(file.parent, _copy_of(file)[0]) for file in best}) == 1:
+        return max(best, key=_copy_of)
+    if len(set(map(_start_of, best))) == 1 and not strongest[1]:
+        return best[0]
+    problem = "it has several bots, and nothing says which counts. Keep one, or name it bot.py."
+    raise InputError(with_files(problem, [file.relative_to(root) for file in best]))
+
+
+def _copy_of(file: Path) -> tuple[str, int]:
+    found = COPY_NUMBER.fullmatch(file.stem)
+    return (found[1], int(found[2])) if found else (file.stem, 0)
+
+
+def _start_of(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        return opened.read(_READ_BYTES)
+
+
+def _why_none(files: list[Path]) -> str:
+    suffixes = {file.suffix.lower() for file in files}
+    if ".py" in suffixes:
+        return "none of its Python files has a subclass of uno_sdk.Bot."
+    if suffixes.intersection(_OTHER_LANGUAGES):
+        return "a program needs a bot.toml with its command. `arena new --language` writes one."
+    if suffixes.intersection(_OTHER_ARCHIVES):
+        return "only a .zip is unpacked. Pack it as one."
+    return (
+        "it is not a .py file, a notebook, or a zip or folder with one."
+        if files
+        else "it is empty."
+    )

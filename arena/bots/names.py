@@ -1,0 +1,42 @@
+"""What a bot may be called."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+
+from arena.errors import InputError
+
+MAX_NAME = 60
+_JOINERS = "\u200c\u200d"
+"""They print nothing, but Persian and Indic names and some emoji need them."""
+
+
+def tidy(name: str) -> str:
+    """A file's name as a bot's."""
+    letters = unicodedata.normalize("NFC", name)
+    kept = "".join(
+        c if (c.isprintable() or c in _JOINERS) and c not in ":/" else "_" for c in letters
+    )
+    return kept.strip()[:MAX_NAME] or "bot"
+
+
+def checked(name: str) -> str:
+    if not name.strip() or tidy(name) != unicodedata.normalize("NFC", name).strip():
+        raise InputError(
+            f"{name!r} cannot be a bot's name. A name has 1 to {MAX_NAME} printable characters, "
+            "and no : or /."
+        )
+    return tidy(name)
+
+
+def made_unique(names: Sequence[str]) -> list[str]:
+    """Later ones of the same name get a suffix."""
+    wanted, given = set(names), {}
+    for first in names:
+        name, copies = first, 1
+        while name in given or (copies > 1 and name in wanted):
+            copies += 1
+            name = f"{first}-{copies}"
+        given[name] = True
+    return list(given)

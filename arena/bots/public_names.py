@@ -1,0 +1,85 @@
+"""`--names`: a CSV that says what each entrant is called in public."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.bots.names import checked
+from arena.errors import InputError
+from arena.text.files import read_text
+
+_MAX_BYTES = 1 << 20
+_HEADINGS = (
+    *("publicname", "public", "displayname", "alias", "nickname", "pseudonym"),
+    *("teamname", "team", "botname", "name", "fullname"),
+)
+"""Of the column of public names, the surest first."""
+_MOODLE_ID = re.compile(r"participant(?=\d+$)")
+
+
+def _plain(text: str) -> str:
+    """So that `Müller, Zoë` is Canvas's `mullerzoe`, and a number keeps no zeros in front."""
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    return _MOODLE_ID.sub("", letters).lstrip("0")
+
+
+class PublicNames:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._keys: dict[str, set[str]] = {}
+        rows = _rows(path)
+        heading, column = _heading(rows, path)
+        for line, row in rows[heading + 1 :]:
+            if column < len(row) and row[column] and sum(map(bool, row)) > 1:
+                try:
+                    name = checked(" ".join(row[column].split()))
+                except InputError as error:
+                    raise InputError(f"{path}, line {line}: {error}") from None
+                for key in filter(None, map(_plain, row)):
+                    self._keys.setdefault(key, set()).add(name)
+        if not self._keys:
+            raise InputError(f"{path} has no row with both an entrant and a public name.")
+        self.unused = set[str]().union(*self._keys.values())
+
+    def find(self, keys: Iterable[str]) -> str | None:
+        """By the first of these keys that one row alone has."""
+        matches = [self._keys[key] for key in map(_plain, keys) if key in self._keys]
+        for (name,) in (names for names in matches if len(names) == 1):
+            self.unused.discard(name)
+            return name
+        if matches:
+            who = " and ".join(sorted(matches[0])[:3])
+            raise InputError(f"{self._path} gives one entrant several names: {who}.")
+        return None
+
+
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    text = re.sub(r"\Asep=.\n", "\n", read_text(path, _MAX_BYTES))
+
+    def split_at(delimiter: str) -> list[tuple[int, list[str]]]:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        return [(line, row) for line, row in rows if sum(map(bool, row)) > 1]
+
+    try:
+        # Names have commas, so a comma is the delimiter only if no other splits as many rows.
+        return max(map(split_at, "\t;|,"), key=len)
+    except csv.Error as error:
+        raise InputError(f"{path} is not a CSV file: {error}.") from None
+
+
+def _heading(rows: list[tuple[int, list[str]]], path: Path) -> tuple[int, int]:
+    """The place of the row of headings, or -1, and the column of public names."""
+    used = sorted({place for _, row in rows for place, cell in enumerate(row) if cell})
+    for place, (_, row) in enumerate(rows[:10]):
+        cells = [*map(_plain, row)]
+        if found := next((heading for heading in _HEADINGS if heading in cells), None):
+            return place, cells.index(found)
+    if len(used) > 2:
+        raise InputError(f'{path} has {len(used)} columns. Head one of them "public name".')
+    return -1, used[-1] if used else 1

@@ -1,0 +1,31 @@
+"""Builds a bot in the current folder, and sends that folder, as a zip, down the direct line.
+
+    python build_script.py SOURCE COMMAND
+
+It runs where the bot would, perhaps in the sandbox, so it imports nothing of the arena's.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+
+def main(source: str, command: str) -> int:
+    line = int(os.environ.pop("ARENA_DIRECT_LINE"))
+    for file in filter(Path.is_file, Path(source).rglob("*")):
+        (copy := file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
+    if status := subprocess.call(command, shell=True):
+        return status if status > 0 else 128 - status
+    os.set_blocking(line, True)
+    with open(line, "wb") as stream, zipfile.ZipFile(stream, "w", strict_timestamps=False) as sent:
+        for file in filter(Path.is_file, Path().rglob("*")):
+            sent.write(file)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,129 @@
+"""The `build` of a bot.toml. It runs once for the same files, on each machine that plays them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import shutil
+import socket
+import sys
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.bots.archives import Allowance, unpack
+from arena.bots.cache import cache_folder, key_of
+from arena.bots.scratch import scratch_folder
+from arena.bots.snapshot import hashes_of, take_snapshot
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError, InputError
+from arena.launch import build_script
+from arena.launch.process import Launch, Launcher
+from arena.launch.sandbox import BUILD_BYTES, Sandbox
+from arena.text.reasons import with_errors
+
+START_TIMES = 4
+"""A build may take this many times `--start-time`."""
+_KEPT_SECONDS = 30 * 86400
+
+
+class BuildError(InputError):
+    """It is the bot's own failure."""
+
+
+class Builder:
+    def __init__(self, launcher: Launcher, sandbox: Sandbox | None, start_time: float) -> None:
+        self._launcher = launcher
+        self._sandbox = sandbox
+        self._seconds = START_TIMES * start_time
+        self._results: dict[str, BotSpec | BuildError] = {}
+
+    async def built(self, bot: BotSpec, output: Path, core: int) -> BotSpec:
+        """The bot as it runs. Raises BuildError."""
+        if not bot.build:
+            return bot
+        known = self._results.get(bot.name)
+        if known is None or (isinstance(known, BotSpec) and not Path(known.folder).exists()):
+            self._results.pop(bot.name, None)
+            shelf = cache_folder("builds")
+            home = shelf / key_of([*hashes_of(bot), os.uname().machine, bool(self._sandbox)])
+            async with _alone_with(home.with_suffix(".lock")):
+                try:
+                    if not home.exists() and bot.name not in self._results:
+                        await self._build(bot, home, output, core)
+                        _forget_unused(shelf)
+                    self._results.setdefault(bot.name, replace(bot, folder=str(home)))
+                except BuildError as error:
+                    self._results[bot.name] = error
+        if isinstance(result := self._results[bot.name], BuildError):
+            raise result
+        return replace(bot, folder=result.folder)
+
+    async def _build(self, bot: BotSpec, home: Path, output: Path, core: int) -> None:
+        with scratch_folder(home.parent) as scratch:
+            if self._sandbox:
+                launch = self._sandbox.build(bot, core)
+            else:
+                source = take_snapshot(bot, scratch / "source").folder
+                command = [sys.executable, "-I", build_script.__file__, source, bot.build]
+                (scratch / "work").mkdir()
+                launch = Launch(bot.name, command, str(scratch / "work"), dict(os.environ))
+            await self._run(launch, output, scratch / "built.zip")
+            try:
+                unpack(scratch / "built.zip", scratch / "built", Allowance(BUILD_BYTES >> 20))
+            except InputError as error:
+                raise BuildError(f"what its build made cannot be used: {error}") from None
+            (scratch / "built").rename(home)
+
+    async def _run(self, launch: Launch, output: Path, archive: Path) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = await self._launcher.start(launch, output, theirs)
+        reader, writer = await asyncio.open_connection(sock=ours)
+        try:
+            with contextlib.suppress(TimeoutError), archive.open("wb") as file:
+                async with asyncio.timeout(self._seconds):
+                    while file.tell() <= BUILD_BYTES and (data := await reader.read(1 << 20)):
+                        file.write(data)
+                    if not data:
+                        await asyncio.shield(process.exit)
+        finally:
+            writer.close()
+            ended = await process.stop()
+        if ended.lost:
+            raise ArenaError(f"the arena cannot build {launch.name}: {ended.lost}.")
+        if ended.status != 0:
+            late = f"was over its limit of {self._seconds:g} s or {BUILD_BYTES >> 20} MiB"
+            what = late if ended.status is None else ended
+            raise BuildError(with_errors(f"its build {what}", ended.output))
+
+
+def build_here(bot: BotSpec) -> BotSpec:
+    """For its own author: outside the sandbox, and with an hour to do it in."""
+    with contextlib.closing(Launcher()) as launcher:
+        builder = Builder(launcher, None, 3600 / START_TIMES)
+        return asyncio.run(builder.built(bot, Path(os.devnull), 0))
+
+
+@contextlib.asynccontextmanager
+async def _alone_with(lock: Path) -> AsyncIterator[None]:
+    """Among all arenas and their jobs. The file's date says when it was last wanted."""
+    with lock.open("wb") as file:
+        while True:
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            await asyncio.sleep(0.05)
+        yield
+
+
+def _forget_unused(shelf: Path) -> None:
+    for lock in shelf.glob("*.lock"):
+        with contextlib.suppress(OSError):
+            if lock.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+                lock.unlink()

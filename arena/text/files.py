@@ -1,0 +1,33 @@
+"""Small text files that users write, as they really save them."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+
+from arena.errors import InputError
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is over the limit of {max_bytes >> 10:,} KiB.")
+    return "\n".join(_decode(data).splitlines())
+
+
+def storable(text: str) -> str:
+    """A file's name need not be UTF-8, but JSON must."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")

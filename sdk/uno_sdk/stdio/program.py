@@ -1,0 +1,85 @@
+"""The bot's process, and its two pipes."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import sys
+import termios
+import time
+from typing import NoReturn
+
+from uno_sdk.errors import BotError
+
+LONGEST_LINE = 4096
+_PATIENCE = 1.0
+
+
+class Program:
+    """When it exits, so does this process, in the same way."""
+
+    def __init__(self, command: list[str]) -> None:
+        own = {k: v for k, v in os.environ.items() if k not in ("ARENA_ADDRESS", "ARENA_TOKEN")}
+        (theirs_in, self._input), (self._output, theirs_out) = os.pipe(), os.pipe()
+        try:
+            self._process = subprocess.Popen(command, stdin=theirs_in, stdout=theirs_out, env=own)
+        except OSError as error:
+            raise BotError(f"cannot run {command[0]}: {error.strerror}.") from None
+        os.close(theirs_out)
+        self._unread_input = theirs_in
+        self._heard = b""
+        self._poll = select.poll()
+        self._poll.register(self._output, select.POLLIN)
+
+    def write(self, text: str) -> None:
+        data = text.encode()
+        try:
+            while data:
+                data = data[os.write(self._input, data) :]
+        except BrokenPipeError:
+            self._follow("closed its standard input")
+
+    def wait_until_read(self) -> None:
+        """Call it once, after the first write."""
+        while any(fcntl.ioctl(self._unread_input, termios.FIONREAD, bytes(4))):
+            if self._process.poll() is not None:
+                self._follow("")
+            time.sleep(0.002)
+        os.close(self._unread_input)
+
+    def read_line(self, seconds: float | None = None) -> bytes | None:
+        """None if no whole line comes in that time."""
+        while (end := self._heard.find(b"\n", 0, LONGEST_LINE)) < 0:
+            if len(self._heard) >= LONGEST_LINE:
+                end = LONGEST_LINE - 1
+                break
+            if seconds is not None and not self._poll.poll(max(seconds, 0) * 1000):
+                return None
+            if not (more := os.read(self._output, 1 << 16)):
+                self._follow("closed its standard output")
+            self._heard += more
+        line, self._heard = self._heard[:end], self._heard[end + 1 :]
+        return line
+
+    def close(self, gently: bool) -> None:
+        """Gently, it gets the end of its input, and a moment to act on that."""
+        if gently:
+            os.close(self._input)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_PATIENCE)
+        self._process.kill()
+
+    def _follow(self, what: str) -> NoReturn:
+        try:
+            status = self._process.wait(_PATIENCE / 4)
+        except subprocess.TimeoutExpired:
+            sys.exit(f"[arena: it {what}]")
+        if status < 0:
+            with contextlib.suppress(OSError):  # SIGKILL has no handler to reset.
+                signal.signal(-status, signal.SIG_DFL)
+            os.kill(os.getpid(), -status)
+        sys.exit(status)

@@ -1,0 +1,161 @@
+"""A class's tournament, what happens after it, and its report."""
+
+import csv
+import re
+import shutil
+from collections import Counter
+
+import pytest
+from driver import ROOT, Arena, read_log
+
+FLAGS = ("--entries", "in", "--names", "names.csv", "--baseline", "random", "--out", "cup")
+NOISY = """
+    def choose(self, view):
+        view.note("note-of-{0}")
+        print("output-of-{0}")
+        source_of_{0} = 1 / (view.rng.random() > 0.01)
+        return super().choose(view) if len(view.hand) % {1} else view.legal_actions[0]
+    """
+
+
+@pytest.fixture(scope="module")
+def played(shared_arena):
+    arena = shared_arena
+    arena.greedy("in/ann_LATE_9001_5001_s9001.py", body=NOISY.format("ann", 2))
+    arena.greedy("in/bob_9002_5002_bot.py", body=NOISY.format("bob", 3))
+    arena.bot("in/cy_9003_5003_bot.py", "return view.legal_actions[-1]")
+    shutil.copy(ROOT / "sample_bots/expert.py", arena.folder / "in/di_9004_5004_mine.py")
+    arena.bot("in/ed_9005_5005_s9005.py", top="print('output-of-ed')\nimport sklearn.tree")
+    arena.write("in/ed_9005_5006_requirements.txt", "scikit-learn==1.0")
+    arena.write("names.csv", "9001,Ann\n9002,=Bob\n9003,Cy\n9004,Di\n9005,Ed\n")
+    game = ("--single-round", "--seed", "the-hidden-seed", "--matches", 600)
+    arena.done = arena("tournament", *FLAGS, *game, "--json")
+    return arena
+
+
+@pytest.fixture
+def cup(played, tmp_path):
+    shutil.copytree(played.folder, tmp_path, dirs_exist_ok=True)
+    with Arena(tmp_path) as arena:
+        yield arena
+
+
+def rows(result):
+    return {bot["name"]: bot for bot in result["bots"]}
+
+
+def test_the_result_has_ranges_tiers_a_baseline_and_the_copy(played):
+    result, bots = played.done.json, rows(played.done.json)
+    assert (bots["Cy"]["rank_range"], bots["Cy"]["beats_baseline"]) == ([5, 5], False)
+    assert (bots["Di"]["beats_baseline"], bots["random"]["beats_baseline"]) == (True, None)
+    assert bots["Di"]["tier"] == 1 < bots["random"]["tier"] < bots["Cy"]["tier"]
+    log = read_log(played.folder / "cup")
+    scored = sum(m["scores"][m["bots"].index("Di")] for m in log if "Di" in m["bots"])
+    assert bots["Di"]["points"] == scored
+    assert [group["bots"] for group in result["alike"]] == [["sample:expert", "Di"]]
+    assert "organiser must add the package scikit-learn" in result["broken"][0]["reason"]
+    assert "requirements.txt is not installed (scikit-learn)" in played.done.stderr
+    assert "Di: as the sample bot expert did" in played("ladder", "show", "--dir", "cup").stdout
+
+
+def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
+    before = read_log(cup.folder / "cup")
+    assert "add --update" in cup.refuses("tournament", *FLAGS)
+    cup.greedy("in/cy_LATE_9003_6000_bot-1.py")
+    cup.bot("in/ed_9005_6001_s9005.py")
+    cup.write("in/bob_9002_6002_bot-1.py", "def choose(")
+    done = cup("tournament", *FLAGS, "--update", "--json")
+    bots, log = rows(done.json), read_log(cup.folder / "cup")
+    assert "=Bob's hand-in is not taken" in done.stderr and not done.json["broken"]
+    assert {name: bot["matches"] for name, bot in bots.items()} == dict.fromkeys(
+        ["Ann", "=Bob", "Cy", "Di", "Ed", "random"], 300
+    )
+    assert (bots["Cy"]["version"], bots["Cy"]["beats_baseline"]) == ("Cy@2", True)
+    assert log[:600] == before
+    added = Counter(frozenset(match["bots"]) for match in log[600:])
+    assert set(added.values()) == {60} and all(pair & {"Cy@2", "Ed"} for pair in added)
+    assert cup.json("tournament", *FLAGS, "--update")["matches"] == len(log) == 600 + 9 * 60
+
+    (cup.folder / "in/cy_LATE_9003_6000_bot-1.py").unlink()
+    again = cup.json("tournament", *FLAGS, "--update")
+    assert (rows(again)["Cy"]["version"], again["matches"]) == ("Cy", len(log) + 60)
+    cup("verify", "cup")
+
+
+def test_a_disqualified_bots_matches_leave_every_figure_until_it_is_restored(cup):
+    show = ("ladder", "show", "--dir", "cup")
+    before = cup.json(*show)
+    cup("ladder", "disqualify", "Di", "--dir", "cup")
+    after = cup.json(*show)
+    log = [m for m in read_log(cup.folder / "cup") if "Di" not in m["bots"] and "Ann" in m["bots"]]
+    seats = [(match, match["bots"].index("Ann")) for match in log]
+    ann = rows(after)["Ann"]
+    assert (ann["matches"], ann["wins"], ann["points"], ann["faults"]["error"]) == (
+        180,
+        sum(seat in match["winners"] for match, seat in seats),
+        sum(match["scores"][seat] for match, seat in seats),
+        sum(fault["seat"] == seat for match, seat in seats for fault in match["faults"]),
+    )
+    assert (rows(after)["Di"]["rank"], "Di" in after["head_to_head"]) == (None, False)
+    assert "disqualified" in (cup.folder / "cup/standings.csv").read_text()
+    cup("ladder", "restore", "Di", "--dir", "cup")
+    assert cup.json(*show) == before
+
+
+def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
+    played("report", "cup", "--out", "report")
+    report = played.folder / "report"
+
+    def text_of(folder):
+        files = [file for file in (report / folder).rglob("*") if file.is_file()]
+        return "".join(f"{file.relative_to(report)}\n{file.read_text()}" for file in files)
+
+    private = r"(?:note|output|source).of.(?:ann|bob|ed)"
+    site = text_of("site")
+    assert not re.search(rf"{private}|hidden-seed|LATE|s900\d|_900\d_|sklearn|Chose alike", site)
+    for page in (report / "site").rglob("*.html"):
+        for link in re.findall(r'(?:href|src)="(?!data:)([^"#]+)', page.read_text()):
+            assert (page.parent / link).is_file(), link
+    for name, own in {"Ann": "ann", "=Bob": "bob", "Cy": "", "Di": ""}.items():
+        text = text_of(f"entrants/{name}")
+        kinds = [f"note-of-{own}", f"output-of-{own}", f"source_of_{own}"] * bool(own)
+        assert set(re.findall(private, text)) == set(kinds)
+        assert "In all, its choices" in text and "matches/" in text
+        assert "hidden-seed" not in text and str(played.folder) not in text
+    assert "import sklearn.tree" in text_of("entrants/Ed")
+    with (report / "marks.csv").open(encoding="utf-8-sig") as file:
+        marks = {row["name"]: row for row in csv.DictReader(file)}
+    assert marks.keys() == {"Ann", "'=Bob", "Cy", "Di", "Ed", "random"}
+    assert [marks["Ann"][key] for key in ("student", "number", "late")] == ["ann", "9001", "True"]
+    assert marks["Di"]["alike_with"] == "sample:expert" and "sklearn" in marks["Ed"]["note"]
+    assert "not an empty folder" in played.refuses("report", "cup", "--out", "report")
+
+
+@pytest.mark.parametrize("scoring", ["winner", "penalty"])
+def test_ranking_by_points_over_a_fixed_number_of_rounds(arena, scoring):
+    arena.bot("last.py", "return view.legal_actions[-1]")
+    flags = ("--rank-by", "points", "--rounds", 60, "--rule", f"scoring={scoring}", "--seed", 1)
+    bots = arena.json("tournament", "expert", "random", "last.py", *flags, "--out", "cup")["bots"]
+    totals = Counter()
+    for match in read_log(arena.folder / "cup"):
+        totals.update(dict(zip(match["bots"], match["scores"], strict=True)))
+    order = sorted(totals.items(), key=lambda pair: pair[1], reverse=scoring == "winner")
+    assert [(bot["name"], bot["points"]) for bot in bots] == order and order[-1][0] == "last"
+    for bot in bots:
+        low, high = bot["points_interval"]
+        assert bot["rounds"] == 60 and low < bot["points"] / 60 < high
+
+
+def test_twins_are_both_entered_and_an_old_version_comes_back(arena):
+    def active():
+        return sorted(
+            n for n, bot in rows(arena.json("ladder", "show")).items() if not bot["retired"]
+        )
+
+    arena("ladder", "add", "a=greedy", "b=greedy", "a2=random", "--single-round")
+    arena("ladder", "add", "a=expert")
+    assert active() == ["a", "a2", "a@2", "b"]
+    arena("ladder", "add", "b=random", "--latest-only")
+    assert active() == ["a2", "a@2", "b@2"]
+    assert "a is back in play" in arena("ladder", "add", "a=greedy").stdout
+    assert active() == ["a", "a2", "b@2"]
