@@ -26,6 +26,10 @@ SDK = [
         f"sdk/uno_sdk/wire/{name}.py"
         for name in ("answers", "batch", "events", "fields", "view", "words")
     ),
+    *(
+        f"sdk/uno_sdk/learning/{name}.py"
+        for name in ("features", "hall", "layouts", "odds", "sheet", "sight", "table", "tells")
+    ),
 ]
 
 

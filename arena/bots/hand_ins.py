@@ -120,15 +120,19 @@ def _open_until_found(draft: Path, allowance: Allowance, done: list[str]) -> Non
     for _ in range(MAX_NESTING):
         if finding.candidates(files := files_in(draft, "it")):
             return
-        closed = [f for f in files if not f.with_name(f"{f.stem} (unpacked)").exists()]
+        closed = [file for file in files if not _is_unpacked(file)]
         if not [name for file in closed for name in _open(file, allowance, done)]:
             return
     if not finding.candidates(files_in(draft, "it")):
         raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
 
 
+def _is_unpacked(file: Path) -> bool:
+    return is_zip(file) and file.with_name(f"{file.stem} (unpacked)").exists()
+
+
 def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[str]) -> Path:
-    main = finding.choose(root, files, lateness)
+    main = finding.choose(root, [f for f in files if not _is_unpacked(f)], lateness)
     if len(files) > 1 or main.parent != root:
         shown = str(main.relative_to(root)).replace(" (unpacked)/", ".zip/")
         several = len(set(lateness.values())) > 1 and len(finding.candidates(files)) > 1

@@ -37,9 +37,7 @@ def _finish(state: State) -> State:
 
 
 def _fresh_round(rules: Rules, players: int, dealer: int, rng: FastRandom) -> State:
-    state = dealing.deal(rules, players, dealer, rng)
-    state.recording = False
-    return _finish(state)
+    return _finish(dealing.deal(rules, players, dealer, rng, recording=False))
 
 
 def _points_at_stake(rules: Rules, players: int) -> float:

@@ -48,12 +48,12 @@ def cut_for_dealer(players: int, rng: Randomness) -> int:
     return seats[0]
 
 
-def deal(rules: Rules, players: int, dealer: int, rng: Randomness) -> State:
+def deal(rules: Rules, players: int, dealer: int, rng: Randomness, recording: bool = True) -> State:
     """A round dealt from a full deck."""
     rules.check_players(players)
     _check_seat("dealer", dealer, players)
     state = State(rules, [Hand() for _ in range(players)], DECK_INDICES.copy(), rng)
-    state.dealer = dealer
+    state.dealer, state.recording = dealer, recording
     state.events.append(ROUND_STARTED[dealer])
     seat = state.dealer
     for _ in range(players):

@@ -6,12 +6,11 @@ A *card set* is an integer with one bit for each card index. Other modules combi
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
 
 from uno_engine.cards import CARDS, NOTHING, PER_COLOR, WILD, WILD_FOUR, Card
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 _ONE_COLOR: Final = (1 << 13) - 1
 _ONE_RANK: Final = 1 | 1 << 13 | 1 << 26 | 1 << 39
@@ -20,11 +19,15 @@ ACTION_CARDS: Final = _ONE_RANK * (0b111 << 10)
 PLAIN_WILDS: Final = 1 << 52
 WILD_FOURS: Final = 1 << 53
 
-# Every power of two below 2**66 leaves a different remainder when divided by 67.
-_INDEX_BY_REMAINDER: Final[list[int]] = [0] * 67
-for _index in range(WILD_FOUR + 1):
-    _INDEX_BY_REMAINDER[(1 << _index) % 67] = _index
-_SIZE_OF_ONE_COLOR: Final[list[int]] = [bits.bit_count() for bits in range(_ONE_COLOR + 1)]
+
+def _size(cards: i64) -> i64:
+    """How many bits are set. It adds them up in place, with no product that could wrap."""
+    cards -= cards >> 1 & 0x1555555555555555
+    cards = (cards & 0x3333333333333333) + (cards >> 2 & 0x3333333333333333)
+    cards = cards + (cards >> 4) & 0x0F0F0F0F0F0F0F0F
+    cards += cards >> 8
+    cards += cards >> 16
+    return cards + (cards >> 32) & 0x7F
 
 
 def only(card: i64) -> i64:
@@ -51,7 +54,7 @@ def matching(top: i64, color: i64) -> i64:
 
 def first(cards: i64) -> i64:
     """The lowest card of a set that is not empty."""
-    return _INDEX_BY_REMAINDER[(cards & -cards) % 67]
+    return _size((cards & -cards) - 1)
 
 
 def rest(cards: i64) -> i64:
@@ -60,6 +63,7 @@ def rest(cards: i64) -> i64:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Hand:
     """The cards that one seat holds, as indices."""
 
@@ -101,18 +105,14 @@ class Hand:
 
     def count(self, cards: i64) -> i64:
         """How many of the hand's cards are in the set, copies included."""
-        total: i64 = 0
-        cards &= self.held
-        while cards:
-            total += self.copies(first(cards))
-            cards = rest(cards)
-        return total
+        total = _size(self.held & cards & ~(PLAIN_WILDS | WILD_FOURS)) + _size(self._twice & cards)
+        return (
+            total + (cards >> WILD & 1) * self._wilds + (cards >> WILD_FOUR & 1) * self._wild_fours
+        )
 
     def count_color(self, color: i64) -> i64:
         shift = color * PER_COLOR
-        once: i64 = _SIZE_OF_ONE_COLOR[self.held >> shift & _ONE_COLOR]
-        twice: i64 = _SIZE_OF_ONE_COLOR[self._twice >> shift & _ONE_COLOR]
-        return once + twice
+        return _size(self.held >> shift & _ONE_COLOR | (self._twice >> shift & _ONE_COLOR) << 16)
 
     def nth(self, cards: i64, position: i64) -> i64:
         """The card at `position` among those that `count` counts."""

@@ -65,7 +65,7 @@ class Knowledge:
         self._hidden_step = False
         self._discards: list[Card] = []
         self.named: list[Color | None] = [None] * players
-        self.drew_on: list[tuple[Color, ...]] = [()] * players
+        self.drew_on: list[list[Color]] = [[] for _ in range(players)]
         self.before_four: Color | None = None
 
     def discards(self) -> tuple[Card, ...]:
@@ -136,7 +136,7 @@ class Knowledge:
             sure.empty_draws = 0
         elif action is DRAW:
             sure.empty_draws += 1
-            self.drew_on[event.seat] += (COLORS[sure.color],)
+            self.drew_on[event.seat].append(COLORS[sure.color])
         elif action is ACCEPT or action is CHALLENGE:
             sure.penalty = 0
             self._due = 0

@@ -19,23 +19,24 @@ from uno_engine.visibility import seen_by
 class Match:
     """A whole match, a decision at a time. When a round ends, the next is dealt at once."""
 
-    def __init__(self, rules: Rules, players: int, deals: Deals) -> None:
+    def __init__(self, rules: Rules, players: int, deals: Deals, recording: bool = True) -> None:
         rules.check_players(players)
         self.rules = rules
         self.players = players
         self.deals = deals
+        self._recording = recording
         self.scores: tuple[int, ...] = (0,) * players
         self.over = False
         self.decisions = 0
         """How many decisions have been answered, forced ones included."""
         self.rounds: list[list[Event]] = []
         """The events of each round so far."""
-        self.state = self._deal(dealing.cut_for_dealer(players, deals.cut()))
+        self.state = self._deal(deals.first_dealer(players))
         self.legal_actions = legal_actions(self.state)
 
     def _deal(self, dealer: int) -> State:
         rng = self.deals.shuffle(len(self.rounds) + 1)
-        state = dealing.deal(self.rules, self.players, dealer, rng)
+        state = dealing.deal(self.rules, self.players, dealer, rng, self._recording)
         self.rounds.append(state.events)
         return state
 
@@ -50,8 +51,13 @@ class Match:
 
     def apply(self, action: Action | str, call_uno: bool = True) -> None:
         """Answer the open decision. An illegal action raises ValueError and changes nothing."""
+        self.take(legal_action(self.state, self.legal_actions, action), call_uno)
+        self.legal_actions = legal_actions(self.state)
+
+    def take(self, action: Action, call_uno: bool) -> None:
+        """`apply`, for an action known to be legal. It leaves `legal_actions` to the caller."""
         state = self.state
-        state.act(legal_action(state, self.legal_actions, action), call_uno)
+        state.act(action, call_uno)
         self.decisions += 1
         if state.phase == OVER:
             points = state.points()
@@ -59,7 +65,6 @@ class Match:
             self.over = max(self.scores) >= self.rules.target
             if not self.over:
                 self.state = self._deal((state.dealer + 1) % self.players)
-        self.legal_actions = legal_actions(self.state)
 
     def winners(self, forfeited: list[int] | None = None) -> list[int]:
         """The best seats that have not forfeited, or the best of all if every seat has."""
@@ -77,13 +82,16 @@ class Match:
         best = max([merits[seat] for seat in seats])
         return [seat for seat in seats if merits[seat] == best]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Match, (self.rules, self.players, self.deals), self.__getstate__()
+
 
 @final
 class Bookmark:
     """How far one seat has been told about a match."""
 
     def __init__(self, match: Match, seat: int) -> None:
-        self._rounds = match.rounds
+        self._match = match
         self._seat = seat
         self._round = 0
         self._told = 0
@@ -92,18 +100,21 @@ class Bookmark:
         """What the seat has seen since the last call."""
         seen: list[Event] = []
         while True:
-            events = self._rounds[self._round]
+            events = self._match.rounds[self._round]
             for place in range(self._told, len(events)):
                 event = seen_by(events[place], self._seat)
                 if event is not None:
                     seen.append(event)
             self._told = len(events)
-            if self._round == len(self._rounds) - 1:
+            if self._round == len(self._match.rounds) - 1:
                 return seen
             self._round += 1
             self._told = 0
 
     def rewind(self) -> None:
         """Go to the start of the round in play, for a bot that has lost its memory."""
-        self._round = len(self._rounds) - 1
+        self._round = len(self._match.rounds) - 1
         self._told = 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Bookmark, (self._match, self._seat), self.__getstate__()

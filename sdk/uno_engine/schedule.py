@@ -9,24 +9,30 @@ from __future__ import annotations
 import hashlib
 from typing import Final, final
 
-from uno_engine.randomness import SecretStream
+from uno_engine.dealing import cut_for_dealer
+from uno_engine.randomness import Randomness, SecretStream, seeded
 
 MAX_DUPLICATE_SEATS: Final = 4
 """Duplicate play needs seats × seats bot processes, and gains little at a larger table."""
 
 
-@final
 class Deals:
     """The secrets of one match. Matches with the same seed and label have the same deals."""
 
     def __init__(self, seed: str, label: str) -> None:
-        self.label: Final = label
+        self.label = label
         self._key = hashlib.sha256(f"{label}\n{seed}".encode(errors="surrogateescape")).digest()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Deals, ("", self.label), {"_key": self._key}
 
     def cut(self) -> SecretStream:
         return SecretStream(self._key + b"cut")
 
-    def shuffle(self, round_number: int) -> SecretStream:
+    def first_dealer(self, players: int) -> int:
+        return cut_for_dealer(players, self.cut())
+
+    def shuffle(self, round_number: int) -> Randomness:
         return SecretStream(self._key + f"round {round_number}".encode())
 
     def appraisal_seed(self) -> int:
@@ -37,6 +43,26 @@ class Deals:
         """The seed of a seat's `View.rng`. Its 48 bits fit a JavaScript number."""
         digest = hashlib.sha256(self._key + f"seat {seat}".encode()).digest()
         return int.from_bytes(digest[:6], "big")
+
+
+@final
+class QuickDeals(Deals):
+    """For training, where nobody is trying to work out the stock."""
+
+    def __init__(self, seed: int) -> None:
+        self.label, self._key, self._seed = "", b"", seed
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return QuickDeals, (self._seed,)
+
+    def first_dealer(self, players: int) -> int:
+        return self._seed % players
+
+    def shuffle(self, round_number: int) -> Randomness:
+        return seeded(self._seed + round_number, 1)
+
+    def bot_seed(self, seat: int) -> int:
+        return self._seed + seat
 
 
 def deal_label(set_number: int, rotation: int, duplicate: bool) -> str:

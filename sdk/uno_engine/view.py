@@ -39,6 +39,8 @@ class View:
         """Your cards, by colour and then by rank, with the wilds last."""
         self.legal_actions = legal_actions
         """The plays first, and of the rest the passive one first."""
+        self.bot: Any = None
+        """In `choose_many`, the instance that has this seat in this match."""
         self._note = ""
         self._told: Knowledge | None = None
         self._known: Knowledge | None = None
@@ -117,7 +119,7 @@ class View:
     @property
     def drew_on(self) -> tuple[tuple[Color, ...], ...]:
         """By seat, the colour to match at each of its turns in this round on which it drew."""
-        return tuple(self._from_events().drew_on)
+        return tuple([tuple(colors) for colors in self._from_events().drew_on])
 
     @property
     def color_before_four(self) -> Color | None:

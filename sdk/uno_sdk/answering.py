@@ -145,11 +145,11 @@ class Answerer:
         errors: dict[int, str] = {}
         for place, decision in enumerate(chunk):
             try:
-                self._prepare(tables[place], decision)
+                views[place].bot = self._prepare(tables[place], decision)
             except _BOT_FAILURES as raised:
                 errors[place] = self._report(raised)
         try:
-            choices = self._choose_many(views)
+            choices = [] if errors else self._choose_many(views)
         except _BOT_FAILURES:
             choices = []  # Asked singly below, so that only the decision at fault pays.
         outcomes: list[bytes] = []

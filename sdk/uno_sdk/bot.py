@@ -38,6 +38,7 @@ class Bot:
     def choose(self, view: View) -> Action | str:
         """Return one of `view.legal_actions`, or its text."""
         if overrides(type(self), "choose_many"):
+            view.bot = self
             return self.choose_many([view])[0]
         raise NotImplementedError(f"{type(self).__name__} needs a choose(self, view) method")
 
@@ -45,6 +46,7 @@ class Bot:
     def choose_many(cls, views: Sequence[View]) -> Sequence[Action | str]:
         """Write this instead of `choose` to answer many tables in one pass, as a model can.
 
+        `view.bot` is the instance for that view's match, with whatever its `setup` and hooks kept.
         The SDK sizes the chunks so that each fits well inside one move time.
         """
         raise NotImplementedError

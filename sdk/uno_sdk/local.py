@@ -6,7 +6,8 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from uno_engine import Event, Rules
+from uno_engine import Action, Event, Rules
+from uno_engine.legality import legal_action
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
@@ -54,20 +55,24 @@ class LocalSeat:
             recipe, seat, match.players, match.rules, match.deals.bot_seed(seat)
         )
         self._bookmark = Bookmark(match, seat)
-        self._modules = modules_of(recipe.bot_class)
 
-    def decide(self) -> tuple[str, bool]:
-        """The bot's answer to the open decision, and whether it calls UNO."""
-        with self._modules:
+    def decide(self) -> tuple[Action, bool]:
+        """The bot's answer to the open decision, and whether it calls UNO. It must be legal."""
+        match, bot_class = self._match, self._seated.recipe.bot_class
+        with modules_of(bot_class):
             bot = self._seated.bot()
             self._seated.tell(self._bookmark.news())
-            view = self._match.round.view(self._seated.seat, self._seated.rng())
+            view = match.round.view(self._seated.seat, self._seated.rng())
             choice = bot.choose(view)
-            return str(choice), self._seated.calls_uno(view, choice)
+            call_uno = self._seated.calls_uno(view, choice)
+        try:
+            return legal_action(match.state, match.legal_actions, str(choice)), call_uno
+        except ValueError as error:
+            raise ValueError(f"{bot_class.__name__}: {error}") from None
 
     def end(self, result: MatchResult) -> None:
         if self._seated.recipe.hears_end:
-            with self._modules:
+            with modules_of(self._seated.recipe.bot_class):
                 self._seated.tell(self._bookmark.news())
                 self._seated.end(result)
 
@@ -90,7 +95,7 @@ def play(
     if matches < 1:
         raise ValueError(f"matches must be at least 1, not {matches}")
     run_seed = secrets.token_hex(16) if seed is None else str(seed)
-    recipes = [_recipe(bot) for bot in bots]
+    recipes = [recipe_of(bot) for bot in bots]
     for recipe in recipes:
         warn_of_set_order(recipe.bot_class)
     duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
@@ -108,7 +113,7 @@ def play(
     return Results(run_seed, tuple(played), tuple(wins))
 
 
-def _recipe(bot: Contestant) -> Recipe:
+def recipe_of(bot: Contestant) -> Recipe:
     bot_class, params = bot if isinstance(bot, tuple) else (bot, {})
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError(f"give a subclass of Bot, not {bot_class!r}: each seat gets an instance")
@@ -120,12 +125,8 @@ def _play_match(match: Match, recipes: list[Recipe]) -> MatchResult:
     while not match.over:
         if len(match.legal_actions) == 1:
             match.apply(match.legal_actions[0])
-            continue
-        choice, call_uno = seats[match.seat].decide()
-        try:
-            match.apply(choice, call_uno)
-        except ValueError as error:
-            raise ValueError(f"{recipes[match.seat].bot_class.__name__}: {error}") from None
+        else:
+            match.apply(*seats[match.seat].decide())
     result = MatchResult(match.scores, tuple(match.winners()))
     for seat in seats:
         seat.end(result)

@@ -21,6 +21,9 @@ class Recipe:
         self.decides_uno = overrides(bot_class, "call_uno")
         self.chooses_many = overrides(bot_class, "choose_many")
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Recipe, (self.bot_class, self.params)
+
 
 class SeatedBot:
     """A bot's seat in a match. The instance is made when it is first needed."""
@@ -33,6 +36,10 @@ class SeatedBot:
         self._seed = seed
         self._rng: random.Random | None = None
         self._bot: Bot | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        arguments = (self.recipe, self.seat, self.players, self.rules, self._seed)
+        return SeatedBot, arguments, self.__getstate__()
 
     def rng(self) -> random.Random:
         if self._rng is None:

@@ -59,7 +59,7 @@ def test_an_entry_that_cannot_be_read_is_told_the_way_out_and_no_path(arena):
     (arena.folder / "entries/wide.py").write_text("import uno_sdk", encoding="utf-16")
     rows = arena.json("check", "--entries", arena.folder / "entries", status=1)["bots"]
     assert {row["name"]: row["problem"].partition(" Choose")[0] for row in rows} == {
-        "odd": "bot.toml: Unknown key 'comand'. Did you mean 'command'?",
+        "odd": "bot.toml: unknown key 'comand'. Did you mean 'command'?",
         "packed.zip": "it is not a zip, or is damaged. Pack it again.",
         "wide": "wide.py is saved as UTF-16. Python needs UTF-8.",
     }

@@ -1,72 +1,86 @@
-"""A `View` as numbers, the same in training and in the arena.
-
-Seats are counted from the viewer in the direction of play, in observations and in actions, so a
-policy need not learn each seat apart. Trained models depend on this layout: it does not change.
-"""
+"""A `View` as numbers, the same in training and in the arena. docs/learning.md lists them."""
 
 from __future__ import annotations
+
+import functools
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from uno_engine import ACTIONS, Action, Phase, View
-from uno_engine.actions import MAX_PLAYERS, SWAPS
-from uno_engine.cards import CARDS, COLORS, COPIES
+from uno_engine import ACTIONS, Action, View
+from uno_engine.actions import PHASES
+from uno_engine.spelling import unknown
+from uno_sdk.learning import layouts
+from uno_sdk.learning.features import FEATURE_NAMES, write_features
+from uno_sdk.learning.sheet import ONE, Sheet
+from uno_sdk.learning.sight import action_at, eagerly, number_of, sight_of, tells_of
 
+Layout = Literal["basic", "history"]
 ACTION_COUNT = len(ACTIONS)
-
-_PHASES = list(Phase)
-_HAND, _DISCARDS, _TOP = 0, len(CARDS), 2 * len(CARDS)
-_COLOR = _TOP + len(CARDS)
-_PHASE = _COLOR + len(COLORS)
-_SIZES = _PHASE + len(_PHASES)
-_SCORES = _SIZES + MAX_PLAYERS
-_PENALTY, _STOCK = _SCORES + MAX_PLAYERS, _SCORES + MAX_PLAYERS + 1
-OBSERVATION_SIZE = _STOCK + 1
-_MANY_CARDS = 20
+OBSERVATION_SIZE = layouts.BASIC_SIZE
+OBSERVATION_SIZES = {"basic": layouts.BASIC_SIZE, "history": layouts.HISTORY_SIZE}
 
 
-def encode_view(view: View) -> NDArray[np.float32]:
-    """`OBSERVATION_SIZE` numbers from 0 to 1. docs/learning.md lists them."""
-    values = [0.0] * OBSERVATION_SIZE
-    for start, cards in ((_HAND, view.hand), (_DISCARDS, view.discards)):
-        for card in cards:
-            values[start + card.index] += 1 / COPIES[card.index]
-    values[_TOP + view.top.index] = 1
-    if view.color is not None:
-        values[_COLOR + COLORS.index(view.color)] = 1
-    values[_PHASE + _PHASES.index(view.phase)] = 1
-    sizes, scores, direction = view.hand_sizes, view.scores, view.direction
-    for steps in range(len(sizes)):
-        seat = (view.seat + steps * direction) % len(sizes)
-        values[_SIZES + steps] = min(sizes[seat] / _MANY_CARDS, 1)
-        values[_SCORES + steps] = min(scores[seat] / (view.rules.target or np.inf), 1)
-    values[_PENALTY] = min(view.penalty / _MANY_CARDS, 1)
-    values[_STOCK] = view.stock_size / 108
-    return np.array(values, np.float32)
+def size_of(layout: str) -> int:
+    if layout not in OBSERVATION_SIZES:
+        raise ValueError(unknown("layout", layout, list(OBSERVATION_SIZES)))
+    return OBSERVATION_SIZES[layout]
+
+
+def rows_of(sheet: Sheet) -> NDArray[np.int16]:
+    values: Any = sheet.values
+    return np.frombuffer(values, np.int16, sheet.rows * sheet.width).reshape(-1, sheet.width)
+
+
+def observed(sheet: Sheet, target: int) -> NDArray[np.float32]:
+    values = rows_of(sheet).astype(np.float32)
+    values /= _units(sheet.width, target)
+    return values
+
+
+def shares(sheet: Sheet) -> NDArray[np.float32]:
+    values = rows_of(sheet).astype(np.float32)
+    values /= ONE
+    return values
+
+
+@functools.lru_cache
+def _units(size: int, target: int) -> NDArray[np.float32]:
+    return np.array(layouts.units(size, target), np.float32)
+
+
+def encode_view(view: View, layout: Layout = "basic") -> NDArray[np.float32]:
+    """`OBSERVATION_SIZES[layout]` numbers from 0 to 1."""
+    row, sight = Sheet(size_of(layout)), sight_of(view)
+    row.new_row()
+    layouts.write_basic(sight, row)
+    if layout == "history":
+        layouts.write_history(sight, tells_of(view), row)
+    return observed(row, view.rules.target).ravel()
+
+
+def action_features(*views: View) -> NDArray[np.float32]:
+    """For each legal action of each view in turn, a row of `FEATURE_NAMES`, from 0 to 1."""
+    rows = Sheet(len(FEATURE_NAMES), 1 + sum([len(view.legal_actions) for view in views]))
+    for view in views:
+        write_features(sight_of(view), tells_of(view), view.legal_actions, rows)
+    return shares(rows)
 
 
 def encode_action(view: View, action: Action) -> int:
     """Its number, below `ACTION_COUNT`."""
-    if action.target is None:
-        return action.index
-    steps = (action.target - view.seat) * view.direction % len(view.hand_sizes)
-    return SWAPS[action.card_index][steps].index
+    return number_of(action, view.seat, view.direction, len(view.hand_sizes))
 
 
 def decode_action(view: View, number: int) -> Action:
     """The inverse of `encode_action`."""
-    if not 0 <= number < ACTION_COUNT:
-        raise ValueError(f"an action's number is from 0 to {ACTION_COUNT - 1}, not {number}")
-    action = ACTIONS[int(number)]
-    if action.target is None or action.target >= len(view.hand_sizes):
-        return action
-    seat = (view.seat + action.target * view.direction) % len(view.hand_sizes)
-    return SWAPS[action.card_index][seat]
+    return action_at(int(number), view.seat, view.direction, len(view.hand_sizes))
 
 
-def action_mask(view: View) -> NDArray[np.int8]:
-    """1 at the number of each legal action."""
+def action_mask(view: View, eager: bool = False) -> NDArray[np.int8]:
+    """1 at the number of each legal action. `eager` is as for an environment."""
+    legal = eagerly(view.legal_actions, PHASES.index(view.phase)) if eager else view.legal_actions
     mask = np.zeros(ACTION_COUNT, np.int8)
-    mask[[encode_action(view, action) for action in view.legal_actions]] = 1
+    mask[[encode_action(view, action) for action in legal]] = 1
     return mask

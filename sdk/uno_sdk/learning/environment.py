@@ -7,20 +7,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from uno_engine import Rules, View
-from uno_engine.cards import notation
-from uno_engine.match import Match
+from uno_engine.legality import legal_action
+from uno_engine.randomness import FastRandom
 from uno_engine.schedule import Deals
-from uno_sdk.learning import encoding
+from uno_sdk.learning import common
+from uno_sdk.learning.encoding import ACTION_COUNT, Layout, size_of
+from uno_sdk.learning.hall import Page, Scribe
+from uno_sdk.learning.sight import action_at
+from uno_sdk.learning.table import new_table
 
 
 class UnoEnv(AECEnv):  # type: ignore[misc]
     """An episode is a match: by default, one round under the official rules.
 
-    As in the arena, a decision with one legal action is made unasked. UNO is always called. At
-    the end the winners share a reward of 1, and the losers share -1.
+    As in the arena, a decision with one legal action is made unasked. UNO is always called.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -30,19 +34,24 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
     }
 
     def __init__(
-        self, players: int = 2, rules: Rules | None = None, render_mode: str | None = None
+        self,
+        players: int = 2,
+        rules: Rules | str | None = None,
+        render_mode: str | None = None,
+        *,
+        reward: common.Reward = "wins",
+        layout: Layout = "basic",
+        eager: bool = False,
     ) -> None:
         super().__init__()
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(f"render_mode must be 'human', 'ansi' or None, not {render_mode!r}")
-        self.rules = rules or Rules.preset("official", target=0)
-        self.rules.check_players(players)
-        self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        self.action_spaces = {
-            a: spaces.Discrete(encoding.ACTION_COUNT) for a in self.possible_agents
-        }
-        self.observation_spaces = {agent: _observation_space() for agent in self.possible_agents}
+        common.check_render_mode(render_mode)
+        self._game = common.read_game(players, rules, None, reward, eager)
+        self._scribe = Scribe(self._game, layout == "history")
+        self.rules, self.render_mode = self._game.rules, render_mode
+        agents = self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in agents}
+        self.observation_spaces = {a: common.observation_space(size_of(layout)) for a in agents}
+        self.state_space = common.state_space(self._scribe)
         self._seeds = random.Random()
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -61,19 +70,21 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._rng = random.Random(self._seeds.getrandbits(64))
-        self._match = Match(self.rules, len(self.agents), Deals(str(self._seeds.random()), "1"))
-        self._advance()
+        self._table = new_table(self._game, Deals(str(self._seeds.random()), "1"), FastRandom())
+        self._settle()
 
     def view(self, agent: str) -> View:
         """What the agent sees, as a bot would: for mixing `Bot`s into training."""
-        return self._match.round.view(self.possible_agents.index(agent), self._rng)
+        return self._table.match.round.view(self.possible_agents.index(agent), self._rng)
 
-    def observe(self, agent: str) -> dict[str, Any]:
-        view = self.view(agent)
-        return {
-            "observation": encoding.encode_view(view),
-            "action_mask": encoding.action_mask(view),
-        }
+    def observe(self, agent: str) -> common.Observation:
+        page = Page(self._scribe.size, 1)
+        self._scribe.observe(self._table, self.possible_agents.index(agent), page)
+        return common.first_observation(page, self.rules)
+
+    def state(self) -> NDArray[np.float32]:
+        """For a critic: the selected agent's `basic` observation, then each other seat's hand."""
+        return common.states(self._scribe, [self._table]).ravel()
 
     def step(self, action: int | None) -> None:
         """An illegal action raises ValueError, with the reason, and changes nothing."""
@@ -83,45 +94,26 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
             return
         if action is None:
             raise ValueError(f"{agent} is still playing, so it needs an action")
-        self._match.apply(encoding.decode_action(self.view(agent), action))
-        self._advance()
+        state = self._table.match.state
+        chosen = action_at(int(action), state.seat, state.direction, state.players)
+        self._table.step(legal_action(state, self._table.options, chosen))
+        self._cumulative_rewards[agent] = 0.0
+        self._settle()
         if self.render_mode == "human":
             self.render()
 
-    def _advance(self) -> None:
-        match = self._match
-        while len(match.legal_actions) == 1:
-            match.apply(match.legal_actions[0])
+    def _settle(self) -> None:
+        match = self._table.match
         self.agent_selection = self.possible_agents[match.seat]
-        if match.over:
-            winners = match.winners()
-            losers = match.players - len(winners)
-            for seat, agent in enumerate(self.agents):
-                won = seat in winners
-                self.rewards[agent] = (1 / len(winners) if won else -1 / losers) if losers else 0.0
-                self.terminations[agent] = True
+        if self._table.round_ended or any(self.rewards.values()):
+            self.rewards = dict(zip(self.agents, self._table.collect(), strict=True))
             self._accumulate_rewards()
+        if match.over:
+            self.terminations = dict.fromkeys(self.agents, True)
 
     def render(self) -> str | None:
         """The table, with every hand shown."""
-        r = self._match.round
-        lines = [f"top {r.top}, colour {r.color}, {r.phase}, direction {r.direction:+}"]
-        for seat, agent in enumerate(self.possible_agents):
-            marker = ">" if seat == r.seat else " "
-            lines.append(
-                f"{marker} {agent} ({self._match.scores[seat]}): {notation(r.hands[seat])}"
-            )
-        if self.render_mode == "human":
-            print(*lines, sep="\n", end="\n\n")
-            return None
-        return "\n".join(lines)
+        return common.render(self._table.match, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
-
-
-def _observation_space() -> spaces.Dict:
-    return spaces.Dict(
-        observation=spaces.Box(0, 1, (encoding.OBSERVATION_SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (encoding.ACTION_COUNT,), np.int8),
-    )

@@ -1,0 +1,111 @@
+"""What the three environments share: their settings, spaces and arrays."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from uno_engine import Rules
+from uno_engine.cards import notation
+from uno_engine.match import Match
+from uno_engine.spelling import unknown
+from uno_sdk.learning import table
+from uno_sdk.learning.encoding import ACTION_COUNT, observed, rows_of, shares
+from uno_sdk.learning.hall import Page, Scribe
+from uno_sdk.local import Contestant, recipe_of
+
+Opponent = Literal["random", "heuristic"] | Contestant
+Opponents = Opponent | list[Opponent] | None
+"""One for every other seat, a list with one for each, or None for self-play."""
+Reward = Literal["wins", "points", "chances"]
+Observation = dict[str, NDArray[Any]]
+_POLICIES = {"random": table.RANDOM, "heuristic": table.HEURISTIC}
+
+
+class Choices(NamedTuple):
+    """A row for each action that the mask allows, table by table."""
+
+    features: NDArray[np.float32]
+    tables: NDArray[np.int64]
+    actions: NDArray[np.int64]
+
+
+def read_game(
+    players: int,
+    rules: Rules | str | None,
+    opponent: Opponents,
+    reward: str,
+    eager: bool,
+    recording: bool = True,
+) -> table.Game:
+    """A preset's name stands for its single rounds."""
+    rules = rules if isinstance(rules, Rules) else Rules.preset(rules or "official", target=0)
+    rules.check_players(players)
+    if reward not in table.REWARDS:
+        raise ValueError(unknown("reward", reward, table.REWARDS))
+    if opponent is None:
+        return table.Game(rules, [table.LEARNER] * players, {}, reward, eager, recording)
+    others = opponent if isinstance(opponent, list) else [opponent] * (players - 1)
+    if len(others) != players - 1:
+        raise ValueError(f"{players} players need {players - 1} opponents, not {len(others)}")
+    sitters, recipes = [table.LEARNER], {}
+    for seat, other in enumerate(others, 1):
+        if not isinstance(other, str):
+            recipes[seat] = recipe_of(other)
+        elif other not in _POLICIES:
+            raise ValueError(f"{unknown('policy', other, list(_POLICIES))} Or give a Bot's class.")
+        sitters.append(_POLICIES[other] if isinstance(other, str) else table.BOT)
+    return table.Game(rules, sitters, recipes, reward, eager, recording)
+
+
+def observation_space(size: int) -> spaces.Dict:
+    return spaces.Dict(
+        observation=spaces.Box(0, 1, (size,), np.float32),
+        action_mask=spaces.Box(0, 1, (ACTION_COUNT,), np.int8),
+    )
+
+
+def state_space(scribe: Scribe) -> spaces.Box:
+    return spaces.Box(0, 1, (scribe.state_size,), np.float32)
+
+
+def observations(page: Page, rules: Rules) -> Observation:
+    masks = rows_of(page.masks).astype(np.int8)
+    return {"observation": observed(page.seen, rules.target), "action_mask": masks}
+
+
+def first_observation(page: Page, rules: Rules) -> Observation:
+    return {key: rows[0] for key, rows in observations(page, rules).items()}
+
+
+def states(scribe: Scribe, tables: list[table.Table]) -> NDArray[np.float32]:
+    return observed(scribe.states(tables), tables[0].game.rules.target)
+
+
+def choices(scribe: Scribe, tables: list[table.Table]) -> Choices:
+    if not tables[0].game.recording:
+        raise ValueError('features need the history: make the environment with layout="history"')
+    features, actions, counts = scribe.features(tables)
+    places = np.repeat(np.arange(len(tables)), rows_of(counts).ravel())
+    return Choices(shares(features), places, rows_of(actions).ravel().astype(np.int64))
+
+
+def check_render_mode(mode: str | None) -> None:
+    if mode not in (None, "human", "ansi"):
+        raise ValueError(f"render_mode must be 'human', 'ansi' or None, not {mode!r}")
+
+
+def render(match: Match, mode: str | None) -> str | None:
+    """The table, with every hand shown."""
+    r = match.round
+    lines = [f"top {r.top}, colour {r.color}, {r.phase}, direction {r.direction:+}"]
+    for seat, hand in enumerate(r.hands):
+        marker = ">" if seat == r.seat else " "
+        lines.append(f"{marker} player_{seat} ({match.scores[seat]}): {notation(hand)}")
+    if mode == "human":
+        print(*lines, sep="\n", end="\n\n")
+        return None
+    return "\n".join(lines)

@@ -1,0 +1,63 @@
+"""Rows of numbers that compiled code fills in and NumPy reads, with no Python object for each.
+
+They are short whole numbers, since a thousand rows of floats would not fit the processor's cache.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i16, i64
+
+ONE: Final = 28_080
+"""What stands for 1. Every denominator of the first layout but the target score divides it."""
+
+
+@final
+class Sheet:
+    def __init__(self, width: i64, room: i64 = 1) -> None:
+        self.width: i64 = width
+        self.rows: i64 = 0
+        self.values = vec[i16]([0] * (width * room))
+        self._row: i64 = 0
+        self._next: i64 = 0
+
+    def new_row(self) -> None:
+        """Of zeros."""
+        start = self._row = self._next = self.rows * self.width
+        self.rows += 1
+        if start == len(self.values):
+            smaller, larger = self.values, vec[i16]([0] * (2 * start))
+            for place in range(start):
+                larger[place] = smaller[place]
+            self.values = larger
+
+    def add(self, column: i64, value: i64) -> None:
+        self.values[self._row + column] += i16(value)
+
+    def put(self, value: i64) -> None:
+        """In the next column."""
+        self.values[self._next] = i16(value)
+        self._next += 1
+
+    def flag(self, holds: bool) -> None:
+        self.put(ONE if holds else 0)
+
+    def count(self, number: i64, many: i64) -> None:
+        self.put(share(number, many))
+
+    def chance(self, value: float) -> None:
+        self.put(i64(value * ONE))
+
+    def repeat(self, columns: i64) -> None:
+        """Begin this row as the one before it began."""
+        values = self.values
+        for place in range(self._row, self._row + columns):
+            values[place] = values[place - self.width]
+        self._next += columns
+
+
+def share(number: i64, many: i64) -> i64:
+    """At most `ONE`, and 0 out of nothing."""
+    return 0 if many == 0 else ONE if number >= many else number * ONE // many

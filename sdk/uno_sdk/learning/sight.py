@@ -1,0 +1,98 @@
+"""What one seat sees, as the engine's own numbers. Every encoding is made from this alone."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from uno_engine.actions import ACTIONS, DRAWN, OVER, PHASES, SWAPS, Action
+from uno_engine.cards import COLORS, NOTHING
+from uno_engine.hand import Hand, hand_of
+from uno_engine.rules import Rules
+from uno_engine.state import State
+from uno_engine.view import View
+from uno_sdk.learning.tells import Tells
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+
+@final
+class Sight:
+    def __init__(self, rules: Rules, players: i64) -> None:
+        self.rules = rules
+        self.players: i64 = players
+        self.seat: i64 = 0
+        self.hand = Hand()
+        self.top: i64 = NOTHING
+        self.color: i64 = NOTHING
+        self.direction: i64 = 1
+        self.phase: i64 = OVER
+        self.penalty: i64 = 0
+        self.stock: i64 = 0
+        self.sizes = [0] * players
+        self.scores: tuple[int, ...] = ()
+        self.buried: list[int] = []
+
+    def look(self, state: State, scores: tuple[int, ...], seat: i64) -> None:
+        """It shares the hand and the discards with `state`, so it holds until the next action."""
+        self.seat = seat
+        self.hand = state.hands[seat]
+        self.top = state.top
+        self.color = state.color
+        self.direction = state.direction
+        self.phase = state.phase if state.seat == seat or state.phase == OVER else OVER + 1
+        self.penalty = state.penalty
+        self.stock = len(state.stock)
+        for other in range(self.players):
+            self.sizes[other] = state.hands[other].size
+        self.scores = scores
+        self.buried = state.buried
+
+    def seat_at(self, steps: i64) -> i64:
+        """Counted from the viewer, in the direction of play."""
+        return (self.seat + steps * self.direction) % self.players
+
+
+def sight_of(view: View) -> Sight:
+    sight, color = Sight(view.rules, len(view.hand_sizes)), view.color
+    sight.seat = view.seat
+    sight.hand = hand_of(view.hand)
+    sight.top = view.top.index
+    sight.color = NOTHING if color is None else COLORS.index(color)
+    sight.direction = view.direction
+    sight.phase = PHASES.index(view.phase)
+    sight.penalty = view.penalty
+    sight.stock = view.stock_size
+    sight.sizes = list(view.hand_sizes)
+    sight.scores = view.scores
+    sight.buried = view._from_events()._sure.buried
+    return sight
+
+
+def tells_of(view: View) -> Tells:
+    tells = Tells(view.rules, view.seat, len(view.hand_sizes))
+    for event in view._history():
+        tells.note(event)
+    return tells
+
+
+def number_of(action: Action, seat: i64, direction: i64, players: i64) -> i64:
+    """An action's place in `ACTIONS`, but with a 7's target counted from the seat that plays it."""
+    if action.target_index == NOTHING:
+        return action.index
+    return SWAPS[action.card_index][(action.target_index - seat) * direction % players].index
+
+
+def action_at(number: i64, seat: i64, direction: i64, players: i64) -> Action:
+    if not 0 <= number < len(ACTIONS):
+        raise ValueError(f"an action's number is from 0 to {len(ACTIONS) - 1}, not {number}")
+    action = ACTIONS[number]
+    if action.target_index == NOTHING or action.target_index >= players:
+        return action
+    return SWAPS[action.card_index][(seat + action.target_index * direction) % players]
+
+
+def eagerly(legal: tuple[Action, ...], phase: i64) -> tuple[Action, ...]:
+    """Without the draw, or the keeping of a drawn card, where there is a card to play."""
+    may_dawdle = phase <= DRAWN and len(legal) > 1 and legal[-1].card_index == NOTHING
+    return legal[:-1] if may_dawdle else legal

@@ -1,0 +1,88 @@
+"""UNO as a Gymnasium environment, for one agent."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+from gymnasium import Env, spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from uno_engine import Rules, View
+from uno_sdk.learning import common, hall
+from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
+from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
+from uno_sdk.learning.table import Table
+
+
+class UnoGymEnv(Env[Any, Any]):
+    metadata = {"render_modes": ["human", "ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponent: Opponents = "heuristic",
+        *,
+        players: int = 2,
+        rules: Rules | str | None = None,
+        reward: Reward = "wins",
+        layout: Layout = "basic",
+        eager: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        common.check_render_mode(render_mode)
+        game = common.read_game(players, rules, opponent, reward, eager)
+        self.players, self.rules, self.render_mode = players, game.rules, render_mode
+        self.observation_space = common.observation_space(size_of(layout))
+        self.action_space = spaces.Discrete(ACTION_COUNT)
+        self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=False)
+        self.state_space = common.state_space(self._hall.scribe)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._hall.open([int(self.np_random.integers(1 << 62))])
+        seen = common.first_observation(self._hall.look().page, self.rules)
+        return seen, {"seat": self._table().seat()}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if self._table().match.over:
+            raise ResetNeeded("the match is over: call reset()")
+        turn = self._hall.step([int(action)])
+        if turn.illegal:
+            warnings.warn("an illegal action was replaced: use action_masks()", stacklevel=2)
+        reward, *rewards = turn.rewards or [0.0] * (1 + self.players)
+        info = {
+            "seat": self._table().seat(),
+            "rewards": tuple(rewards),
+            "round_over": bool(turn.round_over),
+            "illegal": bool(turn.illegal),
+        }
+        if self.render_mode == "human":
+            self.render()
+        return common.first_observation(turn.page, self.rules), reward, bool(turn.over), False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        self._table()
+        return rows_of(self._hall.look().page.masks).ravel() > 0
+
+    def action_features(self) -> Choices:
+        return common.choices(self._hall.scribe, [self._table()])
+
+    def state(self) -> NDArray[np.float32]:
+        """For a critic: the `basic` observation, and then each other seat's hand."""
+        return common.states(self._hall.scribe, [self._table()]).ravel()
+
+    def view(self) -> View:
+        """What the agent sees, as a bot would."""
+        return self._table().match.round.view(self._table().seat())
+
+    def render(self) -> Any:
+        return common.render(self._table().match, self.render_mode)
+
+    def _table(self) -> Table:
+        if not self._hall.tables:
+            raise ResetNeeded("call reset() first")
+        return self._hall.tables[0]
