@@ -43,3 +43,8 @@ def check_platform() -> None:
 def describe_os_error(error: OSError) -> str:
     cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
     return cause + (". Raise the limit with `ulimit -n`." if error.errno == errno.EMFILE else "")
+
+
+def is_out_of_room(error: BaseException) -> bool:
+    """Then it is the machine that failed, and not the file that it was given."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

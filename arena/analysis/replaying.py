@@ -40,7 +40,10 @@ class Replay:
     def __init__(self, record: Record, seed: str) -> None:
         self.record = record
         try:
-            self.match = Match(record.engine_rules(), len(record.bots), Deals(seed, record.deal))
+            key = None if seed else record.deal_key
+            label = record.deal
+            deals = Deals.of_key(bytes.fromhex(key), label) if key else Deals(seed, label)
+            self.match = Match(record.engine_rules(), len(record.bots), deals)
         except ValueError as error:
             raise self._mismatch(str(error)) from None
 

@@ -12,7 +12,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from arena.errors import InputError
+from arena.errors import InputError, is_out_of_room
 
 MAX_DEPTH = 20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError)
@@ -58,6 +58,8 @@ def unpack(archive: Path, target: Path, allowance: Allowance) -> None:
     except NotImplementedError:
         raise InputError("the zip uses a rare method. Pack it with plain deflate.") from None
     except OSError as error:
+        if is_out_of_room(error):
+            raise
         raise InputError(f"the zip cannot be unpacked: {error.strerror or error}.") from None
 
 

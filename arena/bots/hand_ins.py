@@ -38,7 +38,7 @@ def plain_name(name: str) -> str:
     return _SAVED_AS_TEXT.sub(r"\1", name)
 
 
-def read_path(path: Path, argument: str, done: list[str], shelf: Path | None = None) -> BotSpec:
+def read_path(path: Path, argument: str, done: list[str]) -> BotSpec:
     """What had to be done to it is added to `done`. Raises InputError."""
     if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
         raise InputError(f"the path {argument!r} is not valid UTF-8. Rename it.")
@@ -52,17 +52,21 @@ def read_path(path: Path, argument: str, done: list[str], shelf: Path | None = N
                 return _at(own, bot, done)
         if finding.candidates(files := files_in(path, argument)):
             return _at(_choose(path, files, {}, done), bot, done)
-    return read_uploads([Upload(path, path.name)], bot, done, shelf)
+    return read_uploads([Upload(path, path.name)], bot, done)
 
 
 def read_uploads(
-    uploads: Sequence[Upload], bot: BotSpec, done: list[str], shelf: Path | None = None
+    uploads: Sequence[Upload],
+    bot: BotSpec,
+    done: list[str],
+    shelf: Path | None = None,
+    allowance: Allowance | None = None,
 ) -> BotSpec:
     """They are in order, the latest last. The bot is put together on the shelf."""
     shelf = shelf or cache_folder("hand-ins")
     with scratch_folder(shelf) as scratch:
         (draft := scratch / "draft").mkdir()
-        allowance, lateness = Allowance(), dict[str, int]()
+        allowance, lateness = allowance or Allowance(), dict[str, int]()
         for order, upload in enumerate(uploads):
             made = _lay_out(upload, draft, allowance, done, alone=len(uploads) == 1)
             lateness |= dict.fromkeys(made, order)

@@ -19,6 +19,7 @@ _HEADINGS = (
     *("teamname", "team", "botname", "name", "fullname"),
 )
 """Of the column of public names, the surest first."""
+_OF_TEAMS = ("teamname", "team", "teams", "groupname", "group", *_HEADINGS)
 _MOODLE_ID = re.compile(r"participant(?=\d+$)")
 
 
@@ -58,17 +59,33 @@ class PublicNames:
         return None
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
+def read_team_names(path: Path) -> list[str]:
+    """The column that is headed as names, or else the first. Team mates may each have a row."""
+    rows = _rows(path, 1)
+    cells = [[*map(_plain, row)] for _, row in rows[:10]]
+    headed = ((p, row.index(h)) for p, row in enumerate(cells) for h in _OF_TEAMS if h in row)
+    used = [place for _, row in rows for place, cell in enumerate(row) if cell]
+    heading, column = next(headed, (-1, min(used, default=0)))
+    names = [" ".join(row[column].split()) for _, row in rows[heading + 1 :] if row[column:]]
+    if not any(names):
+        raise InputError(f"{path} has no team's name.")
+    return [*dict.fromkeys(filter(None, names))]
+
+
+def _rows(path: Path, least: int = 2) -> list[tuple[int, list[str]]]:
     text = re.sub(r"\Asep=.\n", "\n", read_text(path, _MAX_BYTES))
 
     def split_at(delimiter: str) -> list[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        return [(line, row) for line, row in rows if sum(map(bool, row)) > 1]
+        return [(line, row) for line, row in rows if sum(map(bool, row)) >= least]
+
+    def wide_rows(rows: list[tuple[int, list[str]]]) -> int:
+        return sum(len(row) > 1 for _, row in rows)
 
     try:
         # Names have commas, so a comma is the delimiter only if no other splits as many rows.
-        return max(map(split_at, "\t;|,"), key=len)
+        return max(map(split_at, "\t;|,"), key=wide_rows)
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV file: {error}.") from None
 

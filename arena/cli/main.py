@@ -10,6 +10,7 @@ from arena import __version__
 from arena.cli.commands import (
     check,
     compare,
+    contest,
     debug,
     export,
     host,
@@ -23,6 +24,7 @@ from arena.cli.commands import (
     review,
     rules,
     stats,
+    submit,
     tournament,
     tune,
     verify,
@@ -44,6 +46,7 @@ _COMMANDS: dict[str, list[Any]] = {
         join.join,
         play.play,
     ],
+    "Contests": [submit.submit, submit.fetch],
     "Understand a result": [
         *(review.review, stats.stats, replay.replay, debug.debug),
         *(web.web, report.report, export.export, verify.verify),
@@ -62,13 +65,24 @@ for _panel, _commands in _COMMANDS.items():
     for _action in _commands:
         app.command(cls=Command, rich_help_panel=_panel)(with_groups(_action))
 
-_ladder = typer.Typer(help="Keep a standing league in a folder.", **_STYLE)
-for _command in (
+
+def _add_group(name: str, panel: str, text: str, *actions: Any) -> None:
+    group = typer.Typer(help=text, **_STYLE)
+    for action in actions:
+        group.command(cls=Command)(with_groups(action))
+    app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+_add_group(
+    *("ladder", "Play", "Keep a standing league in a folder."),
     *(ladder.add, ladder.run, ladder.show),
     *(ladder.retire, ladder.disqualify, ladder.restore, ladder.token),
-):
-    _ladder.command(cls=Command)(with_groups(_command))
-app.add_typer(_ladder, name="ladder", rich_help_panel="Play")
+)
+_add_group(
+    *("contest", "Contests", "Run a contest, with a site to which teams upload."),
+    *(contest.init, contest.invite, contest.serve, contest.show),
+    *(contest.token, contest.disqualify, contest.final),
+)
 
 
 def _print_version(asked: bool) -> None:

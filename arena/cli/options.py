@@ -123,15 +123,19 @@ class LimitOptions(StartOptions):
 
 
 @dataclasses.dataclass
-class Venue:
-    """Where this sitting plays. `arena resume` may choose afresh."""
-
+class Workers:
     jobs: Annotated[
         int | None, _work("Worker processes. Default: one for two cores.", metavar="N")
     ] = None
     cluster: Annotated[
         str | None, _work("Play on this Dask scheduler's workers.", metavar="ADDRESS")
     ] = None
+
+
+@dataclasses.dataclass
+class Venue(Workers):
+    """Where this sitting plays. `arena resume` may choose afresh."""
+
     listen: Annotated[str | None, _remote("Where remote bots call.", metavar="HOST:PORT")] = None
     tls_cert: Annotated[Path | None, _remote("A PEM certificate chain.", metavar="FILE")] = None
     tls_key: Annotated[Path | None, _remote("Its PEM private key.", metavar="FILE")] = None

@@ -17,6 +17,13 @@ _LINE_SECONDS = 10.0
 """How often progress is printed where there is no terminal to draw a bar on."""
 
 
+class Journal(Watcher):
+    """For a server: notes, and no progress."""
+
+    def on_note(self, line: Line) -> None:
+        note(line)
+
+
 class Display(Watcher):
     owns_process = True
 

@@ -93,6 +93,11 @@ class Format(Schedule):
         return Lens()
 
     @classmethod
+    def subjects(cls, run: Run) -> list[str] | None:
+        """The bots that are reviewed unless one is named. None for all."""
+        return None
+
+    @classmethod
     def earlier_limits(cls, run: Run) -> list[Limits]:
         """Those under which it is known to have played."""
         return [run.manifest.limits]

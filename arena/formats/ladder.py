@@ -11,7 +11,7 @@ from arena.formats.pairing import Pairing, largest_block
 from arena.formats.rated import Rated, describe_loss, rated_format
 from arena.formats.set_numbers import set_size
 from arena.results.standings import Standings
-from arena.stats.ratings import fit_ratings
+from arena.stats.ratings import Ratings, fit_ratings
 from arena.store.code_record import CodeRecord, describe_change
 from arena.store.index import Index
 from arena.store.lens import Lens
@@ -60,14 +60,17 @@ class Ladder(Rated):
         self._swapped_at, self._swapped_after = 0.0, 0
         self._roster_due = self._fit_due = 0.0
         self._read_roster()
-        if len(self._active) < game.players:
+        self._require_a_table()
+        self._roster.begin(Sitting(terms.limits, total, terms.duration))
+
+    def _require_a_table(self) -> None:
+        if len(self._active) < self._players:
             members = {member.bot.name for member in self._roster.members()}
             lost = describe_loss(self.run, [n for n in self._tally.bots if n not in members])
             raise InputError(
-                f"a table has {game.players} seats, but the ladder has {len(self._active)} "
+                f"a table has {self._players} seats, but the ladder has {len(self._active)} "
                 f"active bots. {lost or 'Add some with `arena ladder add`.'}"
             )
-        self._roster.begin(Sitting(terms.limits, total, terms.duration))
 
     @classmethod
     def terms_to_resume(cls, run: Run) -> Terms:
@@ -87,8 +90,9 @@ class Ladder(Rated):
             return None
         self._fit_if_due()
         lineup = tuple(self._choose(free))
-        horizon = self._before + (self.target or 2 * self._handed_out)
-        matches = min(matches, largest_block(horizon, self._players, len(self._active)))
+        if not lineup:
+            return None
+        matches = min(matches, self._most_matches(lineup))
         if any(self._active[name].remote for name in lineup):
             matches = min(matches, _REMOTE_MATCHES // 2)
         count = max(1, matches // self._players)
@@ -101,6 +105,10 @@ class Ladder(Rated):
         self._handed_out += block.matches
         self._pairing.expect(lineup, block.matches)
         return block
+
+    def _most_matches(self, lineup: tuple[str, ...]) -> int:
+        horizon = self._before + (self.target or 2 * self._handed_out)
+        return largest_block(horizon, self._players, len(self._active))
 
     def is_exhausted(self) -> bool:
         return self._handed_out == self.target or len(self._active) < self._players
@@ -141,9 +149,8 @@ class Ladder(Rated):
         self._lens = Lens.of(members, rated_format(self.run).one_row_each)
         active = {m.bot.name: m.bot for m in members if m.active}
         for name, bot in list(active.items()):
-            if bot.remote and self._expected.get(name) != bot.token_hash:
-                self._expected[name] = bot.token_hash
-                self._orders.append(Expect(bot, may_return=True))
+            if bot.remote and bot.token_hash:
+                self._expect(bot)
             if name in self._active:
                 continue
             self._fit_due = 0.0
@@ -156,14 +163,22 @@ class Ladder(Rated):
                     self._code.watch(bot)
         self._active = active
 
+    def _expect(self, bot: BotSpec) -> None:
+        if self._expected.get(bot.name) != bot.token_hash:
+            self._expected[bot.name] = bot.token_hash
+            self._orders.append(Expect(bot, may_return=True))
+
     def _is_free(self, bot: BotSpec, remote: bool) -> bool:
         if not bot.remote:
             return True
         has_room = self._open_matches[bot.name] <= _REMOTE_MATCHES // 2
         return remote and bot.name in self._connected and has_room
 
+    def _urgent(self, free: list[str]) -> list[str]:
+        return [n for n in free if n not in self._tally.bots and not self._open_matches[n]]
+
     def _choose(self, free: list[str]) -> list[str]:
-        unplayed = [n for n in free if n not in self._tally.bots and not self._open_matches[n]]
+        unplayed = self._urgent(free)
         # Its blocks are tiny, so a remote bot would seldom play if it waited its turn.
         idle = [name for name in free if self._active[name].remote and not self._open_matches[name]]
         running = [name for name in free if name in self._running or self._active[name].remote]
@@ -187,7 +202,7 @@ class Ladder(Rated):
             return
         names = sorted({*self._tally.bots, *self._active} - self._lens.left_out)
         counted = {key: n for key, n in self._tally.outcomes.items() if self._lens.admits(key[0])}
-        self._pairing.learn(fit_ratings(names, counted))
+        self._learn(fit_ratings(names, counted))
         in_flight: Counter[tuple[str, ...]] = Counter()
         for lineup, size in self._open.values():
             in_flight[lineup] += size
@@ -195,6 +210,9 @@ class Ladder(Rated):
             if set(lineup) <= set(names):
                 self._pairing.expect(lineup, matches)
         self._fit_due = started + (self._clock() - started) / _FIT_SHARE
+
+    def _learn(self, ratings: Ratings) -> None:
+        self._pairing.learn(ratings)
 
     def _close(self, number: int) -> int:
         lineup, size = self._open.pop(number)

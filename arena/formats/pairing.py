@@ -41,9 +41,9 @@ class Pairing:
         self._turn += 1
         worth = self._worth([self._places[name] for name in bots])
         outside = np.array([name not in cheap for name in bots])
-        waiting = [i for i, name in enumerate(bots) if name in urgent]
+        waiting = [name for name in bots if name in urgent]
         if waiting or self._turn % _TURNS_PER_COURTESY == 0:
-            first = min(waiting or range(len(bots)), key=lambda i: self._last_turn.get(bots[i], 0))
+            first = bots.index(self.longest_waiting(waiting or bots))
         else:
             first = int(np.argmax(np.where(outside, 0, worth).max(axis=1)))
         chosen = [first]
@@ -54,6 +54,9 @@ class Pairing:
         lineup = [bots[i] for i in chosen]
         self._last_turn.update(dict.fromkeys(lineup, self._turn))
         return lineup
+
+    def longest_waiting(self, bots: Sequence[str]) -> str:
+        return min(bots, key=lambda name: self._last_turn.get(name, 0))
 
     def expect(self, lineup: Sequence[str], matches: int) -> None:
         """Count on what these matches will tell, so that the next choice does not repeat it."""

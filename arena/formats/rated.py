@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import ClassVar
@@ -17,7 +18,7 @@ from arena.store.index import Index
 from arena.store.lens import Lens
 from arena.store.manifest import Limits
 from arena.store.reader import Complain
-from arena.store.roster import CHOICES, RECEIPTS, ROSTER_FILE, Member, open_roster
+from arena.store.roster import CHOICES, HOUSE, RECEIPTS, ROSTER_FILE, Member, open_roster
 from arena.store.run import Run
 from uno_engine.spelling import unknown
 
@@ -53,7 +54,26 @@ class Rated(Format):
     @classmethod
     def lens(cls, run: Run) -> Lens:
         with open_roster(run, writing=False) as roster:
-            return Lens.of(roster.members(), cls.one_row_each)
+            return cls._lens_on(roster.members())
+
+    @classmethod
+    def _lens_on(cls, members: list[Member]) -> Lens:
+        return Lens.of(members, cls.one_row_each)
+
+    @classmethod
+    def entrants(cls, run: Run) -> list[str]:
+        """Those who have a row even before they have a bot."""
+        return []
+
+    @classmethod
+    def _provisional(cls, index: Index, rows: Mapping[str, Member]) -> set[str]:
+        """The rows that have played too little to be ranked above the others."""
+        return set()
+
+    @classmethod
+    def set_token(cls, run: Run, name: str, hashed: str) -> None:
+        with open_roster(run, writing=True) as roster:
+            roster.set_token(name, hashed)
 
     @classmethod
     def result(
@@ -68,20 +88,22 @@ class Rated(Format):
         run = index.run
         with open_roster(run, writing=False) as roster:
             members, receipts = roster.members(), roster.facts(RECEIPTS)
-            choices = roster.facts(CHOICES)
-        lens = Lens.of(members, cls.one_row_each)
+            choices, house = roster.facts(CHOICES), roster.facts(HOUSE)
+        lens = cls._lens_on(members)
         tally = lens.tally(index)
         rows = {lens.row(m.bot.name): m for m in members if not (cls.one_row_each and m.replaced)}
         if lost := describe_loss(run, [name for name in tally.bots if name not in rows]):
             complain(lost)
-        everyone = dict.fromkeys(tally.bots) | rows
+        everyone = dict.fromkeys([*tally.bots, *cls.entrants(run)]) | rows
         for flag, name in (("--anchor", anchor), ("--baseline", baseline)):
             if name is not None and name not in everyone:
                 raise InputError(f"{flag}: {unknown('bot', name, sorted(everyone))}")
         baseline = baseline or run.manifest.baseline
+        provisional = cls._provisional(index, rows)
+        bots = rate(index, lens, tally, everyone, anchor, baseline, provisional) if everyone else []
         return Standings(
             **totals_of(run, tally),
-            bots=rate(index, lens, tally, everyone, anchor, baseline) if everyone else [],
+            bots=[dataclasses.replace(b, house=True) if b.name in house else b for b in bots],
             broken=_broken(run, receipts, {member.family for member in members}),
             baseline=baseline,
             rank_by=run.manifest.rank_by,

@@ -25,6 +25,7 @@ def rate(
     members: Mapping[str, Member | None],
     anchor: str | None,
     baseline: str | None,
+    provisional: set[str],
 ) -> list[RatedBot]:
     """`members` has every row's name. Those that are out, or have not played, have no rank."""
     names = sorted(members)
@@ -36,10 +37,12 @@ def rate(
     points: dict[str, dict[str, Any]] = {}
     if index.run.manifest.rank_by == "points":
         merits, points = _by_points(index, lens, names, out)
-    order = sorted(names, key=lambda name: (name not in ranked, -round(merits.rating(name), 6)))
+    tails = {name: (name not in ranked, name not in played, name in provisional) for name in names}
+    order = sorted(names, key=lambda name: (tails[name], -round(merits.rating(name), 6)))
     best_first = order[: len(ranked)]
     ranges = dict(zip(best_first, rank_ranges(merits, best_first), strict=True))
-    tier_of = dict(zip(best_first, tiers(merits, best_first), strict=True))
+    proven = [name for name in best_first if name not in provisional]
+    tier_of = dict(zip(proven, tiers(merits, proven), strict=True))
     leads = merits.relative_to([baseline]) if baseline and baseline in played else None
     rows = []
     for place, (name, below) in enumerate(itertools.zip_longest(order, order[1:]), 1):
@@ -63,6 +66,7 @@ def rate(
                 retired=name in out,
                 retired_for="disqualified" if barred else member.retired_for if member else None,
                 disqualified=barred,
+                provisional=name in provisional,
             )
         )
     return rows

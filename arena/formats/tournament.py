@@ -46,7 +46,7 @@ class Tournament(Rated):
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)
         index, manifest, roster = means.index, self.run.manifest, self._roster
-        self.target = self._planned = manifest.matches
+        self.target = self._planned = terms.matches or manifest.matches
         self.matches = (tally := index.tally()).matches
         self._enrol()
         members = {member.bot.name: member for member in roster.members()}

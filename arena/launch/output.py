@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import time
 
 MAX_OUTPUT_BYTES = 4 << 20
 TAIL_BYTES = 128 << 10
@@ -17,7 +18,8 @@ class Output:
     def __init__(self, path: str) -> None:
         self.tail = b""
         self._path = path
-        self._full = False
+        self._full_until = 0.0
+        """It looks again after a while, since a contest moves a large file aside."""
         self._open_line = b""
 
     def write_lines(self, data: bytes) -> None:
@@ -33,11 +35,12 @@ class Output:
 
     def write(self, data: bytes) -> None:
         self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
-        if self._full or not data:
+        if not data or time.monotonic() < self._full_until:
             return
         with contextlib.suppress(OSError), open(self._path, "ab") as file:  # noqa: PTH123
             fcntl.flock(file, fcntl.LOCK_EX)
             room = MAX_OUTPUT_BYTES - os.fstat(file.fileno()).st_size
-            self._full = len(data) > room
+            if is_full := len(data) > room:
+                self._full_until = time.monotonic() + 1
             if room >= 0:
-                file.write(data[:room] + _CAPPED if self._full else data)
+                file.write(data[:room] + _CAPPED if is_full else data)

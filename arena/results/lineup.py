@@ -213,6 +213,13 @@ class Trial(HostResult):
         return "These matches were a check, and say nothing of which bot is better."
 
 
+class Selection(HostResult):
+    """Some of a contest's matches."""
+
+    def _conclusion(self) -> str:
+        return "These matches are from a contest, whose site has the ranks."
+
+
 class Friendly(HostResult):
     """A person played, for as long as they liked."""
 

@@ -16,6 +16,7 @@ from arena.text.reasons import brief, public
 from arena.text.spreadsheet import as_csv
 
 _KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
+_PROVISIONAL = "A provisional version is ranked below the others until it has played enough."
 SAMPLE = "sample:"
 """Before the name of a sample bot that was tried only to compare the entries with."""
 _CSV_COLUMNS = (
@@ -47,6 +48,10 @@ class RatedBot(BotResult):
     """Clearly. None if there is no baseline."""
     below_baseline: bool | None = None
     disqualified: bool = False
+    provisional: bool = False
+    """In a contest: it has played too little to be ranked above those that have played enough."""
+    house: bool = False
+    """In a contest: it is the organiser's."""
 
     @property
     def logged_as(self) -> str:
@@ -98,7 +103,9 @@ class Standings(Result):
         ranked = [bot for bot in self.bots if bot.rank]
         if len(ranked) < 2:
             return "Too few bots have played for an order."
-        if ranked[0].too_close_to_next:
+        if ranked[0].provisional:
+            return "It is early: every place is provisional."
+        if ranked[0].too_close_to_next and not ranked[1].provisional:
             return f"{ranked[0].name} leads, but is too close to call against {ranked[1].name}."
         return f"{ranked[0].name} leads."
 
@@ -106,6 +113,8 @@ class Standings(Result):
         parts: list[Line | Table] = [self._table(), Line(), Line(self.summary, "strong")]
         if sum(bool(bot.rank) for bot in self.bots) > 1:
             parts.append(Line(_KEY, "quiet"))
+        if any(bot.provisional for bot in self.bots):
+            parts.append(Line(_PROVISIONAL, "quiet"))
         retired = [Problem(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
         for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
             parts += [Line(f"\n{heading}:", "strong")] if entries else []
@@ -165,6 +174,7 @@ class Standings(Result):
         rows: list[list[str | Line]] = []
         for bot in self.bots:
             state = " (disqualified)" if bot.disqualified else " (retired)" * bot.retired
+            state = state or " (house)" * bot.house + " (provisional)" * bot.provisional
             figures = self._points_of(bot) if by_points else _rating_of(bot)
             rows.append(
                 [
@@ -206,6 +216,35 @@ class Standings(Result):
         more |= {"baseline": self.baseline, "rank_by": self.rank_by}
         more["alike"] = [vars(group) | {"bots": list(group.bots)} for group in self.alike]
         return more if self.head_to_head is None else more | {"head_to_head": self.head_to_head}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinalStandings(Standings):
+    settled: bool | None
+    """Whether first place is beyond doubt. None until play has ended."""
+    seed_hash: str
+    seed: str | None
+    """Once play has ended."""
+
+    @property
+    def summary(self) -> str:
+        ranked = [bot.name for bot in self.bots if bot.rank]
+        if self.settled is None or not ranked:
+            return "The final has not ended."
+        if self.settled or len(ranked) == 1:
+            return f"{ranked[0]} wins. First place is settled."
+        return (
+            f"The cap was reached before first place was settled: {ranked[0]} leads, "
+            f"but not clearly, and {ranked[1]} is next."
+        )
+
+    def document(self) -> list[Line | Table]:
+        seed = [Line(f"Seed: {self.seed}", "quiet")] if self.seed else []
+        return [*super().document(), *seed, Line(f"The seed's SHA-256: {self.seed_hash}", "quiet")]
+
+    def _more_for_json(self) -> dict[str, Any]:
+        own = {"settled": self.settled, "seed": self.seed, "seed_hash": self.seed_hash}
+        return super()._more_for_json() | own
 
 
 def _rating_of(bot: RatedBot) -> list[str | Line]:

@@ -59,7 +59,7 @@ async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> 
     variants = [game.engine_rules()] if chosen else [Rules.preset(name) for name in PRESETS]
     limits = confine(settings.read_limits(options), options)
     seed = _SEED if options.get("seed") is None else game.seed
-    with new_run(settings.read_place(out), _manifest(field, game, limits, seed)) as run:
+    with new_run(settings.read_place(out), check_manifest(field, game, limits, seed)) as run:
         findings = await _findings(run, variants, watcher_of(options))
     rows = [_judge(run, name, finding) for name, finding in findings.items()]
     if out is None and not any(finding.fault for finding in findings.values()):
@@ -80,7 +80,7 @@ async def try_copies(
     with scratch_folder() as scratch:
         copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
         outputs = [OwnOutput(copy) for copy in copies]
-        manifest = replace(_manifest(copies, game, limits, _SEED), shares_deals=compare)
+        manifest = replace(check_manifest(copies, game, limits, _SEED), shares_deals=compare)
         findings = await _findings(create_run(scratch / "run", manifest), [], watcher)
         return {
             copy.name: Tried(
@@ -108,7 +108,7 @@ def _failure(copy: BotSpec, finding: Finding) -> str | None:
     return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
 
 
-def _manifest(bots: Sequence[BotSpec], game: Game, limits: Limits, seed: str) -> Manifest:
+def check_manifest(bots: Sequence[BotSpec], game: Game, limits: Limits, seed: str) -> Manifest:
     # Never a contest's own seed, or the bots would have seen its deals.
     game = replace(game, seed=seed, duplicate=False)
     return settings.new_manifest(Check.kind, game, bots=list(bots), limits=limits, mixes_rules=True)
@@ -151,7 +151,7 @@ def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
 async def declared_by(bot: BotSpec, game: Game, limits: Limits, watcher: Watcher) -> dict[str, str]:
     """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
     with scratch_folder() as scratch:
-        run = create_run(scratch / "run", _manifest([bot], game, limits, _SEED))
+        run = create_run(scratch / "run", check_manifest([bot], game, limits, _SEED))
         (finding,) = (await _findings(run, [], watcher)).values()
     if finding.retired:
         raise InputError(f"{bot.name}: {finding.retired}")

@@ -224,6 +224,7 @@ def disqualify(folder: Path, name: str) -> None:
     ladder = open_ladder(folder)
     with open_roster(ladder, writing=True) as roster:
         names = sorted({n for m in roster.members() for n in (m.family, m.bot.name)})
+        names += rated_format(ladder).entrants(ladder)
         if name not in names:
             raise InputError(unknown("bot", name, names))
         roster.record(DISQUALIFIED, {name: True})
@@ -232,8 +233,7 @@ def disqualify(folder: Path, name: str) -> None:
 
 def replace_token(folder: Path, name: str) -> str:
     token = new_token()
-    with open_roster(open_ladder(folder), writing=True) as roster:
-        roster.set_token(name, token_hash(token))
+    rated_format(ladder := open_ladder(folder)).set_token(ladder, name, token_hash(token))
     return token
 
 

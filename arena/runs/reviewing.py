@@ -55,7 +55,8 @@ def review(
         if match is not None:
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
         budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
-        names = None if bot is None else [format_of(opened).lens(opened).logged_as(bot)]
+        kind = format_of(opened)
+        names = kind.subjects(opened) if bot is None else [kind.lens(opened).logged_as(bot)]
         return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
 
 

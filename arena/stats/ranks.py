@@ -37,3 +37,9 @@ def tiers(estimates: Ratings, best_first: list[str]) -> list[int]:
         start = place if is_new else start
         found.append((found[-1] if found else 0) + is_new)
     return found
+
+
+def has_a_clear_first(estimates: Ratings, names: list[str], risk: float) -> bool:
+    """Whether one is ahead of every other. Each test is two-sided, as the leader was not known."""
+    ahead = _leads(estimates, names) > NormalDist().inv_cdf(1 - risk / 2)
+    return bool((ahead.sum(axis=1) == len(names) - 1).any())

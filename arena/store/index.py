@@ -166,6 +166,10 @@ class Index:
         query = "SELECT set_number FROM matches WHERE set_number <= ? ORDER BY number"
         return (number for (number,), _ in itertools.groupby(self.db.execute(query, (up_to,))))
 
+    def matches_of(self, bot: str) -> int:
+        row = self.db.execute("SELECT matches FROM bots WHERE name = ?", (bot,)).fetchone()
+        return int(row[0]) if row else 0
+
     def highest_set(self) -> int:
         row = self.db.execute("SELECT set_number FROM matches ORDER BY number DESC").fetchone()
         return int(row[0]) if row else 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.store.index import Index, split_names
 from arena.store.roster import Member
@@ -18,6 +18,8 @@ class Lens:
     """No match with one of these counts for anybody."""
     rows: dict[str, str] = field(default_factory=dict)
     """For a version that stands for its entrant, the entrant's name."""
+    whole_totals: bool = False
+    """Points and faults are those of all a bot's matches. That spares a pass over a long log."""
 
     @staticmethod
     def of(members: Collection[Member], one_row_each: bool) -> Lens:
@@ -61,15 +63,20 @@ class Lens:
                 seen.outcomes[counted] += sets
         if self.admits(whole.bots):
             seen.bots.update({self.row(name): totals for name, totals in whole.bots.items()})
-        else:
+            return seen
+        for (lineup, wins, size), sets in seen.outcomes.items():
+            for name, won in zip(lineup, wins, strict=True):
+                seen.bots[name].matches += sets * size
+                seen.bots[name].wins += sets * won
+        if not self.whole_totals:
             self._add_up(index, seen)
+            return seen
+        for name, totals in whole.bots.items():
+            if name not in self.left_out and (row := seen.bots.get(self.row(name))):
+                seen.bots[self.row(name)] = replace(totals, matches=row.matches, wins=row.wins)
         return seen
 
     def _add_up(self, index: Index, tally: Tally) -> None:
-        for (lineup, wins, size), sets in tally.outcomes.items():
-            for name, won in zip(lineup, wins, strict=True):
-                tally.bots[name].matches += sets * size
-                tally.bots[name].wins += sets * won
         troubles = troubles_by_match(index)
         for number, _, names, scores, rounds in self.matches(index):
             for name, score in zip(names, scores, strict=True):

@@ -61,7 +61,7 @@ def encode_line(
     )
     line = msgspec.structs.asdict(summary)
     line["notes"] = [Note(decision, text) for decision, text in table.notes] or None
-    for name in ("luck", "notes", "params"):
+    for name in ("luck", "notes", "params", "deal_key"):
         if line[name] is None:
             del line[name]
     line["rounds"] = [msgspec.Raw(encode_round(events)) for events in match.rounds]

@@ -49,6 +49,8 @@ class Limits(msgspec.Struct, frozen=True):
     start_time: float = 30.0
     join_time: float = 600.0
     """How long to wait for a remote bot's first call, or for a cluster's worker."""
+    idle_time: float | None = None
+    """After how long a process with nothing to play is ended. With None, only to make room."""
 
 
 class Test(msgspec.Struct, frozen=True, omit_defaults=True):

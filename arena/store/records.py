@@ -72,6 +72,8 @@ class Summary(Header, gc=False):
     notes: list[Note] | None = None
     params: dict[str, dict[str, str]] | None = None
     """By bot, those for this match alone."""
+    deal_key: str | None = None
+    """In an excerpt, in place of the run's seed."""
 
 
 UNREAD = msgspec.Raw()
@@ -97,6 +99,7 @@ class Record(Header, gc=False):
     luck: float | None = None
     notes: list[Note] | None = None
     params: dict[str, dict[str, str]] | None = None
+    deal_key: str | None = None
 
     def note_on(self, decision: int) -> str:
         notes = self.notes or []

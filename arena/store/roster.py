@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import shutil
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -51,6 +53,10 @@ CHOICES = Topic("choices", list[str])
 """By bot: its actions in each of some rounds that are the same for all."""
 DISQUALIFIED = Topic("disqualified", bool)
 """By entrant or by version."""
+HOUSE = Topic("house", str)
+"""By entrant: the BOT that a contest's yardstick was read from."""
+FAILURES = Topic("failures", str)
+"""By version: why a contest took it out of play."""
 _SETTINGS = Topic("settings", bool)
 
 
@@ -89,11 +95,9 @@ class Roster:
 
     def members(self) -> list[Member]:
         rows = self._db.execute("SELECT spec, family, retired_for FROM bots ORDER BY rowid")
-        members, barred = [], self.facts(DISQUALIFIED)
+        members, barred, folder = [], self.facts(DISQUALIFIED), str(self._run.folder.resolve())
         for spec, family, retired_for in rows.fetchall():
-            bot = msgspec.json.decode(spec, type=BotSpec)
-            if bot.kind not in ("command", "remote"):
-                bot = self._at_home(bot)
+            bot = _at_home(spec, folder)
             members.append(Member(bot, family, retired_for, bot.name in barred or family in barred))
         return members
 
@@ -123,12 +127,6 @@ class Roster:
         for name in {m.family: m.bot.name for m in self.members() if m.active and only}.values():
             self.set_retired(name, None)
 
-    def _at_home(self, bot: BotSpec) -> BotSpec:
-        """A snapshot's path is stored relative, so that a ladder can be moved."""
-        home = self._run.folder / bot.folder
-        argument = home if bot.kind == "folder" else home / bot.file
-        return replace(bot, folder=str(home.resolve()), argument=str(argument))
-
     def find(self, bot: BotSpec) -> Member | None:
         """The version of this name that has the same code and parameters, or is remote too."""
         same = (m for m in self.members() if bot.name in (m.family, m.bot.name))
@@ -150,6 +148,19 @@ class Roster:
             added = self._insert(bot, family, draft)
             self._replace_others(added.name)
             return added, True
+
+    def add_version(self, bot: BotSpec, family: str) -> str:
+        """Put it in play under its own name, or else the family's version with the same code."""
+        own = (
+            m.bot.name for m in self.members() if m.family == family and m.bot.digest == bot.digest
+        )
+        if (name := next(own, None)) is None:
+            with self._drafting(bot) as draft, database.transaction(self._db):
+                shutil.rmtree(self._home(bot), ignore_errors=True)  # Left by a kill.
+                self._replace_others(name := self._insert(bot, family, draft).name)
+        else:
+            self.set_retired(name, None)
+        return name
 
     def _replace_others(self, name: str) -> None:
         if self.latest_only:
@@ -229,6 +240,17 @@ class Roster:
     def begin(self, sitting: Sitting) -> None:
         with database.transaction(self._db):
             self._db.execute("UPDATE state SET sitting = ?", (msgspec.json.encode(sitting),))
+
+
+@functools.lru_cache(1 << 14)
+def _at_home(spec: str, ladder: str) -> BotSpec:
+    """A snapshot's path is stored relative, so that a ladder can be moved."""
+    bot = msgspec.json.decode(spec, type=BotSpec)
+    if bot.kind in ("command", "remote"):
+        return bot
+    home = Path(ladder, bot.folder)
+    argument = home if bot.kind == "folder" else home / bot.file
+    return replace(bot, folder=str(home), argument=str(argument))
 
 
 @contextlib.contextmanager

@@ -3,6 +3,8 @@
 import shlex
 from pathlib import Path
 
+from uno_engine.options import nearest_preset
+
 
 def command(*words: object) -> str:
     return shlex.join(["arena", *map(str, words)])
@@ -14,3 +16,13 @@ def how_to_join(address: str, token: str, tls: bool = False) -> str:
 
 def how_to_resume(folder: Path) -> str:
     return f"Carry on with: {command('resume', folder)}"
+
+
+def game_flags(rules: dict[str, bool | int | str]) -> str:
+    """Those that play these rules."""
+    preset, changes = nearest_preset(rules)
+    words = ["--rules", preset] * (preset != "official")
+    for name, value in changes.items():
+        is_single = (name, value) == ("target", 0)
+        words += ["--single-round"] if is_single else ["--rule", f"{name}={str(value).lower()}"]
+    return shlex.join(words)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -11,19 +9,13 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError
 from arena.formats.base import format_of
-from arena.results.base import BotResult
-from arena.store import listing
 from arena.web.api import ROUTES, follower_of, match_in
 from arena.web.follower import Follower
 from arena.web.links import Links
-from arena.web.overview import Overview
-from arena.web.queries import PAGE_SIZE, filter_in, page_in
+from arena.web.match_list import match_list
 from arena.web.rendering import STATIC, render
-from uno_engine.spelling import unknown
-
-_FILTERS = ("bot", "opponent", "result", "faults")
 
 
 def make_app(follower: Follower, private: bool, prefix: str = "") -> Starlette:
@@ -63,16 +55,10 @@ def _standings(request: Request) -> Response:
     return _page(request, "standings", history=follower.history(), overview=follower.overview())
 
 
-def _row(overview: Overview, name: str) -> BotResult:
-    if (bot := overview.bot(name)) is None:
-        raise InputError(unknown("bot", name, overview.arrivals))
-    return bot
-
-
 def _bot(request: Request) -> Response:
     follower, name = follower_of(request), request.query_params.get("name", "")
     overview = follower.overview()
-    bot = _row(overview, name)
+    bot = overview.row(name)
     review = follower.review(bot.logged_as, bot.matches)
     facts = {
         "overview": overview,
@@ -84,22 +70,11 @@ def _bot(request: Request) -> Response:
 
 
 def _matches(request: Request) -> Response:
-    follower, wanted = follower_of(request), filter_in(request)
+    follower = follower_of(request)
     overview = follower.overview()
-    bot, opponent = (n and _row(overview, n).logged_as for n in (wanted.bot, wanted.opponent))
-    wanted = dataclasses.replace(wanted, bot=bot, opponent=opponent)
     with follower.index() as index:
-        now = listing.count(index, dataclasses.replace(wanted, log_end=None))
-        if wanted.log_end is None and follower.run.is_playing():
-            wanted = dataclasses.replace(wanted, log_end=index.log_end)
-        total = now if wanted.log_end is None else listing.count(index, wanted)
-        pages = max(1, -(-total // PAGE_SIZE))
-        page = min(page_in(request), pages)
-        rows = listing.listed(index, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
-    filters = {key: request.query_params.get(key, "") for key in _FILTERS}
-    counts = {"total": total, "newer": max(0, now - total), "page": page, "pages": pages}
-    facts = {"overview": overview, "rows": rows, "filters": filters, "at": wanted.log_end}
-    return _page(request, "matches", **counts, **facts)
+        facts = match_list(request, overview, index)
+    return _page(request, "matches", **facts)
 
 
 def _match(request: Request) -> Response:

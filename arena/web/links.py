@@ -27,6 +27,10 @@ class Links:
     def home(self) -> str:
         return self.root
 
+    def sections(self) -> dict[str, str]:
+        """For the header."""
+        return {"Standings": self.home(), "Matches": self.matches()}
+
     def static(self, name: str) -> str:
         return f"{self.root}static/{name}"
 
@@ -39,6 +43,18 @@ class Links:
 
     def match(self, number: int, **place: object) -> str | None:
         return f"{self.root}matches/{number}{query(**place)}"
+
+
+@dataclass(frozen=True)
+class ContestLinks(Links):
+    matches_in: str = "matches"
+
+    def sections(self) -> dict[str, str]:
+        paths = {"Board": "board", "Matches": "matches", "Final": "final", "Team": "team"}
+        return {label: self.root + path for label, path in paths.items()}
+
+    def match(self, number: int, **place: object) -> str | None:
+        return f"{self.root}{self.matches_in}/{number}{query(**place)}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.analysis.narration import describe_rules
+from arena.errors import InputError
 from arena.formats.base import SEQUEL, format_of
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
 from arena.store.index import Index
 from arena.store.reader import Complain
 from arena.store.tally import HeadToHead
+from uno_engine.spelling import unknown
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Overview:
     def of(index: Index, complain: Complain) -> Overview:
         run, kind = index.run, format_of(index.run)
         result = kind.result(index, complain).in_public()
-        names = [bot.name for bot in result.bots]
+        names = {bot.name for bot in result.bots}
         return Overview(
             run.folder.resolve().name,
             describe_rules(run.manifest.game.rules),
@@ -55,6 +57,11 @@ class Overview:
 
     def bot(self, name: str) -> BotResult | None:
         return next((bot for bot in self.result.bots if name in (bot.name, bot.logged_as)), None)
+
+    def row(self, name: str) -> BotResult:
+        if (bot := self.bot(name)) is None:
+            raise InputError(unknown("bot", name, self.arrivals))
+        return bot
 
     def to_dict(self) -> dict[str, Any]:
         figures = self.result.to_dict()

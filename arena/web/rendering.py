@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from pathlib import Path
 
 import jinja2
@@ -28,6 +29,10 @@ _templates = jinja2.Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["whole"] = "{:,}".format
+_templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+_templates.filters["moment"] = lambda seconds: (
+    f"{datetime.datetime.fromtimestamp(seconds, datetime.UTC):%Y-%m-%d %H:%M} UTC"
+)
 _templates.tests.update(
     table=lambda part: isinstance(part, Table),
     bot=lambda cell: isinstance(cell, BotName),

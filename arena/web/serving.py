@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+from pathlib import Path
 
 import uvicorn
 from starlette.datastructures import Headers
@@ -15,11 +16,13 @@ from arena.text.addresses import is_loopback, split_address
 from arena.transport.listening import Listen, open_port
 
 _USUAL = Listen("127.0.0.1", 8000)
+_PROXIES = ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
+"""Whose X-Forwarded-For is believed. To trust all would be to believe what the client wrote."""
 _HEADERS = [
     (
         "Content-Security-Policy",
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-        "frame-ancestors 'self'",
+        "frame-ancestors 'self'; form-action 'self'",
     ),
     ("Cache-Control", "no-cache"),
     ("X-Content-Type-Options", "nosniff"),
@@ -27,7 +30,13 @@ _HEADERS = [
 
 
 class Port:
-    def __init__(self, listen: str | None) -> None:
+    def __init__(
+        self,
+        listen: str | None,
+        certificate: Path | None = None,
+        key: Path | None = None,
+        behind_proxy: bool = False,
+    ) -> None:
         """From `--listen`. Without it, the usual port or else any."""
         where = Listen(*split_address(listen, "--listen")) if listen else _USUAL
         try:
@@ -36,14 +45,25 @@ class Port:
             if listen:
                 raise
             self.socket = open_port(Listen(where.host, 0))
-        self.private = is_loopback(where.host)
-        self.url = f"http://{Listen(where.host, self.socket.getsockname()[1]).target}/"
+        self.where = Listen(where.host, self.socket.getsockname()[1], certificate, key)
+        self.private = is_loopback(where.host) and not behind_proxy
+        self.url = f"{'https' if certificate else 'http'}://{self.where.target}/"
+        self._behind_proxy = behind_proxy
 
     def server(self, app: ASGIApp) -> uvicorn.Server:
         """Run it with `[self.socket]`."""
-        app = GZipMiddleware(_for_loopback(app) if self.private else app, compresslevel=1)
         config = uvicorn.Config(
-            app, log_level="error", lifespan="off", headers=_HEADERS, interface="asgi3", ws="none"
+            GZipMiddleware(_for_loopback(app) if self.private else app, compresslevel=1),
+            log_level="error",
+            lifespan="off",
+            headers=_HEADERS,
+            interface="asgi3",
+            ws="none",
+            ssl_certfile=self.where.certificate,
+            ssl_keyfile=self.where.key,
+            proxy_headers=self._behind_proxy,
+            forwarded_allow_ips=_PROXIES,
+            timeout_graceful_shutdown=5,
         )
         return uvicorn.Server(config)
 

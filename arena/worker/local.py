@@ -191,6 +191,7 @@ class LocalWorker:
             if link in needed:
                 link.last_used = now
             link.tick(now, link in needed)
+        self._pool.end_idle(now)
         self._send(self._referee.tick(now))
         self._pace.adjust(now, self._pool.links.values())
         self.advance()

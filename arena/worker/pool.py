@@ -109,6 +109,12 @@ class Pool:
             if self.conducts[name].may_return:  # With a clean record.
                 self.expect(Expect(bot, may_return=True))
 
+    def end_idle(self, now: float) -> None:
+        if (allowed := self._owner.setup.limits.idle_time) is not None:
+            for key, link in list(self.links.items()):
+                if 0 < link.last_used < now - allowed and not link.bot.remote:
+                    self._discard(key)
+
     async def close(self, gently: bool) -> None:
         await asyncio.gather(*(link.close(gently) for link in self.links.values()), *self._closing)
 

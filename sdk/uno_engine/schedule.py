@@ -23,6 +23,17 @@ class Deals:
         self.label = label
         self._key = hashlib.sha256(f"{label}\n{seed}".encode(errors="surrogateescape")).digest()
 
+    @property
+    def key(self) -> bytes:
+        """All of this match's secrets follow from it, but neither the seed nor another's do."""
+        return self._key
+
+    @staticmethod
+    def of_key(key: bytes, label: str) -> Deals:
+        deals = Deals("", label)
+        deals._key = key
+        return deals
+
     def __reduce__(self) -> tuple[object, ...]:
         return Deals, ("", self.label), {"_key": self._key}
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from uno_engine.cards import COLORS, COPIES, NOTHING
-from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, Hand, first, rest
+from uno_engine.cards import COLORS, NOTHING, WILD, ZERO
+from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, Hand, first, of_rank, only, rest
 from uno_engine.state import State
 from uno_sdk.learning.sheet import ONE, Sheet, share
 from uno_sdk.learning.sight import Sight
@@ -35,7 +35,6 @@ _PER_SEAT: Final = 27
 HISTORY_SIZE: Final = 524
 
 _MANY_CARDS: Final = 20
-_OF_ONE_COPY: Final[list[int]] = [ONE // copies for copies in COPIES]
 
 
 def units(size: int, target: int) -> list[int]:
@@ -45,13 +44,14 @@ def units(size: int, target: int) -> list[int]:
 
 def write_basic(sight: Sight, row: Sheet) -> None:
     _write_hand(sight.hand, row, _HAND)
+    card: i64
     for card in sight.buried:
-        row.add(_DISCARDS + card, _OF_ONE_COPY[card])
-    row.add(_DISCARDS + sight.top, _OF_ONE_COPY[sight.top])
+        row.add(_DISCARDS + card, _one_copy(card))
+    row.add(_DISCARDS + sight.top, _one_copy(sight.top))
     row.add(_TOP + sight.top, ONE)
     _mark(row, _COLOR, sight.color)
     row.add(_PHASE + sight.phase, ONE)
-    target = sight.rules.target
+    target: i64 = min(sight.rules.target, 1 << 40)
     for steps in range(sight.players):
         seat = sight.seat_at(steps)
         row.add(_SIZES + steps, share(sight.sizes[seat], _MANY_CARDS))
@@ -93,8 +93,13 @@ def _write_hand(hand: Hand, row: Sheet, start: i64) -> None:
     left = hand.held
     while left:
         card = first(left)
-        row.add(start + card, hand.copies(card) * _OF_ONE_COPY[card])
+        row.add(start + card, hand.copies(card) * _one_copy(card))
         left = rest(left)
+
+
+def _one_copy(card: i64) -> i64:
+    """Its share of those in the deck."""
+    return ONE // 4 if card >= WILD else ONE if of_rank(ZERO) & only(card) else ONE // 2
 
 
 def _mark(row: Sheet, start: i64, color: i64) -> None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from uno_engine.actions import ACTIONS, DRAWN, OVER, PHASES, SWAPS, Action
 from uno_engine.cards import COLORS, NOTHING
@@ -11,9 +14,6 @@ from uno_engine.rules import Rules
 from uno_engine.state import State
 from uno_engine.view import View
 from uno_sdk.learning.tells import Tells
-
-if TYPE_CHECKING:
-    from mypy_extensions import i64
 
 
 @final
@@ -29,7 +29,7 @@ class Sight:
         self.phase: i64 = OVER
         self.penalty: i64 = 0
         self.stock: i64 = 0
-        self.sizes = [0] * players
+        self.sizes = vec[i64]([0] * players)
         self.scores: tuple[int, ...] = ()
         self.buried: list[int] = []
 
@@ -50,7 +50,14 @@ class Sight:
 
     def seat_at(self, steps: i64) -> i64:
         """Counted from the viewer, in the direction of play."""
-        return (self.seat + steps * self.direction) % self.players
+        seat = self.seat + steps * self.direction
+        return (
+            seat + self.players
+            if seat < 0
+            else seat - self.players
+            if seat >= self.players
+            else seat
+        )
 
 
 def sight_of(view: View) -> Sight:
@@ -63,7 +70,7 @@ def sight_of(view: View) -> Sight:
     sight.phase = PHASES.index(view.phase)
     sight.penalty = view.penalty
     sight.stock = view.stock_size
-    sight.sizes = list(view.hand_sizes)
+    sight.sizes = vec[i64]([size for size in view.hand_sizes])  # noqa: C416
     sight.scores = view.scores
     sight.buried = view._from_events()._sure.buried
     return sight

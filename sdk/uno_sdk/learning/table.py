@@ -29,6 +29,9 @@ HEURISTIC: Final = 2
 BOT: Final = 3
 REWARDS: Final = ["wins", "points", "chances"]
 _POINTS_PER_UNIT: Final = 100
+_NO_BOTS: Final[dict[int, LocalSeat]] = {}
+_NO_LISTENERS: Final[dict[int, _Listener]] = {}
+"""Shared by the tables that never add to them."""
 
 
 @final
@@ -75,8 +78,10 @@ class Table:
         self.rewards = [0.0] * game.players
         """By seat, since they were last collected."""
         self.round_ended = False
-        self.bots = {seat: LocalSeat(recipe, match, seat) for seat, recipe in game.recipes.items()}
-        self._heard: dict[int, _Listener] = {}
+        self.bots, self._heard = _NO_BOTS, _NO_LISTENERS
+        if game.recording:
+            self.bots = {seat: LocalSeat(r, match, seat) for seat, r in game.recipes.items()}
+            self._heard = {}
 
     def seat(self) -> i64:
         """That of the learner who must choose, or at the end of a learner who played."""
@@ -103,26 +108,29 @@ class Table:
             elif sitter == RANDOM:
                 self._take(random_action(state, self.rng), True)
             else:
-                options = match.legal_actions = legal_actions(state)
+                options = legal_actions(state)
                 if game.eager and sitter == LEARNER:
                     options = eagerly(options, state.phase)
                 if len(options) == 1:
                     self._take(options[0], True)
                 elif sitter == BOT:
+                    match.legal_actions = options
                     action, call_uno = self.bots[state.seat].decide()
                     self._take(action, call_uno)
                 else:
                     self.options = options
                     return
-        self.options = match.legal_actions = ()
+        self.options = ()
         for bot in self.bots.values():
             bot.end(MatchResult(match.scores, tuple(match.winners())))
 
     def _take(self, action: Action, call_uno: bool) -> None:
         match = self.match
-        state, before = match.state, match.scores
+        state = match.state
         match.take(action, call_uno)
         if state.phase == OVER:
+            points = state.points()
+            before = tuple([match.scores[seat] - points[seat] for seat in range(match.players)])
             self.round_ended = True
             for seat in range(match.players):
                 self.rewards[seat] += self._reward(seat, before)

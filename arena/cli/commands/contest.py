@@ -1,0 +1,162 @@
+"""`arena contest`"""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from arena.cli.commands import ladder
+from arena.cli.options import Baseline, GameOptions, Json, LimitOptions, Players, Workers, keywords
+from arena.errors import InputError, StoppedError
+
+DEFAULT_FOLDER = Path("contest")
+Folder = Annotated[Path, Option("--dir", help="The contest's folder.", metavar="DIR")]
+Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
+
+
+def init(game: GameOptions, folder: Folder = DEFAULT_FOLDER, players: Players = None) -> None:
+    """Make a contest's folder, fix its game, and write its contest.toml."""
+    from arena.cli.terminal import say
+    from arena.contest.office import create_contest
+    from arena.store.contest_toml import SETTINGS_FILE
+    from arena.text.commands import command
+
+    create_contest(folder, keywords(game), players)
+    where = ["--dir", folder] * (folder != DEFAULT_FOLDER)
+    say(f"Made the contest in {folder}. Edit {folder / SETTINGS_FILE}, and then:")
+    say(
+        f"  {command('contest', 'invite', 'TEAM', *where)}\n  {command('contest', 'serve', *where)}"
+    )
+
+
+def invite(
+    teams: Annotated[
+        list[str] | None, Argument(metavar="TEAM", help="A name, or a .csv file of them.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option("--csv", "--names", help="A file of teams' names.", metavar="FILE")
+    ] = None,
+    folder: Folder = DEFAULT_FOLDER,
+    json: Json = False,
+) -> None:
+    """Make teams, and print their tokens, which are shown only now."""
+    from arena.bots.public_names import read_team_names
+    from arena.cli import terminal
+    from arena.contest.office import open_office
+
+    names = read_team_names(csv) if csv else []
+    for team in teams or []:
+        names += read_team_names(Path(team)) if team.lower().endswith(".csv") else [team]
+    if not names:
+        raise InputError("give some teams' names, or a CSV file of them.")
+    with open_office(folder, terminal.warn) as office:
+        known = office.desk.teams().keys() & names
+        tokens = office.invite(names)
+    if known:
+        terminal.warn(
+            f"these are teams already, and keep their tokens: {', '.join(sorted(known))}. "
+            "`arena contest token` replaces one."
+        )
+    if json:
+        terminal.print_json({"tokens": tokens})
+    elif tokens:
+        for name, token in tokens.items():
+            terminal.say(f"{token}  {name}")
+        terminal.note("Give each team its token. They are shown only now.", "quiet")
+
+
+def serve(
+    workers: Workers,
+    limits: LimitOptions,
+    folder: Folder = DEFAULT_FOLDER,
+    listen: Annotated[
+        str | None, Option(help="The site's. Default: 127.0.0.1:8000.", metavar="HOST:PORT")
+    ] = None,
+    join_listen: Annotated[
+        str | None, Option(help="For `arena join`. Default: the next port.", metavar="HOST:PORT")
+    ] = None,
+    tls_cert: Annotated[
+        Path | None, Option(help="A PEM certificate chain.", metavar="FILE")
+    ] = None,
+    tls_key: Annotated[Path | None, Option(help="Its PEM private key.", metavar="FILE")] = None,
+    behind_proxy: Annotated[
+        bool, Option("--behind-proxy", help="A proxy in front has the TLS.")
+    ] = False,
+) -> None:
+    """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
+    from arena.cli.progress import Journal
+    from arena.web.contest import app
+
+    sys.setswitchinterval(0.001)  # A viewer's request waits this long for each turn of Python's.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    options = keywords(workers, limits, listen=listen, tls_cert=tls_cert, tls_key=tls_key)
+    app.serve(folder, join_listen, behind_proxy, **options, watcher=Journal())
+
+
+def show(
+    folder: Folder = DEFAULT_FOLDER,
+    baseline: Baseline = None,
+    csv: Annotated[bool, Option("--csv", help="Print CSV instead.")] = False,
+    json: Json = False,
+) -> None:
+    """Print the board, with a row for each team."""
+    from arena.contest.office import open_contest
+
+    ladder.show(open_contest(folder).folder, baseline=baseline, csv=csv, json=json)
+
+
+def token(team: Team, folder: Folder = DEFAULT_FOLDER) -> None:
+    """Give a team a new token. Its old one, and every sign-in by that, stops working."""
+    from arena.cli.terminal import say
+    from arena.contest.office import open_contest
+    from arena.runs.ladders import replace_token
+
+    say(f"{replace_token(open_contest(folder).folder, team)}  {team}")
+
+
+def disqualify(
+    team: Team,
+    folder: Folder = DEFAULT_FOLDER,
+    undo: Annotated[bool, Option("--undo", help="Bring it back.")] = False,
+) -> None:
+    """Take a team out of play, and its matches out of everyone's ratings."""
+    from arena.cli.terminal import say
+    from arena.contest.finals import final_of
+    from arena.contest.office import open_contest
+    from arena.formats.final import Final
+    from arena.runs import ladders
+
+    change, final = ladders.restore if undo else ladders.disqualify, final_of(open_contest(folder))
+    change(folder, team)
+    if final and team in Final.bots(final):
+        change(final.folder, team)
+    say(f"{team} is {'back in play' if undo else 'disqualified. --undo brings it back'}.")
+
+
+def final(
+    workers: Workers,
+    limits: LimitOptions,
+    folder: Folder = DEFAULT_FOLDER,
+    top: Annotated[int | None, Option(help="Only the board's best teams.", metavar="N")] = None,
+    matches: Annotated[
+        int | None, Option(help="The cap. Default: 12,800 for each team.", metavar="N")
+    ] = None,
+    now: Annotated[bool, Option("--now", help="Even before the closing time.")] = False,
+    json: Json = False,
+) -> None:
+    """Close the contest, and play a fresh tournament until first place is settled."""
+    from arena.cli import terminal
+    from arena.cli.playing import watch
+    from arena.contest import finals
+
+    result = watch(finals.final, folder, top, now, **keywords(workers, limits, matches=matches))
+    if json:
+        terminal.print_json(result.to_dict())
+    else:
+        terminal.show(result.document())
+        terminal.say(f"\n{result.describe_size()}. The logs are in {result.run}")
+    if result.interrupted:
+        terminal.note("Interrupted. The same command carries on.", "warning")
+        raise Exit(StoppedError.exit_status)

@@ -1,0 +1,72 @@
+"""`arena submit` and `arena fetch`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from arena.cli.options import Json, Out
+
+Url = Annotated[str, Argument(metavar="URL", help="The contest's home page.", show_default=False)]
+Token = Annotated[str, Option(envvar="ARENA_TOKEN", help="Your team's.", show_default=False)]
+Authority = Annotated[
+    Path | None, Option("--tls-ca", help="Trust this PEM certificate.", metavar="FILE")
+]
+
+
+def submit(
+    bot: Annotated[str, Argument(metavar="BOT", help="A file, a notebook, a folder or a zip.")],
+    url: Url,
+    token: Token,
+    tls_ca: Authority = None,
+    json: Json = False,
+) -> None:
+    """Upload a bot to a contest, and wait until it has been checked."""
+    from arena.cli.terminal import note, print_json, say
+    from arena.contest.client import Site
+
+    site = Site(url, token, tls_ca)
+    version = site.submit(bot)
+    note(f"The contest has version {version['number']}, and is checking it.", "quiet")
+    version = site.wait_for(version)
+    accepted, name = version["state"] == "accepted", f"Version {version['number']}"
+    if json:
+        print_json(version)
+    elif accepted:
+        say(f"{name} is accepted{' (' + version['message'] + ')' if version['message'] else ''}.")
+        say(f"Watch it at {site.url}board", "quiet")
+    else:
+        note(f"{name} is rejected, so your last good one plays on:\n{version['message']}", "error")
+    if not accepted:
+        raise Exit(1)
+
+
+def fetch(
+    url: Url,
+    token: Token,
+    out: Out = None,
+    version: Annotated[
+        int | None, Option(help="Default: the one in play.", metavar="N", min=1)
+    ] = None,
+    challenge: Annotated[
+        int | None, Option(help="The matches of this challenge.", metavar="N", min=1)
+    ] = None,
+    tls_ca: Authority = None,
+    json: Json = False,
+) -> None:
+    """Bring your bot's latest matches home from a contest, to replay, review and debug."""
+    from arena.cli.terminal import print_json, say, warn
+    from arena.contest.client import Site
+    from arena.formats.excerpt import Excerpt
+    from arena.store.index import read_index
+    from arena.text.commands import command
+
+    run = Site(url, token, tls_ca).fetch(out, version, challenge)
+    with read_index(run, warn) as index:
+        result = Excerpt.result(index, warn)
+    if json:
+        print_json(result.to_dict())
+    else:
+        say(f"Fetched {result.describe_size()} of {run.manifest.bots[0].name} into {run.folder}")
+        nexts = (command(name, run.folder) for name in ("review", "stats", "replay"))
+        say(f"Next: {'  |  '.join(nexts)}", "quiet")

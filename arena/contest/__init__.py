@@ -1,0 +1,1 @@
+"""A ladder whose bots have owners: teams, uploads, challenges and a final."""

@@ -1,0 +1,67 @@
+"""Unrated matches that a team asks for. They are played one at a time, in the order asked."""
+
+from __future__ import annotations
+
+import shutil
+import time
+
+from msgspec.structs import replace
+
+from arena.contest.office import Office
+from arena.errors import InputError
+from arena.formats.base import Terms
+from arena.formats.compare import Compare
+from arena.runs import settings
+from arena.runs.sitting import play
+from arena.runs.watcher import Progress, Watcher
+from arena.store.desk import Challenge
+from arena.store.manifest import Limits, Test
+from arena.store.run import create_run
+from arena.transport.tokens import new_token
+
+SECONDS = 30.0
+"""After which no set begins. After twice as long, those that are open are dropped."""
+KEPT = 5
+"""Of each team's challenges."""
+
+
+class _Timed(Watcher):
+    def __init__(self, above: Watcher) -> None:
+        self._above, self._end = above, time.monotonic() + 2 * SECONDS
+
+    def on_progress(self, progress: Progress) -> None:
+        self.stopping = self._above.stopping or time.monotonic() > self._end
+
+    def on_note(self, note: object) -> None:
+        """The organiser need not hear of these."""
+
+
+async def play_challenges(office: Office, limits: Limits, watcher: Watcher) -> None:
+    """A team has only one waiting, so none can crowd the others out."""
+    while not watcher.stopping and (waiting := office.desk.challenges()):
+        await _play(office, waiting[0], limits, watcher)
+        for old in office.desk.challenges(waiting[0].team)[:-KEPT]:
+            shutil.rmtree(office.folder_of(old), ignore_errors=True)
+            office.desk.forget(old)
+
+
+async def _play(office: Office, challenge: Challenge, limits: Limits, watcher: Watcher) -> None:
+    bots = {member.bot.name: member.bot for member in office.members()}
+    manifest = settings.new_manifest(
+        Compare.kind,
+        replace(office.run.manifest.game, seed=new_token()),
+        bots=[bots[challenge.bot], bots[challenge.rival]],
+        limits=replace(limits, thinkers=None),
+        matches=office.settings().limits.challenge_matches,
+        test=Test(0, 10),
+    )
+    shutil.rmtree(office.folder_of(challenge), ignore_errors=True)
+    run, terms = create_run(office.folder_of(challenge), manifest), Terms(manifest.limits, SECONDS)
+    try:
+        result, _ = await play(run, Compare, terms, {"jobs": 1, "watcher": _Timed(watcher)})
+    except InputError:  # It has the reason, which may be the rival's secret.
+        office.desk.settle(challenge, "failed", "One of the two could not start.")
+    else:
+        if not watcher.stopping:
+            office.desk.settle(challenge, "played", result.summary)
+    shutil.rmtree(run.output, ignore_errors=True)

@@ -1,0 +1,127 @@
+"""A team's end of a contest's site, for `arena submit` and `arena fetch`."""
+
+from __future__ import annotations
+
+import http.client
+import io
+import json
+import ssl
+import time
+import urllib.error
+import urllib.request
+import zipfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from arena.bots.archives import Allowance, unpack
+from arena.bots.arguments import read_bots
+from arena.bots.scratch import scratch_folder
+from arena.bots.snapshot import files_in, files_of
+from arena.errors import ArenaError, InputError
+from arena.store.run import Run, check_vacant, create_run, open_run
+from arena.text.files import storable
+
+_ANSWER_SECONDS, _PATIENCE_SECONDS, _POLL_SECONDS = 120, 120, 0.3
+
+
+class UnreachableError(ArenaError):
+    """It may pass, as when the server is starting again."""
+
+
+class Site:
+    def __init__(self, url: str, token: str, authority: Path | None = None) -> None:
+        self.url = f"{url.strip().rstrip('/')}/"
+        if urlsplit(self.url).scheme not in ("http", "https"):
+            raise InputError(
+                f"URL is the contest's address, with http:// or https://, not {url!r}."
+            )
+        self._token = token.strip()
+        if not (self._token.isascii() and self._token.isalnum()):
+            raise InputError("a token has only letters and digits. Copy it again.")
+        try:
+            self._tls = ssl.create_default_context(cafile=authority)
+        except OSError as error:
+            raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
+        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as `arena join`.
+
+    def submit(self, argument: str) -> dict[str, Any]:
+        """Returns the version, once the server has it safe."""
+        name, content = _packed(argument)
+        team = self._json("api/team")
+        if team["refusal"]:
+            raise ArenaError(team["refusal"])
+        if len(content) > team["upload_mib"] << 20:
+            raise InputError(f"{argument} is over the contest's limit of {team['upload_mib']} MiB.")
+        return self._json(f"api/versions?{urlencode({'file': name})}", content)
+
+    def wait_for(self, version: dict[str, Any]) -> dict[str, Any]:
+        heard = time.monotonic()
+        while version["state"] == "waiting":
+            time.sleep(_POLL_SECONDS)
+            try:
+                version, heard = self._json(f"api/versions/{version['number']}"), time.monotonic()
+            except UnreachableError as error:
+                if time.monotonic() > heard + _PATIENCE_SECONDS:
+                    raise ArenaError(f"{error} It has your upload, and will check it.") from None
+        return version
+
+    def fetch(self, out: Path | None, version: int | None, challenge: int | None) -> Run:
+        check_vacant(out)
+        asked = {"version": version, "challenge": challenge}
+        packed = self._ask(f"api/matches.zip?{urlencode({k: v for k, v in asked.items() if v})}")
+        with scratch_folder() as scratch:
+            (scratch / "run.zip").write_bytes(packed)
+            unpack(scratch / "run.zip", scratch / "run", Allowance())
+            fetched = open_run(scratch / "run")
+            run = create_run(out, fetched.manifest)
+            run.write_whole(run.log.name, fetched.log.read_bytes())
+        return run
+
+    def _json(self, path: str, body: bytes | None = None) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._ask(path, body)))
+        except (ValueError, TypeError):
+            raise InputError(f"{self.url} is not a contest's site.") from None
+
+    def _ask(self, path: str, body: bytes | None = None) -> bytes:
+        request = urllib.request.Request(self.url + path, body)
+        request.add_header("Content-Type", "application/octet-stream")
+        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        try:
+            with urllib.request.urlopen(request, timeout=_ANSWER_SECONDS, context=self._tls) as got:
+                return bytes(got.read())
+        except urllib.error.HTTPError as error:
+            raise self._refusal(error) from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            trust = " Trust its issuer with --tls-ca." * isinstance(cause, ssl.CertificateError)
+            raise UnreachableError(f"cannot reach {self.url}: {cause}.{trust}") from None
+
+    def _refusal(self, error: urllib.error.HTTPError) -> ArenaError:
+        try:
+            said = str(json.load(error)["error"])
+        except (ValueError, KeyError, TypeError, OSError):
+            said = f"{self.url} answers {error.code} {error.reason}. Is it the contest's home page?"
+        return (UnreachableError if error.code in (502, 503, 504) else ArenaError)(said)
+
+
+def _packed(argument: str) -> tuple[str, bytes]:
+    """A file goes as it is. A folder, or a Python file with modules beside it, goes as a zip."""
+    path = Path(argument)
+    if path.is_dir():
+        folder, files = path, files_in(path, argument)
+    elif path.is_file() and path.suffix.lower() != ".py":
+        return storable(path.name), path.read_bytes()
+    else:
+        (bot,) = read_bots([argument])
+        if bot.kind in ("command", "remote"):
+            raise InputError("a contest takes files. Give the program a folder, with a bot.toml.")
+        folder, files = Path(bot.folder), files_of(bot)
+        if len(files) == 1 and bot.file:
+            return files[0].name, files[0].read_bytes()
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in files:
+            archive.write(file, storable(str(file.relative_to(folder))))
+    return storable(f"{path.resolve().stem}.zip"), packed.getvalue()

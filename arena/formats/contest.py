@@ -1,0 +1,168 @@
+"""A contest's ladder. It never ends, and plays only while some version's place is in doubt."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Mapping
+
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.formats.base import Means, Terms
+from arena.formats.ladder import Ladder
+from arena.formats.rations import LogRation, NoteRation, Paces
+from arena.stats.ratings import Ratings
+from arena.store.contest_toml import LiveSettings
+from arena.store.desk import Desk
+from arena.store.index import Index
+from arena.store.lens import Lens
+from arena.store.records import PlayedSet
+from arena.store.roster import DISQUALIFIED, FAILURES, Member
+from arena.store.run import Run
+from arena.worker.messages import Retired
+from uno_engine.spelling import unknown
+
+REMOTE = "@remote"
+"""After a team's name, the version that plays from its own machine."""
+_BLOCKS_TO_PROVE = 8
+_NO_TOKEN = "revoked"
+
+
+class Contest(Ladder):
+    kind = "contest"
+    has_rivals = one_row_each = True
+    tells_of_faults = False
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        run = means.index.run
+        self._desk = means.cleanup.enter_context(contextlib.closing(Desk(run)))
+        self._settings = LiveSettings(run, lambda problem: None)
+        self._counted: Counter[str] = Counter()
+        """By version, its matches against those that are still in play."""
+        self._counted_without: frozenset[str] | None = None
+        self._in_doubt: set[str] = set()
+        self._turn: list[str] = []
+        self._fitted_on: object = None
+        self._log, self._notes, self._paces = LogRation(run), NoteRation(), Paces()
+        super().__init__(means, terms)
+
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        raise InputError(f"{run.folder} is a contest. Carry on with `arena contest serve`.")
+
+    @classmethod
+    def entrants(cls, run: Run) -> list[str]:
+        with contextlib.closing(Desk(run, writing=False)) as desk:
+            return list(desk.teams())
+
+    @classmethod
+    def set_token(cls, run: Run, name: str, hashed: str) -> None:
+        with contextlib.closing(Desk(run)) as desk:
+            if name not in desk.teams():
+                raise InputError(unknown("team", name, desk.teams()))
+            desk.set_tokens({name: hashed})
+
+    @classmethod
+    def _lens_on(cls, members: list[Member]) -> Lens:
+        return dataclasses.replace(super()._lens_on(members), whole_totals=True)
+
+    @classmethod
+    def _provisional(cls, index: Index, rows: Mapping[str, Member]) -> set[str]:
+        """By all that a version has played, so that no rival's upload can put it back."""
+        enough = LiveSettings.last_of(index.run).limits.provisional_matches
+        return {
+            row for row, m in rows.items() if m.active and index.matches_of(m.bot.name) < enough
+        }
+
+    def _require_a_table(self) -> None:
+        """It waits for one."""
+
+    def is_exhausted(self) -> bool:
+        return False
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        if self._lens.admits(bots := played.matches[0].bots):
+            self._counted.update(dict.fromkeys(bots, len(played.matches)))
+        self._paces.note_set(played)
+        return super().accept(self._notes.within(played))
+
+    def on_presence(self, name: str, connected: bool) -> None:
+        super().on_presence(name, connected)
+        if connected and not (self._settings().is_past_closing or self._desk.frozen):
+            self._roster.add_version(BotSpec(name, "remote", ""), name.removesuffix(REMOTE))
+
+    def on_retired(self, retired: Retired) -> None:
+        """The team's last good version takes over."""
+        was_playing = retired.name in self._active
+        super().on_retired(retired)
+        self.retired.clear()  # Nobody will read it.
+        if not was_playing or retired.name in self._active:
+            return
+        self._roster.record(FAILURES, {retired.name: retired.reason})
+        members, failed = self._roster.members(), self._roster.facts(FAILURES)
+        family = next(m.family for m in members if m.bot.name == retired.name)
+        own = [m for m in members if m.family == family]
+        good = [m.bot.name for m in own if m.bot.name not in failed and not m.bot.remote]
+        if good and all(member.retired_for for member in own) and not self._desk.frozen:
+            self._roster.set_retired(good[-1], None)
+
+    def _read_roster(self) -> None:
+        super()._read_roster()
+        self.closing = self.closing or self._desk.frozen
+        barred, allowed = self._roster.facts(DISQUALIFIED), self._settings().remote
+        for team, hashed in self._desk.teams().items():
+            if allowed or team + REMOTE in self._expected:
+                hashed = hashed if allowed and team not in barred else _NO_TOKEN
+                self._expect(BotSpec(team + REMOTE, "remote", "", token_hash=hashed))
+        if self._counted_without != self._lens.left_out:
+            self._counted_without, self._counted = self._lens.left_out, Counter()
+            for (names, _, size), sets in self._tally.outcomes.items():
+                if self._lens.admits(names):
+                    for name in names:
+                        self._counted[name] += sets * size
+
+    def _is_free(self, bot: BotSpec, remote: bool) -> bool:
+        is_busy = self._open_matches[bot.name] and not self._paces.is_quick(bot.name)
+        return not is_busy and super()._is_free(bot, remote)
+
+    def _choose(self, free: list[str]) -> list[str]:
+        """Opponents are quick ones where it can, so that a slow bot costs only its own time."""
+        self._turn = self._needy(free)
+        quick = [name for name in free if self._paces.is_quick(name)]
+        if self._turn and len(quick) >= self._players:
+            first = self._pairing.longest_waiting(self._turn)
+            self._turn, free = [first], [*dict.fromkeys([first, *quick])]
+        return super()._choose(free) if self._turn else []
+
+    def _urgent(self, free: list[str]) -> list[str]:
+        return self._turn
+
+    def _needy(self, free: list[str]) -> list[str]:
+        """The new, or else the provisional, or else those too close to a neighbour."""
+        limits, spent = self._settings().limits, self._log.spent_today()
+        has = {name: self._counted[name] + self._open_matches[name] for name in free}
+        if spent >= limits.log_mib_per_day:
+            return []
+        needy = [n for n in free if not has[n]]
+        needy = needy or [n for n in free if has[n] < limits.provisional_matches]
+        if not needy and spent < limits.log_mib_per_day / 2:
+            needy = [n for n in free if n in self._in_doubt and has[n] < limits.most_matches]
+        return needy
+
+    def _most_matches(self, lineup: tuple[str, ...]) -> int:
+        usual = self._settings().limits.provisional_matches // _BLOCKS_TO_PROVE
+        return min(usual, self._paces.most_matches(lineup))
+
+    def _fit_if_due(self) -> None:
+        known = (self._tally.matches, tuple(self._active))
+        if known != self._fitted_on and self._clock() >= self._fit_due:
+            self._fitted_on = known
+            super()._fit_if_due()
+
+    def _learn(self, ratings: Ratings) -> None:
+        super()._learn(ratings)
+        order = sorted(self._active.keys() & ratings.names, key=ratings.rating)
+        close = (pair for pair in itertools.pairwise(order) if ratings.too_close(*pair))
+        self._in_doubt = set(itertools.chain.from_iterable(close))

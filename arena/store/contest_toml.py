@@ -1,0 +1,165 @@
+"""contest.toml: what an organiser may change while a contest runs."""
+
+from __future__ import annotations
+
+import datetime
+import json
+from typing import Annotated, Any
+
+import msgspec
+
+from arena.errors import InputError
+from arena.store.reader import Complain
+from arena.store.run import Run
+from arena.text.toml_file import read_toml
+from uno_engine.spelling import unknown
+
+SETTINGS_FILE = "contest.toml"
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
+Positive = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+_TEMPLATE = '''\
+# The server reads this file again whenever you save it. The game is fixed, in run.json.
+
+title = {title}
+
+# The home page shows this, as plain text, above the rules and the commands.
+text = """
+Write a bot that plays UNO, upload it, and watch the board. The final is played on fresh deals.
+"""
+
+# No upload is taken after this. With no offset, it is the server's local time.
+# closes = 2030-06-30T23:59:00+02:00
+
+# Yardsticks on the board, which take no part in the final: samples, or paths from this folder.
+house = ["greedy", "expert"]
+
+# With a code, anyone who knows it can make a team. Without one, use `arena contest invite`.
+# signup_code = "three hard words"
+
+# Whether a team may play from its own machine, by `arena join`. The final needs an upload.
+remote = true
+# Where `arena join` is to call, if that is not the site's host and the port of --join-listen.
+# join_address = "bots.example.org:443"
+
+[limits]
+teams = {teams}
+upload_mib = {upload_mib}  # Unpacked, it may be four times this.
+uploads_per_hour = {uploads_per_hour}  # For each team, as are the next two.
+versions = {versions}
+challenges_per_hour = {challenges_per_hour}
+signups_per_hour = {signups_per_hour}  # From each address, as is the next.
+failed_signins_per_minute = {failed_signins_per_minute}
+
+# A version is provisional for this many matches. It then plays on while its place is in doubt.
+provisional_matches = {provisional_matches}
+most_matches = {most_matches}
+challenge_matches = {challenge_matches}
+
+# After half of this only provisional versions play, and after all of it none do, until 00:00 UTC.
+log_mib_per_day = {log_mib_per_day}
+'''
+
+
+class Allowances(msgspec.Struct, frozen=True):
+    teams: Count = 500
+    upload_mib: Annotated[int, msgspec.Meta(ge=1, le=64)] = 8
+    uploads_per_hour: Count = 30
+    versions: Count = 200
+    challenges_per_hour: Count = 10
+    signups_per_hour: Count = 60
+    failed_signins_per_minute: Positive = 10
+    provisional_matches: Positive = 200
+    most_matches: Positive = 4000
+    challenge_matches: Positive = 200
+    log_mib_per_day: Positive = 500
+
+
+class Settings(msgspec.Struct, frozen=True):
+    title: str = "UNO contest"
+    text: str = ""
+    closes: datetime.datetime | None = None
+    house: list[str] = []
+    signup_code: str = ""
+    remote: bool = True
+    join_address: str = ""
+    limits: Allowances = Allowances()
+
+    @property
+    def is_past_closing(self) -> bool:
+        return self.closes is not None and self.closes <= datetime.datetime.now(datetime.UTC)
+
+
+def write_settings(run: Run, title: str) -> None:
+    limits = Allowances()
+    if not run.manifest.game.rules["target"]:  # A single round says much less than a match.
+        limits = Allowances(provisional_matches=1000, most_matches=20_000, challenge_matches=2000)
+    quoted = json.dumps(title, ensure_ascii=False)
+    text = _TEMPLATE.format(title=quoted, **msgspec.structs.asdict(limits))
+    run.write_whole(SETTINGS_FILE, text.encode())
+
+
+def read_settings(run: Run) -> Settings:
+    table = read_toml(path := run.folder / SETTINGS_FILE)
+    limits = table.pop("limits", {})
+    # A line that is added at the file's end falls under [limits], wherever it belongs.
+    given = table | (limits if isinstance(limits, dict) else {"limits": limits})
+    own, nested = Settings.__struct_fields__[:-1], Allowances.__struct_fields__
+    if stranger := next((key for key in given if key not in own + nested), None):
+        raise InputError(f"{path}: {unknown('key', stranger, own + nested)}")
+    table = {key: given[key] for key in own if key in given}
+    table["limits"] = {key: given[key] for key in nested if key in given}
+    try:
+        table["closes"] = _moment(table.get("closes"))
+        if type(table.get("signup_code")) is int:
+            table["signup_code"] = str(table["signup_code"])
+        return msgspec.convert(table, Settings, strict=False)
+    except (msgspec.ValidationError, OverflowError) as error:
+        raise InputError(f"{path}: {str(error).replace('$.', '')}.") from None
+
+
+def _moment(given: Any) -> datetime.datetime | None:
+    """A date alone stands for its end."""
+    if given in (None, ""):
+        return None
+    text = str(given).strip()
+    try:
+        moment = datetime.datetime.fromisoformat(text)
+    except ValueError:
+        advice = "closes must be a time, such as 2030-06-30T23:59:00+02:00"
+        raise msgspec.ValidationError(advice) from None
+    if len(text) <= len("2030-06-30"):
+        moment += datetime.timedelta(days=1, seconds=-1)
+    return moment if moment.tzinfo else moment.astimezone()
+
+
+class LiveSettings:
+    """The file as it is now, or while that has a mistake, as it last made sense."""
+
+    def __init__(self, run: Run, complain: Complain) -> None:
+        self._run, self._complain = run, complain
+        self._stamp = self._stamp_now()
+        self._settings = read_settings(run)
+
+    @staticmethod
+    def last_of(run: Run) -> Settings:
+        """For a reader of results, which a mistake in the file should not stop."""
+        try:
+            return read_settings(run)
+        except InputError:
+            return Settings()
+
+    def __call__(self) -> Settings:
+        if self._stamp != (stamp := self._stamp_now()):
+            self._stamp = stamp
+            try:
+                self._settings = read_settings(self._run)
+            except InputError as error:
+                self._complain(f"{error} The earlier settings stay.")
+        return self._settings
+
+    def _stamp_now(self) -> tuple[int, int] | None:
+        try:
+            found = (self._run.folder / SETTINGS_FILE).stat()
+        except OSError:
+            return None
+        return (found.st_mtime_ns, found.st_size) if found.st_size else None

@@ -1,0 +1,165 @@
+"""contest.sqlite: a contest's teams, uploads and challenges. What it has taken is on the disk."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from arena.errors import ArenaError
+from arena.store import database
+from arena.store.run import Run
+
+DESK_FILE = "contest.sqlite"
+DESK_FORMAT = 1
+_SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE teams (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE);
+CREATE TABLE versions (
+    team TEXT, number INTEGER, received REAL, file TEXT, state TEXT, message TEXT, bot TEXT,
+    PRIMARY KEY (team, number)
+);
+CREATE TABLE uploads (team TEXT, number INTEGER, content BLOB, PRIMARY KEY (team, number));
+CREATE TABLE challenges (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, team TEXT, bot TEXT, rival TEXT, state TEXT, message TEXT
+)"""
+State = Literal["waiting", "accepted", "rejected", "played", "failed"]
+
+
+class DeskError(ArenaError):
+    """The file cannot be used just now, as when its disk is full."""
+
+
+@dataclass(frozen=True)
+class Version:
+    team: str
+    number: int
+    """Each team's count from 1."""
+    received: float
+    file: str
+    state: State
+    message: str
+    """What was done to it, or why it was rejected. It is for its team alone."""
+    bot: str
+    """Once accepted, its name in the log. An upload of the same code again has the earlier name."""
+
+
+@dataclass(frozen=True)
+class Challenge:
+    id: int
+    team: str
+    bot: str
+    rival: str
+    """Like `bot`, a name in the log."""
+    state: State
+    message: str
+
+
+class Desk:
+    """Any thread may use it, and other processes may have their own."""
+
+    def __init__(self, run: Run, writing: bool = True) -> None:
+        self._path = run.folder / DESK_FILE
+        self._lock = threading.RLock()
+        with self._using():
+            if writing:
+                self._db = database.open_for_writing(self._path, _SCHEMA, DESK_FORMAT)
+                self._db.execute("PRAGMA synchronous = FULL")
+            else:
+                self._db = database.open_for_reading(self._path, DESK_FORMAT)
+        self._writing = writing
+
+    def close(self) -> None:
+        with self._lock:
+            database.close(self._db) if self._writing else self._db.close()
+
+    @contextlib.contextmanager
+    def _using(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except sqlite3.Error as error:
+            raise DeskError(f"cannot use {self._path}: {error}.") from None
+
+    @contextlib.contextmanager
+    def together(self) -> Iterator[None]:
+        """All that is done within it is stored, or none, and nobody else writes meanwhile."""
+        with self._using(), database.transaction(self._db):
+            yield
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._using():
+            return self._db.execute(query, values).fetchall()
+
+    def secret(self, name: str) -> str:
+        """It is made when it is first asked for."""
+        if not self._rows("SELECT 1 FROM facts WHERE name = ?", name):
+            self._rows("INSERT OR IGNORE INTO facts VALUES (?, ?)", name, secrets.token_hex(16))
+        return str(self._rows("SELECT value FROM facts WHERE name = ?", name)[0][0])
+
+    @property
+    def frozen(self) -> bool:
+        """Whether the final has been called."""
+        return bool(self._rows("SELECT 1 FROM facts WHERE name = 'frozen'"))
+
+    def freeze(self) -> None:
+        self._rows("INSERT OR IGNORE INTO facts VALUES ('frozen', 'yes')")
+
+    def teams(self) -> dict[str, str]:
+        """Each one's token, hashed."""
+        return dict(self._rows("SELECT name, token_hash FROM teams ORDER BY rowid"))
+
+    def holder_of(self, token_hash: str) -> str | None:
+        rows = self._rows("SELECT name FROM teams WHERE token_hash = ?", token_hash)
+        return str(rows[0][0]) if rows else None
+
+    def set_tokens(self, hashes: Mapping[str, str]) -> None:
+        """A name that is new makes a team."""
+        for name, hashed in hashes.items():
+            update = "ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
+            self._rows(f"INSERT INTO teams VALUES (?, ?) {update}", name, hashed)
+
+    def versions(self, team: str) -> list[Version]:
+        query = "SELECT * FROM versions WHERE team = ? ORDER BY number"
+        return [Version(*row) for row in self._rows(query, team)]
+
+    def waiting_versions(self) -> list[Version]:
+        query = "SELECT * FROM versions WHERE state = 'waiting' ORDER BY rowid"
+        return [Version(*row) for row in self._rows(query)]
+
+    def add_version(self, team: str, file: str, content: bytes) -> Version:
+        """Call it within `together`."""
+        row = (team, len(self.versions(team)) + 1, time.time(), file, "waiting", "", "")
+        self._rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+        self._rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
+        return self.versions(team)[-1]
+
+    def upload(self, version: Version) -> bytes:
+        query = "SELECT content FROM uploads WHERE team = ? AND number = ?"
+        return bytes(self._rows(query, version.team, version.number)[0][0])
+
+    def judge(self, version: Version, state: State, message: str, bot: str = "") -> None:
+        change = "UPDATE versions SET state = ?, message = ?, bot = ? WHERE team = ? AND number = ?"
+        self._rows(change, state, message, bot, version.team, version.number)
+
+    def challenges(self, team: str | None = None) -> list[Challenge]:
+        """A team's, or else all that are waiting."""
+        where, value = ("state", "waiting") if team is None else ("team", team)
+        rows = self._rows(f"SELECT * FROM challenges WHERE {where} = ? ORDER BY id", value)
+        return [Challenge(*row) for row in rows]
+
+    def add_challenge(self, team: str, bot: str, rival: str) -> Challenge:
+        self._rows("INSERT INTO challenges VALUES (NULL, ?, ?, ?, 'waiting', '')", team, bot, rival)
+        return self.challenges(team)[-1]
+
+    def settle(self, challenge: Challenge, state: State, message: str) -> None:
+        change = "UPDATE challenges SET state = ?, message = ? WHERE id = ?"
+        self._rows(change, state, message, challenge.id)
+
+    def forget(self, challenge: Challenge) -> None:
+        self._rows("DELETE FROM challenges WHERE id = ?", challenge.id)

@@ -1,0 +1,32 @@
+"""One page of the list of matches, as an address asks for it."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+from starlette.requests import Request
+
+from arena.store import listing
+from arena.store.index import Index
+from arena.web.overview import Overview
+from arena.web.queries import PAGE_SIZE, filter_in, page_in
+
+_FILTERS = ("bot", "opponent", "result", "faults")
+
+
+def match_list(request: Request, overview: Overview, index: Index) -> dict[str, Any]:
+    """The facts for its template."""
+    wanted = filter_in(request)
+    bot, opponent = (n and overview.row(n).logged_as for n in (wanted.bot, wanted.opponent))
+    wanted = dataclasses.replace(wanted, bot=bot, opponent=opponent)
+    now = listing.count(index, dataclasses.replace(wanted, log_end=None))
+    if wanted.log_end is None and index.run.is_playing():
+        wanted = dataclasses.replace(wanted, log_end=index.log_end)
+    total = now if wanted.log_end is None else listing.count(index, wanted)
+    pages = max(1, -(-total // PAGE_SIZE))
+    page = min(page_in(request), pages)
+    rows = listing.listed(index, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    filters = {key: request.query_params.get(key, "") for key in _FILTERS}
+    counts = {"total": total, "newer": max(0, now - total), "page": page, "pages": pages}
+    return counts | {"overview": overview, "rows": rows, "filters": filters, "at": wanted.log_end}
