@@ -1,6 +1,7 @@
 """The notes that `expert` keeps on the other seats."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from uno_sdk import Acted, Color, Drew, Event, HandsMoved, Judged, Phase, RoundStarted, TurnedUp
 
@@ -13,7 +14,7 @@ class Watcher:
         self.maybe: defaultdict[int, Counter[Color | None]] = defaultdict(Counter)
         """By seat and colour: how many of its cards could be of that colour."""
         self.habits: defaultdict[int, defaultdict[str, float]] = defaultdict(
-            lambda: defaultdict(float)
+            partial(defaultdict, float)
         )
         self.last_four = (0, 0.0)
         """Who played the last Wild Draw Four, and the chance that it held the colour then."""

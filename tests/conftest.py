@@ -37,7 +37,7 @@ def shared_arena(tmp_path_factory):
         yield driver
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def sandbox():
     try:
         check_sandbox()

@@ -26,7 +26,8 @@ BOTS = ROOT / "tests" / "bots"
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
 PLAY_NOTHING = {"verify", "review", "stats", "replay", "export", "rules", "new", "ladder", "report"}
-LADDER_PLAYS = {("ladder", "run"), ("ladder", "add")}
+PLAY_NOTHING |= {"contest", "submit", "fetch"}
+LADDER_PLAYS = {("ladder", "run"), ("ladder", "add"), ("contest", "serve"), ("contest", "final")}
 GREEDY = "from sample_bots.greedy import Greedy\n"
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 

@@ -45,8 +45,8 @@ class Checks:
         self._busy: set[str] = set()
         self._turns: dict[str, int] = {}
         self._count = itertools.count(1)
-        self._spare = 0
-        """Sittings that have a worker, and nothing to check."""
+        self._spare: set[int] = set()
+        """The threads that have a worker, and nothing to check."""
 
     def take(self, only_if_all_busy: bool = False) -> Version | None:
         """The oldest upload of the team that has waited longest for a turn."""
@@ -60,32 +60,24 @@ class Checks:
                 self._turns[version.team] = next(self._count)
             return version
 
+    def release(self, version: Version) -> None:
+        with self._lock:
+            self._busy.discard(version.team)
+
     async def work(self, lingers: bool) -> None:
         """Until no upload is waiting. If the arena fails, the one in hand waits again."""
-        if (first := self.take(only_if_all_busy=True)) is None:
+        if (in_hand := self.take(only_if_all_busy=True)) is None:
             return
-        in_hand, queued = [first], [first]
-        is_spare = False
-
-        def release() -> None:
-            with self._lock:
-                self._busy.difference_update(version.team for version in in_hand)
-            in_hand.clear()
+        has_begun = False
 
         def take_next() -> Candidate | None:
-            nonlocal is_spare
+            nonlocal in_hand, has_begun
             while True:
-                if not queued:
-                    release()
-                version = queued.pop() if queued else self.take()
-                with self._lock:
-                    self._spare += (version is None) - is_spare
-                    is_spare = version is None
-                if version is None:
-                    return None
-                in_hand[:] = [version]
-                if candidate := self._read(version, scratch):
-                    return candidate
+                if has_begun:
+                    in_hand = self._swap(in_hand)
+                has_begun = True
+                if in_hand is None or (candidate := self._read(in_hand, scratch)):
+                    return candidate if in_hand else None
 
         try:
             with scratch_folder(self._office.run.folder) as scratch:
@@ -96,9 +88,16 @@ class Checks:
                 if doorway.retired:
                     raise ArenaError(f"the sparring bot failed: {doorway.retired[0].reason}")
         finally:
-            release()
-            with self._lock:
-                self._spare -= is_spare
+            self._spare.discard(threading.get_ident())
+            if in_hand:
+                self.release(in_hand)
+
+    def _swap(self, done: Version | None) -> Version | None:
+        if done:
+            self.release(done)
+        version = self.take()
+        (self._spare.discard if version else self._spare.add)(threading.get_ident())
+        return version
 
     def _read(self, version: Version, scratch: Path) -> Candidate | None:
         name, done = f"{version.team}@{version.number}", list[str]()

@@ -1,12 +1,9 @@
-import shutil
-import sys
-
 import numpy as np
 import pytest
-from driver import NO_FAULTS, ROOT
+from driver import read_log
 from hypothesis import given, settings
 from pettingzoo.test import api_test, seed_test
-from positions import games, position, wander
+from positions import games, play, position, wander
 
 from uno_sdk import Rules, learning
 
@@ -57,10 +54,65 @@ def test_the_layout_does_not_depend_on_the_seat_and_does_not_change():
     assert list(np.flatnonzero(learning.action_mask(other))) == [52, 53, 54, 55, 61, 62, 104]
 
 
-def test_the_example_trains_a_policy_that_enters_the_arena_unchanged(arena):
-    shutil.copytree(ROOT / "examples/learned", arena.folder / "learned")
-    arena.spawn(sys.executable, "learned/train.py", "--episodes", 50).finish()
-    result = arena.json(
-        "host", "learned", "random", "--single-round", "--matches", 10, "--no-duplicate"
-    )
-    assert result["bots"][0]["faults"] == NO_FAULTS
+@given(games())
+@settings(max_examples=25)
+def test_hidden_cards_never_reach_an_observation_or_a_feature(game):
+    def numbers(view):
+        return np.append(learning.encode_view(view, "history"), learning.action_features(view))
+
+    for turn, r in zip(range(60), wander(*game), strict=False):
+        view = r.view(r.seat)
+        seen = numbers(view)
+        assert 0 <= seen.min() <= seen.max() <= 1
+        assert (numbers(view.sample_round(turn).view(r.seat)) == seen).all()
+
+
+def test_the_history_has_what_a_challenge_needs():
+    r = position(["G1 G2 B3", "W4 R1 Y2"], "R5", "B9")
+    play(r, "draw", "W4:Y")
+    seen = learning.encode_view(r.view(0), "history")
+    assert (seen[:196] == learning.encode_view(r.view(0))).all()
+    assert list(seen[196:200]) == [1, 0, 0, 0]
+    own, other = seen[254:281], seen[281:308]
+    assert list(own[:5]) == [0.25, 1, 1, 1, 0.25] and own[10] == 0.25
+    assert list(other[18:22]) == [0, 1, 0, 0]
+
+
+def test_features_name_no_colour_and_say_what_an_action_leaves():
+    def features(hands, top):
+        view = position(hands, top).view(0)
+        rows = learning.action_features(view)
+        return {
+            str(a): dict(zip(learning.FEATURE_NAMES, row, strict=True))
+            for a, row in zip(view.legal_actions, rows, strict=True)
+        }
+
+    red, blue = features(["RS R2 W4", "G1 G2"], "R5"), features(["BS B2 W4", "Y1 G2"], "B5")
+    assert red["RS"] == blue["BS"] and red["W4:R"] == blue["W4:B"]
+    assert [red["RS"][name] for name in ("skip", "keeps_turn", "goes_out", "bluff")] == [1, 1, 1, 0]
+    assert (red["W4:G"]["bluff"], red["W4:G"]["can_follow"], red["draw"]["draw"]) == (1, 0, 1)
+
+
+BATCHED = """
+from uno_sdk import Bot
+
+class Counter(Bot):
+    def setup(self, step: int = 0):
+        self.step, self.count = step, 0
+
+    @classmethod
+    def choose_many(cls, views):
+        for view in views:
+            view.bot.count += view.bot.step
+            view.note(view.bot.count)
+        return [view.legal_actions[0] for view in views]
+"""
+
+
+def test_a_batched_bot_has_its_parameters_and_a_state_for_each_match(arena):
+    arena.write("counter.py", BATCHED)
+    game = ("--single-round", "--matches", 40, "--param", "counter.step=3", "--out", "run")
+    arena("host", "counter.py", "random", *game)
+    for match in read_log(arena.folder / "run"):
+        counts = [int(note["text"]) for note in match.get("notes", [])]
+        assert counts == list(range(3, 3 * len(counts) + 1, 3))

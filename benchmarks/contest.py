@@ -1,0 +1,232 @@
+"""A contest under load: python benchmarks/contest.py [PART...]
+
+Each team uploads five versions, of which about a third are broken or hostile. Meanwhile 100 viewers
+ask for the board once a second, as its page does, and the server is killed ten times.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import random
+import re
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+from harness import arena, run_parts, spread
+
+from arena.store.index import read_index
+from arena.store.run import open_run
+
+VERSIONS, VIEWERS, KILLS = 5, 100, 10
+HONEST = """
+from sample_bots.greedy import Greedy
+class It(Greedy):
+    def choose(self, view):
+        lapses = view.rng.random() < {lapses}
+        return view.rng.choice(view.legal_actions) if lapses else super().choose(view)
+"""
+_AFTER_ITS_CHECK = """
+import itertools, os, time
+from sample_bots.greedy import Greedy
+count = itertools.count()
+class It(Greedy):
+    def choose(self, view):
+        if next(count) > 250:
+            {}
+        return super().choose(view)
+"""
+BAD = [
+    "def broken(:",
+    "import no_such_package",
+    "import time; time.sleep(1000)",
+    "hoard = [bytearray(b'x' * 10**8) for _ in range(100)]",
+    *(
+        _AFTER_ITS_CHECK.format(deed)
+        for deed in (
+            "while True: pass",
+            "os._exit(1)",
+            "print('x' * 10**5); view.note(os.urandom(250).hex())",
+            "while True: os.fork()",
+            "time.sleep(0.02)",
+            "return open('/etc/shadow').read()",
+        )
+    ),
+]
+
+
+class Trial:
+    def __init__(self, teams: int) -> None:
+        arena("contest", "init", "--single-round")
+        names = [f"team{n}" for n in range(teams)]
+        self.tokens = arena("contest", "invite", *names, "quick", "--json").json["tokens"]
+        self.port, self.life, self.is_up = 0, 0, False
+        self.acknowledged: list[tuple[str, int, bool]] = []
+        """Each one's team and number, and whether it is honest."""
+        self.judged = 0
+        self.waits: list[float] = []
+        self.memory: list[tuple[int, float]] = []
+        self.total = teams * VERSIONS
+
+    async def start(self) -> None:
+        command = [sys.executable, "-P", "-m", "arena", "contest", "serve", "--listen"]
+        with (log := Path(f"serve-{self.life}.log")).open("w") as file:
+            self.server = subprocess.Popen([*command, f"127.0.0.1:{self.port}"], stderr=file)
+        while not (found := re.search(r"http://\S+:(\d+)", log.read_text())):
+            assert self.server.poll() is None, log.read_text()
+            await asyncio.sleep(0.05)
+        self.port = int(found[1])
+        await self.ask("api/pulse")
+        self.is_up = True
+
+    def kill(self) -> None:
+        self.is_up, self.life = False, self.life + 1
+        self.server.kill()
+        self.server.wait()
+
+    async def ask(self, path: str, head: str = "", body: bytes = b"") -> tuple[int, bytes, bytes]:
+        """The status, the headers and the body. The status is 0 if the server was not there."""
+        verb = "POST" if body else "GET"
+        head += f"Host: localhost\r\nConnection: close\r\nContent-Length: {len(body)}\r\n"
+        try:
+            reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+            with contextlib.closing(writer):
+                writer.write(f"{verb} /{path} HTTP/1.1\r\n{head}\r\n".encode() + body)
+                headers, _, content = (await reader.read()).partition(b"\r\n\r\n")
+        except OSError:
+            return 0, b"", b""
+        return int(headers[9:12] or 0) if content or b" 304 " in headers else 0, headers, content
+
+    async def insist(self, path: str, team: str = "quick", body: bytes = b"") -> Any:
+        while True:
+            head = f"Authorization: Bearer {self.tokens[team]}\r\n"
+            status, _, content = await self.ask(path, head, body)
+            if status in (200, 201):
+                return json.loads(content)
+            assert status in (0, 429), (path, status, content)
+            await asyncio.sleep(0.5)
+
+    async def compete(self, team: str, rng: random.Random, at_once: asyncio.Semaphore) -> None:
+        for _ in range(VERSIONS):
+            is_honest = rng.random() > 1 / 3
+            code = HONEST.format(lapses=rng.random() / 2) if is_honest else rng.choice(BAD)
+            async with at_once:
+                number = (await self.insist("api/versions", team, code.encode()))["number"]
+                self.acknowledged.append((team, number, is_honest))
+                while (await self.insist(f"api/versions/{number}", team))["state"] == "waiting":
+                    await asyncio.sleep(0.3)
+            self.judged += 1
+
+    async def view(self, rng: random.Random) -> None:
+        await asyncio.sleep(rng.random())
+        tag = ""
+        while True:
+            life, was_up = self.life, self.is_up
+            await self.ask("api/pulse")
+            started = time.perf_counter()
+            status, headers, _ = await self.ask("board", f"Accept-Encoding: gzip\r\n{tag}")
+            if was_up and life == self.life:
+                assert status in (200, 304), status
+                self.waits.append(time.perf_counter() - started)
+            if found := re.search(rb"etag: (\S+)", headers):
+                tag = f"If-None-Match: {found[1].decode()}\r\n"
+            await asyncio.sleep(1)
+
+    async def watch_memory(self) -> None:
+        while True:
+            with contextlib.suppress(psutil.Error):
+                own = psutil.Process(self.server.pid).memory_info().rss / 1e6
+                self.memory += [(self.life, own)] * self.is_up
+            await asyncio.sleep(1)
+
+    async def kill_in_the_first_half(self) -> None:
+        """The last life is then long enough to show whether memory grows."""
+        for kill in range(1, KILLS + 1):
+            while self.judged < self.total * kill / KILLS / 2:
+                await asyncio.sleep(0.1)
+            self.kill()
+            await self.start()
+
+    async def first_rating(self, attempt: int) -> float:
+        started, code = time.perf_counter(), HONEST.format(lapses=attempt / 1000).encode()
+        bot = f"quick@{(await self.insist('api/versions', body=code))['number']}"
+        while True:
+            rows = (await self.insist("api/board"))["bots"]
+            if any(row["version"] == bot and row["matches"] for row in rows):
+                return time.perf_counter() - started
+            await asyncio.sleep(0.5)
+
+    async def run(self) -> None:
+        await self.start()
+        started, rng, at_once = time.perf_counter(), random.Random(1), asyncio.Semaphore(10)
+        watchers = [self.watch_memory(), *(self.view(rng) for _ in range(VIEWERS))]
+        watching = asyncio.gather(*watchers)
+        teams = (self.compete(t, random.Random(t), at_once) for t in self.tokens if t != "quick")
+        competing = asyncio.gather(*teams)
+        await self.kill_in_the_first_half()
+        busy: list[float] = []
+        while not competing.done() and len(busy) < 20:
+            busy.append(await self.first_rating(len(busy)))
+        await competing
+        print(f"  {self.total} versions judged in {time.perf_counter() - started:.0f} s")
+        calm = [await self.first_rating(100 + attempt) for attempt in range(3)]
+        print(f"  submit to first rating, in the rush: {spread(busy)} s; after it: {spread(calm)}")
+        if watching.done():
+            watching.result()
+        await self.report()
+        watching.cancel()
+
+    async def report(self) -> None:
+        kept = [await self.insist(f"api/versions/{n}", team) for team, n, _ in self.acknowledged]
+        honest = [v for v, (_, _, good) in zip(kept, self.acknowledged, strict=True) if good]
+        print(f"  acknowledged: {len(kept)}; still waiting: {_count(kept, 'waiting')}")
+        print(f"  honest: {len(honest)}, of which rejected: {_count(honest, 'rejected')}")
+        self.honest = {version["bot"] for version in honest}
+        cuts = statistics.quantiles(self.waits, n=100)
+        print(
+            f"  the board, in {len(self.waits):,} requests: median {cuts[49] * 1000:.0f} ms, "
+            f"95th percentile {cuts[94] * 1000:.0f} ms, 99th {cuts[98] * 1000:.0f} ms"
+        )
+        last = [own for life, own in self.memory if life == self.life]
+        fifths = [last[len(last) * n // 5 - 1] for n in range(1, 6)]
+        print(f"  the server's MB by fifths of its last life: {[round(own) for own in fifths]}")
+
+
+def _count(versions: list[Any], state: str) -> int:
+    return sum(version["state"] == state for version in versions)
+
+
+def under_load(teams: int) -> None:
+    trial = Trial(teams)
+    try:
+        asyncio.run(trial.run())
+    finally:
+        trial.server.terminate()
+        trial.server.wait()
+    tally = read_index(run := open_run(Path("contest")), print).tally()
+    honest = [totals for name, totals in tally.bots.items() if name in trial.honest]
+    faults, matches = sum(sum(t.faults.values()) for t in honest), sum(t.matches for t in honest)
+    print(f"  honest bots' faults: {faults} in {matches:,} seats")
+    print(f"  {tally.matches:,} matches, and a log of {run.log.stat().st_size / 1e6:.0f} MB")
+    said = "".join(log.read_text() for log in Path().glob("serve-*.log"))
+    print(f"  failures of the server's own: {said.count('Trying again')}")
+
+
+def forty() -> None:
+    """40 teams"""
+    under_load(40)
+
+
+def four_hundred() -> None:
+    """400 teams"""
+    under_load(400)
+
+
+if __name__ == "__main__":
+    run_parts(forty, four_hundred)

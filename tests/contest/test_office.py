@@ -1,0 +1,129 @@
+"""What needs no server."""
+
+import contextlib
+
+import pytest
+from contesting import GOOD, Contest, configure
+from driver import read_log
+
+from arena.contest.checks import Checks
+from arena.contest.office import RefusedError, open_office
+from arena.contest.upkeep import seat_the_house
+from arena.errors import InputError
+from arena.formats.base import Means, Terms
+from arena.formats.contest import Contest as Schedule
+from arena.formats.rations import NOTE_BYTES, NoteRation
+from arena.runs.watcher import Watcher
+from arena.store.contest_toml import read_settings
+from arena.store.excerpt import lines_of
+from arena.store.manifest import Limits
+from arena.store.records import PlayedSet, Summary, read_summary
+from arena.store.run import open_run
+from arena.store.writer import LogWriter
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'Zoë\n"B, C"\n'.encode(),
+        "\ufeffE-mail;Team\r\na@x;Zoë\r\nb@x;B, C\r\nc@x;Zoë\r\n;\r\n".encode(),
+        "Name\tGroup\nAnn\tZoë\nBo\tB, C\n".encode("utf-16"),
+        'name\r\nZoë\r\n"B, C"\r\n'.encode("cp1252"),
+    ],
+)
+def test_teams_are_invited_from_a_csv_as_it_was_saved_and_only_once(arena, saved):
+    Contest(arena)
+    (arena.folder / "teams.csv").write_bytes(saved)
+    tokens = arena.json("contest", "invite", "teams.csv")["tokens"]
+    assert list(tokens) == ["Zoë", "B, C"]
+    assert list(arena.json("contest", "invite", "--csv", "teams.csv", "d")["tokens"]) == ["d"]
+    assert tokens["Zoë"].encode() not in (arena.folder / "contest/contest.sqlite").read_bytes()
+    assert "taken" in arena.refuses("contest", "invite", "e", "Greedy")
+    assert {row["name"] for row in arena.json("contest", "show")["bots"]} == {"Zoë", "B, C", "d"}
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("titel = 'x'", "Did you mean 'title'"),
+        ("closes = 'Friday'", "closes must be a time"),
+        ("join_address = 5", "join_address"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_named(arena, line, said):
+    Contest(arena)
+    with (arena.folder / "contest/contest.toml").open("a") as file:
+        file.write(line)
+    with pytest.raises(InputError, match=said):
+        read_settings(open_run(arena.folder / "contest"))
+
+
+def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
+    Contest(arena, "ann", "bob", "cy")
+    with open_office(arena.folder / "contest", pytest.fail) as office:
+        for team in ("ann", "ann", "ann", "bob", "bob", "cy"):
+            office.submit(team, "bot.py", GOOD.encode())
+        with pytest.raises(RefusedError, match="3 of your uploads are waiting"):
+            office.submit("ann", "bot.py", b"")
+        checks, order = Checks(office, Limits(), Watcher()), []
+        while version := checks.take():
+            order.append(version.team)
+            office.desk.judge(version, "rejected", "")
+            checks.release(version)
+    assert order == ["ann", "bob", "cy", "ann", "bob", "ann"]
+
+
+def blocks_until_rest(folder, wins):
+    """The line-ups that a contest asks for, where `wins` says who takes each match."""
+    with contextlib.ExitStack() as cleanup:
+        log = cleanup.enter_context(contextlib.closing(LogWriter(open_run(folder), pytest.fail)))
+        clock = iter(range(10**9))
+        schedule = Schedule(Means(log.index, pytest.fail, cleanup, clock.__next__), Terms(Limits()))
+        played = []
+        while block := schedule.next_block(100, False):
+            names = [bot.name for bot in block.lineup]
+            for number, size in block.sets:
+                matches = [summary(number, names, names.index(wins(names, n))) for n in range(size)]
+                schedule.accept(PlayedSet(number, [], matches))
+                played += [names] * size
+        return played
+
+
+def summary(number, names, winner):
+    return Summary(1, number, number, 2, "", {}, names, [0, 0], [winner], [], [], [], [])
+
+
+def test_the_new_play_first_and_play_stops_once_the_order_is_settled_or_at_its_bounds(arena):
+    Contest(
+        arena,
+        house='["a=random", "b=greedy", "c=expert"]',
+        provisional_matches=40,
+        most_matches=400,
+    )
+    with open_office(folder := arena.folder / "contest", pytest.fail) as office:
+        seat_the_house(office)
+    clear = blocks_until_rest(folder, lambda names, n: max(names))
+    assert {name for names in clear[:4] for name in names} == {"a", "b", "c"}
+    assert 60 <= len(clear) < 200
+    assert 400 <= len(blocks_until_rest(folder, lambda names, n: names[n])) <= 3 * 400
+    configure(arena, log_mib_per_day=2)
+    today = (folder / "growth.json").read_text()
+    for grown, most in ((1, 3 * 40), (2, 0)):
+        (folder / "growth.json").write_text(today.replace(": 0", f": {-grown << 20}"))
+        assert most // 2 <= len(blocks_until_rest(folder, lambda names, n: names[n])) <= most
+
+
+def test_notes_past_their_ration_are_dropped_and_a_rivals_are_kept(arena):
+    for name, text in (("loud", "x" * 500), ("quiet", "q")):
+        arena.bot(f"{name}.py", f"view.note('{text}'); return view.legal_actions[0]")
+    arena("host", "loud.py", "quiet.py", "--single-round", "--matches", 2, "--out", "run")
+    line, match = next(lines_of(open_run(arena.folder / "run"), None))
+    ration, each = (
+        NoteRation(),
+        sum(len(n["text"]) for n in read_log(arena.folder / "run")[0]["notes"]),
+    )
+    kept = [
+        ration.within(PlayedSet(1, [line], [match])).lines[0] for _ in range(2 * NOTE_BYTES // each)
+    ]
+    assert kept[0] == line
+    assert {note.text for note in read_summary(kept[-1]).notes} == {"q"}
