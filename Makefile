@@ -10,7 +10,7 @@ PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(di
 # Three, since many tests spend their time waiting for a bot that sleeps.
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 
-.PHONY: demo install test test-source lint proto proto-check bench clean
+.PHONY: demo install test test-source test-training lint proto proto-check bench clean
 
 demo: install
 	$(BIN)/arena host expert greedy random
@@ -24,6 +24,9 @@ test: install $(VENV)/test-tools
 # The tests on the working tree, interpreted: nothing is compiled after an edit.
 test-source: $(VENV)/test-tools
 	PYTHONPATH="$(CURDIR):$(CURDIR)/sdk" $(PYTEST) $(TESTS)
+
+test-training: install $(VENV)/test-tools $(VENV)/train-tools
+	$(BIN)/pytest tests/sdk/test_master.py -k "training or ppo"
 
 lint: $(VENV)/lint-tools
 	$(BIN)/ruff check .
@@ -63,7 +66,7 @@ python-is-new-enough:
 		"Python 3.11 or later is needed. Name one, as in: make demo PYTHON=python3.12")'
 
 $(VENV)/installed: $(VENV)/ready pyproject.toml setup.py $(SOURCES)
-	@echo "Installing, and compiling the engine. This takes a minute or two."
+	@echo "Installing, and compiling the engine. This takes a few minutes."
 	rm -rf build/lib* build/temp*
 	$(PIP) .
 	touch $@

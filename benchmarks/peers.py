@@ -22,6 +22,22 @@ def rlcard_env(is_training: bool) -> Callable[[], object]:
     return lambda: env.run(is_training=is_training)
 
 
+def rlcard_steps_per_second() -> float:
+    """Both seats' steps count, forced ones too. Choosing the action is not timed."""
+    import rlcard
+
+    env, spent = rlcard.make("uno"), 0.0
+    state, _ = env.reset()
+    for _ in range(20_000):
+        action = random.choice(list(state["legal_actions"]))
+        started = time.perf_counter()
+        state, _ = env.step(action)
+        if env.is_over():
+            state, _ = env.reset()
+        spent += time.perf_counter() - started
+    return 20_000 / spent
+
+
 def rlcard_game() -> Callable[[], None]:
     """Plays one random round, with no environment around it."""
     from rlcard.games.uno.game import UnoGame

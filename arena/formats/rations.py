@@ -20,7 +20,8 @@ _GROWTH_FILE = "growth.json"
 _BLOCK_SECONDS = 2.0
 _SLOW_SECONDS = 0.5
 """Of thinking in a match."""
-_WORTH_READING_US = 50_000
+_WORTH_READING_US, _RESTART_US = 50_000, 1_000_000
+_FADING = 0.8
 
 
 class _Morning(msgspec.Struct):
@@ -69,7 +70,7 @@ class Paces:
 
     def __init__(self) -> None:
         self._seconds: dict[str, float] = {}
-        """By version, its thinking in its latest match."""
+        """By version, the most that a recent match of its took."""
 
     def note_set(self, played: PlayedSet) -> None:
         bots, each = played.matches[0].bots, played.thinking_us / len(played.matches)
@@ -78,7 +79,11 @@ class Paces:
             record, spent = read_record(played.lines[0]), Counter(dict.fromkeys(bots, 0))
             for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
                 spent[record.bots[acted.seat]] += micros or 0
-        self._seconds.update({name: micros / 1e6 for name, micros in spent.items()})
+        for match in played.matches:  # These cost a wait and a restart, and report no time.
+            for fault in (f for f in match.faults if f.kind in ("timeout", "crash")):
+                spent[match.bots[fault.seat]] += _RESTART_US
+        for name, micros in spent.items():
+            self._seconds[name] = max(micros / 1e6, _FADING * self._seconds.get(name, 0.0))
 
     def is_quick(self, name: str) -> bool:
         """False until it is known."""

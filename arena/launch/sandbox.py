@@ -1,4 +1,4 @@
-"""Confining a launched bot with bubblewrap. docs/contests.md says what that protects."""
+"""Confining a launched bot with bubblewrap. docs/security.md says what that protects."""
 
 from __future__ import annotations
 

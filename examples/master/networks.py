@@ -54,7 +54,7 @@ class Actor(nn.Module):
         scores = self.middle(hidden.relu_()).relu_() @ self.last + features @ self.direct
         scores = scores - torch.segment_reduce(scores.detach(), "max", lengths=counts)[owners]
         totals = torch.zeros(len(counts)).index_add(0, owners, scores.exp())
-        return scores - totals.log().index_select(0, owners)  # type: ignore[no-any-return]
+        return scores - totals.log().index_select(0, owners)
 
     def save(self, file: Path) -> None:
         """In the form that `sample_bots.master.Network` reads."""

@@ -45,7 +45,7 @@ def loss_of(
     gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
     entropy = -(log_chances.exp() * log_chances).sum() / len(gains)
     error = (known * (critic(step.for_critic) - target) ** 2).mean()
-    return error - gain - entropy_weight * entropy  # type: ignore[no-any-return]
+    return error - gain - entropy_weight * entropy
 
 
 @torch.no_grad()
@@ -94,7 +94,7 @@ def train(decisions: float, seed: int, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the folder for the new bot")
-    parser.add_argument("--millions", type=float, default=15, help="of decisions (default: 15)")
+    parser.add_argument("--millions", type=float, default=5, help="of decisions (default: 5)")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if (arguments.out / "bot.py").exists():

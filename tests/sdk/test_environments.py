@@ -140,14 +140,14 @@ def test_eager_ends_the_endless_drawing_of_an_untrained_policy():
 
 
 def test_bad_input_is_named_and_an_illegal_action_is_replaced_and_reported():
-    for given, said in [
+    for wrong, said in [
         ({"opponent": "heuristc"}, "Did you mean 'heuristic'"),
         ({"layout": "rich"}, "layout"),
         ({"reward": "score"}, "reward"),
         ({"opponent": ["random"], "players": 4}, "need 3 opponents"),
     ]:
         with pytest.raises(ValueError, match=said):
-            learning.vector_env(2, **given)
+            learning.vector_env(2, **wrong)
     envs = learning.vector_env(2)
     masks = envs.reset(seed=1)[0]["action_mask"]
     before = envs.state()
