@@ -30,12 +30,9 @@ class Answer(NamedTuple):
     json = property(lambda self: json.loads(self.body))
 
 
-class Contest:
-    def __init__(self, arena, *teams, **settings):
-        self.arena, self.port = arena, 0
-        arena("contest", "init", "--single-round")
-        configure(arena, **QUICK | {"house": '["greedy"]'} | settings)
-        self.tokens = arena.json("contest", "invite", *teams)["tokens"] if teams else {}
+class Served:
+    def __init__(self, arena, tokens):
+        self.arena, self.tokens, self.port = arena, tokens, 0
 
     def serve(self, *flags, start=None):
         listen = ("--listen", f"127.0.0.1:{self.port}")
@@ -84,3 +81,12 @@ class Contest:
             return is_it and found["matches"] and not found["provisional"] and found
 
         return wait_for(row, f"a rating for {team}")
+
+
+class Contest(Served):
+    """A new one, with short limits."""
+
+    def __init__(self, arena, *teams, **settings):
+        arena("contest", "init", "--single-round")
+        configure(arena, **QUICK | {"house": '["greedy"]'} | settings)
+        super().__init__(arena, arena.json("contest", "invite", *teams)["tokens"] if teams else {})

@@ -131,14 +131,21 @@ def _open_until_found(draft: Path, allowance: Allowance, done: list[str]) -> Non
         raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
 
 
+def _as_packed(paths: object) -> str:
+    return str(paths).replace(" (unpacked)/", ".zip/")
+
+
 def _is_unpacked(file: Path) -> bool:
     return is_zip(file) and file.with_name(f"{file.stem} (unpacked)").exists()
 
 
 def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[str]) -> Path:
-    main = finding.choose(root, [f for f in files if not _is_unpacked(f)], lateness)
+    try:
+        main = finding.choose(root, [f for f in files if not _is_unpacked(f)], lateness)
+    except InputError as error:
+        raise InputError(_as_packed(error)) from None
     if len(files) > 1 or main.parent != root:
-        shown = str(main.relative_to(root)).replace(" (unpacked)/", ".zip/")
+        shown = _as_packed(main.relative_to(root))
         several = len(set(lateness.values())) > 1 and len(finding.candidates(files)) > 1
         done.append(f"the bot is {shown}" + ", the latest" * several)
     return main

@@ -25,6 +25,7 @@ _MOODLE_ID = re.compile(r"participant(?=\d+$)")
 
 def _plain(text: str) -> str:
     """So that `Müller, Zoë` is Canvas's `mullerzoe`, and a number keeps no zeros in front."""
+    text = re.sub(r"(?<=^\d)(\d*)[.,]0$", r"\1", text)  # As a column of numbers may be saved.
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
     return _MOODLE_ID.sub("", letters).lstrip("0")
 

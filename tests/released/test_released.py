@@ -5,7 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from contesting import Served
 from driver import games
 
 from arena.store.index import read_index
@@ -13,13 +15,14 @@ from arena.store.listing import MatchFilter, listed
 from arena.store.run import open_run
 from uno_engine import Round, Rules
 from uno_engine.options import PRESETS
+from uno_sdk import learning
 
 HERE = Path(__file__).parent
 
 
 @pytest.fixture
 def released(arena):
-    for name in ("run_1", "ladder_1", "run_2"):
+    for name in ("run_1", "ladder_1", "run_2", "ladder_2", "contest_1", "fetched_1"):
         shutil.copytree(HERE / name, arena.folder / name)
     return arena
 
@@ -77,3 +80,42 @@ def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
     arena("host", "one=.", "other=.", "--param", "one.samples=0", *game, "--out", "again")
     assert games(arena.folder / "again") == games(HERE / "run_1")
     assert "Run now, it chooses" in arena("debug", "again", 1, 3, ".").stdout
+
+
+def test_a_ladder_in_format_2_keeps_its_receipts_and_disqualifications(released):
+    rows = {
+        row["name"]: row for row in released.json("ladder", "show", "--dir", "ladder_2")["bots"]
+    }
+    assert (rows["ann"]["version"], rows["cy"]["disqualified"]) == ("ann@2", True)
+    released("report", "ladder_2", "--out", "report")
+    assert "unpacked bob.zip" in (released.folder / "report/marks.csv").read_text()
+
+
+def test_a_stored_contest_opens_whole_and_serves_on(released, sandbox):
+    (released.folder / "contest_1").rename(released.folder / "contest")
+    rows = {row["name"]: row["version"] for row in released.json("contest", "show")["bots"]}
+    assert rows == {"ann": "ann@3", "bob": "bob@1", "greedy": "greedy"}
+    assert released.json("contest", "final")["matches"] == 6
+    for folder in ("contest", "contest/final", "contest/challenges/1"):
+        released("verify", folder)
+    contest = Served(released, {"ann": "a" * 32})
+    assert "SyntaxError" in contest.serve().ask("/api/versions/2", "ann").json["message"]
+    assert "Download the matches" in contest.ask("/team/challenges/1", "ann").text
+
+
+def test_fetched_matches_open_without_a_seed(released):
+    assert "agrees with all" in released("verify", "fetched_1").stdout
+    assert released.json("review", "fetched_1")["bots"][0]["name"] == "ann@3"
+
+
+def test_the_layouts_and_the_features_stay_as_models_learned_them():
+    sums = np.zeros(3)
+    for seed, preset in enumerate(list(PRESETS) * 3):
+        r = Round.deal(Rules.preset(preset), 2 + seed // 4, seed)
+        while r.winner is None and len(r.events) < 200:
+            view = r.view(r.seat)
+            arrays = [learning.encode_view(view, layout) for layout in ("basic", "history")]
+            for place, values in enumerate([*arrays, learning.action_features(view).sum(axis=0)]):
+                sums[place] += values @ np.sqrt(np.arange(1, len(values) + 1))
+            r.apply(r.legal_actions[len(r.events) % len(r.legal_actions)])
+    assert sums == pytest.approx([214665.4, 605164.4, 1020061.85], rel=1e-6)

@@ -1,0 +1,3 @@
+from sample_bots.greedy import Greedy
+class Mine(Greedy):
+    pass

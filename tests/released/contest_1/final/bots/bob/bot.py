@@ -1,0 +1,4 @@
+from sample_bots.greedy import Greedy
+class Mine(Greedy):
+    pass
+#

@@ -1,0 +1,5 @@
+
+from uno_sdk import *
+class It(Bot):
+    def choose(self, view):
+        return view.legal_actions[0] # 2
