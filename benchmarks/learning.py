@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import peers
 from harness import arena, run_parts, spread
+from numpy.typing import NDArray
 from speed import TURNS, ratios
 
+from arena import open_run, review
 from sample_bots.master import Master
 from uno_sdk import Rules, View, learning, play
 
@@ -135,5 +137,40 @@ def thinking() -> None:
     print(f"  uno_sdk.play: mean {np.mean(spent) * 1e6:.0f}")
 
 
+def _won_by_masters(view: View, answer: str, samples: int) -> NDArray[np.bool_]:
+    """Whether the seat wins each of the same sampled rounds, with `master` in every seat."""
+    rounds = [view.sample_round(seed) for seed in range(samples)]
+    for each in rounds:
+        each.apply(answer.split()[0], "no UNO" not in answer)
+    while playing := [(each, each.view(each.seat)) for each in rounds if each.seat is not None]:
+        for _, seen in playing:
+            seen.bot = Master()
+        for (each, _), action in zip(
+            playing, Master.choose_many([p[1] for p in playing]), strict=True
+        ):
+            each.apply(action)
+    return np.array([each.winner == view.seat for each in rounds])
+
+
+def reference() -> None:
+    """`review`'s worst decisions, judged again with `master` playing on, and its own choice too"""
+    for bot in ("greedy", "master"):
+        run = arena("host", bot, "expert", "--single-round", "--matches", 120, *SEED).json["run"]
+        views = {(d.match, d.number): d.view for d in open_run(run).decisions(bot=bot)}
+        worst = [v for n in range(1, 121) for v in review(run, n, bot=bot).bots[0].worst[:1]][:40]
+        gains = []
+        for verdict in worst:
+            view = views[verdict.match, verdict.decision]
+            answers = (verdict.chose, verdict.better, str(Master().choose(view)))
+            won = {answer: _won_by_masters(view, answer, 200).mean() for answer in set(answers)}
+            gains.append([100 * (won[answer] - won[verdict.chose]) for answer in answers[1:]])
+        (advised, own), errors = np.mean(gains, 0), 1.96 * np.std(gains, 0) / len(gains) ** 0.5
+        print(
+            f"  {len(worst)} of {bot}'s: review says {100 * np.mean([v.cost for v in worst]):+.1f} "
+            f"points. Its action gains {advised:+.1f} ± {errors[0]:.1f}, "
+            f"and master's {own:+.1f} ± {errors[1]:.1f}"
+        )
+
+
 if __name__ == "__main__":
-    run_parts(environments, thinking, strength, presets)
+    run_parts(environments, thinking, strength, presets, reference)

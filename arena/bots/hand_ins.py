@@ -154,6 +154,6 @@ def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[
 def _at(main: Path, bot: BotSpec, done: list[str]) -> BotSpec:
     bot = replace(bot, folder=str(main.parent), file=main.name)
     if (wishes := main.with_name("requirements.txt")).is_file() and not wishes.is_symlink():
-        packages = re.findall(r"^\s*(\w[\w.-]{0,40})", read_text(wishes, 1 << 20), re.MULTILINE)
+        packages = re.findall(r"^[ \t]*(\w[\w.-]{0,40})", read_text(wishes, 1 << 20), re.MULTILINE)
         done.append(f"requirements.txt is not installed ({', '.join(packages[:10]) or 'empty'})")
     return with_settings(bot) if main.name == BOT_TOML else bot

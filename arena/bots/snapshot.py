@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import os
+import re
 import shutil
 import sys
 import threading
@@ -25,6 +26,11 @@ _PROGRAM_SUFFIXES = {
     *(".py", ".toml", ".so", ".js", ".mjs", ".cjs", ".ts", ".wasm", ".jar", ".class", ".java"),
     *(".c", ".cc", ".cpp", ".h", ".go", ".rs", ".rb", ".pl", ".lua", ".r", ".jl", ".sh", ".dll"),
 }
+_MOST_PARSED = 256 << 10
+_IMPORT_LINE = re.compile(
+    rb"^[ \t]*+(import [\w.]++(?: as \w++)?(?:, ?[\w.]++(?: as \w++)?)*+|from [\w.]++ import )",
+    re.M,
+)
 _WARNING_FILTERS = threading.Lock()
 """They are the whole process's, and two threads would restore each other's."""
 
@@ -136,7 +142,11 @@ def _with_local_imports(main: Path) -> list[Path]:
 def imported_names(file: Path) -> list[str]:
     try:
         with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read_bytes())
+            source = file.read_bytes()
+            if len(source) > _MOST_PARSED:  # Its tree could take gigabytes.
+                lines = dict.fromkeys(_IMPORT_LINE.findall(source))
+                source = b"\n".join(line + b"x" * line.endswith(b" ") for line in [*lines][:1000])
+            tree = ast.parse(source)
     except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
         return []  # Importing it will give the author a better message.
     names = set()

@@ -116,8 +116,7 @@ class Stewards:
             time.sleep(pause)
 
     def _play_ladder(self) -> None:
-        if not self._office.desk.frozen:
-            asyncio.run(play(self._office.run, Contest, Terms(self._limits), self._venue))
+        asyncio.run(play(self._office.run, Contest, Terms(self._limits), self._venue))
 
     def _do_chores(self) -> None:
         upkeep.rotate_output(self._office)

@@ -44,6 +44,7 @@ class Contest(Ladder):
         self._counted_without: frozenset[str] | None = None
         self._in_doubt: set[str] = set()
         self._turn: list[str] = []
+        self._complain, self._is_spent = means.complain, False
         self._fitted_on: object = None
         self._log, self._notes, self._paces = LogRation(run), NoteRation(), Paces()
         super().__init__(means, terms)
@@ -110,7 +111,7 @@ class Contest(Ladder):
 
     def _read_roster(self) -> None:
         super()._read_roster()
-        self.closing = self.closing or self._desk.frozen
+        self._is_over = self._desk.frozen
         barred, allowed = self._roster.facts(DISQUALIFIED), self._settings().remote
         for team, hashed in self._desk.teams().items():
             if allowed or team + REMOTE in self._expected:
@@ -143,7 +144,10 @@ class Contest(Ladder):
         """The new, or else the provisional, or else those too close to a neighbour."""
         limits, spent = self._settings().limits, self._log.spent_today()
         has = {name: self._counted[name] + self._open_matches[name] for name in free}
-        if spent >= limits.log_mib_per_day:
+        if spent >= limits.log_mib_per_day and not self._is_spent:
+            self._complain("play waits: the disk is nearly full, or log_mib_per_day is reached.")
+        self._is_spent = spent >= limits.log_mib_per_day
+        if self._is_spent or self._is_over:
             return []
         needy = [n for n in free if not has[n]]
         needy = needy or [n for n in free if has[n] < limits.provisional_matches]

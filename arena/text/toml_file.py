@@ -20,7 +20,9 @@ _DEEP_KEY = re.compile(
 """Found before parsing, whose memory grows with the square of a key's length."""
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\x1a": None})
 _CURLY_QUOTES = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
-_BARE_WORD = re.compile(r"^(\s*[\w-]+\s*=\s*)([A-Za-z][\w-]*)(\s*(?:#.*)?)$", re.MULTILINE)
+_BARE_WORD = re.compile(
+    r"^([ \t]*+[\w-]++[ \t]*+=[ \t]*+)([A-Za-z][\w-]*+)([ \t]*+(?:#.*)?)$", re.MULTILINE
+)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

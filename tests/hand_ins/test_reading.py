@@ -11,6 +11,8 @@ from driver import zipped
 
 from arena.bots.arguments import read_bots, read_field
 from arena.bots.notebooks import convert
+from arena.bots.public_names import PublicNames
+from arena.bots.snapshot import imported_names
 from arena.errors import InputError
 from arena.text.reasons import public
 
@@ -194,3 +196,19 @@ def test_magics_are_left_out_and_pythons_own_percent_stays(tmp_path):
     (path := tmp_path / "n.ipynb").write_text(notebook(*cells))
     exec(convert(path)["n.py"], found := {})
     assert (found["x"], found["text"], "files" in found) == (3, "\n!kept\n%kept", False)
+
+
+def test_a_huge_file_is_not_parsed_whole_but_its_imports_are_found(tmp_path):
+    lines = [
+        "import one, two as t",
+        "W = [" + "1," * 3_000_000 + "]",
+        "  from three.x import (",
+        "a)",
+    ]
+    (tmp_path / "big.py").write_text("\n".join(lines))
+    assert imported_names(tmp_path / "big.py") == ["one", "three", "two"]
+
+
+def test_a_student_number_that_a_spreadsheet_made_a_decimal_is_found(tmp_path):
+    (tmp_path / "names.csv").write_text("ID,Public name\n40100.0,Fox\n")
+    assert PublicNames(tmp_path / "names.csv").find(["40100"]) == "Fox"
