@@ -181,6 +181,7 @@ class Trial:
             watching.result()
         await self.report()
         watching.cancel()
+        await asyncio.gather(watching, return_exceptions=True)
 
     async def report(self) -> None:
         kept = [await self.insist(f"api/versions/{n}", team) for team, n, _ in self.acknowledged]

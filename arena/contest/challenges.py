@@ -21,6 +21,7 @@ from arena.transport.tokens import new_token
 
 SECONDS = 30.0
 """After which no set begins. After twice as long, those that are open are dropped."""
+_TABLES = 16
 KEPT = 5
 """Of each team's challenges."""
 
@@ -51,7 +52,7 @@ async def _play(office: Office, challenge: Challenge, limits: Limits, watcher: W
         Compare.kind,
         replace(office.run.manifest.game, seed=new_token()),
         bots=[bots[challenge.bot], bots[challenge.rival]],
-        limits=replace(limits, thinkers=None),
+        limits=replace(limits, thinkers=None, tables=_TABLES),
         matches=office.settings().limits.challenge_matches,
         test=Test(0, 10),
     )

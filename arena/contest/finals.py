@@ -45,7 +45,8 @@ async def final(
     """Called again, it carries on with the same final. `matches` is the cap."""
     watcher, (cap, _) = watcher_of(options), settings.read_length(options)
     with open_office(folder, watcher.warn) as office:
-        limits, run = read_limits(office.run, options), final_of(office.run)
+        guarded, run = read_limits(office.run, options), final_of(office.run)
+        limits = replace(guarded, thinkers=options.get("thinkers"), guarded=False)
         settings.read_jobs(options)
         if run is None:
             top = settings.read_count("--top", top, office.run.manifest.game.players, 10**6)

@@ -34,16 +34,20 @@ from arena.store.run import Run
 CHECKS_AT_ONCE = 3
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
+_THINKERS_PER_CORE = 8
 _LOCK_FILE = "serving.lock"
 
 
 def read_limits(run: Run, options: LimitOptions) -> Limits:
-    """Two may think on each core, so that one slow bot cannot hold a core's queue."""
+    """Many may think on each core, so that slow bots cannot hold its queue. Clocks allow for it."""
     if options.get("sandbox") is False:
         raise InputError("a contest's bots always run in the sandbox.")
-    usual: LimitOptions = {"start_time": _START_SECONDS, "thinkers": 2 * len(available_cores())}
+    usual: LimitOptions = {
+        "start_time": _START_SECONDS,
+        "thinkers": _THINKERS_PER_CORE * len(available_cores()),
+    }
     given = usual | {key: value for key, value in options.items() if value is not None}
-    limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS)  # type: ignore[arg-type]
+    limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS, guarded=True)  # type: ignore[arg-type]
     memory = options.get("memory_limit")
     return confinement.confine(limits, {"sandbox": True, "memory_limit": memory}, run)
 

@@ -21,7 +21,7 @@ from arena.store.lens import Lens
 from arena.store.records import PlayedSet
 from arena.store.roster import DISQUALIFIED, FAILURES, Member
 from arena.store.run import Run
-from arena.worker.messages import Retired
+from arena.worker.messages import Block, Retired, Withdraw
 from uno_engine.spelling import unknown
 
 REMOTE = "@remote"
@@ -46,7 +46,7 @@ class Contest(Ladder):
         self._turn: list[str] = []
         self._complain, self._is_spent = means.complain, False
         self._fitted_on: object = None
-        self._log, self._notes, self._paces = LogRation(run), NoteRation(), Paces()
+        self._log, self._notes, self._paces = LogRation(run), NoteRation(), Paces(means.clock)
         super().__init__(means, terms)
 
     @classmethod
@@ -67,7 +67,7 @@ class Contest(Ladder):
 
     @classmethod
     def _lens_on(cls, members: list[Member]) -> Lens:
-        return dataclasses.replace(super()._lens_on(members), whole_totals=True)
+        return dataclasses.replace(Lens.of(members, True, all_numbered=True), whole_totals=True)
 
     @classmethod
     def _provisional(cls, index: Index, rows: Mapping[str, Member]) -> set[str]:
@@ -82,6 +82,11 @@ class Contest(Ladder):
 
     def is_exhausted(self) -> bool:
         return False
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        if block := super().next_block(matches, remote):
+            self._paces.note_block(block)
+        return block
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         if self._lens.admits(bots := played.matches[0].bots):
@@ -110,7 +115,10 @@ class Contest(Ladder):
             self._roster.set_retired(good[-1], None)
 
     def _read_roster(self) -> None:
+        before = self._active
         super()._read_roster()
+        gone = (bot for name, bot in before.items() if name not in self._active)
+        self._orders += [Withdraw(bot.name) for bot in gone if not bot.remote]
         self._is_over = self._desk.frozen
         barred, allowed = self._roster.facts(DISQUALIFIED), self._settings().remote
         for team, hashed in self._desk.teams().items():
@@ -125,16 +133,19 @@ class Contest(Ladder):
                         self._counted[name] += sets * size
 
     def _is_free(self, bot: BotSpec, remote: bool) -> bool:
-        is_busy = self._open_matches[bot.name] and not self._paces.is_quick(bot.name)
-        return not is_busy and super()._is_free(bot, remote)
+        return self._paces.is_free(bot.name) and super()._is_free(bot, remote)
+
+    def _close(self, number: int) -> int:
+        self._paces.close(number, self._open[number][0])
+        return super()._close(number)
 
     def _choose(self, free: list[str]) -> list[str]:
         """Opponents are quick ones where it can, so that a slow bot costs only its own time."""
         self._turn = self._needy(free)
-        quick = [name for name in free if self._paces.is_quick(name)]
-        if self._turn and len(quick) >= self._players:
-            first = self._pairing.longest_waiting(self._turn)
-            self._turn, free = [first], [*dict.fromkeys([first, *quick])]
+        if self._turn:
+            self._turn = [self._pairing.longest_waiting(self._turn)]
+            quick = [name for name in free if name in self._turn or self._paces.is_quick(name)]
+            free = quick if len(quick) >= self._players else free
         return super()._choose(free) if self._turn else []
 
     def _urgent(self, free: list[str]) -> list[str]:

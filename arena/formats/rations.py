@@ -5,23 +5,23 @@ from __future__ import annotations
 import datetime
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 
 from arena.store.excerpt import redacted
 from arena.store.records import PlayedSet, read_record
 from arena.store.run import Run
+from arena.worker.messages import Block
 
 SPARE_BYTES = 16 << 20
 """With less free than this, play waits, which leaves the room to uploads."""
 NOTE_BYTES = 4 << 20
 _GROWTH_FILE = "growth.json"
-_BLOCK_SECONDS = 2.0
-_SLOW_SECONDS = 0.5
+_BLOCK_SECONDS, _HELD_UP_SECONDS = 2.0, 5.0
+_SLOW_SECONDS = 0.1
 """Of thinking in a match."""
-_WORTH_READING_US, _RESTART_US = 50_000, 1_000_000
-_FADING = 0.8
+_WORTH_READING_US, _RESTART_US = 20_000, 3_000_000
 
 
 class _Morning(msgspec.Struct):
@@ -66,29 +66,52 @@ class NoteRation:
 
 
 class Paces:
-    """Blocks are short, so that a new version never waits long behind a slow one."""
+    """Blocks are short, and a version has one at a time, so that none waits behind a slow one."""
 
-    def __init__(self) -> None:
-        self._seconds: dict[str, float] = {}
-        """By version, the most that a recent match of its took."""
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._matches: Counter[str] = Counter()
+        self._micros: Counter[str] = Counter()
+        self._blocks: dict[str, list[tuple[float, set[int]]]] = {}
+        """By version: when each of its blocks was given, and that block's open sets."""
+
+    def note_block(self, block: Block) -> None:
+        given = (self._clock(), {number for number, _ in block.sets})
+        for bot in block.lineup:
+            self._blocks.setdefault(bot.name, []).append(given)
+
+    def close(self, number: int, lineup: Sequence[str]) -> None:
+        for name in lineup:
+            for _, sets in self._blocks[name]:
+                sets.discard(number)
+            self._blocks[name] = [block for block in self._blocks[name] if block[1]]
 
     def note_set(self, played: PlayedSet) -> None:
-        bots, each = played.matches[0].bots, played.thinking_us / len(played.matches)
-        spent = Counter(dict.fromkeys(bots, int(each)))
-        if each > _WORTH_READING_US:
-            record, spent = read_record(played.lines[0]), Counter(dict.fromkeys(bots, 0))
+        bots, size = played.matches[0].bots, len(played.matches)
+        self._matches.update(dict.fromkeys(bots, size))
+        if played.thinking_us < size * _WORTH_READING_US:
+            self._micros.update(dict.fromkeys(bots, played.thinking_us // len(bots)))
+        else:
+            record = read_record(played.lines[0])
             for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
-                spent[record.bots[acted.seat]] += micros or 0
+                self._micros[record.bots[acted.seat]] += size * (micros or 0)
         for match in played.matches:  # These cost a wait and a restart, and report no time.
             for fault in (f for f in match.faults if f.kind in ("timeout", "crash")):
-                spent[match.bots[fault.seat]] += _RESTART_US
-        for name, micros in spent.items():
-            self._seconds[name] = max(micros / 1e6, _FADING * self._seconds.get(name, 0.0))
+                self._micros[match.bots[fault.seat]] += _RESTART_US
+
+    def is_free(self, name: str) -> bool:
+        """A quick version may have a second block while a slow opponent holds up its first."""
+        blocks = self._blocks.get(name, [])
+        is_held_up = len(blocks) == 1 and self._clock() > blocks[0][0] + _HELD_UP_SECONDS
+        return not blocks or (is_held_up and self.is_quick(name))
 
     def is_quick(self, name: str) -> bool:
         """False until it is known."""
-        return self._seconds.get(name, _BLOCK_SECONDS) < _SLOW_SECONDS
+        return self._seconds(name) < _SLOW_SECONDS
 
     def most_matches(self, lineup: Sequence[str]) -> int:
-        seconds = sum(self._seconds.get(name, _BLOCK_SECONDS) for name in lineup)
-        return int(_BLOCK_SECONDS / max(seconds, 1e-6))
+        return int(_BLOCK_SECONDS / max(sum(map(self._seconds, lineup)), 1e-6))
+
+    def _seconds(self, name: str) -> float:
+        matches = self._matches[name]
+        return self._micros[name] / 1e6 / matches if matches else _BLOCK_SECONDS

@@ -41,12 +41,15 @@ _HOW_TO_GET = (
 class Sandbox:
     """Makes the command that runs a bot confined. `private` is a folder that no bot sees."""
 
-    def __init__(self, private: Path, memory: int, hidden: list[Path]) -> None:
+    def __init__(
+        self, private: Path, memory: int, hidden: list[Path], gives_way: bool = False
+    ) -> None:
         self.socket = private / "socket"
         """Where the referee is to listen."""
         self._private = private
         self._memory = memory
         self._hidden = hidden
+        self._gives_way = gives_way
         self._copies: dict[tuple[str, str], Path] = {}
         self._launches = 0
 
@@ -92,6 +95,7 @@ class Sandbox:
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "PYTHONPATH": _LIBRARY,
+            **({sandbox_init.GIVES_WAY: "1"} if self._gives_way else {}),
             # Otherwise a JVM sizes its heap by the host's memory, and cannot start on a large one.
             "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={self._memory} -XX:MaxRAMPercentage=70",
         }

@@ -23,9 +23,13 @@ import resource
 import signal
 import struct
 import sys
+import time
 from collections.abc import Callable
 
 IN_THIS_PYTHON = "--sdk"
+GIVES_WAY = "ARENA_GIVES_WAY"
+"""In the environment, it has the bot run at a low priority."""
+_NICENESS = 10
 MAX_TASKS = 128
 """Processes and threads together. gRPC alone takes up to about 25."""
 _POLL_SECONDS = 0.1
@@ -36,6 +40,7 @@ _PRETEND = 0
 # Each system call's number on x86-64 and on AArch64, and the error that it gets.
 _DENIED = {
     "sched_setaffinity": (203, 122, errno.EPERM),
+    "setsid": (112, 157, _PRETEND),  # Linux gives each session a share of the processor.
     # Memory that belongs to no process, and so would not be counted.
     "memfd_create": (319, 279, errno.ENOSYS),
     "shmget": (29, 194, errno.ENOSYS),
@@ -86,7 +91,24 @@ def _prctl(option: int, *values: object) -> None:
         raise OSError(ctypes.get_errno(), f"prctl {option} failed")
 
 
+def _give_way() -> None:
+    """Where Linux shares the processor by session, only the session's own niceness counts."""
+    os.nice(_NICENESS)
+    for _ in range(20):
+        try:
+            with open("/proc/self/autogroup", "wb", buffering=0) as file:  # noqa: PTH123
+                file.write(b"%d" % _NICENESS)
+        except BlockingIOError:  # It takes ten such changes a second, from the whole machine.
+            time.sleep(0.03)
+        except OSError:
+            return
+        else:
+            return
+
+
 def _confine(user: int, core: int) -> None:
+    if os.environ.pop(GIVES_WAY, ""):
+        _give_way()
     if os.geteuid() == 0:
         os.setgroups([])
         os.setgid(user)

@@ -22,12 +22,15 @@ class Lens:
     """Points and faults are those of all a bot's matches. That spares a pass over a long log."""
 
     @staticmethod
-    def of(members: Collection[Member], one_row_each: bool) -> Lens:
+    def of(members: Collection[Member], one_row_each: bool, all_numbered: bool = False) -> Lens:
+        """Unless versions are `all_numbered`, an entrant's name may be a lost member's record."""
         gone = {m.bot.name for m in members if m.disqualified or (one_row_each and m.replaced)}
         versions: dict[str, list[str]] = {}
         for member in members if one_row_each else ():
             versions.setdefault(member.family, []).extend([member.bot.name] * (not member.replaced))
-        return Lens(frozenset(gone), {v[0]: name for name, v in versions.items() if len(v) == 1})
+        known = versions.keys() if all_numbered else {member.bot.name for member in members}
+        rows = {v[0]: name for name, v in versions.items() if len(v) == 1 and name in known}
+        return Lens(frozenset(gone), rows)
 
     def row(self, logged: str) -> str:
         return self.rows.get(logged, logged)

@@ -51,6 +51,8 @@ class Limits(msgspec.Struct, frozen=True):
     """How long to wait for a remote bot's first call, or for a cluster's worker."""
     idle_time: float | None = None
     """After how long a process with nothing to play is ended. With None, only to make room."""
+    guarded: bool = False
+    """For a contest: bots give way to its site, and a slow block does not hold up the others."""
 
 
 class Test(msgspec.Struct, frozen=True, omit_defaults=True):

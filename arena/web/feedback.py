@@ -12,6 +12,7 @@ from arena.bots.entries import Receipt
 from arena.results.base import BotResult, Problem
 from arena.runs.reviewing import review_bots
 from arena.runs.watcher import Watcher
+from arena.store import listing
 from arena.store.index import Index
 from arena.store.lens import Lens
 from arena.store.reader import LogReader
@@ -54,6 +55,8 @@ def study(entrants: list[Entrant], index: Index, lens: Lens, watcher: Watcher) -
             *(loss["match"] for loss in stats["worst_losses"][:1]),
             *filter(None, [entrant.best_win]),
         ]
+        latest = listing.listed(index, listing.MatchFilter(own.name), 0, _OWN_REPLAYS)
+        wanted += [match.number for match in latest if lens.admits(match.bots)]
         entrant.replays = list(dict.fromkeys(wanted))[:_OWN_REPLAYS]
 
 

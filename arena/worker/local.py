@@ -17,18 +17,20 @@ from arena.errors import ArenaError
 from arena.launch.machine import check_room_for_files, raise_file_limit
 from arena.launch.supervisor import hide_memory
 from arena.referee.clock import TICK, SteadyTime, TimeControl
+from arena.referee.faults import Conduct
 from arena.referee.referee import Messages, Referee
 from arena.transport.service import Server
 from arena.worker import messages as m
 from arena.worker.launched import MAX_ATTEMPTS
 from arena.worker.links import Link
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
-from arena.worker.pacing import Pace
+from arena.worker.pacing import Backlog, Pace
 from arena.worker.pool import Pool
 from arena.worker.starter import Starter
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12
+_WITHDRAWN = "it was withdrawn"
 _MAX_BLOCKS = 4
 """Blocks that may wait at once, so that the next line-up's processes start during this one."""
 
@@ -47,6 +49,7 @@ class LocalWorker:
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
         self._pace = Pace(setup)
+        self._backlog = Backlog(len(setup.cores)) if setup.limits.guarded else None
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._retired: set[str] = set()
         self._complained: set[str] = set()
@@ -69,6 +72,8 @@ class LocalWorker:
         match order:
             case m.Block():
                 self._hungry = False
+                if self._backlog:
+                    self._backlog.add(order, self.now())
                 self._blocks.waiting.append(OpenBlock(order, self.setup.game))
                 self._drop_what_cannot_begin()
                 self._seat_blocks()
@@ -78,6 +83,9 @@ class LocalWorker:
                 self._drop_what_cannot_begin()
             case m.Expect():
                 self._pool.expect(order)
+            case m.Withdraw(name):
+                self._pool.conducts.setdefault(name, Conduct()).retire(_WITHDRAWN)
+                self._note_retirements()
             case m.Pardon(name) if name in self._retired:
                 self._retired.remove(name)
                 del self._pool.conducts[name]
@@ -100,6 +108,8 @@ class LocalWorker:
         return self._time.read(time.monotonic())
 
     def tell(self, report: m.Report) -> None:
+        if self._backlog:
+            self._backlog.close(m.sets_closed_by(report))
         self._tell(report)
 
     def hear(self, link: Link, message: bytes) -> None:
@@ -212,7 +222,9 @@ class LocalWorker:
             if conduct.retired_for is None or name in self._retired:
                 continue
             links = [link for link in self._pool.links.values() if link.bot.name == name]
-            self.tell(m.Retired(name, conduct.retired_for, any(link.unloadable for link in links)))
+            if conduct.retired_for != _WITHDRAWN:
+                unloadable = any(link.unloadable for link in links)
+                self.tell(m.Retired(name, conduct.retired_for, unloadable))
             dropped = self._blocks.drop_unbegun(name)
             if conduct.may_return:
                 self._blocks.open_in_full(name)
@@ -233,6 +245,8 @@ class LocalWorker:
 
     def _ask_for_work(self) -> None:
         if self._hungry or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
+            return
+        if self._backlog and not self._backlog.has_room(self.now()):
             return
         if self._blocks.count_unopened() + self._to_appraise.qsize() <= self._pace.tables // 2:
             self._hungry = True

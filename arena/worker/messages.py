@@ -82,7 +82,14 @@ class Pardon:
     name: str
 
 
-Order = Block | Drain | Expect | Pardon
+@dataclass(frozen=True)
+class Withdraw:
+    """Drop this bot's sets and end its processes, as if it were retired, until a `Pardon`."""
+
+    name: str
+
+
+Order = Block | Drain | Expect | Pardon | Withdraw
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from arena.worker.links import Link
-from arena.worker.messages import Setup
+from arena.worker.messages import Block, Setup
 
 _EVERY_SECONDS = 0.25
 _GROWING_SECONDS = 0.04
 _REMEMBERED_ANSWERS = 200
+_BLOCKS_PER_CORE, _SLOW_BLOCK_SECONDS = 2, 3.0
 _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
@@ -25,7 +26,8 @@ class Pace:
         told = setup.limits.tables
         default = _DISTANT if setup.listen and not setup.game.rules["target"] else _NEAR
         self._limits = (told, told) if told else default
-        self._least = min(self._limits[0], max(_FIRST, 2 * setup.thinkers))
+        least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
+        self._least = min(self._limits[0], least)
         self._paces: dict[Link, tuple[float, float]] = {}
         """Each one's latest answers, and their seconds on the clock."""
         self._adjusted_at = 0.0
@@ -57,3 +59,25 @@ class Pace:
         if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
             return self.tables
         return (_REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)
+
+
+class Backlog:
+    """In a guarded run all of a block's tables open at once, and it is blocks that are counted."""
+
+    def __init__(self, cores: int) -> None:
+        self._usual = _BLOCKS_PER_CORE * cores
+        self._blocks: list[tuple[float, set[int]]] = []
+        """When each came, and its open sets."""
+
+    def add(self, block: Block, now: float) -> None:
+        self._blocks.append((now, {number for number, _ in block.sets}))
+
+    def close(self, numbers: list[int]) -> None:
+        for _, sets in self._blocks:
+            sets.difference_update(numbers)
+
+    def has_room(self, now: float) -> bool:
+        """As many again may be slow, and are then not waited for."""
+        self._blocks = [block for block in self._blocks if block[1]]
+        fresh = sum(now - came < _SLOW_BLOCK_SECONDS for came, _ in self._blocks)
+        return fresh < self._usual and len(self._blocks) < 2 * self._usual

@@ -36,7 +36,8 @@ class Starter:
         scratch = None
         if setup.limits.sandbox:
             scratch = self._cleanup.enter_context(scratch_folder())
-            self._sandbox = Sandbox(scratch, setup.limits.memory_limit, [self._output.parent])
+            limits, hidden = setup.limits, [self._output.parent]
+            self._sandbox = Sandbox(scratch, limits.memory_limit, hidden, limits.guarded)
             server.listen_on_socket(self._sandbox.socket)
         else:
             self._address = server.listen_on_loopback()

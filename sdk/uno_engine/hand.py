@@ -6,11 +6,12 @@ A *card set* is an integer with one bit for each card index. Other modules combi
 
 from __future__ import annotations
 
-from typing import Final, final
-
-from mypy_extensions import i64, mypyc_attr
+from typing import TYPE_CHECKING, Final, final
 
 from uno_engine.cards import CARDS, NOTHING, PER_COLOR, WILD, WILD_FOUR, Card
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _ONE_COLOR: Final = (1 << 13) - 1
 _ONE_RANK: Final = 1 | 1 << 13 | 1 << 26 | 1 << 39
@@ -63,7 +64,6 @@ def rest(cards: i64) -> i64:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Hand:
     """The cards that one seat holds, as indices."""
 

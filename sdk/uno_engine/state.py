@@ -11,9 +11,7 @@ Invariants:
 
 from __future__ import annotations
 
-from typing import Final, final
-
-from mypy_extensions import i64, mypyc_attr
+from typing import TYPE_CHECKING, Final, final
 
 from uno_engine import shared_events as shared
 from uno_engine.actions import (
@@ -64,12 +62,14 @@ from uno_engine.hand import (
 from uno_engine.randomness import Randomness
 from uno_engine.rules import Rules
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 MAX_STACK: Final = 100
 """Without a limit, jump-ins and UNO penalties could feed a stack for ever."""
 
 
 @final
-@mypyc_attr(acyclic=True)
 class State:
     """Everything about a round in progress, hidden cards included."""
 

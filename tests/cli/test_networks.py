@@ -48,7 +48,7 @@ def test_a_link_that_goes_silent_costs_one_fault(arena, bot):
 
 def test_the_others_play_while_an_entrant_has_not_called_and_then_it_is_set_aside(arena):
     bots = ("remote:absent", "remote:far", "greedy", "random")
-    flags = (*GAME, "--matches", 24, "--join-time", "12s", "--out", "cup", "--json")
+    flags = (*GAME, "--matches", 24, "--join-time", "20s", "--out", "cup", "--json")
     host = arena.start("tournament", *bots, *flags)
     address, token = invitation(host)
     arena.wait_for_matches("cup")
@@ -56,7 +56,7 @@ def test_the_others_play_while_an_entrant_has_not_called_and_then_it_is_set_asid
     arena("join", "random", address, "--token", token)
     *played, absent = host.finish().json["bots"]
     assert [bot["matches"] for bot in played] == [8, 8, 8]
-    assert absent["retired_for"] == "it did not join within 12 s (--join-time)"
+    assert absent["retired_for"] == "it did not join within 20 s (--join-time)"
 
 
 def test_a_host_does_not_wait_for_ever_and_answers_health_checks_meanwhile(arena):

@@ -86,3 +86,28 @@ def test_beyond_loopback_it_needs_tls_and_with_tls_it_speaks_it(arena):
     configure(arena, title='"Renamed"')
     home = urllib.request.urlopen(contest.url, context=trusting).read().decode()
     assert "<h1>Renamed" in home and "--stay --tls" in home
+
+
+STALLS = (
+    GOOD
+    + """
+    def setup(self):
+        Mine.matches = getattr(Mine, "matches", 0) + 1
+
+    def choose(self, view):
+        __import__("time").sleep(0.9 * (Mine.matches > 12))
+        print(__import__("os").nice(0))
+        return super().choose(view)
+"""
+)
+
+
+def test_a_bot_that_turns_slow_in_a_long_block_holds_nobody_up(arena):
+    """Its block would take a quarter of an hour."""
+    contest = Contest(arena, "sly", "ann", provisional_matches=1000, most_matches=1000).serve()
+    contest.submit("sly", STALLS)
+    wait_for(lambda: contest.rows()["sly"]["matches"])
+    contest.submit("ann")
+    assert contest.rated("ann")["faults"] == NO_FAULTS
+    assert contest.rows()["sly"]["provisional"]
+    assert int(contest.ask("/team/versions/1/output", "sly").text.split()[0]) >= 10

@@ -73,7 +73,7 @@ def test_a_bot_that_is_restored_during_play_is_pardoned_and_plays_again(bench):
     ladder.take_orders()
     ladder.on_retired(Retired("c", "it failed"))
     assert {names(ladder.next_block(4, False)) for _ in range(9)} == {"ab"}
-    ladders.set_retired(bench.run.folder, "c", False)
+    ladders.restore(bench.run.folder, "c")
     assert ladder.take_orders() == []
     bench.now += 1
     assert ladder.take_orders() == [Pardon("c")]

@@ -204,5 +204,5 @@ def test_a_reports_site_and_feedback_work_from_files(site, page, tmp_path):
     page.get_by_label("Forward").click()
     expect(page.locator(".where")).to_contain_text("decision 1")
     page.goto((tmp_path / "out/entrants/greedy/index.html").as_uri())
-    page.locator("#standing a[href^=matches]").first.click()
+    page.locator("#standing a[href*=matches]").first.click()
     expect(page.locator(".curve text")).to_have_text("greedy's chance of winning")
