@@ -70,6 +70,7 @@ class Trial:
         self.acknowledged: list[tuple[str, int, bool]] = []
         """Each one's team and number, and whether it is honest."""
         self.judged = 0
+        self.idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
         self.waits: list[float] = []
         self.memory: list[tuple[int, float]] = []
         self.total = teams * VERSIONS
@@ -77,7 +78,9 @@ class Trial:
     async def start(self) -> None:
         command = [sys.executable, "-P", "-m", "arena", "contest", "serve", "--listen"]
         with (log := Path(f"serve-{self.life}.log")).open("w") as file:
-            self.server = subprocess.Popen([*command, f"127.0.0.1:{self.port}"], stderr=file)
+            self.server = subprocess.Popen(
+                [*command, f"127.0.0.1:{self.port}"], stderr=file, start_new_session=True
+            )
         while not (found := re.search(r"http://\S+:(\d+)", log.read_text())):
             assert self.server.poll() is None, log.read_text()
             await asyncio.sleep(0.05)
@@ -91,17 +94,28 @@ class Trial:
         self.server.wait()
 
     async def ask(self, path: str, head: str = "", body: bytes = b"") -> tuple[int, bytes, bytes]:
-        """The status, the headers and the body. The status is 0 if the server was not there."""
-        verb = "POST" if body else "GET"
-        head += f"Host: localhost\r\nConnection: close\r\nContent-Length: {len(body)}\r\n"
+        """The status, the headers and the body. The status is 0 if the server was not there.
+
+        Like a browser, it keeps its connections.
+        """
+        verb, life = "POST" if body else "GET", self.life
+        head += f"Host: localhost\r\nContent-Length: {len(body)}\r\n"
         try:
-            reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-            with contextlib.closing(writer):
-                writer.write(f"{verb} /{path} HTTP/1.1\r\n{head}\r\n".encode() + body)
-                headers, _, content = (await reader.read()).partition(b"\r\n\r\n")
-        except OSError:
+            while self.idle and self.idle[-1][0].at_eof():
+                self.idle.pop()[1].close()
+            reader, writer = (
+                self.idle.pop()
+                if self.idle
+                else await asyncio.open_connection("127.0.0.1", self.port)
+            )
+            writer.write(f"{verb} /{path} HTTP/1.1\r\n{head}\r\n".encode() + body)
+            headers = await reader.readuntil(b"\r\n\r\n")
+            length = re.search(rb"content-length: (\d+)", headers)
+            content = await reader.readexactly(int(length[1]) if length else 0)
+        except (OSError, EOFError):
             return 0, b"", b""
-        return int(headers[9:12] or 0) if content or b" 304 " in headers else 0, headers, content
+        self.idle.append((reader, writer)) if life == self.life else writer.close()
+        return int(headers[9:12]), headers, content
 
     async def insist(self, path: str, team: str = "quick", body: bytes = b"") -> Any:
         while True:
@@ -131,9 +145,10 @@ class Trial:
             await self.ask("api/pulse")
             started = time.perf_counter()
             status, headers, _ = await self.ask("board", f"Accept-Encoding: gzip\r\n{tag}")
+            if status == 0 and self.is_up:  # The server may just have closed an idle connection.
+                status, headers, _ = await self.ask("board", f"Accept-Encoding: gzip\r\n{tag}")
             if was_up and life == self.life:
-                assert status in (200, 304), status
-                self.waits.append(time.perf_counter() - started)
+                self.waits.append(time.perf_counter() - started if status in (200, 304) else 60)
             if found := re.search(rb"etag: (\S+)", headers):
                 tag = f"If-None-Match: {found[1].decode()}\r\n"
             await asyncio.sleep(1)
