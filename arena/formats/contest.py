@@ -141,12 +141,11 @@ class Contest(Ladder):
 
     def _choose(self, free: list[str]) -> list[str]:
         """Opponents are quick ones where it can, so that a slow bot costs only its own time."""
-        self._turn = self._needy(free)
-        if self._turn:
-            self._turn = [self._pairing.longest_waiting(self._turn)]
-            quick = [name for name in free if name in self._turn or self._paces.is_quick(name)]
-            free = quick if len(quick) >= self._players else free
-        return super()._choose(free) if self._turn else []
+        if not (needy := self._needy(free)):
+            return []
+        self._turn = [self._pairing.longest_waiting(needy)]
+        others = [name for name in free if name not in self._turn]
+        return super()._choose(self._turn + self._paces.quickest(others, self._players - 1))
 
     def _urgent(self, free: list[str]) -> list[str]:
         return self._turn
@@ -160,7 +159,7 @@ class Contest(Ladder):
         self._is_spent = spent >= limits.log_mib_per_day
         if self._is_spent or self._is_over:
             return []
-        needy = [n for n in free if not has[n]]
+        needy = [n for n in free if not self._counted[n]]
         needy = needy or [n for n in free if has[n] < limits.provisional_matches]
         if not needy and spent < limits.log_mib_per_day / 2:
             needy = [n for n in free if n in self._in_doubt and has[n] < limits.most_matches]

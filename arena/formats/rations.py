@@ -100,17 +100,22 @@ class Paces:
                 self._micros[match.bots[fault.seat]] += _RESTART_US
 
     def is_free(self, name: str) -> bool:
-        """A quick version may have a second block while a slow opponent holds up its first."""
+        """Unless it is known to be slow, it may have a second block while its first is held up."""
         blocks = self._blocks.get(name, [])
         is_held_up = len(blocks) == 1 and self._clock() > blocks[0][0] + _HELD_UP_SECONDS
-        return not blocks or (is_held_up and self.is_quick(name))
+        return not blocks or (is_held_up and (self._is_quick(name) or not self._matches[name]))
 
-    def is_quick(self, name: str) -> bool:
-        """False until it is known."""
-        return self._seconds(name) < _SLOW_SECONDS
+    def quickest(self, names: Sequence[str], needed: int) -> list[str]:
+        """Those that are quick, if there are enough. One that is held up may have turned slow."""
+        quick = [name for name in names if self._is_quick(name)]
+        idle = [name for name in quick if not self._blocks.get(name)]
+        return next((some for some in (idle, quick) if len(some) >= needed), list(names))
 
     def most_matches(self, lineup: Sequence[str]) -> int:
         return int(_BLOCK_SECONDS / max(sum(map(self._seconds, lineup)), 1e-6))
+
+    def _is_quick(self, name: str) -> bool:
+        return self._seconds(name) < _SLOW_SECONDS
 
     def _seconds(self, name: str) -> float:
         matches = self._matches[name]
