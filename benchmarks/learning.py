@@ -121,7 +121,9 @@ def thinking() -> None:
     """`master`'s microseconds for a decision, in the arena and one at a time in this process"""
     for tables in ((), ("--tables", 1)):
         run = arena("host", "master", "greedy", "--single-round", "--matches", 1000, *tables, *SEED)
-        clock = arena("stats", run.json["run"], "--bot", "master", "--json").json["bots"][0]["thinking"]
+        clock = arena("stats", run.json["run"], "--bot", "master", "--json").json["bots"][0][
+            "thinking"
+        ]
         median, slow = clock["median"] * 1e6, clock["p99"] * 1e6
         print(f"  {tables or 'batched'}: median {median:.0f}, 99th percentile {slow:.0f}")
     spent: list[float] = []

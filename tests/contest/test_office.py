@@ -113,6 +113,20 @@ def test_the_new_play_first_and_play_stops_once_the_order_is_settled_or_at_its_b
         assert most // 2 <= len(blocks_until_rest(folder, lambda names, n: names[n])) <= most
 
 
+def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(arena):
+    Contest(arena, house='["a=random", "b=greedy"]', provisional_matches=1000, most_matches=1000)
+    with contextlib.ExitStack() as cleanup:
+        office = cleanup.enter_context(open_office(arena.folder / "contest", pytest.fail))
+        seat_the_house(office)
+        log = cleanup.enter_context(contextlib.closing(LogWriter(office.run, pytest.fail)))
+        now = [0.0]
+        schedule = Schedule(Means(log.index, print, cleanup, lambda: now[0]), Terms(Limits()))
+        given = []
+        for now[0] in (0, 1, 6, 7, 60):
+            given.append(schedule.next_block(100, False) is not None)
+    assert given == [True, False, True, False, False]
+
+
 def test_notes_past_their_ration_are_dropped_and_a_rivals_are_kept(arena):
     for name, text in (("loud", "x" * 500), ("quiet", "q")):
         arena.bot(f"{name}.py", f"view.note('{text}'); return view.legal_actions[0]")
