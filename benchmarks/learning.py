@@ -5,7 +5,9 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import peers
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 from speed import TURNS, ratios
 
 from arena import open_run, review
+from arena.analysis import post_mortem
 from sample_bots.master import Master
 from uno_sdk import Rules, View, learning, play
 
@@ -117,6 +120,47 @@ def presets() -> None:
         _report(f"{rules}, {seats} seats", "host", "master", *bots, "--rules", rules, *length)
 
 
+_VARIANT = """
+from sample_bots.master import Master
+class Variant(Master):
+    def pick(self, view, scores):
+        by_action = dict(zip(view.legal_actions, scores))
+{}
+        return max(by_action, key=by_action.get)
+"""
+VARIANTS = {
+    "never bluffing": """
+        if any(card.color == view.color for card in view.hand):
+            by_action = {a: score for a, score in by_action.items() if a.card != "W4"}""",
+    "never challenging": """
+        by_action.pop("challenge", None)""",
+    "always challenging": """
+        if "challenge" in by_action:
+            return "challenge" """,
+    "with search among its close choices": """
+        close = sorted(by_action, key=by_action.get, reverse=True)[:3]
+        close = [a for a in close if by_action[a] > max(scores) - 3]
+        if len(close) > 1 and view.phase == "turn":
+            by_action = dict.fromkeys(close, 0) | {close[0]: 5}
+            for guess in (view.sample_round() for _ in range(120)):
+                for action in close:
+                    (future := guess.copy()).apply(action)
+                    by_action[action] += future.play_out(policy="heuristic") == view.seat""",
+}
+
+
+def further() -> None:
+    """`master`'s bluffs and challenges, and variants of it against itself"""
+    single = ("--single-round", "--matches", 10_000)
+    run = arena("host", "master", "expert", *single, *SEED).json["run"]
+    own = arena("stats", run, "--bot", "master", "--json").json["bots"][0]
+    counts = ("wild_fours", "bluffs", "bluffs_caught", "challenges", "challenges_won")
+    print("  against expert:", {key: own[key] for key in counts})
+    for label, change in VARIANTS.items():
+        Path("variant.py").write_text(_VARIANT.format(change))
+        _report(label, "host", "variant.py", "master", *single)
+
+
 def thinking() -> None:
     """`master`'s microseconds for a decision, in the arena and one at a time in this process"""
     for tables in ((), ("--tables", 1)):
@@ -155,24 +199,27 @@ def _won_by_masters(view: View, answer: str, samples: int) -> NDArray[np.bool_]:
 
 
 def reference() -> None:
-    """`review`'s worst decisions, judged again with `master` playing on, and its own choice too"""
-    for bot in ("greedy", "master"):
-        run = arena("host", bot, "expert", "--single-round", "--matches", 120, *SEED).json["run"]
+    """The worst decision of each match by play-outs alone, judged again with `master` playing on"""
+    for bot in ("greedy", "search", "master"):
+        run = arena("host", bot, "expert", "--single-round", "--matches", 200, *SEED).json["run"]
         views = {(d.match, d.number): d.view for d in open_run(run).decisions(bot=bot)}
-        worst = [v for n in range(1, 121) for v in review(run, n, bot=bot).bots[0].worst[:1]][:40]
-        gains = []
+        with mock.patch.object(post_mortem, "Master"):  # Without its veto.
+            worst = [v for n in range(1, 201) for v in review(run, n, bot=bot).bots[0].worst[:1]]
+        gains: dict[str, list[list[float]]] = {"kept": [], "vetoed": []}
         for verdict in worst:
             view = views[verdict.match, verdict.decision]
             answers = (verdict.chose, verdict.better, str(Master().choose(view)))
-            won = {answer: _won_by_masters(view, answer, 200).mean() for answer in set(answers)}
-            gains.append([100 * (won[answer] - won[verdict.chose]) for answer in answers[1:]])
-        (advised, own), errors = np.mean(gains, 0), 1.96 * np.std(gains, 0) / len(gains) ** 0.5
-        print(
-            f"  {len(worst)} of {bot}'s: review says {100 * np.mean([v.cost for v in worst]):+.1f} "
-            f"points. Its action gains {advised:+.1f} ± {errors[0]:.1f}, "
-            f"and master's {own:+.1f} ± {errors[1]:.1f}"
-        )
+            won = {answer: _won_by_masters(view, answer, 100).mean() for answer in set(answers)}
+            gains["vetoed" if answers[2] == verdict.chose else "kept"].append(
+                [100 * (won[answer] - won[verdict.chose]) for answer in answers[1:]]
+            )
+        for fate, some in (each for each in gains.items() if each[1]):
+            (advised, own), errors = np.mean(some, 0), 1.96 * np.std(some, 0) / len(some) ** 0.5
+            print(
+                f"  {bot}, {len(some)} {fate}: review's action gains {advised:+.1f} ± "
+                f"{errors[0]:.1f} points, and master's {own:+.1f} ± {errors[1]:.1f}"
+            )
 
 
 if __name__ == "__main__":
-    run_parts(environments, thinking, strength, presets, reference)
+    run_parts(environments, thinking, strength, presets, further, reference)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from arena.analysis.choices import Answer, Moment, Verdict
 from arena.analysis.replaying import Replay
 from arena.store.records import Record
+from sample_bots.master import Master
 from uno_engine.appraisal import Worth, advantage, chance, sampling_seed
 
 _POINTS = 48
@@ -61,6 +62,9 @@ def post_mortem(
         # Samples deal a bluff as often as any hand, so they cannot judge a challenge.
         if is_own and step.is_own_choice and "challenge" not in match.legal_actions:
             moment = Moment.at(replay, step)
+            # The heuristic's play-outs misjudge a stronger bot's choices, so `master` has a veto.
+            if moment.chosen == (Master().choose(moment.view), True):
+                continue
             others = [(a, True) for a in match.legal_actions if (a, True) != moment.chosen]
             suspects.append((moment.best_of(others, _ROUGH_SAMPLES), moment))
     suspects.sort(key=lambda suspect: -suspect[0][0])

@@ -62,6 +62,12 @@ def test_a_bot_that_plays_as_the_reference_does_has_no_habit_at_any_table(arena,
     assert "it always chose as the reference does" in printed and "1% of whole matches" in printed
 
 
+def test_no_decision_that_master_would_make_is_listed_among_the_worst(arena):
+    arena("host", "master", "random", "--rule", "target=300", "--matches", 1, *GAME[1:])
+    worst = {seat["name"]: seat["worst"] for seat in arena.json("review", "run", 1)["bots"]}
+    assert worst["master"] == [] != worst["random"]
+
+
 def test_one_match_has_its_chances_its_luck_and_its_worst_decisions(arena):
     arena.write("my.py", FLAWS["red"][0])
     arena("host", "my.py", "greedy", "--rule", "target=200", "--matches", 1, *GAME[1:])
