@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import itertools
 import shutil
 import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,36 +34,59 @@ from arena.text.files import storable
 from arena.text.reasons import with_package
 
 _UNPACKED_TIMES = 4
+_AT_ONCE, _SLOW_SECONDS = 3, 5.0
+MOST_CHECKS = 2 * _AT_ONCE
+"""A slow check is not counted among those at once, since its bot may only be asleep."""
 
 
 class Checks:
     """Several threads may each call `work`."""
 
-    def __init__(self, office: Office, limits: Limits, watcher: Watcher) -> None:
-        self._office, self._watcher = office, watcher
+    def __init__(
+        self,
+        office: Office,
+        limits: Limits,
+        watcher: Watcher,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._office, self._watcher, self._clock = office, watcher, clock
         self._limits = replace(limits, processes=4, idle_time=1.0, thinkers=None, tables=None)
         self._lock = threading.Lock()
-        self._busy: set[str] = set()
-        self._turns: dict[str, int] = {}
-        self._count = itertools.count(1)
+        self._busy: dict[str, float] = {}
+        """When each team's check began."""
+        self._queue: list[str] = []
         self._spare: set[int] = set()
         """The threads that have a worker, and nothing to check."""
 
     def take(self, only_if_all_busy: bool = False) -> Version | None:
-        """The oldest upload of the team that has waited longest for a turn."""
+        """The oldest upload of the first team in the queue, if there is room for its check."""
         with self._lock:
-            if only_if_all_busy and self._spare:
+            now = self._clock()
+            fresh = sum(now - began < _SLOW_SECONDS for began in self._busy.values())
+            if fresh >= _AT_ONCE or (only_if_all_busy and self._spare):
                 return None
-            waiting = [v for v in self._office.desk.waiting_versions() if v.team not in self._busy]
-            version = min(waiting, key=lambda v: self._turns.get(v.team, 0), default=None)
-            if version:
-                self._busy.add(version.team)
-                self._turns[version.team] = next(self._count)
-            return version
+            waiting = self._line_up()
+            if not self._queue:
+                return None
+            team = self._queue.pop(0)
+            self._busy[team] = now
+            return waiting[team]
 
     def release(self, version: Version) -> None:
         with self._lock:
-            self._busy.discard(version.team)
+            try:
+                self._line_up()  # Those who came during its check go before its next upload.
+            finally:
+                self._busy.pop(version.team, None)
+
+    def _line_up(self) -> dict[str, Version]:
+        """Teams join the queue at its back. Returns each one's oldest upload."""
+        waiting: dict[str, Version] = {}
+        for version in self._office.desk.waiting_versions():
+            if version.team not in self._busy:
+                waiting.setdefault(version.team, version)
+        self._queue = [team for team in dict.fromkeys([*self._queue, *waiting]) if team in waiting]
+        return waiting
 
     async def work(self, lingers: bool) -> None:
         """Until no upload is waiting. If the arena fails, the one in hand waits again."""

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from arena.contest import upkeep
 from arena.contest.challenges import play_challenges
-from arena.contest.checks import Checks
+from arena.contest.checks import MOST_CHECKS, Checks
 from arena.contest.office import Office
 from arena.errors import ArenaError, InputError
 from arena.formats.base import Terms
@@ -31,7 +31,6 @@ from arena.runs.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.run import Run
 
-CHECKS_AT_ONCE = 3
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
 _THINKERS_PER_CORE = 8
@@ -96,7 +95,7 @@ class Stewards:
         self.keep_doing(self._play_ladder)
         self.keep_doing(self._do_chores, pause=1.0)
         self.keep_doing(lambda: asyncio.run(play_challenges(office, limits, watcher)))
-        for _ in range(CHECKS_AT_ONCE):
+        for _ in range(MOST_CHECKS):
             self.keep_doing(lambda: asyncio.run(checks.work(lingers=True)))
 
     def keep_doing(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:

@@ -73,6 +73,32 @@ def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
     assert order == ["ann", "bob", "cy", "ann", "bob", "ann"]
 
 
+def test_an_upload_is_not_overtaken_by_teams_that_come_later(arena):
+    others = [f"team{n}" for n in range(8)]
+    Contest(arena, "ann", *others)
+    with open_office(arena.folder / "contest", pytest.fail) as office:
+        checks, order = Checks(office, Limits(), Watcher()), []
+        for arriving in (["ann"], [others[0], "ann"], *([team] for team in others[1:])):
+            for team in arriving:
+                office.submit(team, "bot.py", GOOD.encode())
+            order.append((version := checks.take()).team)
+            office.desk.judge(version, "rejected", "")
+            checks.release(version)
+    assert order[:4] == ["ann", "team0", "ann", "team1"]
+
+
+def test_checks_that_hang_are_not_waited_for(arena):
+    Contest(arena, *(teams := [f"team{n}" for n in range(8)]))
+    with open_office(arena.folder / "contest", pytest.fail) as office:
+        for team in teams:
+            office.submit(team, "bot.py", GOOD.encode())
+        now = 0.0
+        checks = Checks(office, Limits(), Watcher(), lambda: now)
+        assert [version.team for version in iter(checks.take, None)] == teams[:3]
+        now = 6.0
+        assert [version.team for version in iter(checks.take, None)] == teams[3:6]
+
+
 def blocks_until_rest(folder, wins):
     """The line-ups that a contest asks for, where `wins` says who takes each match."""
     with contextlib.ExitStack() as cleanup:
