@@ -94,7 +94,7 @@ def train(decisions: float, seed: int, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the folder for the new bot")
-    parser.add_argument("--millions", type=float, default=5, help="of decisions (default: 5)")
+    parser.add_argument("--millions", type=float, default=2, help="of decisions (default: 2)")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if (arguments.out / "bot.py").exists():
