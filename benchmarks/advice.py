@@ -39,7 +39,7 @@ def review() -> None:
 
 
 def tune() -> None:
-    """Six of expert's weights, set badly, and tuned against greedy in up to 20,000 rounds"""
+    """Six of expert's weights, set badly, and tuned against greedy at the default length"""
     game = ("--single-round", "--json")
 
     def win_rate(params: dict[str, int]) -> str:
@@ -52,7 +52,6 @@ def tune() -> None:
     print(f"  as shipped: {win_rate({})}; badly set: {win_rate(BAD_START)}")
     flags = [f"--range={key}=-10.0:10.0" for key in BAD_START]
     flags += [f"--param=expert.{key}={value}" for key, value in BAD_START.items()]
-    flags += ["--matches=16000"]
     for seed in range(3):
         run = arena("tune", "expert", *flags, "--against", "greedy", *game, "--seed", seed)
         found = run.json
