@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import json
+import threading
 from typing import Annotated, Any
 
 import msgspec
@@ -133,10 +134,14 @@ def _moment(given: Any) -> datetime.datetime | None:
 
 
 class LiveSettings:
-    """The file as it is now, or while that has a mistake, as it last made sense."""
+    """The file as it is now, or while that has a mistake, as it last made sense.
+
+    Any thread may ask.
+    """
 
     def __init__(self, run: Run, complain: Complain) -> None:
         self._run, self._complain = run, complain
+        self._lock = threading.Lock()
         self._stamp = self._stamp_now()
         self._settings = read_settings(run)
 
@@ -149,13 +154,23 @@ class LiveSettings:
             return Settings()
 
     def __call__(self) -> Settings:
-        if self._stamp != (stamp := self._stamp_now()):
-            self._stamp = stamp
-            try:
-                self._settings = read_settings(self._run)
-            except InputError as error:
-                self._complain(f"{error} The earlier settings stay.")
-        return self._settings
+        with self._lock:
+            # An editor empties the file, or moves it away, before it writes.
+            while (stamp := self._stamp_now()) not in (self._stamp, None):
+                self._read(stamp)
+            return self._settings
+
+    def _read(self, stamp: tuple[int, int] | None) -> None:
+        """What changed while it was being read does not count."""
+        settings, problem = self._settings, None
+        try:
+            settings = read_settings(self._run)
+        except InputError as error:
+            problem = error
+        if stamp == self._stamp_now():
+            self._stamp, self._settings = stamp, settings
+            if problem:
+                self._complain(f"{problem} The earlier settings stay.")
 
     def _stamp_now(self) -> tuple[int, int] | None:
         try:

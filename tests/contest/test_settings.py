@@ -1,0 +1,37 @@
+"""contest.toml, as it is edited under a running server."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from contesting import configure
+
+from arena.contest.office import create_contest
+from arena.store.contest_toml import LiveSettings
+
+
+@pytest.fixture
+def run(arena, sandbox):
+    return create_contest(arena.folder / "contest", {}, None)
+
+
+def test_every_thread_sees_a_saved_change_at_once(arena, run):
+    live = LiveSettings(run, pytest.fail)
+    with ThreadPoolExecutor(4) as pool:
+        for title in ("x" * length for length in range(1, 40)):
+            configure(arena, title=f'"{title}"')
+            assert set(pool.map(lambda _: live().title, range(4))) == {title}
+
+
+def test_a_closed_contest_stays_closed_while_its_file_is_saved_or_wrong(arena, run):
+    configure(arena, closes="2020-01-01")
+    live, path = LiveSettings(run, (said := []).append), run.folder / "contest.toml"
+    text = path.read_text()
+    path.write_text("")
+    assert live().is_past_closing
+    path.unlink()
+    assert live().is_past_closing and not said
+    path.write_text(text + "titel = 1")
+    assert live().is_past_closing and live().is_past_closing
+    assert len(said) == 1 and "titel" in said[0]
+    path.write_text(text.replace("2020", "2999"))
+    assert not live().is_past_closing
