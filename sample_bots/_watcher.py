@@ -5,6 +5,8 @@ from functools import partial
 
 from uno_sdk import Acted, Color, Drew, Event, HandsMoved, Judged, Phase, RoundStarted, TurnedUp
 
+_COLORS: list[Color | None] = list(Color)
+
 
 class Watcher:
     """What the other seats have given away: the colours that they lack, and their habits."""
@@ -24,9 +26,11 @@ class Watcher:
             case Acted():
                 self.see_action(event)
             case Drew(seat=seat, count=count, reason=reason):
-                self.maybe[seat].update(dict.fromkeys(Color, count))
+                maybe = self.maybe[seat]
+                for color in _COLORS:
+                    maybe[color] += count
                 if reason == "turn":
-                    self.maybe[seat][self.color] = 0
+                    maybe[self.color] = 0
             case TurnedUp(card=card):
                 self.color = card.color
             case Judged(seat=seat, guilty=guilty):
@@ -46,7 +50,9 @@ class Watcher:
         if action.card:
             held = 1 - 0.75 ** maybe[self.color] if action.card.rank == "W4" else -1.0
             self.last_four = (event.seat, held)
-            maybe -= Counter(Color if event.phase is Phase.DRAWN else [action.card.color])
+            for color in _COLORS if event.phase is Phase.DRAWN else [action.card.color]:
+                if maybe.get(color):
+                    maybe[color] -= 1
         self.color = action.color or (action.card.color if action.card else self.color)
 
     def could_be(self, seat: int, color: Color | None, hand_size: int) -> int:

@@ -80,6 +80,8 @@ class Judge:
         self.colors_seen = Counter([card.color for card in seen])
         self.ranks_seen = Counter([card.rank for card in seen])
         self.seen = seen
+        self.colors_held = [card.color for card in view.hand]
+        self.ranks_held = [card.rank for card in view.hand]
         self.unseen = len(DECK) - WILDS_IN_DECK - len(seen) + self.colors_seen[None]
 
     def merit(self, action: Action) -> float:
@@ -88,7 +90,7 @@ class Judge:
         if action.kind == "challenge":
             return self.watcher.chance_of_guilt() - self.w["challenge_above"]
         if action.color:
-            return sum(card.color == action.color for card in self.view.hand)
+            return self.colors_held.count(action.color)
         return 1.0 if action.kind == "catch" else 0.0
 
     def play(self, action: Action, card: Card) -> float:
@@ -96,7 +98,7 @@ class Judge:
         rest = list(view.hand)
         rest.remove(card)
         color = action.color or card.color
-        followers = sum(other.color == color for other in rest)
+        followers = self.colors_held.count(color) - (card.color == color)
         merit = sqrt(followers) + (w["points"] * card.value / 50 if view.rules.target else 0)
 
         if rest and is_bluff(view, card):
@@ -114,9 +116,11 @@ class Judge:
 
     def colored(self, card: Card, rest: list[Card], followers: int) -> float:
         w = self.w
-        bridge = any(other.rank == card.rank and other.color != card.color for other in rest)
-        merit = w["colored"] + w["bridge"] * bridge + w["twin"] * (card in rest)
-        merit += w["common_rank"] * self.unseen_of_rank(card)
+        twin = card in rest
+        bridge = self.ranks_held.count(card.rank) > 1 + twin
+        merit = w["colored"] + w["bridge"] * bridge + w["twin"] * twin
+        if w["common_rank"]:
+            merit += w["common_rank"] * self.unseen_of_rank(card)
         if w["cover"]:
             merit += (self.cover(rest) - 0.6) * (w["cover"] + w["cover_when_short"] / len(rest))
         if card.is_number:
@@ -127,10 +131,10 @@ class Judge:
 
     def wild(self, card: Card) -> float:
         view, w = self.view, self.w
-        wilds = sum(other.is_wild for other in view.hand)
+        wilds = self.colors_held.count(None)
         others = len(view.hand) - wilds
         kind = "wild" if card.rank == "W" else "wild_four"
-        shortest = min(size for seat, size in enumerate(self.sizes) if seat != view.seat)
+        shortest = min(self.sizes[: view.seat] + self.sizes[view.seat + 1 :])
         return (
             w[kind]
             + w[f"{kind}_in_danger"] * self.danger(view.next_seat)

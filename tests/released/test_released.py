@@ -1,6 +1,7 @@
 """What each release stored and promised. Add to these files, and never change them."""
 
 import hashlib
+import itertools
 import shutil
 import sys
 from pathlib import Path
@@ -13,9 +14,13 @@ from driver import games
 from arena.store.index import read_index
 from arena.store.listing import MatchFilter, listed
 from arena.store.run import open_run
-from uno_engine import Round, Rules
+from sample_bots.expert import Expert
+from sample_bots.greedy import Greedy
+from sample_bots.random import RandomBot
+from sample_bots.search import Search
+from uno_engine import Acted, Round, Rules
 from uno_engine.options import PRESETS
-from uno_sdk import learning
+from uno_sdk import learning, play
 
 HERE = Path(__file__).parent
 
@@ -65,6 +70,24 @@ def test_compiled_or_not_a_seed_deals_and_plays_out_the_same_rounds():
             sample = r.view(r.seat).sample_round(seed)
             digest.update(repr((r.play_out(seed), r.hands, sample.hands)).encode())
     assert digest.hexdigest()[:16] == "df7086fada038f1c"
+
+
+@pytest.mark.parametrize(
+    ("bot", "matches", "expected"),
+    [
+        (RandomBot, 8, "48b6edef257e8eb6"),
+        (Greedy, 8, "97a2ebd4c4e6ce20"),
+        (Expert, 40, "5464c012218198ca"),
+        (Search, 1, "2ae40c576b32c134"),
+    ],
+)
+def test_the_sample_bots_play_as_they_did(bot, matches, expected):
+    digest = hashlib.sha256()
+    for preset, players in itertools.product(PRESETS, (2, 4)):
+        rules = Rules.preset(preset, target=1)
+        for match in play([bot] * players, matches, rules=rules, seed="pinned").matches:
+            digest.update(repr([e.action for e in match.rounds[0] if type(e) is Acted]).encode())
+    assert digest.hexdigest()[:16] == expected
 
 
 def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
