@@ -13,21 +13,16 @@ import textwrap
 import time
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 import pytest
 import zstandard
-
-from arena.cli.main import main
+from warm import Forked
 
 ROOT = Path(__file__).parent.parent
 BOTS = ROOT / "tests" / "bots"
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
-PLAY_NOTHING = {"verify", "review", "stats", "replay", "export", "rules", "new", "ladder", "report"}
-PLAY_NOTHING |= {"contest", "submit", "fetch"}
-LADDER_PLAYS = {("ladder", "run"), ("ladder", "add"), ("contest", "serve"), ("contest", "final")}
 GREEDY = "from sample_bots.greedy import Greedy\n"
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 
@@ -80,26 +75,19 @@ def faults_in(folder):
     ]
 
 
-class Printed(NamedTuple):
-    stdout: str
-    stderr: str
-    json = property(lambda self: json.loads(self.stdout))
+def _execute(command, folder, environment, paths):
+    with paths[0].open("wb") as out, paths[1].open("wb") as err:
+        return subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+        )
 
 
 class Running:
     """A command in the background, whose output can be watched."""
 
-    def __init__(self, command, folder, environment):
+    def __init__(self, command, folder, environment, launch):
         self._paths = [folder / f".{secrets.token_hex(4)}.{name}" for name in ("out", "err")]
-        with self._paths[0].open("wb") as out, self._paths[1].open("wb") as err:
-            self.process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=err,
-            )
+        self.process = launch([*map(str, command)], folder, environment, self._paths)
 
     stdout = property(lambda self: self._paths[0].read_text())
     stderr = property(lambda self: self._paths[1].read_text())
@@ -136,8 +124,8 @@ class Arena:
             running.process.kill()
             running.process.wait()
 
-    def spawn(self, *command, **environment):
-        running = Running([*map(str, command)], self.folder, self.environment | environment)
+    def spawn(self, *command, launch=_execute, **environment):
+        running = Running(command, self.folder, self.environment | environment, launch)
         self._started.append(running)
         return running
 
@@ -145,27 +133,9 @@ class Arena:
         return self.spawn(*ARENA, *arguments, **environment)
 
     def __call__(self, *arguments, status=0, **environment):
-        if arguments[0] in PLAY_NOTHING and arguments[:2] not in LADDER_PLAYS:
-            return self._in_this_process(arguments, status)
-        return self.start(*arguments, **environment).finish(status)
-
-    def _in_this_process(self, arguments, status):
-        """Starting Python takes longer than these commands do."""
-        streams = [io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2)]
-        with (
-            contextlib.chdir(self.folder),
-            contextlib.redirect_stdout(streams[0]),
-            contextlib.redirect_stderr(streams[1]),
-            pytest.MonkeyPatch.context() as patch,
-            pytest.raises(SystemExit) as ended,
-        ):
-            patch.setattr(sys, "argv", ["arena", *map(str, arguments)])
-            main()
-        for stream in streams:
-            stream.seek(0)
-        printed = Printed(*(stream.read() for stream in streams))
-        assert (ended.value.code or 0) == status, printed
-        return printed
+        if environment:  # It may be read as Python starts.
+            return self.start(*arguments, **environment).finish(status)
+        return self.spawn(*arguments, launch=Forked).finish(status)
 
     def json(self, *arguments, status=0):
         return self(*arguments, "--json", status=status).json
