@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
 import subprocess
 from pathlib import Path
@@ -23,7 +24,8 @@ def checked_out(revision: str, path: str) -> Path:
         raise InputError(f"{root} has no revision {revision!r}.") from None
     cache = cache_folder("git")
     (copy := cache / tree).mkdir(parents=True, exist_ok=True)
-    with scratch_folder(cache) as scratch:
+    with (cache / f"{tree}.lock").open("wb") as lock, scratch_folder(cache) as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         elsewhere = {
             "GIT_DIR": _git(root, "rev-parse", "--absolute-git-dir"),
             "GIT_WORK_TREE": str(copy.resolve()),

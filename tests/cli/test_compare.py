@@ -1,7 +1,10 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from driver import needs, read_log
+
+from arena.bots.revisions import checked_out
 
 HOPELESS = "return view.legal_actions[-1]"
 
@@ -105,3 +108,13 @@ def test_a_revision_has_its_own_modules_and_data_and_the_working_tree_is_left_al
         ("--help:a", "no revision"),
     ):
         assert message in arena.refuses("host", "random", f"git:{bad}")
+
+
+def test_runs_that_start_together_can_share_a_revision(arena):
+    for number in range(300):
+        arena.write(f"data/{number}.txt", f"{arena.folder} {number}")
+    for words in ("init", "add data", "-c user.name=A -c user.email=a@b commit -m first"):
+        arena.spawn("git", *words.split()).finish()
+    with ThreadPoolExecutor(6) as pool:
+        places = pool.map(checked_out, ["HEAD"] * 6, [str(arena.folder / "data")] * 6)
+        assert [len(list(place.iterdir())) for place in places] == [300] * 6
