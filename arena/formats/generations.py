@@ -13,6 +13,22 @@ from arena.store.manifest import Manifest, Range
 from arena.store.tally import Outcome, share_of
 
 Values = dict[str, bool | int | float]
+_POPULATION, FEWEST_CANDIDATES, _GENERATIONS = 40, 6, 10
+"""With scores this noisy, a few large generations get further than many small ones."""
+_GROWTH = 0.75
+"""The first generation plays this much less than the average, and the last this much more."""
+
+
+def share_out(sets: int) -> tuple[int, list[int]]:
+    """The population, and by generation each candidate's sets, for about this many in all.
+
+    Early candidates differ widely, so a few sets sort them, and the worst play very long rounds.
+    """
+    population = min(_POPULATION, max(FEWEST_CANDIDATES, sets // (2 * _GENERATIONS)))
+    usual = max(1, sets // (population * _GENERATIONS))
+    last = sets // (population * usual) - 1
+    reach = int(_GROWTH * usual) / max(last, 1)
+    return population, [usual + round(reach * (2 * n - last)) for n in range(last + 1)]
 
 
 class Generations:
@@ -31,7 +47,7 @@ class Generations:
         seed = int.from_bytes(hashlib.sha256(f"tune {manifest.game.seed}".encode()).digest()[:4])
         start = [_to_unit(each, each.start) for each in self.plan.ranges]
         self._search = BoxSearch(start, self.plan.population, seed)
-        self._size = self.plan.population * self.plan.sets_each
+        self._deals_before = 0
         self._shares: dict[int, float] = {}
 
     @classmethod
@@ -48,13 +64,13 @@ class Generations:
     def unplayed(self) -> dict[int, list[int]]:
         """By candidate, the sets that this generation still needs."""
         sets = defaultdict(list)
-        for number in () if self.finished else self._numbers():
+        for place, number in enumerate(self._numbers()):
             if number not in self._shares:
-                sets[(number - 1) % self._size // self.plan.sets_each].append(number)
+                sets[place // self._each].append(number)
         return sets
 
     def deal_of(self, number: int) -> int:
-        return self.generation * self.plan.sets_each + (number - 1) % self.plan.sets_each + 1
+        return self._deals_before + (number - self._numbers().start) % self._each + 1
 
     def candidate(self, place: int) -> Values:
         return self._values(self._search.candidates[place])
@@ -64,16 +80,25 @@ class Generations:
 
     def add(self, number: int, outcome: Outcome) -> None:
         self._shares[number] = share_of(outcome, self._name)
-        while len(self._shares) >= self._size and all(n in self._shares for n in self._numbers()):
-            shares, each = [self._shares.pop(n) for n in self._numbers()], self.plan.sets_each
+        while self._is_played(self._numbers()):
+            shares, each = [self._shares.pop(n) for n in self._numbers()], self._each
             self._search.tell(
-                [math.fsum(shares[at : at + each]) for at in range(0, self._size, each)]
+                [math.fsum(shares[at : at + each]) for at in range(0, len(shares), each)]
             )
-            self.win_rate = sum(shares) / self._size
+            self.win_rate = sum(shares) / len(shares)
+            self._deals_before += each
             self.generation += 1
 
+    @property
+    def _each(self) -> int:
+        return 0 if self.finished else self.plan.sets_each[self.generation]
+
     def _numbers(self) -> range:
-        return range(self.generation * self._size + 1, (self.generation + 1) * self._size + 1)
+        first = self.plan.population * self._deals_before + 1
+        return range(first, first + self.plan.population * self._each)
+
+    def _is_played(self, numbers: range) -> bool:
+        return 0 < len(numbers) <= len(self._shares) and all(n in self._shares for n in numbers)
 
     def _values(self, point: list[float]) -> Values:
         return {r.name: _from_unit(r, x) for r, x in zip(self.plan.ranges, point, strict=True)}

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.formats.base import Terms
+from arena.formats.generations import FEWEST_CANDIDATES, share_out
 from arena.formats.tune import Tune
 from arena.launch.machine import FEWEST_PROCESSES
 from arena.results.tuning import Tuning
@@ -24,8 +25,6 @@ from arena.store.manifest import Range, Search
 from arena.store.run import check_vacant, new_run
 
 DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
-_POPULATION, _FEWEST_CANDIDATES, _GENERATIONS = 40, 6, 10
-"""With scores this noisy, a few large generations get further than many small ones."""
 _MAX_RANGES = 100
 _LARGEST = 10**15
 Value = bool | int | float
@@ -43,8 +42,8 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
         raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")
     usual = DEFAULT_MATCHES if game.rules["target"] else DEFAULT_ROUNDS
     sets = (settings.read_length({"matches": options.get("matches")})[0] or usual) // game.players
-    if sets < _FEWEST_CANDIDATES:
-        raise InputError(f"a search needs --matches {_FEWEST_CANDIDATES * game.players} at least.")
+    if sets < FEWEST_CANDIDATES:
+        raise InputError(f"a search needs --matches {FEWEST_CANDIDATES * game.players} at least.")
     limits = confine(settings.read_limits(options), options)
     if not options.get("processes"):  # A bot with a process for each candidate never reuses one.
         limits = replace(limits, processes=max(FEWEST_PROCESSES, 2 * game.players**2 * len(field)))
@@ -60,17 +59,15 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
             f"{tuned.name} names no default for {', '.join(whole)}, so only whole numbers are "
             "tried. For fractions, write the range with a point, as in 0.0:1.0."
         )
-    population = min(_POPULATION, max(_FEWEST_CANDIDATES, sets // (2 * _GENERATIONS)))
-    sets_each = max(1, sets // (population * _GENERATIONS))
-    generations = sets // (population * sets_each)
+    population, sets_each = share_out(sets)
     manifest = settings.new_manifest(
         Tune.kind,
         game,
         bots=[tuned, *(others or [replace(tuned, name=f"{tuned.name} (before)")])],
         limits=limits,
-        matches=generations * population * sets_each * game.players,
+        matches=population * sum(sets_each) * game.players,
         shares_deals=True,
-        search=Search(ranges, generations, population, sets_each, bool(others)),
+        search=Search(ranges, population, sets_each, bool(others)),
     )
     with new_run(out, manifest) as run:
         result, _ = await play(run, Tune, Terms(limits), options)

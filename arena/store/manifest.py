@@ -76,12 +76,15 @@ class Search(msgspec.Struct, frozen=True):
     """What `arena tune` searches."""
 
     ranges: list[Range]
-    generations: int
     population: int
-    sets_each: int
-    """For each candidate."""
+    sets_each: list[int]
+    """By generation, for each candidate."""
     has_field: bool
     """The other bots were given by --against. Otherwise there is one: the bot as it began."""
+
+    @property
+    def generations(self) -> int:
+        return len(self.sets_each)
 
 
 class Manifest(msgspec.Struct, frozen=True):

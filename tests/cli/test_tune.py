@@ -5,6 +5,8 @@ import tomllib
 import pytest
 from driver import games, read_log
 
+from arena.formats.generations import share_out
+
 GAME = ("--single-round", "--seed", 1)
 RANGES = ("--range", "skips=0:20", "--range", "whim=0:1", "--range", "calls=false:true")
 BADLY_SET = """
@@ -81,6 +83,14 @@ def test_a_killed_tuning_against_a_field_ends_as_an_unbroken_one_on_other_worker
     assert (resumed["params"], resumed["verdict"]) == (unbroken["params"], "better")
     assert games(arena.folder / "broken") == games(arena.folder / "whole")
     assert [row["name"] for row in resumed["proof"]["against"]] == ["greedy", "random"]
+
+
+def test_later_generations_play_more_and_all_keep_to_the_budget():
+    assert share_out(5000) == (40, [3, 5, 7, 9, 11, 13, 15, 17, 19, 21])
+    for sets in range(6, 6000):
+        population, each = share_out(sets)
+        assert sets // 2 < population * sum(each) <= sets
+        assert each == sorted(each) and each[0] >= 1
 
 
 def test_a_bot_with_nothing_to_gain_is_told_so(arena):
