@@ -11,7 +11,7 @@ in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], i
 
 
 def serve(arena, *arguments, command="web", port=0):
-    running = arena.start(command, *arguments, "--listen", f"127.0.0.1:{port}")
+    running = arena.start_afresh(command, *arguments, "--listen", f"127.0.0.1:{port}")
     running.url = running.expect(r"http://\S+")[0]
     return running
 

@@ -15,6 +15,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+QUICK = ("released", "sdk", "stats", "engine", "referee", "scheduling")
+
+
+def pytest_collection_modifyitems(items):
+    """The quick folders come last, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name in QUICK)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -130,12 +130,15 @@ class Arena:
         return running
 
     def start(self, *arguments, **environment):
+        if environment:  # It may be read as Python starts.
+            return self.start_afresh(*arguments, **environment)
+        return self.spawn(*arguments, launch=Forked)
+
+    def start_afresh(self, *arguments, **environment):
         return self.spawn(*ARENA, *arguments, **environment)
 
     def __call__(self, *arguments, status=0, **environment):
-        if environment:  # It may be read as Python starts.
-            return self.start(*arguments, **environment).finish(status)
-        return self.spawn(*arguments, launch=Forked).finish(status)
+        return self.start(*arguments, **environment).finish(status)
 
     def json(self, *arguments, status=0):
         return self(*arguments, "--json", status=status).json
@@ -183,9 +186,10 @@ class Arena:
 
     def survivors(self):
         """Live processes that descend from this driver's commands, orphans included."""
-        found = []
+        alive = (each.process for each in self._started if each.process.poll() is None)
+        pids, found = {process.pid for process in alive}, []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if process.environ().get("ARENA_TEST_MARK") == self._mark:
+                if process.pid in pids or process.environ().get("ARENA_TEST_MARK") == self._mark:
                     found.append(process)
         return found

@@ -43,7 +43,7 @@ def test_a_pages_commands_and_code_run(arena, page):
                 words.remove("--sandbox")
             if language == "sh" and words[0] != "web":
                 cut = [f"--matches={n}" for start, n in MATCHES.items() if line.startswith(start)]
-                printed = arena(*words, *cut).stdout
+                printed = arena.start_afresh(*words, *cut).finish().stdout
                 if target:
                     arena.write(target, printed)
 

@@ -1,30 +1,27 @@
 """`arena` in a process of its own, forked from one that has already imported it.
 
-Importing takes longer than most tests' commands do. `Arena.start` and the docs' tests start a new
-Python, and so see what this would hide.
+Importing takes longer than most tests' commands do. `Arena.start_afresh` starts a new Python.
 """
 
 import functools
 import multiprocessing.forkserver
 import os
-import pkgutil
 import sys
+from pathlib import Path
 
-import arena
 from arena.cli.main import main
 from arena.launch.environment import FOR_GRPC, thread_limits
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_LEFT_OUT = ("arena.__main__", "arena.dispatch.cluster", "arena.dispatch.dask_side")
 
 
 @functools.cache
 def _start_server():
-    names = [module.name for module in pkgutil.walk_packages(arena.__path__, "arena.")]
-    _CONTEXT.set_forkserver_preload([name for name in names if name not in _LEFT_OUT])
     before = dict(os.environ)
-    # What `main` sets before its imports. And the checkout must not hide the installed package.
-    os.environ.update(thread_limits(before), **FOR_GRPC, GRPC_VERBOSITY="NONE", PYTHONSAFEPATH="1")
+    os.environ.update(thread_limits(before), **FOR_GRPC, GRPC_VERBOSITY="NONE")  # As `main` does.
+    path = filter(None, [before.get("PYTHONPATH"), str(Path(__file__).parent)])
+    os.environ.update(PYTHONPATH=os.pathsep.join(path), PYTHONSAFEPATH="1")
+    _CONTEXT.set_forkserver_preload(["warm_up", __name__])
     multiprocessing.forkserver.ensure_running()
     _set_environment(before)
 
@@ -45,18 +42,27 @@ def _run(arguments, folder, environment, paths):
 
 
 class Forked:
-    """As much of `Popen` as is needed to wait for its end."""
+    """As much of `Popen` as the tests use."""
 
     def __init__(self, arguments, folder, environment, paths):
         _start_server()
+        for path in paths:
+            path.touch()
         self._process = _CONTEXT.Process(target=_run, args=(arguments, folder, environment, paths))
         self._process.start()
+        self.pid, self.kill = self._process.pid, self._process.kill
+        self.terminate = self._process.terminate
 
     returncode = property(lambda self: self._process.exitcode)
 
-    def kill(self):
-        self._process.kill()
+    def poll(self):
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.returncode is None:
+            os.kill(self.pid, number)
 
     def wait(self, timeout=None):
         self._process.join(timeout)
         assert self.returncode is not None, f"it has not ended in {timeout} s"
+        return self.returncode

@@ -2,6 +2,7 @@ import queue
 import shlex
 import shutil
 import socket
+import sys
 
 import grpc
 import pytest
@@ -103,7 +104,7 @@ def test_tls_works_from_files_and_each_mismatch_is_named(arena):
     assert "it uses TLS" in arena(*join, address, status=1).stderr
     assert "--tls-ca" in arena(*join, address, flag, status=1).stderr
     assert "127.0.0.1'" in arena(*join, by_number, "--tls-ca", "ca.pem", status=1).stderr
-    arena.write("own/bot.toml", f"python = {str(shutil.which(host.process.args[0]))!r}")
+    arena.write("own/bot.toml", f"python = {sys.executable!r}")
     arena.bot("own/bot.py")
     arena("join", "own", address, "--token", token, "--tls-ca", "ca.pem")
     assert host.finish().json["matches"] == 6
