@@ -11,6 +11,7 @@ import msgspec
 
 SDK_ARGUMENTS = ("-P", "-m", "uno_sdk.launch")
 STDIO_FLAG = "--stdio="
+_STEADY_SAMPLES = ("random", "greedy", "expert", "search")
 
 
 class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -47,6 +48,11 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def uses_our_sdk(self) -> bool:
         return bool(self.file) and not self.python
+
+    @property
+    def is_steady_sample(self) -> bool:
+        """It plays alike in every release, whatever becomes of its code."""
+        return self.kind == "file" and self.argument in _STEADY_SAMPLES
 
     @property
     def path(self) -> Path:

@@ -33,6 +33,8 @@ class CodeRecord:
 
     def changed_files(self, bot: BotSpec) -> list[str]:
         """Those that differ from when it first played here. Of new files, only programs count."""
+        if bot.is_steady_sample:
+            return []
         known = self._read().get(bot.name)
         if known is None:
             return self._changed_by_date(bot)
