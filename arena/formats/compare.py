@@ -83,7 +83,7 @@ class Compare(Host):
             "sets": test.sets,
             "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
             "matches_needed": test.sets_to_go() * players * ordered.sets_per_score * is_open,
-            "win_rate_less_luck": rate if manifest.test.cancel_luck else None,
+            "win_rate_less_luck": min(max(rate, 0.0), 1.0) if manifest.test.cancel_luck else None,
             "identical": ordered.never_differed(index, complain) or None,
         }
 

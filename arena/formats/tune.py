@@ -109,15 +109,19 @@ class Tune(Host):
     @classmethod
     def result(cls, index: Index, complain: Complain) -> Tuning:
         generations, proof = Generations.of_log(index), None
-        figures = cls._figures(index, anytime_interval)
+        figures, params = cls._figures(index, anytime_interval), generations.best()
         if (index.run.folder / SEQUEL / MANIFEST).exists():
             with read_index(open_run(index.run.folder / SEQUEL), complain) as proving:
                 proof = cast(Comparison, format_of(proving.run).result(proving, complain))
             figures["retired"] = proof.retired
+            # Another version of the optimiser may not retrace the search that chose them.
+            params = {
+                name: json.loads(proving.run.manifest.bots[0].params[name]) for name in params
+            }
         return Tuning(
             **figures,
             ranges=generations.plan.ranges,
-            params=generations.best(),
+            params=params,
             generations=generations.generation,
             last_win_rate=generations.win_rate,
             proof=proof,

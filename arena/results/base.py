@@ -134,7 +134,7 @@ class Result(Shown):
 
     def describe_effort(self) -> str:
         played = self.describe_size()
-        if self.effort:
+        if self.effort and self.effort.rounds:
             rate = self.effort.rounds / self.effort.seconds
             speed = f"{rate:,.{0 if rate > 10 else 1}f} rounds/s"
             played += f" ({duration(self.effort.seconds)} at {speed})"

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from contesting import Served
 from driver import games
 
+from arena.formats.base import format_of
 from arena.store.index import read_index
 from arena.store.listing import MatchFilter, listed
 from arena.store.run import open_run
@@ -27,8 +29,8 @@ HERE = Path(__file__).parent
 
 @pytest.fixture
 def released(arena):
-    for name in ("run_1", "ladder_1", "run_2", "ladder_2", "contest_1", "fetched_1"):
-        shutil.copytree(HERE / name, arena.folder / name)
+    for manifest in HERE.glob("*/run.json"):
+        shutil.copytree(manifest.parent, arena.folder / manifest.parent.name)
     return arena
 
 
@@ -90,6 +92,15 @@ def test_the_sample_bots_play_as_they_did(bot, matches, expected):
     assert digest.hexdigest()[:16] == expected
 
 
+def test_a_run_with_a_sample_bot_resumes_after_an_upgrade_has_rewritten_the_sample(arena):
+    arena("host", "expert", "greedy", "--single-round", "--matches", 2, "--out", "run")
+    (arena.folder / "run/code.json").unlink()
+    manifest = json.loads((path := arena.folder / "run/run.json").read_text())
+    manifest["bots"][0]["digest"], manifest["matches"] = "of an earlier release", 4
+    path.write_text(json.dumps(manifest))
+    assert arena.json("resume", "run")["matches"] == 4
+
+
 def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
     """sdk_0_1.zip is the sdk folder of that release."""
     shutil.unpack_archive(HERE / "sdk_0_1.zip", arena.folder / "sdk")
@@ -129,6 +140,32 @@ def test_a_stored_contest_opens_whole_and_serves_on(released, sandbox):
 def test_fetched_matches_open_without_a_seed(released):
     assert "agrees with all" in released("verify", "fetched_1").stdout
     assert released.json("review", "fetched_1")["bots"][0]["name"] == "ann@3"
+
+
+def result_of(folder):
+    with read_index(open_run(folder), pytest.fail) as index:
+        return format_of(index.run).result(index, pytest.fail)
+
+
+def test_a_stored_tuning_gives_the_values_that_were_proven_whatever_the_optimiser_does(released):
+    for folder in ("tune_1", "tune_1/proof"):
+        assert "agrees with all" in released("verify", folder).stdout
+    path = released.folder / "tune_1/run.json"
+    path.write_text(path.read_text().replace('"seed": "released"', '"seed": "other draws"'))
+    tuning = result_of(path.parent)
+    assert (tuning.params, tuning.verdict, tuning.proof.matches) == ({"whim": 0.027}, "better", 464)
+
+
+def test_a_stored_comparison_keeps_its_luck_and_its_notes(released):
+    assert "agrees with all 6" in released("verify", "luck_1").stdout
+    assert "on a whim" in released("replay", "luck_1", 1).stdout
+    comparison = result_of(released.folder / "luck_1")
+    assert (comparison.llr, comparison.win_rate_less_luck) == (0.052, 1.0)  # Not 100.3%.
+
+
+def test_a_stored_match_of_a_person_can_be_reviewed(released):
+    assert [bot.name for bot in result_of(released.folder / "play_1").bots] == ["human", "greedy"]
+    assert "human" in released("review", "play_1", 1).stdout
 
 
 def test_the_layouts_and_the_features_stay_as_models_learned_them():
