@@ -24,6 +24,8 @@ from uno_engine.state import State
 from uno_engine.view import View
 
 SAMPLES: Final = 24
+_SAMPLES_FOR_LUCK: Final = 72
+"""A round's luck has the noise of all its advantages, where a review averages theirs away."""
 _FRESH_DEALS: Final = 48
 _CALIBRATING_DEALS: Final = 400
 _LOGITS_PER_SIGMA: Final = 1.7
@@ -124,7 +126,7 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
     expected /= _FRESH_DEALS
     for event in events:
         if isinstance(event, Acted):
-            expected += advantage(match, event, worth)
+            expected += advantage(match, event, worth, _SAMPLES_FOR_LUCK)
             match.apply(event.action, event.called_uno)
     return worth.of(state) - expected
 
