@@ -134,10 +134,10 @@ class Result(Shown):
 
     def describe_effort(self) -> str:
         played = self.describe_size()
-        if self.effort and self.effort.rounds:
+        if self.effort:
             rate = self.effort.rounds / self.effort.seconds
-            speed = f"{rate:,.{0 if rate > 10 else 1}f} rounds/s"
-            played += f" ({duration(self.effort.seconds)} at {speed})"
+            speed = f" at {rate:,.{0 if rate > 10 else 1}f} rounds/s" if rate else ""
+            played += f" ({duration(self.effort.seconds)}{speed})"
         return f"{played}. The logs are in {self.run}"
 
     def _more_for_json(self) -> dict[str, Any]:

@@ -55,11 +55,12 @@ class LocalSeat:
             recipe, seat, match.players, match.rules, match.deals.bot_seed(seat)
         )
         self._bookmark = Bookmark(match, seat)
+        self._modules = modules_of(recipe.bot_class)
 
     def decide(self) -> tuple[Action, bool]:
         """The bot's answer to the open decision, and whether it calls UNO. It must be legal."""
         match, bot_class = self._match, self._seated.recipe.bot_class
-        with modules_of(bot_class):
+        with self._modules:
             bot = self._seated.bot()
             self._seated.tell(self._bookmark.news())
             view = match.round.view(self._seated.seat, self._seated.rng())
@@ -72,7 +73,7 @@ class LocalSeat:
 
     def end(self, result: MatchResult) -> None:
         if self._seated.recipe.hears_end:
-            with modules_of(self._seated.recipe.bot_class):
+            with self._modules:
                 self._seated.tell(self._bookmark.news())
                 self._seated.end(result)
 

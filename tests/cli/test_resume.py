@@ -6,6 +6,8 @@ import psutil
 import pytest
 from driver import ARENA, games, read_log, wait_for
 
+from arena.store.frames import Frame, read_frames
+
 GAME = ("--single-round", "--seed", 3, "--tables", 16, "--no-duplicate")
 PLANS = {
     "host": ("host", "random", "greedy", "--matches", 241),
@@ -21,10 +23,9 @@ def test_a_killed_run_ends_as_an_unbroken_one_would(arena, plan):
     arena.wait_for_matches("broken")
     running.process.kill()
     running.finish(-9)
-    with (arena.folder / "broken/matches.jsonl.zst").open("r+b") as log:
-        torn = log.read(100)
-        log.seek(0, 2)
-        log.write(torn)
+    log = arena.folder / "broken/matches.jsonl.zst"
+    if isinstance([*read_frames(log)][-1], Frame):  # Unless the kill itself has torn it.
+        log.write_bytes(log.read_bytes() + log.read_bytes()[:100])
     resumed = arena.json("resume", "broken")
     assert resumed | {"run": "whole"} == whole.finish().json
     assert games(arena.folder / "broken") == games(arena.folder / "whole")
