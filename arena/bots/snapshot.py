@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import hashlib
 import os
 import re
@@ -141,14 +142,19 @@ def _with_local_imports(main: Path) -> list[Path]:
 
 def imported_names(file: Path) -> list[str]:
     try:
-        with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
-            source = file.read_bytes()
-            if len(source) > _MOST_PARSED:  # Its tree could take gigabytes.
-                lines = dict.fromkeys(_IMPORT_LINE.findall(source))
-                source = b"\n".join(line + b"x" * line.endswith(b" ") for line in [*lines][:1000])
-            tree = ast.parse(source)
+        source = file.read_bytes()
+        if len(source) > _MOST_PARSED:  # Its tree could take gigabytes.
+            lines = dict.fromkeys(_IMPORT_LINE.findall(source))
+            source = b"\n".join(line + b"x" * line.endswith(b" ") for line in [*lines][:1000])
+        return list(_names_imported_by(source))
     except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
         return []  # Importing it will give the author a better message.
+
+
+@functools.lru_cache(16)
+def _names_imported_by(source: bytes) -> list[str]:
+    with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(source)
     names = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

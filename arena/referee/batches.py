@@ -11,6 +11,7 @@ import math
 from typing import Any, Final, final
 
 from librt.strings import BytesWriter
+from mypy_extensions import i64, u8
 
 from arena.referee.decision_queue import Batch
 from arena.referee.event_cache import EventCache
@@ -32,27 +33,30 @@ def _piece(**field: Any) -> bytes:
     return pb.Decision(**field).SerializeToString()
 
 
-def _key(field: int, kind: int) -> bytes:
-    return varint(tag(field, kind))
+def _add_varint(out: BytesWriter, number: int) -> None:
+    if number < 128:  # Nearly all are, and `append` is inlined.
+        out.append(number)
+    else:
+        out.write(varint(number))
 
 
-def _add_number(out: BytesWriter, key: bytes, number: int) -> None:
-    out.write(key)
-    out.write(varint(number))
+def _add_number(out: BytesWriter, key: i64, number: int) -> None:
+    _add_varint(out, key)
+    _add_varint(out, number)
 
 
-def _add_message(out: BytesWriter, key: bytes, message: bytes) -> None:
+def _add_message(out: BytesWriter, key: i64, message: bytes) -> None:
     _add_number(out, key, len(message))
     out.write(message)
 
 
-def _add_packed(out: BytesWriter, key: bytes, numbers: tuple[int, ...]) -> None:
-    size = 0
+def _add_packed(out: BytesWriter, key: i64, numbers: tuple[int, ...]) -> None:
+    """No list has more than ten numbers, so its length takes one byte."""
+    _add_number(out, key, 0)
+    start = len(out)
     for number in numbers:
-        size += len(varint(number))
-    _add_number(out, key, size)
-    for number in numbers:
-        out.write(varint(number))
+        _add_varint(out, number)
+    out[start - 1] = u8(len(out) - start)
 
 
 def _take(out: BytesWriter) -> bytes:
@@ -61,38 +65,38 @@ def _take(out: BytesWriter) -> bytes:
     return written
 
 
-_BATCH: Final = _key(pb.PlayResponse.BATCH_FIELD_NUMBER, DELIMITED)
-_START: Final = _key(pb.Batch.STARTS_FIELD_NUMBER, DELIMITED)
-_DECISION: Final = _key(pb.Batch.DECISIONS_FIELD_NUMBER, DELIMITED)
-_END: Final = _key(pb.Batch.ENDS_FIELD_NUMBER, DELIMITED)
-_ID: Final = _key(pb.Decision.ID_FIELD_NUMBER, VARINT)
-_TABLE: Final = _key(pb.Decision.TABLE_FIELD_NUMBER, VARINT)
-_ROUND: Final = _key(pb.Decision.ROUND_FIELD_NUMBER, VARINT)
-_SIZES: Final = _key(pb.Decision.HAND_SIZES_FIELD_NUMBER, DELIMITED)
-_SCORES: Final = _key(pb.Decision.SCORES_FIELD_NUMBER, DELIMITED)
-_STOCK: Final = _key(pb.Decision.STOCK_SIZE_FIELD_NUMBER, VARINT)
-_PENALTY: Final = _key(pb.Decision.PENALTY_FIELD_NUMBER, VARINT)
-_SEED: Final = _key(pb.MatchStart.SEED_FIELD_NUMBER, VARINT)
-_START_TABLE: Final = _key(pb.MatchStart.TABLE_FIELD_NUMBER, VARINT)
-_END_TABLE: Final = _key(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
-_END_SCORES: Final = _key(pb.MatchEnd.SCORES_FIELD_NUMBER, DELIMITED)
-_WINNERS: Final = _key(pb.MatchEnd.WINNERS_FIELD_NUMBER, DELIMITED)
-_FORFEITS: Final = _key(pb.MatchEnd.FORFEITS_FIELD_NUMBER, DELIMITED)
-_DECISION_EVENT: Final = _key(pb.Decision.EVENTS_FIELD_NUMBER, DELIMITED)
-_END_EVENT: Final = _key(pb.MatchEnd.EVENTS_FIELD_NUMBER, DELIMITED)
-_DREW: Final = _key(pb.Event.DREW_FIELD_NUMBER, DELIMITED)
-_DREW_SEAT: Final = _key(pb.Drew.SEAT_FIELD_NUMBER, VARINT)
-_DREW_COUNT: Final = _key(pb.Drew.COUNT_FIELD_NUMBER, VARINT)
-_DREW_REASON: Final = _key(pb.Drew.REASON_FIELD_NUMBER, DELIMITED)
-_JUDGED: Final = _key(pb.Event.JUDGED_FIELD_NUMBER, DELIMITED)
-_JUDGED_SEAT: Final = _key(pb.Judged.SEAT_FIELD_NUMBER, VARINT)
-_CHALLENGER: Final = _key(pb.Judged.CHALLENGER_FIELD_NUMBER, VARINT)
-_GUILTY: Final = _key(pb.Judged.GUILTY_FIELD_NUMBER, VARINT)
-_ENDED: Final = _key(pb.Event.ROUND_ENDED_FIELD_NUMBER, DELIMITED)
-_ENDED_WINNER: Final = _key(pb.RoundEnded.WINNER_FIELD_NUMBER, VARINT)
-_ENDED_POINTS: Final = _key(pb.RoundEnded.POINTS_FIELD_NUMBER, DELIMITED)
-_ENDED_HAND: Final = _key(pb.RoundEnded.HANDS_FIELD_NUMBER, DELIMITED)
-_ENDED_BLOCKED: Final = _key(pb.RoundEnded.BLOCKED_FIELD_NUMBER, VARINT)
+_BATCH: Final[i64] = tag(pb.PlayResponse.BATCH_FIELD_NUMBER, DELIMITED)
+_START: Final[i64] = tag(pb.Batch.STARTS_FIELD_NUMBER, DELIMITED)
+_DECISION: Final[i64] = tag(pb.Batch.DECISIONS_FIELD_NUMBER, DELIMITED)
+_END: Final[i64] = tag(pb.Batch.ENDS_FIELD_NUMBER, DELIMITED)
+_ID: Final[i64] = tag(pb.Decision.ID_FIELD_NUMBER, VARINT)
+_TABLE: Final[i64] = tag(pb.Decision.TABLE_FIELD_NUMBER, VARINT)
+_ROUND: Final[i64] = tag(pb.Decision.ROUND_FIELD_NUMBER, VARINT)
+_SIZES: Final[i64] = tag(pb.Decision.HAND_SIZES_FIELD_NUMBER, DELIMITED)
+_SCORES: Final[i64] = tag(pb.Decision.SCORES_FIELD_NUMBER, DELIMITED)
+_STOCK: Final[i64] = tag(pb.Decision.STOCK_SIZE_FIELD_NUMBER, VARINT)
+_PENALTY: Final[i64] = tag(pb.Decision.PENALTY_FIELD_NUMBER, VARINT)
+_SEED: Final[i64] = tag(pb.MatchStart.SEED_FIELD_NUMBER, VARINT)
+_START_TABLE: Final[i64] = tag(pb.MatchStart.TABLE_FIELD_NUMBER, VARINT)
+_END_TABLE: Final[i64] = tag(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
+_END_SCORES: Final[i64] = tag(pb.MatchEnd.SCORES_FIELD_NUMBER, DELIMITED)
+_WINNERS: Final[i64] = tag(pb.MatchEnd.WINNERS_FIELD_NUMBER, DELIMITED)
+_FORFEITS: Final[i64] = tag(pb.MatchEnd.FORFEITS_FIELD_NUMBER, DELIMITED)
+_DECISION_EVENT: Final[i64] = tag(pb.Decision.EVENTS_FIELD_NUMBER, DELIMITED)
+_END_EVENT: Final[i64] = tag(pb.MatchEnd.EVENTS_FIELD_NUMBER, DELIMITED)
+_DREW: Final[i64] = tag(pb.Event.DREW_FIELD_NUMBER, DELIMITED)
+_DREW_SEAT: Final[i64] = tag(pb.Drew.SEAT_FIELD_NUMBER, VARINT)
+_DREW_COUNT: Final[i64] = tag(pb.Drew.COUNT_FIELD_NUMBER, VARINT)
+_DREW_REASON: Final[i64] = tag(pb.Drew.REASON_FIELD_NUMBER, DELIMITED)
+_JUDGED: Final[i64] = tag(pb.Event.JUDGED_FIELD_NUMBER, DELIMITED)
+_JUDGED_SEAT: Final[i64] = tag(pb.Judged.SEAT_FIELD_NUMBER, VARINT)
+_CHALLENGER: Final[i64] = tag(pb.Judged.CHALLENGER_FIELD_NUMBER, VARINT)
+_GUILTY: Final[i64] = tag(pb.Judged.GUILTY_FIELD_NUMBER, VARINT)
+_ENDED: Final[i64] = tag(pb.Event.ROUND_ENDED_FIELD_NUMBER, DELIMITED)
+_ENDED_WINNER: Final[i64] = tag(pb.RoundEnded.WINNER_FIELD_NUMBER, VARINT)
+_ENDED_POINTS: Final[i64] = tag(pb.RoundEnded.POINTS_FIELD_NUMBER, DELIMITED)
+_ENDED_HAND: Final[i64] = tag(pb.RoundEnded.HANDS_FIELD_NUMBER, DELIMITED)
+_ENDED_BLOCKED: Final[i64] = tag(pb.RoundEnded.BLOCKED_FIELD_NUMBER, VARINT)
 
 _LEGAL: Final[list[bytes]] = [_piece(legal_actions=[action.text]) for action in ACTIONS]
 _HELD: Final[list[bytes]] = [_piece(hand=[card.text]) for card in CARDS]
@@ -136,7 +140,7 @@ def _encode_event(event: Event) -> bytes:
 _EVENTS: Final = EventCache(_encode_event)
 
 
-def _add_events(out: BytesWriter, key: bytes, seat: Seat) -> None:
+def _add_events(out: BytesWriter, key: i64, seat: Seat) -> None:
     for event in seat.bookmark.news():
         _add_message(out, key, _EVENTS.get(event))
 
@@ -170,7 +174,7 @@ class BatchWriter:
             messages.append(self._take_message())
         return messages
 
-    def _close_item(self, key: bytes, messages: list[bytes]) -> None:
+    def _close_item(self, key: i64, messages: list[bytes]) -> None:
         _add_message(self._batch, key, _take(self._item))
         if len(self._batch) >= MESSAGE_BYTES:
             messages.append(self._take_message())
@@ -214,7 +218,7 @@ class BatchWriter:
         out.write(_CLOCKWISE if state.direction == 1 else _ANTICLOCKWISE)
         _add_number(out, _SIZES, match.players)  # No hand reaches 128, so each takes one byte.
         for hand in state.hands:
-            out.write(varint(hand.size))
+            _add_varint(out, hand.size)
         _add_number(out, _STOCK, len(state.stock))
         _add_packed(out, _SCORES, match.scores)
         if state.penalty:

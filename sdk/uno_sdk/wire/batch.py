@@ -8,6 +8,7 @@ counts, and unknown ones are passed over.
 from __future__ import annotations
 
 import math
+import struct
 from typing import TYPE_CHECKING, Final, final
 
 from uno_engine.actions import Action, Phase
@@ -105,7 +106,7 @@ class Details:
 
     def __init__(self, encoded: bytes) -> None:
         self.direction = self.stock_size = self.penalty = 0
-        self.seconds_allowed = math.inf
+        self._time_left = b""
         self._phase = 0
         self._top: Card | bytes = b""
         self._color = b""
@@ -127,13 +128,18 @@ class Details:
             elif fields.tag == _PENALTY:
                 self.penalty = fields.uint32()
             elif fields.tag == _TIME_LEFT:
-                self.seconds_allowed = fields.double()
+                self._time_left = fields.content()
             elif fields.tag >> 3 == _SIZES_NUMBER:
                 fields.add_uint32s(sizes)
             elif fields.tag >> 3 == _SCORES_NUMBER:
                 fields.add_uint32s(scores)
         self.hand_sizes = tuple(sizes)
         self.scores = tuple(scores)
+
+    @property
+    def seconds_allowed(self) -> float:
+        seconds: float = struct.unpack("<d", self._time_left)[0] if self._time_left else math.inf
+        return seconds
 
     def top(self) -> Card:
         if isinstance(self._top, Card):

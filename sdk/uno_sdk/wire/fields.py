@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from typing import TYPE_CHECKING, Final, final
 
 if TYPE_CHECKING:
@@ -83,10 +82,6 @@ class Fields:
 
     def sint32(self) -> i64:
         return self.uint32() >> 1 ^ -(self._value & 1)
-
-    def double(self) -> float:
-        value: float = struct.unpack("<d", self.content())[0]
-        return value
 
     def content(self) -> bytes:
         return self._data[int(self.place - self._value) : int(self.place)]
