@@ -86,14 +86,16 @@ async def try_copies(
             copy.name: Tried(
                 _failure(copy, finding := findings[copy.name]),
                 output.take_written(),
-                finding.choices if compare and copy.argument not in SAMPLES else None,
+                [chosen for _, chosen in sorted(finding.choices.items())]
+                if compare and copy.argument not in SAMPLES
+                else None,
             )
             for copy, output in zip(copies, outputs, strict=True)
         }
 
 
 def yardsticks() -> list[BotSpec]:
-    """The bots that anyone can copy, to try beside the entries."""
+    """The bots that anyone can copy, to try before the entries: `search` takes longest."""
     files = {**SAMPLES, "starter": PYTHON_STARTER}
     return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 

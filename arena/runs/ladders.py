@@ -74,7 +74,7 @@ async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]
         )
     compare = bool(new and (known or options.get("entries")))
     samples = [bot for bot in yardsticks() if compare and bot.name not in known]
-    tried = await try_copies([*new, *samples], game, limits, watcher, compare)
+    tried = await try_copies([*samples, *new], game, limits, watcher, compare)
     failures = field.broken | {
         b.name: why for b in new if (t := tried.get(b.name)) and (why := t.failure)
     }

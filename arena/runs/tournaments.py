@@ -58,7 +58,7 @@ async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOpt
     # Each is tried first, so that the round robin is balanced among those that can play.
     compare = any(not bot.remote and bot.argument not in SAMPLES for bot in field)
     samples = yardsticks() if compare else []
-    tried = await try_copies([*field, *samples], game, limits, watcher_of(options), compare)
+    tried = await try_copies([*samples, *field], game, limits, watcher_of(options), compare)
     rejected |= {b.name: why for b in field if (t := tried.get(b.name)) and (why := t.failure)}
     if yardstick in rejected:
         raise InputError(f"the baseline cannot play: {rejected[yardstick or '']}")

@@ -78,5 +78,6 @@ def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines):
     body = f"def setup(self, whim=0.5): self.whim = whim\ndef choose(self, view): {idle}"
     bot = arena.greedy("my.py", "best = Greedy.choose", body)
     tune = ("tune", bot, "--range", "whim=0:1", "--single-round", "--matches", 240, "--seed", 1)
+    tune += ("--rule", "max_turns=100")  # Most candidates would draw the whole stock.
     here, far = arena.json(*tune), arena.json(*tune, "--cluster", address)
     assert (far["params"], far["verdict"]) == (here["params"], "better")
