@@ -1,6 +1,5 @@
 """The `arena` command."""
 
-import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -36,9 +35,6 @@ from arena.cli.options import with_groups
 from arena.cli.streams import Tolerant
 from arena.errors import ArenaError, check_platform, describe_os_error
 from arena.launch.environment import FOR_GRPC, thread_limits
-
-_OBJECTS_PER_SEARCH = 100_000
-"""At Python's default, a tenth of a command's start goes on searching its imports for cycles."""
 
 _COMMANDS: dict[str, list[Any]] = {
     "Write a bot": [new.new, check.check, tune.tune, rules.rules],
@@ -112,7 +108,6 @@ def main() -> None:
     os.environ.update(
         {"GRPC_VERBOSITY": "NONE", **os.environ, **thread_limits(os.environ), **FOR_GRPC}
     )
-    gc.set_threshold(_OBJECTS_PER_SEARCH)
     sys.stdout, sys.stderr = Tolerant(sys.stdout), Tolerant(sys.stderr)
     try:
         check_platform()

@@ -32,8 +32,6 @@ _MAX_EXTRA_MATCHES = 30
 _SHORT_TARGET = 100
 _SHARED_ROUNDS, _SHARED_THINKING_US = 20, 1_000_000
 """How many of the same rounds each bot plays, to be compared with the others, unless it is slow."""
-_SHARED_GROWTH = 4
-"""It plays this many of them at once for each that it has come through without a fault."""
 
 
 @dataclasses.dataclass
@@ -50,8 +48,8 @@ class Finding:
     retired: str | None = None
     problem: str | None = None
     defaults: dict[str, str] = dataclasses.field(default_factory=dict)
-    choices: dict[int, str] = dataclasses.field(default_factory=dict)
-    """By set, its actions before any fault."""
+    choices: list[str] = dataclasses.field(default_factory=list)
+    """For each match, its actions before any fault."""
 
     @property
     def failed(self) -> bool:
@@ -59,7 +57,10 @@ class Finding:
 
 
 class Check(Format):
-    """A bot plays one block at a time, and stops at its first fault."""
+    """A bot plays one match at a time, and stops at its first fault.
+
+    Several at once would be quicker, but two copies of a bot with global state would then differ.
+    """
 
     kind = "check"
     tells_of_faults = False
@@ -77,7 +78,6 @@ class Check(Format):
             for first, bot in enumerate(bots, 1)
         ]
         self._playing: dict[int, Iterator[Block]] = {}
-        """By open set."""
 
     @classmethod
     def result(cls, index: Index, complain: Complain) -> HostResult:
@@ -89,24 +89,19 @@ class Check(Format):
         raise InputError(f"{run.folder} is a check, which cannot be resumed. Run it again.")
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        while self._idle and self._count_playing() < _AT_ONCE:
+        while self._idle and len(self._playing) < _AT_ONCE:
             trials = self._idle.pop(0)
             block = next(trials, None)
             if block and not self.findings[block.lineup[0].name].failed:
-                self._playing.update({number: trials for number, _ in block.sets})
+                self._playing[block.sets[0][0]] = trials
                 return block
         return None
-
-    def _count_playing(self) -> int:
-        return len(set(self._playing.values()))
 
     def is_exhausted(self) -> bool:
         return not self._idle and not self._playing
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        trials = self._playing.pop(played.number)
-        if trials not in self._playing.values():
-            self._idle.insert(0, trials)
+        self._idle.insert(0, self._playing.pop(played.number))
         for record in map(read_record, played.lines):
             seat = next(s for s, name in enumerate(record.bots) if name != PARTNER.name)
             _note(self.findings[record.bots[seat]], record, seat)
@@ -132,7 +127,7 @@ class Check(Format):
 
     def status(self) -> str:
         total = len(self.findings)
-        return f"{total - len(self._idle) - self._count_playing()} of {total} bots checked"
+        return f"{total - len(self._idle) - len(self._playing)} of {total} bots checked"
 
     def _trials(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
         lineup = (bot, *[PARTNER] * (self._game.players - 1))
@@ -142,10 +137,10 @@ class Check(Format):
 
         first, last = self._variants[0], self._variants[-1]
         if self.run.manifest.shares_deals:
-            for shared in shared_deals(self.findings[bot.name]):
-                deals = {next(numbers): deal for deal in shared}
-                sets = tuple((number, 1) for number in deals)
-                yield Block(lineup, sets, first.replace(target=0).as_dict(), deals=deals)
+            for deal, number in zip(range(1, _SHARED_ROUNDS + 1), numbers, strict=False):
+                yield dataclasses.replace(block(first, number), deals={number: deal})
+                if self.findings[bot.name].thinking_us > _SHARED_THINKING_US:
+                    break
             return
         yield block(first, next(numbers))
         if not self._thorough:
@@ -165,14 +160,6 @@ class Check(Format):
         match = Match(rules, game.players, Deals(game.seed, deal_label(number, 0, False)))
         seating = seatings(game.seed, number, game.players)[0]
         return match.round.phase is Phase.COLOR and seating[match.seat] == 0
-
-
-def shared_deals(finding: Finding) -> Iterator[range]:
-    """Those of each block. The last block has been played, and noted, before the next is sized."""
-    yield range(1, 2)
-    while (done := finding.rounds) < _SHARED_ROUNDS and finding.thinking_us <= _SHARED_THINKING_US:
-        affordable = done * _SHARED_THINKING_US // max(finding.thinking_us, 1) + 1
-        yield range(done + 1, min(_SHARED_ROUNDS, affordable, done + _SHARED_GROWTH * done) + 1)
 
 
 def rounds_per_match(game: Game) -> float:
@@ -213,8 +200,8 @@ def _note(finding: Finding, record: Record, seat: int) -> None:
             finding.phases.add(acted.phase.value)
     before = record.faults[0].decision - 1 if record.faults else None
     steps = zip(record.actions()[:before], record.thinking_us, strict=False)
-    finding.choices[record.set] = " ".join(
-        a.action.text for a, us in steps if a.seat == seat and us is not None
+    finding.choices.append(
+        " ".join(a.action.text for a, us in steps if a.seat == seat and us is not None)
     )
     for fault in record.faults:
         if fault.seat == seat:

@@ -86,9 +86,7 @@ async def try_copies(
             copy.name: Tried(
                 _failure(copy, finding := findings[copy.name]),
                 output.take_written(),
-                [chosen for _, chosen in sorted(finding.choices.items())]
-                if compare and copy.argument not in SAMPLES
-                else None,
+                finding.choices if compare and copy.argument not in SAMPLES else None,
             )
             for copy, output in zip(copies, outputs, strict=True)
         }

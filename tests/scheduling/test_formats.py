@@ -4,7 +4,6 @@ import pytest
 
 from arena.errors import InputError
 from arena.formats.base import Format, format_of
-from arena.formats.check import Finding, shared_deals
 from arena.runs import ladders
 from arena.store import manifest
 from arena.worker.messages import Expect, Pardon, Retired
@@ -49,19 +48,6 @@ def test_compare_does_not_run_far_ahead_of_one_long_match(bench):
         for played in bench.play(block):
             compare.accept(played)
     assert len(compare.leftovers()) < 500
-
-
-@pytest.mark.parametrize(
-    ("seconds_a_round", "sizes"), [(0, [1, 4, 15]), (0.08, [1, 4, 8]), (0.3, [1, 3]), (2, [1])]
-)
-def test_an_entry_plays_the_shared_deals_in_growing_blocks_for_a_second(seconds_a_round, sizes):
-    finding, played = Finding(), []
-    for deals in shared_deals(finding):
-        played.append(deals)
-        finding.rounds += len(deals)
-        finding.thinking_us += round(len(deals) * seconds_a_round * 1e6)
-    assert [len(deals) for deals in played] == sizes
-    assert [deal for deals in played for deal in deals] == list(range(1, sum(sizes) + 1))
 
 
 def test_a_tournament_plays_around_an_entrant_until_it_calls(bench):
