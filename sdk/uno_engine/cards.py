@@ -9,13 +9,11 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import TYPE_CHECKING, Final
 
-from uno_engine.enums import QuickEnumType
-
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
 
-class Color(StrEnum, metaclass=QuickEnumType):
+class Color(StrEnum):
     """A colour. It is also its own notation, so `Color.RED == "R"`."""
 
     RED = "R"
