@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import json
 import threading
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -12,7 +13,8 @@ import msgspec
 from arena.errors import InputError
 from arena.store.reader import Complain
 from arena.store.run import Run
-from arena.text.toml_file import read_toml
+from arena.text.files import read_text
+from arena.text.toml_file import MAX_BYTES, parse_toml
 from uno_engine.spelling import unknown
 
 SETTINGS_FILE = "contest.toml"
@@ -100,7 +102,12 @@ def write_settings(run: Run, title: str) -> None:
 
 
 def read_settings(run: Run) -> Settings:
-    table = read_toml(path := run.folder / SETTINGS_FILE)
+    path = run.folder / SETTINGS_FILE
+    return _settings_in(read_text(path, MAX_BYTES), path)
+
+
+def _settings_in(text: str, path: Path) -> Settings:
+    table = parse_toml(text, path)
     limits = table.pop("limits", {})
     # A line that is added at the file's end falls under [limits], wherever it belongs.
     given = table | (limits if isinstance(limits, dict) else {"limits": limits})
@@ -136,14 +143,14 @@ def _moment(given: Any) -> datetime.datetime | None:
 class LiveSettings:
     """The file as it is now, or while that has a mistake, as it last made sense.
 
-    Any thread may ask.
+    Any thread may ask. It compares the text, since a file's time and size can miss a change.
     """
 
     def __init__(self, run: Run, complain: Complain) -> None:
-        self._run, self._complain = run, complain
+        self._path, self._complain = run.folder / SETTINGS_FILE, complain
         self._lock = threading.Lock()
-        self._stamp = self._stamp_now()
-        self._settings = read_settings(run)
+        self._text, self._problem = read_text(self._path, MAX_BYTES), ""
+        self._settings = _settings_in(self._text, self._path)
 
     @staticmethod
     def last_of(run: Run) -> Settings:
@@ -155,26 +162,17 @@ class LiveSettings:
 
     def __call__(self) -> Settings:
         with self._lock:
-            # An editor empties the file, or moves it away, before it writes.
-            while (stamp := self._stamp_now()) not in (self._stamp, None):
-                self._read(stamp)
+            try:
+                self._follow()
+            except InputError as error:
+                if str(error) != self._problem:
+                    self._problem = str(error)
+                    self._complain(f"{error} The earlier settings stay.")
             return self._settings
 
-    def _read(self, stamp: tuple[int, int] | None) -> None:
-        """What changed while it was being read does not count."""
-        settings, problem = self._settings, None
-        try:
-            settings = read_settings(self._run)
-        except InputError as error:
-            problem = error
-        if stamp == self._stamp_now():
-            self._stamp, self._settings = stamp, settings
-            if problem:
-                self._complain(f"{problem} The earlier settings stay.")
-
-    def _stamp_now(self) -> tuple[int, int] | None:
-        try:
-            found = (self._run.folder / SETTINGS_FILE).stat()
-        except OSError:
-            return None
-        return (found.st_mtime_ns, found.st_size) if found.st_size else None
+    def _follow(self) -> None:
+        # An editor empties the file, or moves it away, before it writes.
+        text = read_text(self._path, MAX_BYTES) if self._path.exists() else ""
+        if text and text != self._text:
+            self._text, self._problem = text, ""
+            self._settings = _settings_in(text, self._path)

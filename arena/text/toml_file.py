@@ -26,8 +26,11 @@ _BARE_WORD = re.compile(
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path, MAX_BYTES), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     """The file's table, with its own keys in lower case and with underscores."""
-    text = read_text(path, MAX_BYTES)
     too_deep = InputError(f"{path} has keys or lists over the limit of {MAX_DEPTH} deep.")
     if any(map(_DEEP_KEY.search, (text, _plainly(text)))):
         raise too_deep

@@ -1,5 +1,7 @@
 """contest.toml, as it is edited under a running server."""
 
+import os
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -35,3 +37,26 @@ def test_a_closed_contest_stays_closed_while_its_file_is_saved_or_wrong(arena, r
     assert len(said) == 1 and "titel" in said[0]
     path.write_text(text.replace("2020", "2999"))
     assert not live().is_past_closing
+
+
+def test_a_change_counts_although_the_files_time_and_size_are_as_they_were(arena, run):
+    live, path = LiveSettings(run, pytest.fail), run.folder / "contest.toml"
+    before = path.stat()
+    configure(arena, title='"Our contest"')
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+    assert live().title == "Our contest"
+
+
+def test_a_read_that_fails_is_reported_once_and_tried_again(arena, run):
+    live = LiveSettings(run, (said := []).append)
+    configure(arena, title='"Renamed"')
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    try:
+        titles = [live().title, live().title]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert titles == ["UNO contest"] * 2
+    assert len(said) == 1 and "Too many open files" in said[0]
+    assert live().title == "Renamed"

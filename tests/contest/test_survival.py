@@ -1,5 +1,6 @@
 import contextlib
 import os
+import re
 import shutil
 import ssl
 import urllib.request
@@ -85,7 +86,8 @@ def test_beyond_loopback_it_needs_tls_and_with_tls_it_speaks_it(arena):
     trusting = ssl.create_default_context(cafile=arena.folder / "ca.pem")
     configure(arena, title='"Renamed"')
     home = urllib.request.urlopen(contest.url, context=trusting).read().decode()
-    assert "<h1>Renamed" in home and "--stay --tls" in home
+    assert re.findall("<h1>(.*)</h1>", home) == ["Renamed"], contest.server.stderr
+    assert "--stay --tls" in home
 
 
 STALLS = (
