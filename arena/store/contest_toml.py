@@ -172,7 +172,11 @@ class LiveSettings:
 
     def _follow(self) -> None:
         # An editor empties the file, or moves it away, before it writes.
-        text = read_text(self._path, MAX_BYTES) if self._path.exists() else ""
-        if text and text != self._text:
-            self._text, self._problem = text, ""
-            self._settings = _settings_in(text, self._path)
+        while (text := self._read()) not in ("", self._text):
+            # A read that overlaps a write can get a part of each version.
+            if text == self._read():
+                self._text, self._problem = text, ""
+                self._settings = _settings_in(text, self._path)
+
+    def _read(self) -> str:
+        return read_text(self._path, MAX_BYTES) if self._path.exists() else ""
