@@ -67,9 +67,9 @@ def describe_verdict(verdict: Verdict) -> str:
 
 def describe_luck(seat: PostMortem, players: int) -> str:
     return (
-        f"From an even {100 / players:.0f} points: its own play {seat.own_play * 100:+.0f}, "
-        f"the others' play {seat.others_play * 100:+.0f}, "
-        f"{'luck and forfeits' if seat.forfeited else 'luck'} {seat.luck * 100:+.0f}."
+        f"From an even {100 / players:.0f} points: its own play {seat.own_play * 100:+z.0f}, "
+        f"the others' play {seat.others_play * 100:+z.0f}, "
+        f"{'luck and forfeits' if seat.forfeited else 'luck'} {seat.luck * 100:+z.0f}."
     )
 
 

@@ -127,14 +127,15 @@ class Comparison(HostResult):
         rate = f"{new.win_rate:.1%} of matches"
         if self.win_rate_less_luck is not None:
             rate += f", or {self.win_rate_less_luck:.1%} with luck taken out"
-        return f"wins {rate}{even}, 95% interval {_percentages(new.interval)}, {self.elo:+.0f} Elo."
+        interval = _percentages(new.interval)
+        return f"wins {rate}{even}, 95% interval {interval}, {self.elo:+z.0f} Elo."
 
     def _test_figures(self) -> str:
         low, high = self.elo_interval
         scores = ", ".join(f"{n:g} × {score}" for score, n in self.set_scores.items())
         return (
-            f"Elo {self.elo:+.1f} ({low:+.1f} to {high:+.1f}). "
-            f"LLR {self.llr:+.2f}, bounds ±{self.bounds[1]:.2f}, for "
+            f"Elo {self.elo:+z.1f} ({low:+.1f} to {high:+.1f}). "
+            f"LLR {self.llr:+z.2f}, bounds ±{self.bounds[1]:.2f}, for "
             f"{self.elo1:g} against {self.elo0:g} Elo with 5% errors.\n"
             f"Sets by score: {scores or 'none'}.\n"
             "The intervals allow for stopping early, so they are more cautious than the verdict."
@@ -164,8 +165,8 @@ class Opponent:
     """Of the difference."""
 
     def describe_difference(self) -> tuple[str, str]:
-        low, high = self.interval
-        return f"{(self.new - self.old) * 100:+.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
+        low, high = self.interval  # An edge keeps the sign of -0.0: it says that 0 is inside.
+        return f"{(self.new - self.old) * 100:+z.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +185,7 @@ class FieldComparison(Comparison):
         if self.win_rate_less_luck is None:
             return record
         gain = (self.win_rate_less_luck - 1 / self.players) * 100
-        return f"{record} With luck taken out, as for the verdict, that is {gain:+.1f} points."
+        return f"{record} With luck taken out, as for the verdict, that is {gain:+z.1f} points."
 
     def _table(self) -> Table:
         rows = [

@@ -65,8 +65,9 @@ class RatedBot(BotResult):
         )
 
     def describe_rating(self) -> Estimate:
+        low, high = self.interval
         return Estimate(
-            "{:+.0f} to {:+.0f}".format(*self.interval),
+            f"{low:+z.0f} to {high:+z.0f}",
             value=self.rating,
             interval=self.interval,
             even=0,
@@ -251,7 +252,7 @@ def _rating_of(bot: RatedBot) -> list[str | Line]:
     if not bot.matches:
         return ["", "", "0", ""]
     return [
-        f"{bot.rating:+.0f}",
+        f"{bot.rating:+z.0f}",
         bot.describe_rating(),
         f"{bot.matches:,}",
         f"{bot.points_per_round:.1f}",
