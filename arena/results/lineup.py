@@ -165,7 +165,7 @@ class Opponent:
     """Of the difference."""
 
     def describe_difference(self) -> tuple[str, str]:
-        low, high = self.interval  # An edge keeps the sign of -0.0: it says that 0 is inside.
+        low, high = self.interval  # An edge of -0.0 keeps its sign, to show its side of 0.
         return f"{(self.new - self.old) * 100:+z.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
 
 
