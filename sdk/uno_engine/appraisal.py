@@ -4,7 +4,7 @@ The *reference* is the built-in heuristic. A decision's *advantage* is the worth
 the action taken, less that of playing on from the reference's, over the same fresh orders of the
 stock. A round's *luck* is the worth of its result, less that of a fresh deal, less all advantages.
 The terms telescope, and only what chance did is left: so luck has a mean of 0 whoever is playing,
-and however good or bad `Worth` is as a forecast.
+and however good or bad `Worth` is as a forecast. The same holds for any stretch of a round.
 """
 
 from __future__ import annotations
@@ -26,7 +26,10 @@ from uno_engine.view import View
 SAMPLES: Final = 24
 _SAMPLES_FOR_LUCK: Final = 72
 """A round's luck has the noise of all its advantages, where a review averages theirs away."""
-_FRESH_DEALS: Final = 48
+_FRESH_DEALS: Final = 96
+_EARLY_SHARE: Final = 2 / 3
+"""How much luck counts until a seat is down to one card. Play-outs foresee less of what a real bot
+will make of it, the longer the round has to run."""
 _CALIBRATING_DEALS: Final = 400
 _LOGITS_PER_SIGMA: Final = 1.7
 _typical_points: Final[dict[tuple[Rules, int], float]] = {}
@@ -124,11 +127,16 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
     for _ in range(_FRESH_DEALS):
         expected += worth.of(_fresh_round(match.rules, match.players, state.dealer, rng))
     expected /= _FRESH_DEALS
+    early: float | None = None
     for event in events:
         if isinstance(event, Acted):
+            if early is None and any([hand.size == 1 for hand in state.hands]):
+                reached = chance(state, worth, sampling_seed(match), _SAMPLES_FOR_LUCK)
+                early, expected = reached - expected, reached
             expected += advantage(match, event, worth, _SAMPLES_FOR_LUCK)
             match.apply(event.action, event.called_uno)
-    return worth.of(state) - expected
+    rest = worth.of(state) - expected
+    return _EARLY_SHARE * rest if early is None else _EARLY_SHARE * early + rest
 
 
 def chance(state: State, worth: Worth, seed: int, samples: int) -> float:
