@@ -18,7 +18,7 @@ from arena.store.manifest import Game
 from arena.store.reader import Complain
 from arena.store.records import LoggedFault, PlayedSet, Record, read_record
 from arena.store.run import Run
-from arena.worker.messages import Block, Retired
+from arena.worker.messages import Block, Retired, Withdraw
 from uno_engine import Phase, Round, Rules
 from uno_engine.match import Match
 from uno_engine.schedule import Deals, deal_label, seatings
@@ -49,7 +49,7 @@ class Finding:
     problem: str | None = None
     defaults: dict[str, str] = dataclasses.field(default_factory=dict)
     choices: list[str] = dataclasses.field(default_factory=list)
-    """For each match, its actions before any fault."""
+    """For each shared deal, its actions before any fault."""
 
     @property
     def failed(self) -> bool:
@@ -59,7 +59,8 @@ class Finding:
 class Check(Format):
     """A bot plays one match at a time, and stops at its first fault.
 
-    Several at once would be quicker, but two copies of a bot with global state would then differ.
+    A quick bot plays its shared deals together, but in step: left to timing, two copies of a bot
+    with global state would differ.
     """
 
     kind = "check"
@@ -77,7 +78,10 @@ class Check(Format):
             self._trials(bot, itertools.count(first, len(bots)))
             for first, bot in enumerate(bots, 1)
         ]
-        self._playing: dict[int, Iterator[Block]] = {}
+        self._playing: dict[str, tuple[Block, Iterator[Block]]] = {}
+        """By bot: its block, and those to come."""
+        self._open: dict[int, str] = {}
+        """The bot in each open set."""
 
     @classmethod
     def result(cls, index: Index, complain: Complain) -> HostResult:
@@ -93,7 +97,8 @@ class Check(Format):
             trials = self._idle.pop(0)
             block = next(trials, None)
             if block and not self.findings[block.lineup[0].name].failed:
-                self._playing[block.sets[0][0]] = trials
+                self._playing[name := block.lineup[0].name] = (block, trials)
+                self._open |= {number: name for number, _ in block.sets}
                 return block
         return None
 
@@ -101,22 +106,33 @@ class Check(Format):
         return not self._idle and not self._playing
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        self._idle.insert(0, self._playing.pop(played.number))
+        name = self._open.pop(played.number)
+        finding, (block, trials) = self.findings[name], self._playing[name]
         for record in map(read_record, played.lines):
-            seat = next(s for s, name in enumerate(record.bots) if name != PARTNER.name)
-            _note(self.findings[record.bots[seat]], record, seat)
+            _note(finding, record, seat := record.bots.index(name))
+            if deal := block.deals.get(played.number):
+                finding.choices += [""] * (deal - len(finding.choices))
+                finding.choices[deal - 1] = _choices(record, seat)
+        if name not in self._open.values():
+            del self._playing[name]
+            self._idle.insert(0, trials)
+        elif finding.failed or finding.thinking_us > _SHARED_THINKING_US:
+            self._orders.append(Withdraw(name))
         return super().accept(played)
 
     def on_dropped(self, sets: list[int]) -> None:
-        for number in sets:
-            del self._playing[number]
+        for name in {self._open.pop(number) for number in sets} - {*self._open.values()}:
+            del self._playing[name]
 
     def on_retired(self, retired: Retired) -> None:
         if retired.name == PARTNER.name:
             super().on_retired(retired)
             self.closing = True
-        else:
+        elif not self._is_in_step(retired.name):  # One at a time, it would only have stopped.
             self.findings[retired.name].retired = retired.reason
+
+    def _is_in_step(self, name: str) -> bool:
+        return name in self._playing and self._playing[name][0].in_step
 
     def on_declared(self, name: str, defaults: dict[str, str]) -> None:
         self.findings[name].defaults = defaults
@@ -137,10 +153,7 @@ class Check(Format):
 
         first, last = self._variants[0], self._variants[-1]
         if self.run.manifest.shares_deals:
-            for deal, number in zip(range(1, _SHARED_ROUNDS + 1), numbers, strict=False):
-                yield dataclasses.replace(block(first, number), deals={number: deal})
-                if self.findings[bot.name].thinking_us > _SHARED_THINKING_US:
-                    break
+            yield from self._shared_deals(block(first, 0), numbers)
             return
         yield block(first, next(numbers))
         if not self._thorough:
@@ -154,6 +167,16 @@ class Check(Format):
             if wanted <= self.findings[bot.name].phases:
                 return
             yield block(last, next(numbers))
+
+    def _shared_deals(self, like: Block, numbers: Iterator[int]) -> Iterator[Block]:
+        finding = self.findings[like.lineup[0].name]
+        left = list(zip(numbers, range(1, _SHARED_ROUNDS + 1), strict=False))
+        while left and finding.thinking_us <= _SHARED_THINKING_US:
+            quick = finding.rounds == 1 and finding.thinking_us * len(left) < _SHARED_THINKING_US
+            count = len(left) if quick and not self.run.manifest.limits.tables else 1
+            deals, left = dict(left[:count]), left[count:]
+            sets = tuple((number, 1) for number in deals)
+            yield dataclasses.replace(like, sets=sets, deals=deals, in_step=count > 1)
 
     def _opens_with_a_wild(self, rules: Rules, number: int) -> bool:
         game = self._game
@@ -198,12 +221,13 @@ def _note(finding: Finding, record: Record, seat: int) -> None:
             finding.thinking_us += micros
             finding.slowest_us = max(finding.slowest_us, micros)
             finding.phases.add(acted.phase.value)
-    before = record.faults[0].decision - 1 if record.faults else None
-    steps = zip(record.actions()[:before], record.thinking_us, strict=False)
-    finding.choices.append(
-        " ".join(a.action.text for a, us in steps if a.seat == seat and us is not None)
-    )
     for fault in record.faults:
         if fault.seat == seat:
             finding.good_answers -= 1
             finding.fault = finding.fault or (record, fault)
+
+
+def _choices(record: Record, seat: int) -> str:
+    before = record.faults[0].decision - 1 if record.faults else None
+    steps = zip(record.actions()[:before], record.thinking_us, strict=False)
+    return " ".join(a.action.text for a, us in steps if a.seat == seat and us is not None)

@@ -32,6 +32,8 @@ class Player:
         self.inbox = Inbox()
         self.max_tables = 0
         """With 0, any number."""
+        self.in_step = False
+        """It is asked only once it is due at all its tables, in the order of their opening."""
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
@@ -102,6 +104,12 @@ class Player:
             return self.open_decisions() == 0 and len(self._at_test_table()) > 0
         return len(self.inbox.waiting) > 0
 
+    def is_out_of_step(self) -> bool:
+        """Whether its decisions are to wait for more. Those of an inquiry never do."""
+        if not self.in_step or self._inquiry.state != CLOSED:
+            return False
+        return len(self.inbox.waiting) < len(self.inbox.seats)
+
     def take_batch(self, now: float, with_decisions: bool = True) -> Batch:
         """Hand over what is waiting. Send it at once: the decisions' clocks start now."""
         asked = self._take_decisions() if with_decisions and self.has_decisions() else []
@@ -120,6 +128,8 @@ class Player:
             inbox.waiting = [seat for seat in inbox.waiting if seat not in seats]
         else:
             seats = [seat for seat in inbox.waiting if seat.is_due()]
+            if self.in_step:
+                seats = [seat for seat in inbox.seats if seat in seats]
             inbox.waiting = []
         inquiry.charge_idle_faults(seats)
         return seats

@@ -36,6 +36,10 @@ class Probation:
             if table is not None:
                 player.conduct.tested_at = table
 
+    def waits_for(self, player: Player) -> bool:
+        table = self._table
+        return table is not None and any([s.table is table for s in player.inbox.waiting])
+
     def _choose(self, on_probation: list[Player]) -> Table | None:
         """After its first table, `--tables 1` would give a bot a match from the start.
 

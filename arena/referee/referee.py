@@ -140,7 +140,7 @@ class Referee:
         batches = [(p, p.take_batch(now)) for p in self._remote if _may_be_asked(p)]
         for cores in self._cores:
             free = cores.count - len([p for p in cores.players if _thinking(p)])
-            queue = [p for p in cores.players if not _thinking(p) and _may_be_asked(p)]
+            queue = [p for p in cores.players if not _thinking(p) and self._is_next(p)]
             while free > 0 and queue:
                 player = cores.serve(queue)
                 batches.append((player, player.take_batch(now)))
@@ -155,6 +155,12 @@ class Referee:
             if player.state == PLAYING and player.inbox.ended and not player.has_decisions():
                 batches.append((player, player.take_batch(now, False)))
         return self._encode(batches)
+
+    def _is_next(self, player: Player) -> bool:
+        """Probation holds up a bot's other tables, so nobody may wait for those."""
+        if not _may_be_asked(player):
+            return False
+        return not player.is_out_of_step() or self._probation.waits_for(player)
 
     def _encode(self, batches: list[tuple[Player, Batch]]) -> Messages:
         return [(player, m) for player, batch in batches for m in self._writer.write(batch)]

@@ -47,6 +47,9 @@ class Block:
     """For the first bot of the line-up, over its own."""
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
+    in_step: bool = False
+    """Its tables open together, and the first bot is asked at all of them at once. The order of
+    that bot's decisions then owes nothing to timing."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """These of its sets, from their start. A remote bot never meets a deal twice."""

@@ -128,6 +128,7 @@ class OpenBlock:
             label += f"+{self.block.salt}"
         lane = self.links[rotation if self._duplicate else 0]
         players = [lane[place].player for place in current.seatings[rotation]]
+        lane[0].player.in_step = self.block.in_step
         match = Match(self._rules, len(lane), Deals(seed, label))
         params = [b"" if place else self._params for place in current.seatings[rotation]]
         table = referee.open_table(match, players, params if self._params else None)
@@ -159,7 +160,8 @@ class OpenBlocks:
             return
         for block in self.waiting:
             if block.links and all([link.ready for link in block.all_links()]):
-                while block.unopened and len(self._tables) < limit and block.has_room():
+                most = len(self._tables) + block.unopened if block.block.in_step else limit
+                while block.unopened and len(self._tables) < most and block.has_room():
                     table, of_set = block.open_table(self._referee)
                     self._tables[table] = of_set
         self._prune()

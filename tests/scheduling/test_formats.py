@@ -102,3 +102,22 @@ def test_a_new_format_needs_only_its_class(bench):
         kind = "knockout"
 
     assert format_of(bench.run) is Knockout
+
+
+@pytest.mark.parametrize(
+    ("tables", "thinking_us", "sizes"),
+    [(None, 1000, [1, 19]), (1, 1000, [1] * 20), (None, 300_000, [1] * 4)],
+)
+def test_a_quick_bot_plays_its_shared_deals_in_step_unless_tables_are_limited(
+    bench, tables, thinking_us, sizes
+):
+    check = bench.begin("check", "a", limits=manifest.Limits(tables=tables), shares_deals=True)
+    finding, played = check.findings["a"], []
+    for block in check._idle[0]:
+        played.append(block)
+        finding.rounds += block.matches
+        finding.thinking_us += thinking_us * block.matches
+    assert [(block.matches, block.in_step) for block in played] == [(n, n > 1) for n in sizes]
+    assert [deal for block in played for deal in block.deals.values()] == [
+        *range(1, sum(sizes) + 1)
+    ]

@@ -1,0 +1,29 @@
+"""The shared deals that entries play before a tournament, to find those that choose alike."""
+
+DICE = "import random\nrandom.seed({})"
+BY_DICE = "return random.choice([a for a in view.legal_actions if a.card] or view.legal_actions)"
+AFTER_ONE_MATCH = """
+    def setup(self):
+        begun.append(self)
+
+    def choose(self, view):
+        if len(begun) > 1 and tried:
+            {}
+        return super().choose(view)
+    """
+TRIED = "import os, time\nbegun, tried = [], '.uno-arena-' in __file__"
+BRIEF = ("--single-round", "--matches", 6)
+
+
+def test_copies_of_a_bot_with_global_state_agree_in_every_position(arena):
+    bots = [arena.bot(f"{name}.py", BY_DICE, DICE.format(name == "c")) for name in "abc"]
+    (group,) = arena.json("tournament", *bots, *BRIEF)["alike"]
+    assert group["bots"] == ["a", "b"]
+    assert group["alike"] == group["positions"] > 300
+
+
+def test_a_bot_that_fails_only_in_the_later_deals_is_still_entered(arena):
+    sins = {"raises": "raise ValueError", "dies": "os._exit(3)"}
+    bots = [arena.greedy(f"{n}.py", TRIED, AFTER_ONE_MATCH.format(sin)) for n, sin in sins.items()]
+    result = arena.json("tournament", *bots, *BRIEF)
+    assert (result["broken"], result["matches"]) == ([], 6)

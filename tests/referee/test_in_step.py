@@ -1,0 +1,41 @@
+"""A bot that is asked in step, at all its tables at once."""
+
+from arena.referee.answers import Answer
+from arena.referee.faults import FAULTS_TO_PROBATION, Fault
+
+
+def ask(r):
+    return dict(r.referee.take_batches(r.now))
+
+
+def answer(r, player, batch):
+    actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]
+    player.receive([Answer(batch.first_id + i, a) for i, a in enumerate(actions)], r.now)
+
+
+def test_it_waits_for_all_its_tables_and_gets_them_in_their_order(room):
+    r = room(tables=12, cores=2)
+    r.bot.in_step = True
+    steps = 0
+    while steps < 30:
+        batches = ask(r)
+        assert batches
+        if own := batches.get(r.bot):
+            assert [seat.table for seat in own.decisions] == [t for t in r.tables if not t.over]
+            steps += 1
+        for player, batch in batches.items():
+            answer(r, player, batch)
+
+
+def test_it_does_not_wait_for_tables_that_an_opponents_probation_holds_up(room):
+    r = room(tables=12, cores=2)
+    r.bot.in_step = True
+    (partner,) = r.others
+    answer(r, r.bot, ask(r)[r.bot])
+    for _ in range(FAULTS_TO_PROBATION):
+        partner.conduct.note_fault(Fault("timeout", ""), None)
+    first = ask(r)[partner]
+    partner.receive([Answer(first.first_id, "rubbish")], r.now)  # It draws, and stays on probation.
+    while r.bot not in (batches := ask(r)):
+        partner.receive([Answer(batches[partner].first_id, "rubbish")], r.now)
+    assert partner.conduct.on_probation and 0 < len(batches[r.bot].decisions) < 12
