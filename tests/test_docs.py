@@ -9,7 +9,7 @@ import pytest
 import typer
 from driver import ROOT
 
-from arena.cli.main import app
+from arena.cli.main import make_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MATCHES = {f"arena {name}": 1 for name in ("host", "compare", "tournament", "ladder run")}
@@ -49,7 +49,7 @@ def test_a_pages_commands_and_code_run(arena, page):
 
 
 def parse(words):
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(make_app())
     while hasattr(command, "commands"):
         command, words = command.commands[words[0]], words[1:]
     command.make_context("arena", list(words))

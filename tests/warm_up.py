@@ -7,7 +7,7 @@ import io
 import pkgutil
 
 import arena
-from arena.cli.main import app
+from arena.cli.main import make_app
 
 _LEFT_OUT = ("arena.__main__", "arena.dispatch.cluster", "arena.dispatch.dask_side")
 
@@ -15,5 +15,5 @@ for module in pkgutil.walk_packages(arena.__path__, "arena."):
     if module.name not in _LEFT_OUT:
         importlib.import_module(module.name)
 with contextlib.redirect_stdout(io.StringIO()):
-    app(["--version"], standalone_mode=False)  # typer imports more as it first reads a flag.
+    make_app()(["--version"], standalone_mode=False)  # typer imports more as it first reads a flag.
 gc.freeze()

@@ -1,5 +1,6 @@
 """The `arena` command."""
 
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -52,6 +53,26 @@ _COMMANDS: dict[str, list[Any]] = {
         *(web.web, report.report, export.export, verify.verify),
     ],
 }
+_GROUPS: dict[str, tuple[str, str, list[Any]]] = {
+    "ladder": (
+        "Play",
+        "Keep a standing league in a folder.",
+        [
+            *(ladder.add, ladder.run, ladder.show),
+            *(ladder.retire, ladder.disqualify, ladder.restore, ladder.token),
+        ],
+    ),
+    "contest": (
+        "Contests",
+        "Run a contest, with a site to which teams upload.",
+        [
+            *(contest.init, contest.invite, contest.serve, contest.show),
+            *(contest.token, contest.disqualify, contest.final),
+        ],
+    ),
+}
+_OBJECTS_PER_SEARCH = 100_000
+"""For the cycle collector. Importing makes many objects, and hardly any garbage."""
 
 _STYLE: dict[str, Any] = {
     "cls": Group,
@@ -59,30 +80,6 @@ _STYLE: dict[str, Any] = {
     "rich_markup_mode": None,
     "context_settings": {"max_content_width": 100},
 }
-
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_STYLE)
-for _panel, _commands in _COMMANDS.items():
-    for _action in _commands:
-        app.command(cls=Command, rich_help_panel=_panel)(with_groups(_action))
-
-
-def _add_group(name: str, panel: str, text: str, *actions: Any) -> None:
-    group = typer.Typer(help=text, **_STYLE)
-    for action in actions:
-        group.command(cls=Command)(with_groups(action))
-    app.add_typer(group, name=name, rich_help_panel=panel)
-
-
-_add_group(
-    *("ladder", "Play", "Keep a standing league in a folder."),
-    *(ladder.add, ladder.run, ladder.show),
-    *(ladder.retire, ladder.disqualify, ladder.restore, ladder.token),
-)
-_add_group(
-    *("contest", "Contests", "Run a contest, with a site to which teams upload."),
-    *(contest.init, contest.invite, contest.serve, contest.show),
-    *(contest.token, contest.disqualify, contest.final),
-)
 
 
 def _print_version(asked: bool) -> None:
@@ -93,7 +90,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _arena(
     version: Annotated[
         bool,
@@ -103,7 +99,26 @@ def _arena(
     """An arena for UNO bots. Start with `arena new mybot`, then `arena host mybot.py greedy`."""
 
 
+def make_app(asked: str = "") -> typer.Typer:
+    """If `asked` is a command's name, with only that one: typer is slow to read all the flags."""
+    names = [*(action.__name__ for each in _COMMANDS.values() for action in each), *_GROUPS]
+    wanted = [asked] if asked in names else names
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_STYLE)
+    app.callback()(_arena)
+    for panel, actions in _COMMANDS.items():
+        for action in (action for action in actions if action.__name__ in wanted):
+            app.command(cls=Command, rich_help_panel=panel)(with_groups(action))
+    for name, (panel, text, actions) in _GROUPS.items():
+        if name in wanted:
+            group = typer.Typer(help=text, **_STYLE)
+            for action in actions:
+                group.command(cls=Command)(with_groups(action))
+            app.add_typer(group, name=name, rich_help_panel=panel)
+    return app
+
+
 def main() -> None:
+    gc.set_threshold(_OBJECTS_PER_SEARCH)
     # Before NumPy and gRPC are imported. Our matrices are small, and gRPC would only repeat us.
     os.environ.update(
         {"GRPC_VERBOSITY": "NONE", **os.environ, **thread_limits(os.environ), **FOR_GRPC}
@@ -111,10 +126,12 @@ def main() -> None:
     sys.stdout, sys.stderr = Tolerant(sys.stdout), Tolerant(sys.stderr)
     try:
         check_platform()
-        app(prog_name="arena")
+        make_app(*sys.argv[1:2])(prog_name="arena")
     except (ArenaError, OSError) as error:
         from arena.cli.terminal import note
 
         failure = error if isinstance(error, ArenaError) else ArenaError(describe_os_error(error))
         note(f"Error: {failure}", "error")
         sys.exit(failure.exit_status)
+    finally:
+        gc.freeze()  # Or Python searches everything for cycles once more, on its way out.

@@ -53,8 +53,10 @@ def _fork_supervisors() -> tuple[bytes, list[int]] | None:
             if not kind:
                 return None
             if kind == RUN_HERE:
+                gc.disable()  # Importing makes no garbage.
                 importlib.import_module("uno_sdk.launch")
                 gc.freeze()
+                gc.enable()
             is_supervisor = False
             with _reporting_to(sockets[0]):
                 is_supervisor = os.fork() == 0
