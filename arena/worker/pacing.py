@@ -19,13 +19,17 @@ _NEAR, _DISTANT = (512, 1024), (2048, 4096)
 """The default limit for up to four seated processes, and how far it grows with more of them.
 More tables do not fit a core's cache, and a verdict waits for the open ones. But single rounds with
 a remote bot need them, to fill the time of a round trip."""
+_CROWD, _MOST_FOR_A_CROWD = 16, 4096
+"""So do single rounds among more processes than one line-up has, or their batches are tiny."""
 
 
 class Pace:
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
-        default = _DISTANT if setup.listen and not setup.game.rules["target"] else _NEAR
+        single_rounds = not setup.game.rules["target"]
+        default = _DISTANT if setup.listen and single_rounds else _NEAR
         self._limits = (told, told) if told else default
+        self._grows_for_a_crowd = single_rounds and not told
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
         self._least = min(self._limits[0], least)
         self._paces: dict[Link, tuple[float, float]] = {}
@@ -43,6 +47,8 @@ class Pace:
         fitting = [self._fitting(link) for link in self._paces if link.player.is_seated()]
         if fitting:
             usual, highest = self._limits
+            if self._grows_for_a_crowd and len(fitting) > _CROWD:
+                highest = _MOST_FOR_A_CROWD
             limit = min(max(usual, usual * len(fitting) // 4), highest)
             tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, limit)))
             self._growing = tables > self.tables or (self._growing and self.tables in fitting)

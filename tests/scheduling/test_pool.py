@@ -128,6 +128,25 @@ def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_secon
     assert pace.tables == pytest.approx(tables, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("lineups", "limits", "tables"),
+    [(4, {}, 1024), (5, {}, 2560), (9, {}, 4096), (9, {"tables": 7}, 7)],
+)
+def test_single_rounds_among_many_processes_get_more_tables(bench, lineups, limits, tables):
+    owner = Owner(bench, processes=200, **limits)
+    pace = Pace(owner.setup)
+    for number in range(lineups):
+        owner.seat(f"a{number} b{number}", sets=20)
+    owner.blocks.open_tables(1000)
+    for link in owner.pool.links.values():
+        batch = link.player.take_batch(0.0)
+        action = batch.decisions[0].table.match.legal_actions[0]
+        link.player.receive([Answer(batch.first_id, action, True, 1)], 1e-6)
+    for now in range(1, 10):
+        pace.adjust(now, owner.pool.links.values())
+    assert pace.tables == tables
+
+
 def test_when_memory_runs_short_a_large_pool_stops_growing(bench, monkeypatch):
     owner = Owner(bench, processes=200)
     for number in range(10):
