@@ -5,9 +5,8 @@ Stored runs are verified by dealing them again, so `SecretStream` must never cha
 
 from __future__ import annotations
 
-import hashlib
 import os
-from typing import TYPE_CHECKING, Final, final
+from typing import TYPE_CHECKING, Any, Final, final
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -28,6 +27,12 @@ class Randomness:
     def copy(self) -> Randomness:
         """A source that will give the same numbers as this one."""
         raise NotImplementedError
+
+
+def _hashlib() -> Any:
+    import hashlib  # Only now: it loads OpenSSL, which few bots need and all would wait for.
+
+    return hashlib
 
 
 def _scramble(bits: i64) -> i64:
@@ -64,7 +69,7 @@ def seeded(seed: int | None, stream: i64 = 0) -> FastRandom:
     """
     if seed is None or not 0 <= seed < 1 << 62:
         source = os.urandom(16) if seed is None else hex(seed).encode()
-        seed = int.from_bytes(hashlib.sha256(source).digest()[:8], "big") >> 2
+        seed = int.from_bytes(_hashlib().sha256(source).digest()[:8], "big") >> 2
     bits: i64 = seed
     low = _scramble((bits & _LOW_32) ^ 0x9E3779B9)
     carry = _scramble(bits >> 32 ^ low ^ stream << 30)
@@ -84,7 +89,7 @@ class SecretStream(Randomness):
         unbiased = 256 - 256 % limit
         while True:
             if self._used >= len(self._bytes):
-                self._bytes = hashlib.shake_256(self._key).digest(2 * self._used + 136)
+                self._bytes = _hashlib().shake_256(self._key).digest(2 * self._used + 136)
             byte: i64 = self._bytes[self._used]
             self._used += 1
             if byte < unbiased:

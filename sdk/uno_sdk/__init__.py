@@ -1,5 +1,7 @@
 """Write a UNO bot: subclass `Bot`, and return an action from `choose`."""
 
+from typing import TYPE_CHECKING
+
 from uno_engine import (
     DECK,
     Acted,
@@ -24,7 +26,9 @@ from uno_engine import (
 from uno_sdk.bot import Bot, MatchResult
 from uno_sdk.errors import BotError
 from uno_sdk.loading import load_bot
-from uno_sdk.local import PlayedMatch, Results, play
+
+if TYPE_CHECKING:
+    from uno_sdk.local import PlayedMatch, Results, play
 
 __all__ = [
     "DECK",
@@ -54,3 +58,17 @@ __all__ = [
     "load_bot",
     "play",
 ]
+
+
+if not TYPE_CHECKING:  # Or a checker would pass any name.
+
+    def __getattr__(name: str) -> object:
+        """In-process play is loaded when it is first used: every bot would wait for it to start."""
+        if name not in __all__:
+            raise AttributeError(f"module 'uno_sdk' has no attribute {name!r}")
+        from uno_sdk import local
+
+        return getattr(local, name)
+
+    def __dir__() -> list[str]:
+        return [*{*globals(), *__all__}]

@@ -6,7 +6,7 @@ This is private to one version: it is used only where bot and arena share their 
 
 from __future__ import annotations
 
-import socket
+import os
 from collections.abc import Iterator
 
 from uno_sdk.conversation import Conversation
@@ -17,19 +17,22 @@ from uno_sdk.wire.messages import framed
 
 def play_over(descriptor: int, talk: Conversation) -> None:
     """Play until the referee says goodbye. Raises RefereeError, or BotError."""
-    line = socket.socket(fileno=descriptor)
-    line.settimeout(None)  # The bot may have set a default.
-    outbox = DirectOutbox(lambda messages: line.sendall(b"".join(map(framed, messages))))
+
+    def write(messages: list[bytes]) -> None:
+        data = b"".join(map(framed, messages))
+        while data:
+            data = data[os.write(descriptor, data) :]
 
     def messages() -> Iterator[bytes]:
-        with line.makefile("rb", 1 << 16) as stream:
+        with os.fdopen(descriptor, "rb", 1 << 16, closefd=False) as stream:
             while size := int.from_bytes(stream.read(4)):
                 if len(message := stream.read(size)) == size:
                     yield message
         raise ConnectionError
 
+    os.set_blocking(descriptor, True)
     try:
-        for _ in talk({}, messages(), outbox):
+        for _ in talk({}, messages(), DirectOutbox(write)):
             pass
     except ConnectionError:
         raise RefereeError("lost the referee.") from None
