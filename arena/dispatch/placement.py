@@ -6,6 +6,7 @@ import dataclasses
 
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import InputError
+from arena.launch.process import Launcher
 from arena.worker.messages import Setup, Worker
 
 _CORES_PER_JOB = 2
@@ -26,9 +27,12 @@ def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool
     def alone(share: Setup) -> Worker:
         if not may_be_here:
             return SubprocessWorker(share)
-        from arena.worker.local import LocalWorker  # It brings gRPC with it.
+        launcher = None
+        if not share.limits.sandbox:
+            (launcher := Launcher()).warm_up()
+        from arena.worker.local import LocalWorker  # It brings gRPC with it, and takes as long.
 
-        return LocalWorker(share)
+        return LocalWorker(share, launcher)
 
     if cluster:
         try:

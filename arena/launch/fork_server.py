@@ -4,7 +4,8 @@ Importing the SDK takes as long as several hundred rounds, and a ladder starts b
 the time. So it is imported here, once. This process runs no bot's code and sees no token.
 
 Its standard input is a socket. Each byte on it brings another socket, on which a new supervisor
-reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's direct line.
+reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's direct line. A byte
+alone only has it get ready for that kind of bot.
 """
 
 from __future__ import annotations
@@ -57,6 +58,8 @@ def _fork_supervisors() -> tuple[bytes, list[int]] | None:
                 importlib.import_module("uno_sdk.launch")
                 gc.freeze()
                 gc.enable()
+            if not sockets:
+                continue
             is_supervisor = False
             with _reporting_to(sockets[0]):
                 is_supervisor = os.fork() == 0

@@ -18,6 +18,7 @@ from arena.launch import fork_server
 from arena.launch.environment import bot_environment
 
 _SUPERVISOR_PATIENCE = 5.0
+_MAY_FORK_BOTS = sys.platform == "linux"  # macOS forbids it.
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,14 @@ class Launcher:
         self._scratch = [str(scratch)] if scratch else []
         self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
+    def warm_up(self) -> None:
+        """Have the fork server load the SDK now, on another core. `start` reports any failure."""
+        with contextlib.suppress(OSError):
+            self._orders().send(fork_server.RUN_HERE if _MAY_FORK_BOTS else fork_server.EXECUTE)
+
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         """The bot is handed `line`, if there is one."""
-        forkable = runs_our_sdk(launch.command) and sys.platform == "linux"  # macOS forbids it.
+        forkable = runs_our_sdk(launch.command) and _MAY_FORK_BOTS
         ours, theirs = socket.socketpair()
         with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
             kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE

@@ -15,6 +15,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.launch.machine import check_room_for_files, raise_file_limit
+from arena.launch.process import Launcher
 from arena.launch.supervisor import hide_memory
 from arena.referee.clock import TICK, SteadyTime, TimeControl
 from arena.referee.faults import Conduct
@@ -38,9 +39,11 @@ _MAX_BLOCKS = 4
 class LocalWorker:
     starter: Starter
 
-    def __init__(self, setup: m.Setup) -> None:
+    def __init__(self, setup: m.Setup, launcher: Launcher | None = None) -> None:
+        """`launcher`: one that is already warming up, which it takes over."""
         _settle_in()
         self.setup = setup
+        self._launcher = launcher
         self.serves_remote_bots = setup.listen is not None
         self._tell: m.Tell = lambda report: None
         self._server = Server(lambda error: self.tell(m.Failed(error)))
@@ -58,7 +61,7 @@ class LocalWorker:
 
     async def start(self, tell: m.Tell) -> None:
         self._tell = tell
-        self.starter = Starter(self.setup, self._server)
+        self.starter = Starter(self.setup, self._server, self._launcher)
         listening = self.setup.listen and await self._server.listen_for_remote_bots(
             self.setup.listen
         )

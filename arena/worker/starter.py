@@ -25,7 +25,7 @@ from arena.worker.messages import Setup
 
 
 class Starter:
-    def __init__(self, setup: Setup, server: Server) -> None:
+    def __init__(self, setup: Setup, server: Server, launcher: Launcher | None) -> None:
         self._server = server
         self._output = setup.output.resolve()
         self._output.mkdir(exist_ok=True)
@@ -41,7 +41,8 @@ class Starter:
             server.listen_on_socket(self._sandbox.socket)
         else:
             self._address = server.listen_on_loopback()
-        self._launcher = self._cleanup.enter_context(contextlib.closing(Launcher(scratch)))
+        self._launcher = launcher or Launcher(scratch)
+        self._cleanup.callback(self._launcher.close)
         self._builder = Builder(self._launcher, self._sandbox, setup.limits.start_time)
         self._building = asyncio.Semaphore(len(setup.cores))
 
