@@ -10,8 +10,9 @@ DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 720}
 in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
-def serve(arena, *arguments, command="web", port=0):
-    running = arena.start_afresh(command, *arguments, "--listen", f"127.0.0.1:{port}")
+def serve(arena, *arguments, command="web", port=0, afresh=False):
+    start = arena.start_afresh if afresh else arena.start
+    running = start(command, *arguments, "--listen", f"127.0.0.1:{port}")
     running.url = running.expect(r"http://\S+")[0]
     return running
 

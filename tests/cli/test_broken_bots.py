@@ -190,12 +190,12 @@ def test_a_direct_line_has_the_limits_of_a_grpc_stream(arena, sent, reason):
     choose = f"""
         if not os.path.exists("marker"):
             open("marker", "w")
-            (line,) = [each for each in gc.get_objects() if type(each) is socket.socket]
-            line.sendall({sent})
+            (line,) = [n for n in range(3, 50) if Path(f"/dev/fd/{{n}}").is_socket()]
+            open(line, "wb", buffering=0, closefd=False).write({sent})
             time.sleep(60)
         return view.legal_actions[0]
         """
-    bots = [arena.bot("bad.py", choose, "import gc, os, socket, time"), "greedy"]
+    bots = [arena.bot("bad.py", choose, "import os, time\nfrom pathlib import Path"), "greedy"]
     assert host(arena, bots, "--matches", 2, "--move-time", "20s")[1] == {"crash": 1}
     assert reason in faults_in(arena.folder / "run")[0]["reason"]
 

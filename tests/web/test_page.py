@@ -24,7 +24,7 @@ def site(shared_arena):
     arena.write("entries/loud.py", f"print('{PRINTED}')\nimport no_such_module")
     arena.write("entries/quits.py", f"print('{PRINTED}')\nimport os\nos._exit(3)")
     arena("tournament", *bots, "--entries", "entries", *game, "--matches", 120, "--out", "cup")
-    arena.url, arena.log = serve(arena, "cup").url, read_log(arena.folder / "cup")
+    arena.url, arena.log = serve(arena, "cup", afresh=True).url, read_log(arena.folder / "cup")
     return arena
 
 

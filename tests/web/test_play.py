@@ -16,8 +16,8 @@ READY = "#choices button"
 TO_CLICK = ("#uno[aria-pressed=false]", "#choices [class^=face]", "button.slot", READY)
 
 
-def open_table(arena, *arguments):
-    return serve(arena, *arguments, "--out", "run", command="play")
+def open_table(arena, *arguments, afresh=False):
+    return serve(arena, *arguments, "--out", "run", command="play", afresh=afresh)
 
 
 def sit(page, url):
@@ -60,7 +60,7 @@ class Client:
 
 @in_both_browsers
 def test_a_match_is_played_logged_reviewed_and_played_again(arena, page):
-    table = open_table(arena, "--single-round", "--seed", 3)
+    table = open_table(arena, "--single-round", "--seed", 3, afresh=True)
     sit(page, table.url)
     play_to_the_end(page)
     review = page.get_by_text("Review this match").get_attribute("href")
