@@ -18,7 +18,7 @@ from arena.store.manifest import Game
 from arena.store.reader import Complain
 from arena.store.records import LoggedFault, PlayedSet, Record, read_record
 from arena.store.run import Run
-from arena.worker.messages import Block, Retired, Withdraw
+from arena.worker.messages import Block, Retired
 from uno_engine import Phase, Round, Rules
 from uno_engine.match import Match
 from uno_engine.schedule import Deals, deal_label, seatings
@@ -116,8 +116,6 @@ class Check(Format):
         if name not in self._open.values():
             del self._playing[name]
             self._idle.insert(0, trials)
-        elif finding.failed or finding.thinking_us > _SHARED_THINKING_US:
-            self._orders.append(Withdraw(name))
         return super().accept(played)
 
     def on_dropped(self, sets: list[int]) -> None:

@@ -197,6 +197,8 @@ class LocalWorker:
             await asyncio.sleep(TICK)
 
     def _tick(self, now: float) -> None:
+        for name in self._blocks.take_too_slow_in_step():
+            self.order(m.Withdraw(name))
         self._note_retirements()
         self._seat_blocks()
         needed = self._needed_links()

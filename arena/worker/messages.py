@@ -49,7 +49,8 @@ class Block:
     """Blocks of different sides share no process, and so can share deals."""
     in_step: bool = False
     """Its tables open together, and the first bot is asked at all of them at once. The order of
-    that bot's decisions then owes nothing to timing."""
+    that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,
+    or times out or crashes, is withdrawn, since it could do so at every table."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """These of its sets, from their start. A remote bot never meets a deal twice."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from typing import Final
 
 from arena.bots.spec import BotSpec
-from arena.referee.faults import ERROR
+from arena.referee.faults import CRASH, ERROR, TIMEOUT
 from arena.referee.referee import Referee
 from arena.referee.table import Table
 from arena.store.lines import encode_line
@@ -19,6 +20,8 @@ from uno_engine.match import Match
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
 from uno_sdk.generated import referee_pb2 as pb
+
+_MOST_THINKING_IN_STEP_US: Final = 2_000_000
 
 
 class OpenSet:
@@ -148,6 +151,7 @@ class OpenBlocks:
         self._tables: dict[Table, OpenSet] = {}
         self._finished: list[OpenSet] = []
         self._called_off: dict[OpenSet, None] = {}
+        self._in_step: dict[OpenBlock, list[Table]] = {}
 
     def count_tables(self) -> int:
         return len(self._tables)
@@ -164,7 +168,17 @@ class OpenBlocks:
                 while block.unopened and len(self._tables) < most and block.has_room():
                     table, of_set = block.open_table(self._referee)
                     self._tables[table] = of_set
+                    if block.block.in_step:
+                        self._in_step.setdefault(block, []).append(table)
         self._prune()
+
+    def take_too_slow_in_step(self) -> list[str]:
+        """The bots to withdraw."""
+        slow = [block for block, tables in self._in_step.items() if _are_slow(tables)]
+        for block, tables in list(self._in_step.items()):
+            if block in slow or (not block.unopened and all([table.over for table in tables])):
+                del self._in_step[block]
+        return [block.names[0] for block in slow]
 
     def collect(self) -> bool:
         """Take the tables that have closed, and say whether there is a set to hand in."""
@@ -225,3 +239,9 @@ class OpenBlocks:
 
     def _prune(self) -> None:
         self.waiting = [block for block in self.waiting if block.unopened]
+
+
+def _are_slow(tables: list[Table]) -> bool:
+    kinds = [fault.kind for table in tables for _, _, fault in table.faults]
+    thinking = sum([table.total_thinking_us for table in tables])
+    return TIMEOUT in kinds or CRASH in kinds or thinking > _MOST_THINKING_IN_STEP_US

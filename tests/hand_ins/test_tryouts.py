@@ -27,3 +27,12 @@ def test_a_bot_that_fails_only_in_the_later_deals_is_still_entered(arena):
     bots = [arena.greedy(f"{n}.py", TRIED, AFTER_ONE_MATCH.format(sin)) for n, sin in sins.items()]
     result = arena.json("tournament", *bots, *BRIEF)
     assert (result["broken"], result["matches"]) == ([], 6)
+
+
+def test_a_bot_that_turns_slow_in_the_later_deals_is_cut_short_and_still_entered(arena):
+    tally = arena.folder / "asked"
+    slow = f"open({str(tally)!r}, 'a').write('.'); time.sleep(0.25)"
+    bot = arena.greedy("slow.py", TRIED, AFTER_ONE_MATCH.format(slow))
+    result = arena.json("tournament", bot, "random", *BRIEF)
+    assert (result["broken"], result["matches"]) == ([], 6)
+    assert 0 < len(tally.read_text()) < 19  # Not even once at each table.
