@@ -6,6 +6,7 @@ import dataclasses
 
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import InputError
+from arena.launch.machine import raise_file_limit
 from arena.launch.process import Launcher
 from arena.worker.messages import Setup, Worker
 
@@ -29,6 +30,7 @@ def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool
             return SubprocessWorker(share)
         launcher = None
         if not share.limits.sandbox:
+            raise_file_limit()  # The bots inherit it, as they do in every other worker.
             (launcher := Launcher()).warm_up()
         from arena.worker.local import LocalWorker  # It brings gRPC with it, and takes as long.
 
