@@ -104,6 +104,7 @@ class Compare(Host):
         return super().next_block(matches, remote)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._code.look_if_first_result(played.matches[0].bots)
         self._open -= len(played.matches)
         counted = self._ordered.sets
         luck = sum(match.luck or 0.0 for match in played.matches)

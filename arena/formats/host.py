@@ -97,6 +97,7 @@ class Host(Format):
         return set_size(self._next, len(self._lineup), self.target) == 0
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._code.look_if_first_result(played.matches[0].bots)
         for match in played.matches:
             for seat in match.winners:
                 self._wins[match.bots[seat]] += match.share(seat)

@@ -114,6 +114,7 @@ class Ladder(Rated):
         return self._handed_out == self.target or len(self._active) < self._players
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._code.look_if_first_result(played.matches[0].bots)
         self._close(played.number)
         self._tally.add(played.matches)
         return super().accept(played)

@@ -29,6 +29,7 @@ class CodeRecord:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._watched: dict[str, OwnOutput] = {}
+        self._yet_to_play: set[str] = set()
         self._look_due = 0.0
 
     def changed_files(self, bot: BotSpec) -> list[str]:
@@ -56,6 +57,13 @@ class CodeRecord:
         if bot.name not in self._read():
             self.note(bot, [])
         self._watched[bot.name] = OwnOutput(bot)
+        self._yet_to_play.add(bot.name)
+
+    def look_if_first_result(self, bots: list[str]) -> None:
+        """Before it is logged. Most bots write as they start, and a kill may come before a look."""
+        if not self._yet_to_play.isdisjoint(bots):
+            self._yet_to_play.difference_update(bots)
+            self.look()
 
     def look_if_due(self) -> None:
         if (started := time.monotonic()) >= self._look_due:

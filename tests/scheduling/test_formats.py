@@ -4,8 +4,9 @@ import pytest
 
 from arena.errors import InputError
 from arena.formats.base import Format, format_of
-from arena.runs import ladders
+from arena.runs import ladders, settings
 from arena.store import manifest
+from arena.store.code_record import CodeRecord
 from arena.worker.messages import Expect, Pardon, Retired
 
 
@@ -121,3 +122,16 @@ def test_a_quick_bot_plays_its_shared_deals_in_step_unless_tables_are_limited(
     assert [deal for block in played for deal in block.deals.values()] == [
         *range(1, sum(sizes) + 1)
     ]
+
+
+@pytest.mark.parametrize("kind", ["host", "compare"])
+def test_what_a_bot_wrote_is_known_before_its_first_result_is_logged(bench, tmp_path, kind):
+    (folder := tmp_path / "diary").mkdir()
+    (folder / "bot.py").write_text("# It keeps a diary.")
+    (folder / "debug.log").write_text("")
+    by_name, (diary,) = bench.bot, settings.read_entrants([folder], {}).bots
+    bench.bot = lambda name: diary if name == "diary" else by_name(name)
+    schedule = bench.begin(kind, "diary b", matches=4, test=manifest.Test(0, 50))
+    (folder / "debug.log").write_text("started")
+    schedule.accept(bench.play(schedule.next_block(2, False))[0])
+    assert CodeRecord(bench.run).written_by(diary) == ["debug.log"]
