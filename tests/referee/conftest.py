@@ -70,12 +70,13 @@ class Room:
     def opponents_reply(self):
         while any(player.has_decisions() for player in self.others):
             for player in self.others:
-                batch = player.take_batch(self.now)
-                actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]
-                if actions:
-                    player.receive(
-                        [Answer(batch.first_id + i, a) for i, a in enumerate(actions)], self.now
-                    )
+                self.reply(player, player.take_batch(self.now))
+
+    def reply(self, player, batch):
+        """A good answer to each decision, at once."""
+        actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]
+        if actions:
+            player.receive([Answer(batch.first_id + i, a) for i, a in enumerate(actions)], self.now)
 
     @property
     def faults(self):

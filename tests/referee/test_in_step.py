@@ -8,11 +8,6 @@ def ask(r):
     return dict(r.referee.take_batches(r.now))
 
 
-def answer(r, player, batch):
-    actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]
-    player.receive([Answer(batch.first_id + i, a) for i, a in enumerate(actions)], r.now)
-
-
 def test_it_waits_for_all_its_tables_and_gets_them_in_their_order(room):
     r = room(tables=12, cores=2)
     r.bot.in_step = True
@@ -24,14 +19,14 @@ def test_it_waits_for_all_its_tables_and_gets_them_in_their_order(room):
             assert [seat.table for seat in own.decisions] == [t for t in r.tables if not t.over]
             steps += 1
         for player, batch in batches.items():
-            answer(r, player, batch)
+            r.reply(player, batch)
 
 
 def test_it_does_not_wait_for_tables_that_an_opponents_probation_holds_up(room):
     r = room(tables=12, cores=2)
     r.bot.in_step = True
     (partner,) = r.others
-    answer(r, r.bot, ask(r)[r.bot])
+    r.reply(r.bot, ask(r)[r.bot])
     for _ in range(FAULTS_TO_PROBATION):
         partner.conduct.note_fault(Fault("timeout", ""), None)
     first = ask(r)[partner]
