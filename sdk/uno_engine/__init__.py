@@ -1,8 +1,10 @@
 """The rules of UNO: rounds, matches, events, and what each seat may see. No input or output."""
 
+from typing import TYPE_CHECKING
+
 from uno_engine import state as _state
 from uno_engine.actions import ACTIONS, Action, Phase
-from uno_engine.cards import DECK, Card, Color
+from uno_engine.cards import DECK, Color
 from uno_engine.events import (
     Acted,
     Arranged,
@@ -21,6 +23,11 @@ from uno_engine.round import Round
 from uno_engine.rules import Rules
 from uno_engine.view import View
 from uno_engine.visibility import seen_by
+
+if TYPE_CHECKING:
+    from uno_engine.cards import Card
+else:
+    from uno_engine.cards import PUBLIC_CARD as Card
 
 COMPILED = not _state.__file__.endswith(".py")
 """Whether this install runs the engine as compiled by mypyc."""

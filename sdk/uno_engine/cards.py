@@ -9,6 +9,10 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import TYPE_CHECKING, Final
 
+from mypy_extensions import mypyc_attr
+
+from uno_engine.slots import with_slots
+
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
@@ -37,6 +41,7 @@ NOTHING: Final = -1
 """The index that stands for no card, colour or seat."""
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Card:
     """One card. It equals its notation, so `card == "R5"` works."""
 
@@ -81,7 +86,9 @@ def _unpickle(text: str) -> Card:
     return Card.parse(text)
 
 
-CARDS: Final[list[Card]] = [Card(index) for index in range(WILD_FOUR + 1)]
+PUBLIC_CARD: Final = with_slots(Card, "color", "rank", "is_wild", "is_number", "value", "text")
+"""The class of every card, which the package exports as `Card`."""
+CARDS: Final[list[Card]] = [PUBLIC_CARD(index) for index in range(WILD_FOUR + 1)]
 CARD_BY_TEXT: Final[dict[str, Card]] = {card.text: card for card in CARDS}
 COPIES: Final[list[int]] = [4 if card.is_wild else 1 if card.rank == "0" else 2 for card in CARDS]
 DECK_INDICES: Final[list[int]] = [card.index for card in CARDS for _ in range(COPIES[card.index])]

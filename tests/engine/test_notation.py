@@ -46,6 +46,14 @@ def test_cards_and_actions_stay_the_same_objects_through_pickle_and_copy():
         assert pickle.loads(pickle.dumps(value)) is copy.deepcopy(value) is value
 
 
+def test_every_card_is_of_the_public_class_and_reads_as_the_engine_sees_it():
+    hand = Round.deal(Rules.preset(), 2, 1).view(0).hand
+    for card in [*DECK, *hand, Card.parse("g7"), Action.parse("W4:B").card]:
+        assert type(card) is Card
+        assert card.text == f"{card.color or ''}{card.rank}" == str(card)
+        assert (card.is_wild, card.is_number) == (card.color is None, card.rank.isdigit())
+
+
 def test_the_presets_are_the_published_ones():
     official = Rules.preset("official").as_dict()
 
