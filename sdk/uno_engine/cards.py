@@ -9,9 +9,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import TYPE_CHECKING, Final
 
-from mypy_extensions import mypyc_attr
-
-from uno_engine.slots import with_slots
+from uno_engine.slots import mypyc_attr, with_slots
 
 if TYPE_CHECKING:
     from mypy_extensions import i64

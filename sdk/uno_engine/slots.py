@@ -5,8 +5,18 @@ Python searches for a compiled attribute at every use, but remembers where a slo
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+if TYPE_CHECKING:
+    from mypy_extensions import mypyc_attr
+else:
+
+    def mypyc_attr(**_: object) -> Any:
+        """Only the compiler reads this decorator, and the engine imports no package."""
+        return lambda original: original
+
+
+__all__ = ["mypyc_attr", "with_slots"]
 T = TypeVar("T")
 
 
