@@ -15,14 +15,17 @@ from uno_sdk.generated import referee_pb2 as pb
 
 MAX_MESSAGE_BYTES = 4 << 20
 MAX_UNREAD_BYTES = 32 << 20
-Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class Stream(Protocol):
-    async def read(self) -> object:
-        """A message's bytes, or anything else at the end."""
+    async def read(self) -> bytes | None:
+        """None at the end."""
 
-    async def write(self, message: bytes) -> None: ...
+    def write(self, message: bytes) -> None:
+        """It never waits."""
+
+    def count_unread(self) -> int:
+        """The bytes that the bot has yet to take."""
 
 
 class Caller(Protocol):
@@ -36,24 +39,19 @@ class Caller(Protocol):
 
 
 class Connection:
-    """It has one reading task and one writing task, as gRPC requires."""
-
-    def __init__(self, context: Stream, caller: Caller) -> None:
+    def __init__(self, stream: Stream, caller: Caller) -> None:
         self.closed = asyncio.Event()
         self.status = (grpc.StatusCode.OK, "")
         self.why_closed = "its connection ended (as it also does after a message far over 4 MiB)"
         self.ready = pb.Ready()
-        self._context = context
+        self._stream = stream
         self._caller = caller
-        self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
-        self._unread = 0
 
     def send(self, message: bytes) -> None:
-        self._unread += len(message)
-        if self._unread > MAX_UNREAD_BYTES:
+        if self._stream.count_unread() + len(message) > MAX_UNREAD_BYTES:
             self.close("it does not read what it is sent")
-        else:
-            self._outgoing.put_nowait(message)
+        elif not self.closed.is_set():
+            self._stream.write(message)
 
     def say_goodbye(self) -> None:
         self.send(pb.PlayResponse(goodbye=pb.Goodbye()).SerializeToString())
@@ -67,7 +65,7 @@ class Connection:
     async def serve(self) -> None:
         """Carry messages until either side ends the stream."""
         tasks: list[asyncio.Task[Any]] = [
-            asyncio.create_task(job) for job in (self._read(), self._write(), self.closed.wait())
+            asyncio.create_task(job) for job in (self._read(), self.closed.wait())
         ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -80,13 +78,8 @@ class Connection:
                 task.cancel()
 
     async def _next_message(self) -> bytes | None:
-        try:
-            message = await self._context.read()
-        except grpc.aio.BaseError:
-            return None
-        if not isinstance(message, bytes):
-            return None
-        if len(message) > MAX_MESSAGE_BYTES:
+        message = await self._stream.read()
+        if message and len(message) > MAX_MESSAGE_BYTES:
             self.close("it sent a message of over 4 MiB")
         return None if self.closed.is_set() else message
 
@@ -113,12 +106,3 @@ class Connection:
                 break
         self.close("the reply to Welcome must be Ready", grpc.StatusCode.FAILED_PRECONDITION)
         return False
-
-    async def _write(self) -> None:
-        while True:
-            message = await self._outgoing.get()
-            try:
-                await self._context.write(message)
-            except Exception:  # gRPC raises several kinds, some private, once the peer has gone.
-                await asyncio.Event().wait()  # The reader may still have answers to deliver.
-            self._unread -= len(message)

@@ -11,7 +11,7 @@ from uno_sdk.wire.messages import framed
 
 
 class _Line:
-    """What a `Connection` needs of a gRPC call."""
+    """The stream of a `Connection`. It writes at once, so a bot thinks while others are heard."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
@@ -24,9 +24,12 @@ class _Line:
         except (asyncio.IncompleteReadError, ConnectionError):
             return None
 
-    async def write(self, message: bytes) -> None:
-        self._writer.write(framed(message))
-        await self._writer.drain()
+    def write(self, message: bytes) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(framed(message))
+
+    def count_unread(self) -> int:
+        return self._writer.transport.get_write_buffer_size()
 
 
 async def serve_direct_line(ours: socket.socket, caller: Caller) -> None:

@@ -12,7 +12,8 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from arena.errors import InputError
-from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection, Context
+from arena.transport.call import Call, Context
+from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection
 from arena.transport.listening import Listen, open_port
 from arena.transport.tokens import TokenBook
 from uno_sdk.generated import referee_pb2 as pb
@@ -99,13 +100,14 @@ class Server:
         if isinstance(outcome, tuple):
             code, details = outcome
         else:
-            connection = Connection(context, outcome)
+            connection = Connection(call := Call(context), outcome)
             self._connections.add(connection)
             try:
                 await connection.serve()
             except Exception as error:
                 self._on_failure(error)
             finally:
+                call.close()
                 self._connections.discard(connection)
             code, details = connection.status
         context.set_code(code)
