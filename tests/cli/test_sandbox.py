@@ -59,6 +59,25 @@ def test_memory_that_is_shared_after_a_fork_counts_once(arena, sandbox):
     assert (result["matches"], result["bots"][0]["faults"]) == (1, NO_FAULTS)
 
 
+def test_all_that_a_bot_prints_on_its_way_out_is_kept(arena, sandbox):
+    top = """
+        import atexit, ctypes, sys, threading
+        sys.stdout = open(1, "w", closefd=False)
+        sys.stderr = None
+        libc = ctypes.CDLL(None)
+        libc.fdopen.restype = ctypes.c_void_p
+        libc.fputs(b"from C\\n", ctypes.c_void_p(libc.fdopen(1, b"w")))
+        atexit.register(print, "from a hook")
+        def linger():
+            threading.main_thread().join()
+            print("from a thread")
+        threading.Thread(target=linger).start()
+        """
+    arena("host", arena.greedy("my.py", top), "greedy", *GAME, "--matches", 1, "--sandbox")
+    printed = (arena.folder / "run/output/my.log").read_text().splitlines()
+    assert set(printed) == {"from a thread", "from a hook", "from C"}
+
+
 def test_an_honest_bot_finds_its_user_and_localhost_whatever_tmpdir_is(arena, sandbox):
     top = """
         import getpass, grp, os, pwd, socket
