@@ -15,10 +15,10 @@ _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
 """The seconds in which the slowest bot should get round all the tables."""
-_NEAR, _DISTANT = (512, 1024), (2048, 4096)
+_USUAL, _SHORT, _DISTANT = (512, 1024), (768, 1024), (2048, 4096)
 """The default limit for up to four seated processes, and how far it grows with more of them.
-More tables do not fit a core's cache, and a verdict waits for the open ones. But single rounds with
-a remote bot need them, to fill the time of a round trip."""
+More tables do not fit a core's cache, and a verdict waits for the open ones. Single rounds are
+short, so they can have more. That keeps the cores busy, or fills a remote bot's round trip."""
 _CROWD, _MOST_FOR_A_CROWD = 16, 4096
 """So do single rounds among more processes than one line-up has, or their batches are tiny."""
 
@@ -27,7 +27,9 @@ class Pace:
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
         single_rounds = not setup.game.rules["target"]
-        default = _DISTANT if setup.listen and single_rounds else _NEAR
+        default = _USUAL
+        if single_rounds and (setup.listen or not setup.limits.guarded):
+            default = _DISTANT if setup.listen else _SHORT
         self._limits = (told, told) if told else default
         self._grows_for_a_crowd = single_rounds and not told
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
@@ -47,9 +49,10 @@ class Pace:
         fitting = [self._fitting(link) for link in self._paces if link.player.is_seated()]
         if fitting:
             usual, highest = self._limits
+            grown = highest * len(fitting) // 8
             if self._grows_for_a_crowd and len(fitting) > _CROWD:
                 highest = _MOST_FOR_A_CROWD
-            limit = min(max(usual, usual * len(fitting) // 4), highest)
+            limit = min(max(usual, grown), highest)
             tables = max(self._least, int(min(*fitting, _GROWTH * self.tables, limit)))
             self._growing = tables > self.tables or (self._growing and self.tables in fitting)
             self.tables = tables

@@ -33,8 +33,8 @@ class Closed:
 
 
 class Owner:
-    def __init__(self, bench, move_time="1s", **limits):
-        game = read_game({"single_round": True, "move_time": move_time, "seed": 1}, 2)
+    def __init__(self, bench, move_time="1s", single_round=True, **limits):
+        game = read_game({"single_round": single_round, "move_time": move_time, "seed": 1}, 2)
         self.setup = Setup(game, Limits(**limits), None, (0, 1), 2)
         self.bench, self.told, self.closed = bench, [], []
         self.tell, self.advance, self.spawn = self.told.append, lambda: None, lambda _: Closed()
@@ -107,7 +107,10 @@ def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
 
 @pytest.mark.parametrize(
     ("seconds", "limits", "tables"),
-    [(1e-6, {}, 512), (0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
+    [
+        *[(1e-6, {}, 768), (1e-6, {"single_round": False}, 512), (1e-6, {"guarded": True}, 512)],
+        *[(0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
+    ],
 )
 def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_second(
     bench, seconds, limits, tables
