@@ -34,8 +34,9 @@ class DecisionQueue:
     def count_open(self) -> int:
         return len(self._sent) - self._answered
 
-    def open_seats(self) -> list[Seat]:
-        return self._sent[self._answered :]
+    def open_seats(self, most: int | None = None) -> list[Seat]:
+        end = len(self._sent) if most is None else self._answered + most
+        return self._sent[self._answered : end]
 
     def oldest(self) -> Seat:
         return self._sent[self._answered]

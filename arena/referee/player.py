@@ -9,6 +9,7 @@ from arena.referee.blame import CLOSED, SEEKING, WARY, Inquiry, Lateness
 from arena.referee.clock import SILENCE, DecisionClock, TimeControl
 from arena.referee.decision_queue import Batch, DecisionQueue
 from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.prefetch import prefetch
 from arena.referee.table import Inbox, Seat
 
 SPARE_MESSAGES: Final = 1000
@@ -167,6 +168,7 @@ class Player:
         self._lateness.begin_message()
         if not answers:
             self.note_strays(1)
+        prefetch(queue.open_seats(len(answers)))
         for answer in answers:
             if self.state != PLAYING:
                 return
