@@ -27,9 +27,12 @@ class Pace:
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
         single_rounds = not setup.game.rules["target"]
-        default = _USUAL
-        if single_rounds and (setup.listen or not setup.limits.guarded):
-            default = _DISTANT if setup.listen else _SHORT
+        if single_rounds and setup.listen:
+            default = _DISTANT
+        elif single_rounds and not setup.limits.guarded:
+            default = _SHORT
+        else:
+            default = _USUAL
         self._limits = (told, told) if told else default
         self._grows_for_a_crowd = single_rounds and not told
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
