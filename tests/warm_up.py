@@ -1,19 +1,23 @@
 """What the process from which `warm.py` forks does first."""
 
-import contextlib
 import gc
 import importlib
-import io
 import pkgutil
+
+import typer
 
 import arena
 from arena.cli.main import make_app
+from arena.web.rendering import _templates
 
 _LEFT_OUT = ("arena.__main__", "arena.dispatch.cluster", "arena.dispatch.dask_side")
 
 for module in pkgutil.walk_packages(arena.__path__, "arena."):
     if module.name not in _LEFT_OUT:
         importlib.import_module(module.name)
-with contextlib.redirect_stdout(io.StringIO()):
-    make_app()(["--version"], standalone_mode=False)  # typer imports more as it first reads a flag.
+for template in _templates.list_templates():
+    _templates.get_template(template)
+# typer imports pydantic as it first reads a value that is not a switch.
+_host = typer.main.get_command(make_app("host")).commands["host"]
+_host.make_context("host", ["random", "random", "--matches", "1"])
 gc.freeze()
