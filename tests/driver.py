@@ -33,11 +33,13 @@ def needs(program):
 
 
 def wait_for(condition, what="the condition"):
+    """A slow condition is asked less often, or the asking would starve what it waits for."""
     deadline = time.monotonic() + PATIENCE
-    while not (found := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-    return found
+    while (asked := time.monotonic()) < deadline:
+        if found := condition():
+            return found
+        time.sleep(min(0.3, 0.02 + 10 * (time.monotonic() - asked)))
+    pytest.fail(f"gave up waiting for {what}")
 
 
 def read_log(folder):

@@ -10,6 +10,14 @@ PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
     "firefox": ["firefox-esr", "firefox"],
 }
+FIREFOX = {
+    # Playwright never hears of a page that comes back from Firefox's cache.
+    "browser.sessionhistory.max_total_viewers": 0,
+    # The rest only spares the processor, which draws every frame itself.
+    "layout.frame_rate": 20,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "extensions.enabledScopes": 0,
+}
 expect.set_options(timeout=60_000)
 
 
@@ -23,11 +31,12 @@ def launch():
             if not found and not os.environ.get("CI"):
                 pytest.skip(f"it needs {name}")
             channel = "moz-firefox" if name == "firefox" else None
-            # Playwright never hears of a page that comes back from Firefox's cache.
-            no_cache = {"browser.sessionhistory.max_total_viewers": 0}
-            return playwright[name].launch(
-                executable_path=found, channel=channel, firefox_user_prefs=no_cache
+            browser = playwright[name].launch(
+                executable_path=found, channel=channel, firefox_user_prefs=FIREFOX
             )
+            window = browser.new_context(viewport=DESKTOP)
+            window.new_page()  # It keeps the window open. A new one costs three times a new tab.
+            return window
 
         yield launched
 
@@ -40,7 +49,7 @@ def browser(request, launch):
 @pytest.fixture
 def page(browser):
     """A page that must raise no error, and ask nothing of any other host."""
-    page, problems = browser.new_page(viewport=DESKTOP), []
+    page, problems = browser.new_page(), []
     page.set_default_timeout(60_000)
 
     def on_message(message):
@@ -54,4 +63,5 @@ def page(browser):
     page.on("request", lambda asked: asked.url.startswith(ours) or problems.append(asked.url))
     yield page
     page.close()
+    browser.clear_cookies()
     assert problems == []
