@@ -85,8 +85,8 @@ class ClusterWorker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         if self._client is not None:
             with contextlib.suppress(Exception):  # The scheduler may be what failed.
-                closing = self._on_every_worker(dask_side.close_run, gently)
-                await asyncio.wait_for(closing, _CONNECT_SECONDS)
+                async with asyncio.timeout(_CONNECT_SECONDS):
+                    await self._on_every_worker(dask_side.close_run, gently)
             with contextlib.suppress(Exception):
                 await self._client.close(timeout=2)
 
@@ -96,7 +96,8 @@ class ClusterWorker:
     async def _follow_size(self) -> None:
         patience, deserted_at = self._setup.limits.join_time, None
         while True:
-            threads = await asyncio.wait_for(self._client.nthreads(), 6 * _CONNECT_SECONDS)
+            async with asyncio.timeout(6 * _CONNECT_SECONDS):
+                threads = await self._client.nthreads()
             self._room = sum(threads.values()) + len(threads)
             if threads:
                 deserted_at = None

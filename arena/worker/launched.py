@@ -123,7 +123,9 @@ class LaunchedLink(Link):
         started, given_back = owner.now(), 0.0
         while not process.exit.done() and owner.now() - started - given_back < allowed:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._joined.wait(), 2 * TICK)
+                async with asyncio.timeout(2 * TICK):
+                    await self._joined.wait()
+            if self._joined.is_set():
                 self._lost_starts = 0
                 return True
             if (spent := owner.now() - started) - given_back >= allowed:

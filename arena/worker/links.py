@@ -137,4 +137,5 @@ class RemoteLink(Link):
             return
         connection.say_goodbye()
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(connection.closed.wait(), GOODBYE_SECONDS if gently else 0.3)
+            async with asyncio.timeout(GOODBYE_SECONDS if gently else 0.3):
+                await connection.closed.wait()

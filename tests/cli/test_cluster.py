@@ -1,18 +1,30 @@
 """A real Dask scheduler and workers, on loopback, each in a folder of its own."""
 
+import asyncio
 import shutil
 import sys
 from pathlib import Path
 
+import distributed
 import psutil
 import pytest
-from driver import Arena, games, wait_for
+from driver import PATIENCE, Arena, games, wait_for
 
 import arena as package
+from arena.dispatch.cluster import ClusterWorker
+from arena.runs.settings import read_game
+from arena.store.manifest import Limits
+from arena.worker.messages import Setup
 
 GAME = ("my.py", "greedy", "--single-round", "--seed", 9, "--matches", 400, "--no-duplicate")
 DASK = (sys.executable, "-P", "-m", "dask")
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture
+def address(arena):
+    scheduler = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0)
+    return scheduler.expect(r"Scheduler at: +(\S+)")[1]
 
 
 @pytest.fixture
@@ -26,12 +38,10 @@ def start_worker(machine, address, name, **environment):
     return machine.spawn(*DASK, "worker", address, *LOCAL, *options, **environment)
 
 
-def test_workers_join_and_die_and_each_match_counts_once(arena, machines):
+def test_workers_join_and_die_and_each_match_counts_once(arena, machines, address):
     arena.write("helper.py", "PLACE = 0")
     arena.bot("my.py", "return view.legal_actions[helper.PLACE]", "import helper; print(__file__)")
-    scheduler = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0)
     local = arena.start("host", *GAME, "--out", "local")
-    address = scheduler.expect(r"Scheduler at: +(\S+)")[1]
     doomed = start_worker(machines[0], address, "doomed")
     running = arena.start("host", *GAME, "--cluster", address, "--out", "far", "--json")
     arena.wait_for_matches("far")
@@ -55,10 +65,7 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines):
     assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)
 
 
-def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machines):
-    address = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0).expect(r"Scheduler at: +(\S+)")[
-        1
-    ]
+def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machines, address):
     host = ("host", "random", "greedy", "--single-round", "--cluster", address)
     assert "has had no worker for 1 s" in arena(*host, "--join-time", "1s", status=1).stderr
     doomed = start_worker(machines[0], address, "doomed")
@@ -70,9 +77,7 @@ def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machin
     assert f"No worker is at {address}" in running.stderr
 
 
-def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines):
-    scheduler = arena.spawn(*DASK, "scheduler", *LOCAL, "--port", 0)
-    address = scheduler.expect(r"Scheduler at: +(\S+)")[1]
+def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines, address):
     start_worker(machines[0], address, "only")
     idle = "return view.legal_actions[-1] if view.rng.random() < self.whim else best(self, view)"
     body = f"def setup(self, whim=0.5): self.whim = whim\ndef choose(self, view): {idle}"
@@ -81,3 +86,28 @@ def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines):
     tune += ("--rule", "max_turns=100")  # Most candidates would draw the whole stock.
     here, far = arena.json(*tune), arena.json(*tune, "--cluster", address)
     assert (far["params"], far["verdict"]) == (here["params"], "better")
+
+
+def test_a_run_ends_even_just_as_the_scheduler_says_how_many_workers_it_has(
+    address, tmp_path, monkeypatch
+):
+    ask = distributed.Client.nthreads
+
+    async def end_as_it_answers():
+        answered = asyncio.Event()
+
+        async def nthreads(client):
+            answer = await ask(client)
+            answered.set()
+            return answer
+
+        monkeypatch.setattr(distributed.Client, "nthreads", nthreads)
+        worker = ClusterWorker(Setup(read_game({}, 2), Limits(), tmp_path, (0,), 1), address)
+        await worker.start(lambda report: None)
+        await answered.wait()
+        answered.clear()
+        async with asyncio.timeout(PATIENCE):
+            await worker.stop(gently=True)
+        return answered.is_set()
+
+    assert not asyncio.run(end_as_it_answers())
