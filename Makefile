@@ -7,8 +7,8 @@ SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
 	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print)
 PROTO := proto/uno_arena/v1/referee.proto
 PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(dir $(PROTO))
-# Three, since many tests spend their time waiting for a bot that sleeps.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+# Four, since many tests spend their time waiting for a bot that sleeps.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo install test test-source test-training lint proto proto-check bench clean
 

@@ -15,12 +15,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-QUICK = ("released", "sdk", "stats", "engine", "referee", "scheduling")
+ORDER = ("web", "tests", "contest", "hand_ins", "cli")
 
 
 def pytest_collection_modifyitems(items):
-    """The quick folders come last, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name in QUICK)
+    """The folders with the longest files come first, so that the workers finish together."""
+    places = {folder: place for place, folder in enumerate(ORDER)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(ORDER)))
 
 
 @pytest.fixture(scope="session", autouse=True)

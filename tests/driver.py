@@ -24,6 +24,8 @@ BOTS = ROOT / "tests" / "bots"
 ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
 GREEDY = "from sample_bots.greedy import Greedy\n"
+SHORT_ROUNDS = ("--rule", "max_turns=80")
+"""For a bot that would rather draw than play, whose rounds otherwise use up the whole stock."""
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 
 

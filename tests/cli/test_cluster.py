@@ -8,7 +8,7 @@ from pathlib import Path
 import distributed
 import psutil
 import pytest
-from driver import PATIENCE, Arena, games, wait_for
+from driver import PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
 from arena.dispatch.cluster import ClusterWorker
@@ -83,7 +83,7 @@ def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines, address):
     body = f"def setup(self, whim=0.5): self.whim = whim\ndef choose(self, view): {idle}"
     bot = arena.greedy("my.py", "best = Greedy.choose", body)
     tune = ("tune", bot, "--range", "whim=0:1", "--single-round", "--matches", 240, "--seed", 1)
-    tune += ("--rule", "max_turns=100")  # Most candidates would draw the whole stock.
+    tune += SHORT_ROUNDS
     here, far = arena.json(*tune), arena.json(*tune, "--cluster", address)
     assert (far["params"], far["verdict"]) == (here["params"], "better")
 

@@ -143,11 +143,10 @@ def test_ctrl_c_keeps_what_finished_and_prints_the_standings(arena):
 
 
 def test_duration_ends_the_run_with_no_gap_in_its_sets(arena):
-    result = arena.json(
-        "host", "random", "greedy", *FEW_PROCESSES, "--duration", "2s", "--tables", 16
-    )
+    bot = arena.greedy("my.py", "import time", "def setup(self): time.sleep(0.005)")
+    result = arena.json("host", bot, "random", *FEW_PROCESSES, "--duration", "2s", "--tables", 16)
     numbers = [match["match"] for match in read_log(arena.folder / result["run"])]
-    assert numbers == list(range(1, result["matches"] + 1))
+    assert numbers == list(range(1, result["matches"] + 1)) != []
 
 
 def test_no_more_bots_think_at_once_than_allowed_across_all_jobs(arena):

@@ -3,7 +3,7 @@ import sys
 import tomllib
 
 import pytest
-from driver import games, read_log
+from driver import SHORT_ROUNDS, games, read_log
 
 from arena.formats.generations import share_out
 
@@ -62,18 +62,8 @@ def test_three_kinds_of_parameter_are_found_proven_and_printed_for_use(arena):
 
 
 def test_a_killed_tuning_against_a_field_ends_as_an_unbroken_one_on_other_workers(arena):
-    tune = (
-        "tune",
-        badly_set(arena),
-        *RANGES,
-        *GAME,
-        "--matches",
-        600,
-        "--against",
-        "greedy",
-        "--against",
-        "random",
-    )
+    field = ("--against", "greedy", "--against", "random")
+    tune = ("tune", badly_set(arena), *RANGES, *GAME, *SHORT_ROUNDS, "--matches", 600, *field)
     whole = arena.start(*tune, "--jobs", 2, "--thinkers", 2, "--out", "whole", "--json")
     running = arena.start(*tune, "--out", "broken")
     arena.wait_for_matches("broken")

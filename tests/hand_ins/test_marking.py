@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from driver import ROOT, Arena, read_log
+from driver import ROOT, SHORT_ROUNDS, Arena, read_log
 
 FLAGS = ("--entries", "in", "--names", "names.csv", "--baseline", "random", "--out", "cup")
 NOISY = """
@@ -28,7 +28,7 @@ def played(shared_arena):
     arena.bot("in/ed_9005_5005_s9005.py", top="print('output-of-ed')\nimport sklearn.tree")
     arena.write("in/ed_9005_5006_requirements.txt", "scikit-learn==1.0")
     arena.write("names.csv", "9001,Ann\n9002,=Bob\n9003,Cy\n9004,Di\n9005,Ed\n")
-    game = ("--single-round", "--seed", "the-hidden-seed", "--matches", 600)
+    game = ("--single-round", "--seed", "the-hidden-seed", "--matches", 600, *SHORT_ROUNDS)
     arena.done = arena("tournament", *FLAGS, *game, "--json")
     return arena
 
@@ -135,6 +135,7 @@ def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
 def test_ranking_by_points_over_a_fixed_number_of_rounds(arena, scoring):
     arena.bot("last.py", "return view.legal_actions[-1]")
     flags = ("--rank-by", "points", "--rounds", 60, "--rule", f"scoring={scoring}", "--seed", 1)
+    flags += SHORT_ROUNDS
     bots = arena.json("tournament", "expert", "random", "last.py", *flags, "--out", "cup")["bots"]
     totals = Counter()
     for match in read_log(arena.folder / "cup"):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from browsing import fetch, serve
+from driver import SHORT_ROUNDS
 from playwright.sync_api import expect
 
 GAME = ("--single-round", "--seed", 1, "--out", "run")
@@ -55,7 +56,7 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
 
 def test_after_a_retirement_the_chart_ends_at_the_table_and_the_others_set_the_scale(arena, page):
     arena.bot("hopeless.py", "return view.legal_actions[-1]")
-    arena("ladder", "add", "expert", "random", "hopeless.py", "--single-round", "--seed", 1)
+    arena("ladder", "add", "expert", "random", "hopeless.py", *GAME[:3], *SHORT_ROUNDS)
     arena("ladder", "run", "--matches", 400)
     arena("ladder", "retire", "hopeless")
     url = serve(arena, "ladder").url
