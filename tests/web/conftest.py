@@ -7,7 +7,7 @@ from browsing import DESKTOP
 from playwright.sync_api import expect, sync_playwright
 
 PROGRAMS = {
-    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "chromium": ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"],
     "firefox": ["firefox-esr", "firefox"],
 }
 FIREFOX = {
