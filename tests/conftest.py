@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -16,6 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 ORDER = ("web", "tests", "contest", "hand_ins", "cli")
+gc.set_threshold(100_000)  # Or reading a long log is mostly a search for cycles.
 
 
 def pytest_collection_modifyitems(items):

@@ -190,11 +190,16 @@ def test_it_serves_no_seed_no_source_and_no_file_and_only_to_its_own_host_name(s
     assert scenes[0]["hands"][0] and scenes[0]["hands"][1] is None
 
 
+@pytest.fixture(scope="module")
+def report(site):
+    site("report", "cup", "--out", "out", "--replay", 3)
+    return site.folder / "out"
+
+
 @in_both_browsers
-def test_a_reports_site_and_feedback_work_from_files(site, page, tmp_path):
-    site("report", "cup", "--out", tmp_path / "out", "--replay", 3)
+def test_a_reports_site_and_feedback_work_from_files(report, page):
     page.set_viewport_size(PHONE)
-    page.goto((tmp_path / "out/site/index.html").as_uri())
+    page.goto((report / "site/index.html").as_uri())
     expect(page.locator(".chart .line")).to_have_count(3)
     assert fits(page)
     page.locator("#standings").get_by_role("link", name=NAME).click()
@@ -203,6 +208,6 @@ def test_a_reports_site_and_feedback_work_from_files(site, page, tmp_path):
     page.locator(".open a").click()
     page.get_by_label("Forward").click()
     expect(page.locator(".where")).to_contain_text("decision 1")
-    page.goto((tmp_path / "out/entrants/greedy/index.html").as_uri())
+    page.goto((report / "entrants/greedy/index.html").as_uri())
     page.locator("#standing a[href*=matches]").first.click()
     expect(page.locator(".curve text")).to_have_text("greedy's chance of winning")

@@ -60,13 +60,18 @@ def step_through(page, match):
     ).to_be_visible()
 
 
+@pytest.fixture(scope="module")
+def saved(site):
+    site("replay", "run", 3, "--html", "match.html")
+    return site.folder / "match.html"
+
+
 @in_both_browsers
-def test_a_replay_works_by_keyboard_on_the_site_and_as_a_file(site, page, tmp_path):
+def test_a_replay_works_by_keyboard_on_the_site_and_as_a_file(site, saved, page):
     page.goto(f"{site.url}matches/3")
     assert page.title() == "Match 3 of run · UNO Arena"
     step_through(page, site.log[2])
-    site("replay", "run", 3, "--html", tmp_path / "match.html")
-    page.goto((tmp_path / "match.html").as_uri())
+    page.goto(saved.as_uri())
     step_through(page, site.log[2])
 
 
