@@ -8,7 +8,7 @@ SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
 PROTO := proto/uno_arena/v1/referee.proto
 PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(dir $(PROTO))
 # Four, since many tests spend their time waiting for a bot that sleeps.
-PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: demo install test test-source test-training lint proto proto-check bench clean
 

@@ -20,8 +20,12 @@ ORDER = ("web", "tests", "contest", "hand_ins", "cli")
 gc.set_threshold(100_000)  # Or reading a long log is mostly a search for cycles.
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The folders with the longest files come first, so that the workers finish together."""
+    """A worker takes a whole file, or files that share browsers. Long ones come first."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
     places = {folder: place for place, folder in enumerate(ORDER)}
     items.sort(key=lambda item: places.get(item.path.parent.name, len(ORDER)))
 

@@ -26,6 +26,8 @@ PATIENCE = 120
 GREEDY = "from sample_bots.greedy import Greedy\n"
 SHORT_ROUNDS = ("--rule", "max_turns=80")
 """For a bot that would rather draw than play, whose rounds otherwise use up the whole stock."""
+BRIEF_PROOF = ("--rule", "target=1")
+"""Matches of one round. `tune` tests for a larger gain in a match, so its proof is shorter."""
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 
 

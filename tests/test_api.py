@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 from driver import ROOT, games, read_log
+from warm import start_server
 
 import arena as api
 from sample_bots.greedy import Greedy
@@ -23,6 +24,7 @@ QUICK_FLAGS = ("--single-round", "--no-duplicate", "--seed", 1)
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(arena, monkeypatch):
     monkeypatch.chdir(arena.folder)
+    start_server()  # It stays, and is no child of a run.
     before = set(psutil.Process().children(recursive=True))
     yield
     assert set(psutil.Process().children(recursive=True)) <= before

@@ -16,7 +16,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 
 
 @functools.cache
-def _start_server():
+def start_server():
     before = dict(os.environ)
     os.environ.update(thread_limits(before), **FOR_GRPC, GRPC_VERBOSITY="NONE")  # As `main` does.
     path = filter(None, [before.get("PYTHONPATH"), str(Path(__file__).parent)])
@@ -45,7 +45,7 @@ class Forked:
     """As much of `Popen` as the tests use."""
 
     def __init__(self, arguments, folder, environment, paths):
-        _start_server()
+        start_server()
         for path in paths:
             path.touch()
         self._process = _CONTEXT.Process(target=_run, args=(arguments, folder, environment, paths))

@@ -8,7 +8,7 @@ from pathlib import Path
 import distributed
 import psutil
 import pytest
-from driver import PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
+from driver import BRIEF_PROOF, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
 from arena.dispatch.cluster import ClusterWorker
@@ -82,7 +82,7 @@ def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines, address):
     idle = "return view.legal_actions[-1] if view.rng.random() < self.whim else best(self, view)"
     body = f"def setup(self, whim=0.5): self.whim = whim\ndef choose(self, view): {idle}"
     bot = arena.greedy("my.py", "best = Greedy.choose", body)
-    tune = ("tune", bot, "--range", "whim=0:1", "--single-round", "--matches", 240, "--seed", 1)
+    tune = ("tune", bot, "--range", "whim=0:1", *BRIEF_PROOF, "--matches", 240, "--seed", 1)
     tune += SHORT_ROUNDS
     here, far = arena.json(*tune), arena.json(*tune, "--cluster", address)
     assert (far["params"], far["verdict"]) == (here["params"], "better")

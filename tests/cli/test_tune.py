@@ -3,7 +3,7 @@ import sys
 import tomllib
 
 import pytest
-from driver import SHORT_ROUNDS, games, read_log
+from driver import BRIEF_PROOF, SHORT_ROUNDS, games, read_log
 
 from arena.formats.generations import share_out
 
@@ -63,7 +63,8 @@ def test_three_kinds_of_parameter_are_found_proven_and_printed_for_use(arena):
 
 def test_a_killed_tuning_against_a_field_ends_as_an_unbroken_one_on_other_workers(arena):
     field = ("--against", "greedy", "--against", "random")
-    tune = ("tune", badly_set(arena), *RANGES, *GAME, *SHORT_ROUNDS, "--matches", 600, *field)
+    game = (*BRIEF_PROOF, *SHORT_ROUNDS, "--seed", 1, "--matches", 600)
+    tune = ("tune", badly_set(arena), *RANGES, *game, *field)
     whole = arena.start(*tune, "--jobs", 2, "--thinkers", 2, "--out", "whole", "--json")
     running = arena.start(*tune, "--out", "broken")
     arena.wait_for_matches("broken")
@@ -103,18 +104,8 @@ def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_ca
     )
     arena.greedy("my.py", body="def setup(self, unused=1.0): pass")
     bot = f"my=cmd:{shlex.quote(sys.executable)} old.py my.py"
-    arena(
-        "tune",
-        bot,
-        "--range",
-        "unused=0.0:9.0",
-        *GAME,
-        "--matches",
-        12,
-        "--no-duplicate",
-        "--out",
-        "run",
-    )
+    game = (*BRIEF_PROOF, "--seed", 1, "--matches", 12, "--no-duplicate")
+    arena("tune", bot, "--range", "unused=0.0:9.0", *game, "--out", "run")
     welcomed = (arena.folder / "run/output/my.log").read_text().splitlines()
     assert set(welcomed) == {str(match["params"]["my"]) for match in read_log(arena.folder / "run")}
     assert len(welcomed) == 6

@@ -21,7 +21,7 @@ FIREFOX = {
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def launch():
     with sync_playwright() as playwright:
 

@@ -7,6 +7,8 @@ from browsing import fetch, serve
 from driver import SHORT_ROUNDS
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.xdist_group("browsers-2")
+
 GAME = ("--single-round", "--seed", 1, "--out", "run")
 RUNS = {
     "host": ("host expert random", "is ahead by more than luck"),

@@ -5,6 +5,8 @@ from browsing import DESKTOP, PHONE, fits
 from contesting import GOOD, Contest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.xdist_group("browsers-2")
+
 NAME = "<img src=x onerror=alert(1)> & Zoë"
 
 

@@ -10,6 +10,8 @@ from browsing import DESKTOP, PHONE, box, fetch, fits, in_both_browsers, serve
 from driver import read_log
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.xdist_group("browsers-1")
+
 NAME = "<img src=x onerror=alert(1)>%{x}"
 SOURCE, PRINTED = "secret_of_the_trade", "printed-in-private"
 

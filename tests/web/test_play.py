@@ -12,8 +12,12 @@ from playwright.sync_api import expect
 
 from uno_engine.options import PRESETS
 
+pytestmark = pytest.mark.xdist_group("browsers-2")
+
 READY = "#choices button"
-TO_CLICK = ("#uno[aria-pressed=false]", "#choices [class^=face]", "button.slot", READY)
+TO_CLICK = ["#uno[aria-pressed=false]", "#choices [class^=face]", "button.slot", READY]
+NEXT = f"""selectors => one("{READY}") &&
+    (one("#prompt").innerText.includes("match is over") ? "over" : selectors.find(s => one(s)))"""
 
 
 def open_table(arena, *arguments, afresh=False):
@@ -27,8 +31,8 @@ def sit(page, url):
 
 
 def play_to_the_end(page):
-    while page.wait_for_selector(READY) and "match is over" not in page.inner_text("#prompt"):
-        next(page.locator(s) for s in TO_CLICK if page.locator(s).count()).first.press("Enter")
+    while (found := page.wait_for_function(NEXT, arg=TO_CLICK).json_value()) != "over":
+        page.locator(found).first.press("Enter")
 
 
 def own_actions(match):

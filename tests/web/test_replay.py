@@ -14,6 +14,8 @@ from positions import games, wander
 
 from arena.analysis.board import Board
 
+pytestmark = pytest.mark.xdist_group("browsers-1")
+
 CARELESS = """
 view.note("a note of mine")
 return view.legal_actions[-1 if view.rng.random() < 0.3 else 0]
