@@ -49,7 +49,7 @@ def test_a_pages_commands_and_code_run(arena, page):
 
 
 def parse(words):
-    command = typer.main.get_command(make_app())
+    command = typer.main.get_command(make_app(words[0]))
     while hasattr(command, "commands"):
         command, words = command.commands[words[0]], words[1:]
     command.make_context("arena", list(words))

@@ -5,13 +5,11 @@ import shutil
 import sys
 from pathlib import Path
 
-import distributed
 import psutil
 import pytest
 from driver import BRIEF_PROOF, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
-from arena.dispatch.cluster import ClusterWorker
 from arena.runs.settings import read_game
 from arena.store.manifest import Limits
 from arena.worker.messages import Setup
@@ -91,7 +89,11 @@ def test_tuning_on_a_cluster_finds_what_it_finds_here(arena, machines, address):
 def test_a_run_ends_even_just_as_the_scheduler_says_how_many_workers_it_has(
     address, tmp_path, monkeypatch
 ):
-    ask = distributed.Client.nthreads
+    from distributed import Client  # Here, so that the other workers need not load Dask.
+
+    from arena.dispatch.cluster import ClusterWorker
+
+    ask = Client.nthreads
 
     async def end_as_it_answers():
         answered = asyncio.Event()
@@ -101,7 +103,7 @@ def test_a_run_ends_even_just_as_the_scheduler_says_how_many_workers_it_has(
             answered.set()
             return answer
 
-        monkeypatch.setattr(distributed.Client, "nthreads", nthreads)
+        monkeypatch.setattr(Client, "nthreads", nthreads)
         worker = ClusterWorker(Setup(read_game({}, 2), Limits(), tmp_path, (0,), 1), address)
         await worker.start(lambda report: None)
         await answered.wait()
