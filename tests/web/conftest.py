@@ -15,6 +15,9 @@ FIREFOX = {
     "browser.sessionhistory.max_total_viewers": 0,
     # The rest only spares the processor, which draws every frame itself.
     "layout.frame_rate": 20,
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
     "dom.ipc.processPrelaunch.enabled": False,
     "extensions.enabledScopes": 0,
 }

@@ -121,7 +121,7 @@ def test_a_chart_follows_the_theme(site, page):
 
 @in_both_browsers
 def test_live_pages_keep_the_readers_place(arena, page):
-    arena.greedy("slow.py", "import time", "def setup(self): time.sleep(0.02)")
+    arena.greedy("slow.py", "import time", "def setup(self): time.sleep(0.1)")
     flags = ("--single-round", "--tables", 1, "--matches", 10**6, "--no-duplicate", "--out", "run")
     running = arena.start("host", "slow.py", "random", *flags)
     arena.wait_for_matches("run")
