@@ -12,6 +12,7 @@ import pytest
 from contesting import Served
 from driver import games
 
+import sample_bots
 from arena.formats.base import format_of
 from arena.store.index import read_index
 from arena.store.listing import MatchFilter, listed
@@ -90,6 +91,11 @@ def test_the_sample_bots_play_as_they_did(bot, matches, expected):
         for match in play([bot] * players, matches, rules=rules, seed="pinned").matches:
             digest.update(repr([e.action for e in match.rounds[0] if type(e) is Acted]).encode())
     assert digest.hexdigest()[:16] == expected
+
+
+def test_masters_weights_stay_since_a_ladder_keeps_no_copy_of_them():
+    weights = Path(sample_bots.__file__).with_name("master.npz").read_bytes()
+    assert hashlib.sha256(weights).hexdigest()[:16] == "4b0352c31ed284b1"
 
 
 def test_a_run_with_a_sample_bot_resumes_after_an_upgrade_has_rewritten_the_sample(arena):
