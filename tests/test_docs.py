@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import sys
 
 import pytest
@@ -26,7 +25,7 @@ def commands(text):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_commands_and_code_run(arena, page):
+def test_a_pages_commands_and_code_run(arena, page, request):
     """Commands that play are cut short. Those that wait for others are only parsed."""
     for name in ("ann", "bob"):
         arena.bot(f"submissions/{name}.py")
@@ -39,8 +38,8 @@ def test_a_pages_commands_and_code_run(arena, page):
             line, _, target = line.partition(" > ")
             words = shlex.split(line, comments=True)[1:]
             parse(words)
-            if "--sandbox" in words and not shutil.which("bwrap"):
-                words.remove("--sandbox")
+            if {"--sandbox", "--entries"} & set(words):
+                request.getfixturevalue("sandbox")
             if language == "sh" and words[0] != "web":
                 cut = [f"--matches={n}" for start, n in MATCHES.items() if line.startswith(start)]
                 printed = arena.start_afresh(*words, *cut).finish().stdout

@@ -49,7 +49,8 @@ Baseline = Annotated[
 @dataclasses.dataclass
 class Entries:
     entries: Annotated[
-        Path | None, Option(help="A folder or zip of hand-ins, as downloaded.", metavar="DIR")
+        Path | None,
+        Option(help="A folder or zip of hand-ins. They run in the sandbox.", metavar="DIR"),
     ] = None
     names: Annotated[
         Path | None, Option(help="A CSV with each entrant's public name.", metavar="FILE")
@@ -91,7 +92,10 @@ class Length:
 class Confinement:
     sandbox: Annotated[
         bool | None,
-        _bots("Confine each bot. A folder that was played so stays so.", "--sandbox/--no-sandbox"),
+        _bots(
+            "Confine each bot. Default: on for hand-ins, and for a folder that was played so.",
+            "--sandbox/--no-sandbox",
+        ),
     ] = None
     memory_limit: Annotated[
         str | None, _bots("For each sandboxed bot. Default: 1G.", metavar="SIZE")

@@ -32,10 +32,16 @@ _NAME = "bot"
 """Of the user, and of the machine."""
 _FIRST_USER = 1 << 30
 _USERS = 4096
-_HOW_TO_GET = (
-    "Install it with `apt install bubblewrap`, `dnf install bubblewrap` or "
-    "`conda install -c conda-forge bubblewrap`. It runs only on Linux."
-)
+_RECIPE = """\
+It needs Linux, bubblewrap 0.8 or later, and leave to make namespaces.
+  To install it: `apt install bubblewrap`, `dnf install bubblewrap`, or conda-forge's.
+  On Ubuntu 24.04 or later, also give it an AppArmor profile:
+    echo 'abi <abi/4.0>, profile bwrap {bwrap} flags=(unconfined) {{ userns, }}' \\
+      | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap
+  In a container, be a user other than root, and give `docker run` these:
+    --security-opt seccomp=unconfined --security-opt apparmor=unconfined \\
+      --security-opt systempaths=unconfined
+  On macOS, work in a Linux virtual machine: `brew install lima && limactl start && lima`."""
 
 
 class Sandbox:
@@ -133,18 +139,17 @@ class Sandbox:
 
 def check_sandbox() -> None:
     """Refuse unless a sandbox can really start here."""
-    if shutil.which("bwrap") is None:
-        raise InputError(f"--sandbox needs bubblewrap, and bwrap was not found. {_HOW_TO_GET}")
+    bwrap = shutil.which("bwrap")
+    recipe = _RECIPE.format(bwrap=os.path.realpath(bwrap or "/usr/bin/bwrap"))
+    if bwrap is None:
+        raise InputError(f"the sandbox cannot start: bwrap was not found.\n{recipe}")
     core = available_cores()[0]
     init = _init(_FIRST_USER, core, 1 << 30, "", [sys.executable, "-S", "-c", ""])
     probe = [*_confinement(_python_folders(), [], None), *init]
     tried = subprocess.run(probe, capture_output=True, text=True, check=False)
     if tried.returncode:
-        raise InputError(
-            f"--sandbox cannot start bubblewrap here: {tried.stderr.strip()}\n"
-            "It needs bubblewrap 0.8 or later, and user namespaces. Containers often forbid "
-            "those, and Ubuntu 24.04 does until AppArmor has a profile for bwrap. " + _HOW_TO_GET
-        )
+        cause = tried.stderr.strip()
+        raise InputError(f"the sandbox cannot start bubblewrap here: {cause}\n{recipe}")
 
 
 def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> list[str]:

@@ -13,7 +13,7 @@ from arena.formats.round_robin import lineups
 
 
 @pytest.fixture
-def entries(arena):
+def entries(arena, sandbox):
     arena.bot("entries/Zoë Müller (1).py")
     arena.bot("entries/=1+1.PY")
     arena.bot("entries/team/bot.py", "return view.legal_actions[-1]")
@@ -53,7 +53,7 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
     )
 
 
-def test_an_entry_that_cannot_be_read_is_told_the_way_out_and_no_path(arena):
+def test_an_entry_that_cannot_be_read_is_told_the_way_out_and_no_path(arena, sandbox):
     arena.write("entries/packed.zip", "")
     arena.write("entries/odd/bot.toml", "comand = 'x'")
     (arena.folder / "entries/wide.py").write_text("import uno_sdk", encoding="utf-16")
@@ -113,7 +113,7 @@ def test_an_entry_may_write_files_and_one_that_is_too_deep_or_wordy_is_listed(ar
     arena.write(
         "entries/wordy.py", "raise ValueError('no weights:\\n\\n  tried here\\n' + 'x' * 9000)"
     )
-    flags = ("--entries", "entries", "--single-round", "--matches", 2)
+    flags = ("--entries", "entries", "--single-round", "--matches", 2, "--no-sandbox")
     printed = arena("tournament", "greedy", *flags).stdout
     assert "2 matches" in printed and not (arena.folder / "entries/diary/debug.log").exists()
     assert re.search("deep: .* over the limit of 16 deep", printed)
