@@ -58,8 +58,9 @@ class SelfPlay:
             self.envs.append(env)
         self.rng = np.random.default_rng(seed)
         seeds = self.rng.integers(1 << 62, size=len(self.envs)).tolist()
-        infos = [env.reset(seed=seed)[1] for env, seed in zip(self.envs, seeds, strict=True)]
-        self.seats = np.concatenate([info["seat"] for info in infos])
+        for env, own_seed in zip(self.envs, seeds, strict=True):
+            env.np_random = np.random.default_rng(own_seed)
+        self.seats = np.concatenate([env.reset()[1]["seat"] for env in self.envs])
         self.starts = np.cumsum([0] + [env.num_envs for env in self.envs])
         self.mean_squares = [1.0 if not env.rules.target else 0.1 for env in self.envs]
         """Of each one's rewards, so that a round of a long match counts as much as a single one."""

@@ -1,10 +1,13 @@
 import copy
 import pickle
 
+import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
-from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.wrappers import vector as wrappers
 from hypothesis import given, settings
 from positions import games
 
@@ -14,6 +17,7 @@ from uno_engine.options import PRESETS
 from uno_sdk import Rules, learning
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+ID = "uno_sdk.envs:UnoArena-v0"
 
 
 def any_legal(masks, rng):
@@ -130,7 +134,7 @@ def test_a_bot_opponent_gets_its_parameters_and_all_its_hooks():
 def test_eager_ends_the_endless_drawing_of_an_untrained_policy():
     lengths = {}
     for eager in (False, True):
-        envs = RecordEpisodeStatistics(learning.vector_env(32, None, eager=eager))
+        envs = wrappers.RecordEpisodeStatistics(learning.vector_env(32, None, eager=eager))
         (seen, _), rng, ended = envs.reset(seed=1), np.random.default_rng(1), 0
         for _ in range(300):
             seen, _, over, _, _ = envs.step(any_legal(seen["action_mask"], rng))
@@ -155,3 +159,109 @@ def test_bad_input_is_named_and_an_illegal_action_is_replaced_and_reported():
         envs.step([masks[0].argmax(), 109])
     assert (envs.state() == before).all()
     assert list(envs.step([masks[0].argmax(), masks[1].argmin()])[4]["illegal"]) == [False, True]
+
+
+def assert_has_all_of(ours, theirs):
+    """Every info that Gymnasium gives for a table is in ours, with the same value."""
+    for key, value in theirs.items():
+        if key == "final_info":
+            assert_has_all_of(ours[key], value)
+        elif key == "final_obs":
+            assert data_equivalence(ours[key], value, exact=True)
+        else:
+            np.testing.assert_array_equal(ours[key], value)
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize("opponent", ["random", None])
+def test_the_vector_form_plays_as_gymnasiums_own_through_every_kind_of_reset(mode, opponent):
+    rules = Rules.preset("party", target=20, hand_size=2)
+    settings = {"players": 3, "rules": rules, "eager": True, "render_mode": "ansi"}
+    ours = learning.vector_env(3, opponent, **settings, layout="history", autoreset_mode=mode)
+    makers = [lambda: learning.gym_env(opponent, **settings, layout="history")] * 3
+    theirs = SyncVectorEnv(makers, autoreset_mode=mode)
+    ours, theirs = wrappers.DictInfoToList(ours), wrappers.DictInfoToList(theirs)
+    rng, ended = np.random.default_rng(0), 0
+
+    def both(call):
+        (*own, own_infos), (*other, other_infos) = call(ours), call(theirs)
+        assert data_equivalence(own, other, exact=True) and ours.render() == theirs.render()
+        for own_info, other_info in zip(own_infos, other_infos, strict=True):
+            assert_has_all_of(own_info, other_info)
+            assert ("final_info" in own_info) == ("final_info" in other_info)
+        return own
+
+    def reset(seed=None, mask=None):
+        both(lambda e: e.reset(seed=seed, options=None if mask is None else {"reset_mask": mask}))
+
+    for seed, mask in [(5, None), (None, None), ([1, None, 1], None), (9, np.arange(3) > 0)]:
+        reset(seed, mask)
+        for _ in range(40):
+            masks = np.array(ours.unwrapped.call("action_masks"))
+            assert (masks == theirs.unwrapped.call("action_masks")).all()
+            assert len(ours.unwrapped.action_features().actions) == masks.sum()
+            actions = any_legal(masks, rng) if rng.random() < 0.9 else rng.integers(109, size=3)
+            over = both(lambda envs: envs.step(actions))[2]  # noqa: B023
+            ended += over.sum()
+            if mode is AutoresetMode.DISABLED and over.any():
+                with pytest.raises(ResetNeeded, match="reset_mask"):
+                    ours.step(actions)
+                reset(mask=over)
+    assert ended > 9
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda envs: wrappers.NormalizeObservation(wrappers.FlattenObservation(envs)),
+        lambda envs: wrappers.DtypeObservation(wrappers.FlattenObservation(envs), np.float16),
+        lambda envs: wrappers.FilterObservation(envs, ["observation"]),
+        lambda envs: wrappers.TransformObservation(envs, lambda seen: seen),
+        lambda envs: wrappers.TransformAction(envs, lambda actions: actions),
+        lambda envs: wrappers.NormalizeReward(wrappers.ClipReward(envs, 0, 1)),
+        lambda envs: wrappers.TransformReward(wrappers.RecordEpisodeStatistics(envs), abs),
+    ],
+)
+def test_gymnasiums_wrappers_give_the_same_over_the_registered_vector_form_as_over_its_own(wrap):
+    settings = {"eager": True, "rules": Rules.preset(target=0, hand_size=2)}
+    ours = wrap(gymnasium.make_vec(ID, 2, **settings))
+    theirs = wrap(gymnasium.make_vec(ID, 2, vectorization_mode="sync", **settings))
+    assert type(ours.unwrapped) is type(learning.vector_env(1))
+    assert data_equivalence(ours.reset(seed=1)[0], theirs.reset(seed=1)[0])
+    ended = 0
+    for _ in range(25):
+        actions = ours.unwrapped.action_masks().argmax(axis=1)
+        own = ours.step(actions)
+        assert data_equivalence(own[:4], theirs.step(actions)[:4])
+        ended += own[2].sum()
+    assert ended
+
+
+def test_the_registered_id_makes_the_single_form_and_refuses_pictures_as_a_type_error():
+    env = gymnasium.make(ID, players=3)
+    assert data_equivalence(env.reset(seed=1), learning.gym_env(players=3).reset(seed=1))
+    assert env.spec.make().unwrapped.players == 3
+    with pytest.raises(TypeError, match="'human', 'ansi' or None"):
+        gymnasium.make(ID, render_mode="rgb_array")
+
+
+def test_what_the_vector_form_cannot_do_is_refused_and_changes_nothing():
+    with pytest.raises(ValueError, match="NextStep"):
+        learning.vector_env(2, autoreset_mode="next")
+    envs = learning.vector_env(2)
+    with pytest.raises(ResetNeeded):
+        envs.reset(options={"reset_mask": np.array([True, False])})
+    envs.reset(seed=np.int64(1))
+    before = envs.state()
+    for wrong, said in [
+        ({"seed": [1, 2, 3]}, "one seed, or 2"),
+        ({"seed": [1, -2]}, "negative"),
+        ({"options": {"reset_masks": 1}}, "Did you mean 'reset_mask'"),
+        ({"options": {"reset_mask": np.array([0, 1])}}, "2 bools"),
+    ]:
+        with pytest.raises(ValueError, match=said):
+            envs.reset(**wrong)
+    for refused in (lambda: envs.call("view"), lambda: envs.set_attr("players", 3)):
+        with pytest.raises(AttributeError, match="vectorization_mode"):
+            refused()
+    assert (envs.state() == before).all() and envs.get_attr("players") == (2, 2)

@@ -59,5 +59,9 @@ def test_maskable_ppo_needs_no_glue(arena):
         warnings.filterwarnings("error", "an illegal action")
         model = MaskablePPO("MultiInputPolicy", learning.gym_env(eager=True), n_steps=128, seed=1)
         print(model.learn(256).num_timesteps, len(model.ep_info_buffer) > 10)
+        from stable_baselines3.common.env_util import make_vec_env
+        envs = make_vec_env("uno_sdk.envs:UnoArena-v0", 2, env_kwargs={"eager": True})
+        model = MaskablePPO("MultiInputPolicy", envs, n_steps=128, seed=1)
+        print(model.learn(256).num_timesteps, len(model.ep_info_buffer) > 10)
     """)
-    assert said.split() == ["256", "True"]
+    assert said.split() == ["256", "True"] * 2

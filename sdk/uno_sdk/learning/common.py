@@ -93,9 +93,21 @@ def choices(scribe: Scribe, tables: list[table.Table]) -> Choices:
     return Choices(shares(features), places, rows_of(actions).ravel().astype(np.int64))
 
 
+def table_seed(source: np.random.Generator) -> int:
+    """Draw the seed from which all of one table's deals follow."""
+    return int(source.integers(1 << 62))
+
+
+class RenderModeError(ValueError, TypeError):
+    """The render mode is not offered.
+
+    Stable-Baselines3 first asks for "rgb_array", and does without only after a TypeError.
+    """
+
+
 def check_render_mode(mode: str | None) -> None:
     if mode not in (None, "human", "ansi"):
-        raise ValueError(f"render_mode must be 'human', 'ansi' or None, not {mode!r}")
+        raise RenderModeError(f"render_mode must be 'human', 'ansi' or None, not {mode!r}")
 
 
 def render(match: Match, mode: str | None) -> str | None:

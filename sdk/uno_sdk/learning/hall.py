@@ -95,6 +95,7 @@ class Turn:
         self.over: list[int] = []
         self.last_page = Page(size, 1 + tables // 8)
         """For each of `over`, if it was dealt anew."""
+        self.last_seats: list[int] = []
 
 
 @final
@@ -107,8 +108,12 @@ class Hall:
         self._deals_anew = deals_anew
         self.tables: list[Table] = []
 
-    def open(self, seeds: list[int]) -> None:
-        self.tables = [self._deal(seeded(seed)) for seed in seeds]
+    def deal(self, seeds: dict[int, int | None]) -> None:
+        """Start a match at each of these places. With no seed, a table's own sequence goes on."""
+        tables = dict(enumerate(self.tables))
+        for place, seed in seeds.items():
+            tables[place] = self._deal(tables[place].rng if seed is None else seeded(seed))
+        self.tables = list(tables.values())
 
     def _deal(self, rng: FastRandom) -> Table:
         """A match that ends before any learner has a choice is passed over."""
@@ -128,13 +133,18 @@ class Hall:
     def step(self, numbers: list[int]) -> Turn:
         """As in the arena, an illegal action is replaced by the one that does least.
 
-        A table is visited once, since fetching it from memory costs more than its move.
+        A table whose match was already over is dealt anew, and its action is ignored. Each table
+        is visited once, since fetching it from memory costs more than its move.
         """
         for number in numbers:
             action_at(number, 0, 1, self.game.players)  # So that no table moves if one is wrong.
         turn = Turn(self.scribe.size, len(self.tables))
         for place in range(len(self.tables)):
             table = self.tables[place]
+            if table.match.over:
+                table = self.tables[place] = self._deal(table.rng)
+                self._show(table, turn)
+                continue
             state = table.match.state
             seat, is_legal = state.seat, False
             action = action_at(numbers[place], seat, state.direction, state.players)
@@ -151,6 +161,7 @@ class Hall:
                 turn.over.append(place)
                 if self._deals_anew:
                     self.scribe.observe(table, table.seat(), turn.last_page)
+                    turn.last_seats.append(table.seat())
                     table = self.tables[place] = self._deal(table.rng)
             self._show(table, turn)
         return turn

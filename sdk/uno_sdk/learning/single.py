@@ -38,12 +38,14 @@ class UnoGymEnv(Env[Any, Any]):
         self.action_space = spaces.Discrete(ACTION_COUNT)
         self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=False)
         self.state_space = common.state_space(self._hall.scribe)
+        self._seeded_by: np.random.Generator | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._hall.open([int(self.np_random.integers(1 << 62))])
+        is_new, self._seeded_by = self.np_random is not self._seeded_by, self.np_random
+        self._hall.deal({0: common.table_seed(self.np_random) if is_new else None})
         seen = common.first_observation(self._hall.look().page, self.rules)
         return seen, {"seat": self._table().seat()}
 

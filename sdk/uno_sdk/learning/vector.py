@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+import operator
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
@@ -12,17 +14,25 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from uno_engine import Rules
+from uno_engine.spelling import unknown
 from uno_sdk.learning import common, hall
 from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
 
 Infos = dict[str, Any]
+_PER_TABLE = ("action_masks", "state", "render")
+_SHARED = ("players", "rules", "render_mode")
+_USE_SYNC = 'For separate environments, use gymnasium.make_vec(..., vectorization_mode="sync").'
 
 
 class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
-    """A match that ends is dealt anew in the same step, so every observation has a legal action."""
+    """Many tables that play, seed for seed, as a `SyncVectorEnv` of `UnoGymEnv`s does."""
 
-    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
+    metadata = {  # noqa: RUF012
+        "autoreset_mode": AutoresetMode.SAME_STEP,
+        "render_modes": ["human", "ansi"],
+        "render_fps": 1,
+    }
 
     def __init__(
         self,
@@ -34,24 +44,52 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         reward: Reward = "wins",
         layout: Layout = "basic",
         eager: bool = False,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
     ) -> None:
         if num_envs < 1:
             raise ValueError(f"num_envs must be at least 1, not {num_envs}")
+        common.check_render_mode(render_mode)
+        modes = [mode.value for mode in AutoresetMode]
+        if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
+            raise ValueError(unknown("autoreset mode", str(autoreset_mode), modes))
+        self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         game = common.read_game(players, rules, opponent, reward, eager, layout == "history")
         self.num_envs, self.players, self.rules = num_envs, players, game.rules
         self.single_observation_space = common.observation_space(size_of(layout))
         self.single_action_space = spaces.Discrete(ACTION_COUNT)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=True)
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=same_step)
         self.single_state_space = common.state_space(self._hall.scribe)
+        self._seeded_by: np.random.Generator | None = None
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observation, Infos]:
-        super().reset(seed=seed)
-        self._hall.open(self.np_random.integers(1 << 62, size=self.num_envs).tolist())
-        return self._observe(self._hall.look(), {})
+        """Start a match at every table, or at those in `options["reset_mask"]`.
+
+        Table `i` gets `seed + i`, or `seed[i]`. With None, its own sequence of deals goes on.
+        """
+        mask = self._read_mask(options or {})
+        seeds = self._read_seeds(seed)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        is_new, self._seeded_by = self.np_random is not self._seeded_by, self.np_random
+        table_seeds: dict[int, int | None] = {}
+        for place in np.flatnonzero(mask).tolist():
+            if seeds[place] is not None:
+                table_seeds[place] = common.table_seed(np.random.default_rng(seeds[place]))
+            else:
+                table_seeds[place] = common.table_seed(self.np_random) if is_new else None
+        self._hall.deal(table_seeds)
+        turn = self._hall.look()
+        return common.observations(turn.page, self.rules), _masked(mask, seat=_seats(turn))
 
     def step(
         self, actions: NDArray[Any]
@@ -61,25 +99,30 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError(
                 f"give {self.num_envs} whole numbers, not {numbers.dtype} of shape {numbers.shape}"
             )
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            ended = [table.match.over for table in self._open().tables]
+            if self.autoreset_mode is AutoresetMode.DISABLED and any(ended):
+                raise ResetNeeded(
+                    f"the match at table {ended.index(True)} is over: "
+                    'call reset(options={"reset_mask": terminations})'
+                )
+            numbers = np.where(ended, 0, numbers)
         turn = self._open().step(numbers.tolist())
         rewards = np.zeros((self.num_envs, 1 + self.players))
         rewards[turn.round_over] = np.reshape(turn.rewards, (-1, 1 + self.players))
         over = self._at(turn.over)
-        infos = self._for_all(
+        infos = _masked(
+            np.ones_like(over),
+            seat=_seats(turn),
             rewards=rewards[:, 1:],
             round_over=self._at(turn.round_over),
             illegal=self._at(turn.illegal),
         )
-        if turn.over:
-            last = common.observations(turn.last_page, self.rules)
-            final = np.empty(self.num_envs, object)
-            final[over] = [
-                {"observation": seen, "action_mask": mask}
-                for seen, mask in zip(last["observation"], last["action_mask"], strict=True)
-            ]
-            infos |= {"final_obs": final, "final_info": {}}
-            infos |= {"_final_obs": over.copy(), "_final_info": over.copy()}
-        seen, infos = self._observe(turn, infos)
+        if turn.last_seats:
+            infos |= self._finals(turn, over, infos)
+        if self.render_mode == "human":
+            self.render()
+        seen = common.observations(turn.page, self.rules)
         return seen, rewards[:, 0], over, np.zeros_like(over), infos
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -93,20 +136,83 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         """For a critic: the `basic` observation, and then each other seat's hand."""
         return common.states(self._hall.scribe, self._open().tables)
 
+    def render(self) -> tuple[Any, ...]:
+        """Return each table as text, with every hand shown, or print them in "human" mode."""
+        return tuple(common.render(table.match, self.render_mode) for table in self._open().tables)
+
+    def call(self, name: str) -> tuple[Any, ...]:
+        """Return a method's result, or a setting, for each table, as `SyncVectorEnv.call` does."""
+        if name in _PER_TABLE:
+            return tuple(getattr(self, name)())
+        if name in _SHARED:
+            return (getattr(self, name),) * self.num_envs
+        offered = ", ".join(_PER_TABLE + _SHARED)
+        raise AttributeError(f"these tables have no {name!r}, only {offered}. {_USE_SYNC}")
+
+    get_attr = call
+
+    def set_attr(self, name: str, values: object) -> NoReturn:
+        """Refuse, since the tables share their settings."""
+        raise AttributeError(
+            f"{name!r} cannot be set: the tables share their settings. {_USE_SYNC}"
+        )
+
+    def _read_mask(self, options: dict[str, Any]) -> NDArray[np.bool_]:
+        for name in options.keys() - {"reset_mask"}:
+            raise ValueError(unknown("reset option", str(name), ["reset_mask"]))
+        mask = np.asarray(options.get("reset_mask", [True] * self.num_envs))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise ValueError(
+                f"reset_mask must be {self.num_envs} bools, not {mask.dtype} of shape {mask.shape}"
+            )
+        if not self._hall.tables and not mask.all():
+            raise ResetNeeded("call reset() for all tables first")
+        return mask
+
+    def _read_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, Sequence | np.ndarray):
+            seed = range(operator.index(seed), operator.index(seed) + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise ValueError(f"give one seed, or {self.num_envs} of them, not {len(seed)}")
+        if any(each is not None and operator.index(each) < 0 for each in seed):
+            raise ValueError("a seed cannot be negative")
+        return list(seed)
+
     def _open(self) -> hall.Hall:
         if not self._hall.tables:
             raise ResetNeeded("call reset() first")
         return self._hall
 
-    def _observe(self, turn: hall.Turn, infos: Infos) -> tuple[Observation, Infos]:
-        seats = rows_of(turn.seats).ravel().astype(np.int64)
-        return common.observations(turn.page, self.rules), infos | self._for_all(seat=seats)
+    def _finals(self, turn: hall.Turn, over: NDArray[np.bool_], infos: Infos) -> Infos:
+        """Return the last observation and info of each match that ended and was dealt anew."""
+        last = common.observations(turn.last_page, self.rules)
+        seen, seats = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.int64)
+        seen[over] = [
+            {"observation": row, "action_mask": mask}
+            for row, mask in zip(last["observation"], last["action_mask"], strict=True)
+        ]
+        seats[over] = turn.last_seats
+        info = _masked(
+            over,
+            seat=seats,
+            rewards=infos["rewards"] * over[:, None],
+            round_over=over.copy(),
+            illegal=infos["illegal"] & over,
+        )
+        return _masked(over, final_obs=seen, final_info=info)
 
     def _at(self, places: list[int]) -> NDArray[np.bool_]:
         flags = np.zeros(self.num_envs, bool)
         flags[places] = True
         return flags
 
-    def _for_all(self, **infos: NDArray[Any]) -> Infos:
-        """Gymnasium wants a mask beside each, of the tables that have it."""
-        return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
+
+def _seats(turn: hall.Turn) -> NDArray[np.int64]:
+    return rows_of(turn.seats).ravel().astype(np.int64)
+
+
+def _masked(mask: NDArray[np.bool_], **infos: Any) -> Infos:
+    """Put beside each info the mask of the tables that have it, as Gymnasium requires."""
+    return infos | {f"_{key}": mask.copy() for key in infos}
