@@ -28,7 +28,7 @@ from uno_sdk.errors import BotError
 from uno_sdk.loading import load_bot
 
 if TYPE_CHECKING:
-    from uno_sdk.local import PlayedMatch, Results, play
+    from uno_sdk.local import PlayedMatch, Results, decide, play
 
 __all__ = [
     "DECK",
@@ -55,6 +55,7 @@ __all__ = [
     "Skipped",
     "TurnedUp",
     "View",
+    "decide",
     "load_bot",
     "play",
 ]

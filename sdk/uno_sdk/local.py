@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from uno_engine import Action, Event, Rules
+from uno_engine import Action, Event, Rules, View
 from uno_engine.legality import legal_action
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
@@ -112,6 +112,25 @@ def play(
         for seat in result.winners:
             wins[seating[seat]] += 1 / len(result.winners)
     return Results(run_seed, tuple(played), tuple(wins))
+
+
+def decide(bot: Contestant, view: View) -> Action:
+    """Return the action that a new instance of the bot chooses in one position.
+
+    As in a match, the instance gets its `seat`, `players` and `rules`, then `setup`, and then its
+    hooks for `view.events`. An illegal answer raises ValueError.
+    """
+    recipe = recipe_of(bot)
+    if not view.legal_actions:
+        raise ValueError(f"seat {view.seat} has no decision to make in this position")
+    seated = SeatedBot(recipe, view.seat, len(view.hand_sizes), view.rules, 0)
+    with modules_of(recipe.bot_class):
+        seated.tell(list(view.events))
+        choice = str(seated.bot().choose(view))
+    if (action := Action.parse(choice)) not in view.legal_actions:
+        legal = ", ".join(map(str, view.legal_actions))
+        raise ValueError(f"{recipe.bot_class.__name__}: {choice} is not legal. Legal: {legal}.")
+    return action
 
 
 def recipe_of(bot: Contestant) -> Recipe:

@@ -11,7 +11,7 @@ from sample_bots.expert import Expert
 from sample_bots.greedy import Greedy
 from sample_bots.random import RandomBot
 from sample_bots.search import Search
-from uno_sdk import Bot, BotError, Rules, load_bot, play
+from uno_sdk import Bot, BotError, Rules, decide, load_bot, play
 
 FREE = Rules.preset(target=0, wild_draw_four="free")
 
@@ -36,6 +36,27 @@ def test_in_process_play_raises_at_the_cause():
         play([Cheat, Greedy], seed=1)
     with pytest.raises(TypeError, match="subclass of Bot"):
         play([Greedy(), Greedy])
+
+
+def test_a_position_is_put_to_a_bot_that_is_seated_as_in_a_match():
+    class Seated(Bot):
+        def setup(self, answer):
+            self.answer, self.facts, self.heard = answer, (self.seat, self.players, self.rules), []
+
+        def on_event(self, event):
+            self.heard.append(event)
+
+        def choose(self, view):
+            assert (self.facts, tuple(self.heard)) == ((1, 3, view.rules), view.events)
+            return self.answer
+
+    table = position(["R1 G1", "R2 B7", "Y1"], "R5")
+    table.apply("R1")
+    assert decide((Seated, {"answer": "R2"}), table.view(1)).card == "R2"
+    with pytest.raises(ValueError, match="Seated: B7 is not legal"):
+        decide((Seated, {"answer": "B7"}), table.view(1))
+    with pytest.raises(ValueError, match="seat 2 has no decision"):
+        decide(Greedy, table.view(2))
 
 
 @pytest.mark.parametrize(
