@@ -27,6 +27,7 @@ from arena.store.run import check_vacant, new_run
 DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
 _MAX_RANGES = 100
 _LARGEST = 10**15
+_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", float: "a number"}
 Value = bool | int | float
 
 
@@ -49,11 +50,16 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
         limits = replace(limits, processes=max(FEWEST_PROCESSES, 2 * game.players**2 * len(field)))
     check_vacant(out)
 
+    async def try_values(values: Mapping[str, Value]) -> dict[str, str]:
+        texts = {name: json.dumps(value) for name, value in values.items()}
+        tried = replace(tuned, params=tuned.params | texts)
+        return await declared_by(tried, game, limits, watcher_of(options))
+
     # With the lowest values, so that a wrong name or type is refused before the search.
-    lowest = {name: json.dumps(low) for name, (low, _) in bounds.items()}
-    tried = replace(tuned, params=tuned.params | lowest)
-    declared = await declared_by(tried, game, limits, watcher_of(options))
+    declared = await try_values({name: low for name, (low, _) in bounds.items()})
     ranges = [_range(n, *ends, declared.get(n), tuned.params.get(n)) for n, ends in bounds.items()]
+    if any(each.name not in declared for each in ranges):  # Then only the bot knows what fits.
+        await try_values({each.name: _hardest_value(each) for each in ranges})
     if whole := [r.name for r in ranges if type(r.low) is int and r.name not in declared]:
         watcher_of(options).warn(
             f"{tuned.name} names no default for {', '.join(whole)}, so only whole numbers are "
@@ -115,13 +121,44 @@ def _read_value(text: str | None) -> Value | None:
 
 
 def _range(name: str, low: Value, high: Value, default: str | None, given: str | None) -> Range:
-    """Its type is its default's. If the bot has not said, it is the range's as written."""
-    usual, start = _read_value(default), _read_value(given or default)
+    """Return a range of its default's type, or of the type it is written in if there is none."""
     written = float if float in (type(low), type(high)) else type(low)
-    kind = written if usual is None else type(usual)
-    if kind is not float and not (kind(low) == low and kind(high) == high):
-        what = "true or false" if kind is bool else "a whole number"
-        raise InputError(f"--range {name}: that parameter is {what}, like its default, {default}.")
-    middle = (low + high) / 2
-    start = (middle if kind is float else math.floor(middle)) if start is None else start
+    kind = _type_of(default) or written
+    if kind not in _KINDS or (default is None and (_type_of(given) or kind) not in _KINDS):
+        raise InputError(
+            f"--range {name}: that parameter is not a number, nor true or false, so it has no "
+            "range. To choose among its values, give each to `arena compare` with --param."
+        )
+    if not _fits(low, kind) or not _fits(high, kind):
+        raise InputError(
+            f"--range {name}: that parameter is {_KINDS[kind]}, like its default, {default}."
+        )
+    start = _read_value(given or default)
+    if start is None:
+        start = (low + high) / 2 if kind is float else math.floor((low + high) / 2)
+    elif not _fits(start, kind):
+        raise InputError(f"--range {name} is for {_KINDS[kind]}, but it starts from {given}.")
     return Range(name, kind(low), kind(high), kind(start))
+
+
+def _type_of(text: str | None) -> type | None:
+    """Return the type of a value written as JSON, `str` for other text, or None for no value."""
+    try:
+        value = _read_value(text)
+        value = json.loads(text or "null") if value is None else value
+    except (ValueError, RecursionError):
+        return str
+    return None if value is None else type(value)
+
+
+def _fits(value: Value, kind: type) -> bool:
+    if isinstance(value, bool):
+        return kind is bool
+    return kind is float or bool(kind(value) == value)
+
+
+def _hardest_value(bounds: Range) -> Value:
+    """Return the value likeliest to be refused: a fraction if possible, or else the highest."""
+    if isinstance(bounds.high, float) and bounds.high.is_integer():
+        return bounds.high - min(0.5, (bounds.high - bounds.low) / 2)
+    return bounds.high

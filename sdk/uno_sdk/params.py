@@ -7,6 +7,7 @@ import enum
 import inspect
 import json
 import numbers
+import re
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -41,36 +42,44 @@ def read_params(
     for name, parameter in named.items():
         if parameter.default is parameter.empty and name not in texts:
             raise BotError(f"setup needs {name}. Give it a default, or --param NAME.{name}=VALUE.")
-    values = {
-        name: _read_value(name, text, _type_of(named.get(name))) for name, text in texts.items()
-    }
+    values = {name: _read_value(name, text, named.get(name)) for name, text in texts.items()}
     if tries and values.keys() - named.keys():
         _try_setup(bot_class, values, {name: values[name] for name in values.keys() & named.keys()})
     return values
 
 
 def defaults_of(bot_class: type[Bot]) -> dict[str, str]:
-    """As JSON, those that are numbers, or true or false."""
-    declared = inspect.signature(bot_class.setup).parameters.values()
-    kinds = {p: _type_of(p) for p in declared if isinstance(p.default, int | float)}
-    return {
-        p.name: json.dumps(k(p.default)) for p, k in kinds.items() if k and k in (bool, int, float)
-    }
+    """Return, as JSON, the defaults that are numbers or bools, from which `tune` takes their types.
+
+    A parameter that takes text gets an empty string, since its default may be a secret.
+    """
+    defaults = {}
+    for parameter in list(inspect.signature(bot_class.setup).parameters.values())[1:]:
+        kind = _type_of(parameter)
+        if kind in (bool, int, float) and isinstance(parameter.default, int | float):
+            defaults[parameter.name] = json.dumps(kind(parameter.default))
+        elif kind and issubclass(kind, str | PurePath):
+            defaults[parameter.name] = '""'
+    return defaults
 
 
 def _type_of(parameter: inspect.Parameter | None) -> type | None:
     """Its default's. An annotation counts where there is none, and in `rate: float = 1`."""
     if parameter is None:
         return None
-    annotation = getattr(parameter.annotation, "__name__", parameter.annotation)
-    annotated = _ANNOTATED.get(str(annotation))
+    annotation = parameter.annotation
+    written = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+    annotated = _ANNOTATED.get(re.sub(r"^(typing\.)?Optional\[|\]$| \| None$", "", written))
     if parameter.default is parameter.empty or parameter.default is None:
         return annotated
     kind = type(parameter.default)
     return float if kind is int and annotated is float else kind
 
 
-def _read_value(name: str, text: str, kind: Any) -> object:
+def _read_value(name: str, text: str, parameter: inspect.Parameter | None) -> object:
+    if text == "null" and parameter and parameter.default is None:
+        return None
+    kind: Any = _type_of(parameter)
     if kind is str:
         return text
     value: Any = text

@@ -124,3 +124,18 @@ def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_ca
 def test_a_bad_range_is_refused_before_the_search(arena, given, message):
     assert message in arena.refuses("tune", badly_set(arena), "--range", given)
     assert not (arena.folder / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "message"),
+    [
+        ("x='bold'", "x=0:5", "not a number"),
+        ("x: str | None = None", "x=0:5", "not a number"),
+        ("x: int", "x=0.0:2.0", "must be a whole number"),
+        ("x: bool = None", "x=0:5", "must be true or false"),
+    ],
+)
+def test_a_range_must_fit_its_parameters_type(arena, declared, given, message):
+    bot = arena.greedy("my.py", body=f"def setup(self, {declared}): pass")
+    assert message in arena.refuses("tune", bot, "--range", given)
+    assert not (arena.folder / "runs").exists()
