@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -26,16 +27,8 @@ def checked_out(revision: str, path: str) -> Path:
     (copy := cache / tree).mkdir(parents=True, exist_ok=True)
     with (cache / f"{tree}.lock").open("wb") as lock, scratch_folder(cache) as scratch:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        elsewhere = {
-            "GIT_DIR": _git(root, "rev-parse", "--absolute-git-dir"),
-            "GIT_WORK_TREE": str(copy.resolve()),
-            "GIT_INDEX_FILE": str(scratch / "index"),
-        }
-        # Each time, since the bot may have written over its data when it last played.
-        _git(copy, "read-tree", "--no-sparse-checkout", tree, **elsewhere)
-        _git(copy, "update-index", "-q", "--refresh", **elsewhere)
-        _git(copy, "checkout-index", "--all", "--force", **elsewhere)
-        _git(copy, "clean", "-fdxq", **elsewhere)
+        git_dir = Path(_git(root, "rev-parse", "--absolute-git-dir"))
+        _restore(copy.resolve(), tree, git_dir, root, scratch / "index")
     here = near.resolve() / wanted.relative_to(near)
     # From here, as a shell completes it, or else from the top, as git takes it.
     for place in (copy / here.relative_to(root), copy / path):
@@ -43,6 +36,50 @@ def checked_out(revision: str, path: str) -> Path:
             _lend_environments(root / place.relative_to(copy), place)
             return place
     raise InputError(f"revision {revision} has no {path}.")
+
+
+def _restore(copy: Path, tree: str, git_dir: Path, working: Path, index: Path) -> None:
+    """Make `copy` hold exactly that tree, and each of its submodules at the commit it pins.
+
+    This is done for each use, since the bot may have written over its data when it last played.
+    """
+    elsewhere = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(copy), "GIT_INDEX_FILE": str(index)}
+    index.unlink(missing_ok=True)
+    _git(copy, "read-tree", "--no-sparse-checkout", "--no-recurse-submodules", tree, **elsewhere)
+    _git(copy, "update-index", "-q", "--refresh", **elsewhere)
+    _git(copy, "checkout-index", "--all", "--force", **elsewhere)
+    _git(copy, "clean", "-fdxq", **elsewhere)
+    entries = _git(copy, "ls-files", "--stage", "-z", **elsewhere)
+    for commit, path in re.findall(r"(?:^|\0)160000 (\w+) 0\t([^\0]+)", entries):
+        # One that has since been moved or removed is still kept, under its name, in `modules`.
+        kept = [git_dir / "modules" / name for name in _submodule_names(copy, path)]
+        source = _holder_of(commit, [working / path / ".git", *kept], copy)
+        if source is None:
+            raise InputError(
+                f"that revision needs commit {commit[:12]} of the submodule {working / path}, "
+                "which this clone lacks. Run `git submodule update --init --recursive`, with "
+                "that revision checked out if today's pins another commit."
+            )
+        _restore(copy / path, commit, source, working / path, index)
+
+
+def _submodule_names(copy: Path, path: str) -> list[str]:
+    """Return the names that the copy's .gitmodules gives to the submodule at `path`."""
+    if not (copy / ".gitmodules").is_file():
+        return []
+    settings = _git(copy, "config", "--file", ".gitmodules", "--list", "-z")
+    names = re.findall(rf"submodule\.([^\0]+)\.path\n{re.escape(path)}\0", settings)
+    return [name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts]
+
+
+def _holder_of(commit: str, git_dirs: list[Path], copy: Path) -> Path | None:
+    """Return the first of these git directories that has the commit."""
+    for git_dir in git_dirs:
+        with contextlib.suppress(InputError):
+            elsewhere = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(copy)}
+            _git(copy, "cat-file", "-e", commit, **elsewhere)
+            return Path(_git(copy, "rev-parse", "--absolute-git-dir", **elsewhere))
+    return None
 
 
 def _lend_environments(working: Path, copy: Path) -> None:

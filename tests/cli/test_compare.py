@@ -5,6 +5,7 @@ import pytest
 from driver import needs, read_log
 
 from arena.bots.revisions import checked_out
+from arena.errors import InputError
 
 HOPELESS = "return view.legal_actions[-1]"
 
@@ -118,3 +119,34 @@ def test_runs_that_start_together_can_share_a_revision(arena):
     with ThreadPoolExecutor(6) as pool:
         places = pool.map(checked_out, ["HEAD"] * 6, [str(arena.folder / "data")] * 6)
         assert [len(list(place.iterdir())) for place in places] == [300] * 6
+
+
+@needs("git")
+def test_a_revision_brings_its_submodules_as_it_pinned_them_or_says_that_it_cannot(arena):
+    def git(folder, words):
+        settings = "-c user.name=A -c user.email=a@b -c protocol.file.allow=always"
+        arena.spawn("git", "-C", folder, *settings.split(), *words.split()).finish()
+
+    def old(name):
+        return checked_out("old", str(arena.folder / "top")) / name
+
+    for name, inner in (("deep", None), ("lib", "deep"), ("top", "lib")):
+        arena.write(f"{name}/data.txt", f"old {name}")
+        git(name, "init")
+        if inner:
+            git(name, f"submodule add --name its-{inner} ../{inner} {inner}")
+        git(name, "add .")
+        git(name, "commit -m first")
+    git("top", "tag old")
+    with pytest.raises(InputError, match=r"submodule .*top/lib/deep.*--init --recursive"):
+        old("lib")
+    git("top", "submodule update --init --recursive")
+    arena.write("top/lib/data.txt", "new lib")
+    git("top/lib", "commit -am second")
+    git("top", "commit -am second")
+    old("lib/data.txt").write_text("what it has learned since")
+    old("lib/more.txt").touch()
+    assert old("lib/data.txt").read_text() == "old lib" and not old("lib/more.txt").exists()
+    assert (arena.folder / "top/lib/data.txt").read_text() == "new lib"
+    git("top", "rm lib")
+    assert old("lib/deep/data.txt").read_text() == "old deep"
