@@ -1,5 +1,7 @@
 """A contest on loopback, and its visitors."""
 
+import contextlib
+import html
 import http.client
 import json
 import re
@@ -20,6 +22,18 @@ def configure(arena, **settings):
         text, found = re.subn(rf"^(# )?{key} = .*$", f"{key} = {value}", text, flags=re.MULTILINE)
         assert found == 1, key
     path.write_text(text)
+
+
+@contextlib.contextmanager
+def configured(arena, **settings):
+    """These settings for a while, and then the file as it was."""
+    path = arena.folder / "contest/contest.toml"
+    before = path.read_text()
+    try:
+        configure(arena, **settings)
+        yield path
+    finally:
+        path.write_text(before)
 
 
 class Answer(NamedTuple):
@@ -73,6 +87,23 @@ class Served:
 
     def rows(self):
         return {row["name"]: row for row in self.ask("/api/board").json["bots"]}
+
+    def says(self, team, name):
+        """Waits for the team's state, and returns its words, which must be the same everywhere."""
+
+        def agreed():
+            state = self.ask("/api/team", team).json["team_state"]
+            on_board = self.rows().get(team, {}).get("team_state")
+            return state["name"] == name and state == on_board and state
+
+        state = wait_for(agreed, f"{team} to be {name}")
+        shown = {row["name"]: row for row in self.arena.json("contest", "show")["bots"]}
+        assert shown[team]["team_state"] == state
+        for path in ("/team", f"/bot?name={team}"):
+            assert state["text"] in html.unescape(self.ask(path, team).text), path
+        label = f"place {state['place']} in the final" if state["place"] else name
+        assert (f"{team} ({label})" in self.ask("/board").text) == (name != "playing")
+        return state["text"]
 
     def rated(self, team, version=None):
         def row():

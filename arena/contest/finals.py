@@ -18,7 +18,7 @@ from arena.contest.stewards import read_limits, sole_server
 from arena.errors import InputError, StoppedError
 from arena.formats.base import Terms
 from arena.formats.contest import Contest
-from arena.formats.final import Final, whole_cycles
+from arena.formats.final import Final, final_of, whole_cycles
 from arena.results.base import Effort
 from arena.results.document import Line
 from arena.results.standings import FinalStandings
@@ -29,14 +29,9 @@ from arena.runs.watcher import Watcher
 from arena.store.excerpt import lines_of, write_excerpt
 from arena.store.index import read_index
 from arena.store.manifest import Limits
-from arena.store.run import MANIFEST, Run, create_run, open_run
+from arena.store.run import Run, create_run
 
 PUBLIC_LOG = "public.zip"
-
-
-def final_of(contest: Run) -> Run | None:
-    folder = contest.folder / "final"
-    return open_run(folder) if (folder / MANIFEST).exists() else None
 
 
 async def final(

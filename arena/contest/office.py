@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from arena.bots.names import checked
@@ -13,10 +13,14 @@ from arena.errors import ArenaError, InputError
 from arena.formats.contest import Contest
 from arena.formats.final import seed_hash
 from arena.formats.rated import MOST_DUPLICATE_SEATS
+from arena.formats.team_state import TeamStates
+from arena.results.contest import TeamState
+from arena.results.standings import FinalStandings
 from arena.runs import confinement, settings
 from arena.runs.options import GameOptions
 from arena.store.contest_toml import LiveSettings, write_settings
 from arena.store.desk import DESK_FILE, Challenge, Desk, Version
+from arena.store.index import read_index
 from arena.store.manifest import Limits
 from arena.store.reader import Complain
 from arena.store.roster import DISQUALIFIED, FAILURES, HOUSE, Member, Roster, open_roster
@@ -92,6 +96,13 @@ class Office:
     def playing(self, team: str) -> Member | None:
         return next((member for member in self.members(team) if not member.replaced), None)
 
+    def states(self, teams: Iterable[str], final: FinalStandings | None) -> dict[str, TeamState]:
+        """These teams' states at this moment. The final's result is slow to work out afresh."""
+        with read_index(self.run, lambda problem: None) as index:
+            with self.roster() as roster:
+                view = TeamStates(index, self.desk, roster, self.settings(), final)
+            return {team: view.of(team) for team in teams}
+
     def failures(self) -> dict[str, str]:
         with self.roster() as roster:
             return roster.facts(FAILURES)
@@ -131,11 +142,16 @@ class Office:
             raise RefusedError(409, f"the name {name!r} is taken.")
         return tokens.popitem()
 
-    def check_may_change(self, team: str) -> None:
+    def why_no_change(self, team: str) -> str | None:
         if self.is_disqualified(team):
-            raise RefusedError(403, "your team is disqualified.")
+            return "your team is disqualified."
         if self.is_closed:
-            raise RefusedError(403, "the contest has closed, so versions can no longer change.")
+            return "the contest has closed, so versions can no longer change."
+        return None
+
+    def check_may_change(self, team: str) -> None:
+        if why := self.why_no_change(team):
+            raise RefusedError(403, why)
 
     def check_may_upload(self, team: str) -> None:
         versions = self.desk.versions(team)
@@ -166,8 +182,12 @@ class Office:
         with self.roster() as roster:
             roster.set_retired(bot, None)
 
+    def open_to_challenges(self) -> dict[str, str]:
+        """The version in play of each team and house bot that the server itself can run."""
+        return {m.family: m.bot.name for m in self.members() if m.active and not m.bot.remote}
+
     def challenge(self, team: str, rival: str) -> Challenge:
-        ready = {m.family: m.bot.name for m in self.members() if m.active and not m.bot.remote}
+        ready = self.open_to_challenges()
         if team not in ready:
             raise RefusedError(409, "a challenge needs an uploaded version of yours in play.")
         if rival == team or rival not in ready:

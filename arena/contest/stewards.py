@@ -85,8 +85,13 @@ class Stewards:
         self._venue: LadderOptions = {**options, "watcher": self._watcher}
         self._limits = read_limits(office.run, options)
         settings.read_jobs(options)
-        upkeep.seat_the_house(office)
-        self._house = office.settings().house
+        self._house: list[str] | None = None
+        try:
+            self._seat_the_house()
+        except InputError:
+            # A contest that has begun restarts with the house that it had. The chores report it.
+            if not office.members():
+                raise
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
@@ -123,6 +128,9 @@ class Stewards:
 
     def _do_chores(self) -> None:
         upkeep.rotate_output(self._office)
-        if self._house != self._office.settings().house:
+        self._seat_the_house()
+
+    def _seat_the_house(self) -> None:
+        if self._house != (wanted := self._office.settings().house):
             upkeep.seat_the_house(self._office)
-            self._house = self._office.settings().house
+            self._house = wanted

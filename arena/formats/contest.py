@@ -11,15 +11,19 @@ from collections.abc import Mapping
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.formats.base import Means, Terms
+from arena.formats.final import Final, final_of
 from arena.formats.ladder import Ladder
 from arena.formats.rations import LogRation, NoteRation, Paces
+from arena.formats.team_state import TeamStates, is_provisional
+from arena.results.contest import ContestStandings
 from arena.stats.ratings import Ratings
 from arena.store.contest_toml import LiveSettings
 from arena.store.desk import Desk
-from arena.store.index import Index
+from arena.store.index import Index, read_index
 from arena.store.lens import Lens
+from arena.store.reader import Complain
 from arena.store.records import PlayedSet
-from arena.store.roster import DISQUALIFIED, FAILURES, Member
+from arena.store.roster import DISQUALIFIED, FAILURES, Member, open_roster
 from arena.store.run import Run
 from arena.worker.messages import Block, Retired, Withdraw
 from uno_engine.spelling import unknown
@@ -44,7 +48,8 @@ class Contest(Ladder):
         self._counted_without: frozenset[str] | None = None
         self._in_doubt: set[str] = set()
         self._turn: list[str] = []
-        self._complain, self._is_spent = means.complain, False
+        self._complain = means.complain
+        self._why_paused: str | None = None
         self._fitted_on: object = None
         self._log, self._notes, self._paces = LogRation(run), NoteRation(), Paces(means.clock)
         super().__init__(means, terms)
@@ -71,14 +76,39 @@ class Contest(Ladder):
 
     @classmethod
     def _provisional(cls, index: Index, rows: Mapping[str, Member]) -> set[str]:
-        """By all that a version has played, so that no rival's upload can put it back."""
-        enough = LiveSettings.last_of(index.run).limits.provisional_matches
-        return {
-            row for row, m in rows.items() if m.active and index.matches_of(m.bot.name) < enough
-        }
+        settings = LiveSettings(index.run, lambda problem: None)()
+        return {row for row, member in rows.items() if is_provisional(member, index, settings)}
+
+    @classmethod
+    def result(
+        cls,
+        index: Index,
+        complain: Complain,
+        anchor: str | None = None,
+        baseline: str | None = None,
+    ) -> ContestStandings:
+        run, final = index.run, None
+        settings = LiveSettings(run, complain)()
+        ladder = super().result(index, complain, anchor, baseline)
+        if final_run := final_of(run):
+            with read_index(final_run, complain) as final_index:
+                final = Final.result(final_index, complain)
+        with (
+            contextlib.closing(Desk(run, writing=False)) as desk,
+            open_roster(run, writing=False) as roster,
+        ):
+            view = TeamStates(index, desk, roster, settings, final)
+            states = {team: view.of(team) for team in desk.teams()}
+        barred = {team for team, state in states.items() if state.name == "disqualified"}
+        bots = [  # A team can be disqualified before it has a bot.
+            dataclasses.replace(bot, disqualified=True) if bot.name in barred else bot
+            for bot in ladder.bots
+        ]
+        figures = vars(dataclasses.replace(ladder, bots=bots))
+        return ContestStandings(**figures, states=states, why_paused=view.why_paused, final=final)
 
     def _require_a_table(self) -> None:
-        """It waits for one."""
+        """The contest keeps running while it has too few bots to fill a table."""
 
     def is_exhausted(self) -> bool:
         return False
@@ -152,12 +182,13 @@ class Contest(Ladder):
 
     def _needy(self, free: list[str]) -> list[str]:
         """The new, or else the provisional, or else those too close to a neighbour."""
+        self._log.begin_day_if_new()
         limits, spent = self._settings().limits, self._log.spent_today()
         has = {name: self._counted[name] + self._open_matches[name] for name in free}
-        if spent >= limits.log_mib_per_day and not self._is_spent:
-            self._complain("play waits: the disk is nearly full, or log_mib_per_day is reached.")
-        self._is_spent = spent >= limits.log_mib_per_day
-        if self._is_spent or self._is_over:
+        before, self._why_paused = self._why_paused, self._log.why_paused(limits.log_mib_per_day)
+        if self._why_paused and self._why_paused != before:
+            self._complain(f"play is paused: {self._why_paused}.")
+        if self._why_paused or self._is_over:
             return []
         needy = [n for n in free if not self._counted[n]]
         needy = needy or [n for n in free if has[n] < limits.provisional_matches]

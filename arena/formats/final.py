@@ -13,7 +13,7 @@ from arena.formats.tournament import Tournament, default_matches
 from arena.results.standings import FinalStandings
 from arena.store.index import Index
 from arena.store.reader import Complain
-from arena.store.run import Run
+from arena.store.run import MANIFEST, Run, open_run
 
 FIRST_STAGE, LAST_STAGE = 200, 12_800
 """The matches for each bot by the end of the first stage, and by default of the last."""
@@ -24,6 +24,11 @@ class Stages(msgspec.Struct):
     done: int = 0
     settled: bool | None = None
     """None until play has ended."""
+
+
+def final_of(contest: Run) -> Run | None:
+    folder = contest.folder / "final"
+    return open_run(folder) if (folder / MANIFEST).exists() else None
 
 
 def seed_hash(seed: str) -> str:
@@ -53,17 +58,23 @@ class Final(Tournament):
         return run.read_note(_STAGES_FILE, Stages) or Stages()
 
     @classmethod
-    def end_stage(cls, index: Index) -> None:
+    def _has_a_clear_first(cls, index: Index) -> bool:
         """Each look has an equal share of the 5% chance of settling on the wrong winner."""
         from arena.stats.ranks import has_a_clear_first
         from arena.stats.ratings import fit_ratings
 
-        run, tally = index.run, cls.lens(index.run).tally(index)
-        done, looks = cls.stages(run).done + 1, len(cls.plan(run))
-        active = list(cls.bots(run, retired_too=False))
+        tally = cls.lens(index.run).tally(index)
+        active = list(cls.bots(index.run, retired_too=False))
+        if not active:
+            return False
         ratings = fit_ratings(sorted({*tally.bots, *active}), tally.outcomes)
-        settled = has_a_clear_first(ratings, active, 0.05 / looks)
-        is_over = settled or done == looks or len(active) < run.manifest.game.players
+        return has_a_clear_first(ratings, active, 0.05 / len(cls.plan(index.run)))
+
+    @classmethod
+    def end_stage(cls, index: Index) -> None:
+        run, settled = index.run, cls._has_a_clear_first(index)
+        done, active = cls.stages(run).done + 1, cls.bots(run, retired_too=False)
+        is_over = settled or done == len(cls.plan(run)) or len(active) < run.manifest.game.players
         run.write_note(_STAGES_FILE, Stages(done, settled if is_over else None))
 
     @classmethod
@@ -77,7 +88,8 @@ class Final(Tournament):
         seed, settled = index.run.manifest.game.seed, cls.stages(index.run).settled
         return FinalStandings(
             **vars(super().result(index, complain, anchor, baseline)),
-            settled=settled,
+            # The team that was clearly first may have been disqualified since.
+            settled=settled and cls._has_a_clear_first(index),
             seed=None if settled is None else seed,
             seed_hash=seed_hash(seed),
         )

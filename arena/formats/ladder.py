@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections import Counter
 
 from arena.bots.spec import BotSpec
@@ -99,7 +100,10 @@ class Ladder(Rated):
         numbers = self._roster.reserve_sets(count, self._highest_set)
         sizes = (set_size(place, self._players, left) for place in range(1, count + 1))
         sets = tuple((number, size) for number, size in zip(numbers, sizes, strict=True) if size)
-        block = Block(tuple(self._active[name] for name in lineup), sets)
+        bots = tuple(self._active[name] for name in lineup)
+        # A restored backup hands out set numbers again, whose deals others may have seen.
+        are_deals_seen = self.has_rivals or any(bot.remote for bot in bots)
+        block = Block(bots, sets, salt=secrets.token_hex(4) if are_deals_seen else "")
         self._open.update((number, (lineup, size)) for number, size in sets)
         self._open_matches.update(dict.fromkeys(lineup, block.matches))
         self._handed_out += block.matches

@@ -30,19 +30,37 @@ class _Morning(msgspec.Struct):
 
 
 class LogRation:
+    """The daily limit on the growth of a contest's log."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._morning = run.read_note(_GROWTH_FILE, _Morning)
 
-    def spent_today(self) -> float:
-        """The MiB by which the log has grown. Infinite if the disk is nearly full."""
-        if shutil.disk_usage(self._run.folder).free < SPARE_BYTES:
-            return float("inf")
-        size, today = self._run.log.stat().st_size, str(datetime.datetime.now(datetime.UTC).date())
-        if self._morning is None or self._morning.day != today:
-            self._morning = _Morning(today, size)
+    def begin_day_if_new(self) -> None:
+        """Only the process that plays calls this, since it writes."""
+        if not (self._morning and self._morning.day == _today()) and not self._is_disk_full():
+            self._morning = _Morning(_today(), self._run.log.stat().st_size)
             self._run.write_note(_GROWTH_FILE, self._morning)
-        return (size - self._morning.log_bytes) / 2**20
+
+    def spent_today(self) -> float:
+        """The MiB by which the log has grown."""
+        if not (self._morning and self._morning.day == _today() and self._run.log.exists()):
+            return 0.0
+        return (self._run.log.stat().st_size - self._morning.log_bytes) / 2**20
+
+    def why_paused(self, mib_per_day: int) -> str | None:
+        if self._is_disk_full():
+            return "the server's disk is nearly full"
+        if self.spent_today() >= mib_per_day:
+            return "the log has reached its daily limit, which starts afresh at 00:00 UTC"
+        return None
+
+    def _is_disk_full(self) -> bool:
+        return shutil.disk_usage(self._run.folder).free < SPARE_BYTES
+
+
+def _today() -> str:
+    return str(datetime.datetime.now(datetime.UTC).date())
 
 
 class NoteRation:

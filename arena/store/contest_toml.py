@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import json
 import threading
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.store.reader import Complain
 from arena.store.run import Run
 from arena.text.files import read_text
@@ -18,6 +19,7 @@ from arena.text.toml_file import MAX_BYTES, parse_toml
 from uno_engine.spelling import unknown
 
 SETTINGS_FILE = "contest.toml"
+LAST_GOOD_FILE = "last-good.toml"
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 Positive = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
 _TEMPLATE = '''\
@@ -101,11 +103,6 @@ def write_settings(run: Run, title: str) -> None:
     run.write_whole(SETTINGS_FILE, text.encode())
 
 
-def read_settings(run: Run) -> Settings:
-    path = run.folder / SETTINGS_FILE
-    return _settings_in(read_text(path, MAX_BYTES), path)
-
-
 def _settings_in(text: str, path: Path) -> Settings:
     table = parse_toml(text, path)
     limits = table.pop("limits", {})
@@ -141,42 +138,63 @@ def _moment(given: Any) -> datetime.datetime | None:
 
 
 class LiveSettings:
-    """The file as it is now, or while that has a mistake, as it last made sense.
+    """The settings in contest.toml, or while that has a mistake, the last good ones.
 
-    Any thread may ask. It compares the text, since a file's time and size can miss a change.
+    Whoever reads good settings keeps a copy in the contest's folder, so every process has the
+    same ones, also after a restart. Any thread may ask. It compares the text, since a file's
+    time and size can miss a change.
     """
 
     def __init__(self, run: Run, complain: Complain) -> None:
-        self._path, self._complain = run.folder / SETTINGS_FILE, complain
+        """Raises InputError if the file has a mistake, and no good settings were ever read."""
+        self._run, self._complain = run, complain
+        self._path, self._copy = run.folder / SETTINGS_FILE, run.folder / LAST_GOOD_FILE
         self._lock = threading.Lock()
-        self._text, self._problem = read_text(self._path, MAX_BYTES), ""
-        self._settings = _settings_in(self._text, self._path)
-
-    @staticmethod
-    def last_of(run: Run) -> Settings:
-        """For a reader of results, which a mistake in the file should not stop."""
-        try:
-            return read_settings(run)
-        except InputError:
-            return Settings()
+        self._text = self._problem = self._unsaved = ""
+        self._settings = self._last_good() or _settings_in(
+            read_text(self._path, MAX_BYTES), self._path
+        )
+        self()
 
     def __call__(self) -> Settings:
         with self._lock:
             try:
                 self._follow()
             except InputError as error:
+                self._use_the_copy()
                 if str(error) != self._problem:
                     self._problem = str(error)
-                    self._complain(f"{error} The earlier settings stay.")
+                    self._complain(f"{error} The last good settings stay.")
+            self._save()
             return self._settings
 
     def _follow(self) -> None:
         # An editor empties the file, or moves it away, before it writes.
-        while (text := self._read()) not in ("", self._text):
+        while (text := _text_of(self._path)) not in ("", self._text):
             # A read that overlaps a write can get a part of each version.
-            if text == self._read():
+            if text == _text_of(self._path):
                 self._text, self._problem = text, ""
                 self._settings = _settings_in(text, self._path)
+                self._unsaved = text
 
-    def _read(self) -> str:
-        return read_text(self._path, MAX_BYTES) if self._path.exists() else ""
+    def _use_the_copy(self) -> None:
+        """Another process may have read good settings that this one never saw."""
+        if not self._unsaved:
+            self._settings = self._last_good() or self._settings
+
+    def _last_good(self) -> Settings | None:
+        with contextlib.suppress(InputError):
+            if text := _text_of(self._copy):
+                return _settings_in(text, self._copy)
+        return None
+
+    def _save(self) -> None:
+        """A full or read-only disk stops no reader. The next call tries again."""
+        with contextlib.suppress(ArenaError, OSError):
+            if self._unsaved and self._last_good() != self._settings:
+                self._run.write_whole(LAST_GOOD_FILE, self._unsaved.encode())
+            self._unsaved = ""
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path, MAX_BYTES) if path.exists() else ""

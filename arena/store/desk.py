@@ -48,6 +48,10 @@ class Version:
     bot: str
     """Once accepted, its name in the log. An upload of the same code again has the earlier name."""
 
+    @property
+    def is_first_of_its_code(self) -> bool:
+        return self.bot == f"{self.team}@{self.number}"
+
 
 @dataclass(frozen=True)
 class Challenge:

@@ -14,7 +14,7 @@ from arena.formats.base import Means, Terms
 from arena.formats.contest import Contest as Schedule
 from arena.formats.rations import NOTE_BYTES, NoteRation
 from arena.runs.watcher import Watcher
-from arena.store.contest_toml import read_settings
+from arena.store.contest_toml import LiveSettings
 from arena.store.excerpt import lines_of
 from arena.store.manifest import Limits
 from arena.store.records import PlayedSet, Summary, read_summary
@@ -55,7 +55,7 @@ def test_a_mistake_in_the_settings_is_named(arena, line, said):
     with (arena.folder / "contest/contest.toml").open("a") as file:
         file.write(line)
     with pytest.raises(InputError, match=said):
-        read_settings(open_run(arena.folder / "contest"))
+        LiveSettings(open_run(arena.folder / "contest"), pytest.fail)
 
 
 def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):

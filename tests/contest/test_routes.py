@@ -137,6 +137,18 @@ def test_fetched_matches_replay_review_and_debug_at_home_without_the_seed(contes
     assert "ANN_ERROR" in debugged.stdout and "Run now, it chooses" in debugged.stdout
 
 
+def test_a_team_still_reads_its_faults_in_matches_that_have_gone_void(contest):
+    for rival in ("bob", "greedy"):
+        contest.arena("contest", "disqualify", rival)
+    try:
+        path = f"/team/versions/{contest.version}"
+        page = wait_for(lambda: "void-faults" in (text := contest.ask(path, "ann").text) and text)
+        assert "ANN_ERROR" in page and "· 0 matches" in page and "Win rate" not in page
+    finally:
+        for rival in ("bob", "greedy"):
+            contest.arena("contest", "disqualify", rival, "--undo")
+
+
 def test_a_replaced_token_ends_its_sign_ins(contest):
     cookie = contest.ask("/sign-in", body={"token": contest.tokens["cy"]}).headers["set-cookie"]
     assert contest.ask("/team", Cookie=cookie).status == 200
@@ -144,6 +156,7 @@ def test_a_replaced_token_ends_its_sign_ins(contest):
     assert [contest.ask("/team", Cookie=cookie).status, contest.ask("/team", old).status] == [
         401
     ] * 2
+    assert all("has been replaced" in contest.ask(p, Cookie=cookie).text for p in ("/", "/team"))
     assert contest.ask("/team", new).status == 200
     contest.tokens["cy"] = new
 

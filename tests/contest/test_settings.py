@@ -60,3 +60,21 @@ def test_a_read_that_fails_is_reported_once_and_tried_again(arena, run):
     assert titles == ["UNO contest"] * 2
     assert len(said) == 1 and "Too many open files" in said[0]
     assert live().title == "Renamed"
+
+
+@pytest.mark.parametrize("spoilt", ["titel = 1", "[limits", "", None])
+def test_a_new_reader_has_the_last_good_settings(arena, run, spoilt):
+    configure(arena, provisional_matches=7)
+    LiveSettings(run, pytest.fail)
+    path = run.folder / "contest.toml"
+    path.unlink() if spoilt is None else path.write_text(spoilt)
+    assert LiveSettings(run, (said := []).append)().limits.provisional_matches == 7
+    assert len(said) == bool(spoilt)
+
+
+def test_a_reader_takes_up_good_settings_that_only_another_saw(arena, run):
+    slow, quick = LiveSettings(run, lambda problem: None), LiveSettings(run, lambda problem: None)
+    configure(arena, title='"Second"')
+    quick()
+    configure(arena, title="[1]")
+    assert slow().title == quick().title == "Second"

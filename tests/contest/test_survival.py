@@ -10,7 +10,7 @@ import psutil
 import pytest
 import trustme
 from contesting import GOOD, Contest, configure
-from driver import ARENA, NO_FAULTS, wait_for
+from driver import ARENA, NO_FAULTS, read_log, wait_for
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 CHATTY = (
@@ -45,6 +45,27 @@ def test_what_was_acknowledged_outlives_kills_of_the_server_and_of_its_workers(a
     assert [contest.rated(team)["faults"] for team in ("ann", "bob")] == [NO_FAULTS] * 2
     wait_for((arena.folder / "contest/output/bob@1.log.1").exists, "the output to be rotated")
     assert contest.ask("/team/versions/1/output", "bob").text.startswith("xxx")
+
+
+def test_a_restored_backup_plays_no_deal_whose_key_was_fetched(arena):
+    contest = Contest(arena, "ann")
+    shutil.copytree(arena.folder / "contest", arena.folder / "backup")
+
+    def fetched(out):
+        contest.serve().upload("ann")
+        contest.rated("ann")
+        arena("fetch", contest.url, "--token", contest.tokens["ann"], "--out", out)
+        contest.server.process.terminate()
+        contest.server.finish()
+        log = read_log(arena.folder / out)
+        return {match["set"] for match in log}, {match["deal_key"] for match in log}
+
+    sets, keys = fetched("before")
+    shutil.rmtree(arena.folder / "contest")
+    (arena.folder / "backup").rename(arena.folder / "contest")
+    sets_after, keys_after = fetched("after")
+    assert sets & sets_after and not keys & keys_after
+    assert all("agrees with all" in arena("verify", run).stdout for run in ("contest", "after"))
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it mounts a small disk, which needs root")

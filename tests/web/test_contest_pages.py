@@ -1,5 +1,7 @@
 """The whole of a team's job, in a browser."""
 
+import re
+
 import pytest
 from browsing import DESKTOP, PHONE, fits
 from contesting import GOOD, Contest
@@ -39,7 +41,14 @@ def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, s
     page.get_by_label("Sign-up code").fill("sesame")
     click("Sign up", "button")
     token = page.locator("#token").inner_text()
+    page.reload()
+    expect(page.locator("#token")).to_have_text(token)
     click("Go to your team's page")
+    click("your token")
+    click("I have saved it", "button")
+    expect(page.locator("#state")).to_have_text("The team has no bot in play.")
+    assert page.goto(f"{contest.url}token").status == 404
+    click("Team")
     click("Sign out", "button")
     page.get_by_label("Token").fill(token)
     click("Sign in", "button")
@@ -70,3 +79,31 @@ def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, s
     expect(page.locator("#matches")).to_contain_text("greedy")
     click("Final")
     expect(page.locator("main")).to_contain_text("It has not begun")
+
+
+def test_a_sign_up_that_is_sent_again_shows_the_same_token_to_that_browser_alone(contest):
+    form = {"name": "twice", "code": "sesame"}
+    first = contest.ask("/sign-up", body=form)
+    token = re.search(r'id="token">(\w+)', first.text)[1]
+    assert token in contest.ask("/sign-up", body=form, Cookie=first.headers["set-cookie"]).text
+    assert contest.ask("/sign-up", body=form).status == 409
+
+
+def test_a_page_says_that_its_token_was_replaced_and_keeps_the_upload(contest, page):
+    def sign_in(token):
+        page.get_by_label("Token").fill(token)
+        page.get_by_role("button", name="Sign in").click()
+
+    page.goto(contest.url)
+    sign_in(contest.arena.json("contest", "invite", "leaky")["tokens"]["leaky"])
+    file = {"name": "kept.py", "mimeType": "text/plain", "buffer": GOOD.encode()}
+    page.set_input_files("input[type=file]", file)
+    new = contest.arena("contest", "token", "leaky").stdout.split()[0]
+    expect(page.get_by_role("alert")).to_contain_text("token has been replaced")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("alert")).to_contain_text("Your upload will then be sent")
+    sign_in("wrong")
+    expect(page.get_by_role("alert")).to_contain_text("no team's token")
+    sign_in(new)
+    expect(page.locator("#versions [data-key='1']")).to_contain_text("kept.py")
+    expect(page.get_by_role("alert")).to_have_count(0)

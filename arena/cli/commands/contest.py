@@ -123,16 +123,15 @@ def disqualify(
 ) -> None:
     """Take a team out of play, and its matches out of everyone's ratings."""
     from arena.cli.terminal import say
-    from arena.contest.finals import final_of
     from arena.contest.office import open_contest
-    from arena.formats.final import Final
+    from arena.formats.final import Final, final_of
     from arena.runs import ladders
 
     change, final = ladders.restore if undo else ladders.disqualify, final_of(open_contest(folder))
     change(folder, team)
     if final and team in Final.bots(final):
         change(final.folder, team)
-    say(f"{team} is {'back in play' if undo else 'disqualified. --undo brings it back'}.")
+    say(f"{team} is {'no longer disqualified' if undo else 'disqualified. --undo brings it back'}.")
 
 
 def final(

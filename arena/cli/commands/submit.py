@@ -32,11 +32,16 @@ def submit(
     accepted, name = version["state"] == "accepted", f"Version {version['number']}"
     if json:
         print_json(version)
-    elif accepted:
-        say(f"{name} is accepted{' (' + version['message'] + ')' if version['message'] else ''}.")
-        say(f"Watch it at {site.url}board", "quiet")
     else:
-        note(f"{name} is rejected, so your last good one plays on:\n{version['message']}", "error")
+        if accepted:
+            done = f" ({version['message']})" if version["message"] else ""
+            say(f"{name} is accepted{done}.")
+        else:
+            note(f"{name} is rejected:\n{version['message']}", "error")
+        if state := version.get("team_state"):  # The server may be of an earlier release.
+            say(state["text"])
+        if accepted:
+            say(f"Watch it at {site.url}board", "quiet")
     if not accepted:
         raise Exit(1)
 

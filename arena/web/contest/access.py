@@ -93,7 +93,26 @@ def check_code(request: Request, code: str) -> None:
 
 def sign_in(request: Request, token: str) -> None:
     """The cookie is signed, and holds only the token's hash, which ends with the token."""
+    request.session.clear()
     request.session["token"] = token_hash(token.strip())
+
+
+def keep_new_token(request: Request, token: str | None) -> None:
+    """The server keeps no token, so a new one stays in the cookie until its team has saved it."""
+    request.session["new_token"] = token
+
+
+def new_token_of(request: Request) -> str | None:
+    token: str | None = request.session.get("new_token")
+    return token if token and site_of(request).office.desk.holder_of(token_hash(token)) else None
+
+
+def why_signed_out(request: Request) -> str | None:
+    """The reason, for a browser that signed in and is no longer known."""
+    hashed = request.session.get("token")
+    if hashed and site_of(request).office.desk.holder_of(hashed) is None:
+        return "your team's token has been replaced. Sign in with the new one."
+    return None
 
 
 def visitor(request: Request) -> str | None:
@@ -106,7 +125,7 @@ def visitor(request: Request) -> str | None:
 
 def team_of(request: Request) -> str:
     if (team := visitor(request)) is None:
-        raise RefusedError(401, "sign in with your team's token first.")
+        raise RefusedError(401, why_signed_out(request) or "sign in with your team's token first.")
     return team
 
 

@@ -6,16 +6,18 @@ import dataclasses
 import gzip
 import hashlib
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.contest.finals import final_of
 from arena.contest.office import Office
-from arena.results.standings import Standings
+from arena.contest.own_matches import MatchCount, match_counts
+from arena.formats.final import Final, final_of
+from arena.results.contest import ContestStandings, TeamState
+from arena.results.standings import FinalStandings
 from arena.store.index import read_index
 from arena.store.run import Run
 from arena.web.links import ContestLinks
@@ -50,31 +52,36 @@ class Ready:
 
 class Board:
     overview: Overview
+    match_counts: dict[str, MatchCount]
     page: Ready
     json: Ready
 
     def __init__(self, office: Office) -> None:
         self._office = office
         self.identity = hashlib.sha256(office.final_hash.encode()).hexdigest()[:16]
-        self.final: Overview | None = None
+        self.final: FinalStandings | None = None
         self.playing = False
         self._made_from: tuple[object, ...] = ()
+        self._states: Mapping[str, TeamState] = {}
         self._due = 0.0
         self.refresh()
 
     def refresh(self) -> None:
         if (started := time.monotonic()) < self._due:
             return
-        office, final = self._office, final_of(self._office.run)
+        office = self._office
         with read_index(office.run, lambda problem: None) as index:
-            log_end = index.log_end
-        files = sorted((f.name, f.stat().st_size) for f in _files_that_tell(final))
-        facts = (log_end, files, office.members(), [*office.desk.teams()], office.settings())
-        self.playing = facts[:2] != self._made_from[:2] and bool(self._made_from)
-        if facts == self._made_from:
-            return
-        self.overview = overview = self._overview_of(office.run)
-        self.final = self._overview_of(final) if final else None
+            of_play = (index.log_end, _progress_of(final_of(office.run)))
+            states = office.states(office.desk.teams(), self.final)
+            facts = (of_play, office.members(), office.settings())
+            self.playing = bool(self._made_from) and of_play != self._made_from[0]
+            if facts == self._made_from and states == self._states:
+                return
+            overview = Overview.of(index, lambda problem: None)
+            self.match_counts = match_counts(index)
+        assert isinstance(overview.result, ContestStandings)
+        self.final, self._states = overview.result.final, overview.result.states
+        self.overview = overview = dataclasses.replace(overview, name=office.settings().title)
         text = render(
             "standings", ContestLinks(), overview=overview, history=None, identity=self.identity
         )
@@ -82,21 +89,10 @@ class Board:
         self.json = Ready.of(msgspec.json.encode(overview.result.to_dict()), "application/json")
         self._made_from, self._due = facts, started + (time.monotonic() - started) / _BUSY_SHARE
 
-    def _overview_of(self, run: Run) -> Overview:
-        """Even an exception's message may have a team's secrets."""
-        with read_index(run, lambda problem: None) as index:
-            overview = Overview.of(index, lambda problem: None)
-        result = overview.result
-        assert isinstance(result, Standings)
-        bots = [
-            dataclasses.replace(bot, retired_for="it kept failing.")
-            if bot.retired_for and not bot.disqualified
-            else bot
-            for bot in result.bots
-        ]
-        result = dataclasses.replace(result, bots=bots, broken=(), run=Path(result.kind))
-        return dataclasses.replace(overview, name=self._office.settings().title, result=result)
 
-
-def _files_that_tell(final: Run | None) -> list[Path]:
-    return [*final.folder.glob("*.zst"), *final.folder.glob("*.zip")] if final else []
+def _progress_of(final: Run | None) -> object:
+    """A value that changes whenever the final's result may have."""
+    if final is None:
+        return None
+    log_size = final.log.stat().st_size if final.log.exists() else 0
+    return log_size, Final.stages(final), list(Final.bots(final, retired_too=False))

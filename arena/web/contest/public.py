@@ -9,9 +9,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from arena.bots.names import tidy
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
-from arena.contest.finals import PUBLIC_LOG, final_of
+from arena.contest.finals import PUBLIC_LOG
 from arena.contest.office import RefusedError
+from arena.formats.final import final_of
 from arena.store.excerpt import record_for
 from arena.store.index import read_index
 from arena.store.run import Run
@@ -34,6 +36,8 @@ def _home(request: Request) -> Response:
         request,
         "contest/home",
         team=access.visitor(request),
+        why_signed_out=access.why_signed_out(request),
+        final=site.board.final,
         game=game,
         options=OPTIONS,
         flags=game_flags(game.rules),
@@ -132,12 +136,27 @@ async def _sign_in(request: Request) -> Response:
 
 async def _sign_up(request: Request) -> Response:
     form, office = await access.form_of(request), site_of(request).office
+    if access.new_token_of(request) and access.visitor(request) == tidy(form.get("name", "")):
+        return _token(request)  # The browser has sent the same form again.
     access.check_code(request, form.get("code", ""))
     most = office.settings().limits.signups_per_hour
     ration(request, address_of(request), "sign-ups", most, "hour")
     name, token = await run_in_threadpool(office.sign_up, form.get("name", ""))
     access.sign_in(request, token)
+    access.keep_new_token(request, token)
     return page(request, "contest/token", team=name, token=token)
+
+
+def _token(request: Request) -> Response:
+    if (token := access.new_token_of(request)) is None:
+        raise RefusedError(404, "there is no new token to show. The organiser can replace one.")
+    return page(request, "contest/token", team=access.visitor(request), token=token)
+
+
+async def _forget_token(request: Request) -> Response:
+    await run_in_threadpool(access.team_of, request)
+    access.keep_new_token(request, None)
+    return go_to(request, "team")
 
 
 async def _sign_out(request: Request) -> Response:
@@ -158,5 +177,7 @@ ROUTES = [
     Route("/api/pulse", _pulse),
     Route("/sign-in", _sign_in, methods=["POST"]),
     Route("/sign-up", _sign_up, methods=["POST"]),
+    Route("/token", _token),
+    Route("/token/saved", _forget_token, methods=["POST"]),
     Route("/sign-out", _sign_out, methods=["POST"]),
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
@@ -15,15 +15,16 @@ from starlette.routing import Route
 from arena.bots.names import tidy
 from arena.bots.scratch import scratch_folder
 from arena.contest.office import RefusedError
-from arena.contest.own_matches import FETCHED_ROUNDS, excerpt_of
+from arena.contest.own_matches import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.upkeep import output_files
 from arena.formats.compare import Compare
 from arena.formats.contest import REMOTE
+from arena.results.contest import TeamState
 from arena.store import listing
 from arena.store.desk import Version
 from arena.store.index import read_index
 from arena.store.run import Run, open_run
-from arena.web.contest.access import form_of, ration, reading, site_of, team_of
+from arena.web.contest.access import form_of, new_token_of, ration, reading, site_of, team_of
 from arena.web.contest.answers import PRIVATE, download, go_to, links_for, page, zip_of, zipped
 from arena.web.contest.public import replay
 from arena.web.queries import PAGE_SIZE, number_in
@@ -34,21 +35,38 @@ _FORM_BYTES = 64 << 10
 """For what a form wraps its files in."""
 
 
+def _state_of(request: Request, team: str) -> TeamState:
+    site = site_of(request)
+    return site.office.states([team], site.board.final)[team]
+
+
+def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
+    """A word or two for a version. The one that its team's state is about has that state."""
+    if version.state == "waiting":
+        return "being checked"
+    if version.is_first_of_its_code and version.bot == state.version:
+        return state.label
+    return "failed in play" if version.bot in failed else version.state
+
+
 def _team(request: Request) -> Response:
     team, site = team_of(request), site_of(request)
-    office, overview = site.office, site.board.overview
-    playing = office.playing(team)
+    office, versions = site.office, site.office.desk.versions(team)
+    state, failed, ready = _state_of(request, team), office.failures(), office.open_to_challenges()
+    row = site.board.overview.bot(team)
     return page(
         request,
         "contest/team",
         team=team,
-        row=overview.bot(team),
-        playing=playing and playing.bot.name,
-        is_remote=playing and playing.bot.remote,
-        versions=office.desk.versions(team)[::-1],
-        failures=office.failures(),
+        state=state,
+        has_record=row and row.matches and row.logged_as == state.version,
+        is_remote=state.version == team + REMOTE,
+        has_new_token=bool(new_token_of(request)),
+        versions=[(version, _label(version, state, failed)) for version in reversed(versions)],
+        in_play=ready.get(team),
+        may_change=not office.why_no_change(team),
         challenges=office.desk.challenges(team)[::-1],
-        rivals=sorted(b.name for b in overview.result.bots if b.name != team and b.matches),
+        rivals=sorted(ready.keys() - {team}) if team in ready else [],
         refusal=_why_no_upload(request, team),
     )
 
@@ -67,7 +85,8 @@ def _why_no_upload(request: Request, team: str) -> str:
 def _about(request: Request) -> Response:
     team, limits = team_of(request), site_of(request).office.settings().limits
     facts = {"name": team, "refusal": _why_no_upload(request, team)}
-    return JSONResponse(facts | {"upload_mib": limits.upload_mib}, headers=PRIVATE)
+    more = {"upload_mib": limits.upload_mib, "team_state": vars(_state_of(request, team))}
+    return JSONResponse(facts | more, headers=PRIVATE)
 
 
 @contextlib.asynccontextmanager
@@ -113,7 +132,7 @@ async def _upload(request: Request) -> Response:
         content = await limited.body()
     name = _file_name(request.query_params.get("file") or "bot.py")
     version = await run_in_threadpool(site_of(request).office.submit, team, name, content)
-    return JSONResponse(dataclasses.asdict(version), 201, PRIVATE)
+    return JSONResponse(vars(version), 201, PRIVATE)
 
 
 def _own_version(request: Request) -> Version:
@@ -121,7 +140,9 @@ def _own_version(request: Request) -> Version:
 
 
 def _version_json(request: Request) -> Response:
-    return JSONResponse(dataclasses.asdict(_own_version(request)), headers=PRIVATE)
+    version = _own_version(request)
+    state = _state_of(request, version.team)
+    return JSONResponse(vars(version) | {"team_state": vars(state)}, headers=PRIVATE)
 
 
 def _version(request: Request) -> Response:
@@ -134,19 +155,20 @@ def _remote_version(request: Request) -> Response:
 
 def _study(request: Request, version: Version | None, team: str, bot: str) -> Response:
     site = site_of(request)
-    with read_index(site.office.run, lambda problem: None) as index:
-        matches = index.matches_of(bot)
+    matches, failures = site.board.match_counts.get(bot, MatchCount()), site.office.failures()
     study = site.studies.of(team, bot, matches)
     return page(
         request,
         "contest/version",
         version=version,
+        label=version and _label(version, _state_of(request, team), failures),
         matches=matches,
-        failure=site.office.failures().get(bot),
+        failure=failures.get(bot),
         has_output=any(file.exists() for file in output_files(site.office.run, bot)),
+        study=study,
         stats=study and study.stats,
         review=study and study.review,
-        pending=matches and study is None,
+        pending=matches.counted and study is None,
     )
 
 
@@ -190,7 +212,7 @@ def _challenge_page(request: Request) -> Response:
     result, rows = None, []
     if challenge.state == "played":
         with read_index(_played(request, number), lambda problem: None) as index:
-            result = Compare.result(index, lambda problem: None)
+            result = Compare.result(index, lambda problem: None).in_public()
             listed = listing.listed(index, listing.MatchFilter(), 0, PAGE_SIZE)
         rows = [dataclasses.replace(row, troubles=[]) for row in listed]
     links = dataclasses.replace(links_for(request), matches_in=f"team/challenges/{number}")
@@ -217,7 +239,7 @@ def _fetch(request: Request) -> Response:
     with scratch_folder() as scratch:
         excerpt = excerpt_of(run, bot, FETCHED_ROUNDS, scratch / "run") if bot else None
         if not (excerpt and excerpt.log.stat().st_size):
-            raise RefusedError(404, "that version has played no match yet.")
+            raise RefusedError(404, "that version has no match that counts.")
         return download(zip_of(excerpt.folder), "matches.zip")
 
 

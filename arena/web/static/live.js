@@ -39,6 +39,7 @@ async function refresh() {
   const address = window.liveAddress?.() ?? location.href;
   const answer = await fetch(address);
   const text = await answer.text();
+  dispatchEvent(new CustomEvent("answered", { detail: { status: answer.status, text } }));
   const stale = address !== (window.liveAddress?.() ?? location.href);
   if (!answer.ok || text === shownText || stale) return;
   const fresh = new DOMParser().parseFromString(text, "text/html");

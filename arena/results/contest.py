@@ -1,0 +1,127 @@
+"""A contest's board: the ladder's table, with each team's state and the result of the final."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from arena.results.document import BotName, Line, Table
+from arena.results.standings import FinalStandings, Standings
+from arena.text.spreadsheet import as_csv
+
+StateName = Literal[
+    "no bot",
+    "being checked",
+    "provisional",
+    "playing",
+    "paused",
+    "retired",
+    "disqualified",
+    "in the final",
+    "out of the final",
+    "placed",
+]
+_S = TypeVar("_S", bound=Standings)
+
+
+@dataclass(frozen=True)
+class TeamState:
+    """Where a team stands, in words that anyone may read."""
+
+    name: StateName
+    text: str
+    version: str = ""
+    """The log's name for the version that the state is about, if it is about one."""
+    place: int | None = None
+    """The team's place in a final that has ended."""
+
+    @property
+    def label(self) -> str:
+        return f"place {self.place} in the final" if self.place else self.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContestStandings(Standings):
+    states: Mapping[str, TeamState]
+    """Each team's state. House bots have none."""
+    why_paused: str | None
+    final: FinalStandings | None
+
+    @property
+    def failure(self) -> None:
+        """A contest with too few bots has not failed: it waits for more."""
+
+    @property
+    def summary(self) -> str:
+        if self.final is None:
+            return super().summary
+        if self.final.settled is None:
+            return "The ladder is over, and the final has not ended."
+        return f"The final has ended. {self.final.summary}"
+
+    def document(self) -> list[Line | Table]:
+        bots = [  # A disqualified team is not listed again among the retired.
+            dataclasses.replace(b, retired_for=None) if b.disqualified else b for b in self.bots
+        ]
+        parts = [*map(self._with_states, Standings.document(dataclasses.replace(self, bots=bots)))]
+        if self.final:
+            headline = Line(self.summary, "strong")
+            caption = Line("This table is the ladder's, which decides no place.", "quiet")
+            return [headline, caption, *(part for part in parts if part != headline)]
+        if self.why_paused:
+            return [Line(f"Play is paused: {self.why_paused}.", "warning"), *parts]
+        return parts
+
+    def about(self, name: str) -> list[Line | Table]:
+        table, *rest = map(self._with_states, super().about(name))
+        return [table, Line(self.states[name].text)] if name in self.states else [table, *rest]
+
+    def in_public(self) -> Self:
+        final = self.final and _without_reasons(self.final.in_public())
+        return dataclasses.replace(_without_reasons(super().in_public()), final=final)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = super().to_dict()
+        for row in figures["bots"]:
+            state = self.states.get(row["name"])
+            row["team_state"] = state and dataclasses.asdict(state)
+        final = self.final and {
+            "winner": next((team for team, s in self.states.items() if s.place == 1), None),
+            "settled": self.final.settled,
+        }
+        return figures | {"summary": self.summary, "paused": self.why_paused, "final": final}
+
+    def to_csv(self) -> str:
+        rows = self.csv_rows()
+        for row in rows:
+            state = self.states.get(row["name"])
+            row |= {"state": state and state.name, "final_place": state and state.place}
+        return as_csv(tuple(rows[0]), rows) if rows else super().to_csv()
+
+    def _with_states(self, part: Line | Table) -> Line | Table:
+        """A table in which each team's name is followed by its state, unless it simply plays."""
+
+        def labelled(cell: str | Line) -> str | Line:
+            if not isinstance(cell, BotName) or cell.bot not in self.states:
+                return cell
+            state = self.states[cell.bot]
+            text = cell.bot if state.name == "playing" else f"{cell.bot} ({state.label})"
+            return dataclasses.replace(cell, text=text)
+
+        if isinstance(part, Line):
+            return part
+        return dataclasses.replace(part, rows=[[*map(labelled, row)] for row in part.rows])
+
+
+def _without_reasons(standings: _S) -> _S:
+    """The standings less the server's paths and the reasons for retirements, which are private."""
+    bots = [
+        dataclasses.replace(bot, retired_for="it was taken out of play.")
+        if bot.retired_for and not bot.disqualified
+        else bot
+        for bot in standings.bots
+    ]
+    return dataclasses.replace(standings, bots=bots, broken=(), run=Path(standings.kind))

@@ -1,0 +1,77 @@
+"""The states that a team passes through before it has played. They need no server."""
+
+import csv
+
+import pytest
+from contesting import GOOD, Contest, configure
+from msgspec.structs import replace
+
+from arena.bots.arguments import read_bots
+from arena.bots.spec import BotSpec
+from arena.contest.office import open_office
+
+
+@pytest.fixture
+def office(arena):
+    Contest(arena, "ann", "bob")
+    with open_office(arena.folder / "contest", pytest.fail) as office:
+        yield office
+
+
+def enter(office, team):
+    with office.roster() as roster:
+        roster.add_version(replace(read_bots(["greedy"])[0], name=f"{team}@1"), team)
+
+
+def state(office):
+    found = office.states(["ann"], None)["ann"]
+    return found.name, found.text
+
+
+def test_a_first_upload_is_checked_waits_for_a_rival_and_is_then_provisional(office):
+    assert state(office)[0] == "no bot"
+    version = office.submit("ann", "bot.py", GOOD.encode())
+    assert state(office)[0] == "being checked"
+    enter(office, "ann")
+    office.desk.judge(version, "accepted", "", "ann@1")
+    assert state(office) == (
+        "paused",
+        "Version 1 is waiting: too few bots are in play to fill a table.",
+    )
+    enter(office, "bob")
+    assert state(office) == (
+        "provisional",
+        "Version 1 is in play, and is provisional until it has played 8 matches.",
+    )
+    office.desk.freeze()
+    assert state(office)[0] == "paused" and "the final has not begun" in state(office)[1]
+
+
+def test_a_retired_teams_state_does_not_give_its_reason(office):
+    enter(office, "ann")
+    with office.roster() as roster:
+        roster.note_failure("ann@1", "ValueError: SECRET")
+    assert state(office) == (
+        "retired",
+        "Version 1 was taken out of play, and no other has taken over.",
+    )
+
+
+def test_a_bot_at_home_is_paused_once_the_contest_takes_only_uploads(arena, office):
+    enter(office, "bob")
+    with office.roster() as roster:
+        roster.add_version(BotSpec("ann@remote", "remote", ""), "ann")
+    assert state(office)[0] == "provisional"
+    configure(arena, remote="false")
+    assert state(office)[0] == "paused" and "only uploads" in state(office)[1]
+
+
+def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, office):
+    arena("contest", "disqualify", "ann")
+    shown = arena("contest", "show").stdout
+    assert "ann (disqualified)" in shown and "bob (no bot)" in shown
+    rows = csv.DictReader(arena("contest", "show", "--csv").stdout.splitlines())
+    assert [(row["name"], row["state"], row["disqualified"]) for row in rows] == [
+        ("ann", "disqualified", "True"),
+        ("bob", "no bot", "False"),
+    ]
