@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
-import site
 import subprocess
 import sys
 import tempfile
@@ -19,21 +19,22 @@ from arena.errors import InputError
 from arena.launch import build_script, sandbox_init
 from arena.launch.environment import bot_environment, thread_limits
 from arena.launch.machine import available_cores
+from arena.launch.mounts import Mounts, follow
 from arena.launch.process import Launch
+from arena.launch.toolchains import COMMON_PROGRAMS, Toolchains, find_toolchains
 
 SCRATCH_BYTES = 64 << 20
 BUILD_BYTES = 256 << 20
-_SYSTEM = [
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
-    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
-]
 _HOME, _LIBRARY, _SOCKET, _INIT = "/bot", "/arena/lib", "/arena/socket", "/arena/init.py"
+_SOURCE = "/arena/source"
+_WORD = re.compile(r"[\w./+-]+")
+_MOST_WORDS = 100
 _NAME = "bot"
 """Of the user, and of the machine."""
 _FIRST_USER = 1 << 30
 _USERS = 4096
 _RECIPE = """\
-It needs Linux, bubblewrap 0.8 or later, and leave to make namespaces.
+It needs Linux, bubblewrap 0.8 or later, and permission to make namespaces.
   To install it: `apt install bubblewrap`, `dnf install bubblewrap`, or conda-forge's.
   On Ubuntu 24.04 or later, also give it an AppArmor profile:
     echo 'abi <abi/4.0>, profile bwrap {bwrap} flags=(unconfined) {{ userns, }}' \\
@@ -57,47 +58,65 @@ class Sandbox:
         self._hidden = hidden
         self._gives_way = gives_way
         self._copies: dict[tuple[str, str], Path] = {}
+        self._views: dict[tuple[str, str], tuple[Toolchains, Mounts]] = {}
         self._launches = 0
 
     def launch(self, bot: BotSpec, token: str, core: int, command: list[str]) -> Launch:
-        program = (bot.command or command)[0]
         if bot.kind == "command":
-            home = ["--dir", bot.folder, "--chdir", bot.folder]
-            for file in files_of(bot):
-                if not any(file.is_relative_to(folder) for folder in _program_folders(program)):
-                    home += _show(file)
-        else:
-            home = ["--ro-bind", str(self._copy_of(bot)), _HOME, "--chdir", _HOME]
-        return self._confined(bot, token, core, command, home, program)
+            folder = os.path.realpath(bot.folder)
+            return self._confined(bot, token, core, command, ["--dir", folder, "--chdir", folder])
+        launch = self._confined(bot, token, core, command, self._home(bot, SCRATCH_BYTES))
+        launch.environment[sandbox_init.SOURCE] = _SOURCE
+        return launch
 
     def build(self, bot: BotSpec, core: int) -> Launch:
-        """As `launch`, but its folder is an empty one in memory, which it may write to."""
-        source, script = "/arena/source", "/arena/build.py"
-        home = ["--ro-bind", str(self._copy_of(bot)), source]
-        home += ["--ro-bind", build_script.__file__, script]
-        home += ["--perms", "1777", "--size", str(BUILD_BYTES), "--tmpfs", _HOME, "--chdir", _HOME]
-        command = [sys.executable, "-I", script, source, bot.build]
-        return self._confined(bot, "", core, command, home, bot.build.split()[0])
+        """As `launch`, but the build script fills its folder, which has more room."""
+        script = "/arena/build.py"
+        home = [*self._home(bot, BUILD_BYTES), "--ro-bind", build_script.__file__, script]
+        command = [sys.executable, "-I", script, _SOURCE, bot.build]
+        return self._confined(bot, "", core, command, home)
+
+    def _home(self, bot: BotSpec, size: int) -> list[str]:
+        """Arguments for the bot's files, read-only, and an empty folder in memory to work in."""
+        source = ["--ro-bind", str(self._copy_of(bot)), _SOURCE]
+        return [*source, *_in_memory(_HOME, size), "--chdir", _HOME]
+
+    def _view_of(self, bot: BotSpec) -> tuple[Toolchains, Mounts]:
+        """What the bot sees of this machine."""
+        if (key := (bot.name, bot.folder)) not in self._views:
+            toolchains = _toolchains_of(bot)
+            shown, hidden = set(toolchains.paths), [*self._hidden, self._private]
+            if bot.kind == "command":
+                named = [file for file in files_of(bot) if str(file) not in toolchains.unshimmed]
+                shown.update(step for file in named for step in follow(file))
+            else:
+                hidden.append(Path(bot.folder))
+            self._views[key] = toolchains, Mounts(shown, hidden)
+        return self._views[key]
 
     def _confined(
-        self, bot: BotSpec, token: str, core: int, command: list[str], home: list[str], program: str
+        self, bot: BotSpec, token: str, core: int, command: list[str], home: list[str]
     ) -> Launch:
-        shown = _python_folders() | _program_folders(program)
+        toolchains, mounts = self._view_of(bot)
+        for shim, real in toolchains.unshimmed.items():
+            if shim.startswith("/"):  # One that has no folder is found through PATH.
+                command = [word.replace(shim, str(real), 1) for word in command]
         dials = token and bot.command and not bot.stdio
         self._launches += 1
         user = _FIRST_USER + (os.getpid() * _USERS + self._launches % _USERS) % _FIRST_USER
-        secret = [*self._hidden, self._private, *([Path(bot.folder)] if bot.folder else [])]
         arguments = [
-            *_confinement(shown, secret, bot),
+            *_confinement(mounts),
             *home,
             *self._names(user),
             *("--ro-bind-try", str(self.socket), _SOCKET),
+            *mounts.closing_arguments(),
             *_init(user, core, self._memory, _SOCKET if dials else "", command),
         ]
         environment = {
             **thread_limits(os.environ),
             **dict.fromkeys(["USER", "LOGNAME"], _NAME),
-            "PATH": os.environ.get("PATH", os.defpath),
+            **{name: os.environ[name] for name in os.environ.keys() & {"LD_LIBRARY_PATH"}},
+            "PATH": os.pathsep.join(toolchains.search_path),
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "PYTHONPATH": _LIBRARY,
@@ -145,14 +164,29 @@ def check_sandbox() -> None:
         raise InputError(f"the sandbox cannot start: bwrap was not found.\n{recipe}")
     core = available_cores()[0]
     init = _init(_FIRST_USER, core, 1 << 30, "", [sys.executable, "-S", "-c", ""])
-    probe = [*_confinement(_python_folders(), [], None), *init]
+    mounts = Mounts(find_toolchains([]).paths, [])
+    probe = [*_confinement(mounts), *mounts.closing_arguments(), *init]
     tried = subprocess.run(probe, capture_output=True, text=True, check=False)
     if tried.returncode:
         cause = tried.stderr.strip()
         raise InputError(f"the sandbox cannot start bubblewrap here: {cause}\n{recipe}")
 
 
-def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> list[str]:
+def _toolchains_of(bot: BotSpec) -> Toolchains:
+    if not bot.command:
+        return find_toolchains([bot.python] if bot.python else [])
+    program = bot.command[0]
+    if bot.kind == "command" and "/" in program:
+        program = str(Path(bot.folder, program))
+    build = _WORD.findall(bot.build)[:_MOST_WORDS]
+    return find_toolchains([*COMMON_PROGRAMS, program, *build[:1]], build)
+
+
+def _in_memory(folder: str, size: int) -> list[str]:
+    return ["--perms", "1777", "--size", str(size), "--tmpfs", folder]
+
+
+def _confinement(mounts: Mounts) -> list[str]:
     arguments = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--as-pid-1"]
     arguments += ["--new-session", "--hostname", _NAME]
     arguments += [f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")]
@@ -163,22 +197,12 @@ def _confinement(shown: set[Path], secret: list[Path], bot: BotSpec | None) -> l
         arguments += ["--unshare-user"]
     arguments += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
-        arguments += ["--perms", "1777", "--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
-    visible = [Path(path) for path in _SYSTEM] + sorted(Path("/etc").glob("java*"))
-    for folder in sorted(shown):
-        if not any(folder.is_relative_to(other) for other in visible):
-            visible.append(folder)
-    for path in visible:
-        arguments += _show(path)
-    # A run or a bot that lies inside a folder of programs is covered over.
-    for path in secret:
-        inside = any(path.is_relative_to(folder) and path != folder for folder in visible)
-        if inside and path.is_dir() and not (bot and bot.kind == "command"):
-            arguments += ["--tmpfs", str(path), "--remount-ro", str(path)]
+        arguments += _in_memory(scratch, SCRATCH_BYTES)
+    arguments += mounts.arguments()
     arguments += ["--dir", "/arena", "--dir", _LIBRARY, "--ro-bind", sandbox_init.__file__, _INIT]
     for package in (uno_engine, uno_sdk, sample_bots):
         folder = Path(str(package.__file__)).parent
-        if not any(folder.is_relative_to(other) for other in visible):  # An editable install.
+        if not mounts.shows(folder.resolve()):  # An editable install.
             arguments += ["--ro-bind", str(folder), f"{_LIBRARY}/{folder.name}"]
     return arguments
 
@@ -187,39 +211,5 @@ def _init(user: int, core: int, memory: int, relay: str, command: list[str]) -> 
     flags = ["-I", "-S"]
     if runs_our_sdk(command):
         flags, command = ["-P"], [sandbox_init.IN_THIS_PYTHON, command[-1]]
-    read_only = ["--remount-ro", "/dev", "--remount-ro", "/"]
     limits = map(str, (user, core, memory))
-    return [*read_only, sys.executable, *flags, _INIT, *limits, relay, *command]
-
-
-def _show(path: Path) -> list[str]:
-    # Made by --dir, the folders above it can be entered by any user.
-    parents = [word for parent in reversed(path.parents[:-1]) for word in ("--dir", str(parent))]
-    return [*parents, "--ro-bind-try", str(path), str(path)]
-
-
-def _python_folders() -> set[Path]:
-    user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    prefixes = {Path(folder) for folder in (sys.prefix, sys.base_prefix, *user_site)}
-    return prefixes | _program_folders(sys.executable)
-
-
-def _program_folders(program: str) -> set[Path]:
-    """The installations that a program such as `node` or a venv's `python` belongs to.
-
-    A bot.toml names the program, so this must not open up any folder that a bot asks for.
-    """
-    found = shutil.which(program) if "/" not in program or program.startswith("/") else None
-    if found is None:
-        return set()
-    folders = set()
-    trusted = {Path(folder) for folder in os.get_exec_path()} | {Path(sys.executable).parent}
-    path = Path(found)
-    in_venv = (path.parent.parent / "pyvenv.cfg").is_file()
-    if path.parent in trusted or (in_venv and path.resolve().name.startswith("python")):
-        for step in (path, path.resolve()):
-            prefix = step.parent.parent
-            whole = step.parent.name == "bin" and len(prefix.parts) > 1
-            is_home = prefix in (Path.home(), Path.home() / ".local")
-            folders.add(prefix if whole and not is_home else step)
-    return folders
+    return [sys.executable, *flags, _INIT, *limits, relay, *command]

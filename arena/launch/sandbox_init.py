@@ -19,17 +19,21 @@ import contextlib
 import ctypes
 import errno
 import gc
+import itertools
 import os
 import resource
 import signal
 import struct
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 IN_THIS_PYTHON = "--sdk"
 GIVES_WAY = "ARENA_GIVES_WAY"
 """In the environment, it has the bot run at a low priority."""
+SOURCE = "ARENA_SOURCE"
+"""In the environment, it names a folder of files with which to fill the current one."""
+_COPIED_BYTES, _COPIED_FILES = 8 << 20, 256
 _NICENESS = 10
 MAX_TASKS = 128
 """Processes and threads together. gRPC alone takes up to about 25."""
@@ -125,6 +129,33 @@ def _confine(user: int, core: int) -> None:
     program = _system_call_filter()
     buffer = ctypes.create_string_buffer(program)
     _prctl(_PR_SET_SECCOMP, 2, struct.pack("HP", len(program) // 8, ctypes.addressof(buffer)))
+
+
+def _fill_from(source: str) -> None:
+    """Copy the bot's files here, so that it can change them. What is too large is linked to."""
+    room, files = _COPIED_BYTES, _COPIED_FILES
+    for entry in sorted(os.scandir(source), key=lambda e: (e.is_dir(), e.stat().st_size, e.name)):
+        # A folder is all copied or all linked: node would load a module twice from a mixture.
+        tree = list(itertools.islice(_tree(entry), files + 1))
+        size = sum(each.stat().st_size for each in tree)
+        if len(tree) > files or size > room:
+            os.symlink(entry.path, entry.name)  # noqa: PTH211
+            continue
+        room, files = room - size, files - len(tree)
+        for each in tree:
+            name = os.path.relpath(each.path, source)
+            if each.is_dir():
+                os.mkdir(name)  # noqa: PTH102
+                continue
+            with open(each, "rb") as original, open(name, "wb") as copy:  # noqa: PTH123
+                copy.write(original.read())
+                os.fchmod(copy.fileno(), each.stat().st_mode)
+
+
+def _tree(entry: os.DirEntry[str]) -> Iterator[os.DirEntry[str]]:
+    yield entry
+    for child in list(os.scandir(entry)) if entry.is_dir() else ():
+        yield from _tree(child)
 
 
 def _memory_of(pid: str, listing: str, kinds: tuple[bytes, ...]) -> int | None:
@@ -223,6 +254,8 @@ def _become_bot(memory: int, command: list[str]) -> int:
 
 def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> int:
     _confine(user, core)
+    if source := os.environ.pop(SOURCE, ""):
+        _fill_from(source)
     start_relay = _open_relay(relay) if relay else lambda: None
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})

@@ -106,14 +106,19 @@ def test_a_cycle_is_balanced(bots, players):
     assert max(met.values()) - min(met.values()) <= (0 if bots < 30 or players == 2 else 6)
 
 
-def test_an_entry_may_write_files_and_one_that_is_too_deep_or_wordy_is_listed(arena):
+@pytest.mark.parametrize("sandboxing", ["--sandbox", "--no-sandbox"])
+def test_an_entry_may_write_files_and_one_that_is_too_deep_or_wordy_is_listed(
+    arena, request, sandboxing
+):
+    if sandboxing == "--sandbox":
+        request.getfixturevalue("sandbox")
     arena.greedy("entries/diary/bot.py", "print('started', file=open('debug.log', 'a'))")
     arena.greedy("entries/deep/bot.py")
     arena.write("entries/deep/bot.toml", "[params]\n" + "a." * 3000 + "a = 1")
     arena.write(
         "entries/wordy.py", "raise ValueError('no weights:\\n\\n  tried here\\n' + 'x' * 9000)"
     )
-    flags = ("--entries", "entries", "--single-round", "--matches", 2, "--no-sandbox")
+    flags = ("--entries", "entries", "--single-round", "--matches", 2, sandboxing)
     printed = arena("tournament", "greedy", *flags).stdout
     assert "2 matches" in printed and not (arena.folder / "entries/diary/debug.log").exists()
     assert re.search("deep: .* over the limit of 16 deep", printed)

@@ -31,8 +31,9 @@ def test_without_the_sandbox_every_attempt_works(arena):
     assert (len(second), second - first) == (12, {"note", "lock"})
 
 
-def test_in_the_sandbox_only_a_small_scratch_file_does(arena, sandbox):
-    assert what_works(arena, "--sandbox") == [{"scratch"}] * 2
+def test_in_the_sandbox_only_small_files_that_vanish_do(arena, sandbox):
+    assert what_works(arena, "--sandbox") == [{"scratch", "own folder"}] * 2
+    assert not list(arena.folder.rglob("scribble"))
 
 
 @pytest.mark.parametrize("hog", ["heap", "shared"])
