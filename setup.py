@@ -4,6 +4,7 @@ Without a C compiler the same files are installed, and run interpreted.
 """
 
 import os
+import runpy
 import sys
 from pathlib import Path
 from typing import Any
@@ -63,4 +64,11 @@ class AllOrNothing(build_ext):
                 Path(built).unlink(missing_ok=True)
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
+VERSIONING = runpy.run_path("arena/version.py")
+FOLDERS = {name: name if Path(name).is_dir() else f"sdk/{name}" for name in VERSIONING["PACKAGES"]}
+setup(
+    version=VERSIONING["version_of"](FOLDERS),
+    package_data={"": [f"*{suffix}" for suffix in VERSIONING["DATA_SUFFIXES"]]},
+    ext_modules=extensions(),
+    cmdclass={"build_ext": AllOrNothing},
+)

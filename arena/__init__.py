@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from arena.runs.watcher import Invitation, Progress, Watcher
     from arena.web.report import Report, report
 
-__version__ = "0.1.0"
+    __version__: str
+
 __all__ = [
     "Added",
     "Additions",
@@ -71,6 +72,10 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """The rest is loaded when it is first used, so that `arena --help` stays quick."""
+    if name == "__version__":
+        from arena.version import running_version
+
+        return running_version()
     if name not in __all__:
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
     check_platform()

@@ -10,7 +10,7 @@ from driver import ROOT
 
 from arena.cli.main import make_app
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MATCHES = {f"arena {name}": 1 for name in ("host", "compare", "tournament", "ladder run")}
 MATCHES["arena tune"] = 48
 

@@ -40,6 +40,7 @@ class ClusterWorker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._bundles: dict[str, Any] = {}
         self._open_blocks: dict[asyncio.Task[None], m.Block] = {}
+        self._checked: set[str] = set()
         self._draining = False
         self._room = 0
         self._block_size = 4
@@ -56,6 +57,11 @@ class ClusterWorker:
             )
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {self._address}: {error}") from None
+        await self._check_versions(list(await self._client.nthreads()))
+        self._spawn(self._follow_size())
+
+    async def _check_versions(self, addresses: list[str]) -> None:
+        """Raises InputError if one of these workers has other code than ours."""
 
         def identify(dask_worker: Any) -> tuple[str, str | None]:
             """A local function travels by value, so it runs even where the package is missing."""
@@ -64,11 +70,11 @@ class ClusterWorker:
             except (ImportError, AttributeError):
                 return str(dask_worker.name), None
 
-        workers = await self._client.run(identify, on_error="ignore")
+        self._checked.update(addresses)
+        workers = await self._client.run(identify, workers=addresses, on_error="ignore")
         for name, version in workers.values():
             if version != __version__:
                 raise InputError(dask_side.wrong_version(name, version, __version__))
-        self._spawn(self._follow_size())
 
     def order(self, order: m.Order) -> None:
         if isinstance(order, m.Block):
@@ -98,6 +104,8 @@ class ClusterWorker:
         while True:
             async with asyncio.timeout(6 * _CONNECT_SECONDS):
                 threads = await self._client.nthreads()
+            if newcomers := threads.keys() - self._checked:
+                self._spawn(self._check_versions(list(newcomers)))
             self._room = sum(threads.values()) + len(threads)
             if threads:
                 deserted_at = None
@@ -143,6 +151,10 @@ class ClusterWorker:
             try:
                 with contextlib.suppress(distributed.KilledWorker):
                     return await future
+            except Exception:
+                # A worker with other code may fail in any way, before it can say which it has.
+                await self._check_versions(list(await self._client.nthreads()))
+                raise
             finally:
                 future.release()
         raise ArenaError("every worker that takes one of the blocks dies.")

@@ -151,4 +151,5 @@ async def close_run(run: str, gently: bool) -> None:
 
 def wrong_version(worker: str, theirs: str | None, ours: str) -> str:
     has = f"uno-arena {theirs}" if theirs else "no uno-arena"
-    return f"worker {worker} has {has}, and this run needs {ours}. Install that there, or stop it."
+    way_out = "Install that there and start the worker again, or stop it."
+    return f"worker {worker} has {has}, and this run needs {ours}. {way_out}"

@@ -63,6 +63,16 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines, addres
     assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)
 
 
+def test_a_worker_with_other_code_that_joins_late_ends_the_run_by_name(arena, machines, address):
+    """It has none of our modules, so it cannot even load the task that would refuse it."""
+    running = arena.start("host", "random", "greedy", "--single-round", "--cluster", address)
+    running.expect("No worker is at")
+    machines[0].write("old/arena/__init__.py", '__version__ = "0.1.0"')
+    start_worker(machines[0], address, "late", PYTHONPATH=str(machines[0].folder / "old"))
+    expected = f"worker late has uno-arena 0.1.0, and this run needs {package.__version__}."
+    assert expected in running.finish(status=2).stderr
+
+
 def test_with_no_worker_left_the_run_says_so_and_keeps_to_its_time(arena, machines, address):
     host = ("host", "random", "greedy", "--single-round", "--cluster", address)
     assert "has had no worker for 1 s" in arena(*host, "--join-time", "1s", status=1).stderr
