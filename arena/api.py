@@ -25,7 +25,7 @@ from arena.runs.reviewing import review
 from arena.runs.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
 from arena.store.index import read_index
-from arena.store.reader import records
+from arena.store.records import read_record
 from arena.web.report import Report, report
 from uno_engine import Rules
 from uno_engine.spelling import unknown
@@ -97,12 +97,18 @@ class OpenedRun(Shown):
             return format_of(self._run).result(index, _warn)
 
     def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
-        """Those that bots were asked, in the order of the log. Forced ones are left out."""
+        """Yield the decisions that bots were asked in the matches that count, as logged."""
         with read_index(self._run, _warn) as index:
+            lens = format_of(self._run).lens(self._run)
+            bot = bot and lens.logged_as(bot)
             names = {*index.tally().bots, *format_of(self._run).bots(self._run)}
             if bot is not None and bot not in names:
                 raise InputError(unknown("bot", bot, sorted(names)))
-            log = records(self._run, _warn) if match is None else [index.record(match, _warn)]
+            log = (
+                lens.with_bot(bot).read(self._run, read_record, _warn)
+                if match is None
+                else [index.record(match, _warn)]
+            )
         seed = self._run.manifest.game.seed
         wanted = (record for record in log if bot is None or bot in record.bots)
         return (decision for record in wanted for decision in decisions_in(record, seed, bot))

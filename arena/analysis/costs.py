@@ -118,7 +118,7 @@ class Costs:
         cost = math.fsum(sums.by_set.values()) / max(matches, 1)
         spread = sum((sums.by_set.get(s, 0.0) - cost * n) ** 2 for s, n in self.matches.items())
         error = math.sqrt(spread * sets / (sets - 1)) / matches if sets > 1 else 1.0
-        margin = float(stdtrit(max(sets - 1, 1), 0.975)) * error
+        margin = min(float(stdtrit(max(sets - 1, 1), 0.975)) * error, 1.0)
         interval = (round(cost - margin, 5), round(cost + margin, 5))
         return Cost(when, sums.times, round(cost, 5), interval), error
 

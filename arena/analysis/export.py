@@ -14,6 +14,7 @@ import msgspec
 from arena.analysis.replaying import MismatchError, Replay
 from arena.bots.scratch import scratch_folder
 from arena.errors import ArenaError, InputError
+from arena.store.lens import Lens
 from arena.store.reader import Complain, records
 from arena.store.records import Record
 from arena.store.run import Run
@@ -33,6 +34,7 @@ TABLES: dict[str, dict[str, str]] = {
         "rounds": _INT,
         "faults": _INT,
         "forfeited": _BOOL,
+        "void": _BOOL,
     },
     "rounds": {
         "match_id": "BIGINT",
@@ -45,6 +47,7 @@ TABLES: dict[str, dict[str, str]] = {
         "blocked": _BOOL,
         "dealt": _TEXT,
         "left_with": _TEXT,
+        "void": _BOOL,
     },
     "decisions": {
         "match_id": "BIGINT",
@@ -68,6 +71,7 @@ TABLES: dict[str, dict[str, str]] = {
         "fault": _TEXT,
         "fault_reason": _TEXT,
         "note": _TEXT,
+        "void": _BOOL,
     },
 }
 _CHUNK_BYTES = 8 << 20
@@ -92,9 +96,9 @@ class _Table:
         self._file: BinaryIO = self._spool.open("wb")
         self._encode = msgspec.json.Encoder().encode_lines
 
-    def add(self, rows: list[Row]) -> None:
+    def add(self, rows: list[Row], void: bool) -> None:
         self.rows += len(rows)
-        self._file.write(self._encode([self._row_type(*row) for row in rows]))
+        self._file.write(self._encode([self._row_type(*row, void) for row in rows]))
         if self._file.tell() > _CHUNK_BYTES:
             self._write_part()
             self._file = self._spool.open("wb")
@@ -120,7 +124,7 @@ class _Table:
 
 
 def export_run(
-    run: Run, form: str, out: Path, complain: Complain, advance: Callable[[int], None]
+    run: Run, lens: Lens, form: str, out: Path, complain: Complain, advance: Callable[[int], None]
 ) -> dict[Path, int]:
     """Write the tables into `out`, and return each file with its number of rows."""
     targets = {name: out / f"{name}.{form}" for name in TABLES}
@@ -143,9 +147,10 @@ def export_run(
                 except MismatchError as error:
                     complain(f"{reader.place}: {error} It is left out.")
                     continue
-                tables["matches"].add(_match_rows(record, bots))
-                tables["rounds"].add(_round_rows(record, bots))
-                tables["decisions"].add(decisions)
+                void = not lens.admits(record.bots)
+                tables["matches"].add(_match_rows(record, bots), void)
+                tables["rounds"].add(_round_rows(record, bots), void)
+                tables["decisions"].add(decisions, void)
                 advance(reader.end)
             for name, table in tables.items():
                 table.save(targets[name].resolve(), form)

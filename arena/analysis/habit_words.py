@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
-from arena.text.reasons import public
+from arena.results.failures import Failure
 from arena.text.units import count, duration
 
 
@@ -57,11 +58,24 @@ def describe_loss(loss: dict[str, Any]) -> str:
     return "by forfeit" if loss["forfeited"] else f"by {count(loss['margin'], 'point')}"
 
 
-def habits_in_public(bot: dict[str, Any]) -> dict[str, Any]:
-    """All that a bot's page says of a row of `Analysis.report`."""
+def habits_for_page(bot: dict[str, Any], private: bool) -> dict[str, Any]:
+    """Return what a bot's page says of a row of `Analysis.report`.
+
+    Unless the page is `private` to the bot's owner, it has only the kinds of its faults.
+    """
+
+    def line(fault: dict[str, Any]) -> str:
+        return Failure.of_fault(fault["kind"], fault["reason"]).line(private)
+
+    causes: Counter[tuple[str, str]] = Counter()
+    for cause in bot["faults_by_reason"]:
+        causes[cause["kind"], line(cause)] += cause["count"]
     return {
         "habits": describe_habits(bot),
-        "faults_by_reason": bot["faults_by_reason"],
-        "first_faults": [f | {"reason": public(f["reason"])} for f in bot["first_faults"]],
+        "faults_by_reason": [
+            {"kind": kind, "reason": reason, "count": times}
+            for (kind, reason), times in causes.most_common()
+        ],
+        "first_faults": [fault | {"reason": line(fault)} for fault in bot["first_faults"]],
         "worst_losses": [loss | {"how": describe_loss(loss)} for loss in bot["worst_losses"]],
     }

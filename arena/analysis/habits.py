@@ -51,10 +51,6 @@ class Analysis:
         self._swung_sets = 0
         self._parted: list[dict[str, Any]] = []
 
-    def skip(self) -> None:
-        """Pass over a line that does not count."""
-        self.matches += 1
-
     def add_result(self, match: Summary | Record) -> list[_Habits]:
         """Take a line's result and faults, but not its play."""
         self.matches += 1

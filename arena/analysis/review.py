@@ -30,6 +30,8 @@ _DEEDS = {
     "color": "naming the opening colour",
 }
 _BARS = "▁▂▃▄▅▆▇█"
+_WIDEST_MARGIN = 0.5
+"""An interval any wider spans every win rate."""
 _REFERENCE = (
     "Better means better than the built-in heuristic's choice, with it playing on for everyone. "
     "It is itself only a bot, so prove any change with `arena compare`."
@@ -108,6 +110,8 @@ class BotReview:
         return f"{self.name}, in {'a sample of ' * self.sampled}{size}"
 
     def conclusions(self) -> list[str]:
+        if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN and not self.habits:
+            return ["It has played too few matches for a review."]
         if not self.edge.times:
             return ["Nothing is clear: it always chose as the reference does."]
         unclear = ["Nothing is clear: no kind of choice surely costs it anything."]

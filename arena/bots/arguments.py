@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from msgspec.structs import replace
 import sample_bots
 from arena.bots import hand_ins
 from arena.bots.bot_toml import check_program, split_command
-from arena.bots.entries import Entry, Receipt, read_entries
+from arena.bots.entrant_names import Receipt
+from arena.bots.entries import Entry, read_entries
 from arena.bots.names import checked, made_unique, tidy
 from arena.bots.public_names import PublicNames
 from arena.bots.revisions import checked_out
@@ -56,13 +57,18 @@ def read_field(
     params: Sequence[str],
     entries: Path | None = None,
     names: Path | None = None,
+    earlier: Mapping[str, Receipt] = {},
 ) -> Field:
+    """Read the named bots and any entries. `earlier` has a folder's entrants so far."""
     if not arguments and entries is None:
         raise InputError("give some bots, or a folder of them with --entries DIR.")
     if names and entries is None:
         raise InputError("--names names the entries, so give --entries too.")
     public = PublicNames(names) if names else None
-    found = [*map(_read_argument, arguments), *(read_entries(entries, public) if entries else [])]
+    found = [
+        *map(_read_argument, arguments),
+        *(read_entries(entries, public, earlier) if entries else []),
+    ]
     named = list(zip(made_unique([each.name for each in found]), found, strict=True))
     bots = _with_params([replace(each.bot, name=name) for name, each in named if each.bot], params)
     return Field(

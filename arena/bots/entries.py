@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.bots.archives import Allowance, is_zip, unpack
-from arena.bots.cache import cache_folder, keep, key_of
+from arena.bots.cache import cache_folder, keep
+from arena.bots.entrant_names import Receipt, any_is_public, new_name, remembered_names
 from arena.bots.finding import COPY_NUMBER
 from arena.bots.hand_ins import Upload, plain_name, read_path, read_uploads
-from arena.bots.names import made_unique, tidy
+from arena.bots.names import tidy
 from arena.bots.public_names import PublicNames
 from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import with_digest
@@ -27,20 +28,6 @@ _CANVAS = re.compile(
 )
 _CANVAS_AGAIN = re.compile(r"-\d{1,2}(?=\.\w+$)")
 _MOODLE = re.compile(r"(?P<who>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)")
-_PRIVATE = re.compile(r"\d{4}|(?<![A-Za-z])LATE(?![A-Za-z])|@")
-
-
-class Receipt(msgspec.Struct, omit_defaults=True):
-    """What was handed in, and what became of it. It is for the organiser and its entrant alone."""
-
-    student: str = ""
-    number: str = ""
-    """Canvas's or Moodle's."""
-    late: bool = False
-    files: list[str] = []
-    done: list[str] = []
-    problem: str = ""
-    """Why the latest hand-in does not play."""
 
 
 @dataclass
@@ -58,19 +45,34 @@ class _Entrant:
     uploads: list[tuple[tuple[float, ...], Upload]] = field(default_factory=list)
 
 
-def read_entries(source: Path, names: PublicNames | None) -> list[Entry]:
+def read_entries(
+    source: Path, names: PublicNames | None, earlier: Mapping[str, Receipt]
+) -> list[Entry]:
+    """Read a download. `earlier` has the entrants that the folder knows already, by name."""
     entrants = _sort(_folder_of(source))
     if not entrants:
         raise InputError(f"{source} has no entries. Each is a .py file, notebook, zip or folder.")
-    entries = [_read(entrant, names) for entrant in entrants]
-    if names:
-        given = [entry.name for entry in entries]
-        if twice := next((name for name in given if given.count(name) > 1), None):
-            files = " and ".join(e.receipt.files[0] for e in entries if e.name == twice)
-            raise InputError(f"--names gives both {files} the name {twice}. Keep one of them.")
-    for entry, name in zip(entries, made_unique([entry.name for entry in entries]), strict=True):
-        entry.name, entry.bot = name, entry.bot and replace(entry.bot, name=name)
-    return entries
+    entries = [_read(entrant) for entrant in entrants]
+    in_table = [_look_up(entry.receipt, names) if names else None for entry in entries]
+    if twice := next((name for name in in_table if name and in_table.count(name) > 1), None):
+        clashing = (e for e, name in zip(entries, in_table, strict=True) if name == twice)
+        files = " and ".join(entry.receipt.files[0] for entry in clashing)
+        raise InputError(f"--names gives both {files} the name {twice}. Keep one of them.")
+    remembered = remembered_names([entry.receipt for entry in entries], earlier)
+    hidden = names is not None or any_is_public(earlier)
+    taken = [name for name, old in earlier.items() if old.student and name not in old.files]
+    for entry, listed, known in zip(entries, in_table, remembered, strict=True):
+        entry.name = known or new_name(listed if hidden else entry.name, taken)
+        entry.bot = entry.bot and replace(entry.bot, name=entry.name)
+        taken.append(entry.name)
+        if known and not hidden:  # Or a respelling would look like a public name.
+            entry.receipt.student = earlier[known].student
+        if hidden and not (listed or known):
+            entry.receipt.done.append(f"--names has no row for {entry.receipt.student}")
+        elif listed and listed != entry.name:
+            entry.receipt.done.append(f"it is not called {listed}, since the folder's names stay")
+    # In the download's order, the public names would be in the order of the real ones.
+    return sorted(entries, key=lambda entry: entry.name) if hidden else entries
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -130,14 +132,13 @@ def _sort(folder: Path) -> list[_Entrant]:
     return list(entrants.values())
 
 
-def _read(entrant: _Entrant, names: PublicNames | None) -> Entry:
+def _read(entrant: _Entrant) -> Entry:
     uploads = [upload for _, upload in sorted(entrant.uploads, key=lambda pair: pair[0])]
     files, path = [upload.path.name for upload in uploads], uploads[-1].path
     as_it_is = len(uploads) == 1 and not entrant.number and not path.is_dir()
     who = Path(plain_name(path.name)).stem if as_it_is else entrant.who
     receipt = Receipt(tidy(who), entrant.number, entrant.late, [*map(storable, files)], [])
-    name = _public_name(entrant, who, files, names, receipt.done) if names else tidy(who)
-    renamed = name != tidy(who)
+    name = receipt.student
     try:
         if any(upload.path.is_symlink() for upload in uploads):
             raise InputError("it is a link, which could lead outside the entries.")
@@ -151,17 +152,14 @@ def _read(entrant: _Entrant, names: PublicNames | None) -> Entry:
     except (InputError, OSError) as error:
         cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
         receipt.problem = storable(cause.replace(f"{path.resolve()}/", "").replace(str(path), "it"))
-        return Entry(tidy(path.name) if as_it_is and not renamed else name, receipt, None)
+        return Entry(tidy(path.name) if as_it_is else name, receipt, None)
     finally:
         receipt.done = [*map(storable, receipt.done)]
     return Entry(name, receipt, bot)
 
 
-def _public_name(
-    entrant: _Entrant, who: str, files: list[str], names: PublicNames, done: list[str]
-) -> str:
-    numbers = re.findall(r"\d{4,}", who)
-    if name := names.find([entrant.number, *files, who, entrant.who, *numbers]):
-        return name
-    done.append("--names has no row for it")
-    return f"entrant-{key_of([entrant.who])[:4]}" if _PRIVATE.search(who) else tidy(who)
+def _look_up(receipt: Receipt, names: PublicNames) -> str | None:
+    numbers = re.findall(r"\d{4,}", receipt.student)
+    return names.find(
+        [receipt.number, *receipt.files, receipt.student, *receipt.identity, *numbers]
+    )

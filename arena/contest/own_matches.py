@@ -9,12 +9,12 @@ import subprocess
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.habit_words import habits_in_public
+from arena.analysis.habit_words import habits_for_page
 from arena.analysis.habits import Analysis
 from arena.analysis.review import Review
 from arena.bots.scratch import scratch_folder
@@ -22,7 +22,6 @@ from arena.formats.base import format_of
 from arena.runs.reviewing import review
 from arena.store.excerpt import lines_of, write_excerpt
 from arena.store.index import Index, join_names, read_index, split_names
-from arena.store.lens import Lens
 from arena.store.reader import records
 from arena.store.run import Run, open_run
 
@@ -38,17 +37,12 @@ class MatchCount:
     void: int = 0
 
 
-def _counts_for(bot: str, lineup: Iterable[str], lens: Lens) -> bool:
-    """A version's own record outlasts its place on the board, but not its rivals' places."""
-    return lens.admits(name for name in lineup if name != bot)
-
-
 def match_counts(index: Index) -> dict[str, MatchCount]:
     """Each version's matches. For a version in play, those that count are the board's."""
     lens, counted, void = format_of(index.run).lens(index.run), Counter[str](), Counter[str]()
     for (lineup, _, size), sets in index.tally().outcomes.items():
         for bot in lineup:
-            (counted if _counts_for(bot, lineup, lens) else void)[bot] += sets * size
+            (counted if lens.with_bot(bot).admits(lineup) else void)[bot] += sets * size
     return {bot: MatchCount(counted[bot], void[bot]) for bot in {*counted, *void}}
 
 
@@ -56,14 +50,13 @@ def _latest(
     index: Index, bot: str, void: bool = False, faulty: bool = False
 ) -> Iterator[tuple[int, int, int]]:
     """The set, frame and rounds of each match that counts, or of each void one, newest first."""
-    lens = format_of(index.run).lens(index.run)
-    index.add_troubles(for_good=False)
+    lens = format_of(index.run).lens(index.run).with_bot(bot)
     test = "number IN (SELECT number FROM troubles WHERE bot = ?)" if faulty else "instr(bots, ?)"
     query = f"SELECT bots, set_number, frame, rounds FROM matches WHERE {test} ORDER BY number DESC"
     for bots, number, frame, rounds in index.db.execute(
         query, (bot if faulty else join_names([bot]),)
     ):
-        if _counts_for(bot, split_names(bots), lens) != void:
+        if lens.admits(split_names(bots)) != void:
             yield number, frame, rounds
 
 
@@ -149,7 +142,7 @@ def study(run: Run, bot: str) -> Study:
         void_faults = _void_faults(run, bot)
         if (row := analysis.report_on(bot)) is None:
             return Study(void_faults=void_faults)
-        stats = habits_in_public(row) | {"first_faults": row["first_faults"]}
+        stats = habits_for_page(row, private=True) | {"first_faults": row["first_faults"]}
         return Study(review(excerpt.folder, bot=bot), stats, row["matches"], void_faults)
 
 

@@ -57,8 +57,6 @@ class Format(Schedule):
     kind: ClassVar[str]
     rated: ClassVar[bool] = False
     """Whether its folder is a ladder."""
-    has_rivals: ClassVar[bool] = False
-    """Whether its pages are for entrants, who must not read each other's notes."""
     tells_of_faults: ClassVar[bool] = True
     """As they happen, and not only in its result."""
 
@@ -87,6 +85,11 @@ class Format(Schedule):
     def bots(cls, run: Run, retired_too: bool = True) -> dict[str, BotSpec]:
         """By name, as they are run."""
         return {bot.name: bot for bot in run.manifest.bots}
+
+    @classmethod
+    def has_rivals(cls, run: Run) -> bool:
+        """Whether its pages are for entrants, who must not read each other's notes or errors."""
+        return False
 
     @classmethod
     def lens(cls, run: Run) -> Lens:
@@ -127,5 +130,6 @@ def totals_of(run: Run, tally: Tally) -> dict[str, Any]:
         "kind": run.manifest.kind,
         "matches": tally.matches,
         "rounds": tally.rounds,
+        "void_matches": tally.void_matches,
         "players": run.manifest.game.players,
     }

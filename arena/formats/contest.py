@@ -36,7 +36,7 @@ _NO_TOKEN = "revoked"
 
 class Contest(Ladder):
     kind = "contest"
-    has_rivals = one_row_each = True
+    one_row_each = True
     tells_of_faults = False
 
     def __init__(self, means: Means, terms: Terms) -> None:
@@ -72,7 +72,7 @@ class Contest(Ladder):
 
     @classmethod
     def _lens_on(cls, members: list[Member]) -> Lens:
-        return dataclasses.replace(Lens.of(members, True, all_numbered=True), whole_totals=True)
+        return Lens.of(members, True, all_numbered=True)
 
     @classmethod
     def _provisional(cls, index: Index, rows: Mapping[str, Member]) -> set[str]:

@@ -102,7 +102,7 @@ class Ladder(Rated):
         sets = tuple((number, size) for number, size in zip(numbers, sizes, strict=True) if size)
         bots = tuple(self._active[name] for name in lineup)
         # A restored backup hands out set numbers again, whose deals others may have seen.
-        are_deals_seen = self.has_rivals or any(bot.remote for bot in bots)
+        are_deals_seen = self.one_row_each or any(bot.remote for bot in bots)
         block = Block(bots, sets, salt=secrets.token_hex(4) if are_deals_seen else "")
         self._open.update((number, (lineup, size)) for number, size in sets)
         self._open_matches.update(dict.fromkeys(lineup, block.matches))

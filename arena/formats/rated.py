@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import ClassVar
 
-from arena.bots.entries import Receipt
+from arena.bots.entrant_names import Receipt
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.formats.base import Format, Means, Terms, format_of, totals_of
@@ -18,7 +18,7 @@ from arena.store.index import Index
 from arena.store.lens import Lens
 from arena.store.manifest import Limits
 from arena.store.reader import Complain
-from arena.store.roster import CHOICES, HOUSE, RECEIPTS, ROSTER_FILE, Member, open_roster
+from arena.store.roster import BASELINE, CHOICES, HOUSE, RECEIPTS, ROSTER_FILE, Member, open_roster
 from arena.store.run import Run
 from uno_engine.spelling import unknown
 
@@ -50,6 +50,11 @@ class Rated(Format):
     def earlier_limits(cls, run: Run) -> list[Limits]:
         with open_roster(run, writing=False) as roster:
             return [run.manifest.limits, *([roster.sitting.limits] if roster.sitting else [])]
+
+    @classmethod
+    def has_rivals(cls, run: Run) -> bool:
+        with open_roster(run, writing=False) as roster:
+            return cls.one_row_each or any(each.student for each in roster.facts(RECEIPTS).values())
 
     @classmethod
     def lens(cls, run: Run) -> Lens:
@@ -89,6 +94,7 @@ class Rated(Format):
         with open_roster(run, writing=False) as roster:
             members, receipts = roster.members(), roster.facts(RECEIPTS)
             choices, house = roster.facts(CHOICES), roster.facts(HOUSE)
+            baselines = roster.facts(BASELINE)
         lens = cls._lens_on(members)
         tally = lens.tally(index)
         rows = {lens.row(m.bot.name): m for m in members if not (cls.one_row_each and m.replaced)}
@@ -98,7 +104,7 @@ class Rated(Format):
         for flag, name in (("--anchor", anchor), ("--baseline", baseline)):
             if name is not None and name not in everyone:
                 raise InputError(f"{flag}: {unknown('bot', name, sorted(everyone))}")
-        baseline = baseline or run.manifest.baseline
+        baseline = baseline or baselines.get("", run.manifest.baseline)
         provisional = cls._provisional(index, rows)
         bots = rate(index, lens, tally, everyone, anchor, baseline, provisional) if everyone else []
         return Standings(

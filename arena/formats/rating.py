@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.results.base import figures_of
+from arena.results.failures import DISQUALIFIED
 from arena.results.standings import RatedBot
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges, tiers
 from arena.stats.ratings import Ratings, fit_ratings
 from arena.store.index import Index
-from arena.store.lens import Lens, troubles_by_match
+from arena.store.lens import Lens
 from arena.store.roster import Member
 from arena.store.tally import Tally, Totals
 
@@ -40,8 +41,8 @@ def rate(
     tails = {name: (name not in ranked, name not in played, name in provisional) for name in names}
     order = sorted(names, key=lambda name: (tails[name], -round(merits.rating(name), 6)))
     best_first = order[: len(ranked)]
-    ranges = dict(zip(best_first, rank_ranges(merits, best_first), strict=True))
     proven = [name for name in best_first if name not in provisional]
+    ranges = dict(zip(proven, rank_ranges(merits, proven), strict=True))
     tier_of = dict(zip(proven, tiers(merits, proven), strict=True))
     leads = merits.relative_to([baseline]) if baseline and baseline in played else None
     rows = []
@@ -50,21 +51,21 @@ def rate(
         barred = bool(member and member.disqualified)
         figures = figures_of(name, totals)
         figures |= {"points": totals.points, "rounds": totals.rounds}
-        is_compared = leads and name in ranges and name != baseline
+        is_compared = leads and name in best_first and name != baseline
         rows.append(
             RatedBot(
                 **figures | points.get(name, {}),
                 version=member.bot.name if member else name,
-                rank=place if name in ranges else None,
+                rank=place if name in best_first else None,
                 rank_range=ranges.get(name),
                 tier=tier_of.get(name),
                 rating=round(ratings.rating(name), 2) + 0.0,
                 interval=_rounded(ratings.interval(name)),
-                too_close_to_next=below in ranges and merits.too_close(name, below),
+                too_close_to_next=below in best_first and merits.too_close(name, below),
                 beats_baseline=leads.interval(name)[0] > 0 if leads and is_compared else None,
                 below_baseline=leads.interval(name)[1] < 0 if leads and is_compared else None,
                 retired=name in out,
-                retired_for="disqualified" if barred else member.retired_for if member else None,
+                retired_for=DISQUALIFIED if barred else member.retired_for if member else None,
                 disqualified=barred,
                 provisional=name in provisional,
             )
@@ -83,7 +84,7 @@ def _by_points(
     counted = [match for match in lens.matches(index) if out.isdisjoint(match[2])]
     is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
     if is_penalty:  # Or a forfeit, which ends the round with no points, would be the best result.
-        worst, troubles = max((max(m[3]) for m in counted), default=0), troubles_by_match(index)
+        worst, troubles = max((max(m[3]) for m in counted), default=0), index.troubles_by_match()
         for number, _, _, scores, _ in counted:
             for trouble in troubles.get(number, ()):
                 scores[trouble.seat] = worst if trouble.forfeited else scores[trouble.seat]

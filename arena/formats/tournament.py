@@ -16,7 +16,7 @@ from arena.formats.round_robin import lineups
 from arena.formats.set_numbers import LoggedSets, set_size
 from arena.launch.machine import FEWEST_PROCESSES
 from arena.store.code_record import CodeRecord, describe_change
-from arena.store.roster import Member
+from arena.store.roster import CYCLES, Member
 from arena.store.tally import Tally
 from arena.worker.messages import Block, Expect, Retired
 
@@ -41,7 +41,7 @@ class Tournament(Rated):
     """Set n is played by line-up n of a repeating cycle. Latecomers get later numbers."""
 
     kind = "tournament"
-    has_rivals = keeps_csv = one_row_each = True
+    keeps_csv = one_row_each = True
 
     def __init__(self, means: Means, terms: Terms) -> None:
         super().__init__(means, terms)
@@ -69,9 +69,9 @@ class Tournament(Rated):
         all_fit = len(self._bots) * lanes <= manifest.limits.processes
         cycles = -(-self._sets // len(self._cycle))
         self._pass = _CYCLES_PER_PASS if all_fit or manifest.duration else cycles
+        logged = LoggedSets(index.set_numbers(self._sets))
         self._work: Iterator[Meeting] | None = itertools.chain(
-            self._late_meetings([*members.values()], tally),
-            self._meetings(LoggedSets(index.set_numbers(self._sets))),
+            self._late_meetings([*members.values()], tally, logged), self._meetings(logged)
         )
         self._begun: list[Meeting] = []
         """Taken from `_work`, and not yet all handed out."""
@@ -85,27 +85,33 @@ class Tournament(Rated):
                 raise InputError(f"{describe_change(bot, changed)}, since it was entered.")
             self._roster.enrol(bot)
 
-    def _late_meetings(self, members: list[Member], tally: Tally) -> list[Meeting]:
-        """What the bots that came later are missing, of as many cycles as the others have."""
-        entered = [bot.name for bot in self._bots]
-        places = {name: place for place, name in enumerate(entered)}
+    def _late_meetings(
+        self, members: list[Member], tally: Tally, logged: LoggedSets
+    ) -> list[Meeting]:
+        """Return the sets beyond the first plan: a latecomer's, and those that an update asked."""
+        places = {bot.name: place for place, bot in enumerate(self._bots)}
         field = sorted(
             (m for m in members if m.active), key=lambda m: places.get(m.family, math.inf)
         )
-        if len(field) < self._players or all(member.bot.name in places for member in field):
+        asked = self._roster.facts(CYCLES).get("", 0)
+        has_latecomers = any(member.bot.name not in places for member in field)
+        if len(field) < self._players or not (asked or has_latecomers):
             return []
-        logged: Counter[tuple[str, ...]] = Counter()
+        has: Counter[tuple[str, ...]] = Counter()
         for (names, _, _), sets in tally.outcomes.items():
-            logged[names] += sets
-        first = sum(sets for names, sets in logged.items() if places.keys() >= set(names))
-        cycles = -(-(self._sets if self._planned else max(first, 1)) // len(self._cycle))
+            has[names] += sets
+        first = sum(sets for names, sets in has.items() if places.keys() >= set(names))
+        cycles = max(
+            asked, -(-(self._sets if self._planned else max(first, 1)) // len(self._cycle))
+        )
+        for lineup, numbers in self._meetings(logged) if asked else ():
+            has[tuple(sorted(bot.name for bot in lineup))] += len(list(numbers))
         meetings = []
-        for lineup in sorted(lineups(len(field), self._players), key=lambda each: each[::-1]):
-            bots = tuple(field[place].bot for place in lineup)
-            missing = cycles - logged[tuple(sorted(bot.name for bot in bots))]
-            if missing > 0 and any(bot.name not in places for bot in bots):
-                numbers = self._roster.reserve_sets(missing, self._sets)
-                meetings.append((bots, iter(numbers)))
+        for seats in sorted(lineups(len(field), self._players), key=lambda each: each[::-1]):
+            bots = tuple(field[place].bot for place in seats)
+            missing = cycles - has[tuple(sorted(bot.name for bot in bots))]
+            if missing > 0 and (asked or any(bot.name not in places for bot in bots)):
+                meetings.append((bots, iter(self._roster.reserve_sets(missing, self._sets))))
                 self.target = (
                     self.target and max(self.target, self.matches) + missing * self._players
                 )

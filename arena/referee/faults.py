@@ -15,6 +15,8 @@ FAULTS_TO_FORFEIT: Final = 3
 FAULTS_TO_PROBATION: Final = 5
 FAULTS_TO_RETIRE: Final = 5
 """On probation."""
+FAULTS_IN_A_ROW: Final = f"{FAULTS_TO_PROBATION} faults in a row, then {FAULTS_TO_RETIRE} more"
+"""How the reason begins for a bot that is retired for its faults."""
 MAX_REASON: Final = 4000
 
 
@@ -56,8 +58,7 @@ class Conduct:
             self._faults_in_a_row += 1
         self.on_probation = self._faults_in_a_row >= FAULTS_TO_PROBATION
         if self._faults_in_a_row >= FAULTS_TO_PROBATION + FAULTS_TO_RETIRE:
-            runs = f"{FAULTS_TO_PROBATION} faults in a row, then {FAULTS_TO_RETIRE} more"
-            self.retire(f"{runs}. The last ({fault.kind}): {fault.reason}")
+            self.retire(f"{FAULTS_IN_A_ROW}. The last ({fault.kind}): {fault.reason}")
 
     def retire(self, reason: str) -> None:
         if self.retired_for is None:

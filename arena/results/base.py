@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from arena.referee.faults import FAULTS_TO_PROBATION, FAULTS_TO_RETIRE
 from arena.results.document import Line, Shown, Table
+from arena.results.failures import FOR_FAULTS, Failure
 from arena.store.tally import Totals
-from arena.text.reasons import describe_faults, public
+from arena.text.reasons import describe_faults
 from arena.text.units import count, duration
 
 
@@ -35,13 +37,6 @@ class BotResult:
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self) | {"interval": list(self.interval)}
 
-    def describe_faults(self) -> Line:
-        parts = [
-            describe_faults(self.faults),
-            count(self.forfeits, "forfeit") * bool(self.forfeits),
-        ]
-        return Line(", ".join(filter(None, parts)), "warning") if any(parts) else Line("none")
-
 
 def figures_of(name: str, totals: Totals) -> dict[str, Any]:
     """The fields of a `BotResult`, but for its interval."""
@@ -63,8 +58,8 @@ class Problem:
     name: str
     reason: str
 
-    def in_public(self) -> Problem:
-        return Problem(self.name, public(self.reason))
+    def for_page(self, private: bool) -> Problem:
+        return Problem(self.name, Failure.of_retirement(self.reason).line(private))
 
 
 @dataclass(frozen=True)
@@ -85,6 +80,8 @@ class Result(Shown):
     rounds: int
     players: int
     bots: Sequence[BotResult]
+    void_matches: int = 0
+    """Those that are in the log, but in no figure: one of their bots is out or was replaced."""
     effort: Effort | None = None
     """None for a result that was read from a folder."""
 
@@ -102,18 +99,31 @@ class Result(Shown):
         """Why the run could not go on, if it could not."""
         return None
 
+    def why_retired(self, bot: BotResult) -> str | None:
+        """Return the reason for which a bot was taken out of play, if it was."""
+        return None
+
+    def faults_of(self, bot: BotResult) -> Line:
+        """Describe a bot's faults. Those that retired it were in matches that were called off."""
+        parts = [describe_faults(bot.faults)] if any(bot.faults.values()) else []
+        if bot.forfeits:
+            parts.append(count(bot.forfeits, "forfeit"))
+        if Failure.of_retirement(self.why_retired(bot) or "").kind == FOR_FAULTS:
+            parts.append(f"retired for {FAULTS_TO_PROBATION + FAULTS_TO_RETIRE} in a row")
+        return Line(", ".join(parts), "warning") if parts else Line("none")
+
     def about(self, name: str) -> list[Line | Table]:
         """What it says of one bot."""
         bot = next(bot for bot in self.bots if bot.name == name)
         won = f"It won {bot.win_rate:.1%} of {count(bot.matches, 'match')}."
-        faults = bot.describe_faults()
+        faults = self.faults_of(bot)
         return [
             Line(won if bot.matches else "It has not played."),
             Line(f"Faults: {faults}.", faults.tone),
         ]
 
-    def in_public(self) -> Self:
-        """With no line of any bot's source, and nothing that one printed."""
+    def for_page(self, private: bool) -> Self:
+        """Return it with one line for each failure. Unless `private`, none is in a bot's words."""
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,6 +133,7 @@ class Result(Shown):
             "kind": self.kind,
             "matches": self.matches,
             "rounds": self.rounds,
+            **({"void_matches": self.void_matches} if self.void_matches else {}),
             "players": self.players,
             "bots": [bot.to_dict() for bot in self.bots],
             **self._more_for_json(),
@@ -130,7 +141,10 @@ class Result(Shown):
         }
 
     def describe_size(self) -> str:
-        return f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
+        size = f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
+        return (
+            f"{size}, and {count(self.void_matches, 'void match')}" if self.void_matches else size
+        )
 
     def describe_effort(self) -> str:
         played = self.describe_size()

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from arena.results.document import BotName, Line, Table
 from arena.results.standings import FinalStandings, Standings
@@ -24,7 +24,6 @@ StateName = Literal[
     "out of the final",
     "placed",
 ]
-_S = TypeVar("_S", bound=Standings)
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,10 @@ class ContestStandings(Standings):
         table, *rest = map(self._with_states, super().about(name))
         return [table, Line(self.states[name].text)] if name in self.states else [table, *rest]
 
-    def in_public(self) -> Self:
-        final = self.final and _without_reasons(self.final.in_public())
-        return dataclasses.replace(_without_reasons(super().in_public()), final=final)
+    def for_page(self, private: bool) -> Self:
+        """Return it as `Standings` does, and without the folder's path on the server."""
+        final = self.final and dataclasses.replace(self.final.for_page(private), run=Path("final"))
+        return dataclasses.replace(super().for_page(private), run=Path(self.kind), final=final)
 
     def to_dict(self) -> dict[str, Any]:
         figures = super().to_dict()
@@ -114,14 +114,3 @@ class ContestStandings(Standings):
         if isinstance(part, Line):
             return part
         return dataclasses.replace(part, rows=[[*map(labelled, row)] for row in part.rows])
-
-
-def _without_reasons(standings: _S) -> _S:
-    """The standings less the server's paths and the reasons for retirements, which are private."""
-    bots = [
-        dataclasses.replace(bot, retired_for="it was taken out of play.")
-        if bot.retired_for and not bot.disqualified
-        else bot
-        for bot in standings.bots
-    ]
-    return dataclasses.replace(standings, bots=bots, broken=(), run=Path(standings.kind))

@@ -35,12 +35,17 @@ class HostResult(Result):
         summary = Line(self.summary, "strong")
         return [self._table(), Line(), summary] if self.matches else [summary]
 
+    def why_retired(self, bot: BotResult) -> str | None:
+        return next((each.reason for each in self.retired if each.name == bot.name), None)
+
     def about(self, name: str) -> list[Line | Table]:
         why = [Line(f"Retired: {brief(p.reason)}", "error") for p in self.retired if p.name == name]
         return [*super().about(name), *why]
 
-    def in_public(self) -> Self:
-        return dataclasses.replace(self, retired=tuple(bot.in_public() for bot in self.retired))
+    def for_page(self, private: bool) -> Self:
+        return dataclasses.replace(
+            self, retired=tuple(bot.for_page(private) for bot in self.retired)
+        )
 
     def _conclusion(self) -> str:
         first, second, *_ = self._by_win_rate()
@@ -65,7 +70,7 @@ class HostResult(Result):
                     even=1 / self.players,
                 ),
                 f"{bot.points_per_round:.1f}",
-                bot.describe_faults(),
+                self.faults_of(bot),
             ]
             for bot in self._by_win_rate()
         ]

@@ -10,13 +10,14 @@ from typing import Any, Self
 from arena.referee.faults import FAULT_KINDS
 from arena.results.base import BotResult, Problem, Result
 from arena.results.document import BotName, Estimate, Line, Table
+from arena.results.failures import Failure
 from arena.stats.likeness import Likeness
 from arena.store.tally import HeadToHead
-from arena.text.reasons import brief, public
+from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv
 
 _KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
-_PROVISIONAL = "A provisional version is ranked below the others until it has played enough."
+_PROVISIONAL = "A provisional version is ranked last, with no range, until it has played enough."
 SAMPLE = "sample:"
 """Before the name of a sample bot that was tried only to compare the entries with."""
 _CSV_COLUMNS = (
@@ -38,7 +39,7 @@ class RatedBot(BotResult):
     version: str = ""
     """Its name in the log."""
     rank_range: tuple[int, int] | None = None
-    """At 95%."""
+    """At 95%, among those that are not provisional."""
     tier: int | None = None
     points: int = 0
     rounds: int = 0
@@ -106,9 +107,16 @@ class Standings(Result):
             return "Too few bots have played for an order."
         if ranked[0].provisional:
             return "It is early: every place is provisional."
-        if ranked[0].too_close_to_next and not ranked[1].provisional:
-            return f"{ranked[0].name} leads, but is too close to call against {ranked[1].name}."
-        return f"{ranked[0].name} leads."
+        first, second, highest = ranked[0], ranked[1], max(ranked, key=lambda bot: bot.rating)
+        doubt = ""
+        if first.too_close_to_next and not second.provisional:
+            doubt = f", but is too close to call against {second.name}"
+        if highest.provisional:
+            return (
+                f"{highest.name} is rated highest, but is still provisional. "
+                f"Of the others, {first.name} is first{doubt}."
+            )
+        return f"{first.name} leads{doubt}."
 
     def document(self) -> list[Line | Table]:
         parts: list[Line | Table] = [self._table(), Line(), Line(self.summary, "strong")]
@@ -130,19 +138,21 @@ class Standings(Result):
             parts += [Line(title, "strong"), self._meetings(self.head_to_head)]
         return parts
 
+    def why_retired(self, bot: BotResult) -> str | None:
+        return bot.retired_for if isinstance(bot, RatedBot) else None
+
     def about(self, name: str) -> list[Line | Table]:
         why = [bot.retired_for for bot in self.bots if bot.name == name and bot.retired_for]
         own = dataclasses.replace(self, bots=[bot for bot in self.bots if bot.name == name])
         return [own._table(), *(Line(f"Retired: {brief(reason)}", "error") for reason in why)]
 
-    def in_public(self) -> Self:
-        bots = [
-            dataclasses.replace(bot, retired_for=bot.retired_for and public(bot.retired_for))
-            for bot in self.bots
-        ]
-        return dataclasses.replace(
-            self, bots=bots, broken=tuple(e.in_public() for e in self.broken), alike=()
-        )
+    def for_page(self, private: bool) -> Self:
+        def shown(reason: str | None) -> str | None:
+            return reason and Failure.of_retirement(reason).line(private)
+
+        bots = [dataclasses.replace(bot, retired_for=shown(bot.retired_for)) for bot in self.bots]
+        broken = tuple(entry.for_page(private) for entry in self.broken)
+        return dataclasses.replace(self, bots=bots, broken=broken, alike=())
 
     def to_csv(self) -> str:
         return as_csv(_CSV_COLUMNS, self.csv_rows())
@@ -156,6 +166,7 @@ class Standings(Result):
             row = vars(bot) | bot.faults | {"note": brief(bot.retired_for or "")}
             for pair, keys in zip(pairs, names, strict=True):
                 row |= zip(keys, pair, strict=False)
+            row["beats_baseline"] = bot.describe_baseline()
             row["alike_with"] = "; ".join(n for n in alike.get(bot.name, ()) if n != bot.name)
             rows.append(row)
         rows += [{"name": e.name, "retired": True, "note": brief(e.reason)} for e in self.broken]
@@ -186,7 +197,7 @@ class Standings(Result):
                     *figures,
                     f"{bot.win_rate:.1%}" if bot.matches else "",
                     *[bot.describe_baseline()] * len(baseline),
-                    bot.describe_faults(),
+                    self.faults_of(bot),
                 ]
             )
         return Table(headers, rows, (1, *range(9, len(headers))))
@@ -235,7 +246,7 @@ class FinalStandings(Standings):
         if self.settled or len(ranked) == 1:
             return f"{ranked[0]} wins. First place is settled."
         return (
-            f"The cap was reached before first place was settled: {ranked[0]} leads, "
+            f"Play ended before first place was settled: {ranked[0]} leads, "
             f"but not clearly, and {ranked[1]} is next."
         )
 

@@ -11,7 +11,7 @@ from typing import Unpack, cast
 from msgspec.structs import replace
 
 from arena.bots.arguments import Field
-from arena.bots.entries import Receipt
+from arena.bots.entrant_names import Receipt
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
@@ -35,8 +35,9 @@ from arena.runs.sitting import play, watcher_of
 from arena.store.code_record import CodeRecord
 from arena.store.index import read_index
 from arena.store.manifest import Game
+from arena.store.public_names import has_public_names, keep_names, kept_names
 from arena.store.reader import Complain
-from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, Roster, open_roster
+from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, RETIRED_BY_HAND, Roster, open_roster
 from arena.store.run import MANIFEST, Run, check_vacant, create_run, open_run
 from arena.transport.tokens import new_token, token_hash, with_tokens
 from uno_engine.spelling import unknown
@@ -53,11 +54,40 @@ def open_ladder(folder: Path) -> Run:
     return ladder
 
 
+def _open_to_change(folder: Path) -> Run:
+    ladder = open_ladder(folder)
+    if ladder.manifest.kind == "final":
+        raise InputError(
+            f"{folder} is a contest's final, whose field and matches are fixed under its "
+            "published seed. Use `arena contest final` and `arena contest disqualify`."
+        )
+    return ladder
+
+
+def _read_field(ladder: Run | None, bots: Sequence[Place], options: AddOptions) -> Field:
+    """Read the bots to add. Entrants are called what the folder has called them before."""
+    if ladder is None or not options.get("entries"):
+        return settings.read_entrants(bots, options)
+    with open_roster(ladder, writing=False) as roster:
+        earlier = roster.facts(RECEIPTS)
+    has_own_names = any(receipt.student for receipt in earlier.values())
+    if options.get("names") and has_own_names and not has_public_names(ladder):
+        raise InputError(
+            f"{ladder.folder} was begun without --names, so its log has the entrants' own names. "
+            "For public ones, start again in another folder."
+        )
+    names = options.get("names") or kept_names(ladder)
+    return settings.read_entrants(bots, {**options, "names": names}, earlier)
+
+
 async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]) -> Additions:
     """Try a copy of each bot, and take those that work. The first add fixes the ladder's game."""
-    watcher, field = watcher_of(options), settings.read_entrants(bots, options)
+    watcher, ladder = (
+        watcher_of(options),
+        _open_to_change(folder) if (folder / MANIFEST).exists() else None,
+    )
+    field = _read_field(ladder, bots, options)
     specs, tokens = with_tokens(field.bots)
-    ladder = open_ladder(folder) if (folder / MANIFEST).exists() else None
     if ladder:
         game = _same_game(ladder, options)
         with open_roster(ladder, writing=False) as roster:
@@ -95,6 +125,7 @@ async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]
                 _enrol(run, roster, bot, trial, in_the_log, tokens.get(bot.name), is_named)
             )
         keep_records(roster, field, tried, failures)
+    keep_names(run, settings.read_place(options.get("names")))
     _refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
 
@@ -175,7 +206,7 @@ def _same_game(run: Run, options: AddOptions) -> Game:
 async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
     """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
     (matches, duration), limits = settings.read_length(options), settings.read_limits(options)
-    ladder = open_ladder(folder)
+    ladder = _open_to_change(folder)
     terms = Terms(confinement.confine(limits, options, ladder), duration, matches)
     result, _ = await play(ladder, Ladder, terms, options)
     return cast(Standings, result)
@@ -198,10 +229,10 @@ def standings(
 
 
 def retire(folder: Path, name: str) -> None:
-    ladder = open_ladder(folder)
+    ladder = _open_to_change(folder)
     name = rated_format(ladder).lens(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
-        roster.set_retired(name, "retired by hand")
+        roster.set_retired(name, RETIRED_BY_HAND)
     _refresh_csv(ladder)
 
 
@@ -215,6 +246,7 @@ def restore(folder: Path, name: str) -> None:
         if lifted := names.intersection(barred):
             roster.record(DISQUALIFIED, dict.fromkeys(lifted))
         else:
+            _open_to_change(folder)
             roster.set_retired(version, None)
     _refresh_csv(ladder)
 

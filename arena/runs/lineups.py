@@ -29,7 +29,7 @@ _LEAST_ELO_GAP = 0.001
 async def host(bots: Sequence[Place], **options: Unpack[HostOptions]) -> HostResult:
     """Play matches between 2 to 10 bots, 100 unless told."""
     matches, duration = settings.read_length(options)
-    game = settings.read_game(options, 1 if isinstance(bots, str) else len(bots))
+    game = settings.read_game(options, len(settings.as_list(bots)))
     manifest = settings.new_manifest(
         Host.kind,
         game,

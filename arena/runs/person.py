@@ -55,7 +55,7 @@ async def play(
             result, _ = await sitting.play(
                 run, lambda m, t: Play(m, t, seat), Terms(manifest.limits), {"watcher": usher}
             )
-            seat.close(result.in_public().failure or "The arena has been stopped.")
+            seat.close(result.for_page(private=True).failure or "The arena has been stopped.")
         finally:
             seat.close("The arena has stopped. Its terminal says why.")
     return result

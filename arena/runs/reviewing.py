@@ -17,7 +17,6 @@ from arena.runs.options import Place
 from arena.runs.settings import read_count
 from arena.runs.watcher import Progress, Watcher
 from arena.store.index import Index, read_index
-from arena.store.reader import LogReader
 from arena.store.records import Record, Summary, read_record, read_summary
 from arena.store.run import Run, open_run
 from uno_engine.spelling import unknown
@@ -91,9 +90,12 @@ def review_bots(
     arguments: Mapping[str, str] = {},
 ) -> Review:
     """By their names in the log, or with None all of them. `budget` is the rounds for each."""
-    run, totals = index.run, index.tally().bots
-    if not totals:
-        raise InputError(f"{run.folder} has no finished match yet.")
+    run, lens = index.run, format_of(index.run).lens(index.run)
+    lens = lens.with_bot(*names) if names and len(names) == 1 else lens
+    tally = lens.logged_tally(index)
+    if not (totals := tally.bots):
+        why = "match that counts" if tally.void_matches else "finished match yet"
+        raise InputError(f"{run.folder} has no {why}.")
     if stranger := next((name for name in names or () if name not in totals), None):
         raise InputError(unknown("bot", stranger, totals))
     order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
@@ -105,9 +107,10 @@ def review_bots(
         return {name: costs[name] for name in match.bots if lot < shares.get(name, 0)}
 
     def read(line: bytes) -> Summary | Record:
-        return read_record(line) if sampled(summary := read_summary(line)) else summary
+        summary = read_summary(line)
+        return read_record(line) if lens.admits(summary.bots) and sampled(summary) else summary
 
-    reader = LogReader(run, read, watcher.warn)
+    reader = lens.read(run, read, watcher.warn)
     planned = sum(min(budget, totals[name].rounds) for name in shares)
     for record in (each for each in reader if isinstance(each, Record)):
         try:

@@ -14,6 +14,7 @@ from typing import Any
 
 from arena import __version__
 from arena.bots.arguments import Field, read_field
+from arena.bots.entrant_names import Receipt
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.launch.machine import room_for_processes
@@ -86,10 +87,12 @@ def read_place(place: Place | None) -> Path | None:
     return None if place is None else Path(place)
 
 
-def read_entrants(bots: Sequence[Place], options: Mapping[str, Any]) -> Field:
+def read_entrants(
+    bots: Sequence[Place], options: Mapping[str, Any], earlier: Mapping[str, Receipt] = {}
+) -> Field:
     """By `params`, `entries` and `names`. The watcher is told what was done to each."""
     params: Params = options.get("params") or []
-    given = [bots] if isinstance(bots, str | os.PathLike) else list(bots)
+    given = as_list(bots)
     for bot in given:
         if not isinstance(bot, str | os.PathLike):
             raise InputError(
@@ -99,7 +102,7 @@ def read_entrants(bots: Sequence[Place], options: Mapping[str, Any]) -> Field:
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
     entries, names = (read_place(options.get(key)) for key in ("entries", "names"))
-    field = read_field([os.fspath(bot) for bot in given], params, entries, names)
+    field = read_field([os.fspath(bot) for bot in given], params, entries, names, earlier)
     watcher = options.get("watcher") or Watcher()
     for name, receipt in field.receipts.items():
         if receipt.done:
@@ -110,8 +113,12 @@ def read_entrants(bots: Sequence[Place], options: Mapping[str, Any]) -> Field:
 
 
 def read_field_of(options: Opposed) -> list[Place]:
-    given = options.get("against") or []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    return as_list(options.get("against") or [])
+
+
+def as_list(bots: Place | Sequence[Place]) -> list[Place]:
+    """Return the bots as a list. One that is given alone is not read letter by letter."""
+    return [bots] if isinstance(bots, str | os.PathLike) else list(bots)
 
 
 def _as_typed(value: Any) -> str:

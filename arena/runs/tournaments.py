@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
-from arena.bots.arguments import SAMPLES, names_a_bot
+from msgspec import structs
+
+from arena.bots.arguments import SAMPLES, names_a_bot, read_bots
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
@@ -16,24 +18,26 @@ from arena.formats.rated import MOST_DUPLICATE_SEATS, STANDINGS_FILE
 from arena.formats.tournament import MATCHES_PER_BOT, Tournament, default_matches
 from arena.results.document import Line
 from arena.results.standings import Standings
-from arena.runs import ladders, lineups, settings
+from arena.runs import ladders, settings
 from arena.runs.checking import try_copies, yardsticks
 from arena.runs.confinement import confine
-from arena.runs.options import AddOptions, Place, ResumeOptions, TournamentOptions
+from arena.runs.options import AddOptions, Place, TournamentOptions
 from arena.runs.sitting import play, watcher_of
-from arena.store.roster import open_roster
+from arena.store.public_names import keep_names
+from arena.store.roster import BASELINE, CYCLES, Roster, open_roster
 from arena.store.run import MANIFEST, check_vacant, new_run
 from arena.text.reasons import brief
 from arena.transport.tokens import with_tokens
 from uno_engine.spelling import unknown
 
 _MEASURES = ("rating", "points")
+_LIMITS = ("tables", "thinkers", "processes", "start_time", "join_time")
 
 
 async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOptions]) -> Standings:
     """Play a balanced round robin. `matches` is the total; by default each bot plays 1,000."""
     by_points, out = _ranks_by_points(options), settings.read_place(options.get("out"))
-    baseline = options.get("baseline")
+    bots, baseline = settings.as_list(bots), options.get("baseline")
     if baseline is not None and names_a_bot(os.fspath(baseline)):
         bots = [*bots, *[baseline] * (os.fspath(baseline) not in map(str, bots))]
     if options.get("update"):
@@ -84,6 +88,7 @@ async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOpt
         with open_roster(run, writing=True) as roster:
             ladders.keep_records(roster, entrants, tried, rejected)
             roster.set_latest_only(options.get("entries") is not None)
+        keep_names(run, settings.read_place(options.get("names")))
         result, _ = await play(run, Tournament, Terms(limits, duration), options, tokens)
     return cast(Standings, result)
 
@@ -118,13 +123,46 @@ def _check_vacant(out: Path | None) -> None:
 async def _update(folder: Path, bots: Sequence[Place], options: TournamentOptions) -> Standings:
     """Take in what is new or has changed, and play the matches that it is missing."""
     watcher, run = watcher_of(options), ladders.open_ladder(folder)
+    manifest, (matches, duration) = run.manifest, settings.read_length(options)
     if format_of(run) is not Tournament:
         raise InputError(f"{folder} is not a tournament's folder. Use `arena ladder add`.")
-    if options.get("rank_by") not in (None, run.manifest.rank_by):
-        raise InputError(f"{folder} ranks by {run.manifest.rank_by}, which cannot change.")
+    if options.get("rank_by") not in (None, manifest.rank_by):
+        raise InputError(f"{folder} ranks by {manifest.rank_by}, which cannot change.")
+    each = settings.read_count("--rounds", options.get("rounds"), 1, 10**9)
+    if (matches or each) and manifest.matches is None:
+        raise InputError(f"{folder} is played by --duration, and has no total to raise.")
+    if matches and manifest.matches and matches < manifest.matches:
+        raise InputError(f"{folder} began with --matches {manifest.matches}, which can only grow.")
+    given = {key: value for key, value in options.items() if value is not None}
+    asked = structs.asdict(settings.read_limits(options))
+    limits = structs.replace(
+        manifest.limits, **{key: asked[key] for key in _LIMITS if key in given}
+    )
+    limits = confine(limits, options, run)
+
     additions = await ladders.add(folder, bots, **cast(AddOptions, options | {"latest_only": True}))
     for added in (bot for bot in additions.bots if bot.new or bot.restored):
         watcher.on_note(Line(" ".join(added.lines)))
     for problem in additions.refused:
         watcher.warn(f"{problem.name}'s hand-in is not taken: {brief(problem.reason)}")
-    return cast(Standings, await lineups.resume(folder, **cast(ResumeOptions, options)))
+    with open_roster(run, writing=True) as roster:
+        field = [member for member in roster.members() if member.active]
+        if (baseline := options.get("baseline")) is not None:
+            roster.record(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
+        if len(field) >= manifest.game.players and (
+            each or matches not in (None, manifest.matches)
+        ):
+            total = matches or default_matches(len(field), manifest.game.players, each or 1)
+            cycle = default_matches(len(field), manifest.game.players, 1)
+            roster.record(CYCLES, {"": max(-(-total // cycle), roster.facts(CYCLES).get("", 0))})
+    terms = Terms(limits, duration or manifest.duration, resumed=True)
+    return cast(Standings, (await play(run, Tournament, terms, options))[0])
+
+
+def _entrant_called(baseline: str, roster: Roster) -> str:
+    """Return the row that `--baseline` means in a tournament that has begun."""
+    name = read_bots([baseline])[0].name if names_a_bot(baseline) else baseline
+    families = {member.family for member in roster.members()}
+    if name not in families:
+        raise InputError(f"--baseline: {unknown('bot', name, sorted(families))}")
+    return name

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.bots.spec import BotSpec
 from arena.store import frames
-from arena.store.index import Index, join_names
+from arena.store.index import Index
 from arena.store.manifest import Limits
 from arena.store.reader import LogReader
 from arena.store.records import Record, Summary, read_record, read_summary
@@ -21,7 +21,6 @@ from uno_engine.schedule import Deals
 KIND = "excerpt"
 WITHHELD = "its own team can see why"
 Line = tuple[bytes, Summary]
-_MOST_FAULTY_SETS = 20
 _fields_of = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
@@ -41,22 +40,6 @@ def redacted(line: bytes, own: Collection[str], faults_too: bool = True) -> byte
             n for n in match.notes if seats and actions[n.decision - 1].seat in seats
         ]
     return msgspec.json.encode(fields) + b"\n"
-
-
-def latest_sets(index: Index, bot: str, rounds: int) -> dict[int, int]:
-    """About that many of its rounds, and its latest faults. By number, the frame of each set."""
-    index.add_troubles(for_good=False)
-    faulty = "SELECT number FROM troubles WHERE bot = ? ORDER BY number DESC LIMIT ?"
-    query = f"SELECT set_number, frame FROM matches WHERE number IN ({faulty})"
-    sets = dict(index.db.execute(query, (bot, _MOST_FAULTY_SETS)))
-    query = (
-        "SELECT set_number, frame, rounds FROM matches WHERE instr(bots, ?) ORDER BY number DESC"
-    )
-    for number, frame, played in index.db.execute(query, (join_names([bot]),)):
-        sets[number], rounds = frame, rounds - played
-        if rounds <= 0:
-            break
-    return sets
 
 
 def lines_of(run: Run, sets: dict[int, int] | None) -> Iterator[Line]:

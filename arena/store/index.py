@@ -9,7 +9,8 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Self
 
 import msgspec
@@ -21,12 +22,16 @@ from arena.store.records import UNREAD, Record, Summary, read_summary
 from arena.store.run import Run
 from arena.store.tally import Outcome, Tally, Totals, outcome_of
 
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 _SUMS = [field.name for field in dataclasses.fields(Totals)]
+_SUM_COLUMNS = ", ".join(f"{name} NUMERIC" for name in _SUMS)
+_LINEUPS = f"CREATE TABLE lineups (bots TEXT, name TEXT, {_SUM_COLUMNS}, PRIMARY KEY (bots, name))"
+"""Each bot's sums in each line-up, so that any bot's matches can be left out of the figures."""
 _SCHEMA = f"""
 CREATE TABLE progress (log_end INTEGER, matches INTEGER, rounds INTEGER);
 INSERT INTO progress VALUES (0, 0, 0);
-CREATE TABLE bots (name TEXT PRIMARY KEY, {", ".join(f"{name} NUMERIC" for name in _SUMS)});
+CREATE TABLE bots (name TEXT PRIMARY KEY, {_SUM_COLUMNS});
+{_LINEUPS};
 CREATE TABLE outcomes (outcome TEXT PRIMARY KEY, sets INTEGER) WITHOUT ROWID;
 CREATE TABLE matches (
     number INTEGER PRIMARY KEY, set_number INTEGER, frame INTEGER,
@@ -35,9 +40,10 @@ CREATE TABLE matches (
 CREATE TABLE troubles {troubles.COLUMNS}"""
 _LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
 """Only a run that works luck out has it."""
-_ADD_SUMS = (
-    f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) DO UPDATE SET "
-    + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
+_ADD = "DO UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
+_ADD_TO_BOT = f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) {_ADD}"
+_ADD_TO_LINEUP = (
+    f"INSERT INTO lineups VALUES (?, ?{', ?' * len(_SUMS)}) ON CONFLICT (bots, name) {_ADD}"
 )
 _CATCH_UP_SETS = 5000
 _DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, TypeError, UnicodeError)
@@ -77,10 +83,10 @@ class Index:
         self.tally()
 
     def add(self, sets: list[PlacedSet], log_end: int) -> None:
-        added = Tally()
+        by_lineup: defaultdict[str, Tally] = defaultdict(Tally)
         rows = []
         for frame, matches in sets:
-            added.add(matches)
+            by_lineup[join_names(sorted(matches[0].bots))].add(matches)
             rows += [
                 (
                     *(m.match, m.set, frame),
@@ -95,38 +101,69 @@ class Index:
             if luck := [(m.match, m.set, m.luck) for _, each in sets for m in each if m.luck]:
                 self.db.execute(_LUCK_SCHEMA)
                 self.db.executemany("INSERT INTO luck VALUES (?, ?, ?)", luck)
-            sums = [(name, *dataclasses.astuple(totals)) for name, totals in added.bots.items()]
-            self.db.executemany(_ADD_SUMS, sums)
-            self.db.executemany(
-                "INSERT INTO outcomes VALUES (?, ?) "
-                "ON CONFLICT (outcome) DO UPDATE SET sets = sets + excluded.sets",
-                [(msgspec.json.encode(key).decode(), n) for key, n in added.outcomes.items()],
-            )
+            self._add_to_lineups(by_lineup)
+            for added in by_lineup.values():
+                self.db.executemany(_ADD_TO_BOT, _sums_in(added))
+                self.db.executemany(
+                    "INSERT INTO outcomes VALUES (?, ?) "
+                    "ON CONFLICT (outcome) DO UPDATE SET sets = sets + excluded.sets",
+                    [(msgspec.json.encode(key).decode(), n) for key, n in added.outcomes.items()],
+                )
             self.db.execute(
                 "UPDATE progress SET log_end = ?, matches = matches + ?, rounds = rounds + ?",
-                (log_end, added.matches, added.rounds),
+                (log_end, len(rows), sum(added.rounds for added in by_lineup.values())),
             )
 
-    def add_troubles(self, for_good: bool) -> None:
-        """Format 1 lacks that table. A reader makes it for its own connection alone."""
-        if self.db.execute("PRAGMA table_info(troubles)").fetchall():
-            return
-        any_at_all = any(t.forfeits or any(t.faults.values()) for t in self.tally().bots.values())
-        log = LogReader(self.run, read_summary, lambda problem: None) if any_at_all else ()
-        with database.transaction(self.db, "DEFERRED"):
-            self.db.execute(
-                f"CREATE {'' if for_good else 'TEMP'} TABLE troubles {troubles.COLUMNS}"
-            )
-            self.db.executemany(troubles.INSERT, troubles.rows_of(log))
-            if for_good:
-                self.db.execute(f"PRAGMA user_version = {INDEX_FORMAT}")
+    def _add_to_lineups(self, by_lineup: Mapping[str, Tally]) -> None:
+        rows = ((bots, *sums) for bots, added in by_lineup.items() for sums in _sums_in(added))
+        self.db.executemany(_ADD_TO_LINEUP, rows)
+
+    @property
+    def format(self) -> int:
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _migrate(self) -> None:
+        """Bring an earlier release's index up to this format, whole or not at all."""
+        has_troubles = any(t.forfeits or any(t.faults.values()) for t in self.tally().bots.values())
+        with database.transaction(self.db):
+            if self.format < 2:
+                self.db.execute(f"CREATE TABLE troubles {troubles.COLUMNS}")
+                log = LogReader(self.run, read_summary, lambda problem: None)
+                self.db.executemany(troubles.INSERT, troubles.rows_of(log if has_troubles else ()))
+            self.db.execute(_LINEUPS)
+            self._add_to_lineups(self._lineups_from_matches())
+            self.db.execute(f"PRAGMA user_version = {INDEX_FORMAT}")
+
+    def _lineups_from_matches(self) -> dict[str, Tally]:
+        by_lineup: defaultdict[str, Tally] = defaultdict(Tally)
+        by_match = self.troubles_by_match()
+        query = "SELECT number, bots, winners, scores, rounds FROM matches"
+        for number, joined, won, scores, rounds in self.db.execute(query):
+            names, winners = split_names(joined), split_names(won)
+            bots = by_lineup[join_names(sorted(names))].bots
+            for name, score in zip(names, scores.split(), strict=True):
+                bots[name].matches += 1
+                bots[name].rounds += rounds
+                bots[name].points += int(score)
+            for name in winners:
+                bots[name].wins += 1 / len(winners)
+            for trouble in by_match.get(number, ()):
+                bots[trouble.bot].add(Totals(forfeits=trouble.forfeited, **trouble.faults))
+        return by_lineup
+
+    def troubles_by_match(self) -> dict[int, list[troubles.Trouble]]:
+        found: dict[int, list[troubles.Trouble]] = {}
+        for row in self.db.execute("SELECT * FROM troubles"):
+            found.setdefault(row[0], []).append(troubles.Trouble.of_row(row))
+        return found
 
     def catch_up(self, complain: Complain) -> LogReader[Summary]:
         """Take in what the log has beyond the index, and return the reader that did."""
-        self.add_troubles(for_good=True)
+        if self.format < INDEX_FORMAT:
+            self._migrate()
         if self.log_end > _log_size(self.run):
             with database.transaction(self.db):
-                for table in ("bots", "outcomes", "matches", "troubles"):
+                for table in ("bots", "lineups", "outcomes", "matches", "troubles"):
                     self.db.execute(f"DELETE FROM {table}")
                 self.db.execute("DROP TABLE IF EXISTS luck")
                 self.db.execute("UPDATE progress SET log_end = 0, matches = 0, rounds = 0")
@@ -159,6 +196,23 @@ class Index:
                 tally.bots[name] = Totals(*sums)
             rows = self.db.execute("SELECT outcome, sets FROM outcomes")
             tally.outcomes.update({_read_outcome(key): sets for key, sets in rows})
+        return tally
+
+    def tally_of(self, counts: Callable[[Sequence[str]], bool]) -> Tally:
+        """Add up the matches of the line-ups that count."""
+        tally = Tally()
+        with database.transaction(self.db, "DEFERRED"):
+            (logged,) = self.db.execute("SELECT matches FROM progress").fetchone()
+            for joined, name, *sums in self.db.execute("SELECT * FROM lineups ORDER BY rowid"):
+                if counts(split_names(joined)):
+                    tally.bots[name].add(Totals(*sums))
+            for key, sets in self.db.execute("SELECT outcome, sets FROM outcomes"):
+                if counts((outcome := _read_outcome(key))[0]):
+                    tally.outcomes[outcome] = sets
+        players = self.run.manifest.game.players
+        tally.matches = sum(totals.matches for totals in tally.bots.values()) // players
+        tally.rounds = sum(totals.rounds for totals in tally.bots.values()) // players
+        tally.void_matches = logged - tally.matches
         return tally
 
     def set_numbers(self, up_to: int = 2**53) -> Iterator[int]:
@@ -217,6 +271,10 @@ class Index:
         return found
 
 
+def _sums_in(tally: Tally) -> list[tuple[object, ...]]:
+    return [(name, *(getattr(totals, n) for n in _SUMS)) for name, totals in tally.bots.items()]
+
+
 def _log_size(run: Run) -> int:
     return run.log.stat().st_size if run.log.exists() else 0
 
@@ -237,10 +295,10 @@ def open_index_for_writing(run: Run, complain: Complain = lambda problem: None) 
 
 
 def read_index(run: Run, complain: Complain) -> Index:
-    """The index, to read. If it is missing, damaged or behind the log, a private one is made."""
+    """The index, to read. If it is missing, damaged, old or behind, a private one is made."""
     playing = run.is_playing()
     stored = _stored_index(run, playing, complain)
-    if stored and (playing or stored.log_end == _log_size(run)):
+    if stored and stored.format == INDEX_FORMAT and (playing or stored.log_end == _log_size(run)):
         return stored
     copy = Index(run, database.open_for_writing(None, _SCHEMA, INDEX_FORMAT))
     if stored:

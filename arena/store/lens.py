@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from arena.store.index import Index, split_names
+from arena.store.reader import Complain, H, LogReader
 from arena.store.roster import Member
-from arena.store.tally import Outcome, Tally
-from arena.store.troubles import Trouble
+from arena.store.run import Run
+from arena.store.tally import Outcome, Tally, Totals
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,6 @@ class Lens:
     """No match with one of these counts for anybody."""
     rows: dict[str, str] = field(default_factory=dict)
     """For a version that stands for its entrant, the entrant's name."""
-    whole_totals: bool = False
-    """Points and faults are those of all a bot's matches. That spares a pass over a long log."""
 
     @staticmethod
     def of(members: Collection[Member], one_row_each: bool, all_numbered: bool = False) -> Lens:
@@ -57,45 +57,23 @@ class Lens:
             if rows := rows_of(bots):
                 yield number, of_set, rows, [*map(int, scores.split())], rounds
 
+    def with_bot(self, logged: str | None) -> Lens:
+        """Return the filter for one bot that is asked about by name, even if it is out."""
+        return replace(self, left_out=self.left_out - {logged}) if logged in self.left_out else self
+
+    def read(self, run: Run, decode: Callable[[bytes], H], complain: Complain) -> LogReader[H]:
+        """Return a reader of the log that yields only the matches that count."""
+        return LogReader(run, decode, complain, wanted=lambda match: self.admits(match.bots))
+
+    def logged_tally(self, index: Index) -> Tally:
+        """Add up the matches that count, by the bots' names in the log."""
+        return index.tally_of(self.admits) if self.left_out else index.tally()
+
     def tally(self, index: Index) -> Tally:
-        """Its `matches` and `rounds` are still those of the whole log."""
-        whole, seen = index.tally(), Tally()
-        seen.matches, seen.rounds = whole.matches, whole.rounds
-        for outcome, sets in whole.outcomes.items():
-            if counted := self.outcome(outcome):
-                seen.outcomes[counted] += sets
-        if self.admits(whole.bots):
-            seen.bots.update({self.row(name): totals for name, totals in whole.bots.items()})
-            return seen
-        for (lineup, wins, size), sets in seen.outcomes.items():
-            for name, won in zip(lineup, wins, strict=True):
-                seen.bots[name].matches += sets * size
-                seen.bots[name].wins += sets * won
-        if not self.whole_totals:
-            self._add_up(index, seen)
-            return seen
-        for name, totals in whole.bots.items():
-            if name not in self.left_out and (row := seen.bots.get(self.row(name))):
-                seen.bots[self.row(name)] = replace(totals, matches=row.matches, wins=row.wins)
-        return seen
-
-    def _add_up(self, index: Index, tally: Tally) -> None:
-        troubles = troubles_by_match(index)
-        for number, _, names, scores, rounds in self.matches(index):
-            for name, score in zip(names, scores, strict=True):
-                totals = tally.bots[name]
-                totals.rounds += rounds
-                totals.points += score
-            for trouble in troubles.get(number, ()):
-                totals = tally.bots[names[trouble.seat]]
-                totals.forfeits += trouble.forfeited
-                for kind, faults in trouble.faults.items():
-                    setattr(totals, kind, getattr(totals, kind) + faults)
-
-
-def troubles_by_match(index: Index) -> dict[int, list[Trouble]]:
-    index.add_troubles(for_good=False)
-    found: dict[int, list[Trouble]] = {}
-    for row in index.db.execute("SELECT * FROM troubles"):
-        found.setdefault(row[0], []).append(Trouble.of_row(row))
-    return found
+        """Add up the matches that count, by the names of the table's rows."""
+        tally = self.logged_tally(index)
+        tally.bots = defaultdict(Totals, {self.row(n): totals for n, totals in tally.bots.items()})
+        tally.outcomes = Counter(
+            {(tuple(map(self.row, key[0])), *key[1:]): n for key, n in tally.outcomes.items()}
+        )
+        return tally

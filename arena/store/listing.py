@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from arena.store.index import Index, join_names, split_names
+from arena.store.lens import Lens
 from arena.store.troubles import Trouble
 
 
@@ -18,6 +19,8 @@ class Listed:
     rounds: int
     faults: int
     troubles: list[Trouble]
+    void: bool
+    """Whether it counts for nobody."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,22 @@ class MatchFilter:
 def count(index: Index, wanted: MatchFilter) -> int:
     if wanted == MatchFilter():
         return int(index.db.execute("SELECT matches FROM progress").fetchone()[0])
-    index.add_troubles(for_good=False)
     where, values = wanted.as_sql()
     query = f"SELECT count(*) FROM matches WHERE {where}"
     return int(index.db.execute(query, values).fetchone()[0])
 
 
-def listed(index: Index, wanted: MatchFilter, skip: int, limit: int) -> list[Listed]:
+def count_void(index: Index, lens: Lens, wanted: MatchFilter) -> int:
+    """Return how many of the matches that pass the filter count for nobody."""
+    if not lens.left_out:
+        return 0
+    where, values = wanted.as_sql()
+    rows = index.db.execute(f"SELECT bots, count(*) FROM matches WHERE {where} GROUP BY 1", values)
+    return sum(matches for bots, matches in rows if not lens.admits(split_names(bots)))
+
+
+def listed(index: Index, lens: Lens, wanted: MatchFilter, skip: int, limit: int) -> list[Listed]:
     """Matches that pass the filter, the latest first."""
-    index.add_troubles(for_good=False)
     where, values = wanted.as_sql()
     rows = index.db.execute(
         "SELECT number, set_number, bots, winners, scores, rounds, faults FROM matches "
@@ -69,5 +79,6 @@ def listed(index: Index, wanted: MatchFilter, skip: int, limit: int) -> list[Lis
     for number, of_set, bots, winners, scores, rounds, faults in rows.fetchall():
         own = index.db.execute("SELECT * FROM troubles WHERE number = ?", (number,))
         seats = (split_names(bots), split_names(winners), [*map(int, scores.split())])
-        found.append(Listed(number, of_set, *seats, rounds, faults, [*map(Trouble.of_row, own)]))
+        troubles, void = [*map(Trouble.of_row, own)], not lens.admits(seats[0])
+        found.append(Listed(number, of_set, *seats, rounds, faults, troubles, void))
     return found

@@ -20,8 +20,14 @@ class LogReader(Generic[H]):
     """Yields all that is whole, and passes what is not to `complain`, with its place."""
 
     def __init__(
-        self, run: Run, decode: Callable[[bytes], H], complain: Complain, start: int = 0
+        self,
+        run: Run,
+        decode: Callable[[bytes], H],
+        complain: Complain,
+        start: int = 0,
+        wanted: Callable[[H], bool] = lambda match: True,
     ) -> None:
+        self._wanted = wanted
         self._run = run
         self._decode = decode
         self._complain = complain
@@ -75,7 +81,7 @@ class LogReader(Generic[H]):
         try:
             match = self._decode(line)
             if match.format <= LOG_FORMAT:
-                return match
+                return match if self._wanted(match) else None
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             cause = str(error)
         try:

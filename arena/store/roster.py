@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from arena.bots.entries import Receipt
+from arena.bots.entrant_names import Receipt
 from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
@@ -27,6 +27,7 @@ from uno_engine.spelling import unknown
 ROSTER_FILE = "ladder.sqlite"
 ROSTER_FORMAT = 2
 REPLACED = "replaced by another version"
+RETIRED_BY_HAND = "retired by hand"
 _FACTS = (
     "CREATE TABLE IF NOT EXISTS facts (topic TEXT, name TEXT, value TEXT, UNIQUE (topic, name))"
 )
@@ -57,6 +58,10 @@ HOUSE = Topic("house", str)
 """By entrant: the BOT that a contest's yardstick was read from."""
 FAILURES = Topic("failures", str)
 """By version: why a contest took it out of play."""
+BASELINE = Topic("baseline", str)
+"""Under the empty name: the baseline that a tournament's latest update gave."""
+CYCLES = Topic("cycles", int)
+"""Under the empty name: how many sets an update has asked of each line-up."""
 _SETTINGS = Topic("settings", bool)
 
 

@@ -79,10 +79,11 @@ class Run:
     def write_note(self, name: str, note: object) -> None:
         self.write_whole(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
 
-    def write_whole(self, name: str, content: bytes) -> None:
+    def write_whole(self, name: str, content: bytes, mode: int = 0o666) -> None:
         """A reader, or a kill, meets the old file or the new one."""
         draft = self.folder / f".{name}.{secrets.token_hex(4)}"
         try:
+            draft.touch(mode)
             draft.write_bytes(content)
             draft.replace(self.folder / name)
         except OSError as error:

@@ -34,11 +34,24 @@ class Totals:
     def faults(self) -> dict[str, int]:
         return {kind: getattr(self, kind) for kind in FAULT_KINDS}
 
+    def add(self, other: Totals) -> None:
+        self.matches += other.matches
+        self.wins += other.wins
+        self.rounds += other.rounds
+        self.points += other.points
+        self.forfeits += other.forfeits
+        self.timeout += other.timeout
+        self.illegal += other.illegal
+        self.error += other.error
+        self.crash += other.crash
+
 
 class Tally:
     def __init__(self) -> None:
         self.matches = 0
         self.rounds = 0
+        self.void_matches = 0
+        """Those of the log that it leaves out."""
         self.bots: defaultdict[str, Totals] = defaultdict(Totals)
         self.outcomes: Counter[Outcome] = Counter()
 

@@ -9,14 +9,13 @@ from typing import Any
 
 from arena.referee.faults import FAULT_KINDS
 from arena.store.records import Header
-from arena.text.reasons import public
+from arena.text.reasons import cause
 
 COLUMNS = f"""(
     number INTEGER, seat INTEGER, bot TEXT, forfeited INTEGER, cause TEXT,
     {", ".join(f"{kind} INTEGER" for kind in FAULT_KINDS)}, PRIMARY KEY (number, seat)
 ) WITHOUT ROWID"""
 INSERT = f"INSERT OR IGNORE INTO troubles VALUES (?, ?, ?, ?, ?{', ?' * len(FAULT_KINDS)})"
-_MAX_CAUSE = 120
 
 
 @dataclass(frozen=True)
@@ -25,21 +24,21 @@ class Trouble:
     bot: str
     forfeited: bool
     cause: str
-    """Of its last fault, as anyone may read it."""
+    """Of its last fault. It is for the bot's owner alone."""
     faults: dict[str, int]
 
     @staticmethod
     def of_row(row: tuple[Any, ...]) -> Trouble:
-        _, seat, bot, forfeited, cause, *counts = row
+        _, seat, bot, forfeited, why, *counts = row
         faults = {kind: n for kind, n in zip(FAULT_KINDS, counts, strict=True) if n}
-        return Trouble(seat, bot, bool(forfeited), cause, faults)
+        return Trouble(seat, bot, bool(forfeited), why, faults)
 
 
 def rows_of(matches: Iterable[Header]) -> Iterator[tuple[Any, ...]]:
     for match in (match for match in matches if match.faults or match.forfeits):
-        last = {fault.seat: fault.reason for fault in match.faults}
+        last = {fault.seat: cause(fault.kind, fault.reason) for fault in match.faults}
         for seat in {*last, *match.forfeits}:
             kinds = Counter(fault.kind for fault in match.faults if fault.seat == seat)
-            cause = public(last.get(seat, "")).partition(" Legal:")[0][:_MAX_CAUSE]
             place = (match.match, seat, match.bots[seat])
-            yield *place, seat in match.forfeits, cause, *(kinds[kind] for kind in FAULT_KINDS)
+            counts = (kinds[kind] for kind in FAULT_KINDS)
+            yield *place, seat in match.forfeits, last.get(seat, ""), *counts

@@ -1,4 +1,4 @@
-"""Shorter forms of why a bot faulted or was retired."""
+"""Shorter forms of why a bot faulted or was retired. They are all for the bot's owner."""
 
 import itertools
 import re
@@ -7,11 +7,6 @@ from collections.abc import Mapping, Sequence
 _CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
 OUTPUT_FOLLOWS = ". The end of its output:"
 ERRORS_FOLLOW = ". Its errors:"
-_FILES_FOLLOW = " It has: "
-_PRIVATE_PART = re.compile("|".join(map(re.escape, (OUTPUT_FOLLOWS, ERRORS_FOLLOW, _FILES_FOLLOW))))
-_MAIN_FILE = re.compile(
-    r"^(\w+ in )?.*?\.py (?=failed to |has no sub|has several|is saved|needs a )", re.I
-)
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)[\w.]*'\Z", re.MULTILINE)
 _PACKAGES = {
     "sklearn": "scikit-learn",
@@ -29,12 +24,6 @@ _NAMES_A_CAUSE = re.compile(
 )
 """How Java, Go, Rust, JavaScript and C++ begin the line that says why a program died."""
 _MANY_FRAMES = re.compile(r"((?:^[ \t]+at .*\n?){3})(?:^[ \t]+at .*\n?)+", re.MULTILINE)
-_LOADERS_WORDS = re.compile(
-    r"^.*(\.py (failed to import:|has no subclass|has several|is saved as|needs a choose)"
-    r"|parameter ['\"]|parameter \w+ must be |setup (needs|refuses) )",
-    re.MULTILINE | re.IGNORECASE,
-)
-"""Release 0.1 stored these after whatever the bot had printed."""
 _MAX_BRIEF = 500
 _MAX_OUTPUT = 2500
 
@@ -50,10 +39,15 @@ def with_errors(what: str, output: str) -> str:
     return f"{what}{ERRORS_FOLLOW}\n{output[:_MAX_OUTPUT]}" if output else what
 
 
+def without_output(reason: str) -> str:
+    """Return a reason as it was before `with_output` or `with_errors`."""
+    return reason.partition(OUTPUT_FOLLOWS)[0].partition(ERRORS_FOLLOW)[0]
+
+
 def with_files(what: str, files: Sequence[object]) -> str:
-    """Their names may give a student away, so `public` leaves them out."""
+    """Return a reason, followed by the first few of the files that it is about."""
     more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
-    return f"{what}{_FILES_FOLLOW}{', '.join(map(str, files[:5]))}{more}." if files else what
+    return f"{what} It has: {', '.join(map(str, files[:5]))}{more}." if files else what
 
 
 def with_package(reason: str) -> str:
@@ -86,16 +80,9 @@ def _cause_in(lines: list[str], first_counts: bool) -> list[str]:
     return (causes[:1] if first_counts else causes[-1:]) or lines[-1:]
 
 
-def public(reason: str) -> str:
-    """For other people's eyes: with no line of the bot's source, and nothing that it printed."""
-    said = _PRIVATE_PART.split(reason, maxsplit=1)[0]
-    found = _LOADERS_WORDS.search(said.partition(_TRACEBACK)[0])
-    return _MAIN_FILE.sub(r"\1its file ", brief(said[found.start() if found else 0 :]))
-
-
 def cause(kind: str, reason: str) -> str:
-    """What faults share that differ only in their cards and numbers."""
-    short = public(reason).partition(". Legal:")[0][:120]
+    """Return what faults share that differ only in their cards, numbers and output."""
+    short = brief(without_output(reason)).partition(". Legal:")[0][:120]
     return _CARD_OR_NUMBER.sub("…", short) if kind in ("timeout", "illegal") else short
 
 

@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.errors import InputError
+from arena.formats.base import format_of
 from arena.store import listing
 from arena.store.records import Record
 from arena.web.follower import Follower
@@ -30,8 +31,11 @@ def _record(follower: Follower, number: int) -> Record:
 
 
 def match_in(request: Request) -> dict[str, Any]:
-    record = _record(follower_of(request), request.path_params["number"])
-    return match_data(record, number_in(request, "seat"), request.app.state.notes)
+    follower = follower_of(request)
+    record = _record(follower, request.path_params["number"])
+    return match_data(
+        record, number_in(request, "seat"), follower.shows_notes, causes=follower.private
+    )
 
 
 def _pulse(request: Request) -> Response:
@@ -55,8 +59,11 @@ def _bot(request: Request) -> Response:
 
 def _matches(request: Request) -> Response:
     wanted, skip = filter_in(request), (page_in(request) - 1) * PAGE_SIZE
-    with follower_of(request).index() as index:
-        rows = [*map(dataclasses.asdict, listing.listed(index, wanted, skip, PAGE_SIZE))]
+    with (follower := follower_of(request)).index() as index:
+        found = listing.listed(index, format_of(index.run).lens(index.run), wanted, skip, PAGE_SIZE)
+        for row in () if follower.private else found:
+            row.troubles.clear()
+        rows = [*map(dataclasses.asdict, found)]
         total = listing.count(index, wanted)
     return JSONResponse({"total": total, "size": PAGE_SIZE, "matches": rows})
 

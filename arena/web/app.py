@@ -10,7 +10,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError
-from arena.formats.base import format_of
 from arena.web.api import ROUTES, follower_of, match_in
 from arena.web.follower import Follower
 from arena.web.links import Links
@@ -18,11 +17,8 @@ from arena.web.match_list import match_list
 from arena.web.rendering import STATIC, render
 
 
-def make_app(follower: Follower, private: bool, prefix: str = "") -> Starlette:
-    """`private`: only this machine can read it, so it may show the bots' notes.
-
-    `prefix` is where it is mounted.
-    """
+def make_app(follower: Follower, prefix: str = "") -> Starlette:
+    """Make the app that serves a run's pages. `prefix` is where it is mounted."""
     app = Starlette(
         routes=[
             Route("/", _standings),
@@ -35,7 +31,6 @@ def make_app(follower: Follower, private: bool, prefix: str = "") -> Starlette:
         exception_handlers={ArenaError: _refuse, HTTPException: _refuse},
     )
     app.state.follower, app.state.prefix = follower, prefix
-    app.state.notes = private and not format_of(follower.run).has_rivals
     return app
 
 
@@ -47,7 +42,10 @@ def _page(request: Request, page: str, status: int = 200, /, **facts: object) ->
     follower: Follower = request.app.state.follower
     links = Links(_path(request).count("/") - 1)
     live = {"playing": status == 200 and follower.run.is_playing(), "problems": follower.problems}
-    return HTMLResponse(render(page, links, identity=follower.identity, **live, **facts), status)
+    return HTMLResponse(
+        render(page, links, identity=follower.identity, private=follower.private, **live, **facts),
+        status,
+    )
 
 
 def _standings(request: Request) -> Response:

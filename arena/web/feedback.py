@@ -8,14 +8,12 @@ from typing import Any
 
 from arena.analysis.habits import Analysis
 from arena.analysis.review import Review
-from arena.bots.entries import Receipt
+from arena.bots.entrant_names import Receipt
 from arena.results.base import BotResult, Problem
 from arena.runs.reviewing import review_bots
 from arena.runs.watcher import Watcher
-from arena.store import listing
 from arena.store.index import Index
 from arena.store.lens import Lens
-from arena.store.reader import LogReader
 from arena.store.records import Record, Summary, read_record, read_summary
 
 ROUNDS_EACH = 1000
@@ -55,8 +53,7 @@ def study(entrants: list[Entrant], index: Index, lens: Lens, watcher: Watcher) -
             *(loss["match"] for loss in stats["worst_losses"][:1]),
             *filter(None, [entrant.best_win]),
         ]
-        latest = listing.listed(index, listing.MatchFilter(own.name), 0, _OWN_REPLAYS)
-        wanted += [match.number for match in latest if lens.admits(match.bots)]
+        wanted += [loss["match"] for loss in stats["worst_losses"]]
         entrant.replays = list(dict.fromkeys(wanted))[:_OWN_REPLAYS]
 
 
@@ -64,19 +61,19 @@ def _read(
     index: Index, lens: Lens, watcher: Watcher
 ) -> tuple[Analysis, dict[str, tuple[int, int]]]:
     """All results and faults, and a sample of play. Also each bot's widest clean win."""
-    totals, analysis = index.tally().bots, Analysis()
+    totals, analysis = lens.logged_tally(index).bots, Analysis()
     wins: dict[str, tuple[int, int]] = {}
 
     def read(line: bytes) -> Summary | Record:
         match = read_summary(line)
         lot = zlib.crc32(b"%d" % match.set) / 2**32
         rounds = [totals[name].rounds for name in match.bots]
-        return read_record(line) if lot * min(rounds) < ROUNDS_EACH else match
+        is_sampled = lens.admits(match.bots) and lot * min(rounds) < ROUNDS_EACH
+        return read_record(line) if is_sampled else match
 
-    for match in LogReader(index.run, read, watcher.warn):
-        if lens.admits(match.bots):
-            analysis.add(match) if isinstance(match, Record) else analysis.add_result(match)
-            if not match.faults and not match.forfeits:
-                name, margin = match.bots[match.winners[0]], max(match.scores) - min(match.scores)
-                wins[name] = max(wins.get(name, (-1, 0)), (margin, match.match))
+    for match in lens.read(index.run, read, watcher.warn):
+        analysis.add(match) if isinstance(match, Record) else analysis.add_result(match)
+        if not match.faults and not match.forfeits:
+            name, margin = match.bots[match.winners[0]], max(match.scores) - min(match.scores)
+            wins[name] = max(wins.get(name, (-1, 0)), (margin, match.match))
     return analysis, wins

@@ -9,14 +9,16 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from arena.analysis.habit_words import habits_in_public
+from arena.analysis.habit_words import habits_for_page
 from arena.analysis.habits import Analysis
 from arena.analysis.review import Review
 from arena.errors import ArenaError
 from arena.formats.base import format_of
 from arena.runs.reviewing import review
 from arena.store.index import Index, read_index
-from arena.store.reader import Complain, records
+from arena.store.public_names import has_public_names
+from arena.store.reader import Complain
+from arena.store.records import read_record
 from arena.store.run import Run, open_run
 from arena.web.background import BUSY_SHARE, Background
 from arena.web.history import History
@@ -28,8 +30,12 @@ _GROWTH_TO_REVIEW = 2
 
 
 class Follower:
-    def __init__(self, run: Run, complain: Complain) -> None:
+    def __init__(self, run: Run, complain: Complain, on_loopback: bool) -> None:
         self.run = run
+        self.private = on_loopback and not has_public_names(run)
+        """Whether the pages may show the causes of faults, which can give a student away."""
+        self.shows_notes = on_loopback and not format_of(run).has_rivals(run)
+        self._on_loopback = on_loopback
         self.problems: list[str] = []
         made = f"{run.folder.resolve()!a} {run.manifest.created}"
         self.identity = hashlib.sha256(made.encode()).hexdigest()[:16]
@@ -38,13 +44,13 @@ class Follower:
         self._lock = threading.RLock()
         self._index = read_index(run, self.note)
         self._stamp = self._stamp_now()
-        self._overview = Overview.of(self._index, self.note)
+        self._overview = Overview.of(self._index, self.note, self.private)
         self._overview_due = 0.0
         self._lens = format_of(run).lens(run)
         self._history = History()
         self._analysis = Analysis()
         self._analysis_lock = threading.Lock()
-        self._analysed = records(run, self.note)
+        self._analysed = self._lens.read(run, read_record, self.note)
         self._reviews: dict[str, tuple[int, Review | str]] = {}
         self._reviewing = threading.Lock()
         self._background = Background(run.is_playing)
@@ -53,7 +59,7 @@ class Follower:
         """Itself, unless another run has taken its folder, or other matches count now."""
         run = open_run(self.run.folder)
         is_same = run == self.run and format_of(run).lens(run) == self._lens
-        return self if is_same else Follower(run, self._complain)
+        return self if is_same else Follower(run, self._complain, self._on_loopback)
 
     @contextlib.contextmanager
     def index(self) -> Iterator[Index]:
@@ -67,7 +73,7 @@ class Follower:
         with self.index() as index:
             started = time.monotonic()
             if started >= self._overview_due or not self.run.is_playing():
-                self._overview = Overview.of(index, self.note)
+                self._overview = Overview.of(index, self.note, self.private)
                 self._overview_due = started + (time.monotonic() - started) / BUSY_SHARE
             return self._overview
 
@@ -80,7 +86,7 @@ class Follower:
         self._background.keep_running("habits", self._extend_analysis)
         with self._analysis_lock:
             row, read = self._analysis.report_on(name), self._analysis.matches
-        return {"read": read, "habits": None} | (habits_in_public(row) if row else {})
+        return {"read": read, "habits": None} | (habits_for_page(row, self.private) if row else {})
 
     def review(self, name: str, matches: int) -> Review | str | None:
         """Of a bot that has played this many. None until it is ready, or else why it failed."""
@@ -114,11 +120,9 @@ class Follower:
     def _extend_analysis(self) -> None:
         for record in self._analysed:
             with self._analysis_lock:
-                self._analysis.add(record) if self._lens.admits(
-                    record.bots
-                ) else self._analysis.skip()
+                self._analysis.add(record)
 
     def _extend_history(self) -> None:
         with read_index(self.run, self.note) as index:
-            if self._history.matches[-1:] != [index.tally().matches]:
+            if self._history.matches[-1:] != [self._lens.logged_tally(index).matches]:
                 self._history = History.of(index)

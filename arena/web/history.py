@@ -24,14 +24,15 @@ class History:
 
     @staticmethod
     def of(index: Index) -> History:
-        history, total, matches = History(), index.tally().matches, 0
-        outcomes: Counter[Outcome] = Counter()
         lens = format_of(index.run).lens(index.run)
+        history, total, matches = History(), lens.logged_tally(index).matches, 0
+        outcomes: Counter[Outcome] = Counter()
         for _, logged in index.outcomes():
+            if not (outcome := lens.outcome(logged)):
+                continue
             if matches * _CHECKPOINTS >= max(total, 1) * (len(history.matches) + 1):
                 history._add(matches, outcomes)
-            if outcome := lens.outcome(logged):
-                outcomes[outcome] += 1
+            outcomes[outcome] += 1
             matches += logged[2]
         if matches:
             history._add(matches, outcomes)

@@ -9,9 +9,9 @@ from arena.analysis.post_mortem import post_mortem
 from arena.analysis.replaying import MismatchError
 from arena.analysis.review import describe_luck, describe_verdict
 from arena.analysis.story import Scene, scenes
+from arena.results.failures import Failure
 from arena.store.records import Record
 from arena.text.labels import labels_of
-from arena.text.reasons import public
 from uno_engine import Card
 
 _ROOMY_SEATS = 3
@@ -24,11 +24,16 @@ def seat_labels(names: list[str]) -> list[str]:
 
 
 def match_data(
-    record: Record, viewer: int | None, notes: bool | str, only_round: int | None = None
+    record: Record,
+    viewer: int | None,
+    notes: bool | str,
+    only_round: int | None = None,
+    causes: bool = False,
 ) -> dict[str, Any]:
     """With a `viewer`, it holds nothing that this seat did not see.
 
-    `notes` says whether it has the bots' notes, or names the one bot whose notes it has.
+    `notes` says whether it has the bots' notes and the causes of their faults, or names the one
+    bot whose it has. With `causes` it has those of every bot's faults.
     """
     names = seat_names(record.bots)
     told = scenes(record, viewer, Cast(labels := seat_labels(names)))
@@ -41,17 +46,21 @@ def match_data(
         "rounds": len(record.rounds),
         "ending": ending(record, Cast(names)) if only_round in (None, len(record.rounds)) else "",
         "viewer": viewer,
-        "scenes": [scene_data(s, s.seat in noted) for s in told if only_round in (None, s.round)],
+        "scenes": [
+            scene_data(s, s.seat in noted, causes) for s in told if only_round in (None, s.round)
+        ],
     }
 
 
-def scene_data(scene: Scene, notes: bool = False) -> dict[str, Any]:
+def scene_data(scene: Scene, private: bool = False, cause: bool = False) -> dict[str, Any]:
+    """Return one step of a replay. If `private`, it has the bot's note and its fault's cause."""
     lines = [
         [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
         for words in scene.lines
     ]
-    fault = scene.fault and {"kind": scene.fault.kind, "reason": public(scene.fault.reason)}
-    return vars(scene) | {"lines": lines, "fault": fault, "note": scene.note * notes}
+    failure = scene.fault and Failure.of_fault(scene.fault.kind, scene.fault.reason)
+    fault = failure and {"kind": failure.kind, "reason": failure.line(private or cause)}
+    return vars(scene) | {"lines": lines, "fault": fault, "note": scene.note if private else ""}
 
 
 def review_data(

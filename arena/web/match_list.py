@@ -7,6 +7,7 @@ from typing import Any
 
 from starlette.requests import Request
 
+from arena.formats.base import format_of
 from arena.store import listing
 from arena.store.index import Index
 from arena.web.overview import Overview
@@ -26,7 +27,10 @@ def match_list(request: Request, overview: Overview, index: Index) -> dict[str, 
     total = now if wanted.log_end is None else listing.count(index, wanted)
     pages = max(1, -(-total // PAGE_SIZE))
     page = min(page_in(request), pages)
-    rows = listing.listed(index, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    lens = format_of(index.run).lens(index.run)
+    void = listing.count_void(index, lens, wanted)
+    rows = listing.listed(index, lens, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     filters = {key: request.query_params.get(key, "") for key in _FILTERS}
-    counts = {"total": total, "newer": max(0, now - total), "page": page, "pages": pages}
+    counts = {"total": total - void, "void": void, "newer": max(0, now - total)}
+    counts |= {"page": page, "pages": pages}
     return counts | {"overview": overview, "rows": rows, "filters": filters, "at": wanted.log_end}

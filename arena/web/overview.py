@@ -21,15 +21,15 @@ class Overview:
     name: str
     rules: str
     result: Result
-    """As anyone may read it."""
+    """As anyone may read it, unless the pages are private."""
     head_to_head: HeadToHead
     arrivals: list[str]
     """The bots in an order that play never changes."""
 
     @staticmethod
-    def of(index: Index, complain: Complain) -> Overview:
+    def of(index: Index, complain: Complain, private: bool = False) -> Overview:
         run, kind = index.run, format_of(index.run)
-        result = kind.result(index, complain).in_public()
+        result = kind.result(index, complain).for_page(private)
         names = {bot.name for bot in result.bots}
         return Overview(
             run.folder.resolve().name,

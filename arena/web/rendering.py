@@ -51,6 +51,7 @@ _templates.globals.update(
     problems=(),
     pending=False,
     alone=False,
+    private=False,
 )
 
 

@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.analysis.habit_words import habits_in_public
-from arena.bots.entries import Receipt
+from arena.analysis.habit_words import habits_for_page
+from arena.bots.entrant_names import Receipt
 from arena.bots.scratch import scratch_folder
 from arena.errors import InputError
 from arena.formats.rated import rated_format
-from arena.results.base import Problem
 from arena.results.document import Line, Shown, Table
 from arena.results.standings import Standings
 from arena.runs.options import Place
@@ -75,7 +74,7 @@ def report(
             raise InputError(f"{opened.folder} has no entrant yet.")
         study(entrants, index, kind.lens(opened), watcher)
         overview = dataclasses.replace(
-            Overview.of(index, watcher.warn), result=_for_the_site(standings)
+            Overview.of(index, watcher.warn), result=standings.for_page(private=False)
         )
         best = [entrant.best_win for entrant in entrants if entrant.best_win]
         draft, folders = scratch / "report", _folder_names([entrant.name for entrant in entrants])
@@ -108,12 +107,6 @@ def _entrants(run: Run, standings: Standings) -> list[Entrant]:
     ]
 
 
-def _for_the_site(standings: Standings) -> Standings:
-    """Why an entry is broken is for its entrant."""
-    broken = tuple(Problem(each.name, "it could not play.") for each in standings.broken)
-    return dataclasses.replace(standings.in_public(), broken=broken)
-
-
 def _folder_names(names: list[str]) -> dict[str, str]:
     """Their own, where every file system takes that."""
     alike = Counter(name.casefold() for name in names)
@@ -141,10 +134,13 @@ def _write_site(
         _write(site / path, render(template, links, overview=overview, **facts))
 
     page("index.html", "standings", history=History.of(index))
-    wanted = listing.MatchFilter(numbers=tuple(replays))
-    page("matches.html", "chosen", rows=listing.listed(index, wanted, 0, len(replays)))
+    wanted, lens = (
+        listing.MatchFilter(numbers=tuple(replays)),
+        rated_format(index.run).lens(index.run),
+    )
+    page("matches.html", "chosen", rows=listing.listed(index, lens, wanted, 0, len(replays)))
     for entrant in (entrant for entrant in entrants if entrant.bot):
-        stats = habits_in_public(entrant.stats) if entrant.stats else None
+        stats = habits_for_page(entrant.stats, private=False) if entrant.stats else None
         page(f"bots/{pages[entrant.name]}.html", "bot", bot=entrant.bot, stats=stats, review=None)
     for number in replays:
         view = match_data(index.record(number, lambda problem: None), None, notes=False)
@@ -158,9 +154,12 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
     printed = output.read_text("utf-8", "replace") if entrant.bot and output.exists() else ""
     if printed:
         _write(folder / "output.txt", printed.replace(home, ""))
-    stats = entrant.stats and habits_in_public(entrant.stats)
+    stats = entrant.stats and habits_for_page(entrant.stats, private=True)
     if stats and entrant.stats:
         faults = entrant.stats["first_faults"]
+        stats["faults_by_reason"] = [
+            f | {"reason": f["reason"].replace(home, "")} for f in stats["faults_by_reason"]
+        ]
         stats["first_faults"] = [f | {"reason": f["reason"].replace(home, "")} for f in faults]
     facts: dict[str, object] = {"entrant": entrant, "bot": entrant.bot, "review": entrant.review}
     links = FileLinks(bots={}, replays=entrant.replays)

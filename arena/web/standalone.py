@@ -11,7 +11,7 @@ from arena.web.rendering import render
 
 def standalone_page(run: Run, record: Record, viewer: int | None, only_round: int | None) -> str:
     """With a `viewer`, the file has only that seat's view. Otherwise it has them all."""
-    seats, notes = range(len(record.bots)), not format_of(run).has_rivals
+    seats, notes = range(len(record.bots)), not format_of(run).has_rivals(run)
     viewers = [None, *seats] if viewer is None else [viewer]
     seed = run.manifest.game.seed
     return render(

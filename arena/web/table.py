@@ -100,7 +100,7 @@ def make_table(seat: Seat, follower: Follower) -> Starlette:
             Route("/api/answer", answer, methods=["POST"]),
             Route("/api/again", again, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
-            Mount("/run", make_app(follower, private=True, prefix="/run")),
+            Mount("/run", make_app(follower, prefix="/run")),
         ],
         exception_handlers={InputError: refuse, 404: lambda *_: RedirectResponse("/")},
     )

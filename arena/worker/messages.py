@@ -54,7 +54,8 @@ class Block:
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """These of its sets, from their start. A remote bot never meets a deal twice."""
-        return replace(self, sets=tuple(sets), salt=secrets.token_hex(4) if self.has_remote else "")
+        salt = secrets.token_hex(4) if self.has_remote else self.salt
+        return replace(self, sets=tuple(sets), salt=salt)
 
     @property
     def matches(self) -> int:

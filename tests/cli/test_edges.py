@@ -6,7 +6,8 @@ import sys
 import pytest
 from driver import ARENA, read_log
 
-from arena.text.reasons import brief, public, with_output
+from arena.results.failures import Failure
+from arena.text.reasons import brief, with_output
 from uno_engine import Round, Rules
 
 
@@ -74,7 +75,7 @@ def test_an_extreme_number_is_refused_by_name(arena, flag):
 )
 def test_a_crash_keeps_its_cause_on_one_line_and_none_of_it_is_public(output, cause):
     reason = with_output("it exited", output)
-    assert (brief(reason), public(reason)) == (
+    assert (brief(reason), Failure.of_fault("crash", reason).line(private=True)) == (
         f"it exited. The end of its output: {cause}",
         "it exited",
     )

@@ -42,7 +42,9 @@ def test_identical_entries_still_tie_after_another_is_retired(arena):
     for name in "abc":
         arena.greedy(f"entries/{name}.py")
     tiring(arena, "entries/z.py")
-    result = arena.json("tournament", "--entries", "entries", *GAME, "--matches", 1800)
+    result = arena.json(
+        "tournament", "--entries", "entries", "--no-sandbox", *GAME, "--matches", 1800
+    )
     *equals, retired = result["bots"]
     assert (retired["name"], retired["rank"], retired["forfeits"]) == ("z", None, 0)
     assert [bot["win_rate"] for bot in equals] == pytest.approx([0.5] * 3, abs=0.004)

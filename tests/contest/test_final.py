@@ -73,7 +73,7 @@ def test_a_final_checks_what_came_in_time_and_says_when_its_cap_ended_it(arena):
             office.submit(team, "bot.py", f"{GOOD}# {team}".encode())
     assert "closes at 2099-01-01 23:59" in arena.refuses("contest", "final")
     said = arena("contest", "final", "--now", "--top", 2, "--matches", 500).stdout
-    assert "The cap was reached before first place was settled" in said
+    assert "Play ended before first place was settled" in said
     log = read_log(arena.folder / "contest/final")
     assert [match["match"] for match in log] == list(range(1, 501))
     assert len({name for match in log for name in match["bots"]}) == 2

@@ -3,10 +3,13 @@
 import csv
 import re
 import shutil
+import urllib.request
 from collections import Counter
 
 import pytest
 from driver import ROOT, SHORT_ROUNDS, Arena, read_log
+
+from arena import open_run
 
 FLAGS = ("--entries", "in", "--names", "names.csv", "--baseline", "random", "--out", "cup")
 NOISY = """
@@ -19,7 +22,7 @@ NOISY = """
 
 
 @pytest.fixture(scope="module")
-def played(shared_arena):
+def played(shared_arena, sandbox):
     arena = shared_arena
     arena.greedy("in/ann_LATE_9001_5001_s9001.py", body=NOISY.format("ann", 2))
     arena.greedy("in/bob_9002_5002_bot.py", body=NOISY.format("bob", 3))
@@ -74,11 +77,13 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     assert log[:600] == before
     added = Counter(frozenset(match["bots"]) for match in log[600:])
     assert set(added.values()) == {60} and all(pair & {"Cy@2", "Ed"} for pair in added)
-    assert cup.json("tournament", *FLAGS, "--update")["matches"] == len(log) == 600 + 9 * 60
+    same = cup.json("tournament", *FLAGS, "--update")
+    assert (same["matches"], same["void_matches"], len(log)) == (15 * 60, 4 * 60, 600 + 9 * 60)
 
     (cup.folder / "in/cy_LATE_9003_6000_bot-1.py").unlink()
     again = cup.json("tournament", *FLAGS, "--update")
-    assert (rows(again)["Cy"]["version"], again["matches"]) == ("Cy", len(log) + 60)
+    assert rows(again)["Cy"]["version"] == "Cy"
+    assert (again["matches"], again["matches"] + again["void_matches"]) == (900, len(log) + 60)
     cup("verify", "cup")
 
 
@@ -100,6 +105,59 @@ def test_a_disqualified_bots_matches_leave_every_figure_until_it_is_restored(cup
     assert "disqualified" in (cup.folder / "cup/standings.csv").read_text()
     cup("ladder", "restore", "Di", "--dir", "cup")
     assert cup.json(*show) == before
+
+
+def test_every_reader_counts_the_same_matches(cup):
+    cup("ladder", "disqualify", "Di", "--dir", "cup")
+    void = {match["match"] for match in read_log(cup.folder / "cup") if "Di" in match["bots"]}
+    standings, stats = cup.json("ladder", "show", "--dir", "cup"), cup.json("stats", "cup")
+    counted = {"Ann": 180, "=Bob": 180, "Cy": 180, "random": 180}
+    assert standings["matches"] == stats["matches"] == 600 - len(void) == 360
+    assert (standings["rounds"], standings["void_matches"]) == (360, 240)
+    for result in (stats, cup.json("review", "cup")):
+        assert {name: bot["matches"] for name, bot in rows(result).items()} == counted
+    assert rows(cup.json("stats", "cup", "--bot", "Di"))["Di"]["matches"] == 240
+    assert void.isdisjoint(each.match for each in open_run(cup.folder / "cup").decisions("Ann"))
+
+    cup("export", "cup", "--format", "csv")
+    with (cup.folder / "cup/export/matches.csv").open() as file:
+        assert {int(r["match_id"]) for r in csv.DictReader(file) if r["void"] == "true"} == void
+
+    cup("report", "cup", "--out", "report")
+    replays = {int(file.stem) for file in (cup.folder / "report").rglob("matches/*.html")}
+    assert replays and void.isdisjoint(replays)
+    own = (cup.folder / "report/entrants/Ann/index.html").read_text()
+    assert set(re.findall(r"in (\d+) matches", own)) == {"180"} and "against Di" not in own
+
+    url = cup.start("web", "cup", "--listen", "127.0.0.1:0").expect(r"http://\S+/")[0]
+    with urllib.request.urlopen(f"{url}matches?bot=Ann") as answer:
+        listed = answer.read().decode()
+    assert "180 found, and 60 that are void" in listed
+    for number, row in re.findall(r'<tr data-key="(\d+)">(.*?)</tr>', listed, re.S):
+        assert ("Void" in row) == (int(number) in void)
+
+
+def test_an_update_takes_a_larger_total_and_another_baseline(cup):
+    update = ("tournament", *FLAGS[:4], "--out", "cup", "--update")
+    assert "can only grow" in cup.refuses(*update, "--matches", 100)
+    result = cup.json(*update, "--matches", 700, "--baseline", "Di")
+    assert {bot["matches"] for bot in result["bots"]} == {280} and result["baseline"] == "Di"
+    assert cup.json(*update, "--matches", 700)["matches"] == result["matches"] == 700
+    cup("report", "cup", "--out", "report")
+    for table in ("cup/standings.csv", "report/marks.csv"):
+        with (cup.folder / table).open(encoding="utf-8-sig") as file:
+            beats = {row["name"]: row["beats_baseline"] for row in csv.DictReader(file)}
+        assert (beats["Cy"], beats["Di"]) == ("no, worse", "")
+    cup("verify", "cup")
+
+
+def test_one_bot_may_be_given_without_a_list(arena):
+    code = """
+        import arena
+        result = arena.tournament("greedy", baseline="random", single_round=True, matches=2)
+        print(*sorted(bot.name for bot in result.bots), result.to_csv().count("not clearly"))
+        """
+    assert arena.python(code) == "greedy random 1\n"
 
 
 def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):

@@ -1,9 +1,11 @@
 """What each release stored and promised. Add to these files, and never change them."""
 
+import contextlib
 import hashlib
 import itertools
 import json
 import shutil
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from driver import games
 import sample_bots
 from arena.formats.base import format_of
 from arena.store.index import read_index
+from arena.store.lens import Lens
 from arena.store.listing import MatchFilter, listed
 from arena.store.run import open_run
 from sample_bots.expert import Expert
@@ -43,9 +46,14 @@ def test_a_released_run_opens_whole(released):
 
 
 def test_an_index_in_format_2_lists_its_forfeits_without_the_log_being_read(released):
-    with read_index(open_run(released.folder / "run_2"), pytest.fail) as index:
-        assert index.db.execute("PRAGMA user_version").fetchone() == (2,)
-        found = listed(index, MatchFilter("flaky", faults_only=True), 0, 10)
+    run = open_run(released.folder / "run_2")
+    with contextlib.closing(sqlite3.connect(run.index)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    whole = run.log.read_bytes()
+    run.log.write_bytes(bytes(len(whole)))
+    with read_index(run, pytest.fail) as index:
+        found = listed(index, Lens(), MatchFilter("flaky", faults_only=True), 0, 10)
+    run.log.write_bytes(whole)
     assert any(trouble.forfeited for match in found for trouble in match.troubles)
     assert "agrees with all 4 matches" in released("verify", "run_2").stdout
 
@@ -185,3 +193,24 @@ def test_the_layouts_and_the_features_stay_as_models_learned_them():
                 sums[place] += values @ np.sqrt(np.arange(1, len(values) + 1))
             r.apply(r.legal_actions[len(r.events) % len(r.legal_actions)])
     assert sums == pytest.approx([214665.4, 605164.4, 1020061.85], rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["ladder_1", "ladder_2", "contest_1", "run_2", "run_3"])
+def test_every_index_gives_the_same_sums_by_line_up_as_its_log(released, name):
+    run = open_run(released.folder / name)
+    with read_index(run, pytest.fail) as index:
+        stored = index.tally_of(lambda bots: True)
+    run.index.unlink()
+    with read_index(run, pytest.fail) as index:
+        made = index.tally()
+    for part in ("matches", "rounds", "bots", "outcomes"):
+        assert getattr(stored, part) == getattr(made, part)
+
+
+@pytest.mark.parametrize("command", [("add", "expert"), ("run", "--matches", 2), ("retire", "ann")])
+def test_a_final_cannot_be_changed_as_a_ladder(released, command):
+    before = games(released.folder / "contest_1/final")
+    assert "is a contest's final" in released.refuses(
+        "ladder", *command, "--dir", "contest_1/final"
+    )
+    assert games(released.folder / "contest_1/final") == before

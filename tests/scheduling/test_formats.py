@@ -7,7 +7,7 @@ from arena.formats.base import Format, format_of
 from arena.runs import ladders, settings
 from arena.store import manifest
 from arena.store.code_record import CodeRecord
-from arena.worker.messages import Expect, Pardon, Retired
+from arena.worker.messages import Block, Expect, Pardon, Retired
 
 
 def blocks(schedule, remote=True):
@@ -135,3 +135,8 @@ def test_what_a_bot_wrote_is_known_before_its_first_result_is_logged(bench, tmp_
     (folder / "debug.log").write_text("started")
     schedule.accept(bench.play(schedule.next_block(2, False))[0])
     assert CodeRecord(bench.run).written_by(diary) == ["debug.log"]
+
+
+def test_a_block_that_is_played_again_keeps_its_fresh_deals(bench):
+    block = Block((bench.bot("a"), bench.bot("b")), ((1, 2),), salt="fresh")
+    assert block.again([(1, 2)]).salt == "fresh"

@@ -25,7 +25,18 @@ def site(shared_arena):
     arena.write("entries/late.docx", "")
     arena.write("entries/loud.py", f"print('{PRINTED}')\nimport no_such_module")
     arena.write("entries/quits.py", f"print('{PRINTED}')\nimport os\nos._exit(3)")
-    arena("tournament", *bots, "--entries", "entries", *game, "--matches", 120, "--out", "cup")
+    arena(
+        "tournament",
+        *bots,
+        "--no-sandbox",
+        "--entries",
+        "entries",
+        *game,
+        "--matches",
+        120,
+        "--out",
+        "cup",
+    )
     arena.url, arena.log = serve(arena, "cup", afresh=True).url, read_log(arena.folder / "cup")
     return arena
 

@@ -54,7 +54,7 @@ def play(
     with contextlib.ExitStack() as cleanup:
 
         def open_table(run: Run) -> None:
-            server = port.server(make_table(seat, Follower(run, terminal.warn)))
+            server = port.server(make_table(seat, Follower(run, terminal.warn, on_loopback=True)))
             thread = threading.Thread(target=server.run, args=([port.socket],), daemon=True)
             thread.start()
             cleanup.callback(thread.join, 2)

@@ -22,13 +22,16 @@ def stats(
     """Show how each bot plays, its faults and its worst losses."""
     from arena.analysis.habits import Analysis
     from arena.cli.terminal import Warnings, print_json, reading_bar
-    from arena.store.reader import records
+    from arena.formats.base import format_of
+    from arena.store.records import read_record
     from arena.store.run import open_run
     from uno_engine.spelling import unknown
 
     run = open_run(folder)
     analysis = Analysis()
-    reader = records(run, Warnings())
+    lens = format_of(run).lens(run)
+    bot = bot and lens.logged_as(bot)
+    reader = lens.with_bot(bot).read(run, read_record, Warnings())
     with reading_bar(run.log) as advance:
         for record in reader:
             if bot is None or bot in record.bots:

@@ -11,8 +11,9 @@ def web(folder: RunFolder, listen: PageAddress = None) -> None:
     from arena.web.follower import Follower
     from arena.web.serving import Port
 
-    follower, port = Follower(open_run(folder), warn), Port(listen)
+    run, port = open_run(folder), Port(listen)
+    follower = Follower(run, warn, on_loopback=port.private)
     if not port.private:
         warn("anyone who can reach this machine can read the page.")
     say(f"Serving {folder} at {port.url}  (Ctrl-C stops)")
-    port.server(make_app(follower, port.private)).run([port.socket])
+    port.server(make_app(follower)).run([port.socket])

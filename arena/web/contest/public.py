@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -87,8 +85,6 @@ def _matches(request: Request) -> Response:
     site = site_of(request)
     with read_index(site.office.run, lambda problem: None) as index:
         facts = match_list(request, site.board.overview, index)
-    for row in facts["rows"]:
-        row.troubles[:] = [dataclasses.replace(trouble, cause="") for trouble in row.troubles]
     return page(request, "matches", **facts, identity="")
 
 

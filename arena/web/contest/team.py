@@ -23,6 +23,7 @@ from arena.results.contest import TeamState
 from arena.store import listing
 from arena.store.desk import Version
 from arena.store.index import read_index
+from arena.store.lens import Lens
 from arena.store.run import Run, open_run
 from arena.web.contest.access import form_of, new_token_of, ration, reading, site_of, team_of
 from arena.web.contest.answers import PRIVATE, download, go_to, links_for, page, zip_of, zipped
@@ -212,8 +213,8 @@ def _challenge_page(request: Request) -> Response:
     result, rows = None, []
     if challenge.state == "played":
         with read_index(_played(request, number), lambda problem: None) as index:
-            result = Compare.result(index, lambda problem: None).in_public()
-            listed = listing.listed(index, listing.MatchFilter(), 0, PAGE_SIZE)
+            result = Compare.result(index, lambda problem: None).for_page(private=False)
+            listed = listing.listed(index, Lens(), listing.MatchFilter(), 0, PAGE_SIZE)
         rows = [dataclasses.replace(row, troubles=[]) for row in listed]
     links = dataclasses.replace(links_for(request), matches_in=f"team/challenges/{number}")
     return page(

@@ -1,0 +1,37 @@
+"""A board's first sentence and its ranges agree with its rows."""
+
+import shutil
+from pathlib import Path
+
+from arena.formats.rating import rate
+from arena.results.standings import Standings
+from arena.store.index import read_index
+from arena.store.lens import Lens
+from arena.store.run import open_run
+from arena.store.tally import Tally
+
+RELEASED = Path(__file__).parent.parent / "released"
+
+
+def test_the_highest_rated_is_named_even_if_provisional_and_ranks_lie_in_their_ranges(
+    tmp_path,
+):
+    tally = Tally()
+    for winner, loser, wins in (("new", "ann", 400), ("new", "bob", 400), ("ann", "bob", 300)):
+        tally.outcomes[(winner, loser), (2.0, 0.0), 2] = wins
+        tally.outcomes[(winner, loser), (0.0, 2.0), 2] = 100
+        tally.bots[winner].matches = tally.bots[loser].matches = 1000
+    shutil.copytree(RELEASED / "ladder_2", tmp_path / "run")
+    with read_index(open_run(tmp_path / "run"), print) as index:
+        bots = rate(index, Lens(), tally, dict.fromkeys(tally.bots), None, None, {"new"})
+    assert [(bot.name, bot.rank, bot.rank_range) for bot in bots] == [
+        ("ann", 1, (1, 1)),
+        ("bob", 2, (2, 2)),
+        ("new", 3, None),
+    ]
+    sizes = {"matches": 1400, "rounds": 1400, "players": 2}
+    board = Standings(run=tmp_path, kind="contest", bots=bots, broken=(), **sizes)
+    assert (
+        board.summary
+        == "new is rated highest, but is still provisional. Of the others, ann is first."
+    )
