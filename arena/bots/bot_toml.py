@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.bots.names import checked
+from arena.bots.names import MAX_NAME, checked
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.text.toml_file import read_toml
@@ -33,13 +34,25 @@ _MOST_TABLES = 8192
 
 
 def with_settings(bot: BotSpec) -> BotSpec:
-    """A folder's bot, as its bot.toml describes it."""
+    """A folder's bot, as its bot.toml describes it. `with_programs` finishes the check."""
     folder = Path(bot.folder)
     settings = read_toml(folder / BOT_TOML)
     try:
         return _apply(settings, bot, folder)
     except InputError as error:
         raise InputError(f"{folder / BOT_TOML}: {error}") from None
+
+
+def with_programs(bot: BotSpec, source: object) -> BotSpec:
+    """Check that this machine has the programs that a bot.toml names. Errors name `source`."""
+    folder = Path(bot.folder)
+    try:
+        if bot.command and not (bot.build and "/" in bot.command[0]):  # The build may make it.
+            check_program(bot.command[0], folder)
+        # Absolute, since a snapshot leaves virtual environments behind.
+        return replace(bot, python=check_program(bot.python, folder)) if bot.python else bot
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
@@ -54,22 +67,20 @@ def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
         key: value if isinstance(value, str) else json.dumps(value, default=str)
         for key, value in settings.get("params", {}).items()
     }
-    name, tables = checked(settings.get("name", bot.name)), settings.get("tables", 0)
-    bot = replace(bot, name=name, params=params, tables=tables)
+    # Normalising a long run of accents takes time by its square.
+    name = checked(settings.get("name", bot.name)[: 10 * MAX_NAME])
+    bot = replace(bot, name=name, params=params, tables=settings.get("tables", 0))
     if "command" in settings:
-        return _as_program(settings, bot, folder)
+        return _as_program(settings, bot)
     if for_programs := settings.keys() & {"protocol", "build"}:
         raise InputError(f"{min(for_programs)} is for a program, so give its command too.")
     bot = replace(bot, file=settings.get("file", "bot.py"))
-    if not bot.path.is_file() or not bot.path.resolve().is_relative_to(folder):
+    if not os.path.isfile(bot.path) or not bot.path.resolve().is_relative_to(folder):  # noqa: PTH113
         raise InputError(f"there is no file {bot.file} in that folder.")
-    if "python" in settings:
-        # Absolute, since a snapshot leaves virtual environments behind.
-        bot = replace(bot, python=check_program(settings["python"], folder))
-    return bot
+    return replace(bot, python=settings.get("python", ""))
 
 
-def _as_program(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
+def _as_program(settings: dict[str, Any], bot: BotSpec) -> BotSpec:
     if "file" in settings or "python" in settings:
         raise InputError("give a command, or a file, not both.")
     protocol = settings.get("protocol", "grpc").strip().lower()
@@ -79,8 +90,6 @@ def _as_program(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec
     if build:
         steps = split_command(build, "the build")
         build = build if isinstance(build, str) else shlex.join(steps)
-    if not (build and "/" in words[0]):  # The build may be what makes it.
-        check_program(words[0], folder)
     return replace(bot, file="", command=words, stdio=protocol == "stdio", build=build or "")
 
 

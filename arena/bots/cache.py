@@ -19,10 +19,15 @@ def key_of(facts: Iterable[object]) -> str:
     return hashlib.sha256(ascii(list(facts)).encode()).hexdigest()[:24]
 
 
+def _hash_of(file: Path) -> bytes:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()
+
+
 def keep(draft: Path, shelf: Path) -> Path:
     """Move a folder onto the shelf, under a name that its content decides."""
     files = sorted(file for file in draft.rglob("*") if file.is_file())
-    key = key_of((f.relative_to(draft), hashlib.sha256(f.read_bytes()).digest()) for f in files)
+    key = key_of((f.relative_to(draft), _hash_of(f)) for f in files)
     try:
         return draft.rename(shelf / key)
     except OSError:

@@ -22,6 +22,8 @@ _OTHER_ARCHIVES = (".rar", ".7z", ".gz", ".tgz", ".tar", ".xz", ".bz2")
 
 def candidates(files: list[Path]) -> list[Path]:
     """Each bot.toml, and each Python file outside their folders that defines a bot."""
+    if len(files) == 1 and files[0].suffix.lower() == ".py":
+        return files  # Unread, so that a lone file needs no child process to parse it.
     files = [file for file in files if "node_modules" not in file.parts]
     settings = [file for file in files if file.name == BOT_TOML]
     described = {file.parent for file in settings}
@@ -32,7 +34,8 @@ def candidates(files: list[Path]) -> list[Path]:
     }
     bots = [f for f, text in texts.items() if f.name == "bot.py" or _DEFINES_A_BOT.search(text)]
     modules = {file.stem for file in bots}
-    heirs = [f for f, text in texts.items() if f not in bots and _HAS_A_SUBCLASS.search(text)]
+    others = texts.keys() - bots
+    heirs = [f for f, text in texts.items() if f in others and _HAS_A_SUBCLASS.search(text)]
     bots += [file for file in heirs if modules.intersection(imported_names(file))]
     bots = [file for file in bots if not re.fullmatch(r"test_.*|.*_test", file.stem)] or bots
     helpers = {(f.parent, name) for f in bots for name in imported_names(f) if name != f.stem}

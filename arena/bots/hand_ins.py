@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.bots import finding, notebooks
-from arena.bots.archives import Allowance, is_zip, unpack
-from arena.bots.bot_toml import BOT_TOML, with_settings
+from arena.bots.archives import Allowance, is_zip, unpack_here
+from arena.bots.bot_toml import BOT_TOML, with_programs, with_settings
 from arena.bots.cache import cache_folder, keep
+from arena.bots.limited import call_limited
 from arena.bots.names import tidy
 from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import files_in, take_snapshot
@@ -33,6 +35,20 @@ class Upload:
     """What its author called it."""
 
 
+class Found(msgspec.Struct):
+    """What reading some uploads gave: a bot, or else the problem."""
+
+    bot: BotSpec | None = None
+    done: list[str] = []
+    problem: str = ""
+
+
+def is_one_python_file(uploads: Sequence[Upload]) -> bool:
+    """Such an upload is only copied. Nothing parses it until it runs."""
+    first = uploads[0]
+    return len(uploads) == 1 and Path(first.name).suffix.lower() == ".py" and first.path.is_file()
+
+
 def plain_name(name: str) -> str:
     """Without the ending that Notepad or a browser adds."""
     return _SAVED_AS_TEXT.sub(r"\1", name)
@@ -46,13 +62,27 @@ def read_path(path: Path, argument: str, done: list[str]) -> BotSpec:
         return BotSpec(tidy(path.stem), "file", argument, str(path.parent), path.name)
     name = tidy(path.name if path.is_dir() else Path(plain_name(path.name)).stem)
     bot = BotSpec(name, "folder", argument, str(path))
-    if path.is_dir():
-        for own in (path / BOT_TOML, path / "bot.py"):
-            if own.is_file():
-                return _at(own, bot, done)
-        if finding.candidates(files := files_in(path, argument)):
-            return _at(_choose(path, files, {}, done), bot, done)
+    if path.is_dir() and (main := _main_file(path, argument, done)):
+        return with_programs(_at(main, bot, done), main)
     return read_uploads([Upload(path, path.name)], bot, done)
+
+
+def _main_file(folder: Path, argument: str, done: list[str]) -> Path | None:
+    """Return the bot's file, if the folder has one that needs no unpacking."""
+    for own in (folder / BOT_TOML, folder / "bot.py"):
+        if own.is_file():
+            return own
+    if len(files := files_in(folder, argument)) > 1:
+        main, notes = call_limited(Allowance().seconds, _search, folder, files)
+    else:
+        main, notes = _search(folder, files)
+    done += notes
+    return main
+
+
+def _search(folder: Path, files: list[Path]) -> tuple[Path | None, list[str]]:
+    done = list[str]()
+    return _choose(folder, files, {}, done) if finding.candidates(files) else None, done
 
 
 def read_uploads(
@@ -63,20 +93,34 @@ def read_uploads(
     allowance: Allowance | None = None,
 ) -> BotSpec:
     """They are in order, the latest last. The bot is put together on the shelf."""
-    shelf = shelf or cache_folder("hand-ins")
+    shelf, allowance = shelf or cache_folder("hand-ins"), allowance or Allowance()
     with scratch_folder(shelf) as scratch:
-        (draft := scratch / "draft").mkdir()
-        allowance, lateness = allowance or Allowance(), dict[str, int]()
+        job = (uploads, bot, scratch / "draft", allowance)
+        if is_one_python_file(uploads):
+            found = find_bot(*job)
+        else:
+            found = call_limited(allowance.seconds, find_bot, *job)
+        done += found.done
+        if found.bot is None:
+            raise InputError(found.problem)
+        home = keep(Path(found.bot.folder), shelf)
+    return with_programs(replace(found.bot, folder=str(home)), BOT_TOML)
+
+
+def find_bot(uploads: Sequence[Upload], bot: BotSpec, draft: Path, allowance: Allowance) -> Found:
+    """Unpack and convert uploads into the new folder `draft`. Call it through `call_limited`."""
+    done, lateness, home = list[str](), dict[str, int](), draft
+    draft.mkdir()
+    try:
         for order, upload in enumerate(uploads):
             made = _lay_out(upload, draft, allowance, done, alone=len(uploads) == 1)
             lateness |= dict.fromkeys(made, order)
         _open_until_found(draft, allowance, done)
         main = _choose(draft, files_in(draft, "it"), lateness, done)
-        home = keep(main.parent, shelf)
-    try:
-        return _at(home / main.name, bot, done)
+        home = main.parent
+        return Found(_at(main, bot, done), done)
     except InputError as error:
-        raise InputError(str(error).replace(f"{home}/", "")) from None
+        return Found(None, done, str(error).replace(f"{home}/", ""))
 
 
 def _lay_out(
@@ -103,11 +147,14 @@ def _open(file: Path, allowance: Allowance, done: list[str]) -> list[str]:
     if is_zip(file):
         folder = file.with_name(f"{file.stem} (unpacked)")
         shutil.rmtree(folder, ignore_errors=True)
-        unpack(file, folder, allowance)
+        unpack_here(file, folder, allowance)
         done.append(f"unpacked {file.name}")
         return [folder.name]
     if file.suffix.lower() == ".ipynb":
         files = notebooks.convert(file)
+        allowance.take(
+            sum(len(text.encode(errors="replace")) for text in files.values()), len(files)
+        )
         for name, text in files.items():
             file.with_name(name).write_text(text, "utf-8", "replace")
         file.unlink()
@@ -147,7 +194,7 @@ def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[
     if len(files) > 1 or main.parent != root:
         shown = _as_packed(main.relative_to(root))
         several = len(set(lateness.values())) > 1 and len(finding.candidates(files)) > 1
-        done.append(f"the bot is {shown}" + ", the latest" * several)
+        done.append(f"the bot is {shown}" + (", the latest" if several else ""))
     return main
 
 

@@ -14,6 +14,8 @@ from arena.errors import InputError
 from arena.text.files import read_text
 
 _MAX_BYTES = 1 << 20
+_MOST_IN_A_CELL = 500
+"""More is no name, and normalising a long run of accents takes time by its square."""
 _HEADINGS = (
     *("publicname", "public", "displayname", "alias", "nickname", "pseudonym"),
     *("teamname", "team", "botname", "name", "fullname"),
@@ -78,7 +80,7 @@ def _rows(path: Path, least: int = 2) -> list[tuple[int, list[str]]]:
 
     def split_at(delimiter: str) -> list[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        rows = ((reader.line_num, [c.strip()[:_MOST_IN_A_CELL] for c in row]) for row in reader)
         return [(line, row) for line, row in rows if sum(map(bool, row)) >= least]
 
     def wide_rows(rows: list[tuple[int, list[str]]]) -> int:

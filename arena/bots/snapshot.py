@@ -53,6 +53,11 @@ def files_in(folder: Path, what: str) -> list[Path]:
     return _within_limits(what, _all_files(folder))
 
 
+def size_of(folder: Path) -> int:
+    """Return the bytes in all of a folder's files, hidden ones too."""
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
 def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
     """Each file's name within the bot's folder, with a hash of what it holds now."""
     for file in files_of(bot):
@@ -128,15 +133,18 @@ def _within_limits(what: str, files: Iterator[Path]) -> list[Path]:
 
 def _with_local_imports(main: Path) -> list[Path]:
     """The file, and the modules and whole packages beside it that it imports, however deep."""
-    found = [main]
+    found, seen = [main], set[str]()
     for file in found:
         for name in imported_names(file) if file.suffix.lower() == ".py" else ():
+            if name in seen:
+                continue
+            seen.add(name)
             module, package = main.parent / f"{name}.py", main.parent / name
             if module.is_file():
                 more = [module]
             else:
                 more = list(_all_files(package)) if package.is_dir() else []
-            found += [path for path in more if path not in found]
+            found += [path for path in more if path != main]
     return found
 
 

@@ -12,16 +12,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.bots.archives import Allowance
-from arena.bots.hand_ins import Upload, read_uploads
+from arena.bots.hand_ins import Upload
 from arena.bots.scratch import scratch_folder
-from arena.bots.snapshot import with_digest
+from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
 from arena.contest.office import Office
+from arena.contest.uploads import read_upload
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.formats.base import Terms
 from arena.formats.check import Finding
 from arena.formats.doorway import Candidate, Doorway
+from arena.launch.building import build_folder, remove_build
 from arena.results.document import Line
 from arena.runs.checking import check_manifest
 from arena.runs.sitting import play
@@ -124,32 +125,33 @@ class Checks:
         return version
 
     def _read(self, version: Version, scratch: Path) -> Candidate | None:
-        name, done = f"{version.team}@{version.number}", list[str]()
+        name = f"{version.team}@{version.number}"
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(scratch / "shelf")
         (shelf := scratch / "shelf").mkdir()
         (scratch / "upload").write_bytes(self._office.desk.upload(version))
-        allowance = Allowance(_UNPACKED_TIMES * self._office.settings().limits.upload_mib)
+        upload = Upload(scratch / "upload", version.file)
+        quota = _UNPACKED_TIMES * self._office.settings().limits.upload_mib
         try:
-            uploads = [Upload(scratch / "upload", version.file)]
-            bot = read_uploads(uploads, BotSpec(name, "folder", ""), done, shelf, allowance)
-            if bot.python:
-                raise InputError("bot.toml: a contest's bots use the server's own Python.")
-            bot = with_digest(replace(bot, name=name))
+            bot, done = read_upload(upload, name, shelf, quota)
         except (InputError, ValueError, OSError) as error:
             if is_out_of_room(error):
                 raise
             self._reject(version, str(error).replace(str(scratch), ""))
             return None
-        return bot, functools.partial(self._judge, version, bot, done)
+        return bot, functools.partial(self._judge, version, bot, done, quota)
 
-    def _judge(self, version: Version, bot: BotSpec, done: list[str], finding: Finding) -> None:
-        if finding.fault and not finding.retired:
-            fault = finding.fault[1]
-            return self._reject(version, f"{fault.kind}: {with_package(fault.reason)}")
-        if finding.retired or finding.problem:
-            why = finding.retired or f"it raised at the end of a match: {finding.problem}"
+    def _judge(
+        self, version: Version, bot: BotSpec, done: list[str], quota: int, finding: Finding
+    ) -> None:
+        built = build_folder(bot, sandboxed=True) if bot.build else None
+        if why := (built and _over_quota(bot, built, quota)) or _failure(finding):
+            # A version that was accepted with the same files has the same build.
+            if built and all(m.bot.digest != bot.digest for m in self._office.members()):
+                remove_build(built)
             return self._reject(version, why)
+        if built and not built.exists():
+            return  # It was removed before it could be measured, so the upload waits again.
         with self._office.roster() as roster:
             name = roster.add_version(bot, version.team)
             roster.record(FAILURES, {name: None})
@@ -161,3 +163,23 @@ class Checks:
     def _reject(self, version: Version, why: str) -> None:
         self._office.desk.judge(version, "rejected", storable(why))
         self._watcher.on_note(Line(f"{version.team}: version {version.number} is rejected."))
+
+
+def _over_quota(bot: BotSpec, built: Path, quota: int) -> str:
+    """Say so if a bot's files and its build together take more than `quota` MiB."""
+    size = size_of(Path(bot.folder)) + size_of(built)
+    if size <= quota << 20:
+        return ""
+    return (
+        f"with its build it takes {size / (1 << 20):,.1f} MiB, over the limit of {quota:,} MiB. "
+        "Have the build delete what the bot does not need."
+    )
+
+
+def _failure(finding: Finding) -> str:
+    """Say why a bot failed its trial, if it did."""
+    if finding.retired:
+        return finding.retired
+    if finding.fault:
+        return f"{finding.fault[1].kind}: {with_package(finding.fault[1].reason)}"
+    return f"it raised at the end of a match: {finding.problem}" if finding.problem else ""

@@ -43,7 +43,8 @@ class Doorway(Check):
             if self._candidate is None:
                 self.closing = not self._left or self._clock() - self._last_busy >= self._linger
                 break
-            self._left -= 1
+            # The worker's copy of a build may be large, and goes only when the sitting ends.
+            self._left = 0 if self._candidate[0].build else self._left - 1
             self.findings[self._candidate[0].name] = Finding()
             self._idle.append(self._trials(self._candidate[0], self._numbers))
         return None

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import fcntl
 import os
-import shutil
 import socket
 import sys
 import time
@@ -22,7 +21,7 @@ from arena.bots.snapshot import hashes_of, take_snapshot
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
 from arena.launch import build_script
-from arena.launch.process import Launch, Launcher
+from arena.launch.process import Exit, Launch, Launcher
 from arena.launch.sandbox import BUILD_BYTES, Sandbox
 from arena.text.reasons import with_errors
 
@@ -49,13 +48,12 @@ class Builder:
         known = self._results.get(bot.name)
         if known is None or (isinstance(known, BotSpec) and not Path(known.folder).exists()):
             self._results.pop(bot.name, None)
-            shelf = cache_folder("builds")
-            home = shelf / key_of([*hashes_of(bot), os.uname().machine, bool(self._sandbox)])
+            home = build_folder(bot, bool(self._sandbox))
             async with _alone_with(home.with_suffix(".lock")):
                 try:
                     if not home.exists() and bot.name not in self._results:
                         await self._build(bot, home, output, core)
-                        _forget_unused(shelf)
+                        _forget_unused(home.parent)
                     self._results.setdefault(bot.name, replace(bot, folder=str(home)))
                 except BuildError as error:
                     self._results[bot.name] = error
@@ -72,34 +70,53 @@ class Builder:
                 command = [sys.executable, "-I", build_script.__file__, source, bot.build]
                 (scratch / "work").mkdir()
                 launch = Launch(bot.name, command, str(scratch / "work"), dict(os.environ))
-            await self._run(launch, output, scratch / "built.zip")
+            archive = scratch / "built.zip"
+            ended = await run_build(self._launcher, launch, self._seconds, output, archive)
+            if ended.status != 0:
+                late = f"was over its limit of {self._seconds:g} s or {BUILD_BYTES >> 20} MiB"
+                what = late if ended.status is None else ended
+                raise BuildError(with_errors(f"its build {what}", ended.output))
+            allowance = Allowance(BUILD_BYTES >> 20)
             try:
-                unpack(scratch / "built.zip", scratch / "built", Allowance(BUILD_BYTES >> 20))
+                await asyncio.to_thread(unpack, archive, scratch / "built", allowance)
             except InputError as error:
                 raise BuildError(f"what its build made cannot be used: {error}") from None
             (scratch / "built").rename(home)
 
-    async def _run(self, launch: Launch, output: Path, archive: Path) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await self._launcher.start(launch, output, theirs)
-        reader, writer = await asyncio.open_connection(sock=ours)
-        try:
-            with contextlib.suppress(TimeoutError), archive.open("wb") as file:
-                async with asyncio.timeout(self._seconds):
-                    while file.tell() <= BUILD_BYTES and (data := await reader.read(1 << 20)):
-                        file.write(data)
-                    if not data:
-                        await asyncio.shield(process.exit)
-        finally:
-            writer.close()
-            ended = await process.stop()
-        if ended.lost:
-            raise ArenaError(f"the arena cannot build {launch.name}: {ended.lost}.")
-        if ended.status != 0:
-            late = f"was over its limit of {self._seconds:g} s or {BUILD_BYTES >> 20} MiB"
-            what = late if ended.status is None else ended
-            raise BuildError(with_errors(f"its build {what}", ended.output))
+
+async def run_build(
+    launcher: Launcher, launch: Launch, seconds: float, output: Path, archive: Path
+) -> Exit:
+    """Write the zip that a build sends to `archive`. One that is over a limit has no status."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        process = await launcher.start(launch, output, theirs)
+    reader, writer = await asyncio.open_connection(sock=ours)
+    try:
+        with contextlib.suppress(TimeoutError), archive.open("wb") as file:
+            async with asyncio.timeout(seconds):
+                while file.tell() <= BUILD_BYTES and (data := await reader.read(1 << 20)):
+                    file.write(data)
+                if not data:
+                    await asyncio.shield(process.exit)
+    finally:
+        writer.close()
+        ended = await process.stop()
+    if ended.lost:
+        raise ArenaError(f"the arena cannot build {launch.name}: {ended.lost}.")
+    return ended
+
+
+def build_folder(bot: BotSpec, sandboxed: bool) -> Path:
+    """Where this machine keeps the bot's build. Bots with the same files share it."""
+    return cache_folder("builds") / key_of([*hashes_of(bot), os.uname().machine, sandboxed])
+
+
+def remove_build(folder: Path) -> None:
+    """Remove a build at one stroke, so that nobody finds a part of it."""
+    with scratch_folder(folder.parent) as scratch, contextlib.suppress(FileNotFoundError):
+        folder.rename(scratch / "removed")
+    folder.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def build_here(bot: BotSpec) -> BotSpec:
@@ -125,5 +142,4 @@ def _forget_unused(shelf: Path) -> None:
     for lock in shelf.glob("*.lock"):
         with contextlib.suppress(OSError):
             if lock.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
-                lock.unlink()
+                remove_build(lock.with_suffix(""))

@@ -14,6 +14,8 @@ from uno_engine.options import plain_name
 
 MAX_BYTES = 64 << 10
 MAX_DEPTH = 16
+_MOST_BITS = 2048
+"""Of a whole number. Python reads far longer ones in hexadecimal than it will print."""
 _DEEP_KEY = re.compile(
     rf"""(?:\.\s*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+){{{MAX_DEPTH}}}[.=\]]"""
 )
@@ -41,7 +43,10 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     level: list[Any] = [table]
     for _ in range(MAX_DEPTH):
         groups = [each.values() if isinstance(each, dict) else each for each in level]
-        level = [value for group in groups for value in group if isinstance(value, dict | list)]
+        values = [value for group in groups for value in group]
+        if any(isinstance(value, int) and value.bit_length() > _MOST_BITS for value in values):
+            raise InputError(f"{path} has a number over the limit of {_MOST_BITS:,} bits.")
+        level = [value for value in values if isinstance(value, dict | list)]
     if level:
         raise too_deep
     return plain_keys(table.items(), path)

@@ -1,0 +1,115 @@
+"""Turning a team's upload into a bot. It is parsed in the sandbox, and never by the server."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+import io
+import random
+import shlex
+import shutil
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+import arena
+from arena.bots.archives import Allowance, unpack
+from arena.bots.bot_toml import with_programs
+from arena.bots.hand_ins import Found, Upload, is_one_python_file, read_uploads
+from arena.bots.limited import MEMORY_BYTES, WAIT_TIMES
+from arena.bots.sandboxed_reader import ANSWER, BEGUN, UPLOAD
+from arena.bots.scratch import scratch_folder
+from arena.bots.snapshot import size_of, with_digest
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError, InputError
+from arena.launch.building import run_build
+from arena.launch.machine import available_cores
+from arena.launch.process import Launch, Launcher
+from arena.launch.sandbox import BUILD_BYTES, Sandbox
+
+_MOST_ANSWER_BYTES = 1 << 20
+
+
+def read_upload(upload: Upload, name: str, shelf: Path, quota: int) -> tuple[BotSpec, list[str]]:
+    """Return the bot, whose files are put in `shelf`, and what had to be done to the upload.
+
+    `quota` is in MiB. InputError means that the upload is at fault, and ArenaError the server.
+    """
+    bot, allowance, done = BotSpec(name, "folder", ""), Allowance(quota), list[str]()
+    if is_one_python_file([upload]):
+        return with_digest(read_uploads([upload], bot, done, shelf, allowance)), done
+    home = shelf.resolve() / "bot"
+    with scratch_folder(shelf) as scratch:
+        seconds = (WAIT_TIMES + 1) * allowance.seconds
+        archive = _run(_reader(upload, quota, scratch), seconds, scratch)
+        unpack(archive, home, Allowance(BUILD_BYTES >> 20))
+    found = _take_answer(home / ANSWER)
+    if found.bot is None:
+        raise InputError(found.problem)
+    allowance.take(size_of(home), 0)
+    # The reader is trusted no more than the upload, so only what a bot.toml can set is taken.
+    said = {key: getattr(found.bot, key) for key in ("command", "stdio", "build", "tables")}
+    bot = replace(bot, folder=str(home), file=found.bot.file, params=found.bot.params, **said)
+    if found.bot.python:
+        raise InputError("bot.toml: a contest's bots use the server's own Python.")
+    if not bot.path.resolve().is_relative_to(home):
+        raise InputError("its file is outside its folder.")
+    return with_digest(with_programs(bot, "bot.toml")), found.done
+
+
+def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
+    """The reader runs as a build does, since a build may write files and sends them back."""
+    (code := scratch / "code").mkdir()
+    (code / "arena.zip").write_bytes(_own_code())
+    shutil.copyfile(upload.path, code / UPLOAD)
+    (private := scratch / "sandbox").mkdir()
+    words = [sys.executable, "-P", "-m", "arena.bots.sandboxed_reader", upload.name, str(quota)]
+    command = f'env PYTHONPATH="$PWD/arena.zip:$PYTHONPATH" {shlex.join(words)}'
+    reader = BotSpec("reader", "folder", "", str(code), build=command)
+    sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], gives_way=True)
+    return sandbox.build(reader, random.choice(available_cores()))
+
+
+@functools.cache
+def _own_code() -> bytes:
+    """The arena's modules as a zip, since the sandbox need not show where they are installed."""
+    package, packed = Path(arena.__file__).parent, io.BytesIO()
+    with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
+        for file in package.rglob("*.py"):
+            archive.write(file, file.relative_to(package.parent))
+    return packed.getvalue()
+
+
+def _run(launch: Launch, seconds: int, scratch: Path) -> Path:
+    """Run the reader, and return the zip that it sends."""
+    output, archive = scratch / "output", scratch / "sent.zip"
+    output.touch()
+    # The caller's own thread may be in the middle of an event loop.
+    with contextlib.closing(Launcher()) as launcher, ThreadPoolExecutor(1) as thread:
+        job = run_build(launcher, launch, seconds, output, archive)
+        ended = thread.submit(asyncio.run, job).result()
+    # Only something outside the sandbox can send a signal to its outermost process.
+    if BEGUN.encode() not in output.read_bytes() or (ended.status or 0) < 0:
+        raise ArenaError(f"the arena's reader of uploads {ended}. {ended.output[-2000:]}")
+    if ended.status is None:
+        raise InputError(
+            f"reading it took over the limit of {seconds} s or {BUILD_BYTES >> 20} MiB."
+        )
+    if ended.status:
+        raise InputError(f"reading it crashed (status {ended.status}).")
+    return archive
+
+
+def _take_answer(file: Path) -> Found:
+    with file.open("rb") as opened:
+        answer = opened.read(_MOST_ANSWER_BYTES)
+    file.unlink()
+    try:
+        return msgspec.json.decode(answer, type=Found)
+    except (ValueError, RecursionError):
+        raise InputError("reading it gave no answer that can be used.") from None
