@@ -111,7 +111,7 @@ def test_entries_refuses_each_hostile_hand_in_and_reads_the_rest(tmp_path):
     for name, content in hand_ins.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    bomb, long, number, plain = read_entries(tmp_path, None)
+    bomb, long, number, plain = read_entries(tmp_path, None, {})
     assert "damaged" in bomb.receipt.problem
     assert "limit of 1,000 bytes" in long.receipt.problem
     assert "limit of 2,048 bits" in number.receipt.problem
@@ -123,4 +123,4 @@ def test_a_class_of_plain_files_starts_no_child(tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(GOOD)
     monkeypatch.delattr(limited, "subprocess")
-    assert [bool(entry.bot) for entry in read_entries(tmp_path, None)] == [True] * 3
+    assert [bool(entry.bot) for entry in read_entries(tmp_path, None, {})] == [True] * 3
