@@ -14,7 +14,7 @@ from arena.bots.notebooks import convert
 from arena.bots.public_names import PublicNames
 from arena.bots.snapshot import imported_names
 from arena.errors import InputError
-from arena.text.reasons import public
+from arena.results.base import Problem
 
 
 def code(mark):
@@ -97,7 +97,7 @@ def test_a_canvas_download_has_one_entry_for_each_student_and_the_latest_counts(
     assert Path(field.bots[0].folder, "helper.py").exists()
     assert (field.receipts["doejane"].late, field.receipts["doejane"].number) == (True, "1001")
     assert "s7654321" in field.broken["mullerzoe-2"]
-    assert "s7654321" not in public(field.broken["mullerzoe-2"])
+    assert "s7654321" not in Problem("", field.broken["mullerzoe-2"]).for_page(False).reason
 
 
 def test_moodle_and_github_classroom_downloads(read):
@@ -128,8 +128,9 @@ def test_moodle_and_github_classroom_downloads(read):
 def test_names_as_spreadsheets_save_them(read, names):
     field = read(CANVAS | {"s2026001.py": code("other"), "plain.py": code("plain")}, names)
     found = marks(field)
-    assert (found.pop("Jäne"), found.pop("Zoe"), found.pop("plain")) == ("jane", "zoe", "plain")
-    assert [name[:8] for name in found] == ["entrant-"] and "2026001" not in str(found)
+    assert (found.pop("Jäne"), found.pop("Zoe")) == ("jane", "zoe")
+    assert sorted(found.values()) == ["other", "plain"]
+    assert [name[:8] for name in found] == ["entrant-"] * 2 and "2026001" not in str(found)
     assert (list(field.broken), field.unused_names) == (["Z"], ["Absent"])
 
 
