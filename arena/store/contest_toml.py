@@ -48,7 +48,7 @@ remote = true
 
 [limits]
 teams = {teams}
-upload_mib = {upload_mib}  # Unpacked, it may be four times this.
+upload_mib = {upload_mib}  # Unpacked and with its build, it may be four times this.
 uploads_per_hour = {uploads_per_hour}  # For each team, as are the next two.
 versions = {versions}
 challenges_per_hour = {challenges_per_hour}
