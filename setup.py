@@ -21,16 +21,23 @@ REFEREE = [
     "arena/store/tally.py",
     "arena/worker/open_blocks.py",
 ]
+LEARNING = [
+    "batch",
+    "features",
+    "history",
+    "layouts",
+    "matrix",
+    "probabilities",
+    "seat_state",
+    "table",
+]
 SDK = [
-    *(f"sdk/uno_sdk/{name}.py" for name in ("answering", "seated")),
+    *(f"sdk/uno_sdk/{name}.py" for name in ("batch_handler", "instance")),
     *(
         f"sdk/uno_sdk/wire/{name}.py"
         for name in ("answers", "batch", "events", "fields", "view", "words")
     ),
-    *(
-        f"sdk/uno_sdk/learning/{name}.py"
-        for name in ("features", "hall", "layouts", "odds", "sheet", "sight", "table", "tells")
-    ),
+    *(f"sdk/uno_sdk/learning/{name}.py" for name in LEARNING),
 ]
 
 

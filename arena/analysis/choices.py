@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from arena.analysis.replaying import Replay, Step
 from uno_engine import Action, View
-from uno_engine.appraisal import calls_uno, sampling_seed, worths_as_seen
 from uno_engine.match import Match
 from uno_engine.policies import heuristic_action
+from uno_engine.rollouts import calls_uno, sampling_seed, worths_as_seen
 
 Answer = tuple[Action, bool]
 """With whether UNO is called."""

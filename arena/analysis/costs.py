@@ -16,8 +16,8 @@ from scipy.special import stdtrit
 from arena.analysis.choices import SITUATIONS, Moment, Verdict, kind_of, situations
 from arena.analysis.replaying import Replay, Step
 from arena.store.records import Record
-from uno_engine.appraisal import SAMPLES, Worth, advantage, calls_uno
 from uno_engine.policies import heuristic_action
+from uno_engine.rollouts import SAMPLES, Worth, advantage, calls_uno
 
 _FALSE_ALARMS = 0.025
 """The chance of naming any habit for a bot that has none, over all that were looked at."""

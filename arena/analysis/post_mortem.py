@@ -9,7 +9,7 @@ from arena.analysis.choices import Answer, Moment, Verdict
 from arena.analysis.replaying import Replay
 from arena.store.records import Record
 from sample_bots.master import Master
-from uno_engine.appraisal import Worth, advantage, chance, sampling_seed
+from uno_engine.rollouts import Worth, advantage, chance, sampling_seed
 
 _POINTS = 48
 """About how often the chance is worked out, besides at each deal."""

@@ -21,7 +21,7 @@ from arena.launch.environment import bot_environment
 from uno_sdk import Bot, BotError
 from uno_sdk.client import UnreachableError, connect, knock
 from uno_sdk.errors import RefereeError
-from uno_sdk.loading import load_only_bot
+from uno_sdk.loader import load_only_bot
 from uno_sdk.wire.messages import CANNOT_LOAD
 
 _PAUSE = 0.5

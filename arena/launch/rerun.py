@@ -16,17 +16,15 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from uno_sdk import BotError, loading
-from uno_sdk.seated import Recipe, SeatedBot
+from uno_sdk import BotError, loader
+from uno_sdk.instance import Recipe, SeatedBot
 
-if hasattr(loading, "load_only_bot"):
+if hasattr(loader, "load_only_bot"):
     from uno_sdk.errors import describe
-    from uno_sdk.loading import load_only_bot as load
+    from uno_sdk.loader import load_only_bot as load
     from uno_sdk.params import read_params
 else:  # Release 0.1.
-    load, read_params, describe = (
-        vars(loading)[n] for n in ("load_bot", "read_params", "describe")
-    )
+    load, read_params, describe = (vars(loader)[n] for n in ("load_bot", "read_params", "describe"))
 
 
 @contextlib.contextmanager

@@ -15,8 +15,8 @@ from arena.store.manifest import Game
 from arena.store.records import PlayedSet
 from arena.worker.links import Link
 from arena.worker.messages import Block
-from uno_engine.appraisal import luck_of_round
 from uno_engine.match import Match
+from uno_engine.rollouts import luck_of_round
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
 from uno_sdk.generated import referee_pb2 as pb

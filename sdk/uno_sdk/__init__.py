@@ -25,7 +25,7 @@ from uno_engine import (
 )
 from uno_sdk.bot import Bot, MatchResult
 from uno_sdk.errors import BotError
-from uno_sdk.loading import load_bot
+from uno_sdk.loader import load_bot
 
 if TYPE_CHECKING:
     from uno_sdk.local import PlayedMatch, Results, decide, play

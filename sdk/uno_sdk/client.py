@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 import grpc
 
 from uno_sdk.bot import Bot
-from uno_sdk.conversation import Conversation, converse
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
+from uno_sdk.session import Conversation, converse
 from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [

@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from uno_sdk.conversation import Conversation
 from uno_sdk.errors import RefereeError
 from uno_sdk.outbox import DirectOutbox
+from uno_sdk.session import Conversation
 from uno_sdk.wire.messages import framed
 
 

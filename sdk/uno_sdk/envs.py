@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 from gymnasium.vector import AutoresetMode
 
-from uno_sdk.learning.vector import UnoVectorEnv
+from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
 
 
 def _make_vec(num_envs: int, **settings: Any) -> UnoVectorEnv:

@@ -10,10 +10,10 @@ import gc
 import os
 import sys
 
-from uno_sdk.conversation import Conversation, converse
 from uno_sdk.direct import play_over
 from uno_sdk.errors import BotError, RefereeError
-from uno_sdk.loading import load_only_bot
+from uno_sdk.loader import load_only_bot
+from uno_sdk.session import Conversation, converse
 from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE, WHY_NOT_LOADED
 
 

@@ -31,7 +31,7 @@ class _Finder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        from uno_sdk.loading import import_file
+        from uno_sdk.loader import import_file
 
         path = unquote(module.__name__.rpartition(".")[2].rpartition("#")[0])
         import_file(Path(path), module.__name__)

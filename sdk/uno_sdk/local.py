@@ -11,8 +11,8 @@ from uno_engine.legality import legal_action
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
-from uno_sdk.loading import modules_of
-from uno_sdk.seated import Recipe, SeatedBot
+from uno_sdk.instance import Recipe, SeatedBot
+from uno_sdk.loader import modules_of
 from uno_sdk.set_order import warn_of_set_order
 
 Contestant = type[Bot] | tuple[type[Bot], Mapping[str, object]]

@@ -16,7 +16,7 @@ from uno_engine import Rules
 from uno_engine.spelling import unknown
 from uno_sdk.bot import Bot, overrides
 from uno_sdk.errors import BotError
-from uno_sdk.seated import Recipe, SeatedBot
+from uno_sdk.instance import Recipe, SeatedBot
 
 _KINDS: dict[type, str] = {
     bool: "true or false",

@@ -95,10 +95,10 @@ def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_ca
         "old.py",
         """
         import functools
-        from uno_sdk import conversation, launch
-        conversation.pb.Ready = functools.partial(lambda ready, **_: ready(), conversation.pb.Ready)
-        read = conversation.read_params
-        conversation.read_params = lambda bot, texts: print(texts) or read(bot, texts)
+        from uno_sdk import session, launch
+        session.pb.Ready = functools.partial(lambda ready, **_: ready(), session.pb.Ready)
+        read = session.read_params
+        session.read_params = lambda bot, texts: print(texts) or read(bot, texts)
         launch.main()
         """,
     )

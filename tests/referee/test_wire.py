@@ -17,10 +17,10 @@ from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
 from uno_sdk import Bot
-from uno_sdk.answering import Answerer
+from uno_sdk.batch_handler import Answerer
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.instance import Recipe
 from uno_sdk.outbox import Outbox
-from uno_sdk.seated import Recipe
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireDecision, read_response
 from uno_sdk.wire.messages import read_events, read_rules

@@ -9,9 +9,9 @@ from arena.stats.spans import LESS_LUCK, less_luck
 from sample_bots.greedy import Greedy
 from sample_bots.random import RandomBot
 from uno_engine import Rules
-from uno_engine.appraisal import luck_of_round
 from uno_engine.match import Match
 from uno_engine.options import PRESETS
+from uno_engine.rollouts import luck_of_round
 from uno_engine.schedule import Deals, deal_label
 from uno_sdk import play
 

@@ -19,8 +19,8 @@ from uno_sdk.learning.encoding import (
 from uno_sdk.learning.features import FEATURE_NAMES, SITUATION_SIZE
 
 if TYPE_CHECKING:
-    from uno_sdk.learning.single import UnoGymEnv
-    from uno_sdk.learning.vector import UnoVectorEnv
+    from uno_sdk.learning.gymnasium_env import UnoGymEnv
+    from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
 
 __all__ = [
     "ACTION_COUNT",
@@ -44,21 +44,21 @@ def env(*arguments: Any, **settings: Any) -> Any:
     with _needing_the_extra():
         from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-        from uno_sdk.learning.environment import UnoEnv
+        from uno_sdk.learning.pettingzoo_env import UnoEnv
     return OrderEnforcingWrapper(UnoEnv(*arguments, **settings))
 
 
 def gym_env(*arguments: Any, **settings: Any) -> UnoGymEnv:
     """One agent's Gymnasium environment. docs/learning.md has the settings."""
     with _needing_the_extra():
-        from uno_sdk.learning.single import UnoGymEnv
+        from uno_sdk.learning.gymnasium_env import UnoGymEnv
     return UnoGymEnv(*arguments, **settings)
 
 
 def vector_env(num_envs: int, *arguments: Any, **settings: Any) -> UnoVectorEnv:
     """That many tables, as a Gymnasium `VectorEnv`, with the settings of `gym_env`."""
     with _needing_the_extra():
-        from uno_sdk.learning.vector import UnoVectorEnv
+        from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
     return UnoVectorEnv(num_envs, *arguments, **settings)
 
 

@@ -13,8 +13,8 @@ from uno_engine.cards import notation
 from uno_engine.match import Match
 from uno_engine.spelling import unknown
 from uno_sdk.learning import table
+from uno_sdk.learning.batch import Page, Scribe
 from uno_sdk.learning.encoding import ACTION_COUNT, observed, rows_of, shares
-from uno_sdk.learning.hall import Page, Scribe
 from uno_sdk.local import Contestant, recipe_of
 
 Opponent = Literal["random", "heuristic"] | Contestant

@@ -13,8 +13,8 @@ from uno_engine.actions import PHASES
 from uno_engine.spelling import unknown
 from uno_sdk.learning import layouts
 from uno_sdk.learning.features import FEATURE_NAMES, write_features
-from uno_sdk.learning.sheet import ONE, Sheet
-from uno_sdk.learning.sight import action_at, eagerly, number_of, sight_of, tells_of
+from uno_sdk.learning.matrix import ONE, Sheet
+from uno_sdk.learning.seat_state import action_at, eagerly, number_of, sight_of, tells_of
 
 Layout = Literal["basic", "history"]
 ACTION_COUNT = len(ACTIONS)

@@ -42,10 +42,10 @@ from uno_engine.hand import (
     rest,
 )
 from uno_engine.state import barring
-from uno_sdk.learning.odds import ANY_WILD, Odds
-from uno_sdk.learning.sheet import Sheet
-from uno_sdk.learning.sight import Sight
-from uno_sdk.learning.tells import WILDS, Tells
+from uno_sdk.learning.history import WILDS, Tells
+from uno_sdk.learning.matrix import Sheet
+from uno_sdk.learning.probabilities import ANY_WILD, Odds
+from uno_sdk.learning.seat_state import Sight
 
 if TYPE_CHECKING:
     from mypy_extensions import i64

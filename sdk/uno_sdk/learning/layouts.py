@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Final
 from uno_engine.cards import COLORS, NOTHING, WILD, ZERO
 from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, Hand, first, of_rank, only, rest
 from uno_engine.state import State
-from uno_sdk.learning.sheet import ONE, Sheet, share
-from uno_sdk.learning.sight import Sight
-from uno_sdk.learning.tells import WILDS, Tells
+from uno_sdk.learning.history import WILDS, Tells
+from uno_sdk.learning.matrix import ONE, Sheet, share
+from uno_sdk.learning.seat_state import Sight
 
 if TYPE_CHECKING:
     from mypy_extensions import i64

@@ -5,20 +5,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from uno_engine.actions import OVER, Action
-from uno_engine.appraisal import Worth
 from uno_engine.legality import legal_actions
 from uno_engine.match import Match
 from uno_engine.policies import heuristic_action, random_action
 from uno_engine.randomness import FastRandom
+from uno_engine.rollouts import Worth
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals
 from uno_engine.state import State
 from uno_engine.visibility import seen_by
 from uno_sdk.bot import MatchResult
-from uno_sdk.learning.sight import eagerly
-from uno_sdk.learning.tells import Tells
+from uno_sdk.instance import Recipe
+from uno_sdk.learning.history import Tells
+from uno_sdk.learning.seat_state import eagerly
 from uno_sdk.local import LocalSeat
-from uno_sdk.seated import Recipe
 
 if TYPE_CHECKING:
     from mypy_extensions import i64

@@ -23,7 +23,7 @@ _MOST_STRAYS = 10_000
 def converse(
     command: str, params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
-    """As `uno_sdk.conversation.converse` does for a `Bot`."""
+    """As `uno_sdk.session.converse` does for a `Bot`."""
     program, owed = Program(shlex.split(command)), _FIRST_WORD
     try:
         # A JVM is slow to start. Once it has taken the first word, its clock can fairly run.

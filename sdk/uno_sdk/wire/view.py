@@ -10,7 +10,7 @@ from uno_engine.cards import Card, Color
 from uno_engine.events import Event, RoundStarted
 from uno_engine.knowledge import Knowledge
 from uno_engine.view import View
-from uno_sdk.seated import SeatedBot
+from uno_sdk.instance import SeatedBot
 from uno_sdk.wire.batch import WireDecision
 from uno_sdk.wire.events import events_in
 

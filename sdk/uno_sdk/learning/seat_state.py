@@ -13,7 +13,7 @@ from uno_engine.hand import Hand, hand_of
 from uno_engine.rules import Rules
 from uno_engine.state import State
 from uno_engine.view import View
-from uno_sdk.learning.tells import Tells
+from uno_sdk.learning.history import Tells
 
 
 @final

@@ -9,8 +9,8 @@ from mypy_extensions import i64, mypyc_attr
 
 from uno_engine.cards import DECK, PER_COLOR, WILD
 from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, first, hand_of, of_color, of_rank, rest
-from uno_sdk.learning.sight import Sight
-from uno_sdk.learning.tells import RANKS, WILDS, Tells
+from uno_sdk.learning.history import RANKS, WILDS, Tells
+from uno_sdk.learning.seat_state import Sight
 
 ANY_WILD: Final = PLAIN_WILDS | WILD_FOURS
 _WHOLE_DECK: Final = hand_of(DECK)

@@ -11,9 +11,9 @@ from uno_engine.events import Event
 from uno_sdk.bot import MatchResult
 from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.instance import Recipe, SeatedBot
 from uno_sdk.outbox import Outbox
 from uno_sdk.params import read_params
-from uno_sdk.seated import Recipe, SeatedBot
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireBatch, WireDecision
 from uno_sdk.wire.events import OF_MATCH_END, events_in

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from uno_engine import Rules
 from uno_engine.spelling import unknown
-from uno_sdk.learning import common, hall
+from uno_sdk.learning import batch, common
 from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
 
@@ -62,7 +62,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=same_step)
+        self._hall = batch.Hall(game, batch.Scribe(game, layout == "history"), deals_anew=same_step)
         self.single_state_space = common.state_space(self._hall.scribe)
         self._seeded_by: np.random.Generator | None = None
 
@@ -180,12 +180,12 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError("a seed cannot be negative")
         return list(seed)
 
-    def _open(self) -> hall.Hall:
+    def _open(self) -> batch.Hall:
         if not self._hall.tables:
             raise ResetNeeded("call reset() first")
         return self._hall
 
-    def _finals(self, turn: hall.Turn, over: NDArray[np.bool_], infos: Infos) -> Infos:
+    def _finals(self, turn: batch.Turn, over: NDArray[np.bool_], infos: Infos) -> Infos:
         """Return the last observation and info of each match that ended and was dealt anew."""
         last = common.observations(turn.last_page, self.rules)
         seen, seats = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.int64)
@@ -209,7 +209,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return flags
 
 
-def _seats(turn: hall.Turn) -> NDArray[np.int64]:
+def _seats(turn: batch.Turn) -> NDArray[np.int64]:
     return rows_of(turn.seats).ravel().astype(np.int64)
 
 

@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from uno_engine import Rules, View
-from uno_sdk.learning import common, hall
+from uno_sdk.learning import batch, common
 from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
 from uno_sdk.learning.table import Table
@@ -36,7 +36,7 @@ class UnoGymEnv(Env[Any, Any]):
         self.players, self.rules, self.render_mode = players, game.rules, render_mode
         self.observation_space = common.observation_space(size_of(layout))
         self.action_space = spaces.Discrete(ACTION_COUNT)
-        self._hall = hall.Hall(game, hall.Scribe(game, layout == "history"), deals_anew=False)
+        self._hall = batch.Hall(game, batch.Scribe(game, layout == "history"), deals_anew=False)
         self.state_space = common.state_space(self._hall.scribe)
         self._seeded_by: np.random.Generator | None = None
 

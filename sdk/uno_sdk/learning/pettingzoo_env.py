@@ -15,9 +15,9 @@ from uno_engine.legality import legal_action
 from uno_engine.randomness import FastRandom
 from uno_engine.schedule import Deals
 from uno_sdk.learning import common
+from uno_sdk.learning.batch import Page, Scribe
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, size_of
-from uno_sdk.learning.hall import Page, Scribe
-from uno_sdk.learning.sight import action_at
+from uno_sdk.learning.seat_state import action_at
 from uno_sdk.learning.table import new_table
 
 

@@ -6,13 +6,13 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
-from uno_sdk.answering import Answerer
+from uno_sdk.batch_handler import Answerer
 from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.instance import Recipe
 from uno_sdk.outbox import DirectOutbox, Outbox
 from uno_sdk.params import defaults_of, read_params
-from uno_sdk.seated import Recipe
 from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
 

@@ -14,7 +14,7 @@ from types import ModuleType
 from uno_sdk import loaded
 from uno_sdk.bot import Bot, overrides
 from uno_sdk.errors import BotError, describe
-from uno_sdk.own_modules import NEVER_OWN, OwnModules
+from uno_sdk.loader.isolation import NEVER_OWN, OwnModules
 
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _OWN = "__own_modules__"

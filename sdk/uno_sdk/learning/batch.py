@@ -9,8 +9,8 @@ from uno_engine.randomness import FastRandom, seeded
 from uno_engine.schedule import QuickDeals
 from uno_sdk.learning import layouts
 from uno_sdk.learning.features import FEATURE_NAMES, write_features
-from uno_sdk.learning.sheet import Sheet
-from uno_sdk.learning.sight import Sight, action_at, number_of
+from uno_sdk.learning.matrix import Sheet
+from uno_sdk.learning.seat_state import Sight, action_at, number_of
 from uno_sdk.learning.table import Game, Table, new_table
 
 if TYPE_CHECKING:
