@@ -17,7 +17,7 @@ from arena.analysis.choices import SITUATIONS, Moment, Verdict, kind_of, situati
 from arena.analysis.replaying import Replay, Step
 from arena.store.records import Record
 from uno_engine.policies import heuristic_action
-from uno_engine.rollouts import SAMPLES, Worth, advantage, calls_uno
+from uno_engine.rollouts import SAMPLES, ValueFunction, advantage, calls_uno
 
 _FALSE_ALARMS = 0.025
 """The chance of naming any habit for a bot that has none, over all that were looked at."""
@@ -166,5 +166,5 @@ def add_match(record: Record, seed: str, costs: dict[str, Costs]) -> None:
         choice = Choice(
             kind_of(acted.action), kind_of(acted.action if detail else reference), detail
         )
-        worth = Worth(match.rules, match.scores, acted.seat)
+        worth = ValueFunction(match.rules, match.scores, acted.seat)
         own.note(choice, replay, step, -advantage(match, acted, worth, samples))

@@ -9,7 +9,7 @@ from arena.analysis.choices import Answer, Moment, Verdict
 from arena.analysis.replaying import Replay
 from arena.store.records import Record
 from sample_bots.master import Master
-from uno_engine.rollouts import Worth, advantage, chance, sampling_seed
+from uno_engine.rollouts import ValueFunction, advantage, chance, sampling_seed
 
 _POINTS = 48
 """About how often the chance is worked out, besides at each deal."""
@@ -53,7 +53,7 @@ def post_mortem(
     played = {True: 0.0, False: 0.0}
     for step in replay.steps():
         advance(step.number / decisions)
-        worth, is_own = Worth(match.rules, match.scores, seat), step.acted.seat == seat
+        worth, is_own = ValueFunction(match.rules, match.scores, seat), step.acted.seat == seat
         new_round = not chances or chances[-1].round != len(match.rounds)
         if new_round or step.number % (decisions // _POINTS + 1) == 0:
             now = chance(match.state, worth, sampling_seed(match), _CHANCE_SAMPLES)

@@ -19,7 +19,7 @@ from arena.joining.relay import relay_to
 from arena.launch.building import build_here
 from arena.launch.environment import bot_environment
 from uno_sdk import Bot, BotError
-from uno_sdk.client import UnreachableError, connect, knock
+from uno_sdk.client import RefereeUnreachableError, connect, probe
 from uno_sdk.errors import RefereeError
 from uno_sdk.loader import load_only_bot
 from uno_sdk.wire.messages import CANNOT_LOAD
@@ -65,8 +65,8 @@ class Guest:
         """Returns the name that the token stands for."""
         invitation, deadline, told = self.invitation, time.monotonic() + patience, False
         while True:
-            with contextlib.suppress(UnreachableError):
-                return knock(invitation.address, invitation.token, invitation.credentials)
+            with contextlib.suppress(RefereeUnreachableError):
+                return probe(invitation.address, invitation.token, invitation.credentials)
             why = invitation.why_unreachable()
             if time.monotonic() >= deadline:
                 raise ArenaError(f"cannot join {invitation.address}: {why}")
@@ -79,7 +79,9 @@ class Guest:
     def _play_here(self, bot_class: type[Bot], patience: float) -> None:
         while True:
             self._wait_for_host(patience)
-            with contextlib.suppress(UnreachableError):  # It has gone again since it answered.
+            with contextlib.suppress(
+                RefereeUnreachableError
+            ):  # It has gone again since it answered.
                 return connect(
                     bot_class,
                     self.invitation.address,

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from uno_sdk import BotError, loader
-from uno_sdk.instance import Recipe, SeatedBot
+from uno_sdk.instance import BotFactory, BotInstance
 
 if hasattr(loader, "load_only_bot"):
     from uno_sdk.errors import describe
@@ -42,21 +42,23 @@ def _silenced() -> Iterator[None]:
 def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
     try:
         bot_class = load(file)
-        recipe = Recipe(bot_class, read_params(bot_class, questions["params"]))
+        factory = BotFactory(bot_class, read_params(bot_class, questions["params"]))
     except BotError as error:
         return {"unloadable": str(error)}
     *earlier, (news, view) = questions["asked"]
-    seated = SeatedBot(recipe, view.seat, len(view.hand_sizes), view.rules, 0)
+    instance = BotInstance(factory, view.seat, len(view.hand_sizes), view.rules, 0)
     answers: list[str | None] = [None] * len(earlier)
     for place, (earlier_news, earlier_view) in enumerate(earlier):
         with _silenced(), contextlib.suppress(Exception, SystemExit):
-            seated.tell(earlier_news)
-            answers[place] = str(seated.bot().choose(earlier_view))
-            seated.calls_uno(earlier_view, answers[place])
+            instance.tell(earlier_news)
+            answers[place] = str(instance.bot().choose(earlier_view))
+            instance.calls_uno(earlier_view, answers[place])
     started = time.perf_counter()
     try:
-        seated.tell(news)
-        choice = pdb.runcall(seated.bot().choose, view) if use_pdb else seated.bot().choose(view)
+        instance.tell(news)
+        choice = (
+            pdb.runcall(instance.bot().choose, view) if use_pdb else instance.bot().choose(view)
+        )
     except (Exception, SystemExit) as error:
         return {"earlier": answers, "raised": describe(error)}
     seconds, note = time.perf_counter() - started, getattr(view, "_note", "")

@@ -4,7 +4,7 @@ The *reference* is the built-in heuristic. A decision's *advantage* is the worth
 the action taken, less that of playing on from the reference's, over the same fresh orders of the
 stock. A round's *luck* is the worth of its result, less that of a fresh deal, less all advantages.
 The terms telescope, and only what chance did is left: so luck has a mean of 0 whoever is playing,
-and however good or bad `Worth` is as a forecast. The same holds for any stretch of a round.
+and however good or bad `ValueFunction` is as a forecast. The same holds for any stretch of a round.
 """
 
 from __future__ import annotations
@@ -56,7 +56,7 @@ def _points_at_stake(rules: Rules, players: int) -> float:
 
 
 @final
-class Worth:
+class ValueFunction:
     """A seat's chance of winning its match, from the scores before a round and how that ends."""
 
     def __init__(self, rules: Rules, scores: tuple[int, ...], seat: int) -> None:
@@ -88,7 +88,9 @@ class Worth:
         return 1 / total
 
 
-def worth_after(state: State, action: Action, call_uno: bool, worth: Worth, seed: int) -> float:
+def worth_after(
+    state: State, action: Action, call_uno: bool, worth: ValueFunction, seed: int
+) -> float:
     """Of one play-out, on the order of the stock that `seed` gives."""
     future = state.unrecorded(seeded(seed))
     future.act(action, call_uno)
@@ -101,7 +103,7 @@ def calls_uno(state: State, acted: Acted) -> bool:
     return acted.called_uno or not due or state.rules.uno_penalty == 0
 
 
-def advantage(match: Match, acted: Acted, worth: Worth, samples: int = SAMPLES) -> float:
+def advantage(match: Match, acted: Acted, worth: ValueFunction, samples: int = SAMPLES) -> float:
     """Of an answer to the match's open decision."""
     state = match.state
     reference, called = heuristic_action(state), calls_uno(state, acted)
@@ -121,7 +123,7 @@ def sampling_seed(match: Match) -> int:
 
 def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
     """Play a whole round's events in `match`, which stands at its start, and return its luck."""
-    worth, state = Worth(match.rules, match.scores, seat), match.state
+    worth, state = ValueFunction(match.rules, match.scores, seat), match.state
     rng = seeded(sampling_seed(match), 1)
     expected = 0.0
     for _ in range(_FRESH_DEALS):
@@ -139,7 +141,7 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
     return _EARLY_SHARE * rest if early is None else _EARLY_SHARE * early + rest
 
 
-def chance(state: State, worth: Worth, seed: int, samples: int) -> float:
+def chance(state: State, worth: ValueFunction, seed: int, samples: int) -> float:
     """The worth of a position, if the reference played on from it."""
     action = heuristic_action(state)
     return (
@@ -151,7 +153,7 @@ def worths_as_seen(
     view: View, answers: list[tuple[Action, bool]], seed: int, samples: int
 ) -> list[list[float]]:
     """For each answer, its worth in each of the same rounds, sampled from what the seat knew."""
-    worth = Worth(view.rules, view.scores, view.seat)
+    worth = ValueFunction(view.rules, view.scores, view.seat)
     worths: list[list[float]] = [[] for _ in answers]
     for sample in range(seed, seed + samples):
         state = view.sample_round(sample)._state

@@ -11,48 +11,48 @@ from uno_engine.events import Event
 from uno_sdk.bot import MatchResult
 from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.instance import Recipe, SeatedBot
+from uno_sdk.instance import BotFactory, BotInstance
 from uno_sdk.outbox import Outbox
 from uno_sdk.params import read_params
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireBatch, WireDecision
 from uno_sdk.wire.events import OF_MATCH_END, events_in
 from uno_sdk.wire.messages import UnknownError
-from uno_sdk.wire.view import RoundSoFar, WireView
+from uno_sdk.wire.view import RoundHistory, WireView
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
 """Decisions are decoded this many at a time, so that the first answer does not wait for all."""
-_MOST_RECIPES: Final = 1000
+_MOST_FACTORIES: Final = 1000
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
 _LONGEST_AIM = 1.0
 _BOT_FAILURES = (Exception, SystemExit)
 
 
-class _Table:
-    def __init__(self, seated: SeatedBot) -> None:
-        self.seated = seated
-        self.so_far = RoundSoFar(seated, 0)
+class _OpenMatch:
+    def __init__(self, instance: BotInstance) -> None:
+        self.instance = instance
+        self.history = RoundHistory(instance, 0)
         self.news: list[Event] = []
         """For the hooks of a bot that has any."""
 
     def view(self, decision: WireDecision, now: float) -> WireView:
-        if decision.round != self.so_far.round:
-            self.so_far = RoundSoFar(self.seated, decision.round)
-        if self.seated.recipe.listens:
-            self.news = self.so_far.add_news(decision)
+        if decision.round != self.history.round:
+            self.history = RoundHistory(self.instance, decision.round)
+        if self.instance.factory.listens:
+            self.news = self.history.add_news(decision)
         else:
-            self.so_far.decisions.extend(decision.from_events_on())
-        return WireView(self.seated, decision, self.so_far, now)
+            self.history.decisions.extend(decision.from_events_on())
+        return WireView(self.instance, decision, self.history, now)
 
 
-class Answerer:
+class BatchHandler:
     """One connection's tables."""
 
     def __init__(
         self,
-        recipe: Recipe,
+        factory: BotFactory,
         outbox: Outbox,
         texts: dict[str, str] | None = None,
         prints: bool = True,
@@ -60,38 +60,40 @@ class Answerer:
         """`texts` are the recipe's parameters as they were typed. `prints`: tracebacks, as well."""
         self._texts = texts or {}
         self._prints = prints
-        self._recipes = {b"": recipe}
-        self._recipe = recipe
+        self._factories = {b"": factory}
+        self._factory = factory
         self._outbox = outbox
-        self._tables: dict[int, _Table] = {}
+        self._tables: dict[int, _OpenMatch] = {}
         self._chunk = 1
 
     def handle(self, batch: WireBatch) -> None:
         for start in batch.starts:
-            recipe = self._recipe_with(start.params)
-            seated = SeatedBot(recipe, start.seat, start.players, start.rules(), start.seed)
-            self._tables[start.table] = _Table(seated)
+            factory = self._factory_with(start.params)
+            instance = BotInstance(factory, start.seat, start.players, start.rules(), start.seed)
+            self._tables[start.table] = _OpenMatch(instance)
         if batch.unread:
             self._outbox.begin_batch()
-            if self._recipe.chooses_many:
+            if self._factory.chooses_many:
                 self._answer_in_chunks(batch)
             else:
                 self._answer_each(batch)
             self._outbox.end_batch()
         for number, end in batch.ends:
             table = self._tables.pop(number)
-            if self._recipe.hears_end:
-                self._end(table.seated, end)
+            if self._factory.hears_end:
+                self._end(table.instance, end)
 
-    def _recipe_with(self, params: bytes) -> Recipe:
-        recipe = self._recipes.get(params)
-        if recipe is None:
-            if len(self._recipes) > _MOST_RECIPES:
-                self._recipes = {b"": self._recipe}
-            bot_class = self._recipe.bot_class
+    def _factory_with(self, params: bytes) -> BotFactory:
+        factory = self._factories.get(params)
+        if factory is None:
+            if len(self._factories) > _MOST_FACTORIES:
+                self._factories = {b"": self._factory}
+            bot_class = self._factory.bot_class
             texts = self._texts | dict(pb.MatchStart.FromString(params).params)
-            recipe = self._recipes[params] = Recipe(bot_class, read_params(bot_class, texts, False))
-        return recipe
+            factory = self._factories[params] = BotFactory(
+                bot_class, read_params(bot_class, texts, False)
+            )
+        return factory
 
     def _answer_each(self, batch: WireBatch) -> None:
         finish = self._outbox.answers.append
@@ -109,21 +111,21 @@ class Answerer:
                 finish(wire_answers.answer(decision.id, outcome, now - started))
                 started = now
 
-    def _choose(self, table: _Table, decision: WireDecision, now: float) -> bytes:
+    def _choose(self, table: _OpenMatch, decision: WireDecision, now: float) -> bytes:
         view = table.view(decision, now)
         try:
             choice: object = self._prepare(table, decision).choose(view)
-            return _outcome(table.seated, view, choice)
+            return _outcome(table.instance, view, choice)
         except _BOT_FAILURES as raised:
             return _with_note(wire_answers.failed(self._report(raised)), view)
 
-    def _prepare(self, table: _Table, decision: WireDecision) -> Any:
+    def _prepare(self, table: _OpenMatch, decision: WireDecision) -> Any:
         """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
         if decision.unknown:
             raise UnknownError(decision.unknown)
-        if self._recipe.listens:
-            table.seated.tell(table.news)
-        return table.seated.bot()
+        if self._factory.listens:
+            table.instance.tell(table.news)
+        return table.instance.bot()
 
     def _answer_in_chunks(self, batch: WireBatch) -> None:
         while batch.unread:
@@ -157,7 +159,7 @@ class Answerer:
             try:
                 if place not in errors:
                     choice = choices[place] if choices else self._choose_many([view])[0]
-                    outcomes.append(_outcome(tables[place].seated, view, choice))
+                    outcomes.append(_outcome(tables[place].instance, view, choice))
             except _BOT_FAILURES as raised:
                 errors[place] = self._report(raised)
             if place in errors:
@@ -165,17 +167,19 @@ class Answerer:
         return outcomes
 
     def _choose_many(self, views: list[WireView]) -> list[object]:
-        choices: list[object] = list(self._recipe.bot_class.choose_many(views))
+        choices: list[object] = list(self._factory.bot_class.choose_many(views))
         if len(choices) != len(views):
             raise ValueError(f"choose_many returned {len(choices)} actions for {len(views)} views")
         return choices
 
-    def _end(self, seated: SeatedBot, encoded: bytes) -> None:
+    def _end(self, instance: BotInstance, encoded: bytes) -> None:
         try:
-            seated.tell(events_in(encoded, OF_MATCH_END))
-            if self._recipe.wants_result:
+            instance.tell(events_in(encoded, OF_MATCH_END))
+            if self._factory.wants_result:
                 end = pb.MatchEnd.FromString(encoded)
-                seated.end(MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits)))
+                instance.end(
+                    MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits))
+                )
         except _BOT_FAILURES as raised:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=self._report(raised))))
 
@@ -186,12 +190,12 @@ class Answerer:
         return text[-_MAX_ERROR:]
 
 
-def _outcome(seated: SeatedBot, view: WireView, choice: object) -> bytes:
+def _outcome(instance: BotInstance, view: WireView, choice: object) -> bytes:
     if isinstance(choice, Action):
         action = choice.text
     else:
         action = str(choice)[:100].encode(errors="replace").decode()
-    return _with_note(wire_answers.chosen(action, seated.calls_uno(view, action)), view)
+    return _with_note(wire_answers.chosen(action, instance.calls_uno(view, action)), view)
 
 
 def _with_note(outcome: bytes, view: WireView) -> bytes:

@@ -13,7 +13,7 @@ from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
-from uno_sdk.session import Conversation, converse
+from uno_sdk.session import SessionRunner, run_session
 from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [
@@ -39,7 +39,7 @@ _WORTH_RETRYING = {
 }
 
 
-class UnreachableError(RefereeError):
+class RefereeUnreachableError(RefereeError):
     """No referee answers at the address."""
 
 
@@ -58,12 +58,12 @@ def connect(
     A connection that drops is tried again for `rejoin_seconds`. The host's parameters override
     `params`. Raises RefereeError, or BotError for a parameter that the bot does not take.
     """
-    talk = functools.partial(converse, bot_class)
-    call(talk, address, token, credentials, params, rejoin_seconds, notify)
+    session = functools.partial(run_session, bot_class)
+    call(session, address, token, credentials, params, rejoin_seconds, notify)
 
 
 def call(
-    talk: Conversation,
+    session: SessionRunner,
     address: str,
     token: str,
     credentials: grpc.ChannelCredentials | None = None,
@@ -76,7 +76,7 @@ def call(
         joined = False
         try:
             with _call(address, token, credentials, rejoin_seconds > 0) as (outbox, messages):
-                for name in talk(params or {}, messages, outbox):
+                for name in session(params or {}, messages, outbox):
                     joined = True
                     notify(f"Joined {address} as {name}.")
             return
@@ -86,20 +86,20 @@ def call(
             give_up_at = time.monotonic() + rejoin_seconds
             notify(f"The connection ended ({details}). Rejoining.")
         if give_up_at is None:
-            raise UnreachableError(f"cannot reach a referee at {address}: {details}")
+            raise RefereeUnreachableError(f"cannot reach a referee at {address}: {details}")
         if time.monotonic() >= give_up_at:
             raise RefereeError(f"lost the referee at {address}: {details}")
         time.sleep(_RETRY_SECONDS)
 
 
-def knock(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
+def probe(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
     """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
     try:
         with _call(address, token, credentials, True) as (_, messages):
             others = map(pb.PlayResponse.FromString, messages)
             return next((each.welcome.name for each in others if each.HasField("welcome")), "")
     except grpc.RpcError as error:
-        raise UnreachableError(unless_refused(error)) from None
+        raise RefereeUnreachableError(unless_refused(error)) from None
 
 
 def unless_refused(error: grpc.RpcError) -> str:

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 
 from uno_sdk.errors import RefereeError
 from uno_sdk.outbox import DirectOutbox
-from uno_sdk.session import Conversation
+from uno_sdk.session import SessionRunner
 from uno_sdk.wire.messages import framed
 
 
-def play_over(descriptor: int, talk: Conversation) -> None:
+def play_over(descriptor: int, session: SessionRunner) -> None:
     """Play until the referee says goodbye. Raises RefereeError, or BotError."""
 
     def write(messages: list[bytes]) -> None:
@@ -32,7 +32,7 @@ def play_over(descriptor: int, talk: Conversation) -> None:
 
     os.set_blocking(descriptor, True)
     try:
-        for _ in talk({}, messages(), DirectOutbox(write)):
+        for _ in session({}, messages(), DirectOutbox(write)):
             pass
     except ConnectionError:
         raise RefereeError("lost the referee.") from None

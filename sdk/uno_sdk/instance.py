@@ -9,7 +9,7 @@ from uno_engine import Action, Event, RoundEnded, Rules, View
 from uno_sdk.bot import Bot, MatchResult, overrides
 
 
-class Recipe:
+class BotFactory:
     """A bot class with its parameters, and which of the optional hooks it has."""
 
     def __init__(self, bot_class: type[Bot], params: Mapping[str, object]) -> None:
@@ -22,14 +22,16 @@ class Recipe:
         self.chooses_many = overrides(bot_class, "choose_many")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Recipe, (self.bot_class, self.params)
+        return BotFactory, (self.bot_class, self.params)
 
 
-class SeatedBot:
+class BotInstance:
     """A bot's seat in a match. The instance is made when it is first needed."""
 
-    def __init__(self, recipe: Recipe, seat: int, players: int, rules: Rules, seed: int) -> None:
-        self.recipe = recipe
+    def __init__(
+        self, factory: BotFactory, seat: int, players: int, rules: Rules, seed: int
+    ) -> None:
+        self.factory = factory
         self.seat = seat
         self.players = players
         self.rules = rules
@@ -38,8 +40,8 @@ class SeatedBot:
         self._bot: Bot | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
-        arguments = (self.recipe, self.seat, self.players, self.rules, self._seed)
-        return SeatedBot, arguments, self.__getstate__()
+        arguments = (self.factory, self.seat, self.players, self.rules, self._seed)
+        return BotInstance, arguments, self.__getstate__()
 
     def rng(self) -> random.Random:
         if self._rng is None:
@@ -48,9 +50,9 @@ class SeatedBot:
 
     def bot(self) -> Bot:
         if self._bot is None:
-            bot = self.recipe.bot_class()
+            bot = self.factory.bot_class()
             bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
-            bot.setup(**self.recipe.params)
+            bot.setup(**self.factory.params)
             self._bot = bot
         return self._bot
 
@@ -64,7 +66,7 @@ class SeatedBot:
 
     def calls_uno(self, view: View, choice: object) -> bool:
         """Whether UNO is called along with `choice`."""
-        if not self.recipe.decides_uno or view.hand_sizes[self.seat] != 2:
+        if not self.factory.decides_uno or view.hand_sizes[self.seat] != 2:
             return True
         try:
             action = Action.parse(str(choice))

@@ -13,16 +13,16 @@ import sys
 from uno_sdk.direct import play_over
 from uno_sdk.errors import BotError, RefereeError
 from uno_sdk.loader import load_only_bot
-from uno_sdk.session import Conversation, converse
+from uno_sdk.session import SessionRunner, run_session
 from uno_sdk.wire.messages import CANNOT_LOAD, DIRECT_LINE, WHY_NOT_LOADED
 
 
-def _conversation_of(bot: str) -> Conversation:
+def _session_of(bot: str) -> SessionRunner:
     if bot.startswith("--stdio="):
         from uno_sdk.stdio import bridge
 
-        return functools.partial(bridge.converse, bot.removeprefix("--stdio="))
-    return functools.partial(converse, load_only_bot(bot))
+        return functools.partial(bridge.run_session, bot.removeprefix("--stdio="))
+    return functools.partial(run_session, load_only_bot(bot))
 
 
 def main() -> int:
@@ -36,10 +36,10 @@ def main() -> int:
         from uno_sdk.client import call  # Before the bot's own modules could hide gRPC's.
     try:
         del sys.argv[0]  # As a script sees it.
-        talk = _conversation_of(sys.argv[0])
+        session = _session_of(sys.argv[0])
         gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
         gc.set_threshold(20_000)
-        play_over(int(line), talk) if line else call(talk, address, token)
+        play_over(int(line), session) if line else call(session, address, token)
     except (BotError, RefereeError) as error:
         print(WHY_NOT_LOADED * isinstance(error, BotError), error, sep="", file=sys.stderr)
         return CANNOT_LOAD if isinstance(error, BotError) else 1

@@ -11,11 +11,11 @@ from uno_engine.legality import legal_action
 from uno_engine.match import Bookmark, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
-from uno_sdk.instance import Recipe, SeatedBot
+from uno_sdk.instance import BotFactory, BotInstance
 from uno_sdk.loader import modules_of
 from uno_sdk.set_order import warn_of_set_order
 
-Contestant = type[Bot] | tuple[type[Bot], Mapping[str, object]]
+BotWithParams = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 """A bot's class, alone or with the keyword arguments for its `setup`."""
 
 
@@ -49,37 +49,37 @@ class Results:
 class LocalSeat:
     """A bot that reads its match directly, and is told what a referee would tell it."""
 
-    def __init__(self, recipe: Recipe, match: Match, seat: int) -> None:
+    def __init__(self, factory: BotFactory, match: Match, seat: int) -> None:
         self._match = match
-        self._seated = SeatedBot(
-            recipe, seat, match.players, match.rules, match.deals.bot_seed(seat)
+        self._instance = BotInstance(
+            factory, seat, match.players, match.rules, match.deals.bot_seed(seat)
         )
         self._bookmark = Bookmark(match, seat)
-        self._modules = modules_of(recipe.bot_class)
+        self._modules = modules_of(factory.bot_class)
 
     def decide(self) -> tuple[Action, bool]:
         """The bot's answer to the open decision, and whether it calls UNO. It must be legal."""
-        match, bot_class = self._match, self._seated.recipe.bot_class
+        match, bot_class = self._match, self._instance.factory.bot_class
         with self._modules:
-            bot = self._seated.bot()
-            self._seated.tell(self._bookmark.news())
-            view = match.round.view(self._seated.seat, self._seated.rng())
+            bot = self._instance.bot()
+            self._instance.tell(self._bookmark.news())
+            view = match.round.view(self._instance.seat, self._instance.rng())
             choice = bot.choose(view)
-            call_uno = self._seated.calls_uno(view, choice)
+            call_uno = self._instance.calls_uno(view, choice)
         try:
             return legal_action(match.state, match.legal_actions, str(choice)), call_uno
         except ValueError as error:
             raise ValueError(f"{bot_class.__name__}: {error}") from None
 
     def end(self, result: MatchResult) -> None:
-        if self._seated.recipe.hears_end:
+        if self._instance.factory.hears_end:
             with self._modules:
-                self._seated.tell(self._bookmark.news())
-                self._seated.end(result)
+                self._instance.tell(self._bookmark.news())
+                self._instance.end(result)
 
 
 def play(
-    bots: Sequence[Contestant],
+    bots: Sequence[BotWithParams],
     matches: int = 100,
     *,
     rules: Rules | None = None,
@@ -96,9 +96,9 @@ def play(
     if matches < 1:
         raise ValueError(f"matches must be at least 1, not {matches}")
     run_seed = secrets.token_hex(16) if seed is None else str(seed)
-    recipes = [recipe_of(bot) for bot in bots]
-    for recipe in recipes:
-        warn_of_set_order(recipe.bot_class)
+    factories = [factory_of(bot) for bot in bots]
+    for factory in factories:
+        warn_of_set_order(factory.bot_class)
     duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
     played = []
     wins = [0.0] * len(bots)
@@ -107,41 +107,41 @@ def play(
         seating = seatings(run_seed, set_number, len(bots))[rotation]
         deals = Deals(run_seed, deal_label(set_number, rotation, duplicate))
         match = Match(rules, len(bots), deals)
-        result = _play_match(match, [recipes[place] for place in seating])
+        result = _play_match(match, [factories[place] for place in seating])
         played.append(PlayedMatch(tuple(seating), result, tuple(map(tuple, match.rounds))))
         for seat in result.winners:
             wins[seating[seat]] += 1 / len(result.winners)
     return Results(run_seed, tuple(played), tuple(wins))
 
 
-def decide(bot: Contestant, view: View) -> Action:
+def decide(bot: BotWithParams, view: View) -> Action:
     """Return the action that a new instance of the bot chooses in one position.
 
     As in a match, the instance gets its `seat`, `players` and `rules`, then `setup`, and then its
     hooks for `view.events`. An illegal answer raises ValueError.
     """
-    recipe = recipe_of(bot)
+    factory = factory_of(bot)
     if not view.legal_actions:
         raise ValueError(f"seat {view.seat} has no decision to make in this position")
-    seated = SeatedBot(recipe, view.seat, len(view.hand_sizes), view.rules, 0)
-    with modules_of(recipe.bot_class):
-        seated.tell(list(view.events))
-        choice = str(seated.bot().choose(view))
+    instance = BotInstance(factory, view.seat, len(view.hand_sizes), view.rules, 0)
+    with modules_of(factory.bot_class):
+        instance.tell(list(view.events))
+        choice = str(instance.bot().choose(view))
     if (action := Action.parse(choice)) not in view.legal_actions:
         legal = ", ".join(map(str, view.legal_actions))
-        raise ValueError(f"{recipe.bot_class.__name__}: {choice} is not legal. Legal: {legal}.")
+        raise ValueError(f"{factory.bot_class.__name__}: {choice} is not legal. Legal: {legal}.")
     return action
 
 
-def recipe_of(bot: Contestant) -> Recipe:
+def factory_of(bot: BotWithParams) -> BotFactory:
     bot_class, params = bot if isinstance(bot, tuple) else (bot, {})
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError(f"give a subclass of Bot, not {bot_class!r}: each seat gets an instance")
-    return Recipe(bot_class, params)
+    return BotFactory(bot_class, params)
 
 
-def _play_match(match: Match, recipes: list[Recipe]) -> MatchResult:
-    seats = [LocalSeat(recipe, match, seat) for seat, recipe in enumerate(recipes)]
+def _play_match(match: Match, factories: list[BotFactory]) -> MatchResult:
+    seats = [LocalSeat(factory, match, seat) for seat, factory in enumerate(factories)]
     while not match.over:
         if len(match.legal_actions) == 1:
             match.apply(match.legal_actions[0])

@@ -16,7 +16,7 @@ from uno_engine import Rules
 from uno_engine.spelling import unknown
 from uno_sdk.bot import Bot, overrides
 from uno_sdk.errors import BotError
-from uno_sdk.instance import Recipe, SeatedBot
+from uno_sdk.instance import BotFactory, BotInstance
 
 _KINDS: dict[type, str] = {
     bool: "true or false",
@@ -107,7 +107,7 @@ def _try_setup(bot_class: type[Bot], values: dict[str, object], named: dict[str,
 
     def failure(params: dict[str, object]) -> Exception | None:
         try:
-            SeatedBot(Recipe(bot_class, params), 0, 2, Rules.preset(), 0).bot()
+            BotInstance(BotFactory(bot_class, params), 0, 2, Rules.preset(), 0).bot()
         except Exception as error:
             return error
         return None

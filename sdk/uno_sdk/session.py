@@ -6,39 +6,41 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
-from uno_sdk.batch_handler import Answerer
+from uno_sdk.batch_handler import BatchHandler
 from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.instance import Recipe
+from uno_sdk.instance import BotFactory
 from uno_sdk.outbox import DirectOutbox, Outbox
 from uno_sdk.params import defaults_of, read_params
 from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
 
-Conversation = Callable[[dict[str, str], Iterable[bytes], Outbox], Iterator[str]]
-"""`converse`, for one bot."""
+SessionRunner = Callable[[dict[str, str], Iterable[bytes], Outbox], Iterator[str]]
+"""`run_session`, for one bot."""
 
 
-def converse(
+def run_session(
     bot_class: type[Bot], params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
     """It yields the bot's name once the referee has welcomed it, and ends at the goodbye."""
     sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
-    answerer: Answerer | None = None
+    handler: BatchHandler | None = None
     # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
     for response in map(read_response, messages):
         if isinstance(response, WireBatch):
             try:
-                if answerer:
-                    answerer.handle(response)
+                if handler:
+                    handler.handle(response)
             except UnknownError as error:
                 raise RefereeError(str(error)) from None
         elif response.HasField("welcome"):
             texts = params | dict(response.welcome.params)
-            recipe = Recipe(bot_class, read_params(bot_class, texts))
+            factory = BotFactory(bot_class, read_params(bot_class, texts))
             # An arena that launched the bot writes its tracebacks out, each with its match.
-            answerer = Answerer(recipe, outbox, texts, prints=not isinstance(outbox, DirectOutbox))
+            handler = BatchHandler(
+                factory, outbox, texts, prints=not isinstance(outbox, DirectOutbox)
+            )
             outbox.set_move_time(response.welcome.move_time or math.inf)
             ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
             outbox.send(pb.PlayRequest(ready=ready))

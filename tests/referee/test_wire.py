@@ -17,9 +17,9 @@ from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals
 from uno_sdk import Bot
-from uno_sdk.batch_handler import Answerer
+from uno_sdk.batch_handler import BatchHandler
 from uno_sdk.generated import referee_pb2 as pb
-from uno_sdk.instance import Recipe
+from uno_sdk.instance import BotFactory
 from uno_sdk.outbox import Outbox
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireDecision, read_response
@@ -67,7 +67,7 @@ def test_a_bot_sees_over_the_wire_just_what_the_engine_shows_its_seat(game):
             return rng.choice(view.legal_actions)
 
     outboxes = [Unsent(None) for _ in players]
-    bots = [Answerer(Recipe(Witness, {}), outbox) for outbox in outboxes]
+    bots = [BatchHandler(BotFactory(Witness, {}), outbox) for outbox in outboxes]
     writer = BatchWriter(1.0)
     for lap in range(3001):
         if lap == 3000:  # A match this long is ended, so that its events are checked too.

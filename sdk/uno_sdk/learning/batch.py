@@ -9,9 +9,9 @@ from uno_engine.randomness import FastRandom, seeded
 from uno_engine.schedule import QuickDeals
 from uno_sdk.learning import layouts
 from uno_sdk.learning.features import FEATURE_NAMES, write_features
-from uno_sdk.learning.matrix import Sheet
-from uno_sdk.learning.seat_state import Sight, action_at, number_of
-from uno_sdk.learning.table import Game, Table, new_table
+from uno_sdk.learning.matrix import Int16Matrix
+from uno_sdk.learning.seat_state import SeatState, action_at, number_of
+from uno_sdk.learning.table import EnvConfig, EnvTable, new_table
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -20,93 +20,97 @@ _MOST_EMPTY_DEALS: Final = 10_000
 
 
 @final
-class Scribe:
+class Observer:
     """Writes down what is seen at a table."""
 
-    def __init__(self, game: Game, with_history: bool) -> None:
-        self._game = game
+    def __init__(self, config: EnvConfig, with_history: bool) -> None:
+        self._config = config
         self._with_history = with_history
-        self._sight = Sight(game.rules, game.players)
+        self._seen = SeatState(config.rules, config.players)
         self.size: i64 = layouts.HISTORY_SIZE if with_history else layouts.BASIC_SIZE
-        self.state_size: i64 = layouts.BASIC_SIZE + layouts.CARD_COLUMNS * (game.players - 1)
+        self.state_size: i64 = layouts.BASIC_SIZE + layouts.CARD_COLUMNS * (config.players - 1)
 
-    def observe(self, table: Table, seat: i64, page: Page) -> None:
-        sight = self._look(table, seat)
-        page.seen.new_row()
-        layouts.write_basic(sight, page.seen)
+    def observe(self, table: EnvTable, seat: i64, observations: ObservationBatch) -> None:
+        seen = self._seen_from(table, seat)
+        observations.values.new_row()
+        layouts.write_basic(seen, observations.values)
         if self._with_history:
-            layouts.write_history(sight, table.tells(seat), page.seen)
-        page.masks.new_row()
+            layouts.write_history(seen, table.history(seat), observations.values)
+        observations.masks.new_row()
         if seat == table.match.state.seat:
             for action in table.options:
-                page.masks.add(number_of(action, seat, sight.direction, sight.players), 1)
+                observations.masks.add(number_of(action, seat, seen.direction, seen.players), 1)
 
-    def states(self, tables: list[Table]) -> Sheet:
-        rows = Sheet(self.state_size, len(tables))
+    def states(self, tables: list[EnvTable]) -> Int16Matrix:
+        rows = Int16Matrix(self.state_size, len(tables))
         for table in tables:
-            sight = self._look(table, table.seat())
+            seen = self._seen_from(table, table.seat())
             rows.new_row()
-            layouts.write_basic(sight, rows)
-            layouts.write_hidden(sight, table.match.state, rows)
+            layouts.write_basic(seen, rows)
+            layouts.write_hidden(seen, table.match.state, rows)
         return rows
 
-    def features(self, tables: list[Table]) -> tuple[Sheet, Sheet, Sheet]:
+    def features(self, tables: list[EnvTable]) -> tuple[Int16Matrix, Int16Matrix, Int16Matrix]:
         """Rows for all options, the number of each one's action, and how many each table has."""
-        room = max(1, sum([len(table.options) for table in tables]))
-        rows, actions, counts = Sheet(len(FEATURE_NAMES), room), Sheet(1, room), Sheet(1, room)
+        capacity = max(1, sum([len(table.options) for table in tables]))
+        rows, actions, counts = (
+            Int16Matrix(len(FEATURE_NAMES), capacity),
+            Int16Matrix(1, capacity),
+            Int16Matrix(1, capacity),
+        )
         for table in tables:
-            sight = self._look(table, table.seat())
-            write_features(sight, table.tells(sight.seat), table.options, rows)
+            seen = self._seen_from(table, table.seat())
+            write_features(seen, table.history(seen.seat), table.options, rows)
             counts.new_row()
             counts.put(len(table.options))
             for action in table.options:
                 actions.new_row()
-                actions.put(number_of(action, sight.seat, sight.direction, sight.players))
+                actions.put(number_of(action, seen.seat, seen.direction, seen.players))
         return rows, actions, counts
 
-    def _look(self, table: Table, seat: i64) -> Sight:
-        self._sight.look(table.match.state, table.match.scores, seat)
-        return self._sight
+    def _seen_from(self, table: EnvTable, seat: i64) -> SeatState:
+        self._seen.update(table.match.state, table.match.scores, seat)
+        return self._seen
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Scribe, (self._game, self._with_history)
+        return Observer, (self._config, self._with_history)
 
 
 @final
-class Page:
+class ObservationBatch:
     """Observations and their masks."""
 
-    def __init__(self, size: i64, room: i64) -> None:
-        self.seen = Sheet(size, room)
-        self.masks = Sheet(len(ACTIONS), room)
+    def __init__(self, size: i64, capacity: i64) -> None:
+        self.values = Int16Matrix(size, capacity)
+        self.masks = Int16Matrix(len(ACTIONS), capacity)
 
 
 @final
-class Turn:
+class StepResult:
     """What one step did. The lists of places say at which tables."""
 
     def __init__(self, size: i64, tables: i64) -> None:
-        self.page = Page(size, tables)
-        self.seats = Sheet(1, tables)
+        self.observations = ObservationBatch(size, tables)
+        self.seats = Int16Matrix(1, tables)
         self.illegal: list[int] = []
         self.round_over: list[int] = []
         self.rewards: list[float] = []
         """For each of `round_over`: that of the seat that acted, and then every seat's."""
         self.over: list[int] = []
-        self.last_page = Page(size, 1 + tables // 8)
+        self.final_observations = ObservationBatch(size, 1 + tables // 8)
         """For each of `over`, if it was dealt anew."""
-        self.last_seats: list[int] = []
+        self.final_seats: list[int] = []
 
 
 @final
-class Hall:
+class TableBatch:
     """Each table's deals follow from its own seed, whatever happens at the others."""
 
-    def __init__(self, game: Game, scribe: Scribe, deals_anew: bool) -> None:
-        self.game = game
-        self.scribe = scribe
-        self._deals_anew = deals_anew
-        self.tables: list[Table] = []
+    def __init__(self, config: EnvConfig, observer: Observer, autoreset: bool) -> None:
+        self.config = config
+        self.observer = observer
+        self._autoreset = autoreset
+        self.tables: list[EnvTable] = []
 
     def deal(self, seeds: dict[int, int | None]) -> None:
         """Start a match at each of these places. With no seed, a table's own sequence goes on."""
@@ -115,35 +119,35 @@ class Hall:
             tables[place] = self._deal(tables[place].rng if seed is None else seeded(seed))
         self.tables = list(tables.values())
 
-    def _deal(self, rng: FastRandom) -> Table:
+    def _deal(self, rng: FastRandom) -> EnvTable:
         """A match that ends before any learner has a choice is passed over."""
         for _ in range(_MOST_EMPTY_DEALS):
             seed = rng.below(1 << 30) << 30 | rng.below(1 << 30)
-            table = new_table(self.game, QuickDeals(seed), rng)
+            table = new_table(self.config, QuickDeals(seed), rng)
             if not table.match.over:
                 return table
         raise ValueError("under these rules the learner never has a choice")
 
-    def look(self) -> Turn:
-        turn = Turn(self.scribe.size, len(self.tables))
+    def observe(self) -> StepResult:
+        result = StepResult(self.observer.size, len(self.tables))
         for table in self.tables:
-            self._show(table, turn)
-        return turn
+            self._observe(table, result)
+        return result
 
-    def step(self, numbers: list[int]) -> Turn:
+    def step(self, numbers: list[int]) -> StepResult:
         """As in the arena, an illegal action is replaced by the one that does least.
 
         A table whose match was already over is dealt anew, and its action is ignored. Each table
         is visited once, since fetching it from memory costs more than its move.
         """
         for number in numbers:
-            action_at(number, 0, 1, self.game.players)  # So that no table moves if one is wrong.
-        turn = Turn(self.scribe.size, len(self.tables))
+            action_at(number, 0, 1, self.config.players)  # So that no table moves if one is wrong.
+        result = StepResult(self.observer.size, len(self.tables))
         for place in range(len(self.tables)):
             table = self.tables[place]
             if table.match.over:
                 table = self.tables[place] = self._deal(table.rng)
-                self._show(table, turn)
+                self._observe(table, result)
                 continue
             state = table.match.state
             seat, is_legal = state.seat, False
@@ -151,25 +155,25 @@ class Hall:
             for option in table.options:
                 is_legal = is_legal or option is action
             if not is_legal:
-                turn.illegal.append(place)
+                result.illegal.append(place)
             table.step(action if is_legal else passive(table.options))
             if table.round_ended:
-                turn.round_over.append(place)
-                turn.rewards.append(table.rewards[seat])
-                turn.rewards.extend(table.collect())
+                result.round_over.append(place)
+                result.rewards.append(table.rewards[seat])
+                result.rewards.extend(table.collect())
             if table.match.over:
-                turn.over.append(place)
-                if self._deals_anew:
-                    self.scribe.observe(table, table.seat(), turn.last_page)
-                    turn.last_seats.append(table.seat())
+                result.over.append(place)
+                if self._autoreset:
+                    self.observer.observe(table, table.seat(), result.final_observations)
+                    result.final_seats.append(table.seat())
                     table = self.tables[place] = self._deal(table.rng)
-            self._show(table, turn)
-        return turn
+            self._observe(table, result)
+        return result
 
-    def _show(self, table: Table, turn: Turn) -> None:
-        self.scribe.observe(table, table.seat(), turn.page)
-        turn.seats.new_row()
-        turn.seats.put(table.seat())
+    def _observe(self, table: EnvTable, result: StepResult) -> None:
+        self.observer.observe(table, table.seat(), result.observations)
+        result.seats.new_row()
+        result.seats.put(table.seat())
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Hall, (self.game, self.scribe, self._deals_anew), {"tables": self.tables}
+        return TableBatch, (self.config, self.observer, self._autoreset), {"tables": self.tables}

@@ -13,11 +13,11 @@ from uno_engine.cards import notation
 from uno_engine.match import Match
 from uno_engine.spelling import unknown
 from uno_sdk.learning import table
-from uno_sdk.learning.batch import Page, Scribe
+from uno_sdk.learning.batch import ObservationBatch, Observer
 from uno_sdk.learning.encoding import ACTION_COUNT, observed, rows_of, shares
-from uno_sdk.local import Contestant, recipe_of
+from uno_sdk.local import BotWithParams, factory_of
 
-Opponent = Literal["random", "heuristic"] | Contestant
+Opponent = Literal["random", "heuristic"] | BotWithParams
 Opponents = Opponent | list[Opponent] | None
 """One for every other seat, a list with one for each, or None for self-play."""
 Reward = Literal["wins", "points", "chances"]
@@ -33,32 +33,32 @@ class Choices(NamedTuple):
     actions: NDArray[np.int64]
 
 
-def read_game(
+def read_config(
     players: int,
     rules: Rules | str | None,
     opponent: Opponents,
     reward: str,
     eager: bool,
     recording: bool = True,
-) -> table.Game:
+) -> table.EnvConfig:
     """A preset's name stands for its single rounds."""
     rules = rules if isinstance(rules, Rules) else Rules.preset(rules or "official", target=0)
     rules.check_players(players)
     if reward not in table.REWARDS:
         raise ValueError(unknown("reward", reward, table.REWARDS))
     if opponent is None:
-        return table.Game(rules, [table.LEARNER] * players, {}, reward, eager, recording)
+        return table.EnvConfig(rules, [table.LEARNER] * players, {}, reward, eager, recording)
     others = opponent if isinstance(opponent, list) else [opponent] * (players - 1)
     if len(others) != players - 1:
         raise ValueError(f"{players} players need {players - 1} opponents, not {len(others)}")
-    sitters, recipes = [table.LEARNER], {}
+    seat_policies, factories = [table.LEARNER], {}
     for seat, other in enumerate(others, 1):
         if not isinstance(other, str):
-            recipes[seat] = recipe_of(other)
+            factories[seat] = factory_of(other)
         elif other not in _POLICIES:
             raise ValueError(f"{unknown('policy', other, list(_POLICIES))} Or give a Bot's class.")
-        sitters.append(_POLICIES[other] if isinstance(other, str) else table.BOT)
-    return table.Game(rules, sitters, recipes, reward, eager, recording)
+        seat_policies.append(_POLICIES[other] if isinstance(other, str) else table.BOT)
+    return table.EnvConfig(rules, seat_policies, factories, reward, eager, recording)
 
 
 def observation_space(size: int) -> spaces.Dict:
@@ -68,27 +68,27 @@ def observation_space(size: int) -> spaces.Dict:
     )
 
 
-def state_space(scribe: Scribe) -> spaces.Box:
-    return spaces.Box(0, 1, (scribe.state_size,), np.float32)
+def state_space(observer: Observer) -> spaces.Box:
+    return spaces.Box(0, 1, (observer.state_size,), np.float32)
 
 
-def observations(page: Page, rules: Rules) -> Observation:
-    masks = rows_of(page.masks).astype(np.int8)
-    return {"observation": observed(page.seen, rules.target), "action_mask": masks}
+def observations(batch: ObservationBatch, rules: Rules) -> Observation:
+    masks = rows_of(batch.masks).astype(np.int8)
+    return {"observation": observed(batch.values, rules.target), "action_mask": masks}
 
 
-def first_observation(page: Page, rules: Rules) -> Observation:
-    return {key: rows[0] for key, rows in observations(page, rules).items()}
+def first_observation(batch: ObservationBatch, rules: Rules) -> Observation:
+    return {key: rows[0] for key, rows in observations(batch, rules).items()}
 
 
-def states(scribe: Scribe, tables: list[table.Table]) -> NDArray[np.float32]:
-    return observed(scribe.states(tables), tables[0].game.rules.target)
+def states(observer: Observer, tables: list[table.EnvTable]) -> NDArray[np.float32]:
+    return observed(observer.states(tables), tables[0].config.rules.target)
 
 
-def choices(scribe: Scribe, tables: list[table.Table]) -> Choices:
-    if not tables[0].game.recording:
+def choices(observer: Observer, tables: list[table.EnvTable]) -> Choices:
+    if not tables[0].config.recording:
         raise ValueError('features need the history: make the environment with layout="history"')
-    features, actions, counts = scribe.features(tables)
+    features, actions, counts = observer.features(tables)
     places = np.repeat(np.arange(len(tables)), rows_of(counts).ravel())
     return Choices(shares(features), places, rows_of(actions).ravel().astype(np.int64))
 

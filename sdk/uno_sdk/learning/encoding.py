@@ -13,8 +13,14 @@ from uno_engine.actions import PHASES
 from uno_engine.spelling import unknown
 from uno_sdk.learning import layouts
 from uno_sdk.learning.features import FEATURE_NAMES, write_features
-from uno_sdk.learning.matrix import ONE, Sheet
-from uno_sdk.learning.seat_state import action_at, eagerly, number_of, sight_of, tells_of
+from uno_sdk.learning.matrix import SCALE, Int16Matrix
+from uno_sdk.learning.seat_state import (
+    action_at,
+    history_of,
+    number_of,
+    seat_state_of,
+    without_optional_draw,
+)
 
 Layout = Literal["basic", "history"]
 ACTION_COUNT = len(ACTIONS)
@@ -28,20 +34,20 @@ def size_of(layout: str) -> int:
     return OBSERVATION_SIZES[layout]
 
 
-def rows_of(sheet: Sheet) -> NDArray[np.int16]:
-    values: Any = sheet.values
-    return np.frombuffer(values, np.int16, sheet.rows * sheet.width).reshape(-1, sheet.width)
+def rows_of(matrix: Int16Matrix) -> NDArray[np.int16]:
+    values: Any = matrix.values
+    return np.frombuffer(values, np.int16, matrix.rows * matrix.width).reshape(-1, matrix.width)
 
 
-def observed(sheet: Sheet, target: int) -> NDArray[np.float32]:
-    values = rows_of(sheet).astype(np.float32)
-    values /= _units(sheet.width, target)
+def observed(matrix: Int16Matrix, target: int) -> NDArray[np.float32]:
+    values = rows_of(matrix).astype(np.float32)
+    values /= _units(matrix.width, target)
     return values
 
 
-def shares(sheet: Sheet) -> NDArray[np.float32]:
-    values = rows_of(sheet).astype(np.float32)
-    values /= ONE
+def shares(matrix: Int16Matrix) -> NDArray[np.float32]:
+    values = rows_of(matrix).astype(np.float32)
+    values /= SCALE
     return values
 
 
@@ -52,19 +58,19 @@ def _units(size: int, target: int) -> NDArray[np.float32]:
 
 def encode_view(view: View, layout: Layout = "basic") -> NDArray[np.float32]:
     """`OBSERVATION_SIZES[layout]` numbers from 0 to 1."""
-    row, sight = Sheet(size_of(layout)), sight_of(view)
+    row, seen = Int16Matrix(size_of(layout)), seat_state_of(view)
     row.new_row()
-    layouts.write_basic(sight, row)
+    layouts.write_basic(seen, row)
     if layout == "history":
-        layouts.write_history(sight, tells_of(view), row)
+        layouts.write_history(seen, history_of(view), row)
     return observed(row, view.rules.target).ravel()
 
 
 def action_features(*views: View) -> NDArray[np.float32]:
     """For each legal action of each view in turn, a row of `FEATURE_NAMES`, from 0 to 1."""
-    rows = Sheet(len(FEATURE_NAMES), 1 + sum([len(view.legal_actions) for view in views]))
+    rows = Int16Matrix(len(FEATURE_NAMES), 1 + sum([len(view.legal_actions) for view in views]))
     for view in views:
-        write_features(sight_of(view), tells_of(view), view.legal_actions, rows)
+        write_features(seat_state_of(view), history_of(view), view.legal_actions, rows)
     return shares(rows)
 
 
@@ -80,7 +86,11 @@ def decode_action(view: View, number: int) -> Action:
 
 def action_mask(view: View, eager: bool = False) -> NDArray[np.int8]:
     """1 at the number of each legal action. `eager` is as for an environment."""
-    legal = eagerly(view.legal_actions, PHASES.index(view.phase)) if eager else view.legal_actions
+    legal = (
+        without_optional_draw(view.legal_actions, PHASES.index(view.phase))
+        if eager
+        else view.legal_actions
+    )
     mask = np.zeros(ACTION_COUNT, np.int8)
     mask[[encode_action(view, action) for action in legal]] = 1
     return mask

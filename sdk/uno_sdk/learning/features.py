@@ -42,10 +42,10 @@ from uno_engine.hand import (
     rest,
 )
 from uno_engine.state import barring
-from uno_sdk.learning.history import WILDS, Tells
-from uno_sdk.learning.matrix import Sheet
-from uno_sdk.learning.probabilities import ANY_WILD, Odds
-from uno_sdk.learning.seat_state import Sight
+from uno_sdk.learning.history import WILDS, OpponentHistory
+from uno_sdk.learning.matrix import Int16Matrix
+from uno_sdk.learning.probabilities import ANY_WILD, HandProbabilities
+from uno_sdk.learning.seat_state import SeatState
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -84,24 +84,26 @@ SITUATION_SIZE: Final[int] = len(_OF_SITUATION)
 _LONGEST_RUN: Final = 6
 
 
-def write_features(sight: Sight, tells: Tells, actions: tuple[Action, ...], rows: Sheet) -> None:
-    odds = Odds(sight, tells)
+def write_features(
+    seen: SeatState, history: OpponentHistory, actions: tuple[Action, ...], rows: Int16Matrix
+) -> None:
+    chances = HandProbabilities(seen, history)
     for place in range(len(actions)):
         rows.new_row()
         if place:
             rows.repeat(SITUATION_SIZE)
         else:
-            _write_game(sight, rows)
-            _write_seats(sight, odds, rows)
-            _write_suspicion(sight, tells, odds, rows)
-        _write_action(sight, odds, actions[place], rows)
+            _write_game(seen, rows)
+            _write_seats(seen, chances, rows)
+            _write_suspicion(seen, history, chances, rows)
+        _write_action(seen, chances, actions[place], rows)
 
 
-def _write_game(sight: Sight, row: Sheet) -> None:
-    rules = sight.rules
+def _write_game(seen: SeatState, row: Int16Matrix) -> None:
+    rules = seen.rules
     for seats in range(2, 5):
-        row.flag(sight.players == seats)
-    row.count(sight.players - 2, 8)
+        row.flag(seen.players == seats)
+    row.count(seen.players - 2, 8)
     row.flag(rules.target > 0)
     row.flag(rules.scoring == "penalty")
     row.flag(rules.voluntary_draw)
@@ -111,16 +113,16 @@ def _write_game(sight: Sight, row: Sheet) -> None:
     row.flag(rules.seven_o)
     row.flag(rules.jump_in)
     for phase in range(NAMING + 1):
-        row.flag(sight.phase == phase)
-    row.count(sight.penalty, 12)
-    row.flag(sight.top >= WILD)
-    row.flag(sight.top == WILD_FOUR)
-    row.count(sight.stock, 108)
-    own: i64 = sight.scores[sight.seat]
+        row.flag(seen.phase == phase)
+    row.count(seen.penalty, 12)
+    row.flag(seen.top >= WILD)
+    row.flag(seen.top == WILD_FOUR)
+    row.count(seen.stock, 108)
+    own: i64 = seen.scores[seen.seat]
     best: i64 = 0
     least: i64 = rules.target
-    for steps in range(1, sight.players):
-        score: i64 = sight.scores[sight.seat_at(steps)]
+    for steps in range(1, seen.players):
+        score: i64 = seen.scores[seen.seat_at(steps)]
         best, least = max(best, score), min(least, score)
     row.count(own, rules.target)
     row.count(best, rules.target)
@@ -129,53 +131,57 @@ def _write_game(sight: Sight, row: Sheet) -> None:
     row.count(max(0, rules.target - best), 150)
 
 
-def _write_seats(sight: Sight, odds: Odds, row: Sheet) -> None:
-    row.count(sight.hand.size, 16)
-    row.count(_points(sight.hand, sight.hand.held), 250)
-    _write_size(sight.sizes[sight.seat_at(1)], row)
-    _write_size(sight.sizes[sight.seat_at(min(2, sight.players - 1))], row)
-    _write_size(sight.sizes[sight.seat_at(-1)], row)
+def _write_seats(seen: SeatState, chances: HandProbabilities, row: Int16Matrix) -> None:
+    row.count(seen.hand.size, 16)
+    row.count(_points(seen.hand, seen.hand.held), 250)
+    _write_size(seen.sizes[seen.seat_at(1)], row)
+    _write_size(seen.sizes[seen.seat_at(min(2, seen.players - 1))], row)
+    _write_size(seen.sizes[seen.seat_at(-1)], row)
     least: i64 = 108
     total: i64 = 0
-    for steps in range(1, sight.players):
-        size: i64 = sight.sizes[sight.seat_at(steps)]
+    for steps in range(1, seen.players):
+        size: i64 = seen.sizes[seen.seat_at(steps)]
         least, total = min(least, size), total + size
     row.count(1, least)
     row.count(total, 40)
-    seat, unseen = sight.seat_at(1), odds.unseen
-    row.count(odds.tells[seat].draws_in_a_row, 4)
-    row.count(odds.tells[seat].could[WILDS], sight.sizes[seat])
-    row.chance(odds.lacks_wild(seat))
-    row.count(odds.known[seat].size, sight.sizes[seat])
-    row.count(odds.known[seat].count(ANY_WILD), 2)
+    seat, unseen = seen.seat_at(1), chances.unseen
+    row.count(chances.seats[seat].draws_in_a_row, 4)
+    row.count(chances.seats[seat].may_hold[WILDS], seen.sizes[seat])
+    row.chance(chances.lacks_wild(seat))
+    row.count(chances.known[seat].size, seen.sizes[seat])
+    row.count(chances.known[seat].count(ANY_WILD), 2)
     row.count(unseen.copies(WILD), 4)
     row.count(unseen.copies(WILD_FOUR), 4)
     row.count(2 * unseen.count(ACTION_CARDS), unseen.size)
     row.count(unseen.size, 108)
 
 
-def _write_size(size: i64, row: Sheet) -> None:
+def _write_size(size: i64, row: Int16Matrix) -> None:
     row.count(size, 16)
     row.count(1, size)
     row.flag(size == 1)
     row.flag(size == 2)
 
 
-def _write_suspicion(sight: Sight, tells: Tells, odds: Odds, row: Sheet) -> None:
-    before, player = tells.knowledge.before_four, tells.knowledge._sure.player
-    if before is None or player == sight.seat:
+def _write_suspicion(
+    seen: SeatState, history: OpponentHistory, chances: HandProbabilities, row: Int16Matrix
+) -> None:
+    before, player = history.knowledge.before_four, history.knowledge._sure.player
+    if before is None or player == seen.seat:
         for _ in range(3):
             row.chance(0.0)
     else:
         color: i64 = COLORS.index(before)
-        row.count(odds.tells[player].could[color], 8)
-        row.chance(odds.lacks_color(player, color))
-        row.flag(color == sight.color)
-    row.chance(0.0 if sight.color == NOTHING else odds.by_looks(sight.seat, sight.color))
+        row.count(chances.seats[player].may_hold[color], 8)
+        row.chance(chances.lacks_color(player, color))
+        row.flag(color == seen.color)
+    row.chance(0.0 if seen.color == NOTHING else chances.lacks_by_history(seen.seat, seen.color))
 
 
-def _write_action(sight: Sight, odds: Odds, action: Action, row: Sheet) -> None:
-    card, hand, top, color = action.card_index, sight.hand.copy(), sight.top, sight.color
+def _write_action(
+    seen: SeatState, chances: HandProbabilities, action: Action, row: Int16Matrix
+) -> None:
+    card, hand, top, color = action.card_index, seen.hand.copy(), seen.top, seen.color
     rank = card % PER_COLOR if NOTHING < card < WILD else NOTHING
     if card != NOTHING:
         top = card
@@ -186,35 +192,37 @@ def _write_action(sight: Sight, odds: Odds, action: Action, row: Sheet) -> None:
         color = card // PER_COLOR
     _write_kind(action, rank, row)
     row.count(0 if card == NOTHING else CARDS[card].value, 50)
-    row.flag(color != sight.color)
-    row.flag(card != NOTHING and _keepers(sight) & only(card) != 0)
-    row.flag(card == WILD_FOUR and hand.held & barring(sight.rules, sight.top, sight.color) != 0)
+    row.flag(color != seen.color)
+    row.flag(card != NOTHING and _keepers(seen) & only(card) != 0)
+    row.flag(card == WILD_FOUR and hand.held & barring(seen.rules, seen.top, seen.color) != 0)
     row.flag(card != NOTHING and hand.copies(card) > 0)
     row.count(0 if rank == NOTHING else hand.count(of_rank(rank) & ~only(card)), 2)
-    _write_hand(sight, odds, hand, top, color, row)
+    _write_hand(seen, chances, hand, top, color, row)
 
-    skips = sight.players > 2 and (rank == SKIP or rank == DRAW_TWO or card == WILD_FOUR)
-    rival = sight.seat_at(-1 if rank == REVERSE else 2 if skips else 1)
-    row.count(sight.sizes[rival], 16)
-    row.count(1, sight.sizes[rival])
-    row.count(0 if top >= WILD else odds.unseen.count(matching(top, color) & ~of_color(color)), 6)
-    no_rank = odds.lacks_rank(rival, top)
+    skips = seen.players > 2 and (rank == SKIP or rank == DRAW_TWO or card == WILD_FOUR)
+    rival = seen.seat_at(-1 if rank == REVERSE else 2 if skips else 1)
+    row.count(seen.sizes[rival], 16)
+    row.count(1, seen.sizes[rival])
+    row.count(
+        0 if top >= WILD else chances.unseen.count(matching(top, color) & ~of_color(color)), 6
+    )
+    no_rank = chances.lacks_rank(rival, top)
     row.chance(no_rank)
-    row.chance(stuck := no_rank * odds.lacks_color(rival, color))
-    row.chance(stuck * odds.lacks_wild(rival))
-    passes = sight.rules.seven_o and rank == ZERO
-    donor = sight.seat_at(-1) if passes else action.target_index
-    row.count(hand.size if donor == NOTHING else sight.sizes[donor], 16)
+    row.chance(stuck := no_rank * chances.lacks_color(rival, color))
+    row.chance(stuck * chances.lacks_wild(rival))
+    passes = seen.rules.seven_o and rank == ZERO
+    donor = seen.seat_at(-1) if passes else action.target_index
+    row.count(hand.size if donor == NOTHING else seen.sizes[donor], 16)
 
-    _write_color(odds, hand, rival, color, row)
+    _write_color(chances, hand, rival, color, row)
     done: i64 = 1 << color
     for _ in range(3):
-        color = _longest(odds, hand, done)
+        color = _longest(chances, hand, done)
         done |= 1 << color
-        _write_color(odds, hand, rival, color, row)
+        _write_color(chances, hand, rival, color, row)
 
 
-def _write_kind(action: Action, rank: i64, row: Sheet) -> None:
+def _write_kind(action: Action, rank: i64, row: Int16Matrix) -> None:
     row.flag(NOTHING < rank < SKIP)
     row.flag(rank == ZERO)
     row.flag(rank == SEVEN)
@@ -231,7 +239,9 @@ def _write_kind(action: Action, rank: i64, row: Sheet) -> None:
     row.flag(action.color_index != NOTHING)
 
 
-def _write_hand(sight: Sight, odds: Odds, hand: Hand, top: i64, color: i64, row: Sheet) -> None:
+def _write_hand(
+    seen: SeatState, chances: HandProbabilities, hand: Hand, top: i64, color: i64, row: Int16Matrix
+) -> None:
     row.count(hand.size, 16)
     for size in range(3):
         row.flag(hand.size == size)
@@ -240,7 +250,7 @@ def _write_hand(sight: Sight, odds: Odds, hand: Hand, top: i64, color: i64, row:
     row.count(hand.copies(WILD_FOUR), 2)
     row.count(hand.count(ACTION_CARDS), 5)
     row.count(hand.count(of_rank(DRAW_TWO)), 2)
-    stoppers = hand.count(~_keepers(sight))
+    stoppers = hand.count(~_keepers(seen))
     row.count(stoppers, 10)
     row.flag(stoppers <= 1)
     covered: i64 = 0
@@ -263,44 +273,46 @@ def _write_hand(sight: Sight, odds: Odds, hand: Hand, top: i64, color: i64, row:
     follow_ups = hand.count(matching(top, color))
     row.count(follow_ups, 5)
     row.flag(follow_ups > 0)
-    run = _run(hand, top, color, _keepers(sight), _LONGEST_RUN)
+    run = _run(hand, top, color, _keepers(seen), _LONGEST_RUN)
     row.count(run, _LONGEST_RUN)
     row.flag(run == hand.size)
-    row.count(odds.unseen.count(covered), odds.unseen.size - odds.unseen.count(ANY_WILD))
+    row.count(chances.unseen.count(covered), chances.unseen.size - chances.unseen.count(ANY_WILD))
 
 
-def _write_color(odds: Odds, hand: Hand, rival: i64, color: i64, row: Sheet) -> None:
-    tell = odds.tells[rival]
+def _write_color(
+    chances: HandProbabilities, hand: Hand, rival: i64, color: i64, row: Int16Matrix
+) -> None:
+    past = chances.seats[rival]
     row.count(hand.count_color(color), 5)
     row.flag(hand.held & of_color(color) != 0)
     row.count(hand.count(ACTION_CARDS & of_color(color)), 3)
     row.count(_points(hand, of_color(color)), 60)
-    row.count(2 * odds.unseen.count_color(color), odds.unseen.size)
-    row.chance(odds.lacks_color(rival, color))
-    row.count(tell.could[color], tell.size)
-    row.flag(tell.named == color)
-    row.count(tell.left[color], 2)
-    row.flag(tell.played == color)
-    row.count(tell.drew_on[color], 3)
+    row.count(2 * chances.unseen.count_color(color), chances.unseen.size)
+    row.chance(chances.lacks_color(rival, color))
+    row.count(past.may_hold[color], past.size)
+    row.flag(past.named == color)
+    row.count(past.left[color], 2)
+    row.flag(past.played == color)
+    row.count(past.drew_on[color], 3)
 
 
-def _longest(odds: Odds, hand: Hand, done: i64) -> i64:
+def _longest(chances: HandProbabilities, hand: Hand, done: i64) -> i64:
     """Of the colours whose bits are not in `done`. Of two as long, that with more unseen."""
     best: i64 = NOTHING
     most: i64 = NOTHING
     color: i64
     for color in range(4):
-        length = 32 * hand.count_color(color) + odds.unseen.count_color(color)
+        length = 32 * hand.count_color(color) + chances.unseen.count_color(color)
         if length > most and not done >> color & 1:
             best, most = color, length
     return best
 
 
-def _keepers(sight: Sight) -> i64:
+def _keepers(seen: SeatState) -> i64:
     """The cards after which their player goes again."""
-    if sight.players > 2:
+    if seen.players > 2:
         return 0
-    reverses = of_rank(REVERSE) if sight.rules.two_player_reverse_skips else 0
+    reverses = of_rank(REVERSE) if seen.rules.two_player_reverse_skips else 0
     return of_rank(SKIP) | of_rank(DRAW_TWO) | WILD_FOURS | reverses
 
 

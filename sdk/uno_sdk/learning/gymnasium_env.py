@@ -14,7 +14,7 @@ from uno_engine import Rules, View
 from uno_sdk.learning import batch, common
 from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
-from uno_sdk.learning.table import Table
+from uno_sdk.learning.table import EnvTable
 
 
 class UnoGymEnv(Env[Any, Any]):
@@ -32,12 +32,14 @@ class UnoGymEnv(Env[Any, Any]):
         render_mode: str | None = None,
     ) -> None:
         common.check_render_mode(render_mode)
-        game = common.read_game(players, rules, opponent, reward, eager)
-        self.players, self.rules, self.render_mode = players, game.rules, render_mode
+        config = common.read_config(players, rules, opponent, reward, eager)
+        self.players, self.rules, self.render_mode = players, config.rules, render_mode
         self.observation_space = common.observation_space(size_of(layout))
         self.action_space = spaces.Discrete(ACTION_COUNT)
-        self._hall = batch.Hall(game, batch.Scribe(game, layout == "history"), deals_anew=False)
-        self.state_space = common.state_space(self._hall.scribe)
+        self._batch = batch.TableBatch(
+            config, batch.Observer(config, layout == "history"), autoreset=False
+        )
+        self.state_space = common.state_space(self._batch.observer)
         self._seeded_by: np.random.Generator | None = None
 
     def reset(
@@ -45,37 +47,43 @@ class UnoGymEnv(Env[Any, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         is_new, self._seeded_by = self.np_random is not self._seeded_by, self.np_random
-        self._hall.deal({0: common.table_seed(self.np_random) if is_new else None})
-        seen = common.first_observation(self._hall.look().page, self.rules)
+        self._batch.deal({0: common.table_seed(self.np_random) if is_new else None})
+        seen = common.first_observation(self._batch.observe().observations, self.rules)
         return seen, {"seat": self._table().seat()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._table().match.over:
             raise ResetNeeded("the match is over: call reset()")
-        turn = self._hall.step([int(action)])
-        if turn.illegal:
+        result = self._batch.step([int(action)])
+        if result.illegal:
             warnings.warn("an illegal action was replaced: use action_masks()", stacklevel=2)
-        reward, *rewards = turn.rewards or [0.0] * (1 + self.players)
+        reward, *rewards = result.rewards or [0.0] * (1 + self.players)
         info = {
             "seat": self._table().seat(),
             "rewards": tuple(rewards),
-            "round_over": bool(turn.round_over),
-            "illegal": bool(turn.illegal),
+            "round_over": bool(result.round_over),
+            "illegal": bool(result.illegal),
         }
         if self.render_mode == "human":
             self.render()
-        return common.first_observation(turn.page, self.rules), reward, bool(turn.over), False, info
+        return (
+            common.first_observation(result.observations, self.rules),
+            reward,
+            bool(result.over),
+            False,
+            info,
+        )
 
     def action_masks(self) -> NDArray[np.bool_]:
         self._table()
-        return rows_of(self._hall.look().page.masks).ravel() > 0
+        return rows_of(self._batch.observe().observations.masks).ravel() > 0
 
     def action_features(self) -> Choices:
-        return common.choices(self._hall.scribe, [self._table()])
+        return common.choices(self._batch.observer, [self._table()])
 
     def state(self) -> NDArray[np.float32]:
         """For a critic: the `basic` observation, and then each other seat's hand."""
-        return common.states(self._hall.scribe, [self._table()]).ravel()
+        return common.states(self._batch.observer, [self._table()]).ravel()
 
     def view(self) -> View:
         """What the agent sees, as a bot would."""
@@ -84,7 +92,7 @@ class UnoGymEnv(Env[Any, Any]):
     def render(self) -> Any:
         return common.render(self._table().match, self.render_mode)
 
-    def _table(self) -> Table:
-        if not self._hall.tables:
+    def _table(self) -> EnvTable:
+        if not self._batch.tables:
             raise ResetNeeded("call reset() first")
-        return self._hall.tables[0]
+        return self._batch.tables[0]

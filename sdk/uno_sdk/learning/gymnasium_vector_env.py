@@ -55,15 +55,17 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError(unknown("autoreset mode", str(autoreset_mode), modes))
         self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        game = common.read_game(players, rules, opponent, reward, eager, layout == "history")
-        self.num_envs, self.players, self.rules = num_envs, players, game.rules
+        config = common.read_config(players, rules, opponent, reward, eager, layout == "history")
+        self.num_envs, self.players, self.rules = num_envs, players, config.rules
         self.single_observation_space = common.observation_space(size_of(layout))
         self.single_action_space = spaces.Discrete(ACTION_COUNT)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._hall = batch.Hall(game, batch.Scribe(game, layout == "history"), deals_anew=same_step)
-        self.single_state_space = common.state_space(self._hall.scribe)
+        self._batch = batch.TableBatch(
+            config, batch.Observer(config, layout == "history"), autoreset=same_step
+        )
+        self.single_state_space = common.state_space(self._batch.observer)
         self._seeded_by: np.random.Generator | None = None
 
     def reset(
@@ -87,9 +89,11 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
                 table_seeds[place] = common.table_seed(np.random.default_rng(seeds[place]))
             else:
                 table_seeds[place] = common.table_seed(self.np_random) if is_new else None
-        self._hall.deal(table_seeds)
-        turn = self._hall.look()
-        return common.observations(turn.page, self.rules), _masked(mask, seat=_seats(turn))
+        self._batch.deal(table_seeds)
+        result = self._batch.observe()
+        return common.observations(result.observations, self.rules), _masked(
+            mask, seat=_seats(result)
+        )
 
     def step(
         self, actions: NDArray[Any]
@@ -107,34 +111,34 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
                     'call reset(options={"reset_mask": terminations})'
                 )
             numbers = np.where(ended, 0, numbers)
-        turn = self._open().step(numbers.tolist())
+        result = self._open().step(numbers.tolist())
         rewards = np.zeros((self.num_envs, 1 + self.players))
-        rewards[turn.round_over] = np.reshape(turn.rewards, (-1, 1 + self.players))
-        over = self._at(turn.over)
+        rewards[result.round_over] = np.reshape(result.rewards, (-1, 1 + self.players))
+        over = self._at(result.over)
         infos = _masked(
             np.ones_like(over),
-            seat=_seats(turn),
+            seat=_seats(result),
             rewards=rewards[:, 1:],
-            round_over=self._at(turn.round_over),
-            illegal=self._at(turn.illegal),
+            round_over=self._at(result.round_over),
+            illegal=self._at(result.illegal),
         )
-        if turn.last_seats:
-            infos |= self._finals(turn, over, infos)
+        if result.final_seats:
+            infos |= self._finals(result, over, infos)
         if self.render_mode == "human":
             self.render()
-        seen = common.observations(turn.page, self.rules)
+        seen = common.observations(result.observations, self.rules)
         return seen, rewards[:, 0], over, np.zeros_like(over), infos
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return rows_of(self._open().look().page.masks) > 0
+        return rows_of(self._open().observe().observations.masks) > 0
 
     def action_features(self) -> Choices:
         """It needs `layout="history"`."""
-        return common.choices(self._hall.scribe, self._open().tables)
+        return common.choices(self._batch.observer, self._open().tables)
 
     def state(self) -> NDArray[np.float32]:
         """For a critic: the `basic` observation, and then each other seat's hand."""
-        return common.states(self._hall.scribe, self._open().tables)
+        return common.states(self._batch.observer, self._open().tables)
 
     def render(self) -> tuple[Any, ...]:
         """Return each table as text, with every hand shown, or print them in "human" mode."""
@@ -165,7 +169,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError(
                 f"reset_mask must be {self.num_envs} bools, not {mask.dtype} of shape {mask.shape}"
             )
-        if not self._hall.tables and not mask.all():
+        if not self._batch.tables and not mask.all():
             raise ResetNeeded("call reset() for all tables first")
         return mask
 
@@ -180,20 +184,20 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError("a seed cannot be negative")
         return list(seed)
 
-    def _open(self) -> batch.Hall:
-        if not self._hall.tables:
+    def _open(self) -> batch.TableBatch:
+        if not self._batch.tables:
             raise ResetNeeded("call reset() first")
-        return self._hall
+        return self._batch
 
-    def _finals(self, turn: batch.Turn, over: NDArray[np.bool_], infos: Infos) -> Infos:
+    def _finals(self, result: batch.StepResult, over: NDArray[np.bool_], infos: Infos) -> Infos:
         """Return the last observation and info of each match that ended and was dealt anew."""
-        last = common.observations(turn.last_page, self.rules)
+        last = common.observations(result.final_observations, self.rules)
         seen, seats = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.int64)
         seen[over] = [
             {"observation": row, "action_mask": mask}
             for row, mask in zip(last["observation"], last["action_mask"], strict=True)
         ]
-        seats[over] = turn.last_seats
+        seats[over] = result.final_seats
         info = _masked(
             over,
             seat=seats,
@@ -209,8 +213,8 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return flags
 
 
-def _seats(turn: batch.Turn) -> NDArray[np.int64]:
-    return rows_of(turn.seats).ravel().astype(np.int64)
+def _seats(result: batch.StepResult) -> NDArray[np.int64]:
+    return rows_of(result.seats).ravel().astype(np.int64)
 
 
 def _masked(mask: NDArray[np.bool_], **infos: Any) -> Infos:

@@ -24,11 +24,11 @@ _KINDS: Final = 18
 
 @final
 @mypyc_attr(acyclic=True)
-class Tell:
+class HandHistory:
     """About one hand, which it follows if hands are swapped."""
 
     def __init__(self) -> None:
-        self.could = vec[i64]([0] * _KINDS)
+        self.may_hold = vec[i64]([0] * _KINDS)
         """By kind, how many cards came after the hand last drew rather than play that kind."""
         self.drew_on = vec[i64]([0] * 4)
         self.left = vec[i64]([0] * 4)
@@ -42,12 +42,12 @@ class Tell:
     def gain(self, cards: i64) -> None:
         self.size += cards
         for kind in range(i64(_KINDS)):
-            self.could[kind] += cards
+            self.may_hold[kind] += cards
 
     def draw(self, before: State) -> None:
-        self.could[before.color] = self.could[WILDS] = 0
+        self.may_hold[before.color] = self.may_hold[WILDS] = 0
         if before.top < WILD:
-            self.could[RANKS + before.top % PER_COLOR] = 0
+            self.may_hold[RANKS + before.top % PER_COLOR] = 0
         self.drew_on[before.color] += 1
         self.draws_in_a_row += 1
 
@@ -57,7 +57,7 @@ class Tell:
         rank = NOTHING if card >= WILD else RANKS + card % PER_COLOR
         for kind in range(i64(_KINDS)):
             spent = 1 if just_drawn or kind == own_kind or kind == rank else 0
-            self.could[kind] = max(0, min(self.could[kind] - spent, self.size))
+            self.may_hold[kind] = max(0, min(self.may_hold[kind] - spent, self.size))
         if card < WILD:
             self.played = color
         if not just_drawn:
@@ -68,24 +68,24 @@ class Tell:
 
 @final
 @mypyc_attr(acyclic=True)
-class Tells:
+class OpponentHistory:
     """It is told only the events that one seat saw."""
 
     def __init__(self, rules: Rules, seat: int, players: int) -> None:
         self.knowledge = Knowledge(rules, seat, players)
-        self.seats = [Tell() for _ in range(players)]
+        self.seats = [HandHistory() for _ in range(players)]
 
     def note(self, event: Event) -> None:
         if isinstance(event, Acted):
-            tell, action, before = self.seats[event.seat], event.action, self.knowledge._sure
+            past, action, before = self.seats[event.seat], event.action, self.knowledge._sure
             card, color = action.card_index, action.color_index
             if color != NOTHING:
-                tell.named = color
+                past.named = color
             if card != NOTHING:
                 color = color if card >= WILD else card // PER_COLOR
-                tell.play(card, color, before, event.phase is PHASES[DRAWN])
+                past.play(card, color, before, event.phase is PHASES[DRAWN])
             elif action is DRAW:
-                tell.draw(before)
+                past.draw(before)
         elif isinstance(event, Drew):
             self.seats[event.seat].gain(event.count)
         elif isinstance(event, HandsMoved):

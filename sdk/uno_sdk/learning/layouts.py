@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Final
 from uno_engine.cards import COLORS, NOTHING, WILD, ZERO
 from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, Hand, first, of_rank, only, rest
 from uno_engine.state import State
-from uno_sdk.learning.history import WILDS, Tells
-from uno_sdk.learning.matrix import ONE, Sheet, share
-from uno_sdk.learning.seat_state import Sight
+from uno_sdk.learning.history import WILDS, OpponentHistory
+from uno_sdk.learning.matrix import SCALE, Int16Matrix, share
+from uno_sdk.learning.seat_state import SeatState
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -39,57 +39,59 @@ _MANY_CARDS: Final = 20
 
 def units(size: int, target: int) -> list[int]:
     """What stands for 1 in each column. Scores are kept in points, so that they are exact."""
-    return [min(target or ONE, ONE) if _SCORES <= at < _PENALTY else ONE for at in range(size)]
+    return [
+        min(target or SCALE, SCALE) if _SCORES <= at < _PENALTY else SCALE for at in range(size)
+    ]
 
 
-def write_basic(sight: Sight, row: Sheet) -> None:
-    _write_hand(sight.hand, row, _HAND)
+def write_basic(seen: SeatState, row: Int16Matrix) -> None:
+    _write_hand(seen.hand, row, _HAND)
     card: i64
-    for card in sight.buried:
+    for card in seen.buried:
         row.add(_DISCARDS + card, _one_copy(card))
-    row.add(_DISCARDS + sight.top, _one_copy(sight.top))
-    row.add(_TOP + sight.top, ONE)
-    _mark(row, _COLOR, sight.color)
-    row.add(_PHASE + sight.phase, ONE)
-    target: i64 = min(sight.rules.target, 1 << 40)
-    for steps in range(sight.players):
-        seat = sight.seat_at(steps)
-        row.add(_SIZES + steps, share(sight.sizes[seat], _MANY_CARDS))
+    row.add(_DISCARDS + seen.top, _one_copy(seen.top))
+    row.add(_TOP + seen.top, SCALE)
+    _mark(row, _COLOR, seen.color)
+    row.add(_PHASE + seen.phase, SCALE)
+    target: i64 = min(seen.rules.target, 1 << 40)
+    for steps in range(seen.players):
+        seat = seen.seat_at(steps)
+        row.add(_SIZES + steps, share(seen.sizes[seat], _MANY_CARDS))
         if target:
-            row.add(_SCORES + steps, min(sight.scores[seat], target) * min(target, ONE) // target)
-    row.add(_PENALTY, share(sight.penalty, _MANY_CARDS))
-    row.add(_STOCK, share(sight.stock, 108))
+            row.add(_SCORES + steps, min(seen.scores[seat], target) * min(target, SCALE) // target)
+    row.add(_PENALTY, share(seen.penalty, _MANY_CARDS))
+    row.add(_STOCK, share(seen.stock, 108))
 
 
-def write_history(sight: Sight, tells: Tells, row: Sheet) -> None:
+def write_history(seen: SeatState, history: OpponentHistory, row: Int16Matrix) -> None:
     """What the second layout adds to the first."""
-    before, known = tells.knowledge.before_four, tells.knowledge._sure.hands
+    before, known = history.knowledge.before_four, history.knowledge._sure.hands
     _mark(row, _BEFORE_FOUR, NOTHING if before is None else COLORS.index(before))
-    _write_hand(known[sight.seat_at(1)], row, _KNOWN)
-    for steps in range(sight.players):
-        seat, start = sight.seat_at(steps), _SEATS + steps * _PER_SEAT
-        tell, hand = tells.seats[seat], known[seat] if steps else sight.hand
+    _write_hand(known[seen.seat_at(1)], row, _KNOWN)
+    for steps in range(seen.players):
+        seat, start = seen.seat_at(steps), _SEATS + steps * _PER_SEAT
+        past, hand = history.seats[seat], known[seat] if steps else seen.hand
         color: i64
         for color in range(4):
-            row.add(start + color, share(tell.could[color], sight.sizes[seat]))
+            row.add(start + color, share(past.may_hold[color], seen.sizes[seat]))
             row.add(start + 5 + color, share(hand.count_color(color), 8))
-            row.add(start + 10 + color, share(tell.drew_on[color], 4))
-            row.add(start + 14 + color, share(tell.left[color], 2))
-        row.add(start + 4, share(tell.could[WILDS], sight.sizes[seat]))
+            row.add(start + 10 + color, share(past.drew_on[color], 4))
+            row.add(start + 14 + color, share(past.left[color], 2))
+        row.add(start + 4, share(past.may_hold[WILDS], seen.sizes[seat]))
         row.add(start + 9, share(hand.count(PLAIN_WILDS | WILD_FOURS), 8))
-        _mark(row, start + 18, tell.named)
-        _mark(row, start + 22, tell.played)
-        row.add(start + 26, share(tell.draws_in_a_row, 4))
+        _mark(row, start + 18, past.named)
+        _mark(row, start + 22, past.played)
+        row.add(start + 26, share(past.draws_in_a_row, 4))
 
 
-def write_hidden(sight: Sight, state: State, row: Sheet) -> None:
+def write_hidden(seen: SeatState, state: State, row: Int16Matrix) -> None:
     """What a critic's state adds to the first layout: the other hands."""
-    for steps in range(1, sight.players):
-        hand = state.hands[sight.seat_at(steps)]
+    for steps in range(1, seen.players):
+        hand = state.hands[seen.seat_at(steps)]
         _write_hand(hand, row, BASIC_SIZE + (steps - 1) * CARD_COLUMNS)
 
 
-def _write_hand(hand: Hand, row: Sheet, start: i64) -> None:
+def _write_hand(hand: Hand, row: Int16Matrix, start: i64) -> None:
     left = hand.held
     while left:
         card = first(left)
@@ -99,9 +101,9 @@ def _write_hand(hand: Hand, row: Sheet, start: i64) -> None:
 
 def _one_copy(card: i64) -> i64:
     """Its share of those in the deck."""
-    return ONE // 4 if card >= WILD else ONE if of_rank(ZERO) & only(card) else ONE // 2
+    return SCALE // 4 if card >= WILD else SCALE if of_rank(ZERO) & only(card) else SCALE // 2
 
 
-def _mark(row: Sheet, start: i64, color: i64) -> None:
+def _mark(row: Int16Matrix, start: i64, color: i64) -> None:
     if color != NOTHING:
-        row.add(start + color, ONE)
+        row.add(start + color, SCALE)

@@ -10,16 +10,16 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i16, i64
 
-ONE: Final = 28_080
+SCALE: Final = 28_080
 """What stands for 1. Every denominator of the first layout but the target score divides it."""
 
 
 @final
-class Sheet:
-    def __init__(self, width: i64, room: i64 = 1) -> None:
+class Int16Matrix:
+    def __init__(self, width: i64, capacity: i64 = 1) -> None:
         self.width: i64 = width
         self.rows: i64 = 0
-        self.values = vec[i16]([0] * (width * room))
+        self.values = vec[i16]([0] * (width * capacity))
         self._row: i64 = 0
         self._next: i64 = 0
 
@@ -42,13 +42,13 @@ class Sheet:
         self._next += 1
 
     def flag(self, holds: bool) -> None:
-        self.put(ONE if holds else 0)
+        self.put(SCALE if holds else 0)
 
     def count(self, number: i64, many: i64) -> None:
         self.put(share(number, many))
 
     def chance(self, value: float) -> None:
-        self.put(i64(value * ONE))
+        self.put(i64(value * SCALE))
 
     def repeat(self, columns: i64) -> None:
         """Begin this row as the one before it began."""
@@ -59,5 +59,5 @@ class Sheet:
 
 
 def share(number: i64, many: i64) -> i64:
-    """At most `ONE`, and 0 out of nothing."""
-    return 0 if many == 0 else ONE if number >= many else number * ONE // many
+    """At most `SCALE`, and 0 out of nothing."""
+    return 0 if many == 0 else SCALE if number >= many else number * SCALE // many

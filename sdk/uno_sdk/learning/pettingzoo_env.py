@@ -15,7 +15,7 @@ from uno_engine.legality import legal_action
 from uno_engine.randomness import FastRandom
 from uno_engine.schedule import Deals
 from uno_sdk.learning import common
-from uno_sdk.learning.batch import Page, Scribe
+from uno_sdk.learning.batch import ObservationBatch, Observer
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, size_of
 from uno_sdk.learning.seat_state import action_at
 from uno_sdk.learning.table import new_table
@@ -45,13 +45,13 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         common.check_render_mode(render_mode)
-        self._game = common.read_game(players, rules, None, reward, eager)
-        self._scribe = Scribe(self._game, layout == "history")
-        self.rules, self.render_mode = self._game.rules, render_mode
+        self._config = common.read_config(players, rules, None, reward, eager)
+        self._observer = Observer(self._config, layout == "history")
+        self.rules, self.render_mode = self._config.rules, render_mode
         agents = self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in agents}
         self.observation_spaces = {a: common.observation_space(size_of(layout)) for a in agents}
-        self.state_space = common.state_space(self._scribe)
+        self.state_space = common.state_space(self._observer)
         self._seeds = random.Random()
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -70,7 +70,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._rng = random.Random(self._seeds.getrandbits(64))
-        self._table = new_table(self._game, Deals(str(self._seeds.random()), "1"), FastRandom())
+        self._table = new_table(self._config, Deals(str(self._seeds.random()), "1"), FastRandom())
         self._settle()
 
     def view(self, agent: str) -> View:
@@ -78,13 +78,13 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         return self._table.match.round.view(self.possible_agents.index(agent), self._rng)
 
     def observe(self, agent: str) -> common.Observation:
-        page = Page(self._scribe.size, 1)
-        self._scribe.observe(self._table, self.possible_agents.index(agent), page)
-        return common.first_observation(page, self.rules)
+        observations = ObservationBatch(self._observer.size, 1)
+        self._observer.observe(self._table, self.possible_agents.index(agent), observations)
+        return common.first_observation(observations, self.rules)
 
     def state(self) -> NDArray[np.float32]:
         """For a critic: the selected agent's `basic` observation, then each other seat's hand."""
-        return common.states(self._scribe, [self._table]).ravel()
+        return common.states(self._observer, [self._table]).ravel()
 
     def step(self, action: int | None) -> None:
         """An illegal action raises ValueError, with the reason, and changes nothing."""

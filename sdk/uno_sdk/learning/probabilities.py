@@ -9,8 +9,8 @@ from mypy_extensions import i64, mypyc_attr
 
 from uno_engine.cards import DECK, PER_COLOR, WILD
 from uno_engine.hand import PLAIN_WILDS, WILD_FOURS, first, hand_of, of_color, of_rank, rest
-from uno_sdk.learning.history import RANKS, WILDS, Tells
-from uno_sdk.learning.seat_state import Sight
+from uno_sdk.learning.history import RANKS, WILDS, OpponentHistory
+from uno_sdk.learning.seat_state import SeatState
 
 ANY_WILD: Final = PLAIN_WILDS | WILD_FOURS
 _WHOLE_DECK: Final = hand_of(DECK)
@@ -18,25 +18,25 @@ _WHOLE_DECK: Final = hand_of(DECK)
 
 @final
 @mypyc_attr(acyclic=True)
-class Odds:
-    def __init__(self, sight: Sight, tells: Tells) -> None:
-        self.tells = tells.seats
-        self.known = tells.knowledge._sure.hands
+class HandProbabilities:
+    def __init__(self, seen: SeatState, history: OpponentHistory) -> None:
+        self.seats = history.seats
+        self.known = history.knowledge._sure.hands
         self.unseen = unseen = _WHOLE_DECK.copy()
-        unseen.remove(sight.top)
-        for card in sight.buried:
+        unseen.remove(seen.top)
+        for card in seen.buried:
             unseen.remove(card)
-        for seat in range(sight.players):
-            hand = sight.hand if seat == sight.seat else self.known[seat]
+        for seat in range(seen.players):
+            hand = seen.hand if seat == seen.seat else self.known[seat]
             left = hand.held
             while left:
                 for _ in range(hand.copies(first(left))):
                     unseen.remove(first(left))
                 left = rest(left)
 
-    def by_looks(self, seat: i64, color: i64) -> float:
+    def lacks_by_history(self, seat: i64, color: i64) -> float:
         """That the seat lacks the colour, going by its tells alone."""
-        return self._misses(self.unseen.count_color(color), self.tells[seat].could[color])
+        return self._misses(self.unseen.count_color(color), self.seats[seat].may_hold[color])
 
     def lacks_color(self, seat: i64, color: i64) -> float:
         if self.known[seat].held & of_color(color):
@@ -59,8 +59,8 @@ class Odds:
         return self._misses(self.unseen.count(cards), self._open(seat, kind))
 
     def _open(self, seat: i64, kind: i64) -> i64:
-        tell = self.tells[seat]
-        return min(tell.could[kind], max(0, tell.size - self.known[seat].size))
+        past = self.seats[seat]
+        return min(past.may_hold[kind], max(0, past.size - self.known[seat].size))
 
     def _misses(self, cards: i64, tries: i64) -> float:
         return math.pow(1.0 - float(cards) / float(max(self.unseen.size, 1)), float(tries))

@@ -13,11 +13,11 @@ from uno_engine.hand import Hand, hand_of
 from uno_engine.rules import Rules
 from uno_engine.state import State
 from uno_engine.view import View
-from uno_sdk.learning.history import Tells
+from uno_sdk.learning.history import OpponentHistory
 
 
 @final
-class Sight:
+class SeatState:
     def __init__(self, rules: Rules, players: i64) -> None:
         self.rules = rules
         self.players: i64 = players
@@ -33,7 +33,7 @@ class Sight:
         self.scores: tuple[int, ...] = ()
         self.buried: list[int] = []
 
-    def look(self, state: State, scores: tuple[int, ...], seat: i64) -> None:
+    def update(self, state: State, scores: tuple[int, ...], seat: i64) -> None:
         """It shares the hand and the discards with `state`, so it holds until the next action."""
         self.seat = seat
         self.hand = state.hands[seat]
@@ -60,27 +60,27 @@ class Sight:
         )
 
 
-def sight_of(view: View) -> Sight:
-    sight, color = Sight(view.rules, len(view.hand_sizes)), view.color
-    sight.seat = view.seat
-    sight.hand = hand_of(view.hand)
-    sight.top = view.top.index
-    sight.color = NOTHING if color is None else COLORS.index(color)
-    sight.direction = view.direction
-    sight.phase = PHASES.index(view.phase)
-    sight.penalty = view.penalty
-    sight.stock = view.stock_size
-    sight.sizes = vec[i64]([size for size in view.hand_sizes])  # noqa: C416
-    sight.scores = view.scores
-    sight.buried = view._from_events()._sure.buried
-    return sight
+def seat_state_of(view: View) -> SeatState:
+    seen, color = SeatState(view.rules, len(view.hand_sizes)), view.color
+    seen.seat = view.seat
+    seen.hand = hand_of(view.hand)
+    seen.top = view.top.index
+    seen.color = NOTHING if color is None else COLORS.index(color)
+    seen.direction = view.direction
+    seen.phase = PHASES.index(view.phase)
+    seen.penalty = view.penalty
+    seen.stock = view.stock_size
+    seen.sizes = vec[i64]([size for size in view.hand_sizes])  # noqa: C416
+    seen.scores = view.scores
+    seen.buried = view._from_events()._sure.buried
+    return seen
 
 
-def tells_of(view: View) -> Tells:
-    tells = Tells(view.rules, view.seat, len(view.hand_sizes))
+def history_of(view: View) -> OpponentHistory:
+    history = OpponentHistory(view.rules, view.seat, len(view.hand_sizes))
     for event in view._history():
-        tells.note(event)
-    return tells
+        history.note(event)
+    return history
 
 
 def number_of(action: Action, seat: i64, direction: i64, players: i64) -> i64:
@@ -99,7 +99,7 @@ def action_at(number: i64, seat: i64, direction: i64, players: i64) -> Action:
     return SWAPS[action.card_index][(seat + action.target_index * direction) % players]
 
 
-def eagerly(legal: tuple[Action, ...], phase: i64) -> tuple[Action, ...]:
+def without_optional_draw(legal: tuple[Action, ...], phase: i64) -> tuple[Action, ...]:
     """Without the draw, or the keeping of a drawn card, where there is a card to play."""
-    may_dawdle = phase <= DRAWN and len(legal) > 1 and legal[-1].card_index == NOTHING
-    return legal[:-1] if may_dawdle else legal
+    may_decline = phase <= DRAWN and len(legal) > 1 and legal[-1].card_index == NOTHING
+    return legal[:-1] if may_decline else legal

@@ -9,15 +9,15 @@ from uno_engine.legality import legal_actions
 from uno_engine.match import Match
 from uno_engine.policies import heuristic_action, random_action
 from uno_engine.randomness import FastRandom
-from uno_engine.rollouts import Worth
+from uno_engine.rollouts import ValueFunction
 from uno_engine.rules import Rules
 from uno_engine.schedule import Deals
 from uno_engine.state import State
 from uno_engine.visibility import seen_by
 from uno_sdk.bot import MatchResult
-from uno_sdk.instance import Recipe
-from uno_sdk.learning.history import Tells
-from uno_sdk.learning.seat_state import eagerly
+from uno_sdk.instance import BotFactory
+from uno_sdk.learning.history import OpponentHistory
+from uno_sdk.learning.seat_state import without_optional_draw
 from uno_sdk.local import LocalSeat
 
 if TYPE_CHECKING:
@@ -30,36 +30,36 @@ BOT: Final = 3
 REWARDS: Final = ["wins", "points", "chances"]
 _POINTS_PER_UNIT: Final = 100
 _NO_BOTS: Final[dict[int, LocalSeat]] = {}
-_NO_LISTENERS: Final[dict[int, _Listener]] = {}
+_NO_READERS: Final[dict[int, _HistoryReader]] = {}
 """Shared by the tables that never add to them."""
 
 
 @final
-class Game:
-    """What all of an environment's tables share. `sitters` and `recipes` go by seat."""
+class EnvConfig:
+    """What all of an environment's tables share. `seat_policies` and `factories` go by seat."""
 
     def __init__(
         self,
         rules: Rules,
-        sitters: list[int],
-        recipes: dict[int, Recipe],
+        seat_policies: list[int],
+        factories: dict[int, BotFactory],
         reward: str,
         eager: bool,
         recording: bool,
     ) -> None:
         self.rules = rules
-        self.sitters = sitters
-        self.players: i64 = len(sitters)
-        self.recipes = recipes
+        self.seat_policies = seat_policies
+        self.players: i64 = len(seat_policies)
+        self.factories = factories
         self.reward = reward
         self.eager = eager
-        self.recording = recording or bool(recipes)
+        self.recording = recording or bool(factories)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Game, (
+        return EnvConfig, (
             self.rules,
-            self.sitters,
-            self.recipes,
+            self.seat_policies,
+            self.factories,
             self.reward,
             self.eager,
             self.recording,
@@ -67,26 +67,26 @@ class Game:
 
 
 @final
-class Table:
-    def __init__(self, game: Game, match: Match, rng: FastRandom) -> None:
+class EnvTable:
+    def __init__(self, config: EnvConfig, match: Match, rng: FastRandom) -> None:
         """Call `play_on` first. `rng` is for the `random` policy."""
-        self.game = game
+        self.config = config
         self.match = match
         self.rng = rng
         self.options: tuple[Action, ...] = ()
         """What the learner whose turn it is may choose from."""
-        self.rewards = [0.0] * game.players
+        self.rewards = [0.0] * config.players
         """By seat, since they were last collected."""
         self.round_ended = False
-        self.bots, self._heard = _NO_BOTS, _NO_LISTENERS
-        if game.recording:
-            self.bots = {seat: LocalSeat(r, match, seat) for seat, r in game.recipes.items()}
-            self._heard = {}
+        self.bots, self._readers = _NO_BOTS, _NO_READERS
+        if config.recording:
+            self.bots = {seat: LocalSeat(r, match, seat) for seat, r in config.factories.items()}
+            self._readers = {}
 
     def seat(self) -> i64:
         """That of the learner who must choose, or at the end of a learner who played."""
         seat = self.match.state.seat
-        return seat if self.game.sitters[seat] == LEARNER else 0
+        return seat if self.config.seat_policies[seat] == LEARNER else 0
 
     def step(self, action: Action) -> None:
         """Trusts that the action is legal."""
@@ -95,25 +95,25 @@ class Table:
 
     def collect(self) -> list[float]:
         """The rewards, which then start again from nothing."""
-        rewards, self.rewards, self.round_ended = self.rewards, [0.0] * self.game.players, False
+        rewards, self.rewards, self.round_ended = self.rewards, [0.0] * self.config.players, False
         return rewards
 
     def play_on(self) -> None:
-        match, game = self.match, self.game
+        match, config = self.match, self.config
         while not match.over:
             state = match.state
-            sitter: i64 = game.sitters[state.seat]
-            if sitter == HEURISTIC:
+            policy: i64 = config.seat_policies[state.seat]
+            if policy == HEURISTIC:
                 self._take(heuristic_action(state), True)
-            elif sitter == RANDOM:
+            elif policy == RANDOM:
                 self._take(random_action(state, self.rng), True)
             else:
                 options = legal_actions(state)
-                if game.eager and sitter == LEARNER:
-                    options = eagerly(options, state.phase)
+                if config.eager and policy == LEARNER:
+                    options = without_optional_draw(options, state.phase)
                 if len(options) == 1:
                     self._take(options[0], True)
-                elif sitter == BOT:
+                elif policy == BOT:
                     match.legal_actions = options
                     action, call_uno = self.bots[state.seat].decide()
                     self._take(action, call_uno)
@@ -136,49 +136,53 @@ class Table:
                 self.rewards[seat] += self._reward(seat, before)
 
     def _reward(self, seat: int, before: tuple[int, ...]) -> float:
-        match, game = self.match, self.game
+        match, config = self.match, self.config
         players = match.players
-        if game.reward == "points":
+        if config.reward == "points":
             scored, total = match.scores[seat] - before[seat], sum(match.scores) - sum(before)
             lead = (scored - (total - scored) / (players - 1)) / _POINTS_PER_UNIT
-            return -lead if game.rules.scoring == "penalty" else lead
+            return -lead if config.rules.scoring == "penalty" else lead
         won = 0.0
         if match.over:
             winners = match.winners()
             losers = players - len(winners)
             won = 0.0 if not losers else 1 / len(winners) if seat in winners else -1 / losers
-        if game.reward == "wins" or not game.rules.target:
+        if config.reward == "wins" or not config.rules.target:
             return won
-        worth = Worth(game.rules, before, seat)
+        worth = ValueFunction(config.rules, before, seat)
         now = won if match.over else (worth.at(list(match.scores)) * players - 1) / (players - 1)
         return now - (worth.at(list(before)) * players - 1) / (players - 1)
 
-    def tells(self, seat: int) -> Tells:
+    def history(self, seat: int) -> OpponentHistory:
         """Only the events since it was last asked are read, so a long round costs no more."""
-        state, listener = self.match.state, self._heard.get(seat)
-        if listener is None or listener.state is not state:
-            listener = self._heard[seat] = _Listener(state, seat)
-        for place in range(listener.told, len(state.events)):
+        state, reader = self.match.state, self._readers.get(seat)
+        if reader is None or reader.state is not state:
+            reader = self._readers[seat] = _HistoryReader(state, seat)
+        for place in range(reader.events_read, len(state.events)):
             event = seen_by(state.events[place], seat)
             if event is not None:
-                listener.tells.note(event)
-        listener.told = len(state.events)
-        return listener.tells
+                reader.history.note(event)
+        reader.events_read = len(state.events)
+        return reader.history
 
     def __reduce__(self) -> tuple[object, ...]:
         kept = ("options", "rewards", "round_ended", "bots")
-        return Table, (self.game, self.match, self.rng), {key: getattr(self, key) for key in kept}
+        return (
+            EnvTable,
+            (self.config, self.match, self.rng),
+            {key: getattr(self, key) for key in kept},
+        )
 
 
 @final
-class _Listener:
+class _HistoryReader:
     def __init__(self, state: State, seat: int) -> None:
         self.state = state
-        self.tells = Tells(state.rules, seat, state.players)
-        self.told: i64 = 0
+        self.history = OpponentHistory(state.rules, seat, state.players)
+        self.events_read: i64 = 0
 
 
-def new_table(game: Game, deals: Deals, rng: FastRandom) -> Table:
-    table = Table(game, Match(game.rules, game.players, deals, game.recording), rng)
+def new_table(config: EnvConfig, deals: Deals, rng: FastRandom) -> EnvTable:
+    table = EnvTable(config, Match(config.rules, config.players, deals, config.recording), rng)
     table.play_on()
     return table

@@ -14,7 +14,7 @@ from types import ModuleType
 from uno_sdk import loaded
 from uno_sdk.bot import Bot, overrides
 from uno_sdk.errors import BotError, describe
-from uno_sdk.loader.isolation import NEVER_OWN, OwnModules
+from uno_sdk.loader.isolation import NEVER_OWN, ModuleIsolation
 
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _OWN = "__own_modules__"
@@ -49,7 +49,7 @@ def import_file(file: Path, name: str, alone: bool = False) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, file, loader=loader)
     assert spec is not None
     module = importlib.util.module_from_spec(spec)
-    own = OwnModules(file, module)
+    own = ModuleIsolation(file, module)
     if alone:
         own.__enter__()  # For good.
     else:

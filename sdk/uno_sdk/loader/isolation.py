@@ -20,10 +20,10 @@ from typing import Any
 NEVER_OWN = sys.stdlib_module_names | {"uno_sdk", "uno_engine", "sample_bots", "__main__"}
 
 _lock = threading.RLock()
-_installed: list[OwnModules] = []
+_installed: list[ModuleIsolation] = []
 
 
-class OwnModules:
+class ModuleIsolation:
     """Enter it to run a bot's code."""
 
     def __init__(self, file: Path, main: ModuleType) -> None:

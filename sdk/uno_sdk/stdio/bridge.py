@@ -20,10 +20,10 @@ _LONGEST_WAIT_AFTER_A_STRAY = 0.25
 _MOST_STRAYS = 10_000
 
 
-def converse(
+def run_session(
     command: str, params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
-    """As `uno_sdk.session.converse` does for a `Bot`."""
+    """As `uno_sdk.session.run_session` does for a `Bot`."""
     program, owed = Program(shlex.split(command)), _FIRST_WORD
     try:
         # A JVM is slow to start. Once it has taken the first word, its clock can fairly run.

@@ -59,7 +59,7 @@ class WireDecision:
         self.id = self.table = self.round = 0
         self.unknown = ""
         """What it has that this version cannot do without, and does not know."""
-        self._details: Details | None = None
+        self._details: DecisionDetails | None = None
         self._events_at: i64 = -1
         legal: list[Action] = []
         hand: list[Card] = []
@@ -94,14 +94,14 @@ class WireDecision:
         """Its end, which is a `Decision` with the same events."""
         return self.encoded[int(self._events_at) :] if self._events_at >= 0 else b""
 
-    def details(self) -> Details:
+    def details(self) -> DecisionDetails:
         if self._details is None:
-            self._details = Details(self.encoded)
+            self._details = DecisionDetails(self.encoded)
         return self._details
 
 
 @final
-class Details:
+class DecisionDetails:
     """The fields of a `Decision` that the simplest bots never read."""
 
     def __init__(self, encoded: bytes) -> None:

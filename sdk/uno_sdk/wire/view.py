@@ -10,20 +10,20 @@ from uno_engine.cards import Card, Color
 from uno_engine.events import Event, RoundStarted
 from uno_engine.knowledge import Knowledge
 from uno_engine.view import View
-from uno_sdk.instance import SeatedBot
+from uno_sdk.instance import BotInstance
 from uno_sdk.wire.batch import WireDecision
 from uno_sdk.wire.events import events_in
 
 
 @final
-class RoundSoFar:
+class RoundHistory:
     """A seat's decisions in one round, worked through only as far as the bot has asked."""
 
-    def __init__(self, seated: SeatedBot, round_number: int) -> None:
+    def __init__(self, instance: BotInstance, round_number: int) -> None:
         self.round = round_number
         self.decisions = bytearray()
         """The end of each, in turn."""
-        self._seated = seated
+        self._instance = instance
         self._events: list[Event] = []
         self._read = 0
         self._known: Knowledge | None = None
@@ -49,9 +49,9 @@ class RoundSoFar:
         return self._events
 
     def knowledge_up_to(self, end: int) -> Knowledge:
-        events, seated = self.events_up_to(end), self._seated
+        events, instance = self.events_up_to(end), self._instance
         if self._known is None:
-            self._known = Knowledge(seated.rules, seated.seat, seated.players)
+            self._known = Knowledge(instance.rules, instance.seat, instance.players)
         while self._noted < len(events):
             self._known.note(events[self._noted])
             self._noted += 1
@@ -71,16 +71,16 @@ class RoundSoFar:
 
 @final
 class WireView(View):
-    """`decision` is the last one in `so_far`."""
+    """`decision` is the last one in `history`."""
 
     def __init__(
-        self, seated: SeatedBot, decision: WireDecision, so_far: RoundSoFar, started: float
+        self, instance: BotInstance, decision: WireDecision, history: RoundHistory, started: float
     ) -> None:
-        super().__init__(seated.seat, seated.rules, decision.hand, decision.legal_actions)
-        self._seated = seated
+        super().__init__(instance.seat, instance.rules, decision.hand, decision.legal_actions)
+        self._instance = instance
         self._decision = decision
-        self._so_far = so_far
-        self._end = len(so_far.decisions)
+        self._round_history = history
+        self._end = len(history.decisions)
         self._started = started
 
     @property
@@ -117,14 +117,14 @@ class WireView(View):
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return tuple(self._so_far.events_up_to(self._end))
+        return tuple(self._round_history.events_up_to(self._end))
 
     @property
     def rng(self) -> random.Random:
-        return self._seated.rng()
+        return self._instance.rng()
 
     def _from_events(self) -> Knowledge:
-        return self._so_far.knowledge_up_to(self._end)
+        return self._round_history.knowledge_up_to(self._end)
 
     def _deadline(self) -> float:
         return self._started + self._decision.details().seconds_allowed
