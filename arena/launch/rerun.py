@@ -1,7 +1,7 @@
 """Brings a bot to one decision, for `arena debug`: python -c SOURCE FILE QUESTIONS REPORT [pdb]
 
 QUESTIONS and REPORT are open descriptors. This runs in the bot's own interpreter, confined if the
-bot was, so it uses only what every released SDK has. Its report is JSON, which is safe to read.
+bot was, so it imports nothing of the arena's. Its report is JSON, which is safe to read.
 """
 
 from __future__ import annotations
@@ -16,15 +16,15 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from uno_sdk import BotError, loader
-from uno_sdk.instance import BotFactory, BotInstance
-
-if hasattr(loader, "load_only_bot"):
-    from uno_sdk.errors import describe
-    from uno_sdk.loader import load_only_bot as load
+try:
+    from uno_sdk.errors import BotError, describe
+    from uno_sdk.instance import BotFactory, BotInstance
+    from uno_sdk.loader import load_only_bot
     from uno_sdk.params import read_params
-else:  # Release 0.1.
-    load, read_params, describe = (vars(loader)[n] for n in ("load_bot", "read_params", "describe"))
+except ImportError:
+    _why = f"the bot's own Python, {sys.executable}, has an older uno-arena or none. Upgrade it."
+    os.write(int(sys.argv[3]), json.dumps({"unloadable": _why}).encode())
+    sys.exit()
 
 
 @contextlib.contextmanager
@@ -41,7 +41,7 @@ def _silenced() -> Iterator[None]:
 
 def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
     try:
-        bot_class = load(file)
+        bot_class = load_only_bot(file)
         factory = BotFactory(bot_class, read_params(bot_class, questions["params"]))
     except BotError as error:
         return {"unloadable": str(error)}
@@ -61,7 +61,7 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
         )
     except (Exception, SystemExit) as error:
         return {"earlier": answers, "raised": describe(error)}
-    seconds, note = time.perf_counter() - started, getattr(view, "_note", "")
+    seconds, note = time.perf_counter() - started, view._note
     note = note.encode(errors="replace").decode()
     return {"earlier": answers, "choice": str(choice), "seconds": seconds, "note": note}
 

@@ -13,7 +13,6 @@ from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
 from uno_sdk.instance import BotFactory, BotInstance
 from uno_sdk.loader import modules_of
-from uno_sdk.set_order import warn_of_set_order
 
 BotWithParams = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 """A bot's class, alone or with the keyword arguments for its `setup`."""
@@ -97,8 +96,6 @@ def play(
         raise ValueError(f"matches must be at least 1, not {matches}")
     run_seed = secrets.token_hex(16) if seed is None else str(seed)
     factories = [factory_of(bot) for bot in bots]
-    for factory in factories:
-        warn_of_set_order(factory.bot_class)
     duplicate = duplicate and len(bots) <= MAX_DUPLICATE_SEATS
     played = []
     wins = [0.0] * len(bots)

@@ -6,6 +6,7 @@ import random
 import struct
 
 import pytest
+from wire_events import read_events
 
 from arena.referee.answers import read_answers
 from arena.referee.faults import MAX_REASON
@@ -16,7 +17,7 @@ from uno_sdk.wire import answers
 from uno_sdk.wire.batch import WireBatch, WireDecision, read_response
 from uno_sdk.wire.events import events_in
 from uno_sdk.wire.fields import word_code
-from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_events, read_rules
+from uno_sdk.wire.messages import PHASE_BY_NUMBER, UnknownError, read_rules
 
 CASES = int(os.environ.get("FUZZ_CASES", 1500))
 WORDS = [*ACTION_BY_TEXT, *CARD_BY_TEXT, *"RYGB"]

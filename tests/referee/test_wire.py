@@ -4,6 +4,7 @@ import random
 
 from hypothesis import given, settings
 from positions import games, wander
+from wire_events import read_events
 
 from arena.referee.answers import read_answers
 from arena.referee.batches import BatchWriter
@@ -23,7 +24,7 @@ from uno_sdk.instance import BotFactory
 from uno_sdk.outbox import Outbox
 from uno_sdk.wire import answers as wire_answers
 from uno_sdk.wire.batch import WireDecision, read_response
-from uno_sdk.wire.messages import read_events, read_rules
+from uno_sdk.wire.messages import read_rules
 
 FACTS = ("penalty", "discards", "known_cards", "named_colors", "drew_on", "color_before_four")
 

@@ -102,20 +102,17 @@ def test_two_bots_in_one_process_each_have_their_own_modules_and_the_caller_keep
     assert sorted(printed[1:-1]) == ["new new new", "old old old"]
 
 
-def test_play_gives_hosts_matches_or_says_what_to_change(arena):
+def test_play_gives_hosts_matches_even_for_a_bot_that_walks_a_set_if_hashing_is_fixed(arena):
     arena.bot("ordered.py", "return max(dict.fromkeys(view.legal_actions), key=lambda a: 0)")
     arena.bot("unordered.py", "return max(set(view.legal_actions), key=lambda a: 0)")
     script = """
-        import sys, warnings
         from uno_sdk import load_bot, play
-        warnings.showwarning = lambda message, *_: print(message)
         print(list(play([load_bot("{}.py")] * 2, 1, seed=1).matches[0].result.scores))
         """
     for name, hashing in (("ordered", "7"), ("unordered", "0")):
         arena("host", f"{name}.py", f"{name}.py", "--matches", 1, "--seed", 1, "--out", name)
         (match,) = read_log(arena.folder / name)
         assert arena.python(script.format(name), PYTHONHASHSEED=hashing) == f"{match['scores']}\n"
-    assert "PYTHONHASHSEED=0" in arena.python(script.format("unordered"), PYTHONHASHSEED="7")
 
 
 def test_a_module_of_its_own_that_python_hides_is_named(tmp_path):

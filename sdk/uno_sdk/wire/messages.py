@@ -78,12 +78,6 @@ def write_event(event: Event) -> pb.Event:
     return pb.Event(**body)
 
 
-def read_events(messages: Iterable[pb.Event]) -> list[Event]:
-    """The events in these messages, less any that this version does not know."""
-    events = [read_event(message.SerializeToString()) for message in messages]
-    return [event for event in events if event is not None]
-
-
 def read_event(encoded: bytes) -> Event | None:
     """None if its kind, or a card, action or phase in it, is from a later version."""
     message = pb.Event.FromString(encoded)
