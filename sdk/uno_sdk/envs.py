@@ -3,20 +3,14 @@
 It is apart from `uno_sdk.learning`, which bots import, because Gymnasium is slow to load.
 """
 
-from typing import Any
+import functools
 
 import gymnasium
-from gymnasium.vector import AutoresetMode
 
-from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
+from uno_sdk import learning
 
-
-def _make_vec(num_envs: int, **settings: Any) -> UnoVectorEnv:
-    """The default autoreset mode here is Gymnasium's own, which all of its wrappers accept."""
-    settings.setdefault("autoreset_mode", AutoresetMode.NEXT_STEP)
-    return UnoVectorEnv(num_envs, **settings)
-
-
+# This is Gymnasium's own default mode, which all of its wrappers accept.
+_make_vec = functools.partial(learning.vector_env, autoreset_mode="NextStep")
 gymnasium.register(
     "UnoArena-v0",
     entry_point="uno_sdk.learning:gym_env",

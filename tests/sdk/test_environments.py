@@ -1,4 +1,5 @@
 import copy
+import inspect
 import pickle
 
 import gymnasium
@@ -265,3 +266,9 @@ def test_what_the_vector_form_cannot_do_is_refused_and_changes_nothing():
         with pytest.raises(AttributeError, match="vectorization_mode"):
             refused()
     assert (envs.state() == before).all() and envs.get_attr("players") == (2, 2)
+
+
+@pytest.mark.parametrize("make", [learning.env, learning.gym_env, learning.vector_env])
+def test_help_shows_each_setting_with_its_default(make):
+    shown = inspect.signature(make).parameters
+    assert [shown[name].default for name in ("players", "reward", "eager")] == [2, "wins", False]

@@ -10,6 +10,7 @@ from uno_sdk.learning.encoding import (
     ACTION_COUNT,
     OBSERVATION_SIZE,
     OBSERVATION_SIZES,
+    Layout,
     action_features,
     action_mask,
     decode_action,
@@ -19,6 +20,10 @@ from uno_sdk.learning.encoding import (
 from uno_sdk.learning.features import FEATURE_NAMES, SITUATION_SIZE
 
 if TYPE_CHECKING:
+    from gymnasium.vector import AutoresetMode
+
+    from uno_engine import Rules
+    from uno_sdk.learning.common import Opponents, Reward
     from uno_sdk.learning.gymnasium_env import UnoGymEnv
     from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
 
@@ -39,27 +44,58 @@ __all__ = [
 ]
 
 
-def env(*arguments: Any, **settings: Any) -> Any:
-    """A `UnoEnv`, wrapped as PettingZoo's own environments are."""
+def env(
+    players: int = 2,
+    rules: Rules | str | None = None,
+    render_mode: str | None = None,
+    *,
+    reward: Reward = "wins",
+    layout: Layout = "basic",
+    eager: bool = False,
+) -> Any:
+    """Make a PettingZoo AEC environment, with an agent in each seat. See docs/learning.md."""
     with _needing_the_extra():
         from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-        from uno_sdk.learning.pettingzoo_env import UnoEnv
-    return OrderEnforcingWrapper(UnoEnv(*arguments, **settings))
+        from uno_sdk.learning import common, pettingzoo_env
+    config = common.read_config(players, rules, None, reward, eager)
+    return OrderEnforcingWrapper(pettingzoo_env.UnoEnv(config, layout, render_mode))
 
 
-def gym_env(*arguments: Any, **settings: Any) -> UnoGymEnv:
-    """One agent's Gymnasium environment. docs/learning.md has the settings."""
+def gym_env(
+    opponent: Opponents = "heuristic",
+    *,
+    players: int = 2,
+    rules: Rules | str | None = None,
+    reward: Reward = "wins",
+    layout: Layout = "basic",
+    eager: bool = False,
+    render_mode: str | None = None,
+) -> UnoGymEnv:
+    """Make a Gymnasium environment for one agent. docs/learning.md explains the settings."""
     with _needing_the_extra():
-        from uno_sdk.learning.gymnasium_env import UnoGymEnv
-    return UnoGymEnv(*arguments, **settings)
+        from uno_sdk.learning import common, gymnasium_env
+    config = common.read_config(players, rules, opponent, reward, eager)
+    return gymnasium_env.UnoGymEnv(config, layout, render_mode)
 
 
-def vector_env(num_envs: int, *arguments: Any, **settings: Any) -> UnoVectorEnv:
-    """That many tables, as a Gymnasium `VectorEnv`, with the settings of `gym_env`."""
+def vector_env(
+    num_envs: int,
+    opponent: Opponents = "heuristic",
+    *,
+    players: int = 2,
+    rules: Rules | str | None = None,
+    reward: Reward = "wins",
+    layout: Layout = "basic",
+    eager: bool = False,
+    render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = "SameStep",
+) -> UnoVectorEnv:
+    """Make a Gymnasium `VectorEnv` of `num_envs` tables, each with the settings of `gym_env`."""
     with _needing_the_extra():
-        from uno_sdk.learning.gymnasium_vector_env import UnoVectorEnv
-    return UnoVectorEnv(num_envs, *arguments, **settings)
+        from uno_sdk.learning import common, gymnasium_vector_env
+    config = common.read_config(players, rules, opponent, reward, eager, layout == "history")
+    return gymnasium_vector_env.UnoVectorEnv(num_envs, config, layout, render_mode, autoreset_mode)
 
 
 @contextlib.contextmanager

@@ -10,30 +10,19 @@ from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from uno_engine import Rules, View
+from uno_engine import View
 from uno_sdk.learning import batch, common
-from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
+from uno_sdk.learning.common import Choices, Observation
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
-from uno_sdk.learning.table import EnvTable
+from uno_sdk.learning.table import EnvConfig, EnvTable
 
 
 class UnoGymEnv(Env[Any, Any]):
     metadata = {"render_modes": ["human", "ansi"], "render_fps": 1}  # noqa: RUF012
 
-    def __init__(
-        self,
-        opponent: Opponents = "heuristic",
-        *,
-        players: int = 2,
-        rules: Rules | str | None = None,
-        reward: Reward = "wins",
-        layout: Layout = "basic",
-        eager: bool = False,
-        render_mode: str | None = None,
-    ) -> None:
+    def __init__(self, config: EnvConfig, layout: Layout, render_mode: str | None) -> None:
         common.check_render_mode(render_mode)
-        config = common.read_config(players, rules, opponent, reward, eager)
-        self.players, self.rules, self.render_mode = players, config.rules, render_mode
+        self.players, self.rules, self.render_mode = config.players, config.rules, render_mode
         self.observation_space = common.observation_space(size_of(layout))
         self.action_space = spaces.Discrete(ACTION_COUNT)
         self._batch = batch.TableBatch(

@@ -13,11 +13,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from uno_engine import Rules
 from uno_engine.spelling import unknown
 from uno_sdk.learning import batch, common
-from uno_sdk.learning.common import Choices, Observation, Opponents, Reward
+from uno_sdk.learning.common import Choices, Observation
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
+from uno_sdk.learning.gymnasium_env import UnoGymEnv
+from uno_sdk.learning.table import EnvConfig
 
 Infos = dict[str, Any]
 _PER_TABLE = ("action_masks", "state", "render")
@@ -28,24 +29,13 @@ _USE_SYNC = 'For separate environments, use gymnasium.make_vec(..., vectorizatio
 class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     """Many tables that play, seed for seed, as a `SyncVectorEnv` of `UnoGymEnv`s does."""
 
-    metadata = {  # noqa: RUF012
-        "autoreset_mode": AutoresetMode.SAME_STEP,
-        "render_modes": ["human", "ansi"],
-        "render_fps": 1,
-    }
-
     def __init__(
         self,
         num_envs: int,
-        opponent: Opponents = "heuristic",
-        *,
-        players: int = 2,
-        rules: Rules | str | None = None,
-        reward: Reward = "wins",
-        layout: Layout = "basic",
-        eager: bool = False,
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        config: EnvConfig,
+        layout: Layout,
+        render_mode: str | None,
+        autoreset_mode: AutoresetMode | str,
     ) -> None:
         if num_envs < 1:
             raise ValueError(f"num_envs must be at least 1, not {num_envs}")
@@ -54,9 +44,8 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
             raise ValueError(unknown("autoreset mode", str(autoreset_mode), modes))
         self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
-        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        config = common.read_config(players, rules, opponent, reward, eager, layout == "history")
-        self.num_envs, self.players, self.rules = num_envs, players, config.rules
+        self.metadata = UnoGymEnv.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.num_envs, self.players, self.rules = num_envs, config.players, config.rules
         self.single_observation_space = common.observation_space(size_of(layout))
         self.single_action_space = spaces.Discrete(ACTION_COUNT)
         self.observation_space = batch_space(self.single_observation_space, num_envs)

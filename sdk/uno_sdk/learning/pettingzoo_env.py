@@ -10,7 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from uno_engine import Rules, View
+from uno_engine import View
 from uno_engine.legality import legal_action
 from uno_engine.randomness import FastRandom
 from uno_engine.schedule import Deals
@@ -18,7 +18,7 @@ from uno_sdk.learning import common
 from uno_sdk.learning.batch import ObservationBatch, Observer
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, size_of
 from uno_sdk.learning.seat_state import action_at
-from uno_sdk.learning.table import new_table
+from uno_sdk.learning.table import EnvConfig, new_table
 
 
 class UnoEnv(AECEnv):  # type: ignore[misc]
@@ -33,22 +33,13 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(
-        self,
-        players: int = 2,
-        rules: Rules | str | None = None,
-        render_mode: str | None = None,
-        *,
-        reward: common.Reward = "wins",
-        layout: Layout = "basic",
-        eager: bool = False,
-    ) -> None:
+    def __init__(self, config: EnvConfig, layout: Layout, render_mode: str | None) -> None:
         super().__init__()
         common.check_render_mode(render_mode)
-        self._config = common.read_config(players, rules, None, reward, eager)
+        self._config = config
         self._observer = Observer(self._config, layout == "history")
         self.rules, self.render_mode = self._config.rules, render_mode
-        agents = self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        agents = self.possible_agents = [f"player_{seat}" for seat in range(config.players)]
         self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in agents}
         self.observation_spaces = {a: common.observation_space(size_of(layout)) for a in agents}
         self.state_space = common.state_space(self._observer)
