@@ -1,4 +1,4 @@
-"""The rules of UNO: rounds, matches, events, and what each seat may see. No input or output."""
+"""This package has UNO's rounds, matches, events and views. It does no input or output."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The questions that a seat is asked, and the actions that answer them.
+"""This module defines the questions that a seat is asked, and the actions that answer them.
 
 Each distinct action exists once, in `ACTIONS`.
 """
@@ -18,7 +18,7 @@ MAX_PLAYERS: Final = 10
 
 
 class Phase(StrEnum):
-    """The kind of question that a seat faces."""
+    """A `Phase` is the kind of question that a seat faces."""
 
     TURN = "turn"
     """A normal turn: play a card, or `draw`."""
@@ -50,7 +50,7 @@ PHASES: Final[list[Phase]] = list(Phase)
 
 
 class Action:
-    """One answer to a decision. It equals its notation, so `action == "draw"` works."""
+    """An `Action` answers a decision. It equals its notation, so `action == "draw"` works."""
 
     def __init__(self, index: i64, kind: str, card: i64, color: i64, target: i64) -> None:
         self.index: Final[i64] = index
@@ -73,7 +73,7 @@ class Action:
 
     @staticmethod
     def parse(text: str) -> Action:
-        """The action written as `text`, in either letter case."""
+        """Return the action written as `text`, in either letter case."""
         action = ACTION_BY_TEXT.get(text)
         if action is not None:
             return action

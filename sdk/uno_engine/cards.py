@@ -1,4 +1,4 @@
-"""Colours and cards.
+"""This module defines the colours, the cards and the deck.
 
 Each of the 54 distinct cards exists once, in `CARDS`, and the rules work on its index there:
 13 ranks for each colour in turn, then the two wilds.
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Color(StrEnum):
-    """A colour. It is also its own notation, so `Color.RED == "R"`."""
+    """A `Color` is one of the four colours. It equals its notation, so `Color.RED == "R"`."""
 
     RED = "R"
     YELLOW = "Y"
@@ -41,7 +41,7 @@ NOTHING: Final = -1
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Card:
-    """One card. It equals its notation, so `card == "R5"` works."""
+    """A `Card` is one card of the deck. It equals its notation, so `card == "R5"` works."""
 
     def __init__(self, index: i64) -> None:
         wild = index >= WILD
@@ -57,7 +57,7 @@ class Card:
 
     @staticmethod
     def parse(text: str) -> Card:
-        """The card written as `text`, in either letter case."""
+        """Return the card written as `text`, in either letter case."""
         card = CARD_BY_TEXT.get(text.strip().upper())
         if card is None:
             raise ValueError(f"{text!r} is not a card. Cards look like R5, GS, BR, YD, W and W4")

@@ -1,4 +1,4 @@
-"""Dealing unseen cards so that some hands have at most so many of a colour.
+"""This module deals unseen cards so that some hands have at most so many of a colour.
 
 Dealing again until a deal fits can take hundreds of tries. This makes one deal that fits, moving
 cards between hands where it must, and so knows when there is none. It then swaps cards at random,
@@ -38,7 +38,7 @@ def deal_within(
 
 
 def _room(state: State, seat: int, limits: Mapping[str, int]) -> list[int]:
-    """For each kind of card, how many more the seat may get."""
+    """Return, for each kind of card, how many more the seat may get."""
     if not 0 <= seat < len(state.hands):
         raise ValueError(f"seat must be from 0 to {state.players - 1}, not {seat}")
     room = [len(DECK)] * len(_KINDS)
@@ -57,6 +57,8 @@ def _room(state: State, seat: int, limits: Mapping[str, int]) -> list[int]:
 
 @final
 class _Deal:
+    """A `_Deal` assigns the stock's cards to seats, within each seat's limits."""
+
     def __init__(self, state: State, rooms: dict[int, list[int]]) -> None:
         self._rng = state.rng
         self._rooms = rooms
@@ -64,7 +66,7 @@ class _Deal:
         self.holders = [_NOBODY] * len(self.cards)
 
     def give_one_to(self, seat: int, asked: list[int]) -> bool:
-        """From the stock, or else from another seat, which is then given one in its turn."""
+        """Give the seat a card from the stock, or from a seat that can be given another."""
         for place, card in enumerate(self.cards):
             if self.holders[place] == _NOBODY and self._fits(seat, card):
                 self._move(place, seat)

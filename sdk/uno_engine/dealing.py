@@ -1,4 +1,4 @@
-"""The ways in which a round starts: by a deal, or from a position written down."""
+"""This module starts a round, by a deal or from a position that is written down."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What happens in a round.
+"""This module defines the events, which record what happens in a round.
 
 The events of a round tell all of it. Every decision is answered by exactly one event of the
 class `Acted`; the others say what the referee did.
@@ -13,13 +13,13 @@ from uno_engine.cards import Card
 
 
 class Event:
-    """Something that happened in a round."""
+    """An `Event` is something that happened in a round."""
 
     _serial: int = -1
     """Its number among the shared events, if it is one."""
 
     def fields(self) -> dict[str, object]:
-        """The event's attributes, by name."""
+        """Return the event's attributes, by name."""
         raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
@@ -111,7 +111,7 @@ class Drew(Event):
 
 @final
 class Judged(Event):
-    """The verdict on `seat`'s Wild Draw Four. Only it and the challenger see its `cards`."""
+    """`seat`'s Wild Draw Four was judged. Only it and the challenger see its `cards`."""
 
     def __init__(self, seat: int, challenger: int, guilty: bool, cards: tuple[Card, ...]) -> None:
         self.seat: Final = seat

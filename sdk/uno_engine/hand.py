@@ -1,4 +1,4 @@
-"""Sets of distinct cards, and a hand. All the bit twiddling of the engine is here.
+"""This module keeps sets of cards, and hands, as bits. All the engine's bit twiddling is here.
 
 A *card set* is an integer with one bit for each card index. Other modules combine sets with
 `&`, `|` and `~`, and use the functions below for everything else.
@@ -65,7 +65,7 @@ def rest(cards: i64) -> i64:
 
 @final
 class Hand:
-    """The cards that one seat holds, as indices."""
+    """A `Hand` holds one seat's cards, as indices."""
 
     def __init__(self) -> None:
         self.held: i64 = 0

@@ -1,4 +1,4 @@
-"""What a seat can work out from the events that it saw, and rounds that agree with it."""
+"""This module works out what a seat knows from its events, and samples rounds that agree."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 
 @final
 class Knowledge:
-    """One seat's picture of a round.
+    """`Knowledge` is what one seat knows for sure about a round.
 
     It is a `State` whose hands hold only the cards that the seat is sure of, and whose stock
     holds all those that it cannot place.
@@ -167,7 +167,7 @@ class Knowledge:
         asked: int,
         events: tuple[Event, ...],
     ) -> Knowledge:
-        """A copy, with what the events do not say: the hand, and who faces which decision."""
+        """Return a copy that also has the hand, and who faces which decision."""
         now = Knowledge(self._sure.rules, self._seat, 0)
         now._barring, now._caught, now._discards = (
             self._barring,
@@ -194,7 +194,7 @@ class Knowledge:
         return self._sure.penalty
 
     def sample(self, rng: FastRandom, at_most: Mapping[int, Mapping[str, int]] | None) -> State:
-        """A round with the unplaced cards dealt uniformly. It must be `situated`."""
+        """Return a round with the unknown cards dealt uniformly. Call `situated` first."""
         state = self._sure.copy()
         state.rng = rng
         if at_most:

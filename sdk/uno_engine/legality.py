@@ -1,4 +1,4 @@
-"""Which actions are legal, and why another is not."""
+"""This module lists the legal actions, and explains why another is not legal."""
 
 from __future__ import annotations
 

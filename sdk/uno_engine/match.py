@@ -1,4 +1,4 @@
-"""Rounds up to the target score."""
+"""This module plays a match: rounds up to the target score."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from uno_engine.visibility import seen_by
 
 @final
 class Match:
-    """A whole match, a decision at a time. When a round ends, the next is dealt at once."""
+    """A `Match` is played a decision at a time. When a round ends, the next is dealt at once."""
 
     def __init__(self, rules: Rules, players: int, deals: Deals, recording: bool = True) -> None:
         rules.check_players(players)
@@ -55,7 +55,7 @@ class Match:
         self.legal_actions = legal_actions(self.state)
 
     def take(self, action: Action, call_uno: bool) -> None:
-        """`apply`, for an action known to be legal. It leaves `legal_actions` to the caller."""
+        """Apply an action known to be legal. The caller must then update `legal_actions`."""
         state = self.state
         state.act(action, call_uno)
         self.decisions += 1
@@ -88,7 +88,7 @@ class Match:
 
 @final
 class Bookmark:
-    """How far one seat has been told about a match."""
+    """This cursor remembers which of a match's events one seat has been told."""
 
     def __init__(self, match: Match, seat: int) -> None:
         self._match = match
@@ -97,7 +97,7 @@ class Bookmark:
         self._told = 0
 
     def news(self) -> list[Event]:
-        """What the seat has seen since the last call."""
+        """Return the events that the seat has seen since the last call."""
         seen: list[Event] = []
         while True:
             events = self._match.rounds[self._round]

@@ -1,4 +1,4 @@
-"""The table of rule options and presets, and the check of one option's value."""
+"""This module lists the rule options and presets, and checks an option's value."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ MAX_DEALT = 103
 
 @dataclass(frozen=True)
 class Option:
-    """One point on which printed rules differ."""
+    """An `Option` is one point on which printed rules differ."""
 
     name: str
     default: Value
@@ -108,7 +108,7 @@ OPTIONS: dict[str, Option] = {option.name: option for option in _OPTIONS}
 
 @dataclass(frozen=True)
 class Preset:
-    """A named set of options, given as its differences from `official`."""
+    """A `Preset` is a named set of options, given as its differences from `official`."""
 
     meaning: str
     changes: dict[str, Value]

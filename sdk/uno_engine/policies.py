@@ -1,4 +1,4 @@
-"""The built-in ways of choosing an action in a play-out. Neither reads another seat's cards."""
+"""This module has the built-in policies for play-outs. Neither reads another seat's cards."""
 
 from __future__ import annotations
 

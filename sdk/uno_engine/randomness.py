@@ -1,4 +1,4 @@
-"""The engine's two sources of chance. Compiled or not, a seed gives the same numbers.
+"""This module has the engine's sources of chance. Compiled or not, a seed gives the same numbers.
 
 Stored runs are verified by dealing them again, so `SecretStream` must never change its output.
 """
@@ -18,7 +18,7 @@ _MULTIPLIER: Final = 2083801278
 
 
 class Randomness:
-    """Where a round gets its shuffles from."""
+    """A `Randomness` is the source of a round's shuffles."""
 
     def below(self, limit: i64) -> i64:
         """A uniform number from 0 up to, but not including, `limit` (at most 256)."""
@@ -43,7 +43,7 @@ def _scramble(bits: i64) -> i64:
 
 @final
 class FastRandom(Randomness):
-    """A multiply-with-carry generator, for look-ahead. One hand could give its state away.
+    """This multiply-with-carry generator is for look-ahead. One hand could give its state away.
 
     No product here reaches 2**63, where compiled integers would wrap and Python's would not.
     """
@@ -78,7 +78,7 @@ def seeded(seed: int | None, stream: i64 = 0) -> FastRandom:
 
 @final
 class SecretStream(Randomness):
-    """SHAKE-256 of a key, for real deals: what it has given says nothing of what comes next."""
+    """This generator, for real deals, is SHAKE-256 of a key, so its output cannot be predicted."""
 
     def __init__(self, key: bytes, used: i64 = 0) -> None:
         self._key = key

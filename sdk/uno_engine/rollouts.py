@@ -1,4 +1,4 @@
-"""What a decision was worth, and how much of a round was luck, by playing positions out.
+"""This module measures a decision's worth, and a round's luck, by playing positions out.
 
 The *reference* is the built-in heuristic. A decision's *advantage* is the worth of playing on from
 the action taken, less that of playing on from the reference's, over the same fresh orders of the
@@ -46,7 +46,7 @@ def _fresh_round(rules: Rules, players: int, dealer: int, rng: FastRandom) -> St
 
 
 def _points_at_stake(rules: Rules, players: int) -> float:
-    """The size of the round that a point, picked at random, was scored in."""
+    """Return the mean points of a round, with each round weighted by its points."""
     if (rules, players) not in _typical_points:
         rng = seeded(0)
         rounds = [_fresh_round(rules, players, 0, rng) for _ in range(_CALIBRATING_DEALS)]
@@ -57,7 +57,7 @@ def _points_at_stake(rules: Rules, players: int) -> float:
 
 @final
 class ValueFunction:
-    """A seat's chance of winning its match, from the scores before a round and how that ends."""
+    """This class estimates a seat's chance of winning its match from how a round ends."""
 
     def __init__(self, rules: Rules, scores: tuple[int, ...], seat: int) -> None:
         self._scores = scores
@@ -73,7 +73,11 @@ class ValueFunction:
         return self.at([self._scores[seat] + points[seat] for seat in range(len(points))])
 
     def at(self, scores: list[int]) -> float:
-        """The root of the points still needed has about the same spread in a race of any length."""
+        """Return the seat's chance at these scores.
+
+        It compares square roots of the points still needed, whose spread is about the same in a
+        race of any length.
+        """
         if not self._target:
             return 1 / len(scores)
         if max(scores) >= self._target:
@@ -91,20 +95,20 @@ class ValueFunction:
 def worth_after(
     state: State, action: Action, call_uno: bool, worth: ValueFunction, seed: int
 ) -> float:
-    """Of one play-out, on the order of the stock that `seed` gives."""
+    """Return the action's worth in one play-out, on the order of the stock that `seed` gives."""
     future = state.unrecorded(seeded(seed))
     future.act(action, call_uno)
     return worth.of(_finish(future))
 
 
 def calls_uno(state: State, acted: Acted) -> bool:
-    """False only where a call was due, and was not made."""
+    """Return False only where a call of UNO was due, and was not made."""
     due = acted.action.card_index != NOTHING and state.hands[state.seat].size == 2
     return acted.called_uno or not due or state.rules.uno_penalty == 0
 
 
 def advantage(match: Match, acted: Acted, worth: ValueFunction, samples: int = SAMPLES) -> float:
-    """Of an answer to the match's open decision."""
+    """Return how much more this answer to the open decision is worth than the reference's."""
     state = match.state
     reference, called = heuristic_action(state), calls_uno(state, acted)
     if acted.action is reference and called:
@@ -117,7 +121,7 @@ def advantage(match: Match, acted: Acted, worth: ValueFunction, samples: int = S
 
 
 def sampling_seed(match: Match) -> int:
-    """For the open decision. Where two seatings of a deal agree, so do their play-outs."""
+    """Return the seed of the open decision's play-outs, which all seatings of a deal share."""
     return match.deals.appraisal_seed() + (match.decisions << 12)
 
 
@@ -142,7 +146,7 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
 
 
 def chance(state: State, worth: ValueFunction, seed: int, samples: int) -> float:
-    """The worth of a position, if the reference played on from it."""
+    """Return the worth of a position, if the reference played on from it."""
     action = heuristic_action(state)
     return (
         sum([worth_after(state, action, True, worth, seed + n) for n in range(samples)]) / samples
@@ -152,7 +156,7 @@ def chance(state: State, worth: ValueFunction, seed: int, samples: int) -> float
 def worths_as_seen(
     view: View, answers: list[tuple[Action, bool]], seed: int, samples: int
 ) -> list[list[float]]:
-    """For each answer, its worth in each of the same rounds, sampled from what the seat knew."""
+    """Return each answer's worth in each of the same rounds, sampled from what the seat knew."""
     worth = ValueFunction(view.rules, view.scores, view.seat)
     worths: list[list[float]] = [[] for _ in answers]
     for sample in range(seed, seed + samples):

@@ -1,4 +1,4 @@
-"""One deal, played a decision at a time."""
+"""This module has `Round`, the public way to play one deal a decision at a time."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from uno_engine.visibility import all_seen_by
 
 @final
 class Round:
-    """A round with all its cards, hidden ones too. It stops at every decision, even a forced one.
+    """A `Round` has all its cards, hidden ones too. It stops at every decision, even a forced one.
 
     Make one with `Round.deal`, `Round.from_position` or `View.sample_round`.
     """
@@ -55,7 +55,7 @@ class Round:
         discards: str = "",
         scores: Sequence[int] = (),
     ) -> Round:
-        """A round with these hands, such as `["W4 RS G1", "G3 B7"]`, and `seat` to play.
+        """Make a round with these hands, such as `["W4 RS G1", "G3 B7"]`, and `seat` to play.
 
         `stock` lists the cards drawn first. The rest of the deck lies shuffled below them, or with
         `rest="discards"` in the discards. A given `top` has no effect, and a wild one needs its
@@ -76,65 +76,72 @@ class Round:
 
     @property
     def rules(self) -> Rules:
+        """These are the rules that the round is played under."""
         return self._state.rules
 
     @property
     def seat(self) -> int | None:
-        """The seat that must decide, or None once the round has ended."""
+        """This is the seat that must decide, or None once the round has ended."""
         return None if self._state.phase == OVER else int(self._state.seat)
 
     @property
     def phase(self) -> Phase:
+        """This is the kind of decision that is open."""
         return PHASES[self._state.phase]
 
     @property
     def legal_actions(self) -> tuple[Action, ...]:
-        """The plays first, and of the rest the passive one first."""
+        """These are the actions allowed now: the plays first, and then the passive one."""
         return legal_actions(self._state)
 
     @property
     def hands(self) -> tuple[tuple[Card, ...], ...]:
+        """These are the cards that each seat holds."""
         return self._state.all_cards()
 
     @property
     def top(self) -> Card:
+        """This is the top card of the discard pile."""
         return CARDS[self._state.top]
 
     @property
     def color(self) -> Color | None:
-        """The colour to match, or None until the opening colour is named."""
+        """This is the colour to match, or None until the opening colour is named."""
         return None if self._state.color == NOTHING else COLORS[self._state.color]
 
     @property
     def direction(self) -> int:
+        """This is 1 while play goes to higher seats, and -1 while it goes to lower ones."""
         return self._state.direction
 
     @property
     def dealer(self) -> int:
+        """This is the seat that dealt."""
         return self._state.dealer
 
     @property
     def stock(self) -> tuple[Card, ...]:
-        """The cards in the stock, sorted: not in the order in which they will be drawn."""
+        """These are the stock's cards, sorted: not in the order in which they will be drawn."""
         return cards_at(sorted(self._state.stock))
 
     @property
     def discards(self) -> tuple[Card, ...]:
-        """The discard pile from the bottom up, so it ends with `top`."""
+        """This is the discard pile from the bottom up, so it ends with `top`."""
         return cards_at([*self._state.buried, self._state.top])
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """All that has happened, with nothing hidden. `play_out` adds nothing to it."""
+        """These are all the events so far, with nothing hidden. `play_out` adds none."""
         return tuple(self._state.events)
 
     @property
     def winner(self) -> int | None:
+        """This is the seat that won, or None until the round has ended."""
         return int(self._state.winner) if self._state.phase == OVER else None
 
     @property
     def points(self) -> list[int] | None:
-        """Each seat's score for this round, once it has ended."""
+        """These are the seats' scores for this round, or None until it has ended."""
         return list(self._state.points()) if self._state.phase == OVER else None
 
     def apply(self, action: Action | str, call_uno: bool = True) -> None:
@@ -158,11 +165,11 @@ class Round:
         return state.winner
 
     def copy(self) -> Round:
-        """An independent round with the same past, and the same cards to come."""
+        """Return an independent round with the same past, and the same cards to come."""
         return Round(self._state.copy(), self._scores)
 
     def view(self, seat: int, rng: random.Random | None = None) -> views.View:
-        """What `seat` can see now. Its `rng` starts from a fixed seed unless you give one."""
+        """Return what `seat` can see. Its `rng` starts from a fixed seed unless you give one."""
         state = self._state
         if not 0 <= seat < len(state.hands):
             raise ValueError(f"seat must be from 0 to {state.players - 1}, not {seat}")

@@ -1,4 +1,4 @@
-"""A checked, unchangeable choice of rule options."""
+"""This module has `Rules`, a checked and unchangeable choice of rule options."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @final
 class Rules:
-    """The rules of a match. Make one with `Rules.preset`; `arena rules` explains each option."""
+    """`Rules` holds a match's options. Make one with `Rules.preset`; `arena rules` lists them."""
 
     def __init__(self, options: dict[str, object] | None = None, preset: str = "official") -> None:
         values = option_values(preset, options or {})
@@ -44,15 +44,15 @@ class Rules:
 
     @staticmethod
     def preset(name: str = "official", **options: object) -> Rules:
-        """A preset with some options changed. Raises ValueError for a bad name or value."""
+        """Return a preset with some options changed. Raises ValueError for a bad name or value."""
         return Rules(options, name)
 
     def replace(self, **options: object) -> Rules:
-        """These rules with some options changed."""
+        """Return these rules with some options changed."""
         return Rules({**self._values, **options})
 
     def as_dict(self) -> dict[str, Value]:
-        """Every option with its value."""
+        """Return every option with its value."""
         return dict(self._values)
 
     def check_players(self, players: int) -> None:

@@ -1,4 +1,4 @@
-"""Which cards are dealt and who sits where: all of it follows from the run's seed.
+"""This module derives the deals, and who sits where, from the run's seed.
 
 A *set* plays once for each rotation of the seats. Sets and matches count from 1. Each secret
 is a hash of the seed and a label, so none can be worked out from another.
@@ -17,7 +17,7 @@ MAX_DUPLICATE_SEATS: Final = 4
 
 
 class Deals:
-    """The secrets of one match. Matches with the same seed and label have the same deals."""
+    """`Deals` gives one match's shuffles and seeds. The same seed and label give the same ones."""
 
     def __init__(self, seed: str, label: str) -> None:
         self.label = label
@@ -25,7 +25,7 @@ class Deals:
 
     @property
     def key(self) -> bytes:
-        """All of this match's secrets follow from it, but neither the seed nor another's do."""
+        """This key gives all of this match's deals, but neither the run's seed nor other deals."""
         return self._key
 
     @staticmethod
@@ -47,7 +47,7 @@ class Deals:
         return SecretStream(self._key + f"round {round_number}".encode())
 
     def appraisal_seed(self) -> int:
-        """For the play-outs by which the match is judged afterwards."""
+        """Return the seed of the play-outs by which the match is judged afterwards."""
         return int.from_bytes(hashlib.sha256(self._key + b"appraisal").digest()[:7], "big")
 
     def bot_seed(self, seat: int) -> int:
@@ -58,7 +58,7 @@ class Deals:
 
 @final
 class QuickDeals(Deals):
-    """For training, where nobody is trying to work out the stock."""
+    """These deals are faster but predictable, so they are only for training."""
 
     def __init__(self, seed: int) -> None:
         self.label, self._key, self._seed = "", b"", seed

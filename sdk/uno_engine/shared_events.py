@@ -1,4 +1,4 @@
-"""One shared instance of each common event, made when it first happens.
+"""This module keeps one shared instance of each common event, made when it first happens.
 
 A few hundred events make up nearly all of play. Sharing them saves building them, and each has
 a serial number under which the referee keeps its encoded forms.

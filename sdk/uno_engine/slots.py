@@ -1,4 +1,4 @@
-"""Attributes of a compiled class that a bot's own code can read quickly.
+"""This module makes attributes of a compiled class quick for a bot's own code to read.
 
 Python searches for a compiled attribute at every use, but remembers where a slot is.
 """

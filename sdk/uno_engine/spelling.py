@@ -1,4 +1,4 @@
-"""Error messages for a name that is not known."""
+"""This module words the error for a name that is not known."""
 
 from __future__ import annotations
 

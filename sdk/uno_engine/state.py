@@ -1,4 +1,4 @@
-"""The rules of a round, as a machine that goes from one decision to the next.
+"""This module applies the rules of a round, from one decision to the next.
 
 Invariants:
 - The hands, the stock and the discards always hold the 108 cards between them.
@@ -71,7 +71,7 @@ MAX_STACK: Final = 100
 
 @final
 class State:
-    """Everything about a round in progress, hidden cards included."""
+    """A `State` holds everything about a round in progress, hidden cards included."""
 
     def __init__(self, rules: Rules, hands: list[Hand], stock: list[int], rng: Randomness) -> None:
         self.rules = rules

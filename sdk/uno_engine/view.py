@@ -1,4 +1,4 @@
-"""What one seat can see of a round."""
+"""This module has `View`, which is what one seat can see of a round."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHOWN: Final = [
 
 
 class View:
-    """A snapshot of all that a seat may know. Nothing done to it changes the game.
+    """A `View` is a snapshot of all that a seat may know. Nothing done to it changes the game.
 
     Most fields are properties, so that the SDK can decode them only when they are read.
     """
@@ -47,38 +47,42 @@ class View:
 
     @property
     def top(self) -> Card:
+        """This is the top card of the discard pile."""
         raise NotImplementedError
 
     @property
     def color(self) -> Color | None:
-        """The colour to match. None only while the opening colour is being named."""
+        """This is the colour to match. It is None only while the opening colour is named."""
         raise NotImplementedError
 
     @property
     def direction(self) -> int:
-        """1 while play goes to higher seats, -1 after a Reverse."""
+        """This is 1 while play goes to higher seats, and -1 while it goes to lower ones."""
         raise NotImplementedError
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
+        """These are the numbers of cards that the seats hold."""
         raise NotImplementedError
 
     @property
     def stock_size(self) -> int:
+        """This is the number of cards in the stock."""
         raise NotImplementedError
 
     @property
     def scores(self) -> tuple[int, ...]:
-        """Each seat's total in the match, before this round."""
+        """These are the seats' totals in the match, before this round."""
         raise NotImplementedError
 
     @property
     def phase(self) -> Phase:
+        """This is the kind of decision that you face."""
         raise NotImplementedError
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """This round so far, as this seat saw it."""
+        """These are the events of this round so far, as this seat saw them."""
         raise NotImplementedError
 
     @property
@@ -88,42 +92,42 @@ class View:
 
     @property
     def time_left(self) -> float:
-        """Seconds until this decision is late, time bank included. Infinite with no clock."""
+        """This is the seconds left to answer, time bank included, or infinity with no clock."""
         return max(0.0, self._deadline() - time.perf_counter())
 
     @property
     def next_seat(self) -> int:
-        """The seat after yours in the direction of play."""
+        """This is the seat after yours in the direction of play."""
         return (self.seat + self.direction) % len(self.hand_sizes)
 
     @property
     def discards(self) -> tuple[Card, ...]:
-        """The discard pile from the bottom up, so it ends with `top`."""
+        """This is the discard pile from the bottom up, so it ends with `top`."""
         return self._from_events().discards()
 
     @property
     def known_cards(self) -> tuple[tuple[Card, ...], ...]:
-        """By seat, the cards that you are sure it holds, from challenges and swaps."""
+        """These are, by seat, the cards that you are sure it holds, from challenges and swaps."""
         return self._knowledge().known_cards()
 
     @property
     def penalty(self) -> int:
-        """The cards that `accept` would draw now, or that an open stack has reached."""
+        """This is how many cards `accept` would draw now, or an open stack has reached."""
         return self._knowledge().penalty()
 
     @property
     def named_colors(self) -> tuple[Color | None, ...]:
-        """By seat, the colour that it last named in this round."""
+        """These are, by seat, the colours last named in this round."""
         return tuple(self._from_events().named)
 
     @property
     def drew_on(self) -> tuple[tuple[Color, ...], ...]:
-        """By seat, the colour to match at each of its turns in this round on which it drew."""
+        """These are, by seat, the colours to match at the turns of this round on which it drew."""
         return tuple([tuple(colors) for colors in self._from_events().drew_on])
 
     @property
     def color_before_four(self) -> Color | None:
-        """While a Wild Draw Four is on top, the colour by which a challenge is judged."""
+        """This is the colour by which a challenge is judged, while a Wild Draw Four is on top."""
         return self._from_events().before_four
 
     def note(self, text: object) -> None:
@@ -134,7 +138,7 @@ class View:
     def sample_round(
         self, seed: int | None = None, *, at_most: Mapping[int, Mapping[str, int]] | None = None
     ) -> rounds.Round:
-        """A round that looks the same from this seat, with the unseen cards dealt at random.
+        """Return a round that looks the same from this seat, with unseen cards dealt at random.
 
         The chance comes from `rng` unless you give a `seed`. `at_most={1: {"R": 0, "W": 1}}` gives
         seat 1 no red card and one wild at most. Raises ValueError if no deal can keep to that.
@@ -188,7 +192,7 @@ class View:
 
 @final
 class StoredView(View):
-    """A view whose fields are all at hand."""
+    """A `StoredView` holds all of its fields, so it can be copied and pickled."""
 
     def __init__(
         self, fields: dict[str, Any], asked: tuple[Phase, int], rng: random.Random

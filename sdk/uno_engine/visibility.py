@@ -1,4 +1,4 @@
-"""What each seat may see of an event."""
+"""This module decides what each seat may see of an event."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Write a UNO bot: subclass `Bot`, and return an action from `choose`."""
+"""This package is for writing an UNO bot: subclass `Bot`, and return an action from `choose`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Runs a bot over the referee's batches. Whatever the bot raises becomes an answer."""
+"""This module runs a bot over the referee's batches. Whatever the bot raises becomes an answer."""
 
 from __future__ import annotations
 
@@ -31,11 +31,13 @@ _BOT_FAILURES = (Exception, SystemExit)
 
 
 class _OpenMatch:
+    """An `_OpenMatch` holds a bot's instance in one match, and what its seat has been sent."""
+
     def __init__(self, instance: BotInstance) -> None:
         self.instance = instance
         self.history = RoundHistory(instance, 0)
         self.news: list[Event] = []
-        """For the hooks of a bot that has any."""
+        """These are the latest decision's events, kept only if the bot has hooks for them."""
 
     def view(self, decision: WireDecision, now: float) -> WireView:
         if decision.round != self.history.round:
@@ -48,7 +50,7 @@ class _OpenMatch:
 
 
 class BatchHandler:
-    """One connection's tables."""
+    """A `BatchHandler` answers the decisions of all the matches on one connection."""
 
     def __init__(
         self,
@@ -57,7 +59,7 @@ class BatchHandler:
         texts: dict[str, str] | None = None,
         prints: bool = True,
     ) -> None:
-        """`texts` are the recipe's parameters as they were typed. `prints`: tracebacks, as well."""
+        """`texts` are the parameters as typed. With `prints`, tracebacks also go to stderr."""
         self._texts = texts or {}
         self._prints = prints
         self._factories = {b"": factory}
@@ -120,7 +122,7 @@ class BatchHandler:
             return _with_note(wire_answers.failed(self._report(raised)), view)
 
     def _prepare(self, table: _OpenMatch, decision: WireDecision) -> Any:
-        """The bot, set up and told the news. Untyped, so that compiled code takes any answer."""
+        """Return the bot, with its hooks run. It is `Any`, so compiled code takes any answer."""
         if decision.unknown:
             raise UnknownError(decision.unknown)
         if self._factory.listens:

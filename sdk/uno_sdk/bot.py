@@ -1,4 +1,4 @@
-"""The class that a bot extends."""
+"""This module has the class that a bot extends, and the result that it is given."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from uno_engine import Action, Event, RoundEnded, Rules, View
 
 @dataclass(frozen=True)
 class MatchResult:
-    """How a match ended. All three go by seat."""
+    """A `MatchResult` says how a match ended: the scores by seat, and who won or forfeited."""
 
     scores: tuple[int, ...]
     winners: tuple[int, ...]
-    """More than one share the win."""
+    """These seats won. If there are several, they share the win."""
     forfeits: tuple[int, ...] = ()
 
 
 class Bot:
-    """A UNO player. Write `choose`; everything else is optional.
+    """A `Bot` is an UNO player. Write `choose`; everything else is optional.
 
     There is one instance for each seat in each match, so `self` is safe to keep notes in.
     Hooks run just before the seat's next decision, and on its clock. Load anything slow at the
@@ -52,7 +52,7 @@ class Bot:
         raise NotImplementedError
 
     def call_uno(self, view: View, action: Action) -> bool:
-        """Whether to call UNO with a play that leaves one card."""
+        """Return whether to call UNO with a play that leaves one card."""
         return True
 
     def on_event(self, event: Event) -> None:
@@ -66,5 +66,5 @@ class Bot:
 
 
 def overrides(bot_class: type[Bot], hook: str) -> bool:
-    """Whether the class has its own version of a method of `Bot`."""
+    """Return whether the class has its own version of a method of `Bot`."""
     return next(cls for cls in bot_class.__mro__ if hook in vars(cls)) is not Bot

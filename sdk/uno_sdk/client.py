@@ -1,4 +1,4 @@
-"""Connecting a bot to a referee."""
+"""This module connects a bot to a referee over gRPC, and rejoins if the connection drops."""
 
 from __future__ import annotations
 
@@ -71,6 +71,7 @@ def call(
     rejoin_seconds: float = 0.0,
     notify: Callable[[str], None] = lambda message: None,
 ) -> None:
+    """Run a session with the referee at `address`. The other arguments are those of `connect`."""
     give_up_at: float | None = None
     while True:
         joined = False
@@ -93,7 +94,7 @@ def call(
 
 
 def probe(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
-    """Learn the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
+    """Return the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
     try:
         with _call(address, token, credentials, True) as (_, messages):
             others = map(pb.PlayResponse.FromString, messages)
@@ -103,7 +104,7 @@ def probe(address: str, token: str, credentials: grpc.ChannelCredentials | None)
 
 
 def unless_refused(error: grpc.RpcError) -> str:
-    """Why the call failed, if calling again could help."""
+    """Return why the call failed if a retry could help, and otherwise raise RefereeError."""
     details = error.details() or "the connection ended"
     if error.code() not in _WORTH_RETRYING:
         raise RefereeError(f"the referee refused: {details}") from None

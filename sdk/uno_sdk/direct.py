@@ -1,7 +1,7 @@
-"""The protocol's messages over a socket that the arena hands to a bot which it launches.
+"""This module carries the protocol over a local socket that the arena gives a launched bot.
 
-Each comes after its length, in four bytes. gRPC would cost more than all the rest of a round trip.
-This is private to one version: it is used only where bot and arena share their installation.
+Each message comes after its length, in four bytes. gRPC would cost more than the rest of a round
+trip. The format is private: it is used only where bot and arena share one installation.
 """
 
 from __future__ import annotations

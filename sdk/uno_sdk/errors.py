@@ -1,4 +1,4 @@
-"""What goes wrong with a bot, in words for its author."""
+"""This module has the SDK's errors, and formats a bot's exceptions for its author."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class RefereeError(Exception):
 
 
 def describe(error: BaseException) -> str:
-    """An exception's traceback from the bot's own code on."""
+    """Return an exception's traceback, starting at the bot's own code."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith(_OURS):
         frames = frames.tb_next
@@ -34,7 +34,7 @@ def describe(error: BaseException) -> str:
 
 
 def _hidden_module(error: BaseException, file: Path) -> str:
-    """Unlike a script, a bot gets Python's module before its own: a rival may be random.py."""
+    """Return a hint if the error came from a standard module that hides a file of the bot's."""
     owner = error.obj if isinstance(error, AttributeError) else None
     name = error.name if isinstance(error, ImportError) else None
     name = owner.__name__ if isinstance(owner, ModuleType) else name

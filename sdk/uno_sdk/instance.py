@@ -1,4 +1,4 @@
-"""One `Bot` instance in one seat: the order in which its hooks are called, wherever it plays."""
+"""This module makes a bot's instance for one seat, and calls its hooks in the right order."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from uno_sdk.bot import Bot, MatchResult, overrides
 
 
 class BotFactory:
-    """A bot class with its parameters, and which of the optional hooks it has."""
+    """A `BotFactory` holds a bot's class and parameters, and knows which hooks the class has."""
 
     def __init__(self, bot_class: type[Bot], params: Mapping[str, object]) -> None:
         self.bot_class = bot_class
@@ -26,7 +26,7 @@ class BotFactory:
 
 
 class BotInstance:
-    """A bot's seat in a match. The instance is made when it is first needed."""
+    """A `BotInstance` is a bot in one seat of one match. The `Bot` is made when first needed."""
 
     def __init__(
         self, factory: BotFactory, seat: int, players: int, rules: Rules, seed: int
@@ -65,7 +65,7 @@ class BotInstance:
                 bot.on_round_end(event)
 
     def calls_uno(self, view: View, choice: object) -> bool:
-        """Whether UNO is called along with `choice`."""
+        """Return whether UNO is called along with `choice`."""
         if not self.factory.decides_uno or view.hand_sizes[self.seat] != 2:
             return True
         try:

@@ -40,9 +40,12 @@ def main() -> int:
         gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
         gc.set_threshold(20_000)
         play_over(int(line), session) if line else call(session, address, token)
-    except (BotError, RefereeError) as error:
-        print(WHY_NOT_LOADED * isinstance(error, BotError), error, sep="", file=sys.stderr)
-        return CANNOT_LOAD if isinstance(error, BotError) else 1
+    except BotError as error:
+        print(f"{WHY_NOT_LOADED}{error}", file=sys.stderr)
+        return CANNOT_LOAD
+    except RefereeError as error:
+        print(error, file=sys.stderr)
+        return 1
     finally:
         gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
     return 0

@@ -1,7 +1,7 @@
-"""Names for bots' files, by which any Python process can import them again.
+"""This module gives bots' files module names by which any Python process can import them again.
 
 Pools and pickles find a function by its module's name. Where a file's own name will not do, its
-module is a child of this one, with the file's path for a name.
+module is a child of this one, named after the file's path. So users' pickles hold this one's name.
 """
 
 from __future__ import annotations
@@ -18,12 +18,14 @@ _copies = itertools.count(1)
 
 
 def name_for(file: Path) -> str:
-    """A new name each time, since a file may be loaded again after an edit."""
+    """Return a module name for the file: a new one each time, since the file may be edited."""
     escaped = str(file).replace("%", "%25").replace(".", "%2E")
     return f"{__name__}.{escaped}#{next(_copies)}"
 
 
 class _Finder:
+    """This import hook loads a module named by `name_for` from the path in its name."""
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name.rpartition(".")[0] == __name__ else None  # type: ignore[arg-type]
 

@@ -1,4 +1,4 @@
-"""Matches in this process, with no server and no clock: for a debugger, a test or a notebook."""
+"""This module plays matches in this process, with no server or clock, for tests and notebooks."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ BotWithParams = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 
 @dataclass(frozen=True)
 class PlayedMatch:
-    """One match. `seating[seat]` is the place, in the list of bots, of the bot in that seat."""
+    """A `PlayedMatch` records one match. `seating[seat]` indexes the list of bots."""
 
     seating: tuple[int, ...]
     result: MatchResult
@@ -30,7 +30,7 @@ class PlayedMatch:
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """The matches that `play` played."""
+    """`Results` holds the matches that `play` played, and each bot's wins."""
 
     seed: str
     matches: tuple[PlayedMatch, ...]
@@ -39,6 +39,7 @@ class Results:
 
     @property
     def win_rates(self) -> tuple[float, ...]:
+        """This is each bot's share of the wins, in the order in which the bots were given."""
         return tuple(wins / len(self.matches) for wins in self.wins)
 
     def __repr__(self) -> str:
@@ -46,7 +47,7 @@ class Results:
 
 
 class LocalSeat:
-    """A bot that reads its match directly, and is told what a referee would tell it."""
+    """A `LocalSeat` runs a bot in a match in this process, and tells it what a referee would."""
 
     def __init__(self, factory: BotFactory, match: Match, seat: int) -> None:
         self._match = match
@@ -57,7 +58,7 @@ class LocalSeat:
         self._modules = modules_of(factory.bot_class)
 
     def decide(self) -> tuple[Action, bool]:
-        """The bot's answer to the open decision, and whether it calls UNO. It must be legal."""
+        """Return the bot's action, and whether it calls UNO. An illegal one raises ValueError."""
         match, bot_class = self._match, self._instance.factory.bot_class
         with self._modules:
             bot = self._instance.bot()

@@ -1,4 +1,4 @@
-"""The bot's side of the stream: finished answers, sent a few milliseconds' worth at a time."""
+"""This module sends a bot's finished answers, a few milliseconds' worth at a time."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _IDLE_LAPS = 10
 
 
 class Outbox:
-    """Filled by the thread that runs the bot, and drained by gRPC's through `requests`."""
+    """An `Outbox` queues answers from the bot's thread, for gRPC's to read through `requests`."""
 
     def __init__(self, hello: pb.PlayRequest) -> None:
         self._hello = hello
@@ -75,7 +75,7 @@ class Outbox:
             self._changed.notify_all()
 
     def requests(self) -> Iterator[bytes]:
-        """The stream's messages. gRPC asks for the next only once the last is written."""
+        """Yield the stream's messages. gRPC asks for the next only once the last is written."""
         yield self._hello.SerializeToString()
         idle_laps = 0
         while not self._closed:
@@ -98,7 +98,7 @@ class Outbox:
 
 
 class DirectOutbox(Outbox):
-    """The bot's own thread writes. A timer takes over only while a decision goes on and on."""
+    """A `DirectOutbox` writes from the bot's thread, or from a timer's during a long decision."""
 
     def __init__(self, write: Callable[[list[bytes]], None]) -> None:
         super().__init__(pb.PlayRequest())

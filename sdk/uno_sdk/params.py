@@ -1,4 +1,4 @@
-"""Parameters as they were typed, as keyword arguments of the right types for `Bot.setup`."""
+"""This module turns parameters, as typed, into keyword arguments for `Bot.setup`."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ _ANNOTATED = {kind.__name__: kind for kind in (bool, int, float, str)}
 def read_params(
     bot_class: type[Bot], texts: Mapping[str, str], tries: bool = True
 ) -> dict[str, object]:
-    """Raises BotError. `tries`: it may call `setup`, to judge what that does not name."""
+    """Return the texts as values of the types that `setup` declares. Raises BotError.
+
+    With `tries`, `setup` is called once, to check the parameters that it does not declare by name.
+    """
     declared = list(inspect.signature(bot_class.setup).parameters.values())[1:]
     named = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_any = overrides(bot_class, "setup") and any(p.kind is p.VAR_KEYWORD for p in declared)
@@ -64,7 +67,7 @@ def defaults_of(bot_class: type[Bot]) -> dict[str, str]:
 
 
 def _type_of(parameter: inspect.Parameter | None) -> type | None:
-    """Its default's. An annotation counts where there is none, and in `rate: float = 1`."""
+    """Return the type of the default, or the annotation's for none and for `rate: float = 1`."""
     if parameter is None:
         return None
     annotation = parameter.annotation

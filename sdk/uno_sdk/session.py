@@ -1,4 +1,4 @@
-"""A bot's side of the protocol, from Welcome to Goodbye, whatever carries the messages."""
+"""This module plays a bot's side of the protocol, from Welcome to Goodbye, over any transport."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
 
 SessionRunner = Callable[[dict[str, str], Iterable[bytes], Outbox], Iterator[str]]
-"""`run_session`, for one bot."""
+"""This is `run_session` with its first argument, the bot, already given."""
 
 
 def run_session(
     bot_class: type[Bot], params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
-    """It yields the bot's name once the referee has welcomed it, and ends at the goodbye."""
+    """Answer the referee's messages until Goodbye. Yield the bot's name once it is welcomed."""
     sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
     handler: BatchHandler | None = None
     # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.

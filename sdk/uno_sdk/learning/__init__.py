@@ -1,4 +1,4 @@
-"""For learned policies: views as arrays, and with the `learn` extra three environments."""
+"""This package turns views into arrays, and with the `learn` extra makes three environments."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Many tables, stepped and written down together. These are the loops of every environment."""
+"""This module steps and observes many tables together, in the environments' compiled loops."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOST_EMPTY_DEALS: Final = 10_000
 
 @final
 class Observer:
-    """Writes down what is seen at a table."""
+    """An `Observer` writes what a seat sees at a table into rows of numbers."""
 
     def __init__(self, config: EnvConfig, with_history: bool) -> None:
         self._config = config
@@ -51,13 +51,10 @@ class Observer:
         return rows
 
     def features(self, tables: list[EnvTable]) -> tuple[Int16Matrix, Int16Matrix, Int16Matrix]:
-        """Rows for all options, the number of each one's action, and how many each table has."""
+        """Return a row for each legal action, each one's number, and each table's count."""
         capacity = max(1, sum([len(table.options) for table in tables]))
-        rows, actions, counts = (
-            Int16Matrix(len(FEATURE_NAMES), capacity),
-            Int16Matrix(1, capacity),
-            Int16Matrix(1, capacity),
-        )
+        rows = Int16Matrix(len(FEATURE_NAMES), capacity)
+        actions, counts = Int16Matrix(1, capacity), Int16Matrix(1, capacity)
         for table in tables:
             seen = self._seen_from(table, table.seat())
             write_features(seen, table.history(seen.seat), table.options, rows)
@@ -78,7 +75,7 @@ class Observer:
 
 @final
 class ObservationBatch:
-    """Observations and their masks."""
+    """An `ObservationBatch` holds an observation and an action mask in each row."""
 
     def __init__(self, size: i64, capacity: i64) -> None:
         self.values = Int16Matrix(size, capacity)
@@ -87,7 +84,7 @@ class ObservationBatch:
 
 @final
 class StepResult:
-    """What one step did. The lists of places say at which tables."""
+    """A `StepResult` says what one step did. `illegal`, `round_over` and `over` list tables."""
 
     def __init__(self, size: i64, tables: i64) -> None:
         self.observations = ObservationBatch(size, tables)
@@ -95,16 +92,16 @@ class StepResult:
         self.illegal: list[int] = []
         self.round_over: list[int] = []
         self.rewards: list[float] = []
-        """For each of `round_over`: that of the seat that acted, and then every seat's."""
+        """Each table in `round_over` adds the acting seat's reward, and then every seat's."""
         self.over: list[int] = []
         self.final_observations = ObservationBatch(size, 1 + tables // 8)
-        """For each of `over`, if it was dealt anew."""
+        """Each table in `over` adds a row here, if it was dealt anew in this step."""
         self.final_seats: list[int] = []
 
 
 @final
 class TableBatch:
-    """Each table's deals follow from its own seed, whatever happens at the others."""
+    """A `TableBatch` deals and steps many tables. Each one's deals follow from its own seed."""
 
     def __init__(self, config: EnvConfig, observer: Observer, autoreset: bool) -> None:
         self.config = config
@@ -120,7 +117,7 @@ class TableBatch:
         self.tables = list(tables.values())
 
     def _deal(self, rng: FastRandom) -> EnvTable:
-        """A match that ends before any learner has a choice is passed over."""
+        """Deal a new match, passing over any that ends before a learner has a choice."""
         for _ in range(_MOST_EMPTY_DEALS):
             seed = rng.below(1 << 30) << 30 | rng.below(1 << 30)
             table = new_table(self.config, QuickDeals(seed), rng)
@@ -135,7 +132,7 @@ class TableBatch:
         return result
 
     def step(self, numbers: list[int]) -> StepResult:
-        """As in the arena, an illegal action is replaced by the one that does least.
+        """Take an action at each table. An illegal one is replaced by the one that does least.
 
         A table whose match was already over is dealt anew, and its action is ignored. Each table
         is visited once, since fetching it from memory costs more than its move.

@@ -1,4 +1,4 @@
-"""What the three environments share: their settings, spaces and arrays."""
+"""This module has what the three environments share: their settings, spaces and arrays."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _POLICIES = {"random": table.RANDOM, "heuristic": table.HEURISTIC}
 
 
 class Choices(NamedTuple):
-    """A row for each action that the mask allows, table by table."""
+    """`Choices` has a row for each action that the mask allows, table by table."""
 
     features: NDArray[np.float32]
     tables: NDArray[np.int64]
@@ -41,7 +41,7 @@ def read_config(
     eager: bool,
     recording: bool = True,
 ) -> table.EnvConfig:
-    """A preset's name stands for its single rounds."""
+    """Check an environment's settings. A preset's name stands for single rounds of it."""
     rules = rules if isinstance(rules, Rules) else Rules.preset(rules or "official", target=0)
     rules.check_players(players)
     if reward not in table.REWARDS:
@@ -111,7 +111,7 @@ def check_render_mode(mode: str | None) -> None:
 
 
 def render(match: Match, mode: str | None) -> str | None:
-    """The table, with every hand shown."""
+    """Return the table as text, with every hand shown, or print it in "human" mode."""
     r = match.round
     lines = [f"top {r.top}, colour {r.color}, {r.phase}, direction {r.direction:+}"]
     for seat, hand in enumerate(r.hands):

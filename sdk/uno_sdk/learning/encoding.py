@@ -1,4 +1,4 @@
-"""A `View` as numbers, the same in training and in the arena. docs/learning.md lists them."""
+"""This module turns a `View` into numbers, the same in training and in the arena."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def _units(size: int, target: int) -> NDArray[np.float32]:
 
 
 def encode_view(view: View, layout: Layout = "basic") -> NDArray[np.float32]:
-    """`OBSERVATION_SIZES[layout]` numbers from 0 to 1."""
+    """Return the view as `OBSERVATION_SIZES[layout]` numbers from 0 to 1."""
     row, seen = Int16Matrix(size_of(layout)), seat_state_of(view)
     row.new_row()
     layouts.write_basic(seen, row)
@@ -67,7 +67,7 @@ def encode_view(view: View, layout: Layout = "basic") -> NDArray[np.float32]:
 
 
 def action_features(*views: View) -> NDArray[np.float32]:
-    """For each legal action of each view in turn, a row of `FEATURE_NAMES`, from 0 to 1."""
+    """Return a row of `FEATURE_NAMES`, from 0 to 1, for each legal action of each view in turn."""
     rows = Int16Matrix(len(FEATURE_NAMES), 1 + sum([len(view.legal_actions) for view in views]))
     for view in views:
         write_features(seat_state_of(view), history_of(view), view.legal_actions, rows)
@@ -75,17 +75,17 @@ def action_features(*views: View) -> NDArray[np.float32]:
 
 
 def encode_action(view: View, action: Action) -> int:
-    """Its number, below `ACTION_COUNT`."""
+    """Return the action's number, which is below `ACTION_COUNT`."""
     return number_of(action, view.seat, view.direction, len(view.hand_sizes))
 
 
 def decode_action(view: View, number: int) -> Action:
-    """The inverse of `encode_action`."""
+    """Return the action that has this number. It is the inverse of `encode_action`."""
     return action_at(int(number), view.seat, view.direction, len(view.hand_sizes))
 
 
 def action_mask(view: View, eager: bool = False) -> NDArray[np.int8]:
-    """1 at the number of each legal action. `eager` is as for an environment."""
+    """Return an array with 1 at each legal action's number. `eager` is as for an environment."""
     legal = (
         without_optional_draw(view.legal_actions, PHASES.index(view.phase))
         if eager

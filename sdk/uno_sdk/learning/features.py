@@ -1,4 +1,4 @@
-"""Features of each legal action: the situation, and then the position that the action leaves.
+"""This module describes each legal action: the situation, and the position that it leaves.
 
 No colour is named. They go in order, the one to match first and the rest by the seat's own holding,
 so a model learns all four at once. Trained models depend on these, so they do not change.
@@ -297,7 +297,7 @@ def _write_color(
 
 
 def _longest(chances: HandProbabilities, hand: Hand, done: i64) -> i64:
-    """Of the colours whose bits are not in `done`. Of two as long, that with more unseen."""
+    """Return the hand's longest colour that is not in `done`. More unseen cards break a tie."""
     best: i64 = NOTHING
     most: i64 = NOTHING
     color: i64
@@ -309,7 +309,7 @@ def _longest(chances: HandProbabilities, hand: Hand, done: i64) -> i64:
 
 
 def _keepers(seen: SeatState) -> i64:
-    """The cards after which their player goes again."""
+    """Return the set of cards after which their player goes again."""
     if seen.players > 2:
         return 0
     reverses = of_rank(REVERSE) if seen.rules.two_player_reverse_skips else 0
@@ -317,7 +317,7 @@ def _keepers(seen: SeatState) -> i64:
 
 
 def _run(hand: Hand, top: i64, color: i64, keepers: i64, limit: i64) -> i64:
-    """The most cards that the hand could shed in one turn, up to `limit`."""
+    """Return the most cards that the hand could shed in one turn, up to `limit`."""
     playable = hand.held & (ANY_WILD | (matching(top, color) if color != NOTHING else -1))
     best: i64 = 1 if playable else 0
     left = playable & keepers

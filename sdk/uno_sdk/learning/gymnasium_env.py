@@ -1,4 +1,4 @@
-"""UNO as a Gymnasium environment, for one agent."""
+"""This module offers UNO as a Gymnasium environment for one agent."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from uno_sdk.learning.table import EnvConfig, EnvTable
 
 
 class UnoGymEnv(Env[Any, Any]):
+    """This environment plays one match in each episode. `learning.gym_env` makes it."""
+
     metadata = {"render_modes": ["human", "ansi"], "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, config: EnvConfig, layout: Layout, render_mode: str | None) -> None:
@@ -34,6 +36,7 @@ class UnoGymEnv(Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """Deal a new match. With no seed, the sequence of deals from the last seed goes on."""
         super().reset(seed=seed)
         is_new, self._seeded_by = self.np_random is not self._seeded_by, self.np_random
         self._batch.deal({0: common.table_seed(self.np_random) if is_new else None})
@@ -41,6 +44,7 @@ class UnoGymEnv(Env[Any, Any]):
         return seen, {"seat": self._table().seat()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Take an action, or the most passive if it is illegal, and play to the next choice."""
         if self._table().match.over:
             raise ResetNeeded("the match is over: call reset()")
         result = self._batch.step([int(action)])
@@ -64,21 +68,24 @@ class UnoGymEnv(Env[Any, Any]):
         )
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Return whether each action is legal, in the form that sb3-contrib asks for."""
         self._table()
         return rows_of(self._batch.observe().observations.masks).ravel() > 0
 
     def action_features(self) -> Choices:
+        """Return a row of features for each legal action."""
         return common.choices(self._batch.observer, [self._table()])
 
     def state(self) -> NDArray[np.float32]:
-        """For a critic: the `basic` observation, and then each other seat's hand."""
+        """Return, for a critic, the `basic` observation and then each other seat's hand."""
         return common.states(self._batch.observer, [self._table()]).ravel()
 
     def view(self) -> View:
-        """What the agent sees, as a bot would."""
+        """Return what the agent sees, as the `View` that a bot would get."""
         return self._table().match.round.view(self._table().seat())
 
     def render(self) -> Any:
+        """Return the table as text, with every hand shown, or print it in "human" mode."""
         return common.render(self._table().match, self.render_mode)
 
     def _table(self) -> EnvTable:

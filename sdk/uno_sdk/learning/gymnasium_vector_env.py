@@ -1,4 +1,4 @@
-"""UNO as a Gymnasium vector environment: many tables, stepped in one compiled loop."""
+"""This module offers UNO as a Gymnasium vector environment, stepped in one compiled loop."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _USE_SYNC = 'For separate environments, use gymnasium.make_vec(..., vectorizatio
 
 
 class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
-    """Many tables that play, seed for seed, as a `SyncVectorEnv` of `UnoGymEnv`s does."""
+    """This environment plays, seed for seed, as a `SyncVectorEnv` of `UnoGymEnv`s does."""
 
     def __init__(
         self,
@@ -87,6 +87,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def step(
         self, actions: NDArray[Any]
     ) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Infos]:
+        """Take an action at each table. `autoreset_mode` says what follows a match's end."""
         numbers = np.asarray(actions)
         if numbers.shape != (self.num_envs,) or numbers.dtype.kind not in "iu":
             raise ValueError(
@@ -119,14 +120,15 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return seen, rewards[:, 0], over, np.zeros_like(over), infos
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Return whether each action is legal, with a row for each table."""
         return rows_of(self._open().observe().observations.masks) > 0
 
     def action_features(self) -> Choices:
-        """It needs `layout="history"`."""
+        """Return a row of features for each legal action. This needs `layout="history"`."""
         return common.choices(self._batch.observer, self._open().tables)
 
     def state(self) -> NDArray[np.float32]:
-        """For a critic: the `basic` observation, and then each other seat's hand."""
+        """Return, for a critic, each `basic` observation and then each other seat's hand."""
         return common.states(self._batch.observer, self._open().tables)
 
     def render(self) -> tuple[Any, ...]:

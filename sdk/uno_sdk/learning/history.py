@@ -1,4 +1,4 @@
-"""What each seat has given away in a round. They are hints, since a seat may draw by choice."""
+"""This module tracks what each seat's play hints at. Nothing is sure: a seat may draw at will."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _KINDS: Final = 18
 @final
 @mypyc_attr(acyclic=True)
 class HandHistory:
-    """About one hand, which it follows if hands are swapped."""
+    """A `HandHistory` records how one hand was played. It follows the hand through swaps."""
 
     def __init__(self) -> None:
         self.may_hold = vec[i64]([0] * _KINDS)
@@ -69,7 +69,7 @@ class HandHistory:
 @final
 @mypyc_attr(acyclic=True)
 class OpponentHistory:
-    """It is told only the events that one seat saw."""
+    """An `OpponentHistory` keeps a `HandHistory` for each seat, from the events one seat saw."""
 
     def __init__(self, rules: Rules, seat: int, players: int) -> None:
         self.knowledge = Knowledge(rules, seat, players)

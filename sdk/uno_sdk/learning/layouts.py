@@ -1,4 +1,4 @@
-"""The layouts of an observation. Trained models depend on them, so they do not change.
+"""This module writes observations. Trained models depend on the layouts, so they do not change.
 
 Seats are counted from the viewer in the direction of play, so a policy need not learn each apart.
 """
@@ -38,7 +38,7 @@ _MANY_CARDS: Final = 20
 
 
 def units(size: int, target: int) -> list[int]:
-    """What stands for 1 in each column. Scores are kept in points, so that they are exact."""
+    """Return what stands for 1 in each column. Scores are kept in points, to be exact."""
     return [
         min(target or SCALE, SCALE) if _SCORES <= at < _PENALTY else SCALE for at in range(size)
     ]
@@ -64,7 +64,7 @@ def write_basic(seen: SeatState, row: Int16Matrix) -> None:
 
 
 def write_history(seen: SeatState, history: OpponentHistory, row: Int16Matrix) -> None:
-    """What the second layout adds to the first."""
+    """Write the columns that the `history` layout adds to `basic`."""
     before, known = history.knowledge.before_four, history.knowledge._sure.hands
     _mark(row, _BEFORE_FOUR, NOTHING if before is None else COLORS.index(before))
     _write_hand(known[seen.seat_at(1)], row, _KNOWN)
@@ -85,7 +85,7 @@ def write_history(seen: SeatState, history: OpponentHistory, row: Int16Matrix) -
 
 
 def write_hidden(seen: SeatState, state: State, row: Int16Matrix) -> None:
-    """What a critic's state adds to the first layout: the other hands."""
+    """Write the other seats' hands, which a critic's state adds to `basic`."""
     for steps in range(1, seen.players):
         hand = state.hands[seen.seat_at(steps)]
         _write_hand(hand, row, BASIC_SIZE + (steps - 1) * CARD_COLUMNS)
@@ -100,7 +100,7 @@ def _write_hand(hand: Hand, row: Int16Matrix, start: i64) -> None:
 
 
 def _one_copy(card: i64) -> i64:
-    """Its share of those in the deck."""
+    """Return the share that one copy is of all the deck's copies of this card."""
     return SCALE // 4 if card >= WILD else SCALE if of_rank(ZERO) & only(card) else SCALE // 2
 
 

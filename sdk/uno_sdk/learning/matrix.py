@@ -1,6 +1,6 @@
-"""Rows of numbers that compiled code fills in and NumPy reads, with no Python object for each.
+"""This module has a matrix that compiled code fills and NumPy reads without a copy.
 
-They are short whole numbers, since a thousand rows of floats would not fit the processor's cache.
+Its values are 16-bit integers, since a thousand rows of floats would not fit the processor's cache.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ SCALE: Final = 28_080
 
 @final
 class Int16Matrix:
+    """An `Int16Matrix` is written row by row, and grows as needed. `SCALE` stands for 1."""
+
     def __init__(self, width: i64, capacity: i64 = 1) -> None:
         self.width: i64 = width
         self.rows: i64 = 0
@@ -24,7 +26,7 @@ class Int16Matrix:
         self._next: i64 = 0
 
     def new_row(self) -> None:
-        """Of zeros."""
+        """Start a new row of zeros."""
         start = self._row = self._next = self.rows * self.width
         self.rows += 1
         if start == len(self.values):
@@ -37,7 +39,7 @@ class Int16Matrix:
         self.values[self._row + column] += i16(value)
 
     def put(self, value: i64) -> None:
-        """In the next column."""
+        """Write a value in the next column."""
         self.values[self._next] = i16(value)
         self._next += 1
 
@@ -59,5 +61,5 @@ class Int16Matrix:
 
 
 def share(number: i64, many: i64) -> i64:
-    """At most `SCALE`, and 0 out of nothing."""
+    """Return `number / many` in units of `SCALE`: at most 1, and 0 if `many` is 0."""
     return 0 if many == 0 else SCALE if number >= many else number * SCALE // many

@@ -1,4 +1,4 @@
-"""UNO as a PettingZoo AEC environment."""
+"""This module offers UNO as a PettingZoo AEC environment."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from uno_sdk.learning.table import EnvConfig, new_table
 
 
 class UnoEnv(AECEnv):  # type: ignore[misc]
-    """An episode is a match: by default, one round under the official rules.
+    """This environment has an agent in each seat, and plays one match in each episode.
 
     As in the arena, a decision with one legal action is made unasked. UNO is always called.
     """
@@ -52,6 +52,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a new match. With no seed, the sequence of deals from the last seed goes on."""
         if seed is not None:
             self._seeds.seed(int(seed))
         self.agents = self.possible_agents.copy()
@@ -65,20 +66,21 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         self._settle()
 
     def view(self, agent: str) -> View:
-        """What the agent sees, as a bot would: for mixing `Bot`s into training."""
+        """Return what the agent sees as a `View`, so that a `Bot` can play its seat."""
         return self._table.match.round.view(self.possible_agents.index(agent), self._rng)
 
     def observe(self, agent: str) -> common.Observation:
+        """Return the agent's observation and action mask."""
         observations = ObservationBatch(self._observer.size, 1)
         self._observer.observe(self._table, self.possible_agents.index(agent), observations)
         return common.first_observation(observations, self.rules)
 
     def state(self) -> NDArray[np.float32]:
-        """For a critic: the selected agent's `basic` observation, then each other seat's hand."""
+        """Return, for a critic, the selected agent's `basic` observation and the other hands."""
         return common.states(self._observer, [self._table]).ravel()
 
     def step(self, action: int | None) -> None:
-        """An illegal action raises ValueError, with the reason, and changes nothing."""
+        """Take the selected agent's action. An illegal one raises ValueError, changing nothing."""
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
@@ -103,7 +105,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
             self.terminations = dict.fromkeys(self.agents, True)
 
     def render(self) -> str | None:
-        """The table, with every hand shown."""
+        """Return the table as text, with every hand shown, or print it in "human" mode."""
         return common.render(self._table.match, self.render_mode)
 
     def close(self) -> None:

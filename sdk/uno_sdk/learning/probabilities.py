@@ -1,4 +1,4 @@
-"""The chances of what other seats hold, from the unseen cards and what each has given away."""
+"""This module estimates what other seats hold, from the unseen cards and from their play."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _WHOLE_DECK: Final = hand_of(DECK)
 @final
 @mypyc_attr(acyclic=True)
 class HandProbabilities:
+    """This class gives the chance that a seat lacks a colour, a rank or a wild."""
+
     def __init__(self, seen: SeatState, history: OpponentHistory) -> None:
         self.seats = history.seats
         self.known = history.knowledge._sure.hands
@@ -35,7 +37,7 @@ class HandProbabilities:
                 left = rest(left)
 
     def lacks_by_history(self, seat: i64, color: i64) -> float:
-        """That the seat lacks the colour, going by its tells alone."""
+        """Return the chance that the seat lacks the colour, ignoring its known cards."""
         return self._misses(self.unseen.count_color(color), self.seats[seat].may_hold[color])
 
     def lacks_color(self, seat: i64, color: i64) -> float:
@@ -44,7 +46,7 @@ class HandProbabilities:
         return self._misses(self.unseen.count_color(color), self._open(seat, color))
 
     def lacks_rank(self, seat: i64, top: i64) -> float:
-        """That it cannot follow this card by its rank, in another colour."""
+        """Return the chance that the seat has no card of this rank in another colour."""
         if top >= WILD:
             return 1.0
         cards = of_rank(top % PER_COLOR) & ~of_color(top // PER_COLOR)

@@ -1,4 +1,4 @@
-"""What one seat sees, as the engine's own numbers. Every encoding is made from this alone."""
+"""This module holds what one seat sees in the engine's own numbers, and numbers its actions."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from uno_sdk.learning.history import OpponentHistory
 
 @final
 class SeatState:
+    """A `SeatState` is the position as one seat sees it. Every encoding is made from it."""
+
     def __init__(self, rules: Rules, players: i64) -> None:
         self.rules = rules
         self.players: i64 = players
@@ -34,7 +36,7 @@ class SeatState:
         self.buried: list[int] = []
 
     def update(self, state: State, scores: tuple[int, ...], seat: i64) -> None:
-        """It shares the hand and the discards with `state`, so it holds until the next action."""
+        """Read the position. It shares lists with `state`, so it holds until the next action."""
         self.seat = seat
         self.hand = state.hands[seat]
         self.top = state.top
@@ -49,15 +51,11 @@ class SeatState:
         self.buried = state.buried
 
     def seat_at(self, steps: i64) -> i64:
-        """Counted from the viewer, in the direction of play."""
+        """Return the seat that is `steps` after the viewer, in the direction of play."""
         seat = self.seat + steps * self.direction
-        return (
-            seat + self.players
-            if seat < 0
-            else seat - self.players
-            if seat >= self.players
-            else seat
-        )
+        if seat < 0:
+            return seat + self.players
+        return seat - self.players if seat >= self.players else seat
 
 
 def seat_state_of(view: View) -> SeatState:
@@ -84,7 +82,7 @@ def history_of(view: View) -> OpponentHistory:
 
 
 def number_of(action: Action, seat: i64, direction: i64, players: i64) -> i64:
-    """An action's place in `ACTIONS`, but with a 7's target counted from the seat that plays it."""
+    """Return an action's place in `ACTIONS`, with a 7's target counted from its player."""
     if action.target_index == NOTHING:
         return action.index
     return SWAPS[action.card_index][(action.target_index - seat) * direction % players].index
@@ -100,6 +98,6 @@ def action_at(number: i64, seat: i64, direction: i64, players: i64) -> Action:
 
 
 def without_optional_draw(legal: tuple[Action, ...], phase: i64) -> tuple[Action, ...]:
-    """Without the draw, or the keeping of a drawn card, where there is a card to play."""
+    """Return the legal actions without `draw` or `pass`, if there is a card to play."""
     may_decline = phase <= DRAWN and len(legal) > 1 and legal[-1].card_index == NOTHING
     return legal[:-1] if may_decline else legal

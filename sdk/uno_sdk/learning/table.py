@@ -1,4 +1,4 @@
-"""One table of an environment: a match that stops only where a learner has a choice."""
+"""This module plays one table of an environment, and works out its rewards."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _NO_READERS: Final[dict[int, _HistoryReader]] = {}
 
 @final
 class EnvConfig:
-    """What all of an environment's tables share. `seat_policies` and `factories` go by seat."""
+    """An `EnvConfig` has the settings that all tables share. Policies and factories go by seat."""
 
     def __init__(
         self,
@@ -56,18 +56,14 @@ class EnvConfig:
         self.recording = recording or bool(factories)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return EnvConfig, (
-            self.rules,
-            self.seat_policies,
-            self.factories,
-            self.reward,
-            self.eager,
-            self.recording,
-        )
+        seats = (self.seat_policies, self.factories)
+        return EnvConfig, (self.rules, *seats, self.reward, self.eager, self.recording)
 
 
 @final
 class EnvTable:
+    """An `EnvTable` plays a match, and stops only where a learner has a choice."""
+
     def __init__(self, config: EnvConfig, match: Match, rng: FastRandom) -> None:
         """Call `play_on` first. `rng` is for the `random` policy."""
         self.config = config
@@ -84,17 +80,17 @@ class EnvTable:
             self._readers = {}
 
     def seat(self) -> i64:
-        """That of the learner who must choose, or at the end of a learner who played."""
+        """Return the seat of the learner who must choose, or at the end that of a learner."""
         seat = self.match.state.seat
         return seat if self.config.seat_policies[seat] == LEARNER else 0
 
     def step(self, action: Action) -> None:
-        """Trusts that the action is legal."""
+        """Take an action, which must be legal, and play on to a learner's next choice."""
         self._take(action, True)
         self.play_on()
 
     def collect(self) -> list[float]:
-        """The rewards, which then start again from nothing."""
+        """Return each seat's rewards since the last call."""
         rewards, self.rewards, self.round_ended = self.rewards, [0.0] * self.config.players, False
         return rewards
 
@@ -154,7 +150,7 @@ class EnvTable:
         return now - (worth.at(list(before)) * players - 1) / (players - 1)
 
     def history(self, seat: int) -> OpponentHistory:
-        """Only the events since it was last asked are read, so a long round costs no more."""
+        """Return what the seat has seen of the others' play. Only new events are read."""
         state, reader = self.match.state, self._readers.get(seat)
         if reader is None or reader.state is not state:
             reader = self._readers[seat] = _HistoryReader(state, seat)

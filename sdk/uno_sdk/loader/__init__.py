@@ -1,4 +1,4 @@
-"""Finding the `Bot` class in a file."""
+"""This package imports a bot's file, and finds the `Bot` class in it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def load_bot(path: str | Path) -> type[Bot]:
 
 
 def load_only_bot(path: str | Path) -> type[Bot]:
-    """For a process that runs no other bot. The file gets its own name, where that is free."""
+    """Load a bot in a process that runs no other. Its module gets the file's name, if free."""
     file = Path(path).resolve()
     importable = file.suffix == ".py" and "." not in file.stem
     free = file.stem not in NEVER_OWN and file.stem not in sys.modules
@@ -39,7 +39,7 @@ def load_only_bot(path: str | Path) -> type[Bot]:
 
 
 def modules_of(bot_class: type[Bot]) -> contextlib.AbstractContextManager[None]:
-    """What to enter while the bot's code runs."""
+    """Return the context manager in which the bot's code finds its own modules."""
     owners = (getattr(sys.modules.get(cls.__module__), _OWN, None) for cls in bot_class.__mro__)
     return next(filter(None, owners), contextlib.nullcontext())
 
@@ -51,7 +51,7 @@ def import_file(file: Path, name: str, alone: bool = False) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     own = ModuleIsolation(file, module)
     if alone:
-        own.__enter__()  # For good.
+        own.__enter__()  # It is never left, since this process runs no other bot.
     else:
         vars(module)[_OWN] = own
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": own.importer()}

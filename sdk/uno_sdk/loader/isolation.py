@@ -1,4 +1,4 @@
-"""Keeps each bot's own modules apart, where several bots are loaded in one process.
+"""This module keeps each bot's own modules apart, where several are loaded in one process.
 
 Python finds modules by name, and two bots may each have a `tuning.py`. So a bot's modules are put
 into `sys.modules` while its code runs, and taken out when a bot with the same names needs them.
@@ -24,7 +24,7 @@ _installed: list[ModuleIsolation] = []
 
 
 class ModuleIsolation:
-    """Enter it to run a bot's code."""
+    """This context manager makes one bot's modules importable while its code runs."""
 
     def __init__(self, file: Path, main: ModuleType) -> None:
         self._folder = file.parent
@@ -58,12 +58,12 @@ class ModuleIsolation:
                     self._remove()
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        """As for a script, its own folder comes before the caller's and before PYTHONPATH."""
+        """Find a module in the bot's folder first, as Python does for a script."""
         is_own = self._depth and name in self._sure_names
         return PathFinder.find_spec(name, [str(self._folder)]) if is_own else None
 
     def importer(self) -> Callable[..., ModuleType]:
-        """For the bot's `import` statements, which may run after another bot has been loaded."""
+        """Return the bot's `__import__`, which works even after another bot has been loaded."""
 
         def import_module(*arguments: Any, **keywords: Any) -> ModuleType:
             with self:
@@ -72,7 +72,7 @@ class ModuleIsolation:
         return import_module
 
     def _as_main(self, name: str) -> Any:
-        """What the file pickled when it ran as a script names its classes as `__main__`'s."""
+        """Look up a name of `__main__` in the bot's file, for pickles that it made as a script."""
         if name.startswith("__"):
             raise AttributeError(name)
         return getattr(self._main, name)
@@ -106,7 +106,7 @@ class ModuleIsolation:
             sys.path.remove(str(self._folder))
 
     def _loaded(self) -> list[str]:
-        """The modules with our names. Only a package makes it worth searching them all."""
+        """Return the names in `sys.modules` that this bot's folder could also supply."""
         tops = [name for name in self._names if name in sys.modules]
         packages = tuple(f"{name}." for name in tops if hasattr(sys.modules[name], "__path__"))
         inner = (

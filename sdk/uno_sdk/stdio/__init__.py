@@ -1,1 +1,1 @@
-"""The bridge to a bot that speaks in lines, on standard input and output. It is private."""
+"""This private package connects a bot that speaks in lines, on standard input and output."""

@@ -1,4 +1,4 @@
-"""A program's side of the protocol. It is asked one decision at a time, so each is timed alone."""
+"""This module plays the protocol for a program, one decision at a time so that each is timed."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _MOST_STRAYS = 10_000
 def run_session(
     command: str, params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
-    """As `uno_sdk.session.run_session` does for a `Bot`."""
+    """Start the program and relay the messages, as `session.run_session` does for a `Bot`."""
     program, owed = Program(shlex.split(command)), _FIRST_WORD
     try:
         # A JVM is slow to start. Once it has taken the first word, its clock can fairly run.

@@ -1,4 +1,4 @@
-"""The referee's messages as lines, and a line as an answer. docs/protocol.md has the format."""
+"""This module writes messages as lines, and reads answers. docs/protocol.md has the format."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def start(message: pb.MatchStart, params: Mapping[str, str]) -> str:
 
 
 def decision(d: pb.Decision) -> str:
-    """After its events."""
+    """Return the lines for a decision: its events, and then the decision itself."""
     clock = f" time_left={d.time_left:.3f}" if d.HasField("time_left") else ""
     return (
         f"{_events(d.table, d.events)}decision id={d.id} table={d.table} round={d.round} "
@@ -73,7 +73,7 @@ def end(message: pb.MatchEnd) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def outcome(line: bytes) -> bytes | None:
-    """None if the line is no answer."""
+    """Return the encoded answer in a line, or None if the line is not an answer."""
     answer, _, note = line.decode(errors="replace").strip().partition(" note=")
     action, *more = answer.lower().split() or [""]
     if action not in _ACTIONS or more not in ([], ["call_uno=true"], ["call_uno=false"]):

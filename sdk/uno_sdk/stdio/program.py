@@ -1,4 +1,4 @@
-"""The bot's process, and its two pipes."""
+"""This module runs a bot's program, and reads and writes its two pipes."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _PATIENCE = 1.0
 
 
 class Program:
-    """When it exits, so does this process, in the same way."""
+    """A `Program` is the bot's child process. If it exits, this process exits in the same way."""
 
     def __init__(self, command: list[str]) -> None:
         own = {k: v for k, v in os.environ.items() if k not in ("ARENA_ADDRESS", "ARENA_TOKEN")}
@@ -44,7 +44,7 @@ class Program:
             self._follow("closed its standard input")
 
     def wait_until_read(self) -> None:
-        """Call it once, after the first write."""
+        """Wait until the program has read its input. Call this once, after the first write."""
         while any(fcntl.ioctl(self._unread_input, termios.FIONREAD, bytes(4))):
             if self._process.poll() is not None:
                 self._follow("")
@@ -52,7 +52,7 @@ class Program:
         os.close(self._unread_input)
 
     def read_line(self, seconds: float | None = None) -> bytes | None:
-        """None if no whole line comes in that time."""
+        """Return the next line, or None if no whole line comes in that time."""
         while (end := self._heard.find(b"\n", 0, LONGEST_LINE)) < 0:
             if len(self._heard) >= LONGEST_LINE:
                 end = LONGEST_LINE - 1
@@ -66,7 +66,7 @@ class Program:
         return line
 
     def close(self, gently: bool) -> None:
-        """Gently, it gets the end of its input, and a moment to act on that."""
+        """Kill the program. With `gently`, first close its input and give it time to exit."""
         if gently:
             os.close(self._input)
             with contextlib.suppress(subprocess.TimeoutExpired):

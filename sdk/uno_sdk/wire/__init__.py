@@ -1,1 +1,1 @@
-"""The protocol's messages as bytes. The commonest are read and written by hand, for speed."""
+"""This package encodes and decodes the protocol. The commonest messages are done by hand."""

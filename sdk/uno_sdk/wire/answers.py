@@ -1,4 +1,4 @@
-"""Answers as bytes, joined from pieces that the generated code has encoded once."""
+"""This module encodes answers, from pieces that the generated code has encoded once."""
 
 from __future__ import annotations
 
@@ -21,18 +21,18 @@ _WITH_THE_CALL: Final[dict[str, bytes]] = {
 
 
 def chosen(action: str, call_uno: bool) -> bytes:
-    """The outcome of a decision that the bot answered."""
+    """Encode the outcome of a decision that the bot answered."""
     known = _WITH_THE_CALL.get(action) if call_uno else None
     return known or pb.Answer(action=action, call_uno=call_uno).SerializeToString()
 
 
 def noted(note: str) -> bytes:
-    """To add to an outcome."""
+    """Encode a note, which can be appended to an outcome."""
     return pb.Answer(note=note.encode(errors="replace").decode()).SerializeToString()
 
 
 def failed(error: str) -> bytes:
-    """The outcome of a decision at which the bot raised."""
+    """Encode the outcome of a decision at which the bot raised an exception."""
     return pb.Answer(error=error).SerializeToString()
 
 
@@ -43,7 +43,7 @@ def answer(number: int, outcome: bytes, seconds: float) -> bytes:
 
 
 def requests(answers: list[bytes]) -> list[bytes]:
-    """These answers as `PlayRequest`s: one, unless they are mostly tracebacks."""
+    """Return the answers as one `PlayRequest`, or as several if they exceed a mebibyte."""
     body = b"".join(answers)
     if len(body) > _MESSAGE_BYTES:
         half = len(answers) // 2

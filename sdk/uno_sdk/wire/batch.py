@@ -1,4 +1,4 @@
-"""Reading a batch from its bytes: the SDK's hottest code.
+"""This module decodes a batch from its bytes. It is the SDK's hottest code.
 
 Going through protobuf's Python objects costs more than a quick bot thinks, so this reads the wire
 format itself, as its specification says: fields come in any order, the last of a single field
@@ -52,13 +52,13 @@ _END_TABLE: Final[i64] = tag(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
 
 @final
 class WireDecision:
-    """A `Decision` message. What every bot needs is read at once, and the rest if it is wanted."""
+    """This class decodes a `Decision`: what every bot needs at once, and the rest on demand."""
 
     def __init__(self, encoded: bytes) -> None:
         self.encoded = encoded
         self.id = self.table = self.round = 0
         self.unknown = ""
-        """What it has that this version cannot do without, and does not know."""
+        """This names a part of the decision that this version needs and cannot read, if any."""
         self._details: DecisionDetails | None = None
         self._events_at: i64 = -1
         legal: list[Action] = []
@@ -91,7 +91,7 @@ class WireDecision:
         self.hand = tuple(hand)
 
     def from_events_on(self) -> bytes:
-        """Its end, which is a `Decision` with the same events."""
+        """Return the bytes from the first event on, which are a `Decision` of the same events."""
         return self.encoded[int(self._events_at) :] if self._events_at >= 0 else b""
 
     def details(self) -> DecisionDetails:
@@ -102,7 +102,7 @@ class WireDecision:
 
 @final
 class DecisionDetails:
-    """The fields of a `Decision` that the simplest bots never read."""
+    """This class decodes the fields of a `Decision` that the simplest bots never read."""
 
     def __init__(self, encoded: bytes) -> None:
         self.direction = self.stock_size = self.penalty = 0
@@ -165,7 +165,7 @@ def _quoted(text: bytes) -> str:
 
 @final
 class WireStart:
-    """A `MatchStart` message."""
+    """This class decodes a `MatchStart` message."""
 
     def __init__(self, fields: Fields) -> None:
         self.table = self.seat = self.players = self.seed = 0
@@ -192,12 +192,12 @@ class WireStart:
 
 @final
 class WireBatch:
-    """A `Batch` message. Its decisions are read as they are wanted."""
+    """This class decodes a `Batch` message. Its decisions are decoded on demand."""
 
     def __init__(self, encoded: bytes) -> None:
         self.starts: list[WireStart] = []
         self.ends: list[tuple[int, bytes]] = []
-        """Each `MatchEnd`, which most bots never read, after its table."""
+        """These are the table and the encoded `MatchEnd` of each match that has ended."""
         self.unread = 0
         """How many decisions are left."""
         self._fields = Fields(encoded)
@@ -211,7 +211,7 @@ class WireBatch:
                 self.ends.append((_table_of_end(fields.inner()), fields.content()))
 
     def decisions(self, most: int) -> list[WireDecision]:
-        """The next decisions."""
+        """Decode and return the next decisions, `most` at most."""
         found: list[WireDecision] = []
         while len(found) < most and self._fields.step():
             if self._fields.tag == _DECISIONS:

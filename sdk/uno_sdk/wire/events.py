@@ -1,4 +1,4 @@
-"""Events from their bytes. Most are looked up, and those with too many forms are read by hand."""
+"""This module decodes events. Most come from a cache, and draws and round ends are read by hand."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _KNOWN: Final[dict[bytes, Event]] = {}
 
 
 def events_in(messages: bytes, wanted: i64 = OF_DECISION) -> list[Event]:
-    """The events of messages that lie end to end, less any that are unknown."""
+    """Return the events in concatenated messages, without any that this version does not know."""
     events: list[Event] = []
     fields = Fields(messages)
     while fields.step():

@@ -1,4 +1,4 @@
-"""Protobuf's wire format, for the few messages that are too common to go through its objects."""
+"""This module reads protobuf's wire format, for messages too common to go through its objects."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def varint(number: int) -> bytes:
 
 
 def word_code(data: bytes, start: i64, end: i64) -> i64:
-    """A number below `WORD_CODES` that tells every card apart, and every action."""
+    """Return a hash below `WORD_CODES` that differs for every card, and for every action."""
     code: i64 = 0
     while start < end:
         byte: i64 = data[start]
@@ -42,7 +42,7 @@ def word_code(data: bytes, start: i64, end: i64) -> i64:
 
 @final
 class Fields:
-    """Steps through the fields of one message. It raises ValueError where that is malformed.
+    """`Fields` steps through the fields of one message, and raises ValueError if it is malformed.
 
     A field is known by its whole `tag`: under another wire type, a known number is unknown.
     """
@@ -87,11 +87,11 @@ class Fields:
         return self._data[int(self.place - self._value) : int(self.place)]
 
     def word(self) -> i64:
-        """The content's `word_code`, with no copy made."""
+        """Return the `word_code` of this field's content, without copying it."""
         return word_code(self._data, self.place - self._value, self.place)
 
     def holds(self, text: bytes) -> bool:
-        """Whether the content is this text, with no copy made."""
+        """Return whether this field's content is `text`, without copying it."""
         if len(text) != self._value:
             return False
         start = self.place - self._value
@@ -103,7 +103,7 @@ class Fields:
         return True
 
     def inner(self) -> Fields:
-        """The fields of the message that this field holds, with no copy made."""
+        """Return the fields of the message that this field holds, without copying it."""
         return Fields(self._data, self.place - self._value, self.place)
 
     def add_uint32s(self, numbers: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""Events and rules, to and from their protobuf messages."""
+"""This module converts events and rules to and from protobuf, and has the protocol's constants."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ DIRECT_LINE = "ARENA_DIRECT_LINE"
 CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 WHY_NOT_LOADED = "\n[uno_sdk: the bot cannot be loaded]\n"
-"""It parts the reason from whatever the bot had printed."""
+"""This line separates the reason from whatever the bot had printed."""
 STRAY_LINE = (
     "printed a stray line. Standard output takes one action for each decision, and all else "
     "belongs on standard error. The end of its output:"
@@ -41,7 +41,7 @@ class UnknownError(Exception):
 
 
 def framed(message: bytes) -> bytes:
-    """As it goes over a direct line."""
+    """Return the message with its length in front, as it is sent over the local socket."""
     return len(message).to_bytes(4) + message
 
 
@@ -79,7 +79,7 @@ def write_event(event: Event) -> pb.Event:
 
 
 def read_event(encoded: bytes) -> Event | None:
-    """None if its kind, or a card, action or phase in it, is from a later version."""
+    """Decode an event, or return None if anything in it is from a later version."""
     message = pb.Event.FromString(encoded)
     kind = message.WhichOneof("kind")
     if kind is None:

@@ -1,4 +1,4 @@
-"""A `View` over a decision message, which decodes only what the bot reads."""
+"""This module gives a bot a `View` of a decision message, decoding only what the bot reads."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from uno_sdk.wire.events import events_in
 
 @final
 class RoundHistory:
-    """A seat's decisions in one round, worked through only as far as the bot has asked."""
+    """A `RoundHistory` keeps a seat's encoded events of one round, and decodes them on demand."""
 
     def __init__(self, instance: BotInstance, round_number: int) -> None:
         self.round = round_number
         self.decisions = bytearray()
-        """The end of each, in turn."""
+        """This is each decision's bytes from its first event on, concatenated."""
         self._instance = instance
         self._events: list[Event] = []
         self._read = 0
@@ -71,7 +71,7 @@ class RoundHistory:
 
 @final
 class WireView(View):
-    """`decision` is the last one in `history`."""
+    """A `WireView` is the `View` of one decision, which must be the last one in `history`."""
 
     def __init__(
         self, instance: BotInstance, decision: WireDecision, history: RoundHistory, started: float

@@ -1,4 +1,4 @@
-"""Cards, actions and colours, read from a message with no copy of their text made."""
+"""This module reads cards, actions and colours from a message without copying their text."""
 
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ COLOR_BY_TEXT: Final[dict[bytes, Color]] = {str(color).encode(): color for color
 
 
 def read_action(field: Fields) -> Action | None:
-    """None for any text but an action's own."""
+    """Return the action that the field holds, or None if its text is not exactly an action's."""
     action = _ACTIONS[field.word()]
     return action if action is not None and field.holds(_ACTION_TEXTS[action.index]) else None
 
 
 def read_card(field: Fields) -> Card | None:
-    """None for any text but a card's own."""
+    """Return the card that the field holds, or None if its text is not exactly a card's."""
     card = _CARDS[field.word()]
     return card if card is not None and field.holds(_CARD_TEXTS[card.index]) else None
