@@ -1,4 +1,4 @@
-"""This module has the engine's sources of chance. Compiled or not, a seed gives the same numbers.
+"""This module has the engine's sources of chance. Compiling does not change their numbers.
 
 Stored runs are verified by dealing them again, so `SecretStream` must never change its output.
 """

@@ -148,9 +148,8 @@ def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
 def chance(state: State, worth: ValueFunction, seed: int, samples: int) -> float:
     """Return the worth of a position, if the reference played on from it."""
     action = heuristic_action(state)
-    return (
-        sum([worth_after(state, action, True, worth, seed + n) for n in range(samples)]) / samples
-    )
+    worths = [worth_after(state, action, True, worth, seed + n) for n in range(samples)]
+    return sum(worths) / samples
 
 
 def worths_as_seen(

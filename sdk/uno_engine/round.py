@@ -23,7 +23,7 @@ from uno_engine.visibility import all_seen_by
 
 @final
 class Round:
-    """A `Round` has all its cards, hidden ones too. It stops at every decision, even a forced one.
+    """A `Round` has all cards, hidden ones too. It stops at every decision, even a forced one.
 
     Make one with `Round.deal`, `Round.from_position` or `View.sample_round`.
     """

@@ -92,9 +92,8 @@ class BatchHandler:
                 self._factories = {b"": self._factory}
             bot_class = self._factory.bot_class
             texts = self._texts | dict(pb.MatchStart.FromString(params).params)
-            factory = self._factories[params] = BotFactory(
-                bot_class, read_params(bot_class, texts, False)
-            )
+            values = read_params(bot_class, texts, tries=False)
+            factory = self._factories[params] = BotFactory(bot_class, values)
         return factory
 
     def _answer_each(self, batch: WireBatch) -> None:
@@ -179,9 +178,8 @@ class BatchHandler:
             instance.tell(events_in(encoded, OF_MATCH_END))
             if self._factory.wants_result:
                 end = pb.MatchEnd.FromString(encoded)
-                instance.end(
-                    MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits))
-                )
+                result = MatchResult(tuple(end.scores), tuple(end.winners), tuple(end.forfeits))
+                instance.end(result)
         except _BOT_FAILURES as raised:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=self._report(raised))))
 

@@ -38,9 +38,8 @@ def run_session(
             texts = params | dict(response.welcome.params)
             factory = BotFactory(bot_class, read_params(bot_class, texts))
             # An arena that launched the bot writes its tracebacks out, each with its match.
-            handler = BatchHandler(
-                factory, outbox, texts, prints=not isinstance(outbox, DirectOutbox)
-            )
+            prints = not isinstance(outbox, DirectOutbox)
+            handler = BatchHandler(factory, outbox, texts, prints)
             outbox.set_move_time(response.welcome.move_time or math.inf)
             ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
             outbox.send(pb.PlayRequest(ready=ready))

@@ -25,7 +25,7 @@ class Observer:
 
     def __init__(self, config: EnvConfig, with_history: bool) -> None:
         self._config = config
-        self._with_history = with_history
+        self.with_history = with_history
         self._seen = SeatState(config.rules, config.players)
         self.size: i64 = layouts.HISTORY_SIZE if with_history else layouts.BASIC_SIZE
         self.state_size: i64 = layouts.BASIC_SIZE + layouts.CARD_COLUMNS * (config.players - 1)
@@ -34,7 +34,7 @@ class Observer:
         seen = self._seen_from(table, seat)
         observations.values.new_row()
         layouts.write_basic(seen, observations.values)
-        if self._with_history:
+        if self.with_history:
             layouts.write_history(seen, table.history(seat), observations.values)
         observations.masks.new_row()
         if seat == table.match.state.seat:
@@ -70,7 +70,7 @@ class Observer:
         return self._seen
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Observer, (self._config, self._with_history)
+        return Observer, (self._config, self.with_history)
 
 
 @final
@@ -103,9 +103,9 @@ class StepResult:
 class TableBatch:
     """A `TableBatch` deals and steps many tables. Each one's deals follow from its own seed."""
 
-    def __init__(self, config: EnvConfig, observer: Observer, autoreset: bool) -> None:
+    def __init__(self, config: EnvConfig, with_history: bool, autoreset: bool) -> None:
         self.config = config
-        self.observer = observer
+        self.observer = Observer(config, with_history)
         self._autoreset = autoreset
         self.tables: list[EnvTable] = []
 
@@ -173,4 +173,5 @@ class TableBatch:
         result.seats.put(table.seat())
 
     def __reduce__(self) -> tuple[object, ...]:
-        return TableBatch, (self.config, self.observer, self._autoreset), {"tables": self.tables}
+        arguments = (self.config, self.observer.with_history, self._autoreset)
+        return TableBatch, arguments, {"tables": self.tables}

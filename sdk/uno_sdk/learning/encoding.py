@@ -86,11 +86,9 @@ def decode_action(view: View, number: int) -> Action:
 
 def action_mask(view: View, eager: bool = False) -> NDArray[np.int8]:
     """Return an array with 1 at each legal action's number. `eager` is as for an environment."""
-    legal = (
-        without_optional_draw(view.legal_actions, PHASES.index(view.phase))
-        if eager
-        else view.legal_actions
-    )
+    legal = view.legal_actions
+    if eager:
+        legal = without_optional_draw(legal, PHASES.index(view.phase))
     mask = np.zeros(ACTION_COUNT, np.int8)
     mask[[encode_action(view, action) for action in legal]] = 1
     return mask

@@ -203,9 +203,8 @@ def _write_action(
     rival = seen.seat_at(-1 if rank == REVERSE else 2 if skips else 1)
     row.count(seen.sizes[rival], 16)
     row.count(1, seen.sizes[rival])
-    row.count(
-        0 if top >= WILD else chances.unseen.count(matching(top, color) & ~of_color(color)), 6
-    )
+    same_rank: i64 = 0 if top >= WILD else matching(top, color) & ~of_color(color)
+    row.count(chances.unseen.count(same_rank), 6)
     no_rank = chances.lacks_rank(rival, top)
     row.chance(no_rank)
     row.chance(stuck := no_rank * chances.lacks_color(rival, color))

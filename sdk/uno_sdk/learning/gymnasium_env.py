@@ -27,9 +27,7 @@ class UnoGymEnv(Env[Any, Any]):
         self.players, self.rules, self.render_mode = config.players, config.rules, render_mode
         self.observation_space = common.observation_space(size_of(layout))
         self.action_space = spaces.Discrete(ACTION_COUNT)
-        self._batch = batch.TableBatch(
-            config, batch.Observer(config, layout == "history"), autoreset=False
-        )
+        self._batch = batch.TableBatch(config, layout == "history", autoreset=False)
         self.state_space = common.state_space(self._batch.observer)
         self._seeded_by: np.random.Generator | None = None
 
@@ -59,13 +57,8 @@ class UnoGymEnv(Env[Any, Any]):
         }
         if self.render_mode == "human":
             self.render()
-        return (
-            common.first_observation(result.observations, self.rules),
-            reward,
-            bool(result.over),
-            False,
-            info,
-        )
+        seen = common.first_observation(result.observations, self.rules)
+        return seen, reward, bool(result.over), False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return whether each action is legal, in the form that sb3-contrib asks for."""

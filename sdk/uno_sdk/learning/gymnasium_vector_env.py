@@ -51,9 +51,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._batch = batch.TableBatch(
-            config, batch.Observer(config, layout == "history"), autoreset=same_step
-        )
+        self._batch = batch.TableBatch(config, layout == "history", autoreset=same_step)
         self.single_state_space = common.state_space(self._batch.observer)
         self._seeded_by: np.random.Generator | None = None
 
@@ -80,9 +78,8 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
                 table_seeds[place] = common.table_seed(self.np_random) if is_new else None
         self._batch.deal(table_seeds)
         result = self._batch.observe()
-        return common.observations(result.observations, self.rules), _masked(
-            mask, seat=_seats(result)
-        )
+        seen = common.observations(result.observations, self.rules)
+        return seen, _masked(mask, seat=_seats(result))
 
     def step(
         self, actions: NDArray[Any]

@@ -39,9 +39,8 @@ _MANY_CARDS: Final = 20
 
 def units(size: int, target: int) -> list[int]:
     """Return what stands for 1 in each column. Scores are kept in points, to be exact."""
-    return [
-        min(target or SCALE, SCALE) if _SCORES <= at < _PENALTY else SCALE for at in range(size)
-    ]
+    whole_score = min(target or SCALE, SCALE)
+    return [whole_score if _SCORES <= at < _PENALTY else SCALE for at in range(size)]
 
 
 def write_basic(seen: SeatState, row: Int16Matrix) -> None:

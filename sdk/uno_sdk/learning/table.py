@@ -162,12 +162,8 @@ class EnvTable:
         return reader.history
 
     def __reduce__(self) -> tuple[object, ...]:
-        kept = ("options", "rewards", "round_ended", "bots")
-        return (
-            EnvTable,
-            (self.config, self.match, self.rng),
-            {key: getattr(self, key) for key in kept},
-        )
+        kept = {key: getattr(self, key) for key in ("options", "rewards", "round_ended", "bots")}
+        return EnvTable, (self.config, self.match, self.rng), kept
 
 
 @final

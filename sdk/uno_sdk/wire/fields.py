@@ -42,7 +42,7 @@ def word_code(data: bytes, start: i64, end: i64) -> i64:
 
 @final
 class Fields:
-    """`Fields` steps through the fields of one message, and raises ValueError if it is malformed.
+    """`Fields` steps through the fields of one message, and raises ValueError if malformed.
 
     A field is known by its whole `tag`: under another wire type, a known number is unknown.
     """
