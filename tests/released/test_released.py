@@ -127,7 +127,7 @@ def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
     game = ("--rules", "party", "--rule", "target=100", "--seed", "released", "--matches", 8)
     arena("host", "one=.", "other=.", "--param", "one.samples=0", *game, "--out", "again")
     assert games(arena.folder / "again") == games(HERE / "run_1")
-    assert "Upgrade it" in arena.refuses("debug", "again", 1, 3, ".")
+    assert "Upgrade it" in arena("debug", "again", 1, 3, ".", status=2).stderr
 
 
 def test_a_ladder_in_format_2_keeps_its_receipts_and_disqualifications(released):
