@@ -169,11 +169,8 @@ class Knowledge:
     ) -> Knowledge:
         """Return a copy that also has the hand, and who faces which decision."""
         now = Knowledge(self._sure.rules, self._seat, 0)
-        now._barring, now._caught, now._discards = (
-            self._barring,
-            self._caught,
-            self._discards.copy(),
-        )
+        now._barring, now._caught = self._barring, self._caught
+        now._discards = self._discards.copy()
         sure = now._sure = self._sure.copy()
         sure.events = list(events)
         sure.hands[self._seat] = hand_of(hand)

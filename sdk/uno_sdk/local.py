@@ -51,9 +51,8 @@ class LocalSeat:
 
     def __init__(self, factory: BotFactory, match: Match, seat: int) -> None:
         self._match = match
-        self._instance = BotInstance(
-            factory, seat, match.players, match.rules, match.deals.bot_seed(seat)
-        )
+        seed = match.deals.bot_seed(seat)
+        self._instance = BotInstance(factory, seat, match.players, match.rules, seed)
         self._bookmark = Bookmark(match, seat)
         self._modules = modules_of(factory.bot_class)
 

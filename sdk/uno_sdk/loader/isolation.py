@@ -109,10 +109,8 @@ class ModuleIsolation:
         """Return the names in `sys.modules` that this bot's folder could also supply."""
         tops = [name for name in self._names if name in sys.modules]
         packages = tuple(f"{name}." for name in tops if hasattr(sys.modules[name], "__path__"))
-        inner = (
-            [name for name in list(sys.modules) if name.startswith(packages)] if packages else []
-        )
-        return tops + inner
+        candidates = list(sys.modules) if packages else []  # Searching them all is slow.
+        return tops + [name for name in candidates if name.startswith(packages)]
 
     def _is_here(self, module: ModuleType) -> bool:
         place = vars(module).get("__file__") or next(iter(vars(module).get("__path__", ())), "")
