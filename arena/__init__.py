@@ -6,7 +6,8 @@ from arena.errors import ArenaError, InputError, RetirementError, StoppedError, 
 
 if TYPE_CHECKING:
     from arena.analysis.decisions import Decision
-    from arena.analysis.review import MatchReview, Review
+    from arena.analysis.review.commands import review
+    from arena.analysis.review.text import MatchReview, Review
     from arena.api import (
         Ladder,
         OpenedRun,
@@ -18,16 +19,15 @@ if TYPE_CHECKING:
         tournament,
         tune,
     )
+    from arena.reporting.report import Report, report
     from arena.results.additions import Added, Additions
     from arena.results.base import BotResult, Result
-    from arena.results.checks import CheckedBot, Checks
+    from arena.results.check import CheckedBot, Checks
+    from arena.results.comparison import Comparison, FieldComparison, HostResult
     from arena.results.document import Line
-    from arena.results.lineup import Comparison, FieldComparison, HostResult
     from arena.results.standings import RatedBot, Standings
-    from arena.results.tuning import Tuning
-    from arena.runs.reviewing import review
-    from arena.runs.watcher import Invitation, Progress, Watcher
-    from arena.web.report import Report, report
+    from arena.results.tune import Tuning
+    from arena.runner.watcher import Invitation, Progress, Watcher
 
     __version__: str
 

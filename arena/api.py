@@ -8,32 +8,35 @@ from pathlib import Path
 from typing import Unpack
 
 from arena.analysis.decisions import Decision, decisions_in
-from arena.analysis.review import MatchReview, Review
+from arena.analysis.review.commands import review
+from arena.analysis.review.text import MatchReview, Review
+from arena.checking import commands as checking
+from arena.comparing import commands as lineups
 from arena.errors import InputError
-from arena.formats.base import format_of
+from arena.league import ladder_commands, tournament_command
+from arena.reporting.report import Report, report
 from arena.results.additions import Added, Additions
 from arena.results.base import BotResult, Result
-from arena.results.checks import CheckedBot, Checks
+from arena.results.check import CheckedBot, Checks
+from arena.results.comparison import Comparison, FieldComparison, HostResult
 from arena.results.document import Line, Shown, Table
-from arena.results.lineup import Comparison, FieldComparison, HostResult
 from arena.results.standings import RatedBot, Standings
-from arena.results.tuning import Tuning
-from arena.runs import checking, ladders, lineups, tournaments, tuning
-from arena.runs.blocking import blocking
-from arena.runs.options import AddOptions, LadderOptions, Place
-from arena.runs.reviewing import review
-from arena.runs.watcher import Invitation, Progress, Watcher
+from arena.results.tune import Tuning
+from arena.runner.blocking import blocking
+from arena.runner.kinds import format_of
+from arena.runner.options import AddOptions, LadderOptions, Place
+from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
 from arena.store.index import read_index
-from arena.store.records import read_record
-from arena.web.report import Report, report
+from arena.store.schema import read_record
+from arena.tuning import commands as tuning
 from uno_engine import Rules
 from uno_engine.spelling import unknown
 
 host = blocking(lineups.host)
 compare = blocking(lineups.compare)
 resume = blocking(lineups.resume)
-tournament = blocking(tournaments.tournament)
+tournament = blocking(tournament_command.tournament)
 check = blocking(checking.check)
 tune = blocking(tuning.tune)
 
@@ -48,34 +51,34 @@ class Ladder:
 
     def add(self, bots: Sequence[Place] = (), **options: Unpack[AddOptions]) -> Additions:
         """Try a copy of each bot, and take it. If any fails, InputError follows the others."""
-        additions = blocking(ladders.add)(self.folder, bots, **options)
+        additions = blocking(ladder_commands.add)(self.folder, bots, **options)
         if additions.failure:
             raise InputError(additions.failure)
         return additions
 
     def run(self, **options: Unpack[LadderOptions]) -> Standings:
         """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
-        return blocking(ladders.run)(self.folder, **options)
+        return blocking(ladder_commands.run)(self.folder, **options)
 
     def standings(
         self, anchor: str | None = None, head_to_head: bool = False, baseline: str | None = None
     ) -> Standings:
-        return ladders.standings(self.folder, _warn, anchor, head_to_head, baseline)
+        return ladder_commands.standings(self.folder, _warn, anchor, head_to_head, baseline)
 
     def retire(self, name: str) -> None:
         """Take a bot out of play. Its results stay."""
-        ladders.retire(self.folder, name)
+        ladder_commands.retire(self.folder, name)
 
     def disqualify(self, name: str) -> None:
         """Take a bot's matches out of everyone's figures, until `restore`."""
-        ladders.disqualify(self.folder, name)
+        ladder_commands.disqualify(self.folder, name)
 
     def restore(self, name: str) -> None:
-        ladders.restore(self.folder, name)
+        ladder_commands.restore(self.folder, name)
 
     def token(self, name: str) -> str:
         """A new token for a remote bot. Its old one stops working."""
-        return ladders.replace_token(self.folder, name)
+        return ladder_commands.replace_token(self.folder, name)
 
     def __repr__(self) -> str:
         return f"Ladder({str(self.folder)!r})"

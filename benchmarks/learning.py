@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from speed import TURNS, ratios
 
 from arena import open_run, review
-from arena.analysis import post_mortem
+from arena.analysis.review import match as match_review
 from sample_bots.master import Master
 from uno_sdk import Rules, View, learning, play
 
@@ -203,7 +203,7 @@ def reference() -> None:
     for bot in ("greedy", "search", "master"):
         run = arena("host", bot, "expert", "--single-round", "--matches", 200, *SEED).json["run"]
         views = {(d.match, d.number): d.view for d in open_run(run).decisions(bot=bot)}
-        with mock.patch.object(post_mortem, "Master"):  # Without its veto.
+        with mock.patch.object(match_review, "Master"):  # Without its veto.
             worst = [v for n in range(1, 201) for v in review(run, n, bot=bot).bots[0].worst[:1]]
         gains: dict[str, list[list[float]]] = {"kept": [], "vetoed": []}
         for verdict in worst:

@@ -17,8 +17,8 @@ from pathlib import Path
 from harness import arena, run_parts
 
 from arena.stats.elo import win_rate
+from arena.stats.score_range import LESS_LUCK, SHARES, Span, less_luck
 from arena.stats.sequential import SequentialTest
-from arena.stats.spans import LESS_LUCK, SHARES, Span, less_luck
 from arena.store.reader import records
 from arena.store.run import open_run
 

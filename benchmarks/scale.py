@@ -15,8 +15,8 @@ from harness import arena, run_parts, spread, start, write_bot
 
 from arena.store.index import open_index_for_writing
 from arena.store.reader import records
-from arena.store.records import Summary
 from arena.store.run import open_run
+from arena.store.schema import Summary
 
 ONE_ROUND = ("--single-round", "--json")
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from harness import run_parts
 
-from arena.formats.pairing import Pairing, largest_block
+from arena.league.pairing import Pairing, largest_block
 from arena.stats.elo import win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
 from arena.stats.points import mean_points

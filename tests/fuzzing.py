@@ -17,13 +17,13 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from arena.bots import finding, notebooks
-from arena.bots.archives import Allowance, unpack_here
 from arena.bots.bot_toml import with_settings
-from arena.bots.limited import call_limited
-from arena.bots.public_names import PublicNames, read_team_names
 from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
+from arena.bots.submissions import entry_point, notebooks
+from arena.bots.submissions.aliases import PublicNames, read_team_names
+from arena.bots.submissions.archives import Allowance, unpack_here
+from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.text.toml_file import MAX_BYTES
 
@@ -58,7 +58,7 @@ def _notebook(rng, folder, size):
     (folder / "n.ipynb").write_text(text)
     for name, code in notebooks.convert(folder / "n.ipynb").items():
         (folder / name[-50:]).write_text(code)
-    finding.candidates([*folder.iterdir()])
+    entry_point.candidates([*folder.iterdir()])
 
 
 def _archive(rng, folder, size):

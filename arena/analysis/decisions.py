@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.analysis.replaying import Replay
-from arena.store.records import Record
+from arena.store.schema import Record
 from uno_engine import Action, View
 
 

@@ -12,12 +12,12 @@ import duckdb
 import msgspec
 
 from arena.analysis.replaying import MismatchError, Replay
-from arena.bots.scratch import scratch_folder
 from arena.errors import ArenaError, InputError
-from arena.store.lens import Lens
+from arena.fs import scratch_folder
+from arena.store.counted import Lens
 from arena.store.reader import Complain, records
-from arena.store.records import Record
 from arena.store.run import Run
+from arena.store.schema import Record
 from arena.text.spreadsheet import as_text
 from uno_engine import Acted, Drew, RoundEnded, RoundStarted
 from uno_engine.cards import notation

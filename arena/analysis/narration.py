@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from arena.referee.faults import FAULTS_TO_FORFEIT
-from arena.store.records import Header
+from arena.store.schema import Header
 from arena.text.reasons import describe_faults
 from uno_engine import Card, Event
 from uno_engine import events as engine

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from arena.errors import ArenaError
 from arena.referee.faults import FAULTS_TO_FORFEIT
-from arena.store.records import LoggedFault, Record
+from arena.store.schema import LoggedFault, Record
 from uno_engine import Acted
 from uno_engine.actions import passive
 from uno_engine.match import Match

@@ -10,8 +10,8 @@ from dataclasses import astuple
 from arena.analysis.replaying import MismatchError, Replay
 from arena.store.index import read_index
 from arena.store.reader import Complain, records
-from arena.store.records import Record
 from arena.store.run import Run
+from arena.store.schema import Record
 from arena.store.tally import Tally
 from uno_engine.schedule import deal_label, match_number
 

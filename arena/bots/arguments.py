@@ -9,15 +9,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import sample_bots
-from arena.bots import hand_ins
 from arena.bots.bot_toml import check_program, split_command
-from arena.bots.entrant_names import Receipt
-from arena.bots.entries import Entry, read_entries
 from arena.bots.names import checked, made_unique, tidy
-from arena.bots.public_names import PublicNames
 from arena.bots.revisions import checked_out
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
+from arena.bots.submissions import assemble
+from arena.bots.submissions.aliases import PublicNames
+from arena.bots.submissions.class_download import Entry, read_entries
+from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.text.files import storable
 from uno_engine.spelling import unknown
@@ -145,9 +145,9 @@ def _read_path(source: str, done: list[str]) -> BotSpec:
             f"{unknown('bot', source, [*SAMPLES, *nearby])} A bot is a sample's name, a .py file, "
             "a notebook, a folder, a zip, git:REV:PATH, stdio:…, cmd:… or remote:NAME."
         )
-    if path.is_dir() or Path(hand_ins.plain_name(path.name)).suffix.lower() in hand_ins.SUFFIXES:
+    if path.is_dir() or Path(assemble.plain_name(path.name)).suffix.lower() in assemble.SUFFIXES:
         try:
-            return hand_ins.read_path(path.resolve(), source, done)
+            return assemble.read_path(path.resolve(), source, done)
         except InputError as error:
             named = str(path.resolve()) in str(error)
             raise InputError(str(error) if named else f"{source}: {error}") from None

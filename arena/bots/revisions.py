@@ -10,8 +10,8 @@ import subprocess
 from pathlib import Path
 
 from arena.bots.cache import cache_folder
-from arena.bots.scratch import scratch_folder
 from arena.errors import InputError
+from arena.fs import scratch_folder
 
 
 def checked_out(revision: str, path: str) -> Path:

@@ -8,6 +8,7 @@ import typer
 from msgspec.structs import replace
 from rich.text import Text
 
+from arena.analysis.debug import Rerun, params_in_seat, rerun
 from arena.analysis.narration import Cast, narrate, seat_names
 from arena.analysis.replaying import Replay, Step
 from arena.bots.arguments import read_bots
@@ -15,12 +16,11 @@ from arena.bots.spec import BotSpec
 from arena.cli.cards import card_text, cards_text, sentence
 from arena.cli.terminal import Warnings, out, say, warn
 from arena.errors import InputError
-from arena.runs.confinement import confine
-from arena.runs.options import Confinement
-from arena.runs.rerunning import Rerun, params_in_seat, rerun
+from arena.runner.options import Confinement
+from arena.runner.sandboxing import confine
 from arena.store.index import read_index
-from arena.store.records import Record
 from arena.store.run import Run
+from arena.store.schema import Record
 from arena.text.controls import safe
 from arena.text.units import duration
 from uno_engine import View

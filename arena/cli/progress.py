@@ -9,7 +9,7 @@ from rich.table import Column
 
 from arena.cli.terminal import err, note
 from arena.results.document import Line
-from arena.runs.watcher import Progress, Watcher
+from arena.runner.watcher import Progress, Watcher
 from arena.text.controls import safe
 
 _BAR_SECONDS = 0.05

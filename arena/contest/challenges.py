@@ -7,14 +7,14 @@ import time
 
 from msgspec.structs import replace
 
-from arena.contest.office import Office
+from arena.comparing.compare import Compare
+from arena.contest.db import Challenge
+from arena.contest.service import Office
 from arena.errors import InputError
-from arena.formats.base import Terms
-from arena.formats.compare import Compare
-from arena.runs import settings
-from arena.runs.sitting import play
-from arena.runs.watcher import Progress, Watcher
-from arena.store.desk import Challenge
+from arena.runner import settings
+from arena.runner.kinds import Terms
+from arena.runner.session import play
+from arena.runner.watcher import Progress, Watcher
 from arena.store.manifest import Limits, Test
 from arena.store.run import create_run
 from arena.transport.tokens import new_token

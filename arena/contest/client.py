@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from arena.bots.archives import Allowance, unpack
 from arena.bots.arguments import read_bots
-from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import files_in, files_of
+from arena.bots.submissions.archives import Allowance, unpack
 from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
 from arena.store.run import Run, check_vacant, create_run, open_run
 from arena.text.files import storable
 

@@ -18,15 +18,15 @@ import msgspec
 from msgspec.structs import replace
 
 import arena
-from arena.bots.archives import Allowance, unpack
 from arena.bots.bot_toml import with_programs
-from arena.bots.hand_ins import Found, Upload, is_one_python_file, read_uploads
-from arena.bots.limited import MEMORY_BYTES, WAIT_TIMES
-from arena.bots.sandboxed_reader import ANSWER, BEGUN, UPLOAD
-from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import size_of, with_digest
 from arena.bots.spec import BotSpec
+from arena.bots.submissions.archives import Allowance, unpack
+from arena.bots.submissions.assemble import Found, Upload, is_one_python_file, read_uploads
+from arena.bots.submissions.limited import MEMORY_BYTES, WAIT_TIMES
+from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN, UPLOAD
 from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
 from arena.launch.building import run_build
 from arena.launch.machine import available_cores
 from arena.launch.process import Launch, Launcher
@@ -68,7 +68,14 @@ def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
     (code / "arena.zip").write_bytes(_own_code())
     shutil.copyfile(upload.path, code / UPLOAD)
     (private := scratch / "sandbox").mkdir()
-    words = [sys.executable, "-P", "-m", "arena.bots.sandboxed_reader", upload.name, str(quota)]
+    words = [
+        sys.executable,
+        "-P",
+        "-m",
+        "arena.bots.submissions.sandboxed_reader",
+        upload.name,
+        str(quota),
+    ]
     command = f'env PYTHONPATH="$PWD/arena.zip:$PYTHONPATH" {shlex.join(words)}'
     reader = BotSpec("reader", "folder", "", str(code), build=command)
     sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], gives_way=True)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from arena.dispatch.schedule import Schedule
-from arena.store.records import PlayedSet
+from arena.store.schema import PlayedSet
 from arena.worker import messages as m
 
 BEAT_SECONDS = 0.1

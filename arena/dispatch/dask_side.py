@@ -17,10 +17,10 @@ from distributed import get_worker
 from msgspec.structs import replace
 
 from arena import __version__
-from arena.bots.scratch import scratch_folder
 from arena.bots.spec import BotSpec
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
 from arena.launch.machine import available_cores
 from arena.launch.sandbox import check_sandbox
 from arena.worker import messages as m

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena.store.records import PlayedSet
+from arena.store.schema import PlayedSet
 from arena.worker.messages import Block, Order, Retired
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import grpc
 
 from arena.bots.spec import BotSpec
-from arena.joining.invitation import Invitation
+from arena.joining.endpoint import Invitation
 from uno_sdk.client import open_channel
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.messages import PLAY_METHOD

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.bots.archives import Allowance, unpack
 from arena.bots.cache import cache_folder, key_of
-from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import hashes_of, take_snapshot
 from arena.bots.spec import BotSpec
+from arena.bots.submissions.archives import Allowance, unpack
 from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
 from arena.launch import build_script
 from arena.launch.process import Exit, Launch, Launcher
 from arena.launch.sandbox import BUILD_BYTES, Sandbox

@@ -11,7 +11,7 @@ from arena.referee.faults import FAULT_KINDS
 from arena.results.base import BotResult, Problem, Result
 from arena.results.document import BotName, Estimate, Line, Table
 from arena.results.failures import Failure
-from arena.stats.likeness import Likeness
+from arena.stats.similarity import Likeness
 from arena.store.tally import HeadToHead
 from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv

@@ -8,7 +8,7 @@ from typing import Literal
 
 from arena.stats.elo import win_rate
 from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
-from arena.stats.spans import SHARES, Span
+from arena.stats.score_range import SHARES, Span
 
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.bots.scratch import scratch_folder
+from arena.fs import scratch_folder
 from arena.store.run import NewerFormatError
 
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 import zstandard
 
-from arena.store.records import MAX_LINE_BYTES
+from arena.store.schema import MAX_LINE_BYTES
 
 FRAME_BYTES = 256 << 10
 """The text after which a frame is closed. Damage costs a whole frame."""

@@ -16,10 +16,10 @@ from typing import Self
 import msgspec
 
 from arena.errors import InputError
-from arena.store import database, troubles
+from arena.store import database, seat_faults
 from arena.store.reader import Complain, LogReader, records
-from arena.store.records import UNREAD, Record, Summary, read_summary
 from arena.store.run import Run
+from arena.store.schema import UNREAD, Record, Summary, read_summary
 from arena.store.tally import Outcome, Tally, Totals, outcome_of
 
 INDEX_FORMAT = 3
@@ -37,7 +37,7 @@ CREATE TABLE matches (
     number INTEGER PRIMARY KEY, set_number INTEGER, frame INTEGER,
     bots TEXT, winners TEXT, scores TEXT, rounds INTEGER, faults INTEGER
 );
-CREATE TABLE troubles {troubles.COLUMNS}"""
+CREATE TABLE troubles {seat_faults.COLUMNS}"""
 _LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
 """Only a run that works luck out has it."""
 _ADD = "DO UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
@@ -97,7 +97,9 @@ class Index:
             ]
         with database.transaction(self.db):
             self.db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-            self.db.executemany(troubles.INSERT, troubles.rows_of(m for _, ms in sets for m in ms))
+            self.db.executemany(
+                seat_faults.INSERT, seat_faults.rows_of(m for _, ms in sets for m in ms)
+            )
             if luck := [(m.match, m.set, m.luck) for _, each in sets for m in each if m.luck]:
                 self.db.execute(_LUCK_SCHEMA)
                 self.db.executemany("INSERT INTO luck VALUES (?, ?, ?)", luck)
@@ -127,9 +129,11 @@ class Index:
         has_troubles = any(t.forfeits or any(t.faults.values()) for t in self.tally().bots.values())
         with database.transaction(self.db):
             if self.format < 2:
-                self.db.execute(f"CREATE TABLE troubles {troubles.COLUMNS}")
+                self.db.execute(f"CREATE TABLE troubles {seat_faults.COLUMNS}")
                 log = LogReader(self.run, read_summary, lambda problem: None)
-                self.db.executemany(troubles.INSERT, troubles.rows_of(log if has_troubles else ()))
+                self.db.executemany(
+                    seat_faults.INSERT, seat_faults.rows_of(log if has_troubles else ())
+                )
             self.db.execute(_LINEUPS)
             self._add_to_lineups(self._lineups_from_matches())
             self.db.execute(f"PRAGMA user_version = {INDEX_FORMAT}")
@@ -151,10 +155,10 @@ class Index:
                 bots[trouble.bot].add(Totals(forfeits=trouble.forfeited, **trouble.faults))
         return by_lineup
 
-    def troubles_by_match(self) -> dict[int, list[troubles.Trouble]]:
-        found: dict[int, list[troubles.Trouble]] = {}
+    def troubles_by_match(self) -> dict[int, list[seat_faults.Trouble]]:
+        found: dict[int, list[seat_faults.Trouble]] = {}
         for row in self.db.execute("SELECT * FROM troubles"):
-            found.setdefault(row[0], []).append(troubles.Trouble.of_row(row))
+            found.setdefault(row[0], []).append(seat_faults.Trouble.of_row(row))
         return found
 
     def catch_up(self, complain: Complain) -> LogReader[Summary]:

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 import msgspec
 
 from arena.store.frames import Damage, Frame, read_frames
-from arena.store.records import LOG_FORMAT, Header, Record, read_record
 from arena.store.run import NewerFormatError, Run, Versioned
+from arena.store.schema import LOG_FORMAT, Header, Record, read_record
 
 H = TypeVar("H", bound=Header)
 Complain = Callable[[str], None]

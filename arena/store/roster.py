@@ -14,11 +14,11 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from arena.bots.entrant_names import Receipt
-from arena.bots.scratch import scratch_folder
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
+from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
 from arena.store import database
 from arena.store.manifest import Limits
 from arena.store.run import Run, file_name

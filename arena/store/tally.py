@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.referee.faults import FAULT_KINDS
-from arena.store.records import Record, Summary
+from arena.store.schema import Record, Summary
 
 Outcome = tuple[tuple[str, ...], tuple[float, ...], int]
 """How a set came out: its bots in name order, the wins of each, and its number of matches."""

@@ -13,8 +13,8 @@ from arena.errors import ArenaError
 from arena.store import database, frames
 from arena.store.index import PlacedSet, open_index_for_writing
 from arena.store.reader import Complain
-from arena.store.records import MAX_LINE_BYTES, PlayedSet
 from arena.store.run import Run
+from arena.store.schema import MAX_LINE_BYTES, PlayedSet
 
 SYNC_SECONDS = 0.25
 

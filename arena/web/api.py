@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.errors import InputError
-from arena.formats.base import format_of
-from arena.store import listing
-from arena.store.records import Record
-from arena.web.follower import Follower
+from arena.runner.kinds import format_of
+from arena.store import queries
+from arena.store.schema import Record
 from arena.web.match_data import match_data, review_data
 from arena.web.queries import PAGE_SIZE, filter_in, number_in, page_in
+from arena.web.run_cache import Follower
 
 
 def follower_of(request: Request) -> Follower:
@@ -60,11 +60,11 @@ def _bot(request: Request) -> Response:
 def _matches(request: Request) -> Response:
     wanted, skip = filter_in(request), (page_in(request) - 1) * PAGE_SIZE
     with (follower := follower_of(request)).index() as index:
-        found = listing.listed(index, format_of(index.run).lens(index.run), wanted, skip, PAGE_SIZE)
+        found = queries.listed(index, format_of(index.run).lens(index.run), wanted, skip, PAGE_SIZE)
         for row in () if follower.private else found:
             row.troubles.clear()
         rows = [*map(dataclasses.asdict, found)]
-        total = listing.count(index, wanted)
+        total = queries.count(index, wanted)
     return JSONResponse({"total": total, "size": PAGE_SIZE, "matches": rows})
 
 

@@ -11,10 +11,10 @@ from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError
 from arena.web.api import ROUTES, follower_of, match_in
-from arena.web.follower import Follower
-from arena.web.links import Links
 from arena.web.match_list import match_list
 from arena.web.rendering import STATIC, render
+from arena.web.run_cache import Follower
+from arena.web.urls import Links
 
 
 def make_app(follower: Follower, prefix: str = "") -> Starlette:

@@ -6,7 +6,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
-from arena.formats.base import format_of
+from arena.runner.kinds import format_of
 from arena.stats.ratings import fit_ratings
 from arena.store.index import Index
 from arena.store.tally import Outcome

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from arena.analysis.narration import Cast, describe_rules, ending, seat_names
-from arena.analysis.post_mortem import post_mortem
+from arena.analysis.replay_frames import Scene, scenes
 from arena.analysis.replaying import MismatchError
-from arena.analysis.review import describe_luck, describe_verdict
-from arena.analysis.story import Scene, scenes
+from arena.analysis.review.match import post_mortem
+from arena.analysis.review.text import describe_luck, describe_verdict
 from arena.results.failures import Failure
-from arena.store.records import Record
+from arena.store.schema import Record
 from arena.text.labels import labels_of
 from uno_engine import Card
 

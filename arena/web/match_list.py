@@ -7,8 +7,8 @@ from typing import Any
 
 from starlette.requests import Request
 
-from arena.formats.base import format_of
-from arena.store import listing
+from arena.runner.kinds import format_of
+from arena.store import queries
 from arena.store.index import Index
 from arena.web.overview import Overview
 from arena.web.queries import PAGE_SIZE, filter_in, page_in
@@ -21,15 +21,15 @@ def match_list(request: Request, overview: Overview, index: Index) -> dict[str, 
     wanted = filter_in(request)
     bot, opponent = (n and overview.row(n).logged_as for n in (wanted.bot, wanted.opponent))
     wanted = dataclasses.replace(wanted, bot=bot, opponent=opponent)
-    now = listing.count(index, dataclasses.replace(wanted, log_end=None))
+    now = queries.count(index, dataclasses.replace(wanted, log_end=None))
     if wanted.log_end is None and index.run.is_playing():
         wanted = dataclasses.replace(wanted, log_end=index.log_end)
-    total = now if wanted.log_end is None else listing.count(index, wanted)
+    total = now if wanted.log_end is None else queries.count(index, wanted)
     pages = max(1, -(-total // PAGE_SIZE))
     page = min(page_in(request), pages)
     lens = format_of(index.run).lens(index.run)
-    void = listing.count_void(index, lens, wanted)
-    rows = listing.listed(index, lens, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    void = queries.count_void(index, lens, wanted)
+    rows = queries.listed(index, lens, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     filters = {key: request.query_params.get(key, "") for key in _FILTERS}
     counts = {"total": total - void, "void": void, "newer": max(0, now - total)}
     counts |= {"page": page, "pages": pages}

@@ -7,9 +7,9 @@ from typing import Any
 
 from arena.analysis.narration import describe_rules
 from arena.errors import InputError
-from arena.formats.base import SEQUEL, format_of
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
+from arena.runner.kinds import SEQUEL, format_of
 from arena.store.index import Index
 from arena.store.reader import Complain
 from arena.store.tally import HeadToHead

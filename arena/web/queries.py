@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from arena.store.listing import MatchFilter
+from arena.store.queries import MatchFilter
 
 PAGE_SIZE = 50
 

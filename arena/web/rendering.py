@@ -8,14 +8,14 @@ from pathlib import Path
 import jinja2
 
 from arena.analysis.narration import why_forfeited
-from arena.analysis.review import describe_verdict
+from arena.analysis.review.text import describe_verdict
 from arena.results.document import BotName, Estimate, Table
 from arena.text.controls import safe
 from arena.text.labels import labels_of
 from arena.text.reasons import describe_faults
 from arena.text.units import count
 from arena.web import drawings
-from arena.web.links import Links
+from arena.web.urls import Links
 
 STATIC = Path(__file__).parent / "static"
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from arena.formats.base import format_of
-from arena.store.records import Record
+from arena.runner.kinds import format_of
 from arena.store.run import Run
+from arena.store.schema import Record
 from arena.web.match_data import match_data, review_data
 from arena.web.rendering import render
 

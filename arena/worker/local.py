@@ -22,12 +22,12 @@ from arena.referee.faults import Conduct
 from arena.referee.referee import Messages, Referee
 from arena.transport.service import Server
 from arena.worker import messages as m
-from arena.worker.launched import MAX_ATTEMPTS
-from arena.worker.links import Link
+from arena.worker.bot_link import Link
+from arena.worker.launched_link import MAX_ATTEMPTS
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
 from arena.worker.pacing import Backlog, Pace
 from arena.worker.pool import Pool
-from arena.worker.starter import Starter
+from arena.worker.spawner import Starter
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12

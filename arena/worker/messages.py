@@ -10,7 +10,7 @@ from typing import Protocol
 
 from arena.bots.spec import BotSpec
 from arena.store.manifest import Game, Limits
-from arena.store.records import PlayedSet
+from arena.store.schema import PlayedSet
 from arena.transport.listening import Listen
 
 

@@ -10,10 +10,10 @@ from arena.bots.spec import BotSpec
 from arena.referee.faults import CRASH, ERROR, TIMEOUT
 from arena.referee.referee import Referee
 from arena.referee.table import Table
-from arena.store.lines import encode_line
+from arena.store.encode import encode_line
 from arena.store.manifest import Game
-from arena.store.records import PlayedSet
-from arena.worker.links import Link
+from arena.store.schema import PlayedSet
+from arena.worker.bot_link import Link
 from arena.worker.messages import Block
 from uno_engine.match import Match
 from uno_engine.rollouts import luck_of_round

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from arena.worker.links import Link
+from arena.worker.bot_link import Link
 from arena.worker.messages import Block, Setup
 
 _EVERY_SECONDS = 0.25

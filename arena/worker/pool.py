@@ -16,8 +16,8 @@ from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
 from arena.transport.connection import Caller
 from arena.transport.tokens import TokenBook
-from arena.worker.launched import LaunchedLink, LaunchingOwner
-from arena.worker.links import Link, RemoteLink
+from arena.worker.bot_link import Link, RemoteLink
+from arena.worker.launched_link import LaunchedLink, LaunchingOwner
 from arena.worker.messages import Block, Expect
 
 Key = tuple[str, int, int] | tuple[str, int, int, str]

@@ -10,7 +10,7 @@ import pytest
 from driver import BRIEF_PROOF, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
-from arena.runs.settings import read_game
+from arena.runner.settings import read_game
 from arena.store.manifest import Limits
 from arena.worker.messages import Setup
 

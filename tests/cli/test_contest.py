@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from driver import read_log
 
-from arena.formats.round_robin import lineups
+from arena.league.round_robin import lineups
 
 
 @pytest.fixture

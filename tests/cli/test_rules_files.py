@@ -2,8 +2,8 @@ import pytest
 
 from arena.bots.arguments import read_bots
 from arena.errors import InputError
-from arena.runs.options import GameOptions
-from arena.runs.settings import read_rules
+from arena.runner.options import GameOptions
+from arena.runner.settings import read_rules
 from uno_engine import Rules
 from uno_engine.options import OPTIONS, PRESETS
 

@@ -10,7 +10,7 @@ import pytest
 from contesting import GOOD, Contest
 from driver import read_log, wait_for
 
-from arena.contest.office import open_office
+from arena.contest.service import open_office
 
 WEAK = "from uno_sdk import Bot\nclass It(Bot):\n    def choose(self, view):\n"
 WEAK += "        return view.legal_actions[-1]\n"

@@ -6,19 +6,19 @@ import pytest
 from contesting import GOOD, Contest, configure
 from driver import read_log
 
-from arena.contest.checks import Checks
-from arena.contest.office import RefusedError, open_office
-from arena.contest.upkeep import seat_the_house
+from arena.contest.config import LiveSettings
+from arena.contest.excerpts import lines_of
+from arena.contest.maintenance import seat_the_house
+from arena.contest.quotas import NOTE_BYTES, NoteRation
+from arena.contest.scheduler import Contest as Schedule
+from arena.contest.service import RefusedError, open_office
+from arena.contest.validation import Checks
 from arena.errors import InputError
-from arena.formats.base import Means, Terms
-from arena.formats.contest import Contest as Schedule
-from arena.formats.rations import NOTE_BYTES, NoteRation
-from arena.runs.watcher import Watcher
-from arena.store.contest_toml import LiveSettings
-from arena.store.excerpt import lines_of
+from arena.runner.kinds import Means, Terms
+from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
-from arena.store.records import PlayedSet, Summary, read_summary
 from arena.store.run import open_run
+from arena.store.schema import PlayedSet, Summary, read_summary
 from arena.store.writer import LogWriter
 
 

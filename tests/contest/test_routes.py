@@ -11,7 +11,7 @@ import zstandard
 from contesting import GOOD, Contest, configure
 from driver import read_log, wait_for
 
-from arena.web.contest.app import ROUTES
+from arena.contest.web.app import ROUTES
 
 TALKER = (
     GOOD

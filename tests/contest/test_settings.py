@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from contesting import configure
 
-from arena.contest.office import create_contest
-from arena.store.contest_toml import LiveSettings
+from arena.contest.config import LiveSettings
+from arena.contest.service import create_contest
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
-from arena.contest.office import open_office
+from arena.contest.service import open_office
 
 
 @pytest.fixture

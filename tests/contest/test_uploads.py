@@ -11,15 +11,15 @@ from contesting import GOOD, Contest
 from driver import zipped
 
 from arena.bots.cache import cache_folder
-from arena.bots.hand_ins import Upload
-from arena.bots.sandboxed_reader import ANSWER, BEGUN
+from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN
 from arena.contest import uploads
-from arena.contest.checks import Checks
-from arena.contest.office import open_office
-from arena.contest.stewards import read_limits
+from arena.contest.jobs import read_limits
+from arena.contest.service import open_office
+from arena.contest.validation import Checks
 from arena.errors import ArenaError, InputError
 from arena.launch.building import run_build
-from arena.runs.watcher import Watcher
+from arena.runner.watcher import Watcher
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 BEGIN = f"print({BEGUN!r})\n"

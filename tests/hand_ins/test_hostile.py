@@ -14,12 +14,12 @@ import pytest
 from contesting import GOOD
 from driver import zipped
 
-from arena.bots import limited
-from arena.bots.archives import Allowance, unpack, unpack_here
-from arena.bots.entries import read_entries
-from arena.bots.limited import call_limited
-from arena.bots.notebooks import convert
-from arena.bots.public_names import read_team_names
+from arena.bots.submissions import limited
+from arena.bots.submissions.aliases import read_team_names
+from arena.bots.submissions.archives import Allowance, unpack, unpack_here
+from arena.bots.submissions.class_download import read_entries
+from arena.bots.submissions.limited import call_limited
+from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError
 
 SLOW = 1_000_000

@@ -10,9 +10,9 @@ import pytest
 from driver import zipped
 
 from arena.bots.arguments import read_bots, read_field
-from arena.bots.notebooks import convert
-from arena.bots.public_names import PublicNames
 from arena.bots.snapshot import imported_names
+from arena.bots.submissions.aliases import PublicNames
+from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError
 from arena.results.base import Problem
 

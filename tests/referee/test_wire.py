@@ -12,8 +12,8 @@ from arena.referee.clock import TimeControl
 from arena.referee.faults import Conduct, Fault
 from arena.referee.player import Player
 from arena.referee.referee import Referee
-from arena.store.lines import encode_line
-from arena.store.records import UNREAD, read_summary
+from arena.store.encode import encode_line
+from arena.store.schema import UNREAD, read_summary
 from uno_engine import Rules, seen_by
 from uno_engine.match import Match
 from uno_engine.schedule import Deals

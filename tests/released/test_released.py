@@ -15,10 +15,10 @@ from contesting import Served
 from driver import games
 
 import sample_bots
-from arena.formats.base import format_of
+from arena.runner.kinds import format_of
+from arena.store.counted import Lens
 from arena.store.index import read_index
-from arena.store.lens import Lens
-from arena.store.listing import MatchFilter, listed
+from arena.store.queries import MatchFilter, listed
 from arena.store.run import open_run
 from sample_bots.expert import Expert
 from sample_bots.greedy import Greedy

@@ -5,13 +5,13 @@ import contextlib
 import pytest
 
 from arena.bots.spec import BotSpec
-from arena.formats.base import Means, Terms, format_of
-from arena.runs import settings
+from arena.runner import settings
+from arena.runner.kinds import Means, Terms, format_of
 from arena.store.index import open_index_for_writing
 from arena.store.manifest import Limits
-from arena.store.records import UNREAD, PlayedSet, Summary
 from arena.store.roster import open_roster
 from arena.store.run import create_run
+from arena.store.schema import UNREAD, PlayedSet, Summary
 
 
 class Bench:

@@ -3,10 +3,11 @@ from collections import Counter
 import pytest
 
 from arena.errors import InputError
-from arena.formats.base import Format, format_of
-from arena.runs import ladders, settings
+from arena.league import ladder_commands
+from arena.runner import settings
+from arena.runner.kinds import Format, format_of
 from arena.store import manifest
-from arena.store.code_record import CodeRecord
+from arena.store.code_fingerprint import CodeRecord
 from arena.worker.messages import Block, Expect, Pardon, Retired
 
 
@@ -74,7 +75,7 @@ def test_a_bot_that_is_restored_during_play_is_pardoned_and_plays_again(bench):
     ladder.take_orders()
     ladder.on_retired(Retired("c", "it failed"))
     assert {names(ladder.next_block(4, False)) for _ in range(9)} == {"ab"}
-    ladders.restore(bench.run.folder, "c")
+    ladder_commands.restore(bench.run.folder, "c")
     assert ladder.take_orders() == []
     bench.now += 1
     assert ladder.take_orders() == [Pardon("c")]

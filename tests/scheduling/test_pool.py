@@ -3,12 +3,12 @@ import pytest
 from arena.referee.answers import Answer
 from arena.referee.clock import TimeControl
 from arena.referee.referee import Referee
-from arena.runs.settings import read_game
+from arena.runner.settings import read_game
 from arena.store.manifest import Limits
 from arena.transport.connection import Connection
 from arena.transport.tokens import TokenBook
-from arena.worker.launched import LaunchedLink
-from arena.worker.links import Link
+from arena.worker.bot_link import Link
+from arena.worker.launched_link import LaunchedLink
 from arena.worker.messages import Block, Expect, Presence, Setup
 from arena.worker.open_blocks import OpenBlock, OpenBlocks
 from arena.worker.pacing import Pace

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from arena.formats.rating import rate
+from arena.league.rows import rate
 from arena.results.standings import Standings
+from arena.store.counted import Lens
 from arena.store.index import read_index
-from arena.store.lens import Lens
 from arena.store.run import open_run
 from arena.store.tally import Tally
 

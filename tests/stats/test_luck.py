@@ -4,8 +4,8 @@ import statistics
 import pytest
 from driver import games, read_log
 
+from arena.stats.score_range import LESS_LUCK, less_luck
 from arena.stats.sequential import SequentialTest
-from arena.stats.spans import LESS_LUCK, less_luck
 from sample_bots.greedy import Greedy
 from sample_bots.random import RandomBot
 from uno_engine import Rules

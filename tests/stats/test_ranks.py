@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from arena.stats.likeness import Likeness, groups
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges, tiers
 from arena.stats.ratings import Ratings
+from arena.stats.similarity import Likeness, groups
 
 NAMES = [f"bot{n}" for n in range(21)]
 

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from arena.formats.pairing import Pairing
+from arena.league.pairing import Pairing
 from arena.stats.elo import elo, win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
 from arena.stats.likelihood import mean

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from playwright.sync_api import expect
 from positions import games, wander
 
-from arena.analysis.board import Board
+from arena.analysis.table_state import Board
 
 pytestmark = pytest.mark.xdist_group("browsers-1")
 

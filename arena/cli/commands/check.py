@@ -28,9 +28,9 @@ def check(
     json: Json = False,
 ) -> None:
     """Take bots through every kind of decision, under every preset or just the rules given."""
+    from arena.checking import commands as checking
     from arena.cli.playing import watch
     from arena.cli.terminal import print_json, show
-    from arena.runs import checking
 
     options = keywords(game, limits, entries, players=players, params=param, out=out)
     checks = watch(checking.check, bots or [], **options)

@@ -44,7 +44,7 @@ def compare(
 ) -> None:
     """Is NEW better than OLD? Play until a sequential test can say. --matches is a cap."""
     from arena.cli.playing import report, watch
-    from arena.runs import lineups
+    from arena.comparing import commands as lineups
 
     options = keywords(game, length, limits, venue, params=param, out=out, players=players)
     options |= {"elo0": elo0, "elo1": elo1, "cancel_luck": cancel_luck, "against": against}

@@ -19,8 +19,8 @@ Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
 def init(game: GameOptions, folder: Folder = DEFAULT_FOLDER, players: Players = None) -> None:
     """Make a contest's folder, fix its game, and write its contest.toml."""
     from arena.cli.terminal import say
-    from arena.contest.office import create_contest
-    from arena.store.contest_toml import SETTINGS_FILE
+    from arena.contest.config import SETTINGS_FILE
+    from arena.contest.service import create_contest
     from arena.text.commands import command
 
     create_contest(folder, keywords(game), players)
@@ -42,9 +42,9 @@ def invite(
     json: Json = False,
 ) -> None:
     """Make teams, and print their tokens, which are shown only now."""
-    from arena.bots.public_names import read_team_names
+    from arena.bots.submissions.aliases import read_team_names
     from arena.cli import terminal
-    from arena.contest.office import open_office
+    from arena.contest.service import open_office
 
     names = read_team_names(csv) if csv else []
     for team in teams or []:
@@ -87,7 +87,7 @@ def serve(
 ) -> None:
     """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
     from arena.cli.progress import Journal
-    from arena.web.contest import app
+    from arena.contest.web import app
 
     sys.setswitchinterval(0.001)  # A viewer's request waits this long for each turn of Python's.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -102,7 +102,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Print the board, with a row for each team."""
-    from arena.contest.office import open_contest
+    from arena.contest.service import open_contest
 
     ladder.show(open_contest(folder).folder, baseline=baseline, csv=csv, json=json)
 
@@ -110,8 +110,8 @@ def show(
 def token(team: Team, folder: Folder = DEFAULT_FOLDER) -> None:
     """Give a team a new token. Its old one, and every sign-in by that, stops working."""
     from arena.cli.terminal import say
-    from arena.contest.office import open_contest
-    from arena.runs.ladders import replace_token
+    from arena.contest.service import open_contest
+    from arena.league.ladder_commands import replace_token
 
     say(f"{replace_token(open_contest(folder).folder, team)}  {team}")
 
@@ -123,11 +123,14 @@ def disqualify(
 ) -> None:
     """Take a team out of play, and its matches out of everyone's ratings."""
     from arena.cli.terminal import say
-    from arena.contest.office import open_contest
-    from arena.formats.final import Final, final_of
-    from arena.runs import ladders
+    from arena.contest.final import Final, final_of
+    from arena.contest.service import open_contest
+    from arena.league import ladder_commands
 
-    change, final = ladders.restore if undo else ladders.disqualify, final_of(open_contest(folder))
+    change, final = (
+        ladder_commands.restore if undo else ladder_commands.disqualify,
+        final_of(open_contest(folder)),
+    )
     change(folder, team)
     if final and team in Final.bots(final):
         change(final.folder, team)
@@ -148,9 +151,11 @@ def final(
     """Close the contest, and play a fresh tournament until first place is settled."""
     from arena.cli import terminal
     from arena.cli.playing import watch
-    from arena.contest import finals
+    from arena.contest import final_command
 
-    result = watch(finals.final, folder, top, now, **keywords(workers, limits, matches=matches))
+    result = watch(
+        final_command.final, folder, top, now, **keywords(workers, limits, matches=matches)
+    )
     if json:
         terminal.print_json(result.to_dict())
     else:

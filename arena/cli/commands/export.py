@@ -24,7 +24,7 @@ def export(
     """Write tables of matches, rounds and decisions, for DuckDB, pandas, R or a spreadsheet."""
     from arena.analysis.export import export_run
     from arena.cli.terminal import Warnings, reading_bar, say
-    from arena.formats.base import format_of
+    from arena.runner.kinds import format_of
     from arena.store.run import open_run
     from arena.text.units import count
 

@@ -29,7 +29,7 @@ def host(
 ) -> None:
     """Play matches between 2 to 10 bots (100 unless told), and print the standings."""
     from arena.cli.playing import report, watch
-    from arena.runs import lineups
+    from arena.comparing import commands as lineups
 
     options = keywords(game, length, limits, venue, params=param, out=out)
     report(watch(lineups.host, bots, **options), json)

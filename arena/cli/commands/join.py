@@ -34,9 +34,9 @@ def join(
     """Connect a bot on this machine to somebody's run or ladder."""
     from arena.bots.arguments import read_bots
     from arena.cli.terminal import note
-    from arena.joining.guest import Guest
-    from arena.joining.invitation import Invitation
-    from arena.runs.settings import read_seconds
+    from arena.joining.endpoint import Invitation
+    from arena.joining.runner import Guest
+    from arena.runner.settings import read_seconds
 
     _end_on_sigint()
     (spec,) = read_bots([bot], param or [])
@@ -51,7 +51,7 @@ def _end_on_sigint() -> None:
 
     The bot may swallow that or be deep in a C call, or it may strike while gRPC holds a lock.
     """
-    from arena.joining.guest import end_descendants
+    from arena.joining.runner import end_descendants
 
     heard, told = os.pipe()
     os.set_blocking(told, False)

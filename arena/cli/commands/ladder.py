@@ -47,10 +47,10 @@ def add(
     """Try bots, and copy them into a ladder. The first add creates it, and fixes its game."""
     from arena.cli.playing import watch
     from arena.cli.terminal import show
-    from arena.runs import ladders
+    from arena.league import ladder_commands
 
     options = keywords(entries, game, start, players=players, params=param, latest_only=latest_only)
-    additions = watch(ladders.add, folder, bots or [], **options)
+    additions = watch(ladder_commands.add, folder, bots or [], **options)
     show(additions.document())
     if additions.failure:
         raise InputError(additions.failure)
@@ -65,9 +65,9 @@ def run(
 ) -> None:
     """Play the matches that will settle most, until --matches, --duration or Ctrl-C."""
     from arena.cli.playing import report, watch
-    from arena.runs import ladders
+    from arena.league import ladder_commands
 
-    report(watch(ladders.run, folder, **keywords(length, limits, venue)), json)
+    report(watch(ladder_commands.run, folder, **keywords(length, limits, venue)), json)
 
 
 def show(
@@ -82,12 +82,12 @@ def show(
 ) -> None:
     """Print the ratings, with their intervals."""
     from arena.cli import terminal
-    from arena.runs import ladders
+    from arena.league import ladder_commands
     from arena.text.units import count
 
     if csv and json:
         raise InputError("give --csv or --json, not both.")
-    standings = ladders.standings(folder, terminal.warn, anchor, head_to_head, baseline)
+    standings = ladder_commands.standings(folder, terminal.warn, anchor, head_to_head, baseline)
     if json:
         terminal.print_json(standings.to_dict())
     elif csv:
@@ -121,15 +121,15 @@ def restore(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
 def token(name: Name, folder: Folder = DEFAULT_FOLDER) -> None:
     """Give a remote bot a new token. Its old one stops working."""
     from arena.cli.terminal import say
+    from arena.league import ladder_commands
     from arena.results.additions import describe_token
-    from arena.runs import ladders
 
-    say(f"{name} has a new token. {describe_token(ladders.replace_token(folder, name))}")
+    say(f"{name} has a new token. {describe_token(ladder_commands.replace_token(folder, name))}")
 
 
 def _change(action: str, folder: Path, name: str, outcome: str) -> None:
     from arena.cli.terminal import say
-    from arena.runs import ladders
+    from arena.league import ladder_commands
 
-    getattr(ladders, action)(folder, name)
+    getattr(ladder_commands, action)(folder, name)
     say(f"{name} {outcome}")

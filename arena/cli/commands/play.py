@@ -38,14 +38,14 @@ def play(
 
     from arena.cli import terminal
     from arena.cli.playing import watch
-    from arena.runs import person
-    from arena.runs.seat import Seat
+    from arena.human import commands as person
+    from arena.human.routes import make_table
+    from arena.human.seat import Seat
     from arena.store.run import Run
     from arena.text.commands import command
-    from arena.web.follower import Follower
     from arena.web.match_data import seat_labels
+    from arena.web.run_cache import Follower
     from arena.web.serving import Port
-    from arena.web.table import make_table
 
     port, seat = Port(listen), Seat(seat_labels)
     if not port.private:

@@ -9,9 +9,9 @@ from arena.cli.options import RunFolder
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.analysis.story import Scene
-    from arena.store.records import Record
+    from arena.analysis.replay_frames import Scene
     from arena.store.run import Run
+    from arena.store.schema import Record
 
 _HAND_COLUMN = 58
 
@@ -52,9 +52,9 @@ def replay(
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
     from arena.analysis.narration import Cast, describe_rules, ending, seat_names
-    from arena.analysis.story import scenes
+    from arena.analysis.replay_frames import scenes
     from arena.cli.terminal import say
-    from arena.runs.hints import how_to_repeat
+    from arena.runner.hints import how_to_repeat
     from arena.text.reasons import brief
 
     cast = Cast(names := seat_names(record.bots))

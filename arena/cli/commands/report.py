@@ -22,7 +22,7 @@ def report(
 
     from arena.cli.progress import Display
     from arena.cli.terminal import show
-    from arena.web.report import report as write
+    from arena.reporting.report import report as write
 
     with contextlib.closing(Display()) as display:
         written = write(folder, out, baseline=baseline, replay=replay, watcher=display)

@@ -20,9 +20,9 @@ def review(
     """Say which habits cost a bot its wins, or how one match was won or lost."""
     import contextlib
 
+    from arena.analysis.review import commands as reviewing
     from arena.cli.progress import Display
     from arena.cli.terminal import print_json, show
-    from arena.runs import reviewing
 
     with contextlib.closing(Display()) as display:
         found = (

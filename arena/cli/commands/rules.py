@@ -23,7 +23,7 @@ def rules(
         )
 
     if source is not None:
-        from arena.runs.settings import read_rules
+        from arena.runner.settings import read_rules
 
         for name, value in read_rules({"rules": source}).as_dict().items():
             say(f"{wrap(OPTIONS[name].meaning, '# ')}\n{name} = {json.dumps(value)}\n")

@@ -20,11 +20,11 @@ def stats(
     json: Json = False,
 ) -> None:
     """Show how each bot plays, its faults and its worst losses."""
-    from arena.analysis.habits import Analysis
+    from arena.analysis.play_stats import Analysis
     from arena.cli.terminal import Warnings, print_json, reading_bar
-    from arena.formats.base import format_of
-    from arena.store.records import read_record
+    from arena.runner.kinds import format_of
     from arena.store.run import open_run
+    from arena.store.schema import read_record
     from uno_engine.spelling import unknown
 
     run = open_run(folder)
@@ -51,9 +51,9 @@ def stats(
 
 
 def _show(run: "Run", report: dict[str, Any]) -> None:
-    from arena.analysis.habit_words import describe_habits, describe_loss
+    from arena.analysis.play_stats_text import describe_habits, describe_loss
     from arena.cli.terminal import print_table, say
-    from arena.runs.hints import how_to_repeat
+    from arena.runner.hints import how_to_repeat
     from arena.text.commands import command
     from arena.text.reasons import brief
     from arena.text.units import count

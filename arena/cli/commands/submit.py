@@ -62,7 +62,7 @@ def fetch(
     """Bring your bot's latest matches home from a contest, to replay, review and debug."""
     from arena.cli.terminal import print_json, say, warn
     from arena.contest.client import Site
-    from arena.formats.excerpt import Excerpt
+    from arena.contest.excerpt_kind import Excerpt
     from arena.store.index import read_index
     from arena.text.commands import command
 

@@ -47,13 +47,15 @@ def tournament(
     """Play a balanced round robin. --matches is the total; by default each bot plays 1,000."""
     from arena.cli.playing import report, watch
     from arena.cli.terminal import note
-    from arena.formats.rated import STANDINGS_FILE
-    from arena.runs import tournaments
+    from arena.league import tournament_command
+    from arena.league.standings import STANDINGS_FILE
     from arena.text.commands import command
 
     options = keywords(entries, game, length, limits, venue, params=param, out=out)
     options |= {"players": players, "baseline": baseline, "update": update}
-    standings = watch(tournaments.tournament, bots or [], rank_by=rank_by, rounds=rounds, **options)
+    standings = watch(
+        tournament_command.tournament, bots or [], rank_by=rank_by, rounds=rounds, **options
+    )
     report(standings, json)
     note(f"The standings are also in {standings.run / STANDINGS_FILE}")
     if entries.entries:

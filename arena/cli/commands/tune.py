@@ -43,7 +43,7 @@ def tune(
 ) -> None:
     """Search a bot's parameters, and test what is found against the values that it began with."""
     from arena.cli.playing import report, watch
-    from arena.runs import tuning
+    from arena.tuning import commands as tuning
 
     options = keywords(game, limits, venue, params=param, out=out, players=players, matches=matches)
     report(watch(tuning.tune, bot, range=ranges, against=against, **options), json)

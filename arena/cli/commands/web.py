@@ -8,7 +8,7 @@ def web(folder: RunFolder, listen: PageAddress = None) -> None:
     from arena.cli.terminal import say, warn
     from arena.store.run import open_run
     from arena.web.app import make_app
-    from arena.web.follower import Follower
+    from arena.web.run_cache import Follower
     from arena.web.serving import Port
 
     run, port = open_run(folder), Port(listen)

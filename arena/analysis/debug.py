@@ -1,0 +1,136 @@
+"""Running a bot on one logged decision again, with its notes and its `rng` as they were."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import os
+import pickle
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from arena.analysis.replaying import Replay
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.fs import scratch_folder
+from arena.launch.environment import bot_environment
+from arena.launch.machine import available_cores
+from arena.launch.process import Exit, Launch
+from arena.launch.sandbox import Sandbox
+from arena.runner.kinds import format_of
+from arena.store.manifest import Limits
+from arena.store.run import Run
+from arena.store.schema import Record
+from uno_engine import Event, View
+from uno_engine.match import Bookmark
+
+_SCRIPT = Path(__file__).parent.parent / "launch" / "rerun.py"
+_MAX_REPORT = 16 << 20
+
+
+class Rerun(msgspec.Struct):
+    earlier: list[str | None] = []
+    choice: str = ""
+    seconds: float = 0.0
+    note: str = ""
+    raised: str = ""
+    unloadable: str = ""
+    died: str = ""
+    differed: bool = False
+    """It answered earlier decisions otherwise than the log has it."""
+
+
+def params_in_seat(run: Run, record: Record, name: str, bot: BotSpec) -> dict[str, str]:
+    """Those that it played with, if it is the bot that had the seat. Another gets only its own."""
+    played = format_of(run).bots(run).get(name)
+    if played is None:
+        return bot.params
+    # A ladder has a copy, and a run may have been moved: the name is then all there is to go by.
+    by_name = format_of(run).rated or not played.path.exists()
+    same = played.path == bot.path or (by_name and name.partition("@")[0] == bot.name)
+    for_the_match = (record.params or {}).get(name, {})
+    return {**bot.params, **played.params, **for_the_match} if same else bot.params
+
+
+def rerun(
+    run: Run,
+    record: Record,
+    decision: int,
+    bot: BotSpec,
+    limits: Limits,
+    *,
+    use_pdb: bool,
+    show: Callable[[str], None],
+) -> Rerun:
+    """In a process of its own, which has the terminal. A confined bot prints through `show`."""
+    asked, logged = _questions(Replay(record, run.manifest.game.seed), decision)
+    with contextlib.ExitStack() as cleanup:
+        questions, report = (cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        pickle.dump({"params": bot.params, "asked": asked}, questions)
+        questions.seek(0)
+        files = [questions.fileno(), report.fileno()]
+        command = [bot.python or sys.executable, "-P", "-c", _SCRIPT.read_text(), bot.file]
+        command += [*map(str, files), *["pdb"] * use_pdb]
+        if limits.sandbox:
+            scratch = cleanup.enter_context(scratch_folder())
+            sandbox = Sandbox(scratch, limits.memory_limit, [run.folder.resolve()])
+            launch = sandbox.launch(bot, "", available_cores()[0], command)
+        else:
+            launch = Launch(bot.name, command, bot.folder, bot_environment(os.environ, "", ""))
+        status = _run(launch, files, show if limits.sandbox else None)
+        report.seek(0)
+        try:
+            found = msgspec.json.decode(report.read(_MAX_REPORT), type=Rerun)
+        except msgspec.DecodeError:
+            return Rerun(died=str(Exit(status, "")))
+    if found.unloadable:
+        raise InputError(found.unloadable)
+    pairs = zip(found.earlier, logged, strict=False)
+    found.differed = any(now and then and now.upper() != then.upper() for now, then in pairs)
+    return found
+
+
+def _questions(replay: Replay, decision: int) -> tuple[list[tuple[list[Event], View]], list[str]]:
+    """All that the seat was asked since its last restart, and what it answered without a fault."""
+    record, match = replay.record, replay.match
+    seat = record.actions()[decision - 1].seat
+    restarts = (r.decision for r in record.restarts if r.seat == seat and r.decision <= decision)
+    start = max(restarts, default=0)
+    bookmark, rng = Bookmark(match, seat), random.Random(match.deals.bot_seed(seat))
+    asked, answers = [], []
+    for step in replay.steps():
+        if step.number == start:
+            bookmark.rewind()
+        was_asked = step.acted.seat == seat and step.thinking_us is not None
+        if step.number == decision or (step.number >= start and was_asked):
+            asked.append((bookmark.news(), match.round.view(seat, rng)))
+            answers.append("" if step.fault else step.acted.action.text)
+        if step.number == decision:
+            break
+    return asked, answers
+
+
+def _run(launch: Launch, files: list[int], show: Callable[[str], None] | None) -> int:
+    with subprocess.Popen(
+        launch.command,
+        cwd=launch.folder,
+        env=launch.environment,
+        pass_fds=files,
+        stdout=subprocess.PIPE if show else None,
+        stderr=subprocess.STDOUT if show else None,
+    ) as process:
+        try:
+            if show and process.stdout:
+                printed = process.stdout.fileno()
+                chunks = iter(lambda: os.read(printed, 1 << 16), b"")
+                for text in codecs.iterdecode(chunks, "utf-8", "replace"):
+                    show(text)
+            return process.wait()
+        finally:
+            process.kill()

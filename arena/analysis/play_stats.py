@@ -1,0 +1,234 @@
+"""What the logs say about how each bot plays, gathered in one pass and in bounded memory."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.analysis.table_state import Board
+from arena.store import schema as log
+from arena.store.schema import Record, Summary
+from arena.text.reasons import cause
+from uno_engine import Acted, Drew, Judged, RoundEnded, Rules
+from uno_engine.legality import is_bluff
+
+LISTED = 5
+"""How many worst losses, faults and parted sets are kept."""
+_MAX_REASONS = 50
+_STEPS_PER_DOUBLING = 16
+"""Thinking times are counted in steps of 4%."""
+
+
+@dataclass
+class _Habits:
+    """One bot's counts."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    by_seat: defaultdict[int, list[float]] = field(default_factory=lambda: _records())
+    by_opponent: defaultdict[str, list[float]] = field(default_factory=lambda: _records())
+    thinking: Counter[int] = field(default_factory=Counter)
+    slowest_us: int = 0
+    reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    losses: list[tuple[int, int, bool]] = field(default_factory=list)
+    """A heap of margins and match numbers, each with whether it was a forfeit."""
+
+
+def _records() -> defaultdict[Any, list[float]]:
+    return defaultdict(lambda: [0, 0.0])
+
+
+class Analysis:
+    def __init__(self) -> None:
+        self.matches = 0
+        self.rounds = 0
+        self._bots: defaultdict[str, _Habits] = defaultdict(_Habits)
+        self._set: list[Record] = []
+        self._duplicate_sets = 0
+        self._swung_sets = 0
+        self._parted: list[dict[str, Any]] = []
+
+    def add_result(self, match: Summary | Record) -> list[_Habits]:
+        """Take a line's result and faults, but not its play."""
+        self.matches += 1
+        self.rounds += len(match.rounds)
+        habits = [self._bots[name] for name in match.bots]
+        for seat, own in enumerate(habits):
+            _note_result(own, match, seat)
+        for fault in match.faults:
+            _note_fault(habits[fault.seat], match, fault)
+        return habits
+
+    def add(self, record: Record) -> None:
+        """Take the next line of the log."""
+        _note_play(self.add_result(record), record)
+        self._set = (
+            [*self._set, record] if self._set and self._set[0].set == record.set else [record]
+        )
+        if len(self._set) == record.set_size > 1 and self._set[0].deal == record.deal:
+            self._note_duplicates(self._set)
+
+    def _note_duplicates(self, matches: list[Record]) -> None:
+        """If the bots made no difference, the same seat wins every rotation."""
+        self._duplicate_sets += 1
+        first = matches[0]
+        other = next((match for match in matches if match.winners != first.winners), None)
+        if other is None:
+            return
+        self._swung_sets += 1
+        pairs = enumerate(zip(first.actions(), other.actions(), strict=False), 1)
+        parting = next(((n, one, two) for n, (one, two) in pairs if one != two), None)
+        if parting and len(self._parted) < LISTED:
+            sides = [
+                {
+                    "match": match.match,
+                    "bot": match.bots[acted.seat],
+                    "action": acted.action.text + (" calling UNO" if acted.called_uno else ""),
+                    "won": acted.seat in match.winners,
+                }
+                for match, acted in zip((first, other), parting[1:], strict=True)
+            ]
+            seat = parting[1].seat
+            self._parted.append(
+                {"set": first.set, "decision": parting[0], "seat": seat, "sides": sides}
+            )
+
+    def report_on(self, name: str) -> dict[str, Any] | None:
+        return _report(name, self._bots[name]) if name in self._bots else None
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "matches": self.matches,
+            "rounds": self.rounds,
+            "bots": [_report(name, habits) for name, habits in sorted(self._bots.items())],
+            "duplicate_sets": self._duplicate_sets,
+            "sets_that_differed": self._swung_sets,
+            "parted": self._parted,
+        }
+
+
+def _note_result(habits: _Habits, record: Summary | Record, seat: int) -> None:
+    share = record.share(seat)
+    opponents = set(record.bots) - {record.bots[seat]}
+    for tally in (habits.by_seat[seat], *(habits.by_opponent[name] for name in opponents)):
+        tally[0] += 1
+        tally[1] += share
+    habits.counts["rounds"] += len(record.rounds)
+    habits.counts["points"] += record.scores[seat]
+    if not share:
+        lead = record.scores[record.winners[0]] - record.scores[seat]
+        margin = max(0, -lead if record.rules.get("scoring") == "penalty" else lead)
+        keep = heapq.heappush if len(habits.losses) < LISTED else heapq.heappushpop
+        keep(habits.losses, (margin, -record.match, seat in record.forfeits))
+
+
+def _note_fault(habits: _Habits, record: Summary | Record, fault: log.LoggedFault) -> None:
+    why = cause(fault.kind, fault.reason)
+    if (fault.kind, why) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
+        why = "(other)"
+    habits.reasons[fault.kind, why] += 1
+    if len(habits.faults) < LISTED:
+        place = {"match": record.match, "decision": fault.decision}
+        habits.faults.append(place | {"kind": fault.kind, "reason": fault.reason})
+
+
+def _note_play(habits: list[_Habits], record: Record) -> None:
+    rules = record.engine_rules()
+    thinking = iter(record.thinking_us)
+    faulted = {fault.decision for fault in record.faults}
+    decision = 0
+    for events in record.rounds:
+        board = Board(len(habits))
+        turns = 0
+        for event in events:
+            if isinstance(event, Acted):
+                decision += 1
+                turns += event.phase == "turn"
+                own, micros = habits[event.seat], next(thinking, None)
+                if micros is not None:
+                    own.thinking[int(math.log2(micros + 1) * _STEPS_PER_DOUBLING)] += 1
+                    own.slowest_us = max(own.slowest_us, micros)
+                    if decision not in faulted:
+                        _note_choice(own.counts, event, board, rules)
+                if event.action.card == "W4" and board.top and board.color:
+                    own.counts["wild_fours"] += 1
+                    hand = board.hands[event.seat]
+                    own.counts["bluffs"] += is_bluff(rules, hand, board.top, board.color)
+            elif isinstance(event, Judged):
+                habits[event.challenger].counts["challenges"] += 1
+                habits[event.challenger].counts["challenges_won"] += event.guilty
+                habits[event.seat].counts["bluffs_caught"] += event.guilty
+            elif isinstance(event, Drew) and event.reason == "uno":
+                habits[event.seat].counts["uno_caught"] += 1
+            elif isinstance(event, RoundEnded):
+                for own, left in zip(habits, event.hands, strict=False):
+                    own.counts["rounds_ended_holding"] += bool(left)
+                    own.counts["wilds_held"] += sum(card.is_wild for card in left)
+            board.apply(event)
+        for own in habits:
+            own.counts["turns"] += turns
+            own.counts["rounds_read"] += 1
+
+
+def _note_choice(counts: Counter[str], event: Acted, board: Board, rules: Rules) -> None:
+    if event.action == "draw":  # It was asked, so it could have played.
+        counts["voluntary_draws"] += 1
+    elif event.action == "pass" and event.phase == "drawn":
+        counts["kept_draws"] += 1
+    elif event.action.card and len(board.hands[event.seat]) == 2:
+        counts["uno_missed"] += not event.called_uno and rules.uno_penalty != 0
+
+
+def _report(name: str, habits: _Habits) -> dict[str, Any]:
+    counts = habits.counts
+    rounds = max(counts["rounds"], 1)
+    matches = sum(tally[0] for tally in habits.by_seat.values())
+
+    def rates(tallies: dict[Any, list[float]]) -> dict[str, dict[str, float]]:
+        return {
+            str(k): {"matches": n, "win_rate": won / n} for k, (n, won) in sorted(tallies.items())
+        }
+
+    plain = ["voluntary_draws", "kept_draws", "wild_fours", "bluffs", "bluffs_caught"]
+    plain += ["challenges", "challenges_won", "uno_missed", "uno_caught"]
+    return {
+        "name": name,
+        "matches": matches,
+        "rounds": counts["rounds"],
+        "rounds_read": counts["rounds_read"],
+        "win_rate": sum(tally[1] for tally in habits.by_seat.values()) / matches,
+        "by_seat": rates(habits.by_seat),
+        "by_opponent": rates(habits.by_opponent),
+        "points_per_round": counts["points"] / rounds,
+        "turns_per_round": counts["turns"] / max(counts["rounds_read"], 1),
+        "wilds_held_per_loss": counts["wilds_held"] / max(counts["rounds_ended_holding"], 1),
+        **{key: counts[key] for key in plain},
+        "decisions": habits.thinking.total(),
+        "thinking": {
+            "median": min(_quantile(habits.thinking, 0.5), habits.slowest_us / 1e6),
+            "p99": min(_quantile(habits.thinking, 0.99), habits.slowest_us / 1e6),
+            "slowest": habits.slowest_us / 1e6,
+        },
+        "faults_by_reason": [
+            {"kind": kind, "reason": why, "count": count}
+            for (kind, why), count in habits.reasons.most_common()
+        ],
+        "first_faults": habits.faults,
+        "worst_losses": [
+            {"match": -match, "margin": margin, "forfeited": forfeited}
+            for margin, match, forfeited in sorted(habits.losses)[::-1]
+        ],
+    }
+
+
+def _quantile(steps: Counter[int], share: float) -> float:
+    """In seconds."""
+    left = share * steps.total()
+    for step in sorted(steps):
+        left -= steps[step]
+        if left <= 0:
+            return max(0.0, 2 ** ((step + 0.5) / _STEPS_PER_DOUBLING) - 1) / 1e6
+    return 0.0

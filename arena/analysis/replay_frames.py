@@ -1,0 +1,136 @@
+"""A match as a series of scenes, for the terminal and the card table to show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from arena.analysis.narration import Cast, Words, describe_forfeit, narrate
+from arena.analysis.table_state import Board
+from arena.errors import InputError
+from arena.referee.faults import FAULTS_TO_FORFEIT
+from arena.store.schema import LoggedFault, Record
+from uno_engine import Acted, Event, RoundEnded, RoundStarted, seen_by
+
+_NOBODY = -1
+
+
+@dataclass
+class Scene:
+    """The table after a deal, or after one decision and all that followed from it."""
+
+    round: int
+    decision: int
+    """For a deal, the last before it. A seat counts those that it saw: a gap would tell."""
+    seat: int | None
+    """Who decided. None for a deal."""
+    public: int = 0
+    """How many decisions every seat has seen, which finds the same moment in another view."""
+    lines: list[Words] = field(default_factory=list)
+    fault: LoggedFault | None = None
+    forced: bool = False
+    by_referee: bool = False
+    """After a fault, or for a seat that has forfeited."""
+    forfeit: str = ""
+    """Who forfeits here, and why."""
+    forfeited: list[int] = field(default_factory=list)
+    note: str = ""
+    played: bool = False
+    """Whether `seat` laid the top card."""
+    ends_round: bool = False
+    hands: list[list[str] | None] = field(default_factory=list)
+    """None where the viewer may not see them."""
+    hand_sizes: list[int] = field(default_factory=list)
+    top: str = ""
+    color: str = ""
+    direction: int = 1
+    stock_size: int = 0
+    penalty: int = 0
+    scores: list[int] = field(default_factory=list)
+
+
+class Teller:
+    """Follows a match's events: all of them, or with a `viewer` those that this seat saw."""
+
+    def __init__(self, cast: Cast, viewer: int | None) -> None:
+        self.round = self.decisions = self.public = 0
+        self._cast = cast
+        self._viewer = viewer
+        self._board = Board(len(cast.names))
+        self._scores = [0] * len(cast.names)
+
+    def begin(self, event: Event) -> Scene:
+        """A scene for an event that is about to be added to it."""
+        if isinstance(event, RoundStarted):
+            self.round += 1
+            self._board = Board(len(self._scores))
+        if not isinstance(event, Acted):
+            return Scene(self.round, self.decisions, None, self.public)
+        self.decisions += 1
+        self.public += seen_by(event, _NOBODY) is not None
+        played = event.action.card is not None
+        return Scene(self.round, self.decisions, event.seat, self.public, played=played)
+
+    def add(self, scene: Scene, event: Event) -> None:
+        board = self._board
+        board.apply(event)
+        if isinstance(event, RoundEnded):
+            scene.ends_round = True
+            self._scores = [sum(pair) for pair in zip(self._scores, event.points, strict=True)]
+        if words := narrate(event, self._cast):
+            scene.lines.append(words)
+        scene.hands = [
+            [card.text for card in sorted(hand, key=lambda card: card.index)]
+            if self._viewer in (None, seat) or scene.ends_round
+            else None
+            for seat, hand in enumerate(board.hands)
+        ]
+        scene.hand_sizes, scene.scores = list(board.sizes), self._scores
+        scene.top, scene.color = str(board.top or ""), str(board.color or "")
+        scene.direction, scene.penalty = board.direction, board.penalty
+        scene.stock_size = board.stock_size
+
+
+def scenes(record: Record, viewer: int | None, cast: Cast) -> list[Scene]:
+    """The match with nothing hidden, or as the seat `viewer` saw it."""
+    if viewer is not None and not 0 <= viewer < len(record.bots):
+        raise InputError(
+            f"match {record.match} has seats 0 to {len(record.bots) - 1}, not {viewer}."
+        )
+    teller, told = Teller(cast, viewer), []
+    faults = {fault.decision: fault for fault in record.faults}
+    # A seat hears of the others' faults and forfeits only when the match ends.
+    forfeits = {at: seat for at, seat in _forfeits(record) if viewer in (None, seat)}
+    forfeited: list[int] = []
+    decision = 0
+    for event in (event for events in record.rounds for event in events):
+        decision += isinstance(event, Acted)
+        seen = event if viewer is None else seen_by(event, viewer)
+        if seen is None:
+            continue
+        if isinstance(event, Acted | RoundStarted):
+            told.append(teller.begin(seen))
+        scene = told[-1]
+        if isinstance(event, Acted) and viewer in (None, event.seat):
+            if decision in forfeits:
+                forfeited = [*forfeited, event.seat]
+                scene.forfeit = describe_forfeit(record, event.seat, cast)
+            scene.fault, scene.note = faults.get(decision), record.note_on(decision)
+            scene.by_referee = scene.fault is not None or event.seat in forfeited
+            scene.forced = record.thinking_us[decision - 1] is None and not scene.by_referee
+        scene.forfeited = forfeited
+        teller.add(scene, seen)
+    if told:
+        told[-1].forfeited = record.forfeits
+    return told
+
+
+def _forfeits(record: Record) -> Iterator[tuple[int, int]]:
+    """Each as the first decision that the referee took over for good, and its seat."""
+    actions = record.actions()
+    for seat in record.forfeits:
+        faults = [fault.decision for fault in record.faults if fault.seat == seat]
+        own = [number for number, acted in enumerate(actions, 1) if acted.seat == seat]
+        asked = max((n for n in own if record.thinking_us[n - 1] is not None), default=0)
+        places = faults[FAULTS_TO_FORFEIT - 1 :] or [n for n in own if n > asked]
+        yield from ((number, seat) for number in places[:1])

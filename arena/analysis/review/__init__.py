@@ -1,0 +1,1 @@
+"""`review`: which of a bot's choices cost it wins."""

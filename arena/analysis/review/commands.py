@@ -1,0 +1,128 @@
+"""`review`. It reads the log alone, and runs no bot's code."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import overload
+
+from arena.analysis.replaying import MismatchError
+from arena.analysis.review.habits import Costs, add_match
+from arena.analysis.review.match import post_mortem
+from arena.analysis.review.text import BotReview, MatchReview, Review
+from arena.errors import InputError, StoppedError
+from arena.runner.kinds import format_of
+from arena.runner.options import Place
+from arena.runner.settings import read_count
+from arena.runner.watcher import Progress, Watcher
+from arena.store.index import Index, read_index
+from arena.store.run import Run, open_run
+from arena.store.schema import Record, Summary, read_record, read_summary
+from uno_engine.spelling import unknown
+
+DEFAULT_ROUNDS = 3000
+
+
+@overload
+def review(
+    run: Place,
+    match: None = None,
+    *,
+    bot: str | None = None,
+    rounds: int | None = None,
+    seed: str | int | None = None,
+    watcher: Watcher | None = None,
+) -> Review: ...
+@overload
+def review(
+    run: Place, match: int, *, bot: str | None = None, watcher: Watcher | None = None
+) -> MatchReview: ...
+def review(
+    run: Place,
+    match: int | None = None,
+    *,
+    bot: str | None = None,
+    rounds: int | None = None,
+    seed: str | int | None = None,
+    watcher: Watcher | None = None,
+) -> Review | MatchReview:
+    """Where each bot loses win rate, or how one match went. `seed` picks a long log's sample."""
+    opened, watcher = open_run(Path(run)), watcher or Watcher()
+    arguments = {name: b.argument for name, b in format_of(opened).bots(opened).items() if b.file}
+    with read_index(opened, watcher.warn) as index:
+        if match is not None:
+            return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
+        budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
+        kind = format_of(opened)
+        names = kind.subjects(opened) if bot is None else [kind.lens(opened).logged_as(bot)]
+        return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
+
+
+def _tell(watcher: Watcher, done: float, text: str) -> None:
+    watcher.on_progress(Progress(0, None, done, text))
+    if watcher.stopping:
+        watcher.stopping = False
+        raise StoppedError("the review was stopped.")
+
+
+def _of_match(
+    run: Run, record: Record, bot: str | None, arguments: dict[str, str], watcher: Watcher
+) -> MatchReview:
+    if bot is not None and bot not in record.bots:
+        raise InputError(f"in match {record.match}, {unknown('bot', bot, record.bots)}")
+    found = []
+    for seat in (seat for seat, name in enumerate(record.bots) if bot in (None, name)):
+
+        def advance(done: float, name: str = record.bots[seat]) -> None:
+            _tell(watcher, done, f"Reviewing {name}")
+
+        found.append(post_mortem(record, run.manifest.game.seed, seat, advance))
+    return MatchReview(run.folder, record.match, len(record.bots), found, arguments)
+
+
+def review_bots(
+    index: Index,
+    names: Collection[str] | None,
+    budget: int,
+    watcher: Watcher,
+    seed: str = "",
+    arguments: Mapping[str, str] = {},
+) -> Review:
+    """By their names in the log, or with None all of them. `budget` is the rounds for each."""
+    run, lens = index.run, format_of(index.run).lens(index.run)
+    lens = lens.with_bot(*names) if names and len(names) == 1 else lens
+    tally = lens.logged_tally(index)
+    if not (totals := tally.bots):
+        why = "match that counts" if tally.void_matches else "finished match yet"
+        raise InputError(f"{run.folder} has no {why}.")
+    if stranger := next((name for name in names or () if name not in totals), None):
+        raise InputError(unknown("bot", stranger, totals))
+    order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
+    shares = {n: budget / totals[n].rounds for n in order if n in totals and n in (names or totals)}
+    costs = {name: Costs() for name in shares}
+
+    def sampled(match: Summary | Record) -> dict[str, Costs]:
+        lot = int.from_bytes(hashlib.sha256(f"{seed} {match.set}".encode()).digest()[:6]) / 2**48
+        return {name: costs[name] for name in match.bots if lot < shares.get(name, 0)}
+
+    def read(line: bytes) -> Summary | Record:
+        summary = read_summary(line)
+        return read_record(line) if lens.admits(summary.bots) and sampled(summary) else summary
+
+    reader = lens.read(run, read, watcher.warn)
+    planned = sum(min(budget, totals[name].rounds) for name in shares)
+    for record in (each for each in reader if isinstance(each, Record)):
+        try:
+            add_match(record, run.manifest.game.seed, sampled(record))
+        except MismatchError as error:
+            raise MismatchError(f"{reader.place}: {error}. See `arena verify`.") from None
+        done = sum(own.rounds for own in costs.values())
+        _tell(watcher, min(1.0, done / planned), f"{done:,} rounds reviewed")
+    reviews = [
+        BotReview(
+            n, c.matches.total(), c.rounds, shares[n] < 1, c.edge(), c.habits(), arguments.get(n)
+        )
+        for n, c in costs.items()
+    ]
+    return Review(run.folder, not run.manifest.game.rules["target"], reviews)

@@ -1,0 +1,1 @@
+"""From what people hand in, as it arrives, to bots."""

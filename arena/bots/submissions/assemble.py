@@ -1,0 +1,206 @@
+"""From one person's files, as they arrived, to a bot."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.bots.bot_toml import BOT_TOML, with_programs, with_settings
+from arena.bots.cache import cache_folder, keep
+from arena.bots.names import tidy
+from arena.bots.snapshot import files_in, take_snapshot
+from arena.bots.spec import BotSpec
+from arena.bots.submissions import entry_point, notebooks
+from arena.bots.submissions.archives import Allowance, is_zip, unpack_here
+from arena.bots.submissions.limited import call_limited
+from arena.errors import InputError
+from arena.fs import scratch_folder
+from arena.text.files import read_text
+
+MAX_NESTING = 3
+SUFFIXES = (".py", ".zip", ".ipynb")
+_SAVED_AS_TEXT = re.compile(r"(\.py|\.ipynb|\.toml)\.txt$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    name: str
+    """What its author called it."""
+
+
+class Found(msgspec.Struct):
+    """What reading some uploads gave: a bot, or else the problem."""
+
+    bot: BotSpec | None = None
+    done: list[str] = []
+    problem: str = ""
+
+
+def is_one_python_file(uploads: Sequence[Upload]) -> bool:
+    """Such an upload is only copied. Nothing parses it until it runs."""
+    first = uploads[0]
+    return len(uploads) == 1 and Path(first.name).suffix.lower() == ".py" and first.path.is_file()
+
+
+def plain_name(name: str) -> str:
+    """Without the ending that Notepad or a browser adds."""
+    return _SAVED_AS_TEXT.sub(r"\1", name)
+
+
+def read_path(path: Path, argument: str, done: list[str]) -> BotSpec:
+    """What had to be done to it is added to `done`. Raises InputError."""
+    if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
+        raise InputError(f"the path {argument!r} is not valid UTF-8. Rename it.")
+    if path.suffix.lower() == ".py" and path.is_file():
+        return BotSpec(tidy(path.stem), "file", argument, str(path.parent), path.name)
+    name = tidy(path.name if path.is_dir() else Path(plain_name(path.name)).stem)
+    bot = BotSpec(name, "folder", argument, str(path))
+    if path.is_dir() and (main := _main_file(path, argument, done)):
+        return with_programs(_at(main, bot, done), main)
+    return read_uploads([Upload(path, path.name)], bot, done)
+
+
+def _main_file(folder: Path, argument: str, done: list[str]) -> Path | None:
+    """Return the bot's file, if the folder has one that needs no unpacking."""
+    for own in (folder / BOT_TOML, folder / "bot.py"):
+        if own.is_file():
+            return own
+    if len(files := files_in(folder, argument)) > 1:
+        main, notes = call_limited(Allowance().seconds, _search, folder, files)
+    else:
+        main, notes = _search(folder, files)
+    done += notes
+    return main
+
+
+def _search(folder: Path, files: list[Path]) -> tuple[Path | None, list[str]]:
+    done = list[str]()
+    return _choose(folder, files, {}, done) if entry_point.candidates(files) else None, done
+
+
+def read_uploads(
+    uploads: Sequence[Upload],
+    bot: BotSpec,
+    done: list[str],
+    shelf: Path | None = None,
+    allowance: Allowance | None = None,
+) -> BotSpec:
+    """They are in order, the latest last. The bot is put together on the shelf."""
+    shelf, allowance = shelf or cache_folder("hand-ins"), allowance or Allowance()
+    with scratch_folder(shelf) as scratch:
+        job = (uploads, bot, scratch / "draft", allowance)
+        if is_one_python_file(uploads):
+            found = find_bot(*job)
+        else:
+            found = call_limited(allowance.seconds, find_bot, *job)
+        done += found.done
+        if found.bot is None:
+            raise InputError(found.problem)
+        home = keep(Path(found.bot.folder), shelf)
+    return with_programs(replace(found.bot, folder=str(home)), BOT_TOML)
+
+
+def find_bot(uploads: Sequence[Upload], bot: BotSpec, draft: Path, allowance: Allowance) -> Found:
+    """Unpack and convert uploads into the new folder `draft`. Call it through `call_limited`."""
+    done, lateness, home = list[str](), dict[str, int](), draft
+    draft.mkdir()
+    try:
+        for order, upload in enumerate(uploads):
+            made = _lay_out(upload, draft, allowance, done, alone=len(uploads) == 1)
+            lateness |= dict.fromkeys(made, order)
+        _open_until_found(draft, allowance, done)
+        main = _choose(draft, files_in(draft, "it"), lateness, done)
+        home = main.parent
+        return Found(_at(main, bot, done), done)
+    except InputError as error:
+        return Found(None, done, str(error).replace(f"{home}/", ""))
+
+
+def _lay_out(
+    upload: Upload, draft: Path, allowance: Allowance, done: list[str], alone: bool
+) -> list[str]:
+    """Returns the names that it has in the draft."""
+    copy = draft / plain_name(upload.name)
+    if upload.path.is_dir():
+        take_snapshot(BotSpec("", "folder", "it", str(upload.path)), draft if alone else copy)
+        return [copy.name]
+    if not upload.path.is_file():
+        raise InputError("it is not a file or a folder.")
+    if copy.exists():
+        done.append(f"took the latest upload of {copy.name}")
+    elif copy.name != upload.name:
+        done.append(f"read {upload.name} as {copy.name}")
+    allowance.take(upload.path.stat().st_size, 1)
+    shutil.copyfile(upload.path, copy)
+    return [copy.name, *_open(copy, allowance, done)]
+
+
+def _open(file: Path, allowance: Allowance, done: list[str]) -> list[str]:
+    """Unpack or convert it, and return the names that this makes beside it."""
+    if is_zip(file):
+        folder = file.with_name(f"{file.stem} (unpacked)")
+        shutil.rmtree(folder, ignore_errors=True)
+        unpack_here(file, folder, allowance)
+        done.append(f"unpacked {file.name}")
+        return [folder.name]
+    if file.suffix.lower() == ".ipynb":
+        files = notebooks.convert(file)
+        allowance.take(
+            sum(len(text.encode(errors="replace")) for text in files.values()), len(files)
+        )
+        for name, text in files.items():
+            file.with_name(name).write_text(text, "utf-8", "replace")
+        file.unlink()
+        done.append(f"converted {file.name}, without its magics")
+        return list(files)
+    if (name := plain_name(file.name)) != file.name:
+        done.append(f"read {file.name} as {name}")
+        return [file.rename(file.with_name(name)).name]
+    return []
+
+
+def _open_until_found(draft: Path, allowance: Allowance, done: list[str]) -> None:
+    """No further, since a zip or a notebook beside a bot is its data or its author's notes."""
+    for _ in range(MAX_NESTING):
+        if entry_point.candidates(files := files_in(draft, "it")):
+            return
+        closed = [file for file in files if not _is_unpacked(file)]
+        if not [name for file in closed for name in _open(file, allowance, done)]:
+            return
+    if not entry_point.candidates(files_in(draft, "it")):
+        raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
+
+
+def _as_packed(paths: object) -> str:
+    return str(paths).replace(" (unpacked)/", ".zip/")
+
+
+def _is_unpacked(file: Path) -> bool:
+    return is_zip(file) and file.with_name(f"{file.stem} (unpacked)").exists()
+
+
+def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[str]) -> Path:
+    try:
+        main = entry_point.choose(root, [f for f in files if not _is_unpacked(f)], lateness)
+    except InputError as error:
+        raise InputError(_as_packed(error)) from None
+    if len(files) > 1 or main.parent != root:
+        shown = _as_packed(main.relative_to(root))
+        several = len(set(lateness.values())) > 1 and len(entry_point.candidates(files)) > 1
+        done.append(f"the bot is {shown}" + (", the latest" if several else ""))
+    return main
+
+
+def _at(main: Path, bot: BotSpec, done: list[str]) -> BotSpec:
+    bot = replace(bot, folder=str(main.parent), file=main.name)
+    if (wishes := main.with_name("requirements.txt")).is_file() and not wishes.is_symlink():
+        packages = re.findall(r"^[ \t]*(\w[\w.-]{0,40})", read_text(wishes, 1 << 20), re.MULTILINE)
+        done.append(f"requirements.txt is not installed ({', '.join(packages[:10]) or 'empty'})")
+    return with_settings(bot) if main.name == BOT_TOML else bot

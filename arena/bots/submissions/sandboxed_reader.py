@@ -1,0 +1,56 @@
+"""The program that reads a contest's upload inside the sandbox. See arena/contest/uploads.py.
+
+    python -m arena.bots.submissions.sandboxed_reader FILE_NAME MEBIBYTES
+
+It finds the upload in the current folder, and leaves there only the bot's files and its answer.
+"""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from arena.bots.spec import BotSpec
+from arena.bots.submissions.archives import Allowance
+from arena.bots.submissions.assemble import Found, Upload, find_bot
+from arena.bots.submissions.limited import call_limited
+from arena.errors import InputError, describe_os_error, is_out_of_room
+
+UPLOAD, ANSWER = "upload", ".answer.json"
+BEGUN = "[arena: reading the upload]"
+"""It is printed first, so that a failure to start is not blamed on the upload."""
+
+
+def _read(name: str, allowance: Allowance, draft: Path) -> Found:
+    with tempfile.TemporaryDirectory() as aside:  # It leaves the room here to what is unpacked.
+        file = Path(shutil.move(UPLOAD, aside))
+        uploads, bot = [Upload(file, name)], BotSpec("bot", "folder", "")
+        try:
+            return call_limited(allowance.seconds, find_bot, uploads, bot, draft, allowance)
+        except InputError as error:
+            return Found(problem=str(error))
+        except OSError as error:
+            if is_out_of_room(error):  # The room is the sandbox's own, and not the server's disk.
+                return Found(problem="unpacked, it does not fit in the sandbox.")
+            return Found(problem=describe_os_error(error).replace(f"{draft}/", ""))
+
+
+def main(name: str, mebibytes: str) -> None:
+    print(BEGUN, flush=True)
+    own_code = [*Path().glob("*.zip")]
+    with tempfile.TemporaryDirectory(dir=Path.cwd()) as work:
+        found = _read(name, Allowance(int(mebibytes)), Path(work, "draft"))
+        for file in own_code:
+            file.unlink()
+        for file in [*Path(found.bot.folder).iterdir()] if found.bot else []:
+            file.rename(file.name)
+    found.done, found.problem = [note[:200] for note in found.done[:20]], found.problem[:2000]
+    Path(ANSWER).write_bytes(msgspec.json.encode(found))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""`check`: trying bots against a sparring partner, before they are trusted with a run."""

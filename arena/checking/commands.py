@@ -1,0 +1,158 @@
+"""Trying bots out: for `arena check`, and before a tournament or a ladder takes them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from arena.bots.arguments import SAMPLES
+from arena.bots.snapshot import take_snapshot
+from arena.bots.spec import BotSpec
+from arena.bots.starters import PYTHON_STARTER
+from arena.bots.written_files import OwnOutput
+from arena.checking.scheduler import Check, Finding, rounds_per_match
+from arena.errors import ArenaError, InputError, StoppedError
+from arena.fs import scratch_folder
+from arena.results.check import CheckedBot, Checks
+from arena.results.standings import SAMPLE
+from arena.runner import settings
+from arena.runner.hints import how_to_repeat
+from arena.runner.kinds import Terms
+from arena.runner.options import CheckOptions, Place
+from arena.runner.sandboxing import confine
+from arena.runner.session import play, watcher_of
+from arena.runner.watcher import Watcher
+from arena.store.manifest import Game, Limits, Manifest
+from arena.store.run import Run, create_run, discard, new_run
+from arena.text.reasons import with_package
+from uno_engine import Rules
+from uno_engine.options import PRESETS, nearest_preset
+
+_SEED = "check"
+_ONLY_MODULES = (
+    "\nA lone file is copied only with the modules that it imports. Put it in a folder, as bot.py, "
+    "with its other files."
+)
+
+
+@dataclass(frozen=True)
+class Tried:
+    failure: str | None
+    """Why it cannot start, or gives no good answer."""
+    written: list[str]
+    """Those of its files that it changed."""
+    choices: list[str] | None = None
+
+
+async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> Checks:
+    """Take bots through every kind of decision, under every preset or just the rules given."""
+    game, out = settings.read_game(options, options.get("players")), options.get("out")
+    entrants = settings.read_entrants(bots, options)
+    field, unreadable = entrants.bots, entrants.broken
+    if any(bot.remote for bot in field):
+        raise InputError("a remote bot is checked on its own machine: `arena check mybot.py`.")
+    chosen = options.get("rules") or options.get("rule")
+    variants = [game.engine_rules()] if chosen else [Rules.preset(name) for name in PRESETS]
+    limits = confine(settings.read_limits(options), options)
+    seed = _SEED if options.get("seed") is None else game.seed
+    with new_run(settings.read_place(out), check_manifest(field, game, limits, seed)) as run:
+        findings = await _findings(run, variants, watcher_of(options))
+    rows = [_judge(run, name, finding) for name, finding in findings.items()]
+    if out is None and not any(finding.fault for finding in findings.values()):
+        discard(run)  # It is kept only for `arena debug`.
+    return Checks(rows + [CheckedBot(name, False, why) for name, why in unreadable.items()])
+
+
+async def try_copies(
+    bots: Sequence[BotSpec], game: Game, limits: Limits, watcher: Watcher, compare: bool = False
+) -> dict[str, Tried]:
+    """A round for a copy of each, as a ladder would hold it. Remote bots are left out.
+
+    To `compare` their choices, all play the same few rounds.
+    """
+    launched = [bot for bot in bots if not bot.remote]
+    if not launched:
+        return {}
+    with scratch_folder() as scratch:
+        copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
+        outputs = [OwnOutput(copy) for copy in copies]
+        manifest = replace(check_manifest(copies, game, limits, _SEED), shares_deals=compare)
+        findings = await _findings(create_run(scratch / "run", manifest), [], watcher)
+        return {
+            copy.name: Tried(
+                _failure(copy, finding := findings[copy.name]),
+                output.take_written(),
+                finding.choices if compare and copy.argument not in SAMPLES else None,
+            )
+            for copy, output in zip(copies, outputs, strict=True)
+        }
+
+
+def yardsticks() -> list[BotSpec]:
+    """The bots that anyone can copy, to try before the entries: `search` takes longest."""
+    files = {**SAMPLES, "starter": PYTHON_STARTER}
+    return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
+
+
+def _failure(copy: BotSpec, finding: Finding) -> str | None:
+    reason = finding.retired
+    if reason is None and finding.fault and not finding.good_answers:
+        fault = finding.fault[1]
+        reason = f"it gave no good answer ({fault.kind}): {with_package(fault.reason)}"
+    if reason and copy.kind in ("file", "script") and "FileNotFoundError" in reason:
+        reason += _ONLY_MODULES
+    return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
+
+
+def check_manifest(bots: Sequence[BotSpec], game: Game, limits: Limits, seed: str) -> Manifest:
+    # Never a contest's own seed, or the bots would have seen its deals.
+    game = replace(game, seed=seed, duplicate=False)
+    return settings.new_manifest(Check.kind, game, bots=list(bots), limits=limits, mixes_rules=True)
+
+
+async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> dict[str, Finding]:
+    begin, terms = functools.partial(Check, variants=variants), Terms(run.manifest.limits)
+    result, schedule = await play(run, begin, terms, {"jobs": 1, "watcher": watcher})
+    if result.interrupted:
+        raise StoppedError("stopped while the bots were being tried.")
+    if schedule.retired:
+        raise ArenaError(f"the arena's own sparring bot failed: {schedule.retired[0].reason}")
+    return schedule.findings
+
+
+def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
+    if finding.fault:
+        record, fault = finding.fault
+        preset, _ = nearest_preset(record.rules)
+        where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
+        repeat = how_to_repeat(run, name, record.match, fault.decision)
+        return CheckedBot(
+            name, False, f"{fault.kind} {where}: {with_package(fault.reason)}", repeat
+        )
+    if finding.retired:
+        return CheckedBot(name, False, finding.retired)
+    if finding.problem:
+        return CheckedBot(name, False, f"raised at the end of a match: {finding.problem}")
+    per_round = finding.thinking_us / 1e6 / max(finding.rounds, 1)
+    return CheckedBot(
+        name,
+        True,
+        decisions=finding.decisions,
+        phases=sorted(finding.phases),
+        slowest_move=finding.slowest_us / 1e6,
+        seconds_per_100_matches=round(100 * per_round * rounds_per_match(run.manifest.game), 3),
+    )
+
+
+async def declared_by(bot: BotSpec, game: Game, limits: Limits, watcher: Watcher) -> dict[str, str]:
+    """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
+    with scratch_folder() as scratch:
+        run = create_run(scratch / "run", check_manifest([bot], game, limits, _SEED))
+        (finding,) = (await _findings(run, [], watcher)).values()
+    if finding.retired:
+        raise InputError(f"{bot.name}: {finding.retired}")
+    return finding.defaults

@@ -1,0 +1,231 @@
+"""`arena check`: each bot against a sparring partner, through every preset and kind of decision."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from arena.bots.spec import BotSpec
+from arena.checking import sparring
+from arena.comparing.host import Host
+from arena.errors import InputError
+from arena.results.comparison import HostResult, Trial
+from arena.runner.kinds import Format, Means, Terms
+from arena.store.index import Index
+from arena.store.manifest import Game
+from arena.store.reader import Complain
+from arena.store.run import Run
+from arena.store.schema import LoggedFault, PlayedSet, Record, read_record
+from arena.worker.messages import Block, Retired
+from uno_engine import Phase, Round, Rules
+from uno_engine.match import Match
+from uno_engine.schedule import Deals, deal_label, seatings
+
+_PARTNER_FILE = Path(sparring.__file__)
+PARTNER = BotSpec(
+    "arena:sparring", "script", str(_PARTNER_FILE), str(_PARTNER_FILE.parent), _PARTNER_FILE.name
+)
+_AT_ONCE = 8
+_MAX_EXTRA_MATCHES = 30
+_SHORT_TARGET = 100
+_SHARED_ROUNDS, _SHARED_THINKING_US = 20, 1_000_000
+"""How many of the same rounds each bot plays, to be compared with the others, unless it is slow."""
+
+
+@dataclasses.dataclass
+class Finding:
+    """What the check has seen of one bot."""
+
+    decisions: int = 0
+    thinking_us: int = 0
+    slowest_us: int = 0
+    good_answers: int = 0
+    rounds: int = 0
+    phases: set[str] = dataclasses.field(default_factory=set)
+    fault: tuple[Record, LoggedFault] | None = None
+    retired: str | None = None
+    problem: str | None = None
+    defaults: dict[str, str] = dataclasses.field(default_factory=dict)
+    choices: list[str] = dataclasses.field(default_factory=list)
+    """For each shared deal, its actions before any fault."""
+
+    @property
+    def failed(self) -> bool:
+        return self.fault is not None or self.retired is not None
+
+
+class Check(Format):
+    """A bot plays one match at a time, and stops at its first fault.
+
+    A quick bot plays its shared deals together, but in step: left to timing, two copies of a bot
+    with global state would differ.
+    """
+
+    kind = "check"
+    tells_of_faults = False
+
+    def __init__(self, means: Means, terms: Terms, variants: Sequence[Rules] = ()) -> None:
+        """With no `variants`, each gets one round, or if the run shares deals the same few."""
+        super().__init__(means, terms)
+        bots, game = self.run.manifest.bots, self.run.manifest.game
+        self.findings = {bot.name: Finding() for bot in bots}
+        self._game = game
+        self._variants = variants or [game.engine_rules()]
+        self._thorough = bool(variants)
+        self._idle = [
+            self._trials(bot, itertools.count(first, len(bots)))
+            for first, bot in enumerate(bots, 1)
+        ]
+        self._playing: dict[str, tuple[Block, Iterator[Block]]] = {}
+        """By bot: its block, and those to come."""
+        self._open: dict[int, str] = {}
+        """The bot in each open set."""
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> HostResult:
+        """How the bots did against the sparring partner. What was found is in `findings`."""
+        return Trial(**vars(Host.result(index, complain)))
+
+    @classmethod
+    def terms_to_resume(cls, run: Run) -> Terms:
+        raise InputError(f"{run.folder} is a check, which cannot be resumed. Run it again.")
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        while self._idle and len(self._playing) < _AT_ONCE:
+            trials = self._idle.pop(0)
+            block = next(trials, None)
+            if block and not self.findings[block.lineup[0].name].failed:
+                self._playing[name := block.lineup[0].name] = (block, trials)
+                self._open |= {number: name for number, _ in block.sets}
+                return block
+        return None
+
+    def is_exhausted(self) -> bool:
+        return not self._idle and not self._playing
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        name = self._open.pop(played.number)
+        finding, (block, trials) = self.findings[name], self._playing[name]
+        for record in map(read_record, played.lines):
+            _note(finding, record, seat := record.bots.index(name))
+            if deal := block.deals.get(played.number):
+                finding.choices += [""] * (deal - len(finding.choices))
+                finding.choices[deal - 1] = _choices(record, seat)
+        if name not in self._open.values():
+            del self._playing[name]
+            self._idle.insert(0, trials)
+        return super().accept(played)
+
+    def on_dropped(self, sets: list[int]) -> None:
+        for name in {self._open.pop(number) for number in sets} - {*self._open.values()}:
+            del self._playing[name]
+
+    def on_retired(self, retired: Retired) -> None:
+        if retired.name == PARTNER.name:
+            super().on_retired(retired)
+            self.closing = True
+        elif not self._is_in_step(retired.name):  # One at a time, it would only have stopped.
+            self.findings[retired.name].retired = retired.reason
+
+    def _is_in_step(self, name: str) -> bool:
+        return name in self._playing and self._playing[name][0].in_step
+
+    def on_declared(self, name: str, defaults: dict[str, str]) -> None:
+        self.findings[name].defaults = defaults
+
+    def on_problem(self, name: str, text: str) -> None:
+        if name in self.findings:
+            self.findings[name].problem = self.findings[name].problem or text
+
+    def status(self) -> str:
+        total = len(self.findings)
+        return f"{total - len(self._idle) - len(self._playing)} of {total} bots checked"
+
+    def _trials(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
+        lineup = (bot, *[PARTNER] * (self._game.players - 1))
+
+        def block(rules: Rules, number: int, target: int = 0) -> Block:
+            return Block(lineup, ((number, 1),), rules.replace(target=target).as_dict())
+
+        first, last = self._variants[0], self._variants[-1]
+        if self.run.manifest.shares_deals:
+            yield from self._shared_deals(block(first, 0), numbers)
+            return
+        yield block(first, next(numbers))
+        if not self._thorough:
+            return
+        for rules in self._variants:
+            yield block(rules, next(numbers))
+            yield block(rules, next(numbers), min(rules.target, _SHORT_TARGET))
+        yield block(first, next(n for n in numbers if self._opens_with_a_wild(first, n)))
+        wanted = _phases_asked(last) - self.findings[bot.name].phases
+        for _ in range(_MAX_EXTRA_MATCHES):
+            if wanted <= self.findings[bot.name].phases:
+                return
+            yield block(last, next(numbers))
+
+    def _shared_deals(self, like: Block, numbers: Iterator[int]) -> Iterator[Block]:
+        finding = self.findings[like.lineup[0].name]
+        left = list(zip(numbers, range(1, _SHARED_ROUNDS + 1), strict=False))
+        while left and finding.thinking_us <= _SHARED_THINKING_US:
+            quick = finding.rounds == 1 and finding.thinking_us * len(left) < _SHARED_THINKING_US
+            count = len(left) if quick and not self.run.manifest.limits.tables else 1
+            deals, left = dict(left[:count]), left[count:]
+            sets = tuple((number, 1) for number in deals)
+            yield dataclasses.replace(like, sets=sets, deals=deals, in_step=count > 1)
+
+    def _opens_with_a_wild(self, rules: Rules, number: int) -> bool:
+        game = self._game
+        match = Match(rules, game.players, Deals(game.seed, deal_label(number, 0, False)))
+        seating = seatings(game.seed, number, game.players)[0]
+        return match.round.phase is Phase.COLOR and seating[match.seat] == 0
+
+
+def rounds_per_match(game: Game) -> float:
+    """About how long a match is, going by random play."""
+    rules = game.engine_rules()
+    rounds, matches = 0, 20
+    for _ in range(matches):
+        scores = [0] * game.players
+        while True:
+            rounds += 1
+            played = Round.deal(rules, game.players, seed=rounds, dealer=rounds % game.players)
+            played.play_out(rounds)
+            scores = [sum(pair) for pair in zip(scores, played.points or (), strict=True)]
+            if max(scores) >= rules.target:
+                break
+    return rounds / matches
+
+
+def _phases_asked(rules: Rules) -> set[str]:
+    possible = {
+        Phase.TURN: True,
+        Phase.DRAWN: not rules.force_play,
+        Phase.PENALTY: rules.stacking or rules.wild_draw_four == "challenge",
+        Phase.CATCH: rules.uno_penalty > 0,
+        Phase.JUMP_IN: rules.jump_in,
+    }
+    return {phase.value for phase, asked in possible.items() if asked}
+
+
+def _note(finding: Finding, record: Record, seat: int) -> None:
+    finding.rounds += len(record.rounds)
+    for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
+        if acted.seat == seat and micros is not None:
+            finding.decisions += 1
+            finding.good_answers += 1
+            finding.thinking_us += micros
+            finding.slowest_us = max(finding.slowest_us, micros)
+            finding.phases.add(acted.phase.value)
+    for fault in record.faults:
+        if fault.seat == seat:
+            finding.good_answers -= 1
+            finding.fault = finding.fault or (record, fault)
+
+
+def _choices(record: Record, seat: int) -> str:
+    before = record.faults[0].decision - 1 if record.faults else None
+    steps = zip(record.actions()[:before], record.thinking_us, strict=False)
+    return " ".join(a.action.text for a, us in steps if a.seat == seat and us is not None)

@@ -1,0 +1,82 @@
+"""`arena compare --against`: NEW and OLD each play the same deals against every bot of a field."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+
+from arena.comparing.compare import Compare
+from arena.comparing.sprt_feed import PairedTest
+from arena.results.comparison import FieldComparison, Opponent
+from arena.runner.kinds import Means, Terms
+from arena.stats.likelihood import Scores, mean
+from arena.stats.score_range import Span
+from arena.store.index import Index
+from arena.store.reader import Complain
+from arena.store.tally import share_of
+from arena.worker.messages import Block
+
+_DIFFERENCES = Span(-1.0, 1.0)
+
+
+class Gauntlet(Compare):
+    """Deal d is set 2d − 1 for NEW and set 2d for OLD. The opponents take turns, a deal each."""
+
+    kind = "gauntlet"
+    _test_class = PairedTest
+
+    def __init__(self, means: Means, terms: Terms) -> None:
+        super().__init__(means, terms)
+        self._ready: deque[Block] = deque()
+
+    def _plain_block(self, matches: int, remote: bool) -> Block | None:
+        bots, players = self.run.manifest.bots, self.run.manifest.game.players
+        field = bots[2:]
+        if not self._ready and (run := super()._plain_block(2 * len(field) * matches, remote)):
+            by_lineup = defaultdict(list)
+            for number, size in run.sets:
+                by_lineup[_deal_of(number) % len(field), (number - 1) % 2].append((number, size))
+            self._ready.extend(
+                Block(
+                    (bots[side], *[field[opponent]] * (players - 1)),
+                    tuple(sets),
+                    deals={number: _deal_of(number) for number, _ in sets},
+                    side=side,  # Or an opponent could remember the deal.
+                )
+                for (opponent, side), sets in by_lineup.items()
+            )
+        return self._ready.popleft() if self._ready else None
+
+    def is_exhausted(self) -> bool:
+        return not self._ready and super().is_exhausted()
+
+    @classmethod
+    def result(cls, index: Index, complain: Complain) -> FieldComparison:
+        figures = cls._comparison(index, PairedTest.of_log(index), complain)
+        names = [bot.name for bot in index.run.manifest.bots]
+        shares: dict[int, float] = {}
+        pairs: dict[str, Counter[tuple[float, float]]] = {name: Counter() for name in names[2:]}
+        for number, outcome in index.outcomes():
+            shares[number] = share_of(outcome, names[(number - 1) % 2])
+            if number % 2 == 0 and number - 1 in shares:
+                opponent = names[2 + _deal_of(number) % len(pairs)]
+                pairs[opponent][shares.pop(number - 1), shares.pop(number)] += 1
+        rows = [_against(name, met) for name, met in pairs.items()]
+        return FieldComparison(
+            **figures, against=rows, overall=_against("", sum(pairs.values(), Counter()))
+        )
+
+
+def _deal_of(number: int) -> int:
+    return (number + 1) // 2
+
+
+def _against(name: str, pairs: Counter[tuple[float, float]]) -> Opponent:
+    def scores(new: int, old: int) -> Scores:
+        found: Counter[float] = Counter()
+        for (ours, theirs), sets in pairs.items():
+            found[new * ours + old * theirs] += sets
+        return found
+
+    new, old = (round(mean(scores(*weights)), 6) if pairs else 0.0 for weights in ((1, 0), (0, 1)))
+    low, high = _DIFFERENCES.interval(scores(1, -1))
+    return Opponent(name, pairs.total(), new, old, (round(low, 6), round(high, 6)))

@@ -1,0 +1,136 @@
+"""All that a served contest does by itself. Each job has a thread, and outlives its failures."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import fcntl
+import functools
+import sqlite3
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from msgspec.structs import replace
+
+from arena.contest import maintenance
+from arena.contest.challenges import play_challenges
+from arena.contest.scheduler import Contest
+from arena.contest.service import Office
+from arena.contest.validation import MOST_CHECKS, Checks
+from arena.errors import ArenaError, InputError
+from arena.launch.machine import available_cores
+from arena.results.document import Line
+from arena.runner import sandboxing, settings
+from arena.runner.kinds import Terms
+from arena.runner.options import LadderOptions, LimitOptions
+from arena.runner.session import play
+from arena.runner.watcher import Watcher
+from arena.store.manifest import Limits
+from arena.store.run import Run
+
+_START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
+_PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
+_THINKERS_PER_CORE = 8
+_LOCK_FILE = "serving.lock"
+
+
+def read_limits(run: Run, options: LimitOptions) -> Limits:
+    """Many may think on each core, so that slow bots cannot hold its queue. Clocks allow for it."""
+    if options.get("sandbox") is False:
+        raise InputError("a contest's bots always run in the sandbox.")
+    usual: LimitOptions = {
+        "start_time": _START_SECONDS,
+        "thinkers": _THINKERS_PER_CORE * len(available_cores()),
+    }
+    given = usual | {key: value for key, value in options.items() if value is not None}
+    limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS, guarded=True)  # type: ignore[arg-type]
+    memory = options.get("memory_limit")
+    return sandboxing.confine(limits, {"sandbox": True, "memory_limit": memory}, run)
+
+
+@contextlib.contextmanager
+def sole_server(run: Run) -> Iterator[IO[bytes] | None]:
+    """Whoever holds it checks the uploads. It yields None if another does."""
+    with (run.folder / _LOCK_FILE).open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield None
+        else:
+            yield file
+
+
+class _Relay(Watcher):
+    """It keeps workers out of the site's process, and weeks of progress out of its log."""
+
+    def __init__(self, above: Watcher) -> None:
+        self._above = above
+        self._said: dict[str, float] = {}
+
+    def on_note(self, note: Line) -> None:
+        now = time.monotonic()
+        self._said = {text: at for text, at in self._said.items() if at > now - _REPEAT_SECONDS}
+        if note.tone != "strong" and note.text not in self._said:
+            self._said[note.text] = now
+            self._above.on_note(note)
+
+
+class Stewards:
+    def __init__(self, office: Office, options: LadderOptions, watcher: Watcher) -> None:
+        """Raises InputError, before anything has started."""
+        self._office, self._watcher = office, _Relay(watcher)
+        self._venue: LadderOptions = {**options, "watcher": self._watcher}
+        self._limits = read_limits(office.run, options)
+        settings.read_jobs(options)
+        self._house: list[str] | None = None
+        try:
+            self._seat_the_house()
+        except InputError:
+            # A contest that has begun restarts with the house that it had. The chores report it.
+            if not office.members():
+                raise
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        office, limits, watcher = self._office, self._limits, self._watcher
+        checks = Checks(office, limits, watcher)
+        self.keep_doing(self._play_ladder)
+        self.keep_doing(self._do_chores, pause=1.0)
+        self.keep_doing(lambda: asyncio.run(play_challenges(office, limits, watcher)))
+        for _ in range(MOST_CHECKS):
+            self.keep_doing(lambda: asyncio.run(checks.work(lingers=True)))
+
+    def keep_doing(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:
+        self._threads.append(threading.Thread(target=functools.partial(self._repeat, job, pause)))
+        self._threads[-1].start()
+
+    def stop(self) -> None:
+        self._watcher.stop()
+        for thread in self._threads:
+            thread.join()
+
+    def _repeat(self, job: Callable[[], object], pause: float) -> None:
+        while not self._watcher.stopping:
+            try:
+                job()
+            except Exception as error:
+                is_known = isinstance(error, ArenaError | OSError | sqlite3.Error)
+                said = error if is_known else traceback.format_exc()
+                self._watcher.warn(f"{said} Trying again.")
+                time.sleep(_RETRY_SECONDS)
+            time.sleep(pause)
+
+    def _play_ladder(self) -> None:
+        asyncio.run(play(self._office.run, Contest, Terms(self._limits), self._venue))
+
+    def _do_chores(self) -> None:
+        maintenance.rotate_output(self._office)
+        self._seat_the_house()
+
+    def _seat_the_house(self) -> None:
+        if self._house != (wanted := self._office.settings().house):
+            maintenance.seat_the_house(self._office)
+            self._house = wanted

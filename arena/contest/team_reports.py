@@ -1,0 +1,153 @@
+"""A team's own matches: to take home, or to be reviewed here. Run, this makes that review."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.analysis.play_stats import Analysis
+from arena.analysis.play_stats_text import habits_for_page
+from arena.analysis.review.commands import review
+from arena.analysis.review.text import Review
+from arena.contest.excerpts import lines_of, write_excerpt
+from arena.fs import scratch_folder
+from arena.runner.kinds import format_of
+from arena.store.index import Index, join_names, read_index, split_names
+from arena.store.reader import records
+from arena.store.run import Run, open_run
+
+FETCHED_ROUNDS, STUDIED_ROUNDS = 3000, 1000
+_KEPT_STUDIES = 200
+_MOST_FAULTY_MATCHES, _MOST_VOID_FAULTS = 20, 5
+_STUDY_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class MatchCount:
+    counted: int = 0
+    void: int = 0
+
+
+def match_counts(index: Index) -> dict[str, MatchCount]:
+    """Each version's matches. For a version in play, those that count are the board's."""
+    lens, counted, void = format_of(index.run).lens(index.run), Counter[str](), Counter[str]()
+    for (lineup, _, size), sets in index.tally().outcomes.items():
+        for bot in lineup:
+            (counted if lens.with_bot(bot).admits(lineup) else void)[bot] += sets * size
+    return {bot: MatchCount(counted[bot], void[bot]) for bot in {*counted, *void}}
+
+
+def _latest(
+    index: Index, bot: str, void: bool = False, faulty: bool = False
+) -> Iterator[tuple[int, int, int]]:
+    """The set, frame and rounds of each match that counts, or of each void one, newest first."""
+    lens = format_of(index.run).lens(index.run).with_bot(bot)
+    test = "number IN (SELECT number FROM troubles WHERE bot = ?)" if faulty else "instr(bots, ?)"
+    query = f"SELECT bots, set_number, frame, rounds FROM matches WHERE {test} ORDER BY number DESC"
+    for bots, number, frame, rounds in index.db.execute(
+        query, (bot if faulty else join_names([bot]),)
+    ):
+        if lens.admits(split_names(bots)) != void:
+            yield number, frame, rounds
+
+
+def excerpt_of(run: Run, bot: str, rounds: int, folder: Path) -> Run:
+    """Of the version's matches that count: the latest, and those with its latest faults."""
+    with read_index(run, lambda problem: None) as index:
+        faulty = itertools.islice(_latest(index, bot, faulty=True), _MOST_FAULTY_MATCHES)
+        sets = {number: frame for number, frame, _ in faulty}
+        for number, frame, played in _latest(index, bot):
+            sets[number], rounds = frame, rounds - played
+            if rounds <= 0:
+                break
+    return write_excerpt(run, folder, lines_of(run, sets), [bot])
+
+
+def _void_faults(run: Run, bot: str) -> list[dict[str, Any]]:
+    """The version's latest faults in void matches, which still show its team a bug."""
+    with read_index(run, lambda problem: None) as index:
+        faulty = itertools.islice(_latest(index, bot, void=True, faulty=True), _MOST_VOID_FAULTS)
+        sets = {number: frame for number, frame, _ in faulty}
+    faults = [
+        {"match": match.match, "decision": fault.decision, "reason": fault.reason}
+        for _, match in lines_of(run, sets)
+        for fault in match.faults
+        if match.bots[fault.seat] == bot
+    ]
+    return faults[-_MOST_VOID_FAULTS:]
+
+
+@dataclass(frozen=True)
+class Study:
+    """What a version's page shows of its play."""
+
+    review: Review | str | None = None
+    """The review, or why it could not be made."""
+    stats: dict[str, Any] | None = None
+    matches: int = 0
+    """How many matches the review and the statistics cover."""
+    void_faults: Sequence[dict[str, Any]] = ()
+
+
+class Studies:
+    """They are made one at a time, in a process of their own. A team has one in the queue."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._lock = threading.Lock()
+        self._wanted: dict[str, tuple[str, MatchCount]] = {}
+        self._made: OrderedDict[str, tuple[MatchCount, Study]] = OrderedDict()
+
+    def of(self, team: str, bot: str, matches: MatchCount) -> Study | None:
+        """A study is made again when the bot has played half as much again, or matches go void."""
+        with self._lock:
+            covered, study = self._made.get(bot, (MatchCount(), None))
+            is_stale = matches.void != covered.void or matches.counted < covered.counted
+            if is_stale or matches.counted > 1.5 * covered.counted:
+                self._wanted.setdefault(team, (bot, matches))
+        return None if is_stale else study
+
+    def make_next(self) -> None:
+        with self._lock:
+            if not self._wanted:
+                return
+            team, (bot, matches) = next(iter(self._wanted.items()))
+        command = [sys.executable, "-P", "-m", __name__, str(self._run.folder), bot]
+        try:
+            made = subprocess.run(command, capture_output=True, timeout=_STUDY_SECONDS, check=True)
+            study = pickle.loads(made.stdout)
+        except subprocess.SubprocessError:
+            study = Study("The server could not make it. Use `arena fetch`, and review there.")
+        with self._lock:
+            del self._wanted[team]
+            self._made[bot] = matches, study
+            if len(self._made) > _KEPT_STUDIES:
+                self._made.popitem(last=False)
+
+
+def study(run: Run, bot: str) -> Study:
+    with scratch_folder() as scratch:
+        excerpt, analysis = excerpt_of(run, bot, STUDIED_ROUNDS, scratch / "run"), Analysis()
+        for record in records(excerpt, lambda problem: None):
+            analysis.add(record)
+        void_faults = _void_faults(run, bot)
+        if (row := analysis.report_on(bot)) is None:
+            return Study(void_faults=void_faults)
+        stats = habits_for_page(row, private=True) | {"first_faults": row["first_faults"]}
+        return Study(review(excerpt.folder, bot=bot), stats, row["matches"], void_faults)
+
+
+if __name__ == "__main__":
+    from arena.contest import team_reports  # So that `Study` is the class that the server knows.
+
+    os.nice(10)
+    pickle.dump(team_reports.study(open_run(Path(sys.argv[1])), sys.argv[2]), sys.stdout.buffer)

@@ -1,0 +1,103 @@
+"""Where each team of a contest stands. Every page and command takes its words from here."""
+
+from __future__ import annotations
+
+from arena.contest.config import Settings
+from arena.contest.db import Desk
+from arena.contest.final import final_of
+from arena.contest.quotas import LogRation
+from arena.contest.standings import StateName, TeamState
+from arena.results.standings import FinalStandings
+from arena.store.index import Index
+from arena.store.roster import DISQUALIFIED, Member, Roster
+from arena.text.units import count
+
+
+def is_provisional(member: Member, index: Index, settings: Settings) -> bool:
+    """Void matches count here, so that no rival's upload can make a version provisional again."""
+    return member.active and index.matches_of(member.bot.name) < settings.limits.provisional_matches
+
+
+class TeamStates:
+    """A view of a contest at one moment, which gives the state of any of its teams."""
+
+    def __init__(
+        self,
+        index: Index,
+        desk: Desk,
+        roster: Roster,
+        settings: Settings,
+        final: FinalStandings | None,
+    ) -> None:
+        self._index, self._settings, self._final = index, settings, final
+        # An upload joins the roster before it stops waiting, so in this order none is missed.
+        self._being_checked = {version.team for version in desk.waiting_versions()}
+        self._members = roster.members()
+        self._current = {m.family: m for m in self._members if not m.replaced}
+        self._disqualified = roster.facts(DISQUALIFIED)
+        self._is_final_called = desk.frozen
+        self.why_paused = LogRation(index.run).why_paused(settings.limits.log_mib_per_day)
+        final_run = final_of(index.run) if final else None
+        self._finalists = {bot.name: bot for bot in final_run.manifest.bots} if final_run else {}
+
+    def of(self, team: str) -> TeamState:
+        if team in self._disqualified:
+            return TeamState("disqualified", "The team is disqualified, and its matches are void.")
+        if self._final:
+            return self._in_the_final(team, self._final)
+        member = self._current.get(team)
+        if member and member.active:
+            return TeamState(*self._in_play(member), member.bot.name)
+        if team in self._being_checked:
+            return TeamState("being checked", "No bot is in play while an upload is being checked.")
+        if member is None:
+            return TeamState("no bot", "The team has no bot in play.")
+        if member.disqualified:
+            text = f"{_describe(member.bot.name)} is disqualified, and no other is in play."
+            return TeamState("disqualified", text, member.bot.name)
+        text = f"{_describe(member.bot.name)} was taken out of play, and no other has taken over."
+        return TeamState("retired", text, member.bot.name)
+
+    def _in_play(self, member: Member) -> tuple[StateName, str]:
+        version = _describe(member.bot.name)
+        if why := self._why_waiting(member):
+            return "paused", f"{version} is waiting: {why}."
+        playing = f"{version} is in play{' while it is connected' if member.bot.remote else ''}"
+        if is_provisional(member, self._index, self._settings):
+            enough = count(self._settings.limits.provisional_matches, "match")
+            return "provisional", f"{playing}, and is provisional until it has played {enough}."
+        return "playing", f"{playing}."
+
+    def _why_waiting(self, member: Member) -> str | None:
+        if self._is_final_called:
+            return "the ladder has ended, and the final has not begun"
+        if member.bot.remote and not self._settings.remote:
+            return "the contest now takes only uploads"
+        if sum(m.active for m in self._current.values()) < self._index.run.manifest.game.players:
+            return "too few bots are in play to fill a table"
+        return self.why_paused
+
+    def _in_the_final(self, team: str, final: FinalStandings) -> TeamState:
+        if team not in self._finalists:
+            return TeamState("out of the final", "The team has no part in the final.")
+        digest = self._finalists[team].digest
+        own = (m.bot for m in self._members if m.family == team)
+        name = next((bot.name for bot in own if bot.digest == digest), "")
+        version, row = _describe(name), next((b for b in final.bots if b.name == team), None)
+        if row and row.retired:
+            return TeamState("out of the final", f"{version} was taken out of the final.", name)
+        if final.settled is None:
+            return TeamState("in the final", f"{version} is in the final.", name)
+        if not (row and row.rank):
+            return TeamState("out of the final", f"{version} has no result in the final.", name)
+        field = sum(bool(bot.rank) for bot in final.bots)
+        text = f"{version} took place {row.rank} of {field} in the final."
+        return TeamState("placed", text, name, row.rank)
+
+
+def _describe(version: str) -> str:
+    """The words for a version, from its name in the log."""
+    number = version.rpartition("@")[2]
+    if number == "remote":
+        return "The bot on the team's own machine"
+    return f"Version {number}" if number.isdecimal() else "The team's bot"

@@ -1,0 +1,127 @@
+"""`arena contest serve`: the site, and the stewards beside it."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import sqlite3
+from pathlib import Path
+from typing import Unpack
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from arena.contest.db import DeskError
+from arena.contest.jobs import Stewards, sole_server
+from arena.contest.service import RefusedError, open_office
+from arena.contest.team_reports import Studies
+from arena.contest.web import public, team
+from arena.contest.web.auth import Site, from_this_site_only
+from arena.contest.web.leaderboard import Board
+from arena.contest.web.responses import page
+from arena.errors import ArenaError, InputError, is_out_of_room
+from arena.results.document import Line
+from arena.runner.options import LadderOptions
+from arena.runner.session import watcher_of
+from arena.runner.settings import read_place
+from arena.runner.watcher import Watcher
+from arena.text.addresses import is_loopback, split_address
+from arena.transport.listening import Listen, open_port, read_listen
+from arena.web.rendering import STATIC
+from arena.web.serving import Port
+
+ROUTES = [*public.ROUTES, *team.ROUTES]
+
+
+def serve(
+    folder: Path, join: str | None, behind_proxy: bool, **options: Unpack[LadderOptions]
+) -> None:
+    """Until SIGINT or SIGTERM. `listen` is the site's address, and `join` that of remote bots."""
+    watcher, listen = watcher_of(options), options.get("listen")
+    tls = read_place(options.get("tls_cert")), read_place(options.get("tls_key"))
+    for flag, address in (("--listen", listen), ("--join-listen", join)):
+        if address and not (
+            any(tls) or behind_proxy or is_loopback(split_address(address, flag)[0])
+        ):
+            raise InputError(
+                f"other machines can reach {address}, and would see tokens in the clear. Give "
+                "--tls-cert and --tls-key, or --behind-proxy if a proxy in front has the TLS."
+            )
+    with open_office(folder, watcher.warn) as office, sole_server(office.run) as is_sole:
+        if not is_sole:
+            raise ArenaError(f"{folder} is already being served.")
+        secure = read_listen(listen or "127.0.0.1:0", *tls, insecure=True)
+        port = Port(listen, secure.certificate, secure.key, behind_proxy)
+        calls = _where_bots_call(join, port.where)
+        options |= {"listen": calls.target, "insecure": behind_proxy}
+        stewards = Stewards(office, options, watcher)
+        site = Site(office, Board(office), Studies(office.run), calls)
+        app = _make_app(site, watcher, https_only=behind_proxy or any(tls))
+        try:
+            stewards.start()
+            stewards.keep_doing(site.board.refresh, pause=0.5)
+            stewards.keep_doing(site.studies.make_next)
+            watcher.on_note(Line(f"Serving {folder} at {port.url}  (Ctrl-C stops)", "strong"))
+            port.server(from_this_site_only(app)).run([port.socket])
+        finally:
+            stewards.stop()
+
+
+def _where_bots_call(join: str | None, site: Listen) -> Listen:
+    """By default the port after the site's, so that it is the same after a restart."""
+    if join:
+        wanted = Listen(*split_address(join, "--join-listen"))
+    else:
+        wanted = Listen(site.host, (site.port + 1) % 65536)
+        try:
+            open_port(wanted).close()
+        except InputError:
+            wanted = Listen(site.host, 0)
+    with contextlib.closing(open_port(wanted)) as tried:
+        return dataclasses.replace(wanted, port=tried.getsockname()[1])
+
+
+def _make_app(site: Site, watcher: Watcher, https_only: bool) -> Starlette:
+    def refuse(request: Request, error: Exception) -> Response:
+        if isinstance(error, RefusedError):
+            status, message = error.status, str(error)
+        elif isinstance(error, HTTPException):
+            status, message = error.status_code, error.detail
+        elif isinstance(error, InputError | ClientDisconnect):
+            status, message = 404, "that cannot be found."
+        else:
+            watcher.warn(str(error))
+            is_full = is_out_of_room(error) or (
+                isinstance(error, DeskError) and "full" in str(error)
+            )
+            why = "the server's disk is full" if is_full else "the server has a problem"
+            status, message = (
+                507 if is_full else 503,
+                f"{why}, so nothing was done. Try again later.",
+            )
+        if request.scope["path"].startswith("/api/"):
+            return JSONResponse({"error": message}, status)
+        message = "There is no page at this address." if message == "Not Found" else message
+        return page(request, "contest/refused", status, message=message, signs_in=status == 401)
+
+    sessions = Middleware(
+        SessionMiddleware,
+        secret_key=site.office.desk.secret("cookie_key"),
+        session_cookie=f"arena-{site.board.identity[:8]}",
+        https_only=https_only,
+    )
+    app = Starlette(
+        routes=[*ROUTES, Mount("/static", StaticFiles(directory=STATIC))],
+        middleware=[sessions],
+        exception_handlers=dict.fromkeys(
+            (ArenaError, HTTPException, OSError, sqlite3.Error, ClientDisconnect), refuse
+        ),
+    )
+    app.state.site = site
+    return app

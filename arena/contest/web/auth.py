@@ -1,0 +1,172 @@
+"""Who is asking, and whether they may."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import hmac
+import ipaddress
+import math
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+import limits
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from arena.contest.service import Office, RefusedError
+from arena.contest.team_reports import Studies
+from arena.contest.web.leaderboard import Board
+from arena.transport.listening import Listen
+from arena.transport.tokens import token_hash
+
+BODY_SECONDS = 120
+_PERIODS = {"minute": limits.RateLimitItemPerMinute, "hour": limits.RateLimitItemPerHour}
+
+
+@dataclass
+class Site:
+    """What every route may use."""
+
+    office: Office
+    board: Board
+    studies: Studies
+    join: Listen
+    rates: MovingWindowRateLimiter = field(
+        default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
+    )
+    uploading: set[str] = field(default_factory=set)
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def address_of(request: Request) -> str:
+    """One holder of IPv6 addresses has a whole /64."""
+    host = request.client.host if request.client else ""
+    with contextlib.suppress(ValueError):
+        if not ipaddress.IPv6Address(host).ipv4_mapped:
+            return str(ipaddress.IPv6Network((host, 64), strict=False))
+    return host
+
+
+def ration(request: Request, who: str, what: str, most: int, per: str, spend: bool = True) -> None:
+    """Refuse, if `who` has had that many of `what`. Otherwise with `spend` count one more."""
+    rates, limit = site_of(request).rates, _PERIODS[per](most)
+    if not (most and (rates.hit if spend else rates.test)(limit, what, who)):
+        wait = rates.get_window_stats(limit, what, who).reset_time - time.time()
+        again = f" Try again in {max(1, math.ceil(wait))} s." * bool(most)
+        raise RefusedError(429, f"the limit is {most:,} {what} per {per}.{again}")
+
+
+def _note_failure(request: Request, spend: bool = True) -> None:
+    most = site_of(request).office.settings().limits.failed_signins_per_minute
+    ration(request, address_of(request), "failed sign-ins", most, "minute", spend)
+
+
+def holder_of(request: Request, token: str) -> str:
+    """A right token always works, so that one student cannot lock a whole school out."""
+    team = site_of(request).office.desk.holder_of(token_hash(token.strip()))
+    if team is None:
+        _note_failure(request)
+        raise RefusedError(401, "that is no team's token, or it has been replaced.")
+    return team
+
+
+def check_code(request: Request, code: str) -> None:
+    """Unlike a token it can be guessed, so past the limit even the right one is refused."""
+    wanted = site_of(request).office.settings().signup_code.strip()
+    if not wanted:
+        raise RefusedError(403, "this contest has no sign-up. Ask its organiser for a token.")
+    _note_failure(request, spend=False)
+    if not hmac.compare_digest(code.strip().encode(), wanted.encode()):
+        _note_failure(request)
+        raise RefusedError(403, "that is not the sign-up code.")
+
+
+def sign_in(request: Request, token: str) -> None:
+    """The cookie is signed, and holds only the token's hash, which ends with the token."""
+    request.session.clear()
+    request.session["token"] = token_hash(token.strip())
+
+
+def keep_new_token(request: Request, token: str | None) -> None:
+    """The server keeps no token, so a new one stays in the cookie until its team has saved it."""
+    request.session["new_token"] = token
+
+
+def new_token_of(request: Request) -> str | None:
+    token: str | None = request.session.get("new_token")
+    return token if token and site_of(request).office.desk.holder_of(token_hash(token)) else None
+
+
+def why_signed_out(request: Request) -> str | None:
+    """The reason, for a browser that signed in and is no longer known."""
+    hashed = request.session.get("token")
+    if hashed and site_of(request).office.desk.holder_of(hashed) is None:
+        return "your team's token has been replaced. Sign in with the new one."
+    return None
+
+
+def visitor(request: Request) -> str | None:
+    kind, _, token = request.headers.get("authorization", "").partition(" ")
+    if kind.lower() == "bearer":
+        return holder_of(request, token)
+    hashed = request.session.get("token")
+    return site_of(request).office.desk.holder_of(hashed) if hashed else None
+
+
+def team_of(request: Request) -> str:
+    if (team := visitor(request)) is None:
+        raise RefusedError(401, why_signed_out(request) or "sign in with your team's token first.")
+    return team
+
+
+@contextlib.asynccontextmanager
+async def reading(request: Request, most: int, what: str) -> AsyncIterator[Request]:
+    """The request, with a limit on its body's size and on the time that it takes to come."""
+    too_large, left = RefusedError(413, f"it is over the limit of {what}."), most
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+
+    async def receive() -> Message:
+        nonlocal left
+        message = await request.receive()
+        if (left := left - len(message.get("body", b""))) < 0:
+            raise too_large
+        return message
+
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            yield Request(request.scope, receive)
+    except TimeoutError:
+        raise RefusedError(408, f"it took over the limit of {BODY_SECONDS} s to arrive.") from None
+
+
+async def form_of(request: Request) -> dict[str, str]:
+    async with reading(request, 4096, "4 KiB") as limited, limited.form(max_files=0) as form:
+        return {key: str(value) for key, value in form.items()}
+
+
+def from_this_site_only(app: ASGIApp) -> ASGIApp:
+    """A browser says where a form came from. Any other client has no cookie that is not its own."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_safe = scope["method"] in ("GET", "HEAD") or _is_our_own(Headers(scope=scope))
+        refusal = PlainTextResponse("That was sent from another site, so it is refused.", 403)
+        await (app if is_safe else refusal)(scope, receive, send)
+
+    return guarded
+
+
+def _is_our_own(headers: Headers) -> bool:
+    if "sec-fetch-site" in headers:
+        return headers["sec-fetch-site"] in ("same-origin", "none")
+    return "origin" not in headers or headers["origin"].partition("://")[2] == headers.get("host")

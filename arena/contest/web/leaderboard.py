@@ -1,0 +1,98 @@
+"""The standings as anyone may see them. They are made in the background, so no viewer waits."""
+
+from __future__ import annotations
+
+import dataclasses
+import gzip
+import hashlib
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response
+
+from arena.contest.final import Final, final_of
+from arena.contest.service import Office
+from arena.contest.standings import ContestStandings, TeamState
+from arena.contest.team_reports import MatchCount, match_counts
+from arena.results.standings import FinalStandings
+from arena.store.index import read_index
+from arena.store.run import Run
+from arena.web.overview import Overview
+from arena.web.rendering import render
+from arena.web.urls import ContestLinks
+
+_BUSY_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Ready:
+    """An answer that is the same for everyone."""
+
+    plain: bytes
+    packed: bytes
+    tag: str
+    kind: str
+
+    @staticmethod
+    def of(content: bytes, kind: str) -> Ready:
+        tag = hashlib.sha256(content).hexdigest()[:16]
+        return Ready(content, gzip.compress(content, 5), f'W/"{tag}"', kind)
+
+    def answer(self, request: Request) -> Response:
+        headers = {"ETag": self.tag, "Vary": "Accept-Encoding"}
+        if request.headers.get("if-none-match") == self.tag:
+            return Response(None, 304, headers)
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return Response(self.plain, 200, headers, self.kind)
+        return Response(self.packed, 200, headers | {"Content-Encoding": "gzip"}, self.kind)
+
+
+class Board:
+    overview: Overview
+    match_counts: dict[str, MatchCount]
+    page: Ready
+    json: Ready
+
+    def __init__(self, office: Office) -> None:
+        self._office = office
+        self.identity = hashlib.sha256(office.final_hash.encode()).hexdigest()[:16]
+        self.final: FinalStandings | None = None
+        self.playing = False
+        self._made_from: tuple[object, ...] = ()
+        self._states: Mapping[str, TeamState] = {}
+        self._due = 0.0
+        self.refresh()
+
+    def refresh(self) -> None:
+        if (started := time.monotonic()) < self._due:
+            return
+        office = self._office
+        with read_index(office.run, lambda problem: None) as index:
+            of_play = (index.log_end, _progress_of(final_of(office.run)))
+            states = office.states(office.desk.teams(), self.final)
+            facts = (of_play, office.members(), office.settings())
+            self.playing = bool(self._made_from) and of_play != self._made_from[0]
+            if facts == self._made_from and states == self._states:
+                return
+            overview = Overview.of(index, lambda problem: None)
+            self.match_counts = match_counts(index)
+        assert isinstance(overview.result, ContestStandings)
+        self.final, self._states = overview.result.final, overview.result.states
+        self.overview = overview = dataclasses.replace(overview, name=office.settings().title)
+        text = render(
+            "standings", ContestLinks(), overview=overview, history=None, identity=self.identity
+        )
+        self.page = Ready.of(text.encode(), "text/html")
+        self.json = Ready.of(msgspec.json.encode(overview.result.to_dict()), "application/json")
+        self._made_from, self._due = facts, started + (time.monotonic() - started) / _BUSY_SHARE
+
+
+def _progress_of(final: Run | None) -> object:
+    """A value that changes whenever the final's result may have."""
+    if final is None:
+        return None
+    log_size = final.log.stat().st_size if final.log.exists() else 0
+    return log_size, Final.stages(final), list(Final.bots(final, retired_too=False))

@@ -1,0 +1,179 @@
+"""The routes that need no token."""
+
+from __future__ import annotations
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from arena.bots.names import tidy
+from arena.bots.starters import LANGUAGES, PYTHON_STARTER
+from arena.contest.excerpts import record_for
+from arena.contest.final import final_of
+from arena.contest.final_command import PUBLIC_LOG
+from arena.contest.service import RefusedError
+from arena.contest.web import auth
+from arena.contest.web.auth import address_of, ration, site_of
+from arena.contest.web.responses import download, go_to, page, zip_of
+from arena.store.index import read_index
+from arena.store.run import Run
+from arena.text.commands import game_flags
+from arena.transport.listening import Listen
+from arena.web.match_data import match_data
+from arena.web.match_list import match_list
+from uno_engine.options import OPTIONS
+
+LOG_PAGES_PER_MINUTE = 600
+
+
+def _home(request: Request) -> Response:
+    site = site_of(request)
+    game, host = site.office.run.manifest.game, request.url.hostname or site.join.host
+    return page(
+        request,
+        "contest/home",
+        team=auth.visitor(request),
+        why_signed_out=auth.why_signed_out(request),
+        final=site.board.final,
+        game=game,
+        options=OPTIONS,
+        flags=game_flags(game.rules),
+        url=str(request.base_url),
+        join=site.office.settings().join_address or Listen(host, site.join.port).target,
+        tls=request.url.scheme == "https",
+        closed=site.office.is_closed,
+        languages=LANGUAGES,
+        final_hash=site.office.final_hash,
+    )
+
+
+def _starter(request: Request) -> Response:
+    if (language := request.path_params["language"]) not in LANGUAGES:
+        raise RefusedError(404, "there is no starter in that language.")
+    if language == "python":
+        return download(PYTHON_STARTER.read_bytes(), "mybot.py")
+    return download(zip_of(PYTHON_STARTER.with_name(language)), "mybot.zip")
+
+
+async def _board(request: Request) -> Response:
+    return site_of(request).board.page.answer(request)
+
+
+async def _board_json(request: Request) -> Response:
+    return site_of(request).board.json.answer(request)
+
+
+async def _pulse(request: Request) -> Response:
+    board = site_of(request).board
+    return JSONResponse({"identity": board.identity, "playing": board.playing})
+
+
+def _bot(request: Request) -> Response:
+    name = request.query_params.get("name", "").partition("@")[0]
+    if (bot := site_of(request).board.overview.bot(name)) is None:
+        raise RefusedError(404, "there is no such team.")
+    return page(request, "bot", bot=bot, stats=None, review=None)
+
+
+def _ration_the_log(request: Request) -> None:
+    ration(request, address_of(request), "pages of matches", LOG_PAGES_PER_MINUTE, "minute")
+
+
+def _matches(request: Request) -> Response:
+    _ration_the_log(request)
+    site = site_of(request)
+    with read_index(site.office.run, lambda problem: None) as index:
+        facts = match_list(request, site.board.overview, index)
+    return page(request, "matches", **facts, identity="")
+
+
+def replay(request: Request, run: Run, number: int) -> Response:
+    """It has the notes of the visitor's own bots."""
+    _ration_the_log(request)
+    team = auth.visitor(request)
+    own = [member.bot.name for member in site_of(request).office.members(team)] if team else []
+    with read_index(run, lambda problem: None) as index:
+        record = record_for(index, number, own)
+    if record is None:
+        raise RefusedError(404, f"there is no match {number}.")
+    views = [match_data(record, None, notes=True)]
+    return page(request, "match", views=views, viewers=[None], reviews={}, identity="")
+
+
+def _match(request: Request) -> Response:
+    return replay(request, site_of(request).office.run, request.path_params["number"])
+
+
+def _final(request: Request) -> Response:
+    site = site_of(request)
+    final = final_of(site.office.run)
+    has_log = final is not None and (final.folder / PUBLIC_LOG).exists()
+    final_hash = site.office.final_hash
+    return page(
+        request, "contest/final", final=site.board.final, final_hash=final_hash, has_log=has_log
+    )
+
+
+def _final_log(request: Request) -> Response:
+    final = final_of(site_of(request).office.run)
+    if final is None or not (final.folder / PUBLIC_LOG).exists():
+        raise RefusedError(404, "the final has not ended.")
+    ration(request, address_of(request), "downloads", 120, "hour")
+    return FileResponse(final.folder / PUBLIC_LOG, filename="final.zip")
+
+
+async def _sign_in(request: Request) -> Response:
+    token = (await auth.form_of(request)).get("token", "")
+    await run_in_threadpool(auth.holder_of, request, token)
+    auth.sign_in(request, token)
+    return go_to(request, "team")
+
+
+async def _sign_up(request: Request) -> Response:
+    form, office = await auth.form_of(request), site_of(request).office
+    if auth.new_token_of(request) and auth.visitor(request) == tidy(form.get("name", "")):
+        return _token(request)  # The browser has sent the same form again.
+    auth.check_code(request, form.get("code", ""))
+    most = office.settings().limits.signups_per_hour
+    ration(request, address_of(request), "sign-ups", most, "hour")
+    name, token = await run_in_threadpool(office.sign_up, form.get("name", ""))
+    auth.sign_in(request, token)
+    auth.keep_new_token(request, token)
+    return page(request, "contest/token", team=name, token=token)
+
+
+def _token(request: Request) -> Response:
+    if (token := auth.new_token_of(request)) is None:
+        raise RefusedError(404, "there is no new token to show. The organiser can replace one.")
+    return page(request, "contest/token", team=auth.visitor(request), token=token)
+
+
+async def _forget_token(request: Request) -> Response:
+    await run_in_threadpool(auth.team_of, request)
+    auth.keep_new_token(request, None)
+    return go_to(request, "team")
+
+
+async def _sign_out(request: Request) -> Response:
+    request.session.clear()
+    return go_to(request, "")
+
+
+ROUTES = [
+    Route("/", _home),
+    Route("/starter/{language}", _starter),
+    Route("/board", _board),
+    Route("/bot", _bot),
+    Route("/matches", _matches),
+    Route("/matches/{number:int}", _match),
+    Route("/final", _final),
+    Route("/final.zip", _final_log),
+    Route("/api/board", _board_json),
+    Route("/api/pulse", _pulse),
+    Route("/sign-in", _sign_in, methods=["POST"]),
+    Route("/sign-up", _sign_up, methods=["POST"]),
+    Route("/token", _token),
+    Route("/token/saved", _forget_token, methods=["POST"]),
+    Route("/sign-out", _sign_out, methods=["POST"]),
+]

@@ -1,0 +1,261 @@
+"""A team's own routes. None names a team: each finds it by the token or the cookie."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import AsyncIterator, Collection
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from arena.bots.names import tidy
+from arena.comparing.compare import Compare
+from arena.contest.db import Version
+from arena.contest.maintenance import output_files
+from arena.contest.scheduler import REMOTE
+from arena.contest.service import RefusedError
+from arena.contest.standings import TeamState
+from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
+from arena.contest.web.auth import form_of, new_token_of, ration, reading, site_of, team_of
+from arena.contest.web.public import replay
+from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of, zipped
+from arena.fs import scratch_folder
+from arena.store import queries
+from arena.store.counted import Lens
+from arena.store.index import read_index
+from arena.store.run import Run, open_run
+from arena.web.queries import PAGE_SIZE, number_in
+
+FETCHES_PER_HOUR = SWITCHES_PER_HOUR = 60
+_MOST_FILES = 50
+_FORM_BYTES = 64 << 10
+"""For what a form wraps its files in."""
+
+
+def _state_of(request: Request, team: str) -> TeamState:
+    site = site_of(request)
+    return site.office.states([team], site.board.final)[team]
+
+
+def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
+    """A word or two for a version. The one that its team's state is about has that state."""
+    if version.state == "waiting":
+        return "being checked"
+    if version.is_first_of_its_code and version.bot == state.version:
+        return state.label
+    return "failed in play" if version.bot in failed else version.state
+
+
+def _team(request: Request) -> Response:
+    team, site = team_of(request), site_of(request)
+    office, versions = site.office, site.office.desk.versions(team)
+    state, failed, ready = _state_of(request, team), office.failures(), office.open_to_challenges()
+    row = site.board.overview.bot(team)
+    return page(
+        request,
+        "contest/team",
+        team=team,
+        state=state,
+        has_record=row and row.matches and row.logged_as == state.version,
+        is_remote=state.version == team + REMOTE,
+        has_new_token=bool(new_token_of(request)),
+        versions=[(version, _label(version, state, failed)) for version in reversed(versions)],
+        in_play=ready.get(team),
+        may_change=not office.why_no_change(team),
+        challenges=office.desk.challenges(team)[::-1],
+        rivals=sorted(ready.keys() - {team}) if team in ready else [],
+        refusal=_why_no_upload(request, team),
+    )
+
+
+def _why_no_upload(request: Request, team: str) -> str:
+    office = site_of(request).office
+    try:
+        office.check_may_change(team)
+        office.check_may_upload(team)
+        ration(request, team, "uploads", office.settings().limits.uploads_per_hour, "hour", False)
+    except RefusedError as error:
+        return str(error)
+    return ""
+
+
+def _about(request: Request) -> Response:
+    team, limits = team_of(request), site_of(request).office.settings().limits
+    facts = {"name": team, "refusal": _why_no_upload(request, team)}
+    more = {"upload_mib": limits.upload_mib, "team_state": vars(_state_of(request, team))}
+    return JSONResponse(facts | more, headers=PRIVATE)
+
+
+@contextlib.asynccontextmanager
+async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, Request]]:
+    """Whatever can be refused is, before any of the body is read."""
+    site, team = site_of(request), await run_in_threadpool(team_of, request)
+    limits = site.office.settings().limits
+    await run_in_threadpool(site.office.check_may_change, team)
+    await run_in_threadpool(site.office.check_may_upload, team)
+    if team in site.uploading:
+        raise RefusedError(429, "the limit is one upload at a time.")
+    ration(request, team, "uploads", limits.uploads_per_hour, "hour")
+    site.uploading.add(team)
+    try:
+        most = (limits.upload_mib << 20) + spare
+        async with reading(request, most, f"{limits.upload_mib} MiB") as limited:
+            yield team, limited
+    finally:
+        site.uploading.discard(team)
+
+
+def _file_name(given: str | None) -> str:
+    """Its ending says what it is, so that is what a long one keeps."""
+    return tidy((given or "").replace("\\", "/").rpartition("/")[2][-50:].lstrip(". "))
+
+
+async def _upload_by_form(request: Request) -> Response:
+    async with (
+        _uploading(request, _FORM_BYTES) as (team, limited),
+        limited.form(max_files=_MOST_FILES, max_fields=4) as form,
+    ):
+        given = [each for each in form.getlist("bot") if isinstance(each, UploadFile)]
+        files = {_file_name(each.filename): await each.read() for each in given if each.filename}
+    if not files:
+        raise RefusedError(400, "choose a file first.")
+    name, content = files.popitem() if len(files) == 1 else ("files.zip", zipped(files))
+    await run_in_threadpool(site_of(request).office.submit, team, name, content)
+    return go_to(request, "team")
+
+
+async def _upload(request: Request) -> Response:
+    async with _uploading(request, 0) as (team, limited):
+        content = await limited.body()
+    name = _file_name(request.query_params.get("file") or "bot.py")
+    version = await run_in_threadpool(site_of(request).office.submit, team, name, content)
+    return JSONResponse(vars(version), 201, PRIVATE)
+
+
+def _own_version(request: Request) -> Version:
+    return site_of(request).office.version(team_of(request), request.path_params["number"])
+
+
+def _version_json(request: Request) -> Response:
+    version = _own_version(request)
+    state = _state_of(request, version.team)
+    return JSONResponse(vars(version) | {"team_state": vars(state)}, headers=PRIVATE)
+
+
+def _version(request: Request) -> Response:
+    return _study(request, version := _own_version(request), version.team, version.bot)
+
+
+def _remote_version(request: Request) -> Response:
+    return _study(request, None, team := team_of(request), team + REMOTE)
+
+
+def _study(request: Request, version: Version | None, team: str, bot: str) -> Response:
+    site = site_of(request)
+    matches, failures = site.board.match_counts.get(bot, MatchCount()), site.office.failures()
+    study = site.studies.of(team, bot, matches)
+    return page(
+        request,
+        "contest/version",
+        version=version,
+        label=version and _label(version, _state_of(request, team), failures),
+        matches=matches,
+        failure=failures.get(bot),
+        has_output=any(file.exists() for file in output_files(site.office.run, bot)),
+        study=study,
+        stats=study and study.stats,
+        review=study and study.review,
+        pending=matches.counted and study is None,
+    )
+
+
+def _output(request: Request) -> Response:
+    bot, text = _own_version(request).bot, b""
+    for file in output_files(site_of(request).office.run, bot) if bot else ():
+        with contextlib.suppress(FileNotFoundError):
+            text += file.read_bytes()
+    return PlainTextResponse(text.decode(errors="replace"), headers=PRIVATE)
+
+
+def _go_back(request: Request) -> Response:
+    ration(request, team := team_of(request), "changes of version", SWITCHES_PER_HOUR, "hour")
+    site_of(request).office.go_back(team, request.path_params["number"])
+    return go_to(request, "team")
+
+
+async def _challenge(request: Request) -> Response:
+    team, office = await run_in_threadpool(team_of, request), site_of(request).office
+    rival, most = (
+        (await form_of(request)).get("rival", ""),
+        office.settings().limits.challenges_per_hour,
+    )
+    ration(request, team, "challenges", most, "hour", spend=False)
+    challenge = await run_in_threadpool(office.challenge, team, rival)
+    with contextlib.suppress(RefusedError):
+        ration(request, team, "challenges", most, "hour")
+    return go_to(request, f"team/challenges/{challenge.id}")
+
+
+def _played(request: Request, number: int) -> Run:
+    office = site_of(request).office
+    if (challenge := office.challenge_of(team_of(request), number)).state != "played":
+        raise RefusedError(404, f"challenge {number} has not been played.")
+    return open_run(office.folder_of(challenge))
+
+
+def _challenge_page(request: Request) -> Response:
+    office, number = site_of(request).office, request.path_params["number"]
+    challenge = office.challenge_of(team_of(request), number)
+    result, rows = None, []
+    if challenge.state == "played":
+        with read_index(_played(request, number), lambda problem: None) as index:
+            result = Compare.result(index, lambda problem: None).for_page(private=False)
+            listed = queries.listed(index, Lens(), queries.MatchFilter(), 0, PAGE_SIZE)
+        rows = [dataclasses.replace(row, troubles=[]) for row in listed]
+    links = dataclasses.replace(links_for(request), matches_in=f"team/challenges/{number}")
+    return page(
+        request, "contest/challenge", 200, links, challenge=challenge, result=result, rows=rows
+    )
+
+
+def _challenge_match(request: Request) -> Response:
+    return replay(
+        request, _played(request, request.path_params["number"]), request.path_params["match"]
+    )
+
+
+def _fetch(request: Request) -> Response:
+    team, office = team_of(request), site_of(request).office
+    ration(request, team, "fetches", FETCHES_PER_HOUR, "hour")
+    run, playing = office.run, office.playing(team)
+    bot = playing.bot.name if playing else ""
+    if number := number_in(request, "challenge"):
+        run, bot = _played(request, number), office.challenge_of(team, number).bot
+    elif number := number_in(request, "version"):
+        bot = office.version(team, number).bot
+    with scratch_folder() as scratch:
+        excerpt = excerpt_of(run, bot, FETCHED_ROUNDS, scratch / "run") if bot else None
+        if not (excerpt and excerpt.log.stat().st_size):
+            raise RefusedError(404, "that version has no match that counts.")
+        return download(zip_of(excerpt.folder), "matches.zip")
+
+
+ROUTES = [
+    Route("/team", _team),
+    Route("/team/versions", _upload_by_form, methods=["POST"]),
+    Route("/team/versions/remote", _remote_version),
+    Route("/team/versions/{number:int}", _version),
+    Route("/team/versions/{number:int}/output", _output),
+    Route("/team/versions/{number:int}/play", _go_back, methods=["POST"]),
+    Route("/team/challenges", _challenge, methods=["POST"]),
+    Route("/team/challenges/{number:int}", _challenge_page),
+    Route("/team/challenges/{number:int}/{match:int}", _challenge_match),
+    Route("/api/team", _about),
+    Route("/api/versions", _upload, methods=["POST"]),
+    Route("/api/versions/{number:int}", _version_json),
+    Route("/api/matches.zip", _fetch),
+]

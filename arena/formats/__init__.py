@@ -1,1 +1,0 @@
-"""One class for each kind of run, with its schedule, its result and its resuming."""

@@ -1,0 +1,1 @@
+"""`play`: a seat for a person, in the browser."""

@@ -1,0 +1,140 @@
+"""The routes of `arena play`: a person's seat, and under /run the pages of the finished matches."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from arena.analysis.narration import describe_rules
+from arena.errors import InputError
+from arena.human.seat import Question, Seat
+from arena.web.app import make_app
+from arena.web.match_data import scene_data
+from arena.web.queries import number_in
+from arena.web.rendering import STATIC, render
+from arena.web.run_cache import Follower
+from arena.web.urls import Links
+from uno_engine import Phase, Rules
+
+T = TypeVar("T")
+_POLL_SECONDS = 20
+_PROMPTS = {
+    Phase.TURN: "Your turn.",
+    Phase.DRAWN: "You drew a card that you can play.",
+    Phase.PENALTY: "A penalty is coming to you.",
+    Phase.CATCH: "Somebody has one card left, and did not call UNO.",
+    Phase.JUMP_IN: "You hold the same card, so you may jump in.",
+    Phase.COLOR: "The opening card is a Wild. Name its colour.",
+}
+_PASSING = {Phase.DRAWN: "Keep it", Phase.CATCH: "Let it go", Phase.JUMP_IN: "Wait"}
+_BUTTONS = {"draw": "Draw", "accept": "Accept", "challenge": "Challenge", "catch": "Catch!"}
+
+
+class Answer(msgspec.Struct):
+    question: int
+    action: str
+    uno: bool = False
+
+
+class Again(msgspec.Struct):
+    tale: int
+
+
+def make_table(seat: Seat, follower: Follower) -> Starlette:
+    token = secrets.token_urlsafe()
+    rules = follower.run.manifest.game.rules
+
+    def page(request: Request) -> Response:
+        goal = f"to {rules['target']}" if rules["target"] else "one round"
+        facts = {
+            "token": token,
+            "rules": f"{describe_rules(rules | {'target': Rules().target})}, {goal}",
+        }
+        return HTMLResponse(render("play", Links(), **facts))
+
+    def watch(request: Request) -> Response:
+        """A page that says what it has is answered when there is more."""
+        _check(request, token)
+        version = number_in(request, "version")
+        version, tale = seat.watch(-1 if version is None else version, _POLL_SECONDS)
+        first = number_in(request, "scenes") if number_in(request, "tale") == tale.number else 0
+        return JSONResponse(
+            {
+                "version": version,
+                "tale": tale.number,
+                "names": tale.cast.names,
+                "viewer": tale.cast.you,
+                "scenes": [scene_data(scene) for scene in tale.scenes[first:]],
+                "last_answer": tale.last_answer,
+                "question": tale.question and _question_data(tale.question),
+                "ending": tale.ending,
+                "review": tale.match and f"run/matches/{tale.match}?review={tale.cast.you}",
+                "closed": seat.closed,
+            }
+        )
+
+    async def answer(request: Request) -> Response:
+        given = await _read(request, token, Answer)
+        seat.answer(given.question, given.action, given.uno)
+        return JSONResponse({})
+
+    async def again(request: Request) -> Response:
+        seat.play_again((await _read(request, token, Again)).tale)
+        return JSONResponse({})
+
+    def refuse(request: Request, error: Exception) -> Response:
+        return JSONResponse({"error": str(error)}, 409)
+
+    return Starlette(
+        routes=[
+            Route("/", page),
+            Route("/api/table", watch),
+            Route("/api/answer", answer, methods=["POST"]),
+            Route("/api/again", again, methods=["POST"]),
+            Mount("/static", StaticFiles(directory=STATIC)),
+            Mount("/run", make_app(follower, prefix="/run")),
+        ],
+        exception_handlers={InputError: refuse, 404: lambda *_: RedirectResponse("/")},
+    )
+
+
+def _check(request: Request, token: str) -> None:
+    """Another site can send requests here, but cannot read the page that has the token."""
+    given = request.headers.get("x-arena-token", "")
+    if not secrets.compare_digest(given.encode(), token.encode()):
+        raise HTTPException(403, "This table takes moves only from its own page.")
+
+
+async def _read(request: Request, token: str, kind: type[T]) -> T:
+    _check(request, token)
+    try:
+        return msgspec.json.decode(await request.body(), type=kind)
+    except msgspec.DecodeError as error:
+        raise HTTPException(400, str(error)) from None
+
+
+def _question_data(question: Question) -> dict[str, Any]:
+    labels = _BUTTONS | {"pass": _PASSING.get(question.phase, "Pass")}
+    return {
+        "number": question.number,
+        "prompt": _PROMPTS[question.phase],
+        "needs_uno": question.needs_uno,
+        "actions": [
+            {
+                "text": action.text,
+                "card": action.card and action.card.text,
+                "color": action.color,
+                "target": action.target,
+                "label": labels.get(action.kind),
+            }
+            for action in question.actions
+        ],
+    }

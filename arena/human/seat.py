@@ -1,0 +1,165 @@
+"""A person's seat: what it has seen, and the question that waits for them. Any thread may call."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from arena.analysis.narration import Cast, ending, seat_names
+from arena.analysis.replay_frames import Scene, Teller
+from arena.errors import InputError
+from arena.store.schema import Summary
+from uno_engine import Acted, Action, Event, Phase, RoundStarted, View
+
+
+class LeftError(BaseException):
+    """The run has ended. It is not an Exception, which the SDK would report as a bot's fault."""
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    """An answer names it, so that one which is sent twice counts once."""
+    phase: Phase
+    actions: tuple[Action, ...]
+    needs_uno: bool
+
+
+@dataclass
+class Tale:
+    """One match, as far as the seat has seen it."""
+
+    number: int = 0
+    cast: Cast = field(default_factory=lambda: Cast([]))
+    scenes: list[Scene] = field(default_factory=list)
+    last_answer: int = 0
+    """How many scenes there were then."""
+    question: Question | None = None
+    ending: str = ""
+    match: int | None = None
+    """In the log, once it has ended."""
+
+
+class Seat:
+    def __init__(self, shorten: Callable[[list[str]], list[str]] = list) -> None:
+        """`shorten` gives what the seats are called in the story."""
+        self.names: list[str] = []
+        self.closed: str | None = None
+        """Why there is no more play."""
+        self._shorten = shorten
+        self._changed = threading.Condition()
+        self._version = self._asked = 0
+        self._tale = Tale()
+        self._teller = Teller(self._tale.cast, None)
+        self._untold: list[Scene] = []
+        self._answer: tuple[Action, bool] | None = None
+        self._echo: Acted | None = None
+        self._has_answered = self._heard_all = False
+        self._wants = True
+        self._result: Summary | None = None
+
+    # For the person
+
+    def watch(self, version: int, seconds: float) -> tuple[int, Tale]:
+        """The tale and its version, once that is not `version` or the time is up."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._version != version or self.closed, seconds)
+            return self._version, dataclasses.replace(self._tale)
+
+    def answer(self, number: int, action: str, calls_uno: bool) -> None:
+        with self._changed:
+            tale, question = self._tale, self._tale.question
+            if question is None or question.number != number:
+                raise InputError("that decision is not open.")
+            if action not in question.actions:
+                raise InputError(f"{action[:20]!r} is not one of this decision's actions.")
+            chosen = Action.parse(action)
+            tale.question, tale.last_answer = None, len(tale.scenes)
+            self._answer, self._has_answered = (chosen, calls_uno), True
+            if chosen.card and tale.cast.you is not None:
+                # The referee repeats it only with the next question, after every bot has thought.
+                echo = Acted(
+                    tale.cast.you, chosen, question.phase, calls_uno and question.needs_uno
+                )
+                self.hear(echo)
+                self._echo = echo
+            self._publish()
+
+    def play_again(self, after: int) -> None:
+        with self._changed:
+            if self._tale.number == after and self._result and self._heard_all:
+                self._wants, self._result = True, None
+
+    # For the run
+
+    def wants_a_match(self) -> bool:
+        return self._wants
+
+    def on_seated(self, bots: list[str]) -> None:
+        with self._changed:
+            self._wants, self.names = False, seat_names(bots)
+
+    def on_finished(self, match: Summary) -> None:
+        with self._changed:
+            self._result = match
+            if self._heard_all:
+                self._publish()
+
+    def close(self, why: str) -> None:
+        with self._changed:
+            self.closed = self.closed or why
+            self._tale.question = None
+            self._publish()
+
+    # For the referee's client
+
+    def begin(self, seat: int) -> None:
+        with self._changed:
+            cast = Cast(self._shorten(self.names), seat)
+            self._tale, self._teller = Tale(self._tale.number + 1, cast), Teller(cast, seat)
+            self._untold, self._echo = [], None
+            self._has_answered = self._heard_all = False
+
+    def hear(self, event: Event) -> None:
+        with self._changed:
+            if self._echo and isinstance(event, Acted):
+                self._echo = None
+                return
+            if isinstance(event, Acted | RoundStarted):
+                self._untold.append(self._teller.begin(event))
+            elif not self._untold:
+                self._untold.append(
+                    dataclasses.replace(self._tale.scenes[-1], lines=[], played=False)
+                )
+            if isinstance(event, Acted) and event.seat == self._tale.cast.you:
+                self._untold[-1].forced, self._has_answered = not self._has_answered, False
+            self._teller.add(self._untold[-1], event)
+
+    def ask(self, view: View) -> tuple[Action, bool]:
+        """Wait for an action, and whether UNO is called with it."""
+        plays = any(action.card for action in view.legal_actions)
+        needs_uno = plays and len(view.hand) == 2 and bool(view.rules.uno_penalty)
+        with self._changed:
+            self._asked += 1
+            self._answer = None
+            self._tale.question = Question(self._asked, view.phase, view.legal_actions, needs_uno)
+            self._publish()
+            self._changed.wait_for(lambda: self._answer or self.closed)
+            if self._answer is None:
+                raise LeftError
+            return self._answer
+
+    def end(self) -> None:
+        with self._changed:
+            self._heard_all = True
+            self._publish()
+
+    def _publish(self) -> None:
+        tale = self._tale
+        tale.scenes, self._untold = [*tale.scenes, *self._untold], []
+        if self._result and self._heard_all:
+            tale.ending, tale.match = ending(self._result, tale.cast), self._result.match
+        self._version += 1
+        self._changed.notify_all()

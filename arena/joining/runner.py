@@ -1,0 +1,130 @@
+"""A bot's visit to a referee: waiting for the host, playing, and calling again after a drop."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import psutil
+
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError, InputError
+from arena.joining.endpoint import Invitation
+from arena.joining.relay import relay_to
+from arena.launch.building import build_here
+from arena.launch.environment import bot_environment
+from uno_sdk import Bot, BotError
+from uno_sdk.client import RefereeUnreachableError, connect, probe
+from uno_sdk.errors import RefereeError
+from uno_sdk.loader import load_only_bot
+from uno_sdk.wire.messages import CANNOT_LOAD
+
+_PAUSE = 0.5
+_A_REAL_START = 5.0
+"""A program that has run this long gets the whole time for rejoining anew."""
+
+
+@dataclass
+class Guest:
+    bot: BotSpec
+    invitation: Invitation
+    patience: float
+    """How long to keep calling, at first and after a drop."""
+    notify: Callable[[str], None]
+
+    def visit(self, stay: bool) -> None:
+        """Play until the referee says goodbye, or with `stay` for its later runs too."""
+        bot, network_patience = self.bot, math.inf if stay else self.patience
+        try:
+            # A Python bot runs in this process, so that a debugger works.
+            bot_class = self._load() if bot.uses_our_sdk and not bot.tables else None
+            while True:
+                if bot_class:
+                    self._play_here(bot_class, network_patience)
+                else:
+                    self._play_program(network_patience)
+                self.notify("The host has finished." + " Waiting for its next run." * stay)
+                if not stay:
+                    return
+                time.sleep(2 * _PAUSE)  # Or it might be welcomed by the run that is ending.
+        except BotError as error:
+            raise InputError(str(error)) from None
+        except RefereeError as error:
+            raise ArenaError(str(error)) from None
+
+    def _load(self) -> type[Bot]:
+        os.chdir(self.bot.folder)
+        return load_only_bot(self.bot.path)
+
+    def _wait_for_host(self, patience: float) -> str:
+        """Returns the name that the token stands for."""
+        invitation, deadline, told = self.invitation, time.monotonic() + patience, False
+        while True:
+            with contextlib.suppress(RefereeUnreachableError):
+                return probe(invitation.address, invitation.token, invitation.credentials)
+            why = invitation.why_unreachable()
+            if time.monotonic() >= deadline:
+                raise ArenaError(f"cannot join {invitation.address}: {why}")
+            if not told:
+                told = True
+                limit = f", for up to {patience:g} s" if patience < math.inf else ""
+                self.notify(f"Waiting for {invitation.address}{limit}: {why}")
+            time.sleep(_PAUSE)
+
+    def _play_here(self, bot_class: type[Bot], patience: float) -> None:
+        while True:
+            self._wait_for_host(patience)
+            with contextlib.suppress(
+                RefereeUnreachableError
+            ):  # It has gone again since it answered.
+                return connect(
+                    bot_class,
+                    self.invitation.address,
+                    self.invitation.token,
+                    credentials=self.invitation.credentials,
+                    params=self.bot.params,
+                    rejoin_seconds=patience,
+                    notify=self.notify,
+                )
+            time.sleep(_PAUSE)
+
+    def _play_program(self, patience: float) -> None:
+        """Start it again whenever it fails."""
+        bot, give_up_at = build_here(self.bot), math.inf
+        with relay_to(self.invitation, bot) as address:
+            environment = bot_environment(os.environ, address, self.invitation.token)
+            while True:
+                self.notify(
+                    f"Joining {self.invitation.address} as {self._wait_for_host(patience)}."
+                )
+                started = time.monotonic()
+                status = _run(bot, environment)
+                if status == 0:
+                    return
+                if status == CANNOT_LOAD:
+                    raise InputError(f"{bot.name} cannot play as it is, and has said why above.")
+                if give_up_at == math.inf or time.monotonic() - started > _A_REAL_START:
+                    give_up_at = time.monotonic() + self.patience
+                if time.monotonic() >= give_up_at:
+                    raise ArenaError(f"{bot.name} keeps exiting, last with status {status}.")
+                self.notify(f"{bot.name} exited with status {status}. Rejoining.")
+                time.sleep(_PAUSE)
+
+
+def _run(bot: BotSpec, environment: dict[str, str]) -> int:
+    with subprocess.Popen(bot.launch_command(), cwd=bot.folder, env=environment) as process:
+        try:
+            return process.wait()
+        finally:
+            end_descendants()
+
+
+def end_descendants() -> None:
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.kill()

@@ -1,0 +1,1 @@
+"""Ladders and tournaments: a roster of bots, who plays whom, and the table of ratings."""

@@ -1,0 +1,27 @@
+"""names.csv: a folder's private copy of `--names`, for entrants who hand in later."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from arena.bots.submissions.entrant_names import any_is_public
+from arena.store.roster import RECEIPTS, open_roster
+from arena.store.run import Run
+
+_FILE = "names.csv"
+
+
+def keep_names(run: Run, names: Path | None) -> None:
+    """Copy the file of public names into the folder, if one was given."""
+    if names is not None:
+        run.write_whole(_FILE, names.read_bytes(), mode=0o600)
+
+
+def kept_names(run: Run) -> Path | None:
+    return path if (path := run.folder / _FILE).exists() else None
+
+
+def has_public_names(run: Run) -> bool:
+    """Return whether the folder's entrants go by public names. Release 0.1 kept no copy of them."""
+    with open_roster(run, writing=False) as roster:
+        return bool(kept_names(run)) or any_is_public(roster.facts(RECEIPTS))

@@ -1,0 +1,102 @@
+"""From a ladder's or a tournament's results to the rows of its table."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from arena.results.base import figures_of
+from arena.results.failures import DISQUALIFIED
+from arena.results.standings import RatedBot
+from arena.stats.points import mean_points
+from arena.stats.ranks import rank_ranges, tiers
+from arena.stats.ratings import Ratings, fit_ratings
+from arena.store.counted import Lens
+from arena.store.index import Index
+from arena.store.roster import Member
+from arena.store.tally import Tally, Totals
+
+
+def rate(
+    index: Index,
+    lens: Lens,
+    tally: Tally,
+    members: Mapping[str, Member | None],
+    anchor: str | None,
+    baseline: str | None,
+    provisional: set[str],
+) -> list[RatedBot]:
+    """`members` has every row's name. Those that are out, or have not played, have no rank."""
+    names = sorted(members)
+    out = {name for name, member in members.items() if member and not member.active}
+    played = [name for name in names if name in tally.bots]
+    ranked = [name for name in played if name not in out]
+    centre = [anchor] if anchor else ranked or played or names
+    merits = ratings = fit_ratings(names, tally.outcomes).relative_to(centre)
+    points: dict[str, dict[str, Any]] = {}
+    if index.run.manifest.rank_by == "points":
+        merits, points = _by_points(index, lens, names, out)
+    tails = {name: (name not in ranked, name not in played, name in provisional) for name in names}
+    order = sorted(names, key=lambda name: (tails[name], -round(merits.rating(name), 6)))
+    best_first = order[: len(ranked)]
+    proven = [name for name in best_first if name not in provisional]
+    ranges = dict(zip(proven, rank_ranges(merits, proven), strict=True))
+    tier_of = dict(zip(proven, tiers(merits, proven), strict=True))
+    leads = merits.relative_to([baseline]) if baseline and baseline in played else None
+    rows = []
+    for place, (name, below) in enumerate(itertools.zip_longest(order, order[1:]), 1):
+        totals, member = tally.bots.get(name, Totals()), members[name]
+        barred = bool(member and member.disqualified)
+        figures = figures_of(name, totals)
+        figures |= {"points": totals.points, "rounds": totals.rounds}
+        is_compared = leads and name in best_first and name != baseline
+        rows.append(
+            RatedBot(
+                **figures | points.get(name, {}),
+                version=member.bot.name if member else name,
+                rank=place if name in best_first else None,
+                rank_range=ranges.get(name),
+                tier=tier_of.get(name),
+                rating=round(ratings.rating(name), 2) + 0.0,
+                interval=_rounded(ratings.interval(name)),
+                too_close_to_next=below in best_first and merits.too_close(name, below),
+                beats_baseline=leads.interval(name)[0] > 0 if leads and is_compared else None,
+                below_baseline=leads.interval(name)[1] < 0 if leads and is_compared else None,
+                retired=name in out,
+                retired_for=DISQUALIFIED if barred else member.retired_for if member else None,
+                disqualified=barred,
+                provisional=name in provisional,
+            )
+        )
+    return rows
+
+
+def _rounded(interval: tuple[float, float]) -> tuple[float, float]:
+    return round(interval[0], 2) + 0.0, round(interval[1], 2) + 0.0
+
+
+def _by_points(
+    index: Index, lens: Lens, names: list[str], out: set[str]
+) -> tuple[Ratings, dict[str, dict[str, Any]]]:
+    """Rounds with a retired bot are left out, since only some of the others got to play it."""
+    counted = [match for match in lens.matches(index) if out.isdisjoint(match[2])]
+    is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
+    if is_penalty:  # Or a forfeit, which ends the round with no points, would be the best result.
+        worst, troubles = max((max(m[3]) for m in counted), default=0), index.troubles_by_match()
+        for number, _, _, scores, _ in counted:
+            for trouble in troubles.get(number, ()):
+                scores[trouble.seat] = worst if trouble.forfeited else scores[trouble.seat]
+    seats = [(m[1], *seat) for m in counted for seat in zip(m[2], m[3], strict=True)]
+    means, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
+    figures = {
+        name: {
+            "points": round(means.rating(name) * rounds[name]),
+            "rounds": rounds[name],
+            "points_per_round": round(means.rating(name), 4),
+            "points_interval": _rounded(means.interval(name)) if rounds[name] else None,
+        }
+        for name in names
+    }
+    return Ratings(names, -means.elo if is_penalty else means.elo, means.covariance), figures

@@ -1,0 +1,171 @@
+"""`tournament`"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack, cast
+
+from msgspec import structs
+
+from arena.bots.arguments import SAMPLES, names_a_bot, read_bots
+from arena.bots.snapshot import with_digest
+from arena.bots.spec import BotSpec
+from arena.checking.commands import try_copies, yardsticks
+from arena.errors import ArenaError, InputError
+from arena.league import ladder_commands
+from arena.league.public_names import keep_names
+from arena.league.standings import MOST_DUPLICATE_SEATS, STANDINGS_FILE
+from arena.league.tournament import MATCHES_PER_BOT, Tournament, default_matches
+from arena.results.document import Line
+from arena.results.standings import Standings
+from arena.runner import settings
+from arena.runner.kinds import Terms, format_of
+from arena.runner.options import AddOptions, Place, TournamentOptions
+from arena.runner.sandboxing import confine
+from arena.runner.session import play, watcher_of
+from arena.store.roster import BASELINE, CYCLES, Roster, open_roster
+from arena.store.run import MANIFEST, check_vacant, new_run
+from arena.text.reasons import brief
+from arena.transport.tokens import with_tokens
+from uno_engine.spelling import unknown
+
+_MEASURES = ("rating", "points")
+_LIMITS = ("tables", "thinkers", "processes", "start_time", "join_time")
+
+
+async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOptions]) -> Standings:
+    """Play a balanced round robin. `matches` is the total; by default each bot plays 1,000."""
+    by_points, out = _ranks_by_points(options), settings.read_place(options.get("out"))
+    bots, baseline = settings.as_list(bots), options.get("baseline")
+    if baseline is not None and names_a_bot(os.fspath(baseline)):
+        bots = [*bots, *[baseline] * (os.fspath(baseline) not in map(str, bots))]
+    if options.get("update"):
+        if out is None or not (out / MANIFEST).exists():
+            raise InputError("--update needs --out, with the folder of an earlier tournament.")
+        return await _update(out, bots, options)
+    if by_points:
+        options["single_round"] = True
+    game = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS)
+    matches, duration = settings.read_length(options)
+    each = settings.read_count("--rounds", options.get("rounds"), 1, 10**9) or MATCHES_PER_BOT
+    limits = confine(settings.read_limits(options), options)
+    entrants = settings.read_entrants(bots, options)
+    field, rejected = entrants.bots, entrants.broken
+    if len(field) + len(rejected) < game.players:
+        raise InputError(f"a table has {game.players} seats, so give at least that many bots.")
+    yardstick = None if baseline is None else _name_of(os.fspath(baseline), bots, field)
+    _check_vacant(out)
+    settings.read_jobs(options)
+    settings.where_to_listen(options, field)
+
+    # Each is tried first, so that the round robin is balanced among those that can play.
+    compare = any(not bot.remote and bot.argument not in SAMPLES for bot in field)
+    samples = yardsticks() if compare else []
+    tried = await try_copies([*samples, *field], game, limits, watcher_of(options), compare)
+    rejected |= {b.name: why for b in field if (t := tried.get(b.name)) and (why := t.failure)}
+    if yardstick in rejected:
+        raise InputError(f"the baseline cannot play: {rejected[yardstick or '']}")
+    # A command is tried where it is, and may have written to a file that it names.
+    field = [with_digest(bot) if bot.kind == "command" else bot for bot in field]
+    field, tokens = with_tokens([bot for bot in field if bot.name not in rejected])
+    if len(field) < game.players:
+        reasons = "".join(f"\n  {name}: {brief(why)}" for name, why in rejected.items())
+        raise ArenaError(f"too few entries work to fill a table. The broken ones:{reasons}")
+
+    manifest = settings.new_manifest(
+        Tournament.kind,
+        game,
+        bots=field,
+        limits=limits,
+        matches=matches or (None if duration else default_matches(len(field), game.players, each)),
+        duration=duration,
+        rejected=rejected,
+        baseline=yardstick,
+        rank_by="points" if by_points else "rating",
+    )
+    with new_run(out, manifest) as run:
+        with open_roster(run, writing=True) as roster:
+            ladder_commands.keep_records(roster, entrants, tried, rejected)
+            roster.set_latest_only(options.get("entries") is not None)
+        keep_names(run, settings.read_place(options.get("names")))
+        result, _ = await play(run, Tournament, Terms(limits, duration), options, tokens)
+    return cast(Standings, result)
+
+
+def _ranks_by_points(options: TournamentOptions) -> bool:
+    rank_by, rounds = options.get("rank_by") or "rating", options.get("rounds")
+    if rank_by not in _MEASURES:
+        raise InputError(f"--rank-by: {unknown('measure', rank_by, _MEASURES)}")
+    if rounds is not None and rank_by != "points":
+        raise InputError("--rounds is for --rank-by points. Otherwise give --matches.")
+    if rounds is not None and (options.get("matches") or options.get("duration")):
+        raise InputError("--rounds fixes the length, so leave --matches and --duration out.")
+    return rank_by == "points"
+
+
+def _name_of(baseline: str, given: Sequence[Place], field: list[BotSpec]) -> str:
+    by_argument = dict(zip(map(str, given), field, strict=False))
+    names = [bot.name for bot in field]
+    if baseline not in by_argument and baseline not in names:
+        raise InputError(f"--baseline: {unknown('bot', baseline, [*names, *SAMPLES])}")
+    return by_argument[baseline].name if baseline in by_argument else baseline
+
+
+def _check_vacant(out: Path | None) -> None:
+    try:
+        check_vacant(out)
+    except InputError as error:
+        is_ours = out and (out / STANDINGS_FILE).exists()
+        raise InputError(f"{error}{' For new hand-ins, add --update.' * bool(is_ours)}") from None
+
+
+async def _update(folder: Path, bots: Sequence[Place], options: TournamentOptions) -> Standings:
+    """Take in what is new or has changed, and play the matches that it is missing."""
+    watcher, run = watcher_of(options), ladder_commands.open_ladder(folder)
+    manifest, (matches, duration) = run.manifest, settings.read_length(options)
+    if format_of(run) is not Tournament:
+        raise InputError(f"{folder} is not a tournament's folder. Use `arena ladder add`.")
+    if options.get("rank_by") not in (None, manifest.rank_by):
+        raise InputError(f"{folder} ranks by {manifest.rank_by}, which cannot change.")
+    each = settings.read_count("--rounds", options.get("rounds"), 1, 10**9)
+    if (matches or each) and manifest.matches is None:
+        raise InputError(f"{folder} is played by --duration, and has no total to raise.")
+    if matches and manifest.matches and matches < manifest.matches:
+        raise InputError(f"{folder} began with --matches {manifest.matches}, which can only grow.")
+    given = {key: value for key, value in options.items() if value is not None}
+    asked = structs.asdict(settings.read_limits(options))
+    limits = structs.replace(
+        manifest.limits, **{key: asked[key] for key in _LIMITS if key in given}
+    )
+    limits = confine(limits, options, run)
+
+    additions = await ladder_commands.add(
+        folder, bots, **cast(AddOptions, options | {"latest_only": True})
+    )
+    for added in (bot for bot in additions.bots if bot.new or bot.restored):
+        watcher.on_note(Line(" ".join(added.lines)))
+    for problem in additions.refused:
+        watcher.warn(f"{problem.name}'s hand-in is not taken: {brief(problem.reason)}")
+    with open_roster(run, writing=True) as roster:
+        field = [member for member in roster.members() if member.active]
+        if (baseline := options.get("baseline")) is not None:
+            roster.record(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
+        if len(field) >= manifest.game.players and (
+            each or matches not in (None, manifest.matches)
+        ):
+            total = matches or default_matches(len(field), manifest.game.players, each or 1)
+            cycle = default_matches(len(field), manifest.game.players, 1)
+            roster.record(CYCLES, {"": max(-(-total // cycle), roster.facts(CYCLES).get("", 0))})
+    terms = Terms(limits, duration or manifest.duration, resumed=True)
+    return cast(Standings, (await play(run, Tournament, terms, options))[0])
+
+
+def _entrant_called(baseline: str, roster: Roster) -> str:
+    """Return the row that `--baseline` means in a tournament that has begun."""
+    name = read_bots([baseline])[0].name if names_a_bot(baseline) else baseline
+    families = {member.family for member in roster.members()}
+    if name not in families:
+        raise InputError(f"--baseline: {unknown('bot', name, sorted(families))}")
+    return name

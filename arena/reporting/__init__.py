@@ -1,0 +1,1 @@
+"""`report`: a league's public site, its marks, and feedback for each entrant."""

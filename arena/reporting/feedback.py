@@ -1,0 +1,79 @@
+"""What a report says of each entrant, gathered from the log."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.analysis.play_stats import Analysis
+from arena.analysis.review.commands import review_bots
+from arena.analysis.review.text import Review
+from arena.bots.submissions.entrant_names import Receipt
+from arena.results.base import BotResult, Problem
+from arena.runner.watcher import Watcher
+from arena.store.counted import Lens
+from arena.store.index import Index
+from arena.store.schema import Record, Summary, read_record, read_summary
+
+ROUNDS_EACH = 1000
+"""About how many of each bot's rounds are read for its habits, and how many are reviewed."""
+_OWN_REPLAYS = 3
+
+
+@dataclass
+class Entrant:
+    name: str
+    receipt: Receipt
+    bot: BotResult | None = None
+    """None for a broken entry."""
+    problem: Problem | None = None
+    stats: dict[str, Any] | None = None
+    """A row of `Analysis.report`."""
+    review: Review | None = None
+    best_win: int | None = None
+    replays: list[int] = field(default_factory=list)
+
+
+def study(entrants: list[Entrant], index: Index, lens: Lens, watcher: Watcher) -> None:
+    """Fill in the statistics, the review and the replays of those that have played."""
+    played = {e.bot.logged_as: e for e in entrants if e.bot and e.bot.matches}
+    if not played:
+        return
+    analysis, wins = _read(index, lens, watcher)
+    reviews = review_bots(index, played, ROUNDS_EACH, watcher)
+    for own in reviews.bots:
+        entrant = played[own.name]
+        entrant.stats = stats = analysis.report_on(own.name) or {}
+        entrant.review = Review(reviews.run, reviews.single_round, [own])
+        entrant.best_win = wins.get(own.name, (0, None))[1]
+        wanted = [
+            *(fault["match"] for fault in stats["first_faults"][:1]),
+            *(example.match for habit in own.habits[:2] for example in habit.examples[:1]),
+            *(loss["match"] for loss in stats["worst_losses"][:1]),
+            *filter(None, [entrant.best_win]),
+        ]
+        wanted += [loss["match"] for loss in stats["worst_losses"]]
+        entrant.replays = list(dict.fromkeys(wanted))[:_OWN_REPLAYS]
+
+
+def _read(
+    index: Index, lens: Lens, watcher: Watcher
+) -> tuple[Analysis, dict[str, tuple[int, int]]]:
+    """All results and faults, and a sample of play. Also each bot's widest clean win."""
+    totals, analysis = lens.logged_tally(index).bots, Analysis()
+    wins: dict[str, tuple[int, int]] = {}
+
+    def read(line: bytes) -> Summary | Record:
+        match = read_summary(line)
+        lot = zlib.crc32(b"%d" % match.set) / 2**32
+        rounds = [totals[name].rounds for name in match.bots]
+        is_sampled = lens.admits(match.bots) and lot * min(rounds) < ROUNDS_EACH
+        return read_record(line) if is_sampled else match
+
+    for match in lens.read(index.run, read, watcher.warn):
+        analysis.add(match) if isinstance(match, Record) else analysis.add_result(match)
+        if not match.faults and not match.forfeits:
+            name, margin = match.bots[match.winners[0]], max(match.scores) - min(match.scores)
+            wins[name] = max(wins.get(name, (-1, 0)), (margin, match.match))
+    return analysis, wins

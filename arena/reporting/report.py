@@ -1,0 +1,188 @@
+"""`report`: a public site, the marks, and a private folder for each entrant."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.analysis.play_stats_text import habits_for_page
+from arena.bots.submissions.entrant_names import Receipt
+from arena.errors import InputError
+from arena.fs import scratch_folder
+from arena.league.standings import rated_format
+from arena.reporting.feedback import Entrant, study
+from arena.results.document import Line, Shown, Table
+from arena.results.standings import Standings
+from arena.runner.options import Place
+from arena.runner.watcher import Progress, Watcher
+from arena.store import queries
+from arena.store.index import Index, read_index
+from arena.store.roster import RECEIPTS, open_roster
+from arena.store.run import Run, check_vacant, file_name, open_run
+from arena.text.spreadsheet import as_csv
+from arena.text.units import count
+from arena.web.history import History
+from arena.web.match_data import match_data, review_data
+from arena.web.overview import Overview
+from arena.web.rendering import STATIC, render
+from arena.web.urls import FileLinks
+
+_MOST_SITE_REPLAYS = 30
+_UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')
+
+
+@dataclass(frozen=True)
+class Report(Shown):
+    site: Path
+    marks: Path
+    entrants: dict[str, Path]
+    """Each one's private folder."""
+
+    def document(self) -> list[Line | Table]:
+        folders = f"{count(len(self.entrants), 'folder')} in {self.site.with_name('entrants')}"
+        return [
+            Line(f"For everyone:     {self.site / 'index.html'}"),
+            Line(f"For you:          {self.marks}"),
+            Line(f"For each entrant: {folders}"),
+        ]
+
+
+def report(
+    run: Place,
+    out: Place,
+    *,
+    baseline: str | None = None,
+    replay: Sequence[int] | None = None,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Of a tournament or a ladder. `replay` has the site's matches; by default each bot's best."""
+    opened, out, watcher = open_run(Path(run)), Path(out), watcher or Watcher()
+    kind = rated_format(opened)
+    check_vacant(out)
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with read_index(opened, watcher.warn) as index, scratch_folder(out.resolve().parent) as scratch:
+        for number in replay or ():
+            index.record(number, watcher.warn)
+        standings = kind.result(index, watcher.warn, baseline=baseline)
+        entrants = _entrants(opened, standings)
+        if not entrants:
+            raise InputError(f"{opened.folder} has no entrant yet.")
+        study(entrants, index, kind.lens(opened), watcher)
+        overview = dataclasses.replace(
+            Overview.of(index, watcher.warn), result=standings.for_page(private=False)
+        )
+        best = [entrant.best_win for entrant in entrants if entrant.best_win]
+        draft, folders = scratch / "report", _folder_names([entrant.name for entrant in entrants])
+        _write_site(draft / "site", index, overview, entrants, replay or best[:_MOST_SITE_REPLAYS])
+        for done, entrant in enumerate(entrants):
+            watcher.on_progress(Progress(0, None, done / len(entrants), f"For {entrant.name}"))
+            own = dataclasses.replace(overview, result=standings)
+            _write_folder(draft / "entrants" / folders[entrant.name], index, own, entrant)
+        _write(draft / "marks.csv", "\ufeff" + _marks(standings, entrants, folders))
+        (draft / "entrants").chmod(0o700)
+        (draft / "marks.csv").chmod(0o600)
+        out.mkdir(exist_ok=True)
+        for part in list(draft.iterdir()):
+            shutil.move(part, out)
+    places = {name: out / "entrants" / folder for name, folder in folders.items()}
+    return Report(out / "site", out / "marks.csv", places)
+
+
+def _entrants(run: Run, standings: Standings) -> list[Entrant]:
+    with open_roster(run, writing=False) as roster:
+        receipts = roster.facts(RECEIPTS)
+        families = {member.bot.name: member.family for member in roster.members()}
+    found = [
+        Entrant(bot.name, receipts.get(families.get(bot.logged_as, ""), Receipt()), bot)
+        for bot in standings.bots
+    ]
+    return found + [
+        Entrant(each.name, receipts.get(each.name, Receipt()), problem=each)
+        for each in standings.broken
+    ]
+
+
+def _folder_names(names: list[str]) -> dict[str, str]:
+    """Their own, where every file system takes that."""
+    alike = Counter(name.casefold() for name in names)
+
+    def fits(name: str) -> bool:
+        is_plain = not _UNFIT_FOR_A_FOLDER.search(name) and len(name.encode()) < 200
+        return is_plain and alike[name.casefold()] == 1
+
+    return {name: name if fits(name) else file_name(name) for name in names}
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+
+
+def _write_site(
+    site: Path, index: Index, overview: Overview, entrants: list[Entrant], replays: Sequence[int]
+) -> None:
+    shutil.copytree(STATIC, site / "static")
+    pages = {n: file_name(e.name) for e in entrants if e.bot for n in (e.name, e.bot.logged_as)}
+
+    def page(path: str, template: str, **facts: object) -> None:
+        links = FileLinks(path.count("/"), bots=pages, replays=replays)
+        _write(site / path, render(template, links, overview=overview, **facts))
+
+    page("index.html", "standings", history=History.of(index))
+    wanted, lens = (
+        queries.MatchFilter(numbers=tuple(replays)),
+        rated_format(index.run).lens(index.run),
+    )
+    page("matches.html", "chosen", rows=queries.listed(index, lens, wanted, 0, len(replays)))
+    for entrant in (entrant for entrant in entrants if entrant.bot):
+        stats = habits_for_page(entrant.stats, private=False) if entrant.stats else None
+        page(f"bots/{pages[entrant.name]}.html", "bot", bot=entrant.bot, stats=stats, review=None)
+    for number in replays:
+        view = match_data(index.record(number, lambda problem: None), None, notes=False)
+        page(f"matches/{number}.html", "match", views=[view], viewers=[None], reviews={})
+
+
+def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entrant) -> None:
+    run, logged = index.run, entrant.bot.logged_as if entrant.bot else entrant.name
+    home = f"{run.folder.resolve()}/bots/{file_name(logged)}/"
+    output = run.output / f"{file_name(logged)}.log"
+    printed = output.read_text("utf-8", "replace") if entrant.bot and output.exists() else ""
+    if printed:
+        _write(folder / "output.txt", printed.replace(home, ""))
+    stats = entrant.stats and habits_for_page(entrant.stats, private=True)
+    if stats and entrant.stats:
+        faults = entrant.stats["first_faults"]
+        stats["faults_by_reason"] = [
+            f | {"reason": f["reason"].replace(home, "")} for f in stats["faults_by_reason"]
+        ]
+        stats["first_faults"] = [f | {"reason": f["reason"].replace(home, "")} for f in faults]
+    facts: dict[str, object] = {"entrant": entrant, "bot": entrant.bot, "review": entrant.review}
+    links = FileLinks(bots={}, replays=entrant.replays)
+    retired = (getattr(entrant.bot, "retired_for", None) or "").replace(home, "")
+    facts |= {"overview": overview, "has_output": bool(printed), "retired": retired}
+    _write(folder / "index.html", render("entrant", links, alone=True, stats=stats, **facts))
+    for number in entrant.replays:
+        record = index.record(number, lambda problem: None)
+        seat = record.bots.index(logged)
+        views = [match_data(record, None, notes=logged)]
+        reviews = {seat: review_data(record, run.manifest.game.seed, seat)}
+        text = render("match", None, views=views, viewers=[None], reviews=reviews)
+        _write(folder / "matches" / f"{number}.html", text)
+
+
+def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str]) -> str:
+    rows = []
+    for row, entrant in zip(standings.csv_rows(), entrants, strict=True):
+        receipt = entrant.receipt
+        who = {"name": entrant.name, "student": receipt.student, "number": receipt.number}
+        more = {"late": receipt.late, "files": "; ".join(receipt.files)}
+        more |= {"done": "; ".join(receipt.done), "folder": folders[entrant.name]}
+        if entrant.bot and receipt.problem:
+            row["note"] = f"Its latest hand-in fails, so an earlier one counts. {row['note']}"
+        rows.append(who | row | more)
+    return as_csv(list(rows[0]), rows)

@@ -1,0 +1,79 @@
+"""What `arena tune` found."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from arena.results.comparison import Comparison, HostResult
+from arena.results.document import Line, Table
+from arena.stats.sequential import Verdict
+from arena.store.manifest import Range
+from arena.text.units import count
+
+_TOO_EASY = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning(HostResult):
+    """Its matches are those of the search, and its first bot stands for all the candidates."""
+
+    ranges: list[Range]
+    params: dict[str, bool | int | float]
+    generations: int
+    last_win_rate: float | None
+    """Of the last generation's candidates."""
+    proof: Comparison | None
+    """Of `params` against the starting values, on fresh deals."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.proof.verdict if self.proof else "undecided"
+
+    def _conclusion(self) -> str:
+        if self.verdict == "undecided":
+            return "The tuning is not finished, so these values are not proven."
+        if self.verdict == "better":
+            return "The tuned values are better than those that it started with."
+        return "The search found nothing to gain in these ranges. Keep the values that you have."
+
+    def document(self) -> list[Line | Table]:
+        if self.retired:
+            return [Line(self.summary, "strong")]
+        rows = [
+            [r.name, *map(json.dumps, (r.low, r.high, r.start, self.params[r.name]))]
+            for r in self.ranges
+        ]
+        parts: list[Line | Table] = [Line(self.summary, "strong"), Line()]
+        parts.append(Table(("Parameter", "Lowest", "Highest", "Searched from", "Found"), rows))
+        if self.proof and self.proof.matches:
+            fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
+            parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))
+        if (self.last_win_rate or 0) > _TOO_EASY:
+            advice = "Tune again from these values, or --against a stronger bot."
+            parts.append(
+                Line(f"\nIt came to win nearly always, which hides further gains. {advice}")
+            )
+        if self.verdict == "better":
+            parts.append(Line(f"\nAs flags:\n{self.as_flags()}\n\nIn bot.toml:\n{self.as_toml()}"))
+        return parts
+
+    def as_flags(self) -> str:
+        settings = (f"{self.bots[0].name}.{key}={json.dumps(v)}" for key, v in self.params.items())
+        return " ".join(f"--param {shlex.quote(setting)}" for setting in settings)
+
+    def as_toml(self) -> str:
+        keys = {
+            key: key if re.fullmatch(r"[\w-]+", key, re.ASCII) else json.dumps(key)
+            for key in self.params
+        }
+        return "\n".join(
+            ["[params]", *(f"{keys[k]} = {json.dumps(v)}" for k, v in self.params.items())]
+        )
+
+    def _more_for_json(self) -> dict[str, Any]:
+        found = {"params": self.params, "verdict": self.verdict, "generations": self.generations}
+        return found | {"proof": self.proof and self.proof.to_dict()} | super()._more_for_json()

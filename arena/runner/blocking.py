@@ -1,0 +1,74 @@
+"""Plain functions over the async ones, for a caller whose process must be left as it was."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import inspect
+import threading
+import typing
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, ParamSpec, TypeVar
+
+from arena.errors import ArenaError, RetirementError, describe_os_error
+from arena.results.base import Result
+from arena.runner.watcher import Watcher
+from arena.text.commands import how_to_resume
+from uno_engine.spelling import unknown
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def blocking(play: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """It plays on a thread of its own, so the caller may have an event loop running."""
+
+    @functools.wraps(play)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        _check_keywords(play, keywords)
+        watcher: Any = keywords.get("watcher") or Watcher()
+        keywords["watcher"] = watcher
+        try:
+            result = _wait_for(play(*arguments, **keywords), watcher)
+        except OSError as error:
+            raise ArenaError(describe_os_error(error)) from error
+        finally:
+            watcher.stopping = False
+        if isinstance(result, Result) and result.failure:
+            raise RetirementError(result.failure, result)
+        return result
+
+    return call
+
+
+def _check_keywords(play: Callable[..., object], keywords: dict[str, Any]) -> None:
+    (options,) = typing.get_args(typing.get_type_hints(play)["options"])
+    known = [*options.__optional_keys__, *inspect.signature(play).parameters]
+    for name in keywords.keys() - {*known} | keywords.keys() & {"options"}:
+        raise TypeError(f"{play.__name__}(): {unknown('keyword', name, sorted(known))}")
+
+
+def _wait_for(job: Coroutine[Any, Any, T], watcher: Watcher) -> T:
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(asyncio.run(job))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=work, name="arena")
+    try:
+        thread.start()
+        while not outcome.done():
+            thread.join(0.1)
+    except BaseException as interrupt:  # Ctrl-C, or whatever else a signal's handler raises.
+        watcher.stop()
+        if thread.ident and not outcome.exception() and isinstance(r := outcome.result(), Result):
+            interrupt.add_note(how_to_resume(r.run))
+        raise
+    finally:
+        if thread.ident:
+            thread.join()
+    return outcome.result()

@@ -1,0 +1,21 @@
+"""A fault in words, and how to see it again."""
+
+from __future__ import annotations
+
+from arena.runner.kinds import format_of
+from arena.store.run import Run
+from arena.store.schema import Header, LoggedFault
+from arena.text.commands import command
+
+
+def describe_fault(match: Header, fault: LoggedFault) -> str:
+    place = f"{match.bots[fault.seat]}, match {match.match}, decision {fault.decision}"
+    gap = "\n" if "\n" in fault.reason and fault.kind == "error" else " "
+    return f"{place} ({fault.kind}):{gap}{fault.reason}"
+
+
+def how_to_repeat(run: Run, name: str, match: int, decision: int) -> str:
+    bot = format_of(run).bots(run).get(name)
+    if bot is None or not bot.file:
+        return f"See what it saw with: {command('debug', run.folder, match, decision)}"
+    return f"Run it again with: {command('debug', run.folder, match, decision, bot.argument)}"

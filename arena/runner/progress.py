@@ -1,0 +1,128 @@
+"""Tells a watcher, in words, what the coordinator sees."""
+
+from __future__ import annotations
+
+import socket
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from arena.bots.spec import BotSpec
+from arena.results.document import Line, Tone
+from arena.runner.hints import describe_fault, how_to_repeat
+from arena.runner.kinds import Format
+from arena.runner.watcher import Invitation, Progress, Watcher
+from arena.store.schema import Header, LoggedFault, PlayedSet
+from arena.text.commands import command, how_to_join
+from arena.text.reasons import cause
+from arena.text.units import count, duration
+from arena.transport.listening import Listen
+from arena.worker import messages as m
+
+_CAUSES_SHOWN = 3
+"""Of each bot's faults. The rest are counted, and `arena stats` lists them."""
+
+
+class Narrator:
+    def __init__(
+        self,
+        watcher: Watcher,
+        schedule: Format,
+        bots: Sequence[BotSpec],
+        tokens: Mapping[str, str],
+        limit: float | None,
+    ) -> None:
+        self.rounds = 0
+        self._watcher = watcher
+        self._schedule = schedule
+        self._tokens = tokens
+        self._limit = limit
+        self._absent = [bot.name for bot in bots if bot.remote and not bot.person]
+        self._people = [bot.name for bot in bots if bot.person]
+        self._causes: defaultdict[str, set[str]] = defaultdict(set)
+        self._with_more_faults: set[str] = set()
+        self._complained: set[str] = set()
+        self._started = time.monotonic()
+        self._first: tuple[float, int] | None = None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def wants_to_stop(self) -> bool:
+        return self._watcher.stopping
+
+    def on_set(self, played: PlayedSet) -> None:
+        for match in played.matches:
+            self.rounds += len(match.rounds)
+            for fault in match.faults if self._schedule.tells_of_faults else ():
+                self._tell_of_fault(match, fault)
+
+    def on_news(self, news: m.News) -> None:
+        match news:
+            case m.Listening(listen):
+                self._invite(listen)
+            case m.Notice(text):
+                self._watcher.warn(text)
+            case m.Presence(name, connected) if name not in self._people:
+                self._absent = [n for n in self._absent if n != name] + [name] * (not connected)
+                self._note(f"{name} has {'joined' if connected else 'dropped its connection'}.")
+            case m.Problem(name, text) if self._schedule.tells_of_faults:
+                if name not in self._complained:
+                    self._complained.add(name)
+                    what = "raised at the end of a match, which costs it nothing"
+                    self._watcher.warn(f"{name} {what}:\n{text}")
+            case m.Retired(name, reason) if self._schedule.rated:
+                self._absent = [n for n in self._absent if n != name]
+                self._watcher.warn(f"{name} is set aside: {reason}")
+
+    def on_beat(self) -> None:
+        now, matches, target = time.monotonic(), self._schedule.matches, self._schedule.target
+        if self._first is None and self.rounds:
+            self._first = (now, matches)
+        parts = [
+            f"{matches:,}/{target:,}" if target else count(matches, "match"),
+            self._time_left(now),
+            f"waiting for {', '.join(self._absent)}" if self._absent else "",
+            self._schedule.status(),
+        ]
+        done = matches / target if target else self._limit and min(1.0, self.seconds / self._limit)
+        self._watcher.on_progress(Progress(matches, target, done, "  ".join(filter(None, parts))))
+
+    def _note(self, text: str, tone: Tone = "plain") -> None:
+        self._watcher.on_note(Line(text, tone))
+
+    def _invite(self, listen: Listen) -> None:
+        host = socket.getfqdn() if listen.host in ("0.0.0.0", "::") else listen.host
+        address = Listen(host, listen.port).target
+        for name in self._people:
+            self._watcher.on_invitation(Invitation(name, address, self._tokens[name]))
+        if self._absent or not self._people:
+            self._note(f"Listening on {listen.target}{' with TLS' if listen.certificate else ''}.")
+        for name in self._absent:
+            token = self._tokens.get(name)
+            who = f"Waiting for {name}, who" if token else f"At any time, {name}"
+            join = how_to_join(address, token or "ITS_TOKEN", listen.certificate is not None)
+            self._note(f"{who} joins with their own file in place of mybot.py:\n  {join}", "strong")
+            self._watcher.on_invitation(Invitation(name, address, token))
+
+    def _tell_of_fault(self, match: Header, fault: LoggedFault) -> None:
+        name, run = match.bots[fault.seat], self._schedule.run
+        shown, why = self._causes[name], cause(fault.kind, fault.reason)
+        if why not in shown and len(shown) < _CAUSES_SHOWN:
+            shown.add(why)
+            self._note(describe_fault(match, fault), "warning")
+            self._note(how_to_repeat(run, name, match.match, fault.decision))
+        elif name not in self._with_more_faults:
+            self._with_more_faults.add(name)
+            self._note(f"{name} has more faults. See: {command('stats', run.folder)}")
+
+    def _time_left(self, now: float) -> str:
+        schedule = self._schedule
+        if schedule.closing:
+            return "finishing the open sets"
+        estimates = [self._started + self._limit - now] if self._limit else []
+        if schedule.target and self._first and schedule.matches > self._first[1]:
+            rate = (schedule.matches - self._first[1]) / (now - self._first[0])
+            estimates.append((schedule.target - schedule.matches) / rate)
+        return f"{duration(max(1.0, min(estimates)))} left".replace(".0 ", " ") if estimates else ""

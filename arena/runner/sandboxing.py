@@ -1,0 +1,80 @@
+"""Decides whether a command's bots run in the sandbox, and has the folder remember that."""
+
+from __future__ import annotations
+
+from typing import cast
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.launch.sandbox import check_sandbox
+from arena.results.document import Line
+from arena.runner.kinds import format_of
+from arena.runner.options import Confinement, Watched
+from arena.runner.settings import read_memory_limit
+from arena.store.manifest import Limits
+from arena.store.roster import RECEIPTS, open_roster
+from arena.store.run import Run
+
+_FILE = "sandbox.json"
+_WAY_OUT = "If you would run every one of these bots by hand, give --no-sandbox."
+
+
+class _Record(msgspec.Struct):
+    memory_limit: int
+
+
+def confine(limits: Limits, options: Confinement, run: Run | None = None) -> Limits:
+    """The limits, with the sandbox that these options and the folder's past call for.
+
+    Unless the user says otherwise, it is on for `entries`, for a folder that holds any, and for a
+    folder that has been played in it.
+    """
+    asked, memory = options.get("sandbox"), read_memory_limit(options)
+    earlier = _earlier_memory_limit(run) if run else None
+    reason = _reason_to_confine(options, run, earlier) if asked is None else None
+    if not (asked or reason):
+        if memory:
+            raise InputError("--memory-limit is enforced only by --sandbox. Give both.")
+        return replace(limits, sandbox=False)
+    try:
+        check_sandbox()
+    except InputError as error:
+        if asked:
+            raise
+        raise InputError(f"{reason}, but {error}\n{_WAY_OUT}") from None
+    if reason and not earlier and (watcher := cast(Watched, options).get("watcher")):
+        watcher.on_note(Line("Hand-ins run in the sandbox, unless you give --no-sandbox."))
+    return replace(limits, sandbox=True, memory_limit=memory or earlier or Limits().memory_limit)
+
+
+def remember(run: Run, limits: Limits) -> None:
+    """Call it before the folder's bots run. `--no-sandbox` holds for one command only."""
+    memory = limits.memory_limit if limits.sandbox else _earlier_memory_limit(run)
+    if memory:
+        run.write_note(_FILE, _Record(memory))
+
+
+def _reason_to_confine(options: Confinement, run: Run | None, earlier: int | None) -> str | None:
+    if options.get("entries") is not None:
+        return "hand-ins run in the sandbox"
+    if run and earlier:
+        return f"{run.folder} has been played in the sandbox, and keeps to that"
+    if run and _holds_hand_ins(run):
+        return f"{run.folder} holds hand-ins, which run in the sandbox"
+    return None
+
+
+def _holds_hand_ins(run: Run) -> bool:
+    if not format_of(run).rated:
+        return False
+    with open_roster(run, writing=False) as roster:
+        return any(receipt.files for receipt in roster.facts(RECEIPTS).values())
+
+
+def _earlier_memory_limit(run: Run) -> int | None:
+    if record := run.read_note(_FILE, _Record):
+        return record.memory_limit
+    confined = [limits for limits in format_of(run).earlier_limits(run) if limits.sandbox]
+    return confined[-1].memory_limit if confined else None

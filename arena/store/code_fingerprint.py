@@ -1,0 +1,104 @@
+"""code.json: the files of the bots that play from their own folders, where they may be edited."""
+
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+
+import msgspec
+
+from arena.bots.snapshot import files_of, hashes_of, is_program, with_digest
+from arena.bots.spec import BotSpec
+from arena.bots.written_files import OwnOutput
+from arena.store.run import MANIFEST, Run
+from arena.text.files import storable
+
+_FILE = "code.json"
+_LOOKING_SHARE = 0.01
+"""The part of the time that may go on looking for what the bots write."""
+
+
+class _Files(msgspec.Struct):
+    hashes: dict[str, str]
+    written: list[str] = []
+    """What was there at the start, and changed while the bot played. It is the bot's output."""
+
+
+class CodeRecord:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._watched: dict[str, OwnOutput] = {}
+        self._yet_to_play: set[str] = set()
+        self._look_due = 0.0
+
+    def changed_files(self, bot: BotSpec) -> list[str]:
+        """Those that differ from when it first played here. Of new files, only programs count."""
+        if bot.is_steady_sample:
+            return []
+        known = self._read().get(bot.name)
+        if known is None:
+            return self._changed_by_date(bot)
+        now = _hashes(bot)
+        new = [name for name in now if is_program(Path(bot.folder, name))]
+        names = dict.fromkeys([*known.hashes, *new])
+        return [n for n in names if n not in known.written and now.get(n) != known.hashes.get(n)]
+
+    def written_by(self, bot: BotSpec) -> list[str]:
+        known = self._read().get(bot.name)
+        return known.written if known else []
+
+    def note(self, bot: BotSpec, written: list[str]) -> None:
+        files = _Files(_hashes(bot), [*map(storable, written)])
+        self._run.write_note(_FILE, self._read() | {bot.name: files})
+
+    def watch(self, bot: BotSpec) -> None:
+        """Call it before the bot plays, once it is known not to have changed."""
+        if bot.name not in self._read():
+            self.note(bot, [])
+        self._watched[bot.name] = OwnOutput(bot)
+        self._yet_to_play.add(bot.name)
+
+    def look_if_first_result(self, bots: list[str]) -> None:
+        """Before it is logged. Most bots write as they start, and a kill may come before a look."""
+        if not self._yet_to_play.isdisjoint(bots):
+            self._yet_to_play.difference_update(bots)
+            self.look()
+
+    def look_if_due(self) -> None:
+        if (started := time.monotonic()) >= self._look_due:
+            self.look()
+            self._look_due = started + (time.monotonic() - started) / _LOOKING_SHARE
+
+    def look(self) -> None:
+        for name, output in self._watched.items():
+            if written := output.take_written():
+                record = self._read()
+                if files := record.get(name):
+                    files.written = sorted({*files.written, *map(storable, written)})
+                    self._run.write_note(_FILE, record)
+
+    def _read(self) -> dict[str, _Files]:
+        return self._run.read_note(_FILE, dict[str, _Files]) or {}
+
+    def _changed_by_date(self, bot: BotSpec) -> list[str]:
+        """With only its digest to go by."""
+        if with_digest(bot).digest == bot.digest:
+            return []
+        began = (self._run.folder / MANIFEST).stat().st_mtime
+        newer = {
+            os.path.relpath(f, bot.folder): f for f in files_of(bot) if f.stat().st_mtime > began
+        }
+        output = [name for name, file in newer.items() if not is_program(file)]
+        if output and with_digest(bot, leaving_out=output).digest == bot.digest:
+            return []
+        return list(newer) or [bot.file or "one of its files"]
+
+
+def _hashes(bot: BotSpec) -> dict[str, str]:
+    return {storable(name): hashed for name, hashed in hashes_of(bot)}
+
+
+def describe_change(bot: BotSpec, files: list[str]) -> str:
+    more = f" and {len(files) - 3:,} more" if len(files) > 3 else ""
+    return f"the code of {bot.name} ({bot.argument}) has changed, in {', '.join(files[:3])}{more}"

@@ -1,0 +1,1 @@
+"""`tune`: a search of a bot's parameters, and the comparison that proves what it found."""

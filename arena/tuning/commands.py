@@ -1,0 +1,164 @@
+"""`tune`"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Unpack, cast
+
+from msgspec.structs import replace
+
+from arena.checking.commands import declared_by
+from arena.errors import InputError
+from arena.launch.machine import FEWEST_PROCESSES
+from arena.results.tune import Tuning
+from arena.runner import settings
+from arena.runner.kinds import Terms
+from arena.runner.options import Place, TuneOptions
+from arena.runner.sandboxing import confine
+from arena.runner.session import play, watcher_of
+from arena.store.manifest import Range, Search
+from arena.store.run import check_vacant, new_run
+from arena.tuning.generations import FEWEST_CANDIDATES, share_out
+from arena.tuning.scheduler import Tune
+
+DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
+_MAX_RANGES = 100
+_LARGEST = 10**15
+_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", float: "a number"}
+Value = bool | int | float
+
+
+async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
+    """Search ranges of a bot's parameters, and test what is found against its starting values."""
+    game, field = (
+        settings.read_game(options, options.get("players")),
+        settings.read_field_of(options),
+    )
+    bounds, out = _read_bounds(options.get("range") or ()), settings.read_place(options.get("out"))
+    tuned, *others = settings.read_entrants([bot, *field], options).bots
+    if any(each.remote for each in (tuned, *others)):
+        raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")
+    usual = DEFAULT_MATCHES if game.rules["target"] else DEFAULT_ROUNDS
+    sets = (settings.read_length({"matches": options.get("matches")})[0] or usual) // game.players
+    if sets < FEWEST_CANDIDATES:
+        raise InputError(f"a search needs --matches {FEWEST_CANDIDATES * game.players} at least.")
+    limits = confine(settings.read_limits(options), options)
+    if not options.get("processes"):  # A bot with a process for each candidate never reuses one.
+        limits = replace(limits, processes=max(FEWEST_PROCESSES, 2 * game.players**2 * len(field)))
+    check_vacant(out)
+
+    async def try_values(values: Mapping[str, Value]) -> dict[str, str]:
+        texts = {name: json.dumps(value) for name, value in values.items()}
+        tried = replace(tuned, params=tuned.params | texts)
+        return await declared_by(tried, game, limits, watcher_of(options))
+
+    # With the lowest values, so that a wrong name or type is refused before the search.
+    declared = await try_values({name: low for name, (low, _) in bounds.items()})
+    ranges = [_range(n, *ends, declared.get(n), tuned.params.get(n)) for n, ends in bounds.items()]
+    if any(each.name not in declared for each in ranges):  # Then only the bot knows what fits.
+        await try_values({each.name: _hardest_value(each) for each in ranges})
+    if whole := [r.name for r in ranges if type(r.low) is int and r.name not in declared]:
+        watcher_of(options).warn(
+            f"{tuned.name} names no default for {', '.join(whole)}, so only whole numbers are "
+            "tried. For fractions, write the range with a point, as in 0.0:1.0."
+        )
+    population, sets_each = share_out(sets)
+    manifest = settings.new_manifest(
+        Tune.kind,
+        game,
+        bots=[tuned, *(others or [replace(tuned, name=f"{tuned.name} (before)")])],
+        limits=limits,
+        matches=population * sum(sets_each) * game.players,
+        shares_deals=True,
+        search=Search(ranges, population, sets_each, bool(others)),
+    )
+    with new_run(out, manifest) as run:
+        result, _ = await play(run, Tune, Terms(limits), options)
+    return cast(Tuning, result)
+
+
+def _read_bounds(
+    given: Mapping[str, Sequence[Value]] | Sequence[str],
+) -> dict[str, tuple[Value, Value]]:
+    if isinstance(given, Mapping):
+        given = [f"{name}={':'.join(map(str, ends))}" for name, ends in given.items()]
+    bounds: dict[str, tuple[Value, Value]] = {}
+    for text in [given] if isinstance(given, str) else given:
+        name, _, ends = text.partition("=")
+        low, high = (_read_value(end) for end in ends.partition(":")[::2])
+        if (
+            not name.strip()
+            or low is None
+            or high is None
+            or (type(low) is bool) != (type(high) is bool)
+        ):
+            raise InputError(
+                f"--range takes KEY=LOW:HIGH, such as depth=1:6, rate=0.0:1.0 or "
+                f"bold=false:true, not {text!r}."
+            )
+        if low >= high or name.strip() in bounds:
+            raise InputError(f"--range {text}: give each parameter once, with LOW below HIGH.")
+        bounds[name.strip()] = (low, high)
+    if not 0 < len(bounds) <= _MAX_RANGES:
+        raise InputError(
+            f"give 1 to {_MAX_RANGES} parameters to tune, each as --range KEY=LOW:HIGH."
+        )
+    return bounds
+
+
+def _read_value(text: str | None) -> Value | None:
+    text = (text or "").strip().lower()
+    if text in ("true", "false"):
+        return text == "true"
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            value: Value = kind(text)
+            return value if abs(value) < _LARGEST else None
+    return None
+
+
+def _range(name: str, low: Value, high: Value, default: str | None, given: str | None) -> Range:
+    """Return a range of its default's type, or of the type it is written in if there is none."""
+    written = float if float in (type(low), type(high)) else type(low)
+    kind = _type_of(default) or written
+    if kind not in _KINDS or (default is None and (_type_of(given) or kind) not in _KINDS):
+        raise InputError(
+            f"--range {name}: that parameter is not a number, nor true or false, so it has no "
+            "range. To choose among its values, give each to `arena compare` with --param."
+        )
+    if not _fits(low, kind) or not _fits(high, kind):
+        raise InputError(
+            f"--range {name}: that parameter is {_KINDS[kind]}, like its default, {default}."
+        )
+    start = _read_value(given or default)
+    if start is None:
+        start = (low + high) / 2 if kind is float else math.floor((low + high) / 2)
+    elif not _fits(start, kind):
+        raise InputError(f"--range {name} is for {_KINDS[kind]}, but it starts from {given}.")
+    return Range(name, kind(low), kind(high), kind(start))
+
+
+def _type_of(text: str | None) -> type | None:
+    """Return the type of a value written as JSON, `str` for other text, or None for no value."""
+    try:
+        value = _read_value(text)
+        value = json.loads(text or "null") if value is None else value
+    except (ValueError, RecursionError):
+        return str
+    return None if value is None else type(value)
+
+
+def _fits(value: Value, kind: type) -> bool:
+    if isinstance(value, bool):
+        return kind is bool
+    return kind is float or bool(kind(value) == value)
+
+
+def _hardest_value(bounds: Range) -> Value:
+    """Return the value likeliest to be refused: a fraction if possible, or else the highest."""
+    if isinstance(bounds.high, float) and bounds.high.is_integer():
+        return bounds.high - min(0.5, (bounds.high - bounds.low) / 2)
+    return bounds.high

@@ -1,0 +1,128 @@
+"""Keeps a run's figures up to date for the pages, while the run may still be playing."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from arena.analysis.play_stats import Analysis
+from arena.analysis.play_stats_text import habits_for_page
+from arena.analysis.review.commands import review
+from arena.analysis.review.text import Review
+from arena.errors import ArenaError
+from arena.league.public_names import has_public_names
+from arena.runner.kinds import format_of
+from arena.store.index import Index, read_index
+from arena.store.reader import Complain
+from arena.store.run import Run, open_run
+from arena.store.schema import read_record
+from arena.web.background import BUSY_SHARE, Background
+from arena.web.history import History
+from arena.web.overview import Overview
+
+_MAX_PROBLEMS = 5
+_GROWTH_TO_REVIEW = 2
+"""While a run plays, a bot is reviewed again once it has this many times the matches."""
+
+
+class Follower:
+    def __init__(self, run: Run, complain: Complain, on_loopback: bool) -> None:
+        self.run = run
+        self.private = on_loopback and not has_public_names(run)
+        """Whether the pages may show the causes of faults, which can give a student away."""
+        self.shows_notes = on_loopback and not format_of(run).has_rivals(run)
+        self._on_loopback = on_loopback
+        self.problems: list[str] = []
+        made = f"{run.folder.resolve()!a} {run.manifest.created}"
+        self.identity = hashlib.sha256(made.encode()).hexdigest()[:16]
+        """It tells a page that its address now serves another run. The seed plays no part."""
+        self._complain = complain
+        self._lock = threading.RLock()
+        self._index = read_index(run, self.note)
+        self._stamp = self._stamp_now()
+        self._overview = Overview.of(self._index, self.note, self.private)
+        self._overview_due = 0.0
+        self._lens = format_of(run).lens(run)
+        self._history = History()
+        self._analysis = Analysis()
+        self._analysis_lock = threading.Lock()
+        self._analysed = self._lens.read(run, read_record, self.note)
+        self._reviews: dict[str, tuple[int, Review | str]] = {}
+        self._reviewing = threading.Lock()
+        self._background = Background(run.is_playing)
+
+    def current(self) -> Follower:
+        """Itself, unless another run has taken its folder, or other matches count now."""
+        run = open_run(self.run.folder)
+        is_same = run == self.run and format_of(run).lens(run) == self._lens
+        return self if is_same else Follower(run, self._complain, self._on_loopback)
+
+    @contextlib.contextmanager
+    def index(self) -> Iterator[Index]:
+        with self._lock:
+            if self._stamp != (stamp := self._stamp_now()):
+                self._index.db.close()
+                self._index, self._stamp = read_index(self.run, self.note), stamp
+            yield self._index
+
+    def overview(self) -> Overview:
+        with self.index() as index:
+            started = time.monotonic()
+            if started >= self._overview_due or not self.run.is_playing():
+                self._overview = Overview.of(index, self.note, self.private)
+                self._overview_due = started + (time.monotonic() - started) / BUSY_SHARE
+            return self._overview
+
+    def history(self) -> History:
+        self._background.keep_running("history", self._extend_history)
+        return self._history
+
+    def habits(self, name: str) -> dict[str, Any]:
+        """A bot's statistics over the matches read so far. Reading a long log takes a while."""
+        self._background.keep_running("habits", self._extend_analysis)
+        with self._analysis_lock:
+            row, read = self._analysis.report_on(name), self._analysis.matches
+        return {"read": read, "habits": None} | (habits_for_page(row, self.private) if row else {})
+
+    def review(self, name: str, matches: int) -> Review | str | None:
+        """Of a bot that has played this many. None until it is ready, or else why it failed."""
+
+        def work() -> None:
+            with self._reviewing:
+                try:
+                    self._reviews[name] = matches, review(self.run.folder, bot=name)
+                except ArenaError as error:
+                    self._reviews[name] = matches, self.without_path(str(error))
+
+        covered, _ = self._reviews.get(name, (0, None))
+        if matches > covered * (_GROWTH_TO_REVIEW if self.run.is_playing() else 1):
+            self._background.keep_running(("review", name), work)
+        return self._reviews.get(name, (0, None))[1]
+
+    def note(self, problem: str) -> None:
+        shown = self.without_path(problem)
+        if shown not in self.problems and len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(shown)
+            self._complain(problem)
+
+    def without_path(self, message: str) -> str:
+        folder = self.run.folder
+        return message.replace(str(folder), folder.name) if len(folder.parts) > 1 else message
+
+    def _stamp_now(self) -> tuple[int, bool]:
+        log = self.run.log
+        return log.stat().st_size if log.exists() else 0, self.run.is_playing()
+
+    def _extend_analysis(self) -> None:
+        for record in self._analysed:
+            with self._analysis_lock:
+                self._analysis.add(record)
+
+    def _extend_history(self) -> None:
+        with read_index(self.run, self.note) as index:
+            if self._history.matches[-1:] != [self._lens.logged_tally(index).matches]:
+                self._history = History.of(index)

@@ -1,0 +1,202 @@
+"""The link to a bot that the arena runs: started when it is needed, and again after each crash."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+import socket
+from collections.abc import Coroutine
+from typing import Any, Protocol
+
+import grpc
+
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError
+from arena.launch.building import BuildError
+from arena.launch.process import BotProcess, Exit
+from arena.launch.processor_wait import ProcessorWait, is_idle
+from arena.referee.clock import MAX_GIVEN_BACK, TICK
+from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
+from arena.referee.player import Player
+from arena.text.reasons import with_output, with_package
+from arena.transport.connection import Connection
+from arena.transport.local_socket import serve_direct_line
+from arena.worker.bot_link import GOODBYE_SECONDS, Link, Owner
+from arena.worker.messages import Declared
+from arena.worker.spawner import Starter
+from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
+
+MAX_ATTEMPTS = 3
+"""At anything that fails through no fault of a bot."""
+_NO_FLUSH = "It sat idle: if it printed its answer, it did not end the line and flush it"
+_DYING_SECONDS = 0.5
+"""How long a process whose stream has ended is given to exit, so that its status is known."""
+
+
+class LaunchingOwner(Owner, Protocol):
+    starter: Starter
+
+    def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
+
+    def play_again(self, link: Link, cause: str) -> None:
+        """The arena has lost this process, and with it all that the bot knew of its matches."""
+
+
+class LaunchedLink(Link):
+    _owner: LaunchingOwner
+
+    def __init__(
+        self,
+        owner: LaunchingOwner,
+        bot: BotSpec,
+        player: Player,
+        core: int,
+        leaving: set[asyncio.Task[None]],
+    ) -> None:
+        """It starts only once the processes `leaving` to make room for it have gone."""
+        super().__init__(owner, bot, player)
+        self._unbuilt = bot
+        self._leaving = leaving
+        self._core = core
+        self._life: asyncio.Task[None] | None = None
+        self._process: BotProcess | None = None
+        self._joined = asyncio.Event()
+        self._has_played = False
+        self._lost_starts = 0
+        self._short_lives = 0
+        """In a row, those that ended before it was asked anything."""
+        self._waits: ProcessorWait | None = None
+        self._waits_for_id = 0
+
+    def on_ready(self, connection: Connection, round_trip: float) -> None:
+        if self._joined.is_set():  # It has both a token and a direct line, and may use only one.
+            connection.close("it is connected already", grpc.StatusCode.ABORTED)
+            return
+        self.connection = connection
+        self._joined.set()
+        if connection.ready.defaults:
+            self._owner.tell(Declared(self.bot.name, dict(connection.ready.defaults)))
+
+    def tick(self, now: float, needed: bool) -> None:
+        super().tick(now, needed)
+        alive = self._life is not None and not self._life.done()
+        if needed and not alive and self.player.conduct.retired_for is None:
+            self._life = self._owner.spawn(self._live())
+
+    def forgive(self, now: float) -> None:
+        player = self.player
+        spent = player.spent(now)
+        if self._waits is None or spent < max(TICK, player.control.move / 20):
+            return
+        if self._waits_for_id != player.due_id():  # Reading /proc is too slow for every decision.
+            self._waits_for_id = player.due_id()
+            self._waits.restart(now)
+        elif spent > player.control.move:
+            player.forgive(self._waits.seconds(now))
+
+    async def _live(self) -> None:
+        if self._leaving:
+            await asyncio.wait(self._leaving)
+        self._joined.clear()
+        self.connection = None
+        try:
+            self.bot = await self._owner.starter.built(self._unbuilt, self._core)
+        except BuildError as error:
+            self.unloadable = True
+            return self.player.conduct.retire(str(error))
+        async with self._owner.starter.admitting(self) as token:
+            joined = await self._start(token)
+        if joined:
+            await self._play()
+        self._owner.advance()
+
+    async def _start(self, token: str) -> bool:
+        """Launch the process, and wait for it to be ready. If it never is, it is retired."""
+        owner, conduct = self._owner, self.player.conduct
+        try:
+            self._process = process = await self._launch(token)
+        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            conduct.retire(f"it could not be started: {error.strerror}: {error.filename}")
+            return False
+        allowed = owner.setup.limits.start_time if owner.setup.game.move_time else math.inf
+        started, given_back = owner.now(), 0.0
+        while not process.exit.done() and owner.now() - started - given_back < allowed:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(2 * TICK):
+                    await self._joined.wait()
+            if self._joined.is_set():
+                self._lost_starts = 0
+                return True
+            if (spent := owner.now() - started) - given_back >= allowed:
+                waited = ProcessorWait(process.pid).seconds_since_birth(spent)
+                given_back = min(waited, MAX_GIVEN_BACK * allowed)
+        self._judge_failed_start(await process.stop(), allowed)
+        return False
+
+    async def _launch(self, token: str) -> BotProcess:
+        if not (self.bot.uses_our_sdk or self.bot.stdio):
+            return await self._owner.starter.launch(self.bot, token, self._core, None)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._owner.spawn(serve_direct_line(ours, self))
+            return await self._owner.starter.launch(self.bot, token, self._core, theirs)
+
+    def _judge_failed_start(self, ended: Exit, allowed: float) -> None:
+        if ended.lost:
+            self._lost_starts += 1
+            if self._lost_starts >= MAX_ATTEMPTS:
+                raise ArenaError(f"the arena cannot start {self.bot.name}: {ended.lost}.")
+        elif ended.status == CANNOT_LOAD:
+            self.unloadable = not self._has_played
+            _, said, why = f"\n{ended.output}".rpartition(WHY_NOT_LOADED)
+            reason = (
+                with_package(why) if said else with_output("it could not be loaded", ended.output)
+            )
+            self.player.conduct.retire(reason[-MAX_REASON:])
+        else:
+            hello = "read its standard input" if self.bot.stdio else "say hello"
+            late = f"did not {hello} within {allowed:g} s"
+            what = late if ended.status is None else f"{ended} at start-up"
+            self.player.conduct.retire(with_output(f"it {what}", ended.output))
+
+    async def _play(self) -> None:
+        connection, process = self.connection, self._process
+        assert connection and process
+        self._has_played = True
+        self._waits, self._waits_for_id = ProcessorWait(process.pid), 0
+        self.player.connect(0.0, self.bot.tables or connection.ready.max_tables)
+        self._owner.advance()
+        # A process that exits ends its stream, after any answers that it had sent.
+        await connection.closed.wait()
+        self._waits = None
+        fault = self.player.dismissed_for
+        if fault and fault.kind == TIMEOUT and self.bot.stdio and is_idle(process.pid):
+            fault = Fault(TIMEOUT, f"{fault.reason}. {_NO_FLUSH}")
+        was_asked = self.player.due_id() + self.player.open_decisions() > 1
+        self.player.stop_asking()
+        ended = await process.stop(0 if fault else _DYING_SECONDS)
+        if ended.lost:
+            self.player.lose(None)
+            self._owner.play_again(self, ended.lost)
+            return
+        # The SDK exits with 1 when its stream is cut, which says less than the cause.
+        cut = ended.status is None or connection.status[1]
+        what = connection.why_closed if cut else f"it {ended}"
+        fault = fault or Fault(CRASH, with_output(what, ended.output))
+        self.player.lose(fault)
+        self._short_lives = 0 if was_asked else self._short_lives + 1
+        if self._short_lives >= FAULTS_TO_RETIRE:  # No table can open, so no fault can be charged.
+            self.player.conduct.retire(f"it keeps ending before its first decision: {fault.reason}")
+
+    async def close(self, gently: bool) -> None:
+        if self._life:
+            self._life.cancel()
+            await asyncio.wait([self._life])
+        polite = gently and self.ready
+        if polite and self.connection:
+            self.connection.say_goodbye()
+        if self._process:
+            await self._process.stop(GOODBYE_SECONDS if polite else 0)
+        if self.connection:
+            self.connection.close("the run is over")
