@@ -19,19 +19,19 @@ from arena.results.additions import Added, Additions
 from arena.results.base import BotResult, Result
 from arena.results.check import CheckedBot, Checks
 from arena.results.comparison import Comparison, FieldComparison, HostResult
-from arena.results.document import Line, Shown, Table
+from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import RatedBot, Standings
 from arena.results.tune import Tuning
 from arena.runner.blocking import blocking
 from arena.runner.kinds import format_of
-from arena.runner.options import AddOptions, LadderOptions, Place
+from arena.runner.options import AddOptions, LadderOptions, StrPath
 from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
 from arena.store.index import read_index
 from arena.store.schema import read_record
 from arena.tuning import commands as tuning
 from uno_engine import Rules
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 host = blocking(lineups.host)
 compare = blocking(lineups.compare)
@@ -46,10 +46,10 @@ _warn = Watcher().warn
 class Ladder:
     """A standing league in a folder, which the first `add` creates."""
 
-    def __init__(self, folder: Place = "ladder") -> None:
+    def __init__(self, folder: StrPath = "ladder") -> None:
         self.folder = Path(folder)
 
-    def add(self, bots: Sequence[Place] = (), **options: Unpack[AddOptions]) -> Additions:
+    def add(self, bots: Sequence[StrPath] = (), **options: Unpack[AddOptions]) -> Additions:
         """Try a copy of each bot, and take it. If any fails, InputError follows the others."""
         additions = blocking(ladder_commands.add)(self.folder, bots, **options)
         if additions.failure:
@@ -84,10 +84,10 @@ class Ladder:
         return f"Ladder({str(self.folder)!r})"
 
 
-class OpenedRun(Shown):
+class OpenedRun(Printable):
     """A run's or a ladder's folder, finished or still growing. It is only read."""
 
-    def __init__(self, folder: Place) -> None:
+    def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
         self._run = store.open_run(self.folder)
 
@@ -102,13 +102,13 @@ class OpenedRun(Shown):
     def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
         """Yield the decisions that bots were asked in the matches that count, as logged."""
         with read_index(self._run, _warn) as index:
-            lens = format_of(self._run).lens(self._run)
-            bot = bot and lens.logged_as(bot)
+            counted = format_of(self._run).counted(self._run)
+            bot = bot and counted.logged_as(bot)
             names = {*index.tally().bots, *format_of(self._run).bots(self._run)}
             if bot is not None and bot not in names:
-                raise InputError(unknown("bot", bot, sorted(names)))
+                raise InputError(did_you_mean("bot", bot, sorted(names)))
             log = (
-                lens.with_bot(bot).read(self._run, read_record, _warn)
+                counted.with_bot(bot).read(self._run, read_record, _warn)
                 if match is None
                 else [index.record(match, _warn)]
             )
@@ -116,13 +116,13 @@ class OpenedRun(Shown):
         wanted = (record for record in log if bot is None or bot in record.bots)
         return (decision for record in wanted for decision in decisions_in(record, seed, bot))
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         return self.result().document()
 
     def __repr__(self) -> str:
         return f"open_run({str(self.folder)!r})"
 
 
-def open_run(run: Place) -> OpenedRun:
+def open_run(run: StrPath) -> OpenedRun:
     """Open the folder of a run or a ladder, such as a result's `run`."""
     return OpenedRun(run)

@@ -61,7 +61,7 @@ BAD = [
 ]
 
 
-class Trial:
+class CheckRunResult:
     def __init__(self, teams: int) -> None:
         arena("contest", "init", "--single-round")
         names = [f"team{n}" for n in range(teams)]
@@ -219,7 +219,7 @@ def _count(versions: list[Any], state: str) -> int:
 
 
 def under_load(teams: int) -> None:
-    trial = Trial(teams)
+    trial = CheckRunResult(teams)
     try:
         asyncio.run(trial.run())
     finally:

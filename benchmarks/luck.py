@@ -17,7 +17,7 @@ from pathlib import Path
 from harness import arena, run_parts
 
 from arena.stats.elo import win_rate
-from arena.stats.score_range import LESS_LUCK, SHARES, Span, less_luck
+from arena.stats.score_range import LESS_LUCK, SHARES, ScoreRange, less_luck
 from arena.stats.sequential import SequentialTest
 from arena.store.reader import records
 from arena.store.run import open_run
@@ -53,7 +53,9 @@ def scores(new: str, old: str, matches: int, *flags: object) -> tuple[list[float
     return plain, cancelled
 
 
-def decide(sets: Iterator[float], span: Span, elo1: float, players: int = 2) -> SequentialTest:
+def decide(
+    sets: Iterator[float], span: ScoreRange, elo1: float, players: int = 2
+) -> SequentialTest:
     test = SequentialTest(players, 0, elo1, span)
     for score in sets:
         test.add(score)

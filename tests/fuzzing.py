@@ -21,8 +21,8 @@ from arena.bots.bot_toml import with_settings
 from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
-from arena.bots.submissions.aliases import PublicNames, read_team_names
-from arena.bots.submissions.archives import Allowance, unpack_here
+from arena.bots.submissions.aliases import AliasTable, read_team_names
+from arena.bots.submissions.archives import UnpackBudget, unpack_here
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.text.toml_file import MAX_BYTES
@@ -75,7 +75,7 @@ def _archive(rng, folder, size):
         data[place : place + 2] = rng.choice([b"\0\0", b"\xff\xff", b"\1\0", rng.randbytes(2)])
     (folder / "a.zip").write_bytes(data)
     try:
-        unpack_here(folder / "a.zip", folder / "out", Allowance(4))
+        unpack_here(folder / "a.zip", folder / "out", UnpackBudget(4))
     finally:
         assert size_of(folder / "out") <= 4 << 20
 
@@ -84,7 +84,7 @@ def _csv(rng, folder, size):
     cell = _repetitive(rng, _CSV, min(size, rng.choice([100_000, 1_000_000])))
     text = rng.choice(["", "id,name\n1,", "a,b\n"]) + cell + rng.choice(["", ",b\n"])
     (folder / "a.csv").write_text(text, rng.choice(["utf-8", "utf-8", "utf-8", "utf-16"]))
-    rng.choice([PublicNames, read_team_names])(folder / "a.csv")
+    rng.choice([AliasTable, read_team_names])(folder / "a.csv")
 
 
 def _toml(rng, folder, size):

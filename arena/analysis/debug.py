@@ -28,7 +28,7 @@ from arena.store.manifest import Limits
 from arena.store.run import Run
 from arena.store.schema import Record
 from uno_engine import Event, View
-from uno_engine.match import Bookmark
+from uno_engine.match import EventCursor
 
 _SCRIPT = Path(__file__).parent.parent / "launch" / "rerun.py"
 _MAX_REPORT = 16 << 20
@@ -102,14 +102,14 @@ def _questions(replay: Replay, decision: int) -> tuple[list[tuple[list[Event], V
     seat = record.actions()[decision - 1].seat
     restarts = (r.decision for r in record.restarts if r.seat == seat and r.decision <= decision)
     start = max(restarts, default=0)
-    bookmark, rng = Bookmark(match, seat), random.Random(match.deals.bot_seed(seat))
+    cursor, rng = EventCursor(match, seat), random.Random(match.deals.bot_seed(seat))
     asked, answers = [], []
     for step in replay.steps():
         if step.number == start:
-            bookmark.rewind()
+            cursor.rewind()
         was_asked = step.acted.seat == seat and step.thinking_us is not None
         if step.number == decision or (step.number >= start and was_asked):
-            asked.append((bookmark.news(), match.round.view(seat, rng)))
+            asked.append((cursor.news(), match.round.view(seat, rng)))
             answers.append("" if step.fault else step.acted.action.text)
         if step.number == decision:
             break

@@ -14,8 +14,8 @@ import msgspec
 from arena.analysis.replaying import MismatchError, Replay
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
-from arena.store.counted import Lens
-from arena.store.reader import Complain, records
+from arena.store.counted import CountedMatches
+from arena.store.reader import Warn, records
 from arena.store.run import Run
 from arena.store.schema import Record
 from arena.text.spreadsheet import as_text
@@ -83,7 +83,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 Row = tuple[object, ...]
 
 
-class _Table:
+class _SpooledTable:
     """Rows are spooled as JSON lines, and turned into Parquet parts a chunk at a time."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, name: str) -> None:
@@ -124,7 +124,12 @@ class _Table:
 
 
 def export_run(
-    run: Run, lens: Lens, form: str, out: Path, complain: Complain, advance: Callable[[int], None]
+    run: Run,
+    counted: CountedMatches,
+    form: str,
+    out: Path,
+    warn: Warn,
+    advance: Callable[[int], None],
 ) -> dict[Path, int]:
     """Write the tables into `out`, and return each file with its number of rows."""
     targets = {name: out / f"{name}.{form}" for name in TABLES}
@@ -137,17 +142,17 @@ def export_run(
         raise InputError(f"cannot write to {out}: {error.strerror}.") from None
     text: Callable[[str], str] = as_text if form == "csv" else str
     with scratch_folder() as scratch, duckdb.connect(config=_SETTINGS) as db:
-        tables = {name: _Table(db, scratch, name) for name in TABLES}
-        reader = records(run, complain)
+        tables = {name: _SpooledTable(db, scratch, name) for name in TABLES}
+        reader = records(run, warn)
         try:
             for record in reader:
                 bots = [text(name) for name in record.bots]
                 try:
                     decisions = _decision_rows(record, bots, run.manifest.game.seed, text)
                 except MismatchError as error:
-                    complain(f"{reader.place}: {error} It is left out.")
+                    warn(f"{reader.place}: {error} It is left out.")
                     continue
-                void = not lens.admits(record.bots)
+                void = not counted.counts(record.bots)
                 tables["matches"].add(_match_rows(record, bots), void)
                 tables["rounds"].add(_round_rows(record, bots), void)
                 tables["decisions"].add(decisions, void)

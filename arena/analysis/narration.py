@@ -30,7 +30,7 @@ Words = list[str | Card]
 
 
 @dataclass(frozen=True)
-class Cast:
+class SeatNames:
     """What the seats are called. One of them may be the reader's."""
 
     names: list[str]
@@ -67,12 +67,12 @@ def why_forfeited(faults: dict[str, int]) -> str:
     return f"after {FAULTS_TO_FORFEIT} faults ({describe_faults(faults)})"
 
 
-def describe_forfeit(match: Header, seat: int, cast: Cast) -> str:
+def describe_forfeit(match: Header, seat: int, cast: SeatNames) -> str:
     faults: Counter[str] = Counter(fault.kind for fault in match.faults if fault.seat == seat)
     return f"{cast.does(seat, 'forfeits')} {why_forfeited(faults)}."
 
 
-def ending(match: Header, cast: Cast) -> str:
+def ending(match: Header, cast: SeatNames) -> str:
     first, *others = match.winners
     winners = " and ".join(map(cast.name, match.winners))
     won = f"{winners} share the match." if others else cast.does(first, "wins the match.")
@@ -80,7 +80,7 @@ def ending(match: Header, cast: Cast) -> str:
     return " ".join(re.sub("^you ", "You ", s) if cast.you is not None else s for s in told)
 
 
-def narrate(event: Event, cast: Cast) -> Words:
+def narrate(event: Event, cast: SeatNames) -> Words:
     """It is empty where the next event says it all."""
     if isinstance(event, engine.Acted):
         return _narrate_action(event, cast)
@@ -121,7 +121,7 @@ def narrate(event: Event, cast: Cast) -> Words:
     return []
 
 
-def _narrate_action(event: engine.Acted, cast: Cast) -> Words:
+def _narrate_action(event: engine.Acted, cast: SeatNames) -> Words:
     seat, action = event.seat, event.action
     color = _COLOR_NAMES.get(action.color or "")
     if action.card is None:

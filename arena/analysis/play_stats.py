@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.analysis.table_state import Board
+from arena.analysis.table_state import TableState
 from arena.store import schema as log
 from arena.store.schema import Record, Summary
 from arena.text.reasons import cause
@@ -41,7 +41,7 @@ def _records() -> defaultdict[Any, list[float]]:
     return defaultdict(lambda: [0, 0.0])
 
 
-class Analysis:
+class PlayStats:
     def __init__(self) -> None:
         self.matches = 0
         self.rounds = 0
@@ -141,7 +141,7 @@ def _note_play(habits: list[_Habits], record: Record) -> None:
     faulted = {fault.decision for fault in record.faults}
     decision = 0
     for events in record.rounds:
-        board = Board(len(habits))
+        board = TableState(len(habits))
         turns = 0
         for event in events:
             if isinstance(event, Acted):
@@ -173,7 +173,7 @@ def _note_play(habits: list[_Habits], record: Record) -> None:
             own.counts["rounds_read"] += 1
 
 
-def _note_choice(counts: Counter[str], event: Acted, board: Board, rules: Rules) -> None:
+def _note_choice(counts: Counter[str], event: Acted, board: TableState, rules: Rules) -> None:
     if event.action == "draw":  # It was asked, so it could have played.
         counts["voluntary_draws"] += 1
     elif event.action == "pass" and event.phase == "drawn":

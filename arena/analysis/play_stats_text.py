@@ -10,7 +10,7 @@ from arena.text.units import count, duration
 
 
 def describe_habits(bot: dict[str, Any]) -> dict[str, dict[str, str]]:
-    """For a row of `Analysis.report`: by topic, each label with its value."""
+    """For a row of `PlayStats.report`: by topic, each label with its value."""
 
     is_sample = bot["rounds_read"] < bot["rounds"]
 
@@ -59,7 +59,7 @@ def describe_loss(loss: dict[str, Any]) -> str:
 
 
 def habits_for_page(bot: dict[str, Any], private: bool) -> dict[str, Any]:
-    """Return what a bot's page says of a row of `Analysis.report`.
+    """Return what a bot's page says of a row of `PlayStats.report`.
 
     Unless the page is `private` to the bot's owner, it has only the kinds of its faults.
     """

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from arena.analysis.narration import Cast, Words, describe_forfeit, narrate
-from arena.analysis.table_state import Board
+from arena.analysis.narration import SeatNames, Words, describe_forfeit, narrate
+from arena.analysis.table_state import TableState
 from arena.errors import InputError
 from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import LoggedFault, Record
@@ -16,7 +16,7 @@ _NOBODY = -1
 
 
 @dataclass
-class Scene:
+class ReplayFrame:
     """The table after a deal, or after one decision and all that followed from it."""
 
     round: int
@@ -49,29 +49,29 @@ class Scene:
     scores: list[int] = field(default_factory=list)
 
 
-class Teller:
+class FrameBuilder:
     """Follows a match's events: all of them, or with a `viewer` those that this seat saw."""
 
-    def __init__(self, cast: Cast, viewer: int | None) -> None:
+    def __init__(self, cast: SeatNames, viewer: int | None) -> None:
         self.round = self.decisions = self.public = 0
         self._cast = cast
         self._viewer = viewer
-        self._board = Board(len(cast.names))
+        self._board = TableState(len(cast.names))
         self._scores = [0] * len(cast.names)
 
-    def begin(self, event: Event) -> Scene:
+    def begin(self, event: Event) -> ReplayFrame:
         """A scene for an event that is about to be added to it."""
         if isinstance(event, RoundStarted):
             self.round += 1
-            self._board = Board(len(self._scores))
+            self._board = TableState(len(self._scores))
         if not isinstance(event, Acted):
-            return Scene(self.round, self.decisions, None, self.public)
+            return ReplayFrame(self.round, self.decisions, None, self.public)
         self.decisions += 1
         self.public += seen_by(event, _NOBODY) is not None
         played = event.action.card is not None
-        return Scene(self.round, self.decisions, event.seat, self.public, played=played)
+        return ReplayFrame(self.round, self.decisions, event.seat, self.public, played=played)
 
-    def add(self, scene: Scene, event: Event) -> None:
+    def add(self, scene: ReplayFrame, event: Event) -> None:
         board = self._board
         board.apply(event)
         if isinstance(event, RoundEnded):
@@ -91,13 +91,13 @@ class Teller:
         scene.stock_size = board.stock_size
 
 
-def scenes(record: Record, viewer: int | None, cast: Cast) -> list[Scene]:
+def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFrame]:
     """The match with nothing hidden, or as the seat `viewer` saw it."""
     if viewer is not None and not 0 <= viewer < len(record.bots):
         raise InputError(
             f"match {record.match} has seats 0 to {len(record.bots) - 1}, not {viewer}."
         )
-    teller, told = Teller(cast, viewer), []
+    teller, told = FrameBuilder(cast, viewer), []
     faults = {fault.decision: fault for fault in record.faults}
     # A seat hears of the others' faults and forfeits only when the match ends.
     forfeits = {at: seat for at, seat in _forfeits(record) if viewer in (None, seat)}

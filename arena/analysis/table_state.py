@@ -19,7 +19,7 @@ from uno_engine import (
 from uno_engine.state import penalty_of
 
 
-class Board:
+class TableState:
     """It follows a log's events, or those that one seat saw."""
 
     def __init__(self, players: int) -> None:

@@ -9,20 +9,20 @@ from dataclasses import astuple
 
 from arena.analysis.replaying import MismatchError, Replay
 from arena.store.index import read_index
-from arena.store.reader import Complain, records
+from arena.store.reader import Warn, records
 from arena.store.run import Run
 from arena.store.schema import Record
 from arena.store.tally import Tally
 from uno_engine.schedule import deal_label, match_number
 
 
-def verify_run(run: Run, complain: Complain, advance: Callable[[int], None]) -> Tally:
-    """Raise MismatchError for the first line that disagrees. Damage goes to `complain`."""
+def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
+    """Raise MismatchError for the first line that disagrees. Damage goes to `warn`."""
     game = run.manifest.game
     playing = run.is_playing()
     tally = Tally()
     logged: set[int] = set()
-    reader = records(run, complain)
+    reader = records(run, warn)
     of_set: list[Record] = []
     for record in reader:
         try:
@@ -41,7 +41,7 @@ def verify_run(run: Run, complain: Complain, advance: Callable[[int], None]) -> 
     if of_set:
         raise MismatchError(f"{reader.place}: set {of_set[0].set} lacks a match")
     if not playing and not _agree(tally, read_index(run, lambda problem: None).tally()):
-        complain(f"{run.index} disagrees with the log. Delete it, and it is made from the log.")
+        warn(f"{run.index} disagrees with the log. Delete it, and it is made from the log.")
     return tally
 
 

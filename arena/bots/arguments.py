@@ -10,17 +10,17 @@ from msgspec.structs import replace
 
 import sample_bots
 from arena.bots.bot_toml import check_program, split_command
-from arena.bots.names import checked, made_unique, tidy
+from arena.bots.names import deduplicate, sanitize_name, validate_name
 from arena.bots.revisions import checked_out
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import assemble
-from arena.bots.submissions.aliases import PublicNames
+from arena.bots.submissions.aliases import AliasTable
 from arena.bots.submissions.class_download import Entry, read_entries
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
-from arena.text.files import storable
-from uno_engine.spelling import unknown
+from arena.text.files import escape_surrogates
+from uno_engine.spelling import did_you_mean
 
 SAMPLES = {
     file.stem: file
@@ -30,7 +30,7 @@ SAMPLES = {
 
 
 @dataclass(frozen=True)
-class Field:
+class Entrants:
     bots: list[BotSpec]
     """Those named, then those among the entries."""
     receipts: dict[str, Receipt]
@@ -49,29 +49,29 @@ class Field:
 
 def read_bots(arguments: Sequence[str], params: Sequence[str] = ()) -> list[BotSpec]:
     """The bots that these arguments name, each with its own name and its parameters."""
-    return read_field(arguments, params).bots
+    return read_bots_and_entries(arguments, params).bots
 
 
-def read_field(
+def read_bots_and_entries(
     arguments: Sequence[str],
     params: Sequence[str],
     entries: Path | None = None,
     names: Path | None = None,
     earlier: Mapping[str, Receipt] = {},
-) -> Field:
+) -> Entrants:
     """Read the named bots and any entries. `earlier` has a folder's entrants so far."""
     if not arguments and entries is None:
         raise InputError("give some bots, or a folder of them with --entries DIR.")
     if names and entries is None:
         raise InputError("--names names the entries, so give --entries too.")
-    public = PublicNames(names) if names else None
+    public = AliasTable(names) if names else None
     found = [
         *map(_read_argument, arguments),
         *(read_entries(entries, public, earlier) if entries else []),
     ]
-    named = list(zip(made_unique([each.name for each in found]), found, strict=True))
+    named = list(zip(deduplicate([each.name for each in found]), found, strict=True))
     bots = _with_params([replace(each.bot, name=name) for name, each in named if each.bot], params)
-    return Field(
+    return Entrants(
         [*map(with_digest, bots)],
         {name: each.receipt for name, each in named if each.receipt.files or each.receipt.done},
         sorted(public.unused) if public else [],
@@ -90,7 +90,7 @@ def _read_argument(argument: str) -> Entry:
     if source.startswith(("cmd:", "stdio:")):
         bot = _read_command(source)
     elif source.startswith("remote:"):
-        bot = BotSpec(checked(source[7:]), "remote", source)
+        bot = BotSpec(validate_name(source[7:]), "remote", source)
     elif source.startswith("git:"):
         bot = _read_revision(source, done)
     elif source in SAMPLES:
@@ -98,8 +98,8 @@ def _read_argument(argument: str) -> Entry:
         bot = BotSpec(source, "file", source, str(file.parent), file.name)
     else:
         bot = _read_path(source, done)
-    receipt = Receipt(done=[*map(storable, done)])
-    return Entry(bot.name if name is None else checked(name), receipt, bot)
+    receipt = Receipt(done=[*map(escape_surrogates, done)])
+    return Entry(bot.name if name is None else validate_name(name), receipt, bot)
 
 
 def _read_command(source: str) -> BotSpec:
@@ -107,7 +107,7 @@ def _read_command(source: str) -> BotSpec:
     words = split_command(command, f"{kind}:")
     check_program(words[0], Path.cwd())
     files = [word for word in words if "." in Path(word).name and Path(word).is_file()]
-    name = tidy(Path(files[-1] if files else words[0]).stem)
+    name = sanitize_name(Path(files[-1] if files else words[0]).stem)
     return BotSpec(name, "command", source, str(Path.cwd()), command=words, stdio=kind == "stdio")
 
 
@@ -116,8 +116,12 @@ def _read_revision(source: str, done: list[str]) -> BotSpec:
     if not (revision and path):
         raise InputError(f"{source} should be git:REV:PATH, such as git:HEAD~1:mybot.py.")
     bot = _read_path(str(place := checked_out(revision, path)), done)
-    own = Path(path).resolve().name if bot.name == tidy(place.name) and place.is_dir() else bot.name
-    return replace(bot, name=tidy(f"{own}@{revision}"), argument=source)
+    own = (
+        Path(path).resolve().name
+        if bot.name == sanitize_name(place.name) and place.is_dir()
+        else bot.name
+    )
+    return replace(bot, name=sanitize_name(f"{own}@{revision}"), argument=source)
 
 
 def _split_name(argument: str) -> tuple[str | None, str]:
@@ -142,10 +146,14 @@ def _read_path(source: str, done: list[str]) -> BotSpec:
     if not _exists(source):
         nearby = [str(file) for file in sorted(path.parent.glob("*.py"))[:20]]
         raise InputError(
-            f"{unknown('bot', source, [*SAMPLES, *nearby])} A bot is a sample's name, a .py file, "
-            "a notebook, a folder, a zip, git:REV:PATH, stdio:…, cmd:… or remote:NAME."
+            f"{did_you_mean('bot', source, [*SAMPLES, *nearby])} A bot is a sample's name, "
+            "a .py file, a notebook, a folder, a zip, "
+            "git:REV:PATH, stdio:…, cmd:… or remote:NAME."
         )
-    if path.is_dir() or Path(assemble.plain_name(path.name)).suffix.lower() in assemble.SUFFIXES:
+    if (
+        path.is_dir()
+        or Path(assemble.strip_txt_suffix(path.name)).suffix.lower() in assemble.SUFFIXES
+    ):
         try:
             return assemble.read_path(path.resolve(), source, done)
         except InputError as error:
@@ -166,6 +174,6 @@ def _with_params(bots: list[BotSpec], settings: Sequence[str]) -> list[BotSpec]:
         if not (name and key and equals):
             raise InputError(f"--param takes NAME.KEY=VALUE, not {setting!r}.")
         if name not in by_name:
-            raise InputError(f"--param {setting}: {unknown('bot', name, by_name)}")
+            raise InputError(f"--param {setting}: {did_you_mean('bot', name, by_name)}")
         by_name[name] = replace(by_name[name], params=by_name[name].params | {key: value})
     return list(by_name.values())

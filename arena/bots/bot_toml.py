@@ -11,11 +11,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.bots.names import MAX_NAME, checked
+from arena.bots.names import MAX_NAME, validate_name
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.text.toml_file import read_toml
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 BOT_TOML = "bot.toml"
 _TEXT, _COMMAND = ((str,), "text in quotes"), ((str, list), "text in quotes")
@@ -58,7 +58,7 @@ def with_programs(bot: BotSpec, source: object) -> BotSpec:
 def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
     for key, value in settings.items():
         if key not in _KEYS:
-            raise InputError(unknown("key", key, _KEYS))
+            raise InputError(did_you_mean("key", key, _KEYS))
         if type(value) not in _KEYS[key][0]:
             raise InputError(f"{key} must be {_KEYS[key][1]}.")
     if not 1 <= settings.get("tables", 1) <= _MOST_TABLES:
@@ -68,7 +68,7 @@ def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
         for key, value in settings.get("params", {}).items()
     }
     # Normalising a long run of accents takes time by its square.
-    name = checked(settings.get("name", bot.name)[: 10 * MAX_NAME])
+    name = validate_name(settings.get("name", bot.name)[: 10 * MAX_NAME])
     bot = replace(bot, name=name, params=params, tables=settings.get("tables", 0))
     if "command" in settings:
         return _as_program(settings, bot)
@@ -85,7 +85,7 @@ def _as_program(settings: dict[str, Any], bot: BotSpec) -> BotSpec:
         raise InputError("give a command, or a file, not both.")
     protocol = settings.get("protocol", "grpc").strip().lower()
     if protocol not in _PROTOCOLS:
-        raise InputError(unknown("protocol", protocol, _PROTOCOLS))
+        raise InputError(did_you_mean("protocol", protocol, _PROTOCOLS))
     words, build = split_command(settings["command"], "the command"), settings.get("build", "")
     if build:
         steps = split_command(build, "the build")

@@ -24,13 +24,13 @@ def _hash_of(file: Path) -> bytes:
         return hashlib.file_digest(content, "sha256").digest()
 
 
-def keep(draft: Path, shelf: Path) -> Path:
+def store_by_hash(draft: Path, cache_dir: Path) -> Path:
     """Move a folder onto the shelf, under a name that its content decides."""
     files = sorted(file for file in draft.rglob("*") if file.is_file())
     key = key_of((f.relative_to(draft), _hash_of(f)) for f in files)
     try:
-        return draft.rename(shelf / key)
+        return draft.rename(cache_dir / key)
     except OSError:
-        if not (shelf / key).is_dir():
+        if not (cache_dir / key).is_dir():
             raise
-        return shelf / key
+        return cache_dir / key

@@ -12,7 +12,7 @@ _JOINERS = "\u200c\u200d"
 """They print nothing, but Persian and Indic names and some emoji need them."""
 
 
-def tidy(name: str) -> str:
+def sanitize_name(name: str) -> str:
     """A file's name as a bot's."""
     letters = unicodedata.normalize("NFC", name)
     kept = "".join(
@@ -21,16 +21,16 @@ def tidy(name: str) -> str:
     return kept.strip()[:MAX_NAME] or "bot"
 
 
-def checked(name: str) -> str:
-    if not name.strip() or tidy(name) != unicodedata.normalize("NFC", name).strip():
+def validate_name(name: str) -> str:
+    if not name.strip() or sanitize_name(name) != unicodedata.normalize("NFC", name).strip():
         raise InputError(
             f"{name!r} cannot be a bot's name. A name has 1 to {MAX_NAME} printable characters, "
             "and no : or /."
         )
-    return tidy(name)
+    return sanitize_name(name)
 
 
-def made_unique(names: Sequence[str]) -> list[str]:
+def deduplicate(names: Sequence[str]) -> list[str]:
     """Later ones of the same name get a suffix."""
     wanted, given = set(names), {}
     for first in names:

@@ -9,7 +9,7 @@ from arena.bots.snapshot import files_of, is_program
 from arena.bots.spec import BotSpec
 
 
-class OwnOutput:
+class WrittenFiles:
     """Make it before the bot runs. A file that is no program, and changes meanwhile, is output."""
 
     def __init__(self, bot: BotSpec) -> None:

@@ -13,20 +13,20 @@ from arena.bots.arguments import SAMPLES
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.starters import PYTHON_STARTER
-from arena.bots.written_files import OwnOutput
-from arena.checking.scheduler import Check, Finding, rounds_per_match
+from arena.bots.written_files import WrittenFiles
+from arena.checking.scheduler import CheckScheduler, CheckState, rounds_per_match
 from arena.errors import ArenaError, InputError, StoppedError
 from arena.fs import scratch_folder
 from arena.results.check import CheckedBot, Checks
 from arena.results.standings import SAMPLE
 from arena.runner import settings
 from arena.runner.hints import how_to_repeat
-from arena.runner.kinds import Terms
-from arena.runner.options import CheckOptions, Place
-from arena.runner.sandboxing import confine
+from arena.runner.kinds import SessionOptions
+from arena.runner.options import CheckOptions, StrPath
+from arena.runner.sandboxing import with_sandbox
 from arena.runner.session import play, watcher_of
 from arena.runner.watcher import Watcher
-from arena.store.manifest import Game, Limits, Manifest
+from arena.store.manifest import GameConfig, Limits, Manifest
 from arena.store.run import Run, create_run, discard, new_run
 from arena.text.reasons import with_package
 from uno_engine import Rules
@@ -40,7 +40,7 @@ _ONLY_MODULES = (
 
 
 @dataclass(frozen=True)
-class Tried:
+class SmokeResult:
     failure: str | None
     """Why it cannot start, or gives no good answer."""
     written: list[str]
@@ -48,7 +48,7 @@ class Tried:
     choices: list[str] | None = None
 
 
-async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> Checks:
+async def check(bots: Sequence[StrPath] = (), **options: Unpack[CheckOptions]) -> Checks:
     """Take bots through every kind of decision, under every preset or just the rules given."""
     game, out = settings.read_game(options, options.get("players")), options.get("out")
     entrants = settings.read_entrants(bots, options)
@@ -57,9 +57,9 @@ async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> 
         raise InputError("a remote bot is checked on its own machine: `arena check mybot.py`.")
     chosen = options.get("rules") or options.get("rule")
     variants = [game.engine_rules()] if chosen else [Rules.preset(name) for name in PRESETS]
-    limits = confine(settings.read_limits(options), options)
+    limits = with_sandbox(settings.read_limits(options), options)
     seed = _SEED if options.get("seed") is None else game.seed
-    with new_run(settings.read_place(out), check_manifest(field, game, limits, seed)) as run:
+    with new_run(settings.read_path_option(out), check_manifest(field, game, limits, seed)) as run:
         findings = await _findings(run, variants, watcher_of(options))
     rows = [_judge(run, name, finding) for name, finding in findings.items()]
     if out is None and not any(finding.fault for finding in findings.values()):
@@ -67,9 +67,13 @@ async def check(bots: Sequence[Place] = (), **options: Unpack[CheckOptions]) -> 
     return Checks(rows + [CheckedBot(name, False, why) for name, why in unreadable.items()])
 
 
-async def try_copies(
-    bots: Sequence[BotSpec], game: Game, limits: Limits, watcher: Watcher, compare: bool = False
-) -> dict[str, Tried]:
+async def smoke_test(
+    bots: Sequence[BotSpec],
+    game: GameConfig,
+    limits: Limits,
+    watcher: Watcher,
+    compare: bool = False,
+) -> dict[str, SmokeResult]:
     """A round for a copy of each, as a ladder would hold it. Remote bots are left out.
 
     To `compare` their choices, all play the same few rounds.
@@ -79,11 +83,11 @@ async def try_copies(
         return {}
     with scratch_folder() as scratch:
         copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
-        outputs = [OwnOutput(copy) for copy in copies]
+        outputs = [WrittenFiles(copy) for copy in copies]
         manifest = replace(check_manifest(copies, game, limits, _SEED), shares_deals=compare)
         findings = await _findings(create_run(scratch / "run", manifest), [], watcher)
         return {
-            copy.name: Tried(
+            copy.name: SmokeResult(
                 _failure(copy, finding := findings[copy.name]),
                 output.take_written(),
                 finding.choices if compare and copy.argument not in SAMPLES else None,
@@ -92,13 +96,13 @@ async def try_copies(
         }
 
 
-def yardsticks() -> list[BotSpec]:
+def reference_bots() -> list[BotSpec]:
     """The bots that anyone can copy, to try before the entries: `search` takes longest."""
     files = {**SAMPLES, "starter": PYTHON_STARTER}
     return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 
 
-def _failure(copy: BotSpec, finding: Finding) -> str | None:
+def _failure(copy: BotSpec, finding: CheckState) -> str | None:
     reason = finding.retired
     if reason is None and finding.fault and not finding.good_answers:
         fault = finding.fault[1]
@@ -108,14 +112,21 @@ def _failure(copy: BotSpec, finding: Finding) -> str | None:
     return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
 
 
-def check_manifest(bots: Sequence[BotSpec], game: Game, limits: Limits, seed: str) -> Manifest:
+def check_manifest(
+    bots: Sequence[BotSpec], game: GameConfig, limits: Limits, seed: str
+) -> Manifest:
     # Never a contest's own seed, or the bots would have seen its deals.
     game = replace(game, seed=seed, duplicate=False)
-    return settings.new_manifest(Check.kind, game, bots=list(bots), limits=limits, mixes_rules=True)
+    return settings.new_manifest(
+        CheckScheduler.kind, game, bots=list(bots), limits=limits, mixes_rules=True
+    )
 
 
-async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> dict[str, Finding]:
-    begin, terms = functools.partial(Check, variants=variants), Terms(run.manifest.limits)
+async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> dict[str, CheckState]:
+    begin, terms = (
+        functools.partial(CheckScheduler, variants=variants),
+        SessionOptions(run.manifest.limits),
+    )
     result, schedule = await play(run, begin, terms, {"jobs": 1, "watcher": watcher})
     if result.interrupted:
         raise StoppedError("stopped while the bots were being tried.")
@@ -124,7 +135,7 @@ async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> di
     return schedule.findings
 
 
-def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
+def _judge(run: Run, name: str, finding: CheckState) -> CheckedBot:
     if finding.fault:
         record, fault = finding.fault
         preset, _ = nearest_preset(record.rules)
@@ -148,7 +159,9 @@ def _judge(run: Run, name: str, finding: Finding) -> CheckedBot:
     )
 
 
-async def declared_by(bot: BotSpec, game: Game, limits: Limits, watcher: Watcher) -> dict[str, str]:
+async def declared_by(
+    bot: BotSpec, game: GameConfig, limits: Limits, watcher: Watcher
+) -> dict[str, str]:
     """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
     with scratch_folder() as scratch:
         run = create_run(scratch / "run", check_manifest([bot], game, limits, _SEED))

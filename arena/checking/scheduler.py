@@ -9,13 +9,13 @@ from pathlib import Path
 
 from arena.bots.spec import BotSpec
 from arena.checking import sparring
-from arena.comparing.host import Host
+from arena.comparing.host import HostScheduler
 from arena.errors import InputError
-from arena.results.comparison import HostResult, Trial
-from arena.runner.kinds import Format, Means, Terms
+from arena.results.comparison import CheckRunResult, HostResult
+from arena.runner.kinds import Format, SessionContext, SessionOptions
 from arena.store.index import Index
-from arena.store.manifest import Game
-from arena.store.reader import Complain
+from arena.store.manifest import GameConfig
+from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.store.schema import LoggedFault, PlayedSet, Record, read_record
 from arena.worker.messages import Block, Retired
@@ -35,7 +35,7 @@ _SHARED_ROUNDS, _SHARED_THINKING_US = 20, 1_000_000
 
 
 @dataclasses.dataclass
-class Finding:
+class CheckState:
     """What the check has seen of one bot."""
 
     decisions: int = 0
@@ -56,7 +56,7 @@ class Finding:
         return self.fault is not None or self.retired is not None
 
 
-class Check(Format):
+class CheckScheduler(Format):
     """A bot plays one match at a time, and stops at its first fault.
 
     A quick bot plays its shared deals together, but in step: left to timing, two copies of a bot
@@ -66,11 +66,13 @@ class Check(Format):
     kind = "check"
     tells_of_faults = False
 
-    def __init__(self, means: Means, terms: Terms, variants: Sequence[Rules] = ()) -> None:
+    def __init__(
+        self, context: SessionContext, terms: SessionOptions, variants: Sequence[Rules] = ()
+    ) -> None:
         """With no `variants`, each gets one round, or if the run shares deals the same few."""
-        super().__init__(means, terms)
+        super().__init__(context, terms)
         bots, game = self.run.manifest.bots, self.run.manifest.game
-        self.findings = {bot.name: Finding() for bot in bots}
+        self.findings = {bot.name: CheckState() for bot in bots}
         self._game = game
         self._variants = variants or [game.engine_rules()]
         self._thorough = bool(variants)
@@ -84,12 +86,12 @@ class Check(Format):
         """The bot in each open set."""
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> HostResult:
+    def result(cls, index: Index, warn: Warn) -> HostResult:
         """How the bots did against the sparring partner. What was found is in `findings`."""
-        return Trial(**vars(Host.result(index, complain)))
+        return CheckRunResult(**vars(HostScheduler.result(index, warn)))
 
     @classmethod
-    def terms_to_resume(cls, run: Run) -> Terms:
+    def terms_to_resume(cls, run: Run) -> SessionOptions:
         raise InputError(f"{run.folder} is a check, which cannot be resumed. Run it again.")
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
@@ -126,11 +128,11 @@ class Check(Format):
         if retired.name == PARTNER.name:
             super().on_retired(retired)
             self.closing = True
-        elif not self._is_in_step(retired.name):  # One at a time, it would only have stopped.
+        elif not self._is_in_lockstep(retired.name):  # One at a time, it would only have stopped.
             self.findings[retired.name].retired = retired.reason
 
-    def _is_in_step(self, name: str) -> bool:
-        return name in self._playing and self._playing[name][0].in_step
+    def _is_in_lockstep(self, name: str) -> bool:
+        return name in self._playing and self._playing[name][0].lockstep
 
     def on_declared(self, name: str, defaults: dict[str, str]) -> None:
         self.findings[name].defaults = defaults
@@ -174,7 +176,7 @@ class Check(Format):
             count = len(left) if quick and not self.run.manifest.limits.tables else 1
             deals, left = dict(left[:count]), left[count:]
             sets = tuple((number, 1) for number in deals)
-            yield dataclasses.replace(like, sets=sets, deals=deals, in_step=count > 1)
+            yield dataclasses.replace(like, sets=sets, deals=deals, lockstep=count > 1)
 
     def _opens_with_a_wild(self, rules: Rules, number: int) -> bool:
         game = self._game
@@ -183,7 +185,7 @@ class Check(Format):
         return match.round.phase is Phase.COLOR and seating[match.seat] == 0
 
 
-def rounds_per_match(game: Game) -> float:
+def rounds_per_match(game: GameConfig) -> float:
     """About how long a match is, going by random play."""
     rules = game.engine_rules()
     rounds, matches = 0, 20
@@ -210,7 +212,7 @@ def _phases_asked(rules: Rules) -> set[str]:
     return {phase.value for phase, asked in possible.items() if asked}
 
 
-def _note(finding: Finding, record: Record, seat: int) -> None:
+def _note(finding: CheckState, record: Record, seat: int) -> None:
     finding.rounds += len(record.rounds)
     for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
         if acted.seat == seat and micros is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from arena.text.controls import safe
+from arena.text.controls import escape_controls
 from uno_engine import Card
 
 _STYLES = {"R": "bold red", "Y": "bold yellow", "G": "bold green", "B": "bold bright_blue"}
@@ -25,5 +25,5 @@ def cards_text(cards: Iterable[object]) -> Text:
 
 def sentence(words: Iterable[str | Card]) -> Text:
     return Text(" ").join(
-        card_text(w) if isinstance(w, Card) else Text(safe(w)) for w in words if w
+        card_text(w) if isinstance(w, Card) else Text(escape_controls(w)) for w in words if w
     )

@@ -9,19 +9,19 @@ from msgspec.structs import replace
 from rich.text import Text
 
 from arena.analysis.debug import Rerun, params_in_seat, rerun
-from arena.analysis.narration import Cast, narrate, seat_names
+from arena.analysis.narration import SeatNames, narrate, seat_names
 from arena.analysis.replaying import Replay, Step
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
 from arena.cli.cards import card_text, cards_text, sentence
 from arena.cli.terminal import Warnings, out, say, warn
 from arena.errors import InputError
-from arena.runner.options import Confinement
-from arena.runner.sandboxing import confine
+from arena.runner.options import SandboxOptions
+from arena.runner.sandboxing import with_sandbox
 from arena.store.index import read_index
 from arena.store.run import Run
 from arena.store.schema import Record
-from arena.text.controls import safe
+from arena.text.controls import escape_controls
 from arena.text.units import duration
 from uno_engine import View
 from uno_engine.legality import legal_action
@@ -36,7 +36,7 @@ def debug_decision(
     argument: str | None,
     params: list[str],
     use_pdb: bool,
-    confinement: Confinement,
+    confinement: SandboxOptions,
 ) -> None:
     record = read_index(run, Warnings()).record(number, Warnings())
     if not 1 <= decision <= len(record.thinking_us):
@@ -48,7 +48,7 @@ def debug_decision(
         _show_view(record, step, view)
         return
     bot = _read_bot(run, record, record.bots[view.seat], argument, params)
-    limits = confine(run.manifest.limits, confinement, run)
+    limits = with_sandbox(run.manifest.limits, confinement, run)
     _show_view(record, step, view)
     say()
     sys.stdout.flush()
@@ -67,7 +67,7 @@ def _read_bot(run: Run, record: Record, name: str, argument: str, params: list[s
 
 
 def _pass_on(text: str) -> None:
-    print(safe(text), end="", flush=True)
+    print(escape_controls(text), end="", flush=True)
 
 
 def _show_outcome(found: Rerun, replay: Replay, step: Step, use_pdb: bool) -> None:
@@ -97,7 +97,7 @@ def _show_view(record: Record, step: Step, view: View) -> None:
         "strong",
     )
     for words in filter(
-        None, (narrate(event, Cast(names)) for event in view.events[-_RECENT_EVENTS:])
+        None, (narrate(event, SeatNames(names)) for event in view.events[-_RECENT_EVENTS:])
     ):
         out.print(Text("  … ", "dim") + sentence(words))
     others = ", ".join(f"{name} {size}" for name, size in zip(names, view.hand_sizes, strict=True))

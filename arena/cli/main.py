@@ -33,7 +33,7 @@ from arena.cli.commands import (
 )
 from arena.cli.help import Command, Group
 from arena.cli.options import with_groups
-from arena.cli.streams import Tolerant
+from arena.cli.streams import PipeSafeStream
 from arena.errors import ArenaError, check_platform, describe_os_error
 from arena.launch.environment import FOR_GRPC, thread_limits
 
@@ -123,7 +123,7 @@ def main() -> None:
     os.environ.update(
         {"GRPC_VERBOSITY": "NONE", **os.environ, **thread_limits(os.environ), **FOR_GRPC}
     )
-    sys.stdout, sys.stderr = Tolerant(sys.stdout), Tolerant(sys.stderr)
+    sys.stdout, sys.stderr = PipeSafeStream(sys.stdout), PipeSafeStream(sys.stderr)
     try:
         check_platform()
         make_app(*sys.argv[1:2])(prog_name="arena")

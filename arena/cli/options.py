@@ -58,7 +58,7 @@ class Entries:
 
 
 @dataclasses.dataclass
-class GameOptions:
+class GameFlags:
     rules: Annotated[
         str | None, _game("A preset or a TOML file. Default: official.", metavar="PRESET|FILE")
     ] = None
@@ -81,7 +81,7 @@ class GameOptions:
 
 
 @dataclasses.dataclass
-class Length:
+class LengthFlags:
     matches: Annotated[int | None, _work("How many matches to play.", metavar="N")] = None
     duration: Annotated[
         str | None, _work("Begin no new set after this long, such as 10m.", metavar="TIME")
@@ -89,7 +89,7 @@ class Length:
 
 
 @dataclasses.dataclass
-class Confinement:
+class SandboxFlags:
     sandbox: Annotated[
         bool | None,
         _bots(
@@ -103,14 +103,14 @@ class Confinement:
 
 
 @dataclasses.dataclass
-class StartOptions(Confinement):
+class StartFlags(SandboxFlags):
     start_time: Annotated[
         str | None, _bots("For a bot to start and say hello. Default: 30s.", metavar="TIME")
     ] = None
 
 
 @dataclasses.dataclass
-class LimitOptions(StartOptions):
+class LimitFlags(StartFlags):
     tables: Annotated[
         int | None, _bots("The most matches open at once. Default: 512 to 4096.", metavar="N")
     ] = None
@@ -137,7 +137,7 @@ class Workers:
 
 
 @dataclasses.dataclass
-class Venue(Workers):
+class WorkerFlags(Workers):
     """Where this sitting plays. `arena resume` may choose afresh."""
 
     listen: Annotated[str | None, _remote("Where remote bots call.", metavar="HOST:PORT")] = None

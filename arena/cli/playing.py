@@ -34,7 +34,7 @@ def report(result: Result, as_json: bool, require_better: bool = False) -> None:
         print_json(result.to_dict())
     else:
         show(result.document())
-        say(f"\n{result.describe_effort()}")
+        say(f"\n{result.describe_session()}")
         if result.matches:
             nexts = (command(name, result.run) for name in ("review", "replay", "web"))
             say(f"Next: {'  |  '.join(nexts)}", "quiet")

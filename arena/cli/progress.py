@@ -10,14 +10,14 @@ from rich.table import Column
 from arena.cli.terminal import err, note
 from arena.results.document import Line
 from arena.runner.watcher import Progress, Watcher
-from arena.text.controls import safe
+from arena.text.controls import escape_controls
 
 _BAR_SECONDS = 0.05
 _LINE_SECONDS = 10.0
 """How often progress is printed where there is no terminal to draw a bar on."""
 
 
-class Journal(Watcher):
+class LogWatcher(Watcher):
     """For a server: notes, and no progress."""
 
     def on_note(self, line: Line) -> None:
@@ -60,7 +60,7 @@ class Display(Watcher):
                 self._task,
                 completed=progress.done or 0,
                 total=None if progress.done is None else 1,
-                description=safe(progress.text),
+                description=escape_controls(progress.text),
                 refresh=True,
             )
         else:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 
-class Tolerant:
+class PipeSafeStream:
     """A standard stream whose reader may go away, as `head` does. The command carries on."""
 
     def __init__(self, stream: Any) -> None:

@@ -10,12 +10,10 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from arena.results.document import Line, Tone
-from arena.results.document import Table as Figures
-from arena.text.controls import safe
+from arena.results.document import Line, TextTable, Tone
+from arena.text.controls import escape_controls
 
 _STYLES = {
     "plain": "",
@@ -39,7 +37,7 @@ out, err = _console(False), _console(True)
 
 
 def _styled(text: object, tone: Tone = "plain") -> Text:
-    return Text(safe(text), _STYLES[text.tone if isinstance(text, Line) else tone])
+    return Text(escape_controls(text), _STYLES[text.tone if isinstance(text, Line) else tone])
 
 
 def say(text: object = "", tone: Tone = "plain") -> None:
@@ -55,7 +53,7 @@ def warn(text: object) -> None:
     note(f"Warning: {text}", "warning")
 
 
-def show(document: Iterable[Line | Figures]) -> None:
+def show(document: Iterable[Line | TextTable]) -> None:
     for part in document:
         if isinstance(part, Line):
             say(part)
@@ -104,7 +102,9 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, header in enumerate(headers):
         words = place in left
-        table.add_column(Text(safe(header)), justify="left" if words else "right", overflow="fold")
+        table.add_column(
+            Text(escape_controls(header)), justify="left" if words else "right", overflow="fold"
+        )
     for row in rows:
         table.add_row(*map(_styled, row))
     out.print(table, soft_wrap=False)

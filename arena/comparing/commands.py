@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
-from arena.comparing.compare import Compare
-from arena.comparing.gauntlet import Gauntlet
-from arena.comparing.host import Host
+from arena.comparing.compare import CompareScheduler
+from arena.comparing.gauntlet import GauntletScheduler
+from arena.comparing.host import HostScheduler
 from arena.errors import InputError
 from arena.results.base import Result
 from arena.results.comparison import Comparison, HostResult
 from arena.runner import settings
-from arena.runner.kinds import Terms, format_of
-from arena.runner.options import CompareOptions, HostOptions, Place, ResumeOptions
-from arena.runner.sandboxing import confine
+from arena.runner.kinds import SessionOptions, format_of
+from arena.runner.options import CompareOptions, HostOptions, ResumeOptions, StrPath
+from arena.runner.sandboxing import with_sandbox
 from arena.runner.session import play
-from arena.store.manifest import Manifest, Test
+from arena.store.manifest import Manifest, SprtConfig
 from arena.store.run import new_run, open_run
 
 DEFAULT_MATCHES = 100
@@ -26,22 +26,22 @@ _MAX_ELO = 1000
 _LEAST_ELO_GAP = 0.001
 
 
-async def host(bots: Sequence[Place], **options: Unpack[HostOptions]) -> HostResult:
+async def host(bots: Sequence[StrPath], **options: Unpack[HostOptions]) -> HostResult:
     """Play matches between 2 to 10 bots, 100 unless told."""
     matches, duration = settings.read_length(options)
     game = settings.read_game(options, len(settings.as_list(bots)))
     manifest = settings.new_manifest(
-        Host.kind,
+        HostScheduler.kind,
         game,
         bots=settings.read_entrants(bots, options).bots,
-        limits=confine(settings.read_limits(options), options),
+        limits=with_sandbox(settings.read_limits(options), options),
         matches=matches or (None if duration else DEFAULT_MATCHES),
         duration=duration,
     )
     return cast(HostResult, await _play_new(manifest, options))
 
 
-async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> Comparison:
+async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions]) -> Comparison:
     """Is `new` better than `old`? Play until a sequential test can say. `matches` is a cap."""
     elo0, elo1 = float(options.get("elo0", 0)), float(options.get("elo1", 10))
     if not (elo0 >= -_MAX_ELO and elo1 - elo0 >= _LEAST_ELO_GAP and elo1 <= _MAX_ELO):
@@ -57,14 +57,14 @@ async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> 
     if field and matches:  # Only whole pairs of sets can be counted.
         matches += -matches % (2 * game.players)
     manifest = settings.new_manifest(
-        Gauntlet.kind if field else Compare.kind,
+        GauntletScheduler.kind if field else CompareScheduler.kind,
         game,
         bots=settings.read_entrants([new, old, *field], options).bots,
         shares_deals=bool(field),
-        limits=confine(settings.read_limits(options), options),
+        limits=with_sandbox(settings.read_limits(options), options),
         matches=matches,
         duration=duration,
-        test=Test(elo0, elo1, bool(options.get("cancel_luck"))),
+        test=SprtConfig(elo0, elo1, bool(options.get("cancel_luck"))),
     )
     if field and any(bot.remote for bot in manifest.bots):
         raise InputError("--against repeats deals, which a remote bot could remember.")
@@ -74,17 +74,17 @@ async def compare(new: Place, old: Place, **options: Unpack[CompareOptions]) -> 
 
 
 async def _play_new(manifest: Manifest, options: HostOptions) -> Result:
-    with new_run(settings.read_place(options.get("out")), manifest) as run:
+    with new_run(settings.read_path_option(options.get("out")), manifest) as run:
         result, _ = await play(
-            run, format_of(run), Terms(manifest.limits, manifest.duration), options
+            run, format_of(run), SessionOptions(manifest.limits, manifest.duration), options
         )
     return result
 
 
-async def resume(run: Place, **options: Unpack[ResumeOptions]) -> Result:
+async def resume(run: StrPath, **options: Unpack[ResumeOptions]) -> Result:
     """Carry on with a run that was interrupted or killed. Each planned match counts once."""
     opened = open_run(Path(run))
     terms = format_of(opened).terms_to_resume(opened)
-    terms = dataclasses.replace(terms, limits=confine(terms.limits, options, opened))
+    terms = dataclasses.replace(terms, limits=with_sandbox(terms.limits, options, opened))
     result, _ = await play(opened, format_of(opened), terms, options)
     return result

@@ -7,16 +7,16 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from arena.bots.spec import BotSpec
-from arena.comparing.host import Host
-from arena.comparing.sprt_feed import OrderedTest
+from arena.comparing.host import HostScheduler
+from arena.comparing.sprt_feed import OrderedSprt
 from arena.results.comparison import Comparison
-from arena.runner.kinds import Means, Terms
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.stats.elo import elo
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import mean
 from arena.stats.score_range import SHARES
 from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.schema import PlayedSet
 from arena.store.tally import outcome_of_set
 from arena.worker.messages import Block
@@ -30,20 +30,20 @@ _SLOW_ROUND_US = 20_000
 _ROUNDS_TO_JUDGE = 50
 
 
-class Compare(Host):
+class CompareScheduler(HostScheduler):
     """It logs only the sets that the test counts, so the log and the verdict agree."""
 
     kind = "compare"
-    _test_class: ClassVar[type[OrderedTest]] = OrderedTest
+    _test_class: ClassVar[type[OrderedSprt]] = OrderedSprt
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
-        self._ordered = self._test_class.of_log(means.index)
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
+        self._ordered = self._test_class.of_log(context.index)
         self._unlogged: dict[int, PlayedSet] = {}
         self._open = 0
         self._may_suggest = not self._ordered.cancels_luck
         self._rounds = self._thinking_us = 0
-        self._suggest = means.suggest
+        self._suggest = context.suggest
         self.done = self._ordered.test.verdict != "undecided"
 
     def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
@@ -51,11 +51,11 @@ class Compare(Host):
         return [new] + [old] * (self.run.manifest.game.players - 1)
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> Comparison:
-        return Comparison(**cls._comparison(index, cls._test_class.of_log(index), complain))
+    def result(cls, index: Index, warn: Warn) -> Comparison:
+        return Comparison(**cls._comparison(index, cls._test_class.of_log(index), warn))
 
     @classmethod
-    def _comparison(cls, index: Index, ordered: OrderedTest, complain: Complain) -> dict[str, Any]:
+    def _comparison(cls, index: Index, ordered: OrderedSprt, warn: Warn) -> dict[str, Any]:
         manifest, figures = index.run.manifest, cls._figures(index, anytime_interval)
         assert manifest.test is not None
         (new, old, *others), players, test = figures["bots"], manifest.game.players, ordered.test
@@ -84,7 +84,7 @@ class Compare(Host):
             "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
             "matches_needed": test.sets_to_go() * players * ordered.sets_per_score * is_open,
             "win_rate_less_luck": min(max(rate, 0.0), 1.0) if manifest.test.cancel_luck else None,
-            "identical": ordered.never_differed(index, complain) or None,
+            "identical": ordered.never_differed(index, warn) or None,
         }
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
@@ -104,7 +104,7 @@ class Compare(Host):
         return super().next_block(matches, remote)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        self._code.look_if_first_result(played.matches[0].bots)
+        self._code.scan_if_first_result(played.matches[0].bots)
         self._open -= len(played.matches)
         counted = self._ordered.sets
         luck = sum(match.luck or 0.0 for match in played.matches)

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 
-from arena.comparing.compare import Compare
-from arena.comparing.sprt_feed import PairedTest
+from arena.comparing.compare import CompareScheduler
+from arena.comparing.sprt_feed import PairedSprt
 from arena.results.comparison import FieldComparison, Opponent
-from arena.runner.kinds import Means, Terms
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.stats.likelihood import Scores, mean
-from arena.stats.score_range import Span
+from arena.stats.score_range import ScoreRange
 from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.tally import share_of
 from arena.worker.messages import Block
 
-_DIFFERENCES = Span(-1.0, 1.0)
+_DIFFERENCES = ScoreRange(-1.0, 1.0)
 
 
-class Gauntlet(Compare):
+class GauntletScheduler(CompareScheduler):
     """Deal d is set 2d − 1 for NEW and set 2d for OLD. The opponents take turns, a deal each."""
 
     kind = "gauntlet"
-    _test_class = PairedTest
+    _test_class = PairedSprt
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
         self._ready: deque[Block] = deque()
 
     def _plain_block(self, matches: int, remote: bool) -> Block | None:
@@ -50,8 +50,8 @@ class Gauntlet(Compare):
         return not self._ready and super().is_exhausted()
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> FieldComparison:
-        figures = cls._comparison(index, PairedTest.of_log(index), complain)
+    def result(cls, index: Index, warn: Warn) -> FieldComparison:
+        figures = cls._comparison(index, PairedSprt.of_log(index), warn)
         names = [bot.name for bot in index.run.manifest.bots]
         shares: dict[int, float] = {}
         pairs: dict[str, Counter[tuple[float, float]]] = {name: Counter() for name in names[2:]}

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import ClassVar, Self
 
-from arena.stats.score_range import LESS_LUCK, SHARES, Span, less_luck
+from arena.stats.score_range import LESS_LUCK, SHARES, ScoreRange, less_luck
 from arena.stats.sequential import SequentialTest
 from arena.store.index import Index
 from arena.store.manifest import Manifest
-from arena.store.reader import Complain, records
+from arena.store.reader import Warn, records
 from arena.store.tally import Outcome, share_of
 
 
-class OrderedTest:
+class OrderedSprt:
     """A score is NEW's share of a set."""
 
     sets_per_score: ClassVar[int] = 1
@@ -51,12 +51,12 @@ class OrderedTest:
             self.sets += len(sets)
             self.matches += sum(outcome[2] for outcome, _ in sets)
 
-    def never_differed(self, index: Index, complain: Complain) -> bool:
+    def never_differed(self, index: Index, warn: Warn) -> bool:
         """Whether every deal was met at least twice, and played alike whoever sat where."""
         if not self.test.sets or any(abs(score - self._even) > 1e-6 for score in self.test.scores):
             return False
         plays: dict[object, list[int]] = {}
-        for record in records(index.run, complain):
+        for record in records(index.run, warn):
             plays.setdefault(self._place(record.deal, record.bots), []).append(
                 hash(tuple(record.actions()))
             )
@@ -67,7 +67,7 @@ class OrderedTest:
         """What matches have in common that would be the same, were NEW and OLD."""
         return deal, *(name if name in self._names[2:] else "" for name in bots)
 
-    def _span(self) -> Span:
+    def _span(self) -> ScoreRange:
         return LESS_LUCK if self.cancels_luck else SHARES
 
     def _score(self, shares: list[float]) -> float:
@@ -79,13 +79,13 @@ class OrderedTest:
         return less_luck(share, round(luck, 4) / size, self._even) if self.cancels_luck else share
 
 
-class PairedTest(OrderedTest):
+class PairedSprt(OrderedSprt):
     """A score is an even share, plus how much more of a set NEW won than OLD did on its deals."""
 
     sets_per_score = 2
 
-    def _span(self) -> Span:
-        return Span(self._even - 1, self._even + 1)
+    def _span(self) -> ScoreRange:
+        return ScoreRange(self._even - 1, self._even + 1)
 
     def _score(self, shares: list[float]) -> float:
         return self._even + min(max(shares[0] - shares[1], -1.0), 1.0)

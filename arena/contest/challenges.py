@@ -7,15 +7,15 @@ import time
 
 from msgspec.structs import replace
 
-from arena.comparing.compare import Compare
+from arena.comparing.compare import CompareScheduler
 from arena.contest.db import Challenge
-from arena.contest.service import Office
+from arena.contest.service import ContestService
 from arena.errors import InputError
 from arena.runner import settings
-from arena.runner.kinds import Terms
+from arena.runner.kinds import SessionOptions
 from arena.runner.session import play
 from arena.runner.watcher import Progress, Watcher
-from arena.store.manifest import Limits, Test
+from arena.store.manifest import Limits, SprtConfig
 from arena.store.run import create_run
 from arena.transport.tokens import new_token
 
@@ -37,32 +37,39 @@ class _Timed(Watcher):
         """The organiser need not hear of these."""
 
 
-async def play_challenges(office: Office, limits: Limits, watcher: Watcher) -> None:
+async def play_challenges(service: ContestService, limits: Limits, watcher: Watcher) -> None:
     """A team has only one waiting, so none can crowd the others out."""
-    while not watcher.stopping and (waiting := office.desk.challenges()):
-        await _play(office, waiting[0], limits, watcher)
-        for old in office.desk.challenges(waiting[0].team)[:-KEPT]:
-            shutil.rmtree(office.folder_of(old), ignore_errors=True)
-            office.desk.forget(old)
+    while not watcher.stopping and (waiting := service.db.challenges()):
+        await _play(service, waiting[0], limits, watcher)
+        for old in service.db.challenges(waiting[0].team)[:-KEPT]:
+            shutil.rmtree(service.folder_of(old), ignore_errors=True)
+            service.db.delete_challenge(old)
 
 
-async def _play(office: Office, challenge: Challenge, limits: Limits, watcher: Watcher) -> None:
-    bots = {member.bot.name: member.bot for member in office.members()}
+async def _play(
+    service: ContestService, challenge: Challenge, limits: Limits, watcher: Watcher
+) -> None:
+    bots = {member.bot.name: member.bot for member in service.members()}
     manifest = settings.new_manifest(
-        Compare.kind,
-        replace(office.run.manifest.game, seed=new_token()),
+        CompareScheduler.kind,
+        replace(service.run.manifest.game, seed=new_token()),
         bots=[bots[challenge.bot], bots[challenge.rival]],
         limits=replace(limits, thinkers=None, tables=_TABLES),
-        matches=office.settings().limits.challenge_matches,
-        test=Test(0, 10),
+        matches=service.settings().limits.challenge_matches,
+        test=SprtConfig(0, 10),
     )
-    shutil.rmtree(office.folder_of(challenge), ignore_errors=True)
-    run, terms = create_run(office.folder_of(challenge), manifest), Terms(manifest.limits, SECONDS)
+    shutil.rmtree(service.folder_of(challenge), ignore_errors=True)
+    run, terms = (
+        create_run(service.folder_of(challenge), manifest),
+        SessionOptions(manifest.limits, SECONDS),
+    )
     try:
-        result, _ = await play(run, Compare, terms, {"jobs": 1, "watcher": _Timed(watcher)})
+        result, _ = await play(
+            run, CompareScheduler, terms, {"jobs": 1, "watcher": _Timed(watcher)}
+        )
     except InputError:  # It has the reason, which may be the rival's secret.
-        office.desk.settle(challenge, "failed", "One of the two could not start.")
+        service.db.set_challenge_state(challenge, "failed", "One of the two could not start.")
     else:
         if not watcher.stopping:
-            office.desk.settle(challenge, "played", result.summary)
+            service.db.set_challenge_state(challenge, "played", result.summary)
     shutil.rmtree(run.output, ignore_errors=True)

@@ -16,11 +16,11 @@ from urllib.parse import urlencode, urlsplit
 
 from arena.bots.arguments import read_bots
 from arena.bots.snapshot import files_in, files_of
-from arena.bots.submissions.archives import Allowance, unpack
+from arena.bots.submissions.archives import UnpackBudget, unpack
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
-from arena.store.run import Run, check_vacant, create_run, open_run
-from arena.text.files import storable
+from arena.store.run import Run, create_run, open_run, require_empty
+from arena.text.files import escape_surrogates
 
 _ANSWER_SECONDS, _PATIENCE_SECONDS, _POLL_SECONDS = 120, 120, 0.3
 
@@ -29,7 +29,7 @@ class UnreachableError(ArenaError):
     """It may pass, as when the server is starting again."""
 
 
-class Site:
+class ContestClient:
     def __init__(self, url: str, token: str, authority: Path | None = None) -> None:
         self.url = f"{url.strip().rstrip('/')}/"
         if urlsplit(self.url).scheme not in ("http", "https"):
@@ -67,15 +67,15 @@ class Site:
         return version
 
     def fetch(self, out: Path | None, version: int | None, challenge: int | None) -> Run:
-        check_vacant(out)
+        require_empty(out)
         asked = {"version": version, "challenge": challenge}
         packed = self._ask(f"api/matches.zip?{urlencode({k: v for k, v in asked.items() if v})}")
         with scratch_folder() as scratch:
             (scratch / "run.zip").write_bytes(packed)
-            unpack(scratch / "run.zip", scratch / "run", Allowance())
+            unpack(scratch / "run.zip", scratch / "run", UnpackBudget())
             fetched = open_run(scratch / "run")
             run = create_run(out, fetched.manifest)
-            run.write_whole(run.log.name, fetched.log.read_bytes())
+            run.write_atomic(run.log.name, fetched.log.read_bytes())
         return run
 
     def _json(self, path: str, body: bytes | None = None) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _packed(argument: str) -> tuple[str, bytes]:
     if path.is_dir():
         folder, files = path, files_in(path, argument)
     elif path.is_file() and path.suffix.lower() != ".py":
-        return storable(path.name), path.read_bytes()
+        return escape_surrogates(path.name), path.read_bytes()
     else:
         (bot,) = read_bots([argument])
         if bot.kind in ("command", "remote"):
@@ -123,5 +123,5 @@ def _packed(argument: str) -> tuple[str, bytes]:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in files:
-            archive.write(file, storable(str(file.relative_to(folder))))
-    return storable(f"{path.resolve().stem}.zip"), packed.getvalue()
+            archive.write(file, escape_surrogates(str(file.relative_to(folder))))
+    return escape_surrogates(f"{path.resolve().stem}.zip"), packed.getvalue()

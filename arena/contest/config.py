@@ -12,11 +12,11 @@ from typing import Annotated, Any
 import msgspec
 
 from arena.errors import ArenaError, InputError
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.text.files import read_text
 from arena.text.toml_file import MAX_BYTES, parse_toml
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 SETTINGS_FILE = "contest.toml"
 LAST_GOOD_FILE = "last-good.toml"
@@ -65,7 +65,7 @@ log_mib_per_day = {log_mib_per_day}
 '''
 
 
-class Allowances(msgspec.Struct, frozen=True):
+class ContestLimits(msgspec.Struct, frozen=True):
     teams: Count = 500
     upload_mib: Annotated[int, msgspec.Meta(ge=1, le=64)] = 8
     uploads_per_hour: Count = 30
@@ -79,7 +79,7 @@ class Allowances(msgspec.Struct, frozen=True):
     log_mib_per_day: Positive = 500
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ContestConfig(msgspec.Struct, frozen=True):
     title: str = "UNO contest"
     text: str = ""
     closes: datetime.datetime | None = None
@@ -87,7 +87,7 @@ class Settings(msgspec.Struct, frozen=True):
     signup_code: str = ""
     remote: bool = True
     join_address: str = ""
-    limits: Allowances = Allowances()
+    limits: ContestLimits = ContestLimits()
 
     @property
     def is_past_closing(self) -> bool:
@@ -95,29 +95,31 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 def write_settings(run: Run, title: str) -> None:
-    limits = Allowances()
+    limits = ContestLimits()
     if not run.manifest.game.rules["target"]:  # A single round says much less than a match.
-        limits = Allowances(provisional_matches=1000, most_matches=20_000, challenge_matches=2000)
+        limits = ContestLimits(
+            provisional_matches=1000, most_matches=20_000, challenge_matches=2000
+        )
     quoted = json.dumps(title, ensure_ascii=False)
     text = _TEMPLATE.format(title=quoted, **msgspec.structs.asdict(limits))
-    run.write_whole(SETTINGS_FILE, text.encode())
+    run.write_atomic(SETTINGS_FILE, text.encode())
 
 
-def _settings_in(text: str, path: Path) -> Settings:
+def _settings_in(text: str, path: Path) -> ContestConfig:
     table = parse_toml(text, path)
     limits = table.pop("limits", {})
     # A line that is added at the file's end falls under [limits], wherever it belongs.
     given = table | (limits if isinstance(limits, dict) else {"limits": limits})
-    own, nested = Settings.__struct_fields__[:-1], Allowances.__struct_fields__
+    own, nested = ContestConfig.__struct_fields__[:-1], ContestLimits.__struct_fields__
     if stranger := next((key for key in given if key not in own + nested), None):
-        raise InputError(f"{path}: {unknown('key', stranger, own + nested)}")
+        raise InputError(f"{path}: {did_you_mean('key', stranger, own + nested)}")
     table = {key: given[key] for key in own if key in given}
     table["limits"] = {key: given[key] for key in nested if key in given}
     try:
         table["closes"] = _moment(table.get("closes"))
         if type(table.get("signup_code")) is int:
             table["signup_code"] = str(table["signup_code"])
-        return msgspec.convert(table, Settings, strict=False)
+        return msgspec.convert(table, ContestConfig, strict=False)
     except (msgspec.ValidationError, OverflowError) as error:
         raise InputError(f"{path}: {str(error).replace('$.', '')}.") from None
 
@@ -137,7 +139,7 @@ def _moment(given: Any) -> datetime.datetime | None:
     return moment if moment.tzinfo else moment.astimezone()
 
 
-class LiveSettings:
+class ConfigWatcher:
     """The settings in contest.toml, or while that has a mistake, the last good ones.
 
     Whoever reads good settings keeps a copy in the contest's folder, so every process has the
@@ -145,9 +147,9 @@ class LiveSettings:
     time and size can miss a change.
     """
 
-    def __init__(self, run: Run, complain: Complain) -> None:
+    def __init__(self, run: Run, warn: Warn) -> None:
         """Raises InputError if the file has a mistake, and no good settings were ever read."""
-        self._run, self._complain = run, complain
+        self._run, self._warn = run, warn
         self._path, self._copy = run.folder / SETTINGS_FILE, run.folder / LAST_GOOD_FILE
         self._lock = threading.Lock()
         self._text = self._problem = self._unsaved = ""
@@ -156,7 +158,7 @@ class LiveSettings:
         )
         self()
 
-    def __call__(self) -> Settings:
+    def __call__(self) -> ContestConfig:
         with self._lock:
             try:
                 self._follow()
@@ -164,7 +166,7 @@ class LiveSettings:
                 self._use_the_copy()
                 if str(error) != self._problem:
                     self._problem = str(error)
-                    self._complain(f"{error} The last good settings stay.")
+                    self._warn(f"{error} The last good settings stay.")
             self._save()
             return self._settings
 
@@ -182,7 +184,7 @@ class LiveSettings:
         if not self._unsaved:
             self._settings = self._last_good() or self._settings
 
-    def _last_good(self) -> Settings | None:
+    def _last_good(self) -> ContestConfig | None:
         with contextlib.suppress(InputError):
             if text := _text_of(self._copy):
                 return _settings_in(text, self._copy)
@@ -192,7 +194,7 @@ class LiveSettings:
         """A full or read-only disk stops no reader. The next call tries again."""
         with contextlib.suppress(ArenaError, OSError):
             if self._unsaved and self._last_good() != self._settings:
-                self._run.write_whole(LAST_GOOD_FILE, self._unsaved.encode())
+                self._run.write_atomic(LAST_GOOD_FILE, self._unsaved.encode())
             self._unsaved = ""
 
 

@@ -15,8 +15,8 @@ from arena.errors import ArenaError
 from arena.store import database
 from arena.store.run import Run
 
-DESK_FILE = "contest.sqlite"
-DESK_FORMAT = 1
+DB_FILE = "contest.sqlite"
+DB_FORMAT = 1
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE teams (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE);
@@ -31,7 +31,7 @@ CREATE TABLE challenges (
 State = Literal["waiting", "accepted", "rejected", "played", "failed"]
 
 
-class DeskError(ArenaError):
+class ContestDbError(ArenaError):
     """The file cannot be used just now, as when its disk is full."""
 
 
@@ -64,18 +64,18 @@ class Challenge:
     message: str
 
 
-class Desk:
+class ContestDb:
     """Any thread may use it, and other processes may have their own."""
 
     def __init__(self, run: Run, writing: bool = True) -> None:
-        self._path = run.folder / DESK_FILE
+        self._path = run.folder / DB_FILE
         self._lock = threading.RLock()
         with self._using():
             if writing:
-                self._db = database.open_for_writing(self._path, _SCHEMA, DESK_FORMAT)
+                self._db = database.open_for_writing(self._path, _SCHEMA, DB_FORMAT)
                 self._db.execute("PRAGMA synchronous = FULL")
             else:
-                self._db = database.open_for_reading(self._path, DESK_FORMAT)
+                self._db = database.open_for_reading(self._path, DB_FORMAT)
         self._writing = writing
 
     def close(self) -> None:
@@ -88,10 +88,10 @@ class Desk:
             with self._lock:
                 yield
         except sqlite3.Error as error:
-            raise DeskError(f"cannot use {self._path}: {error}.") from None
+            raise ContestDbError(f"cannot use {self._path}: {error}.") from None
 
     @contextlib.contextmanager
-    def together(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """All that is done within it is stored, or none, and nobody else writes meanwhile."""
         with self._using(), database.transaction(self._db):
             yield
@@ -118,7 +118,7 @@ class Desk:
         """Each one's token, hashed."""
         return dict(self._rows("SELECT name, token_hash FROM teams ORDER BY rowid"))
 
-    def holder_of(self, token_hash: str) -> str | None:
+    def team_for_token(self, token_hash: str) -> str | None:
         rows = self._rows("SELECT name FROM teams WHERE token_hash = ?", token_hash)
         return str(rows[0][0]) if rows else None
 
@@ -137,7 +137,7 @@ class Desk:
         return [Version(*row) for row in self._rows(query)]
 
     def add_version(self, team: str, file: str, content: bytes) -> Version:
-        """Call it within `together`."""
+        """Call it within `transaction`."""
         row = (team, len(self.versions(team)) + 1, time.time(), file, "waiting", "", "")
         self._rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
         self._rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
@@ -147,7 +147,9 @@ class Desk:
         query = "SELECT content FROM uploads WHERE team = ? AND number = ?"
         return bytes(self._rows(query, version.team, version.number)[0][0])
 
-    def judge(self, version: Version, state: State, message: str, bot: str = "") -> None:
+    def set_version_state(
+        self, version: Version, state: State, message: str, bot: str = ""
+    ) -> None:
         change = "UPDATE versions SET state = ?, message = ?, bot = ? WHERE team = ? AND number = ?"
         self._rows(change, state, message, bot, version.team, version.number)
 
@@ -161,9 +163,9 @@ class Desk:
         self._rows("INSERT INTO challenges VALUES (NULL, ?, ?, ?, 'waiting', '')", team, bot, rival)
         return self.challenges(team)[-1]
 
-    def settle(self, challenge: Challenge, state: State, message: str) -> None:
+    def set_challenge_state(self, challenge: Challenge, state: State, message: str) -> None:
         change = "UPDATE challenges SET state = ?, message = ? WHERE id = ?"
         self._rows(change, state, message, challenge.id)
 
-    def forget(self, challenge: Challenge) -> None:
+    def delete_challenge(self, challenge: Challenge) -> None:
         self._rows("DELETE FROM challenges WHERE id = ?", challenge.id)

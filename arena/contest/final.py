@@ -7,12 +7,12 @@ import hashlib
 import msgspec
 
 from arena.errors import InputError
-from arena.league.round_robin import lineups
-from arena.league.tournament import Tournament, default_matches
+from arena.league.round_robin import pairings
+from arena.league.tournament import TournamentScheduler, default_matches
 from arena.results.standings import FinalStandings
-from arena.runner.kinds import Terms
+from arena.runner.kinds import SessionOptions
 from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import MANIFEST, Run, open_run
 
 FIRST_STAGE, LAST_STAGE = 200, 12_800
@@ -37,11 +37,11 @@ def seed_hash(seed: str) -> str:
 
 def whole_cycles(bots: int, players: int, cap: int | None) -> int:
     """The most matches that are balanced and within the cap, but at least one cycle."""
-    cycle = len(lineups(bots, players)) * players
+    cycle = len(pairings(bots, players)) * players
     return max(cycle, cap // cycle * cycle) if cap else default_matches(bots, players, LAST_STAGE)
 
 
-class Final(Tournament):
+class Final(TournamentScheduler):
     kind = "final"
 
     @classmethod
@@ -55,7 +55,7 @@ class Final(Tournament):
 
     @classmethod
     def stages(cls, run: Run) -> Stages:
-        return run.read_note(_STAGES_FILE, Stages) or Stages()
+        return run.read_json(_STAGES_FILE, Stages) or Stages()
 
     @classmethod
     def _has_a_clear_first(cls, index: Index) -> bool:
@@ -63,7 +63,7 @@ class Final(Tournament):
         from arena.stats.ranks import has_a_clear_first
         from arena.stats.ratings import fit_ratings
 
-        tally = cls.lens(index.run).tally(index)
+        tally = cls.counted(index.run).tally(index)
         active = list(cls.bots(index.run, retired_too=False))
         if not active:
             return False
@@ -75,19 +75,19 @@ class Final(Tournament):
         run, settled = index.run, cls._has_a_clear_first(index)
         done, active = cls.stages(run).done + 1, cls.bots(run, retired_too=False)
         is_over = settled or done == len(cls.plan(run)) or len(active) < run.manifest.game.players
-        run.write_note(_STAGES_FILE, Stages(done, settled if is_over else None))
+        run.write_json(_STAGES_FILE, Stages(done, settled if is_over else None))
 
     @classmethod
     def result(
         cls,
         index: Index,
-        complain: Complain,
+        warn: Warn,
         anchor: str | None = None,
         baseline: str | None = None,
     ) -> FinalStandings:
         seed, settled = index.run.manifest.game.seed, cls.stages(index.run).settled
         return FinalStandings(
-            **vars(super().result(index, complain, anchor, baseline)),
+            **vars(super().result(index, warn, anchor, baseline)),
             # The team that was clearly first may have been disqualified since.
             settled=settled and cls._has_a_clear_first(index),
             seed=None if settled is None else seed,
@@ -95,5 +95,5 @@ class Final(Tournament):
         )
 
     @classmethod
-    def terms_to_resume(cls, run: Run) -> Terms:
+    def terms_to_resume(cls, run: Run) -> SessionOptions:
         raise InputError(f"{run.folder} is a final. Carry on with `arena contest final`.")

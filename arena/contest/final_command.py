@@ -13,17 +13,17 @@ from msgspec.structs import replace
 from arena.bots.spec import BotSpec
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final import Final, final_of, whole_cycles
-from arena.contest.jobs import read_limits, sole_server
+from arena.contest.jobs import read_limits, server_lock
 from arena.contest.scheduler import Contest
-from arena.contest.service import FINAL_SEED, Office, open_office
-from arena.contest.validation import Checks
+from arena.contest.service import FINAL_SEED, ContestService, open_service
+from arena.contest.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
-from arena.results.base import Effort
+from arena.results.base import SessionStats
 from arena.results.document import Line
 from arena.results.standings import FinalStandings
 from arena.runner import settings
-from arena.runner.kinds import Terms
+from arena.runner.kinds import SessionOptions
 from arena.runner.options import LadderOptions
 from arena.runner.session import play, watcher_of
 from arena.runner.watcher import Watcher
@@ -39,55 +39,66 @@ async def final(
 ) -> FinalStandings:
     """Called again, it carries on with the same final. `matches` is the cap."""
     watcher, (cap, _) = watcher_of(options), settings.read_length(options)
-    with open_office(folder, watcher.warn) as office:
-        guarded, run = read_limits(office.run, options), final_of(office.run)
+    with open_service(folder, watcher.warn) as service:
+        guarded, run = read_limits(service.run, options), final_of(service.run)
         limits = replace(guarded, thinkers=options.get("thinkers"), guarded=False)
         settings.read_jobs(options)
         if run is None:
-            top = settings.read_count("--top", top, office.run.manifest.game.players, 10**6)
-            run = await _call(office, top, cap, now, limits, watcher)
+            top = settings.read_count("--top", top, service.run.manifest.game.players, 10**6)
+            run = await _create_final(service, top, cap, now, limits, watcher)
         elif top or cap:
             watcher.warn("the final has been called already, so its field and its cap stay.")
-    effort = Effort(0, 1e-9, False)
-    while Final.stages(run).settled is None and not effort.interrupted:
-        terms = Terms(limits, matches=Final.plan(run)[Final.stages(run).done], resumed=True)
-        more = (await play(run, Final, terms, options))[0].effort or effort
-        effort = Effort(
-            effort.rounds + more.rounds, effort.seconds + more.seconds, more.interrupted
+    session = SessionStats(0, 1e-9, False)
+    while Final.stages(run).settled is None and not session.interrupted:
+        terms = SessionOptions(
+            limits, matches=Final.plan(run)[Final.stages(run).done], resumed=True
         )
-        if not effort.interrupted:
+        more = (await play(run, Final, terms, options))[0].session or session
+        session = SessionStats(
+            session.rounds + more.rounds, session.seconds + more.seconds, more.interrupted
+        )
+        if not session.interrupted:
             with read_index(run, watcher.warn) as index:
                 Final.end_stage(index)
-    if not effort.interrupted and not (run.folder / PUBLIC_LOG).exists():
+    if not session.interrupted and not (run.folder / PUBLIC_LOG).exists():
         _publish(run)
     with read_index(run, watcher.warn) as index:
-        return dataclasses.replace(Final.result(index, watcher.warn), effort=effort)
+        return dataclasses.replace(Final.result(index, watcher.warn), session=session)
 
 
-async def _call(
-    office: Office, top: int | None, cap: int | None, now: bool, limits: Limits, watcher: Watcher
+async def _create_final(
+    service: ContestService,
+    top: int | None,
+    cap: int | None,
+    now: bool,
+    limits: Limits,
+    watcher: Watcher,
 ) -> Run:
-    game, closes = office.run.manifest.game, office.settings().closes
-    if closes and not (now or office.is_closed):
+    game, closes = service.run.manifest.game, service.settings().closes
+    if closes and not (now or service.is_closed):
         raise InputError(f"the contest closes at {closes:%Y-%m-%d %H:%M %z}. Or give --now.")
-    hopeful = {version.team for version in office.desk.waiting_versions()}
-    _check_enough(len(hopeful | {bot.name for bot in _field(office, Watcher())}), game.players)
-    office.desk.freeze()
-    while office.desk.waiting_versions():  # They came in time.
-        with sole_server(office.run) as is_sole:
-            await (Checks(office, limits, watcher).work(False) if is_sole else asyncio.sleep(0.2))
+    hopeful = {version.team for version in service.db.waiting_versions()}
+    _check_enough(len(hopeful | {bot.name for bot in _field(service, Watcher())}), game.players)
+    service.db.freeze()
+    while service.db.waiting_versions():  # They came in time.
+        with server_lock(service.run) as is_sole:
+            await (
+                UploadValidator(service, limits, watcher).work(False)
+                if is_sole
+                else asyncio.sleep(0.2)
+            )
         if watcher.stopping:
             raise StoppedError("stopped while the last uploads were being checked.")
-    bots = _field(office, watcher)[:top]
+    bots = _field(service, watcher)[:top]
     _check_enough(len(bots), game.players)
     manifest = settings.new_manifest(
         Final.kind,
-        replace(game, seed=office.desk.secret(FINAL_SEED)),
+        replace(game, seed=service.db.secret(FINAL_SEED)),
         bots=sorted(bots, key=lambda bot: bot.name),
         limits=limits,
         matches=whole_cycles(len(bots), game.players, cap),
     )
-    return create_run(office.run.folder / "final", manifest)
+    return create_run(service.run.folder / "final", manifest)
 
 
 def _check_enough(teams: int, players: int) -> None:
@@ -95,14 +106,14 @@ def _check_enough(teams: int, players: int) -> None:
         raise InputError(f"a table has {players} seats, but {teams} teams have a working upload.")
 
 
-def _field(office: Office, watcher: Watcher) -> list[BotSpec]:
+def _field(service: ContestService, watcher: Watcher) -> list[BotSpec]:
     """Each team's version under the team's name, in the order of the board."""
-    with read_index(office.run, watcher.warn) as index:
+    with read_index(service.run, watcher.warn) as index:
         order = [bot.name for bot in Contest.result(index, watcher.warn).bots]
-    teams, failed, members = office.desk.teams(), office.failures(), office.members()
+    teams, failed, members = service.db.teams(), service.failures(), service.members()
     field = []
     for team in (name for name in order if name in teams):
-        own = [m for m in members if m.family == team and not (m.disqualified or m.bot.remote)]
+        own = [m for m in members if m.entrant == team and not (m.disqualified or m.bot.remote)]
         usable = [m for m in own if m.active] or [m for m in own if m.replaced]
         usable = [m for m in usable if m.active or m.bot.name not in failed]
         if usable:

@@ -18,13 +18,13 @@ from msgspec.structs import replace
 from arena.contest import maintenance
 from arena.contest.challenges import play_challenges
 from arena.contest.scheduler import Contest
-from arena.contest.service import Office
-from arena.contest.validation import MOST_CHECKS, Checks
+from arena.contest.service import ContestService
+from arena.contest.validation import MOST_CHECKS, UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
 from arena.results.document import Line
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import Terms
+from arena.runner.kinds import SessionOptions
 from arena.runner.options import LadderOptions, LimitOptions
 from arena.runner.session import play
 from arena.runner.watcher import Watcher
@@ -48,11 +48,11 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
     given = usual | {key: value for key, value in options.items() if value is not None}
     limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS, guarded=True)  # type: ignore[arg-type]
     memory = options.get("memory_limit")
-    return sandboxing.confine(limits, {"sandbox": True, "memory_limit": memory}, run)
+    return sandboxing.with_sandbox(limits, {"sandbox": True, "memory_limit": memory}, run)
 
 
 @contextlib.contextmanager
-def sole_server(run: Run) -> Iterator[IO[bytes] | None]:
+def server_lock(run: Run) -> Iterator[IO[bytes] | None]:
     """Whoever holds it checks the uploads. It yields None if another does."""
     with (run.folder / _LOCK_FILE).open("ab") as file:
         try:
@@ -78,33 +78,33 @@ class _Relay(Watcher):
             self._above.on_note(note)
 
 
-class Stewards:
-    def __init__(self, office: Office, options: LadderOptions, watcher: Watcher) -> None:
+class BackgroundJobs:
+    def __init__(self, service: ContestService, options: LadderOptions, watcher: Watcher) -> None:
         """Raises InputError, before anything has started."""
-        self._office, self._watcher = office, _Relay(watcher)
-        self._venue: LadderOptions = {**options, "watcher": self._watcher}
-        self._limits = read_limits(office.run, options)
+        self._service, self._watcher = service, _Relay(watcher)
+        self._options: LadderOptions = {**options, "watcher": self._watcher}
+        self._limits = read_limits(service.run, options)
         settings.read_jobs(options)
         self._house: list[str] | None = None
         try:
             self._seat_the_house()
         except InputError:
             # A contest that has begun restarts with the house that it had. The chores report it.
-            if not office.members():
+            if not service.members():
                 raise
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
-        office, limits, watcher = self._office, self._limits, self._watcher
-        checks = Checks(office, limits, watcher)
-        self.keep_doing(self._play_ladder)
-        self.keep_doing(self._do_chores, pause=1.0)
-        self.keep_doing(lambda: asyncio.run(play_challenges(office, limits, watcher)))
+        service, limits, watcher = self._service, self._limits, self._watcher
+        checks = UploadValidator(service, limits, watcher)
+        self.repeat(self._play_ladder)
+        self.repeat(self._maintain, pause=1.0)
+        self.repeat(lambda: asyncio.run(play_challenges(service, limits, watcher)))
         for _ in range(MOST_CHECKS):
-            self.keep_doing(lambda: asyncio.run(checks.work(lingers=True)))
+            self.repeat(lambda: asyncio.run(checks.work(keep_alive=True)))
 
-    def keep_doing(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:
-        self._threads.append(threading.Thread(target=functools.partial(self._repeat, job, pause)))
+    def repeat(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:
+        self._threads.append(threading.Thread(target=functools.partial(self._loop, job, pause)))
         self._threads[-1].start()
 
     def stop(self) -> None:
@@ -112,7 +112,7 @@ class Stewards:
         for thread in self._threads:
             thread.join()
 
-    def _repeat(self, job: Callable[[], object], pause: float) -> None:
+    def _loop(self, job: Callable[[], object], pause: float) -> None:
         while not self._watcher.stopping:
             try:
                 job()
@@ -124,13 +124,13 @@ class Stewards:
             time.sleep(pause)
 
     def _play_ladder(self) -> None:
-        asyncio.run(play(self._office.run, Contest, Terms(self._limits), self._venue))
+        asyncio.run(play(self._service.run, Contest, SessionOptions(self._limits), self._options))
 
-    def _do_chores(self) -> None:
-        maintenance.rotate_output(self._office)
+    def _maintain(self) -> None:
+        maintenance.rotate_output(self._service)
         self._seat_the_house()
 
     def _seat_the_house(self) -> None:
-        if self._house != (wanted := self._office.settings().house):
-            maintenance.seat_the_house(self._office)
+        if self._house != (wanted := self._service.settings().house):
+            maintenance.sync_house_bots(self._service)
             self._house = wanted

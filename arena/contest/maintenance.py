@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arena.bots.arguments import SAMPLES, read_bots
 from arena.bots.spec import BotSpec
 from arena.contest.config import SETTINGS_FILE
-from arena.contest.service import Office
+from arena.contest.service import ContestService
 from arena.errors import InputError
 from arena.store.roster import HOUSE, REPLACED
 from arena.store.run import Run, file_name
@@ -18,19 +18,19 @@ ROTATE_BYTES = 1 << 20
 _VERSIONS_WITH_OUTPUT = 3
 
 
-def seat_the_house(office: Office) -> None:
+def sync_house_bots(service: ContestService) -> None:
     """As the settings list it now. Raises InputError."""
-    wanted = {bot.name: bot for bot in (_read(office.run, a) for a in office.settings().house)}
-    if clash := wanted.keys() & office.desk.teams():
+    wanted = {bot.name: bot for bot in (_read(service.run, a) for a in service.settings().house)}
+    if clash := wanted.keys() & service.db.teams():
         raise InputError(f"{SETTINGS_FILE}: a team is called {min(clash)}. Use NAME=BOT.")
-    with office.roster() as roster:
-        gone = roster.facts(HOUSE).keys() - wanted.keys()
-        roster.record(HOUSE, {name: bot.argument for name, bot in wanted.items()})
+    with service.roster() as roster:
+        gone = roster.get_metadata(HOUSE).keys() - wanted.keys()
+        roster.set_metadata(HOUSE, {name: bot.argument for name, bot in wanted.items()})
         members = roster.members()
-        for member in (member for member in members if member.family in gone):
+        for member in (member for member in members if member.entrant in gone):
             roster.set_retired(member.bot.name, REPLACED)
         for name, bot in wanted.items():
-            earlier = sum(member.family == name for member in members)
+            earlier = sum(member.entrant == name for member in members)
             own = f"{name}@{earlier + 1}" if earlier else name
             roster.add_version(replace(bot, name=own), name)
 
@@ -52,16 +52,16 @@ def output_files(run: Run, bot: str) -> tuple[Path, Path]:
     return run.output / f"{file_name(bot)}.log.1", run.output / f"{file_name(bot)}.log"
 
 
-def rotate_output(office: Office) -> None:
-    sizes = {file.name: file.stat().st_size for file in office.run.output.glob("*.log*")}
+def rotate_output(service: ContestService) -> None:
+    sizes = {file.name: file.stat().st_size for file in service.run.output.glob("*.log*")}
     later: dict[str, int] = {}
-    for member in reversed(office.members()):
-        later[member.family] = later.get(member.family, 0) + 1
+    for member in reversed(service.members()):
+        later[member.entrant] = later.get(member.entrant, 0) + 1
         name = f"{file_name(member.bot.name)}.log"
         if name not in sizes and f"{name}.1" not in sizes:
             continue
-        older, current = output_files(office.run, member.bot.name)
-        if member.replaced and later[member.family] > _VERSIONS_WITH_OUTPUT:
+        older, current = output_files(service.run, member.bot.name)
+        if member.replaced and later[member.entrant] > _VERSIONS_WITH_OUTPUT:
             older.unlink(missing_ok=True)
             current.unlink(missing_ok=True)
         elif sizes.get(name, 0) > ROTATE_BYTES:

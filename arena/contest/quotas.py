@@ -24,29 +24,29 @@ _SLOW_SECONDS = 0.1
 _WORTH_READING_US, _RESTART_US = 20_000, 3_000_000
 
 
-class _Morning(msgspec.Struct):
+class _DayStart(msgspec.Struct):
     day: str
     log_bytes: int
 
 
-class LogRation:
+class LogQuota:
     """The daily limit on the growth of a contest's log."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._morning = run.read_note(_GROWTH_FILE, _Morning)
+        self._day_start = run.read_json(_GROWTH_FILE, _DayStart)
 
     def begin_day_if_new(self) -> None:
         """Only the process that plays calls this, since it writes."""
-        if not (self._morning and self._morning.day == _today()) and not self._is_disk_full():
-            self._morning = _Morning(_today(), self._run.log.stat().st_size)
-            self._run.write_note(_GROWTH_FILE, self._morning)
+        if not (self._day_start and self._day_start.day == _today()) and not self._is_disk_full():
+            self._day_start = _DayStart(_today(), self._run.log.stat().st_size)
+            self._run.write_json(_GROWTH_FILE, self._day_start)
 
     def spent_today(self) -> float:
         """The MiB by which the log has grown."""
-        if not (self._morning and self._morning.day == _today() and self._run.log.exists()):
+        if not (self._day_start and self._day_start.day == _today() and self._run.log.exists()):
             return 0.0
-        return (self._run.log.stat().st_size - self._morning.log_bytes) / 2**20
+        return (self._run.log.stat().st_size - self._day_start.log_bytes) / 2**20
 
     def why_paused(self, mib_per_day: int) -> str | None:
         if self._is_disk_full():
@@ -63,7 +63,7 @@ def _today() -> str:
     return str(datetime.datetime.now(datetime.UTC).date())
 
 
-class NoteRation:
+class NoteQuota:
     """Notes may be many times a match's size, so a version's are kept only up to `NOTE_BYTES`."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class NoteRation:
         return played
 
 
-class Paces:
+class BotSpeeds:
     """Blocks are short, and a version has one at a time, so that none waits behind a slow one."""
 
     def __init__(self, clock: Callable[[], float]) -> None:

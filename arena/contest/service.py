@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.bots.names import checked
-from arena.contest.config import LiveSettings, write_settings
-from arena.contest.db import DESK_FILE, Challenge, Desk, Version
+from arena.bots.names import validate_name
+from arena.contest.config import ConfigWatcher, write_settings
+from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
 from arena.contest.final import seed_hash
 from arena.contest.scheduler import Contest
 from arena.contest.standings import TeamState
@@ -22,11 +22,11 @@ from arena.runner import sandboxing, settings
 from arena.runner.options import GameOptions
 from arena.store.index import read_index
 from arena.store.manifest import Limits
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.roster import DISQUALIFIED, FAILURES, HOUSE, Member, Roster, open_roster
 from arena.store.run import MANIFEST, Run, create_run, open_run
 from arena.transport.tokens import new_token, token_hash
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 MOST_WAITING = 3
 """Of one team's uploads."""
@@ -48,10 +48,10 @@ def create_contest(folder: Path, options: GameOptions, players: int | None) -> R
     run = create_run(folder, settings.new_manifest(Contest.kind, game))
     folder.chmod(0o700)
     write_settings(run, "UNO contest")
-    sandboxing.remember(run, Limits(sandbox=True))
-    with open_roster(run, writing=True) as roster, contextlib.closing(Desk(run)) as desk:
+    sandboxing.save_sandbox_setting(run, Limits(sandbox=True))
+    with open_roster(run, writing=True) as roster, contextlib.closing(ContestDb(run)) as db:
         roster.set_latest_only(True)
-        desk.secret(FINAL_SEED)
+        db.secret(FINAL_SEED)
     return run
 
 
@@ -59,24 +59,24 @@ def open_contest(folder: Path) -> Run:
     if not (folder / MANIFEST).exists():
         raise InputError(f"there is no contest in {folder}. Start one with `arena contest init`.")
     run = open_run(folder)
-    if not (folder / DESK_FILE).exists():
-        raise InputError(f"{folder} is not a contest, or has lost its {DESK_FILE}.")
+    if not (folder / DB_FILE).exists():
+        raise InputError(f"{folder} is not a contest, or has lost its {DB_FILE}.")
     return run
 
 
 @contextlib.contextmanager
-def open_office(folder: Path, complain: Complain) -> Iterator[Office]:
+def open_service(folder: Path, warn: Warn) -> Iterator[ContestService]:
     run = open_contest(folder)
-    with contextlib.closing(Desk(run)) as desk, open_roster(run, writing=True) as roster:
-        yield Office(run, desk, roster, LiveSettings(run, complain))
+    with contextlib.closing(ContestDb(run)) as db, open_roster(run, writing=True) as roster:
+        yield ContestService(run, db, roster, ConfigWatcher(run, warn))
 
 
-class Office:
+class ContestService:
     """Any thread may use it."""
 
-    def __init__(self, run: Run, desk: Desk, roster: Roster, live: LiveSettings) -> None:
-        self.run, self.desk, self.settings = run, desk, live
-        self.final_hash = seed_hash(desk.secret(FINAL_SEED))
+    def __init__(self, run: Run, db: ContestDb, roster: Roster, live: ConfigWatcher) -> None:
+        self.run, self.db, self.settings = run, db, live
+        self.final_hash = seed_hash(db.secret(FINAL_SEED))
         self._roster = roster
         self._lock = threading.RLock()
 
@@ -87,38 +87,38 @@ class Office:
 
     @property
     def is_closed(self) -> bool:
-        return self.settings().is_past_closing or self.desk.frozen
+        return self.settings().is_past_closing or self.db.frozen
 
     def members(self, team: str | None = None) -> list[Member]:
         with self.roster() as roster:
-            return [member for member in roster.members() if team in (None, member.family)]
+            return [member for member in roster.members() if team in (None, member.entrant)]
 
-    def playing(self, team: str) -> Member | None:
+    def active_version(self, team: str) -> Member | None:
         return next((member for member in self.members(team) if not member.replaced), None)
 
     def states(self, teams: Iterable[str], final: FinalStandings | None) -> dict[str, TeamState]:
         """These teams' states at this moment. The final's result is slow to work out afresh."""
         with read_index(self.run, lambda problem: None) as index:
             with self.roster() as roster:
-                view = TeamStates(index, self.desk, roster, self.settings(), final)
+                view = TeamStates(index, self.db, roster, self.settings(), final)
             return {team: view.of(team) for team in teams}
 
     def failures(self) -> dict[str, str]:
         with self.roster() as roster:
-            return roster.facts(FAILURES)
+            return roster.get_metadata(FAILURES)
 
     def is_disqualified(self, team: str) -> bool:
         with self.roster() as roster:
-            return team in roster.facts(DISQUALIFIED)
+            return team in roster.get_metadata(DISQUALIFIED)
 
     def invite(self, names: Sequence[str]) -> dict[str, str]:
         """The tokens of those that are new. Raises InputError, and then makes none."""
         with self.roster() as roster:
-            house = [*roster.facts(HOUSE), *self.settings().house]
-        with self.desk.together():
-            teams, tokens = self.desk.teams(), {}
+            house = [*roster.get_metadata(HOUSE), *self.settings().house]
+        with self.db.transaction():
+            teams, tokens = self.db.teams(), {}
             taken = {_plain(name): name for name in (*house, *teams)}
-            for name in dict.fromkeys(map(checked, names)):
+            for name in dict.fromkeys(map(validate_name, names)):
                 if "@" in name:
                     raise InputError(f"{name!r} cannot be a team's name: @ marks its versions.")
                 if name not in teams:
@@ -127,7 +127,7 @@ class Office:
                     taken[_plain(name)], tokens[name] = name, new_token()
             if tokens and len(teams) + len(tokens) > (most := self.settings().limits.teams):
                 raise InputError(f"the contest is limited to {most:,} teams.")
-            self.desk.set_tokens({name: token_hash(token) for name, token in tokens.items()})
+            self.db.set_tokens({name: token_hash(token) for name, token in tokens.items()})
         return tokens
 
     def sign_up(self, name: str) -> tuple[str, str]:
@@ -154,7 +154,7 @@ class Office:
             raise RefusedError(403, why)
 
     def check_may_upload(self, team: str) -> None:
-        versions = self.desk.versions(team)
+        versions = self.db.versions(team)
         if len(versions) >= (most := self.settings().limits.versions):
             raise RefusedError(403, f"a team is limited to {most:,} versions.")
         if sum(version.state == "waiting" for version in versions) >= MOST_WAITING:
@@ -163,19 +163,19 @@ class Office:
     def submit(self, team: str, file: str, content: bytes) -> Version:
         """It is on the disk by the time this returns."""
         self.check_may_change(team)
-        with self.desk.together():
+        with self.db.transaction():
             if self.is_closed:  # The final may have been called meanwhile.
                 raise RefusedError(403, "the contest has closed.")
             self.check_may_upload(team)
-            return self.desk.add_version(team, file, content)
+            return self.db.add_version(team, file, content)
 
     def version(self, team: str, number: int) -> Version:
-        versions = self.desk.versions(team)
+        versions = self.db.versions(team)
         if not 1 <= number <= len(versions):
             raise RefusedError(404, f"your team has no version {number}.")
         return versions[number - 1]
 
-    def go_back(self, team: str, number: int) -> None:
+    def activate_version(self, team: str, number: int) -> None:
         self.check_may_change(team)
         if not (bot := self.version(team, number).bot):
             raise RefusedError(409, f"version {number} was not accepted.")
@@ -184,21 +184,23 @@ class Office:
 
     def open_to_challenges(self) -> dict[str, str]:
         """The version in play of each team and house bot that the server itself can run."""
-        return {m.family: m.bot.name for m in self.members() if m.active and not m.bot.remote}
+        return {m.entrant: m.bot.name for m in self.members() if m.active and not m.bot.remote}
 
     def challenge(self, team: str, rival: str) -> Challenge:
         ready = self.open_to_challenges()
         if team not in ready:
             raise RefusedError(409, "a challenge needs an uploaded version of yours in play.")
         if rival == team or rival not in ready:
-            raise RefusedError(404, unknown("rival", rival, sorted(ready.keys() - {team})[:20]))
-        with self.desk.together():
-            if any(each.state == "waiting" for each in self.desk.challenges(team)):
+            raise RefusedError(
+                404, did_you_mean("rival", rival, sorted(ready.keys() - {team})[:20])
+            )
+        with self.db.transaction():
+            if any(each.state == "waiting" for each in self.db.challenges(team)):
                 raise RefusedError(429, "the limit is one challenge at a time.")
-            return self.desk.add_challenge(team, ready[team], ready[rival])
+            return self.db.add_challenge(team, ready[team], ready[rival])
 
     def challenge_of(self, team: str, number: int) -> Challenge:
-        found = next((each for each in self.desk.challenges(team) if each.id == number), None)
+        found = next((each for each in self.db.challenges(team) if each.id == number), None)
         if found is None:
             raise RefusedError(404, f"your team has no challenge {number}.")
         return found

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from arena.results.document import BotName, Line, Table
+from arena.results.document import BotName, Line, TextTable
 from arena.results.standings import FinalStandings, Standings
 from arena.text.spreadsheet import as_csv
 
@@ -61,7 +61,7 @@ class ContestStandings(Standings):
             return "The ladder is over, and the final has not ended."
         return f"The final has ended. {self.final.summary}"
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         bots = [  # A disqualified team is not listed again among the retired.
             dataclasses.replace(b, retired_for=None) if b.disqualified else b for b in self.bots
         ]
@@ -74,7 +74,7 @@ class ContestStandings(Standings):
             return [Line(f"Play is paused: {self.why_paused}.", "warning"), *parts]
         return parts
 
-    def about(self, name: str) -> list[Line | Table]:
+    def about(self, name: str) -> list[Line | TextTable]:
         table, *rest = map(self._with_states, super().about(name))
         return [table, Line(self.states[name].text)] if name in self.states else [table, *rest]
 
@@ -101,7 +101,7 @@ class ContestStandings(Standings):
             row |= {"state": state and state.name, "final_place": state and state.place}
         return as_csv(tuple(rows[0]), rows) if rows else super().to_csv()
 
-    def _with_states(self, part: Line | Table) -> Line | Table:
+    def _with_states(self, part: Line | TextTable) -> Line | TextTable:
         """A table in which each team's name is followed by its state, unless it simply plays."""
 
         def labelled(cell: str | Line) -> str | Line:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.play_stats import Analysis
+from arena.analysis.play_stats import PlayStats
 from arena.analysis.play_stats_text import habits_for_page
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
@@ -25,10 +25,10 @@ from arena.store.index import Index, join_names, read_index, split_names
 from arena.store.reader import records
 from arena.store.run import Run, open_run
 
-FETCHED_ROUNDS, STUDIED_ROUNDS = 3000, 1000
-_KEPT_STUDIES = 200
+FETCHED_ROUNDS, REPORTED_ROUNDS = 3000, 1000
+_KEPT_REPORTS = 200
 _MOST_FAULTY_MATCHES, _MOST_VOID_FAULTS = 20, 5
-_STUDY_SECONDS = 120
+_REPORT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -39,24 +39,24 @@ class MatchCount:
 
 def match_counts(index: Index) -> dict[str, MatchCount]:
     """Each version's matches. For a version in play, those that count are the board's."""
-    lens, counted, void = format_of(index.run).lens(index.run), Counter[str](), Counter[str]()
+    counted, kept, void = format_of(index.run).counted(index.run), Counter[str](), Counter[str]()
     for (lineup, _, size), sets in index.tally().outcomes.items():
         for bot in lineup:
-            (counted if lens.with_bot(bot).admits(lineup) else void)[bot] += sets * size
-    return {bot: MatchCount(counted[bot], void[bot]) for bot in {*counted, *void}}
+            (kept if counted.with_bot(bot).counts(lineup) else void)[bot] += sets * size
+    return {bot: MatchCount(kept[bot], void[bot]) for bot in {*kept, *void}}
 
 
 def _latest(
     index: Index, bot: str, void: bool = False, faulty: bool = False
 ) -> Iterator[tuple[int, int, int]]:
     """The set, frame and rounds of each match that counts, or of each void one, newest first."""
-    lens = format_of(index.run).lens(index.run).with_bot(bot)
+    counted = format_of(index.run).counted(index.run).with_bot(bot)
     test = "number IN (SELECT number FROM troubles WHERE bot = ?)" if faulty else "instr(bots, ?)"
     query = f"SELECT bots, set_number, frame, rounds FROM matches WHERE {test} ORDER BY number DESC"
     for bots, number, frame, rounds in index.db.execute(
         query, (bot if faulty else join_names([bot]),)
     ):
-        if lens.admits(split_names(bots)) != void:
+        if counted.counts(split_names(bots)) != void:
             yield number, frame, rounds
 
 
@@ -87,7 +87,7 @@ def _void_faults(run: Run, bot: str) -> list[dict[str, Any]]:
 
 
 @dataclass(frozen=True)
-class Study:
+class VersionReport:
     """What a version's page shows of its play."""
 
     review: Review | str | None = None
@@ -98,23 +98,23 @@ class Study:
     void_faults: Sequence[dict[str, Any]] = ()
 
 
-class Studies:
+class VersionReportQueue:
     """They are made one at a time, in a process of their own. A team has one in the queue."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self._lock = threading.Lock()
         self._wanted: dict[str, tuple[str, MatchCount]] = {}
-        self._made: OrderedDict[str, tuple[MatchCount, Study]] = OrderedDict()
+        self._made: OrderedDict[str, tuple[MatchCount, VersionReport]] = OrderedDict()
 
-    def of(self, team: str, bot: str, matches: MatchCount) -> Study | None:
+    def of(self, team: str, bot: str, matches: MatchCount) -> VersionReport | None:
         """A study is made again when the bot has played half as much again, or matches go void."""
         with self._lock:
-            covered, study = self._made.get(bot, (MatchCount(), None))
+            covered, make_report = self._made.get(bot, (MatchCount(), None))
             is_stale = matches.void != covered.void or matches.counted < covered.counted
             if is_stale or matches.counted > 1.5 * covered.counted:
                 self._wanted.setdefault(team, (bot, matches))
-        return None if is_stale else study
+        return None if is_stale else make_report
 
     def make_next(self) -> None:
         with self._lock:
@@ -123,31 +123,37 @@ class Studies:
             team, (bot, matches) = next(iter(self._wanted.items()))
         command = [sys.executable, "-P", "-m", __name__, str(self._run.folder), bot]
         try:
-            made = subprocess.run(command, capture_output=True, timeout=_STUDY_SECONDS, check=True)
-            study = pickle.loads(made.stdout)
+            made = subprocess.run(command, capture_output=True, timeout=_REPORT_SECONDS, check=True)
+            make_report = pickle.loads(made.stdout)
         except subprocess.SubprocessError:
-            study = Study("The server could not make it. Use `arena fetch`, and review there.")
+            make_report = VersionReport(
+                "The server could not make it. Use `arena fetch`, and review there."
+            )
         with self._lock:
             del self._wanted[team]
-            self._made[bot] = matches, study
-            if len(self._made) > _KEPT_STUDIES:
+            self._made[bot] = matches, make_report
+            if len(self._made) > _KEPT_REPORTS:
                 self._made.popitem(last=False)
 
 
-def study(run: Run, bot: str) -> Study:
+def make_report(run: Run, bot: str) -> VersionReport:
     with scratch_folder() as scratch:
-        excerpt, analysis = excerpt_of(run, bot, STUDIED_ROUNDS, scratch / "run"), Analysis()
+        excerpt, analysis = excerpt_of(run, bot, REPORTED_ROUNDS, scratch / "run"), PlayStats()
         for record in records(excerpt, lambda problem: None):
             analysis.add(record)
         void_faults = _void_faults(run, bot)
         if (row := analysis.report_on(bot)) is None:
-            return Study(void_faults=void_faults)
+            return VersionReport(void_faults=void_faults)
         stats = habits_for_page(row, private=True) | {"first_faults": row["first_faults"]}
-        return Study(review(excerpt.folder, bot=bot), stats, row["matches"], void_faults)
+        return VersionReport(review(excerpt.folder, bot=bot), stats, row["matches"], void_faults)
 
 
 if __name__ == "__main__":
-    from arena.contest import team_reports  # So that `Study` is the class that the server knows.
+    from arena.contest import (
+        team_reports,  # So that `VersionReport` is the class that the server knows.
+    )
 
     os.nice(10)
-    pickle.dump(team_reports.study(open_run(Path(sys.argv[1])), sys.argv[2]), sys.stdout.buffer)
+    pickle.dump(
+        team_reports.make_report(open_run(Path(sys.argv[1])), sys.argv[2]), sys.stdout.buffer
+    )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from arena.contest.config import Settings
-from arena.contest.db import Desk
+from arena.contest.config import ContestConfig
+from arena.contest.db import ContestDb
 from arena.contest.final import final_of
-from arena.contest.quotas import LogRation
+from arena.contest.quotas import LogQuota
 from arena.contest.standings import StateName, TeamState
 from arena.results.standings import FinalStandings
 from arena.store.index import Index
@@ -13,7 +13,7 @@ from arena.store.roster import DISQUALIFIED, Member, Roster
 from arena.text.units import count
 
 
-def is_provisional(member: Member, index: Index, settings: Settings) -> bool:
+def is_provisional(member: Member, index: Index, settings: ContestConfig) -> bool:
     """Void matches count here, so that no rival's upload can make a version provisional again."""
     return member.active and index.matches_of(member.bot.name) < settings.limits.provisional_matches
 
@@ -24,19 +24,19 @@ class TeamStates:
     def __init__(
         self,
         index: Index,
-        desk: Desk,
+        db: ContestDb,
         roster: Roster,
-        settings: Settings,
+        settings: ContestConfig,
         final: FinalStandings | None,
     ) -> None:
         self._index, self._settings, self._final = index, settings, final
         # An upload joins the roster before it stops waiting, so in this order none is missed.
-        self._being_checked = {version.team for version in desk.waiting_versions()}
+        self._being_checked = {version.team for version in db.waiting_versions()}
         self._members = roster.members()
-        self._current = {m.family: m for m in self._members if not m.replaced}
-        self._disqualified = roster.facts(DISQUALIFIED)
-        self._is_final_called = desk.frozen
-        self.why_paused = LogRation(index.run).why_paused(settings.limits.log_mib_per_day)
+        self._current = {m.entrant: m for m in self._members if not m.replaced}
+        self._disqualified = roster.get_metadata(DISQUALIFIED)
+        self._is_final_called = db.frozen
+        self.why_paused = LogQuota(index.run).why_paused(settings.limits.log_mib_per_day)
         final_run = final_of(index.run) if final else None
         self._finalists = {bot.name: bot for bot in final_run.manifest.bots} if final_run else {}
 
@@ -81,7 +81,7 @@ class TeamStates:
         if team not in self._finalists:
             return TeamState("out of the final", "The team has no part in the final.")
         digest = self._finalists[team].digest
-        own = (m.bot for m in self._members if m.family == team)
+        own = (m.bot for m in self._members if m.entrant == team)
         name = next((bot.name for bot in own if bot.digest == digest), "")
         version, row = _describe(name), next((b for b in final.bots if b.name == team), None)
         if row and row.retired:

@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from arena.bots.spec import BotSpec
-from arena.checking.scheduler import PARTNER, Check, Finding
-from arena.runner.kinds import Means, Terms
+from arena.checking.scheduler import PARTNER, CheckScheduler, CheckState
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.store.schema import PlayedSet
 from arena.worker.messages import Block, Retired
 
-Candidate = tuple[BotSpec, Callable[[Finding], None]]
+Candidate = tuple[BotSpec, Callable[[CheckState], None]]
 """A bot, and whom to tell how it did."""
 _ENOUGH_THINKING_US = 3_000_000
 _LINGER_SECONDS = 10.0
@@ -19,16 +19,20 @@ _MOST_CANDIDATES = 200
 """For one sitting, since its worker keeps a copy of each."""
 
 
-class Doorway(Check):
+class UploadCheck(CheckScheduler):
     def __init__(
-        self, means: Means, terms: Terms, take_next: Callable[[], Candidate | None], lingers: bool
+        self,
+        context: SessionContext,
+        terms: SessionOptions,
+        take_next: Callable[[], Candidate | None],
+        keep_alive: bool,
     ) -> None:
-        super().__init__(means, terms, [means.index.run.manifest.game.engine_rules()])
+        super().__init__(context, terms, [context.index.run.manifest.game.engine_rules()])
         self._take_next = take_next
         self._numbers = itertools.count(1)
         self._candidate: Candidate | None = None
         self._left = _MOST_CANDIDATES
-        self._clock, self._linger = means.clock, _LINGER_SECONDS * lingers
+        self._clock, self._linger = context.clock, _LINGER_SECONDS * keep_alive
         self._last_busy = self._clock()
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
@@ -45,7 +49,7 @@ class Doorway(Check):
                 break
             # The worker's copy of a build may be large, and goes only when the sitting ends.
             self._left = 0 if self._candidate[0].build else self._left - 1
-            self.findings[self._candidate[0].name] = Finding()
+            self.findings[self._candidate[0].name] = CheckState()
             self._idle.append(self._trials(self._candidate[0], self._numbers))
         return None
 

@@ -21,7 +21,7 @@ import arena
 from arena.bots.bot_toml import with_programs
 from arena.bots.snapshot import size_of, with_digest
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.archives import Allowance, unpack
+from arena.bots.submissions.archives import UnpackBudget, unpack
 from arena.bots.submissions.assemble import Found, Upload, is_one_python_file, read_uploads
 from arena.bots.submissions.limited import MEMORY_BYTES, WAIT_TIMES
 from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN, UPLOAD
@@ -35,23 +35,25 @@ from arena.launch.sandbox import BUILD_BYTES, Sandbox
 _MOST_ANSWER_BYTES = 1 << 20
 
 
-def read_upload(upload: Upload, name: str, shelf: Path, quota: int) -> tuple[BotSpec, list[str]]:
-    """Return the bot, whose files are put in `shelf`, and what had to be done to the upload.
+def read_upload(
+    upload: Upload, name: str, cache_dir: Path, quota: int
+) -> tuple[BotSpec, list[str]]:
+    """Return the bot, whose files are put in `cache_dir`, and what had to be done to the upload.
 
     `quota` is in MiB. InputError means that the upload is at fault, and ArenaError the server.
     """
-    bot, allowance, done = BotSpec(name, "folder", ""), Allowance(quota), list[str]()
+    bot, budget, done = BotSpec(name, "folder", ""), UnpackBudget(quota), list[str]()
     if is_one_python_file([upload]):
-        return with_digest(read_uploads([upload], bot, done, shelf, allowance)), done
-    home = shelf.resolve() / "bot"
-    with scratch_folder(shelf) as scratch:
-        seconds = (WAIT_TIMES + 1) * allowance.seconds
+        return with_digest(read_uploads([upload], bot, done, cache_dir, budget)), done
+    home = cache_dir.resolve() / "bot"
+    with scratch_folder(cache_dir) as scratch:
+        seconds = (WAIT_TIMES + 1) * budget.seconds
         archive = _run(_reader(upload, quota, scratch), seconds, scratch)
-        unpack(archive, home, Allowance(BUILD_BYTES >> 20))
+        unpack(archive, home, UnpackBudget(BUILD_BYTES >> 20))
     found = _take_answer(home / ANSWER)
     if found.bot is None:
         raise InputError(found.problem)
-    allowance.take(size_of(home), 0)
+    budget.take(size_of(home), 0)
     # The reader is trusted no more than the upload, so only what a bot.toml can set is taken.
     said = {key: getattr(found.bot, key) for key in ("command", "stdio", "build", "tables")}
     bot = replace(bot, folder=str(home), file=found.bot.file, params=found.bot.params, **said)
@@ -78,7 +80,7 @@ def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
     ]
     command = f'env PYTHONPATH="$PWD/arena.zip:$PYTHONPATH" {shlex.join(words)}'
     reader = BotSpec("reader", "folder", "", str(code), build=command)
-    sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], gives_way=True)
+    sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], low_priority=True)
     return sandbox.build(reader, random.choice(available_cores()))
 
 

@@ -16,22 +16,22 @@ from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.assemble import Upload
 from arena.checking.commands import check_manifest
-from arena.checking.scheduler import Finding
+from arena.checking.scheduler import CheckState
 from arena.contest.db import Version
-from arena.contest.service import Office
-from arena.contest.upload_check import Candidate, Doorway
+from arena.contest.service import ContestService
+from arena.contest.upload_check import Candidate, UploadCheck
 from arena.contest.uploads import read_upload
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
 from arena.results.document import Line
-from arena.runner.kinds import Terms
+from arena.runner.kinds import SessionOptions
 from arena.runner.session import play
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.roster import FAILURES
 from arena.store.run import create_run
-from arena.text.files import storable
+from arena.text.files import escape_surrogates
 from arena.text.reasons import with_package
 
 _UNPACKED_TIMES = 4
@@ -40,17 +40,17 @@ MOST_CHECKS = 2 * _AT_ONCE
 """A slow check is not counted among those at once, since its bot may only be asleep."""
 
 
-class Checks:
+class UploadValidator:
     """Several threads may each call `work`."""
 
     def __init__(
         self,
-        office: Office,
+        service: ContestService,
         limits: Limits,
         watcher: Watcher,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._office, self._watcher, self._clock = office, watcher, clock
+        self._service, self._watcher, self._clock = service, watcher, clock
         self._limits = replace(limits, processes=4, idle_time=1.0, thinkers=None, tables=None)
         self._lock = threading.Lock()
         self._busy: dict[str, float] = {}
@@ -83,13 +83,13 @@ class Checks:
     def _line_up(self) -> dict[str, Version]:
         """Teams join the queue at its back. Returns each one's oldest upload."""
         waiting: dict[str, Version] = {}
-        for version in self._office.desk.waiting_versions():
+        for version in self._service.db.waiting_versions():
             if version.team not in self._busy:
                 waiting.setdefault(version.team, version)
         self._queue = [team for team in dict.fromkeys([*self._queue, *waiting]) if team in waiting]
         return waiting
 
-    async def work(self, lingers: bool) -> None:
+    async def work(self, keep_alive: bool) -> None:
         """Until no upload is waiting. If the arena fails, the one in hand waits again."""
         if (in_hand := self.take(only_if_all_busy=True)) is None:
             return
@@ -105,13 +105,15 @@ class Checks:
                     return candidate if in_hand else None
 
         try:
-            with scratch_folder(self._office.run.folder) as scratch:
-                manifest = check_manifest([], self._office.run.manifest.game, self._limits, "check")
-                begin = functools.partial(Doorway, take_next=take_next, lingers=lingers)
-                run, terms = create_run(scratch / "run", manifest), Terms(self._limits)
-                _, doorway = await play(run, begin, terms, {"jobs": 1, "watcher": self._watcher})
-                if doorway.retired:
-                    raise ArenaError(f"the sparring bot failed: {doorway.retired[0].reason}")
+            with scratch_folder(self._service.run.folder) as scratch:
+                manifest = check_manifest(
+                    [], self._service.run.manifest.game, self._limits, "check"
+                )
+                begin = functools.partial(UploadCheck, take_next=take_next, keep_alive=keep_alive)
+                run, terms = create_run(scratch / "run", manifest), SessionOptions(self._limits)
+                _, check = await play(run, begin, terms, {"jobs": 1, "watcher": self._watcher})
+                if check.retired:
+                    raise ArenaError(f"the sparring bot failed: {check.retired[0].reason}")
         finally:
             self._spare.discard(threading.get_ident())
             if in_hand:
@@ -128,12 +130,12 @@ class Checks:
         name = f"{version.team}@{version.number}"
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(scratch / "shelf")
-        (shelf := scratch / "shelf").mkdir()
-        (scratch / "upload").write_bytes(self._office.desk.upload(version))
+        (cache_dir := scratch / "shelf").mkdir()
+        (scratch / "upload").write_bytes(self._service.db.upload(version))
         upload = Upload(scratch / "upload", version.file)
-        quota = _UNPACKED_TIMES * self._office.settings().limits.upload_mib
+        quota = _UNPACKED_TIMES * self._service.settings().limits.upload_mib
         try:
-            bot, done = read_upload(upload, name, shelf, quota)
+            bot, done = read_upload(upload, name, cache_dir, quota)
         except (InputError, ValueError, OSError) as error:
             if is_out_of_room(error):
                 raise
@@ -142,26 +144,28 @@ class Checks:
         return bot, functools.partial(self._judge, version, bot, done, quota)
 
     def _judge(
-        self, version: Version, bot: BotSpec, done: list[str], quota: int, finding: Finding
+        self, version: Version, bot: BotSpec, done: list[str], quota: int, finding: CheckState
     ) -> None:
         built = build_folder(bot, sandboxed=True) if bot.build else None
         if why := (built and _over_quota(bot, built, quota)) or _failure(finding):
             # A version that was accepted with the same files has the same build.
-            if built and all(m.bot.digest != bot.digest for m in self._office.members()):
+            if built and all(m.bot.digest != bot.digest for m in self._service.members()):
                 remove_build(built)
             return self._reject(version, why)
         if built and not built.exists():
             return  # It was removed before it could be measured, so the upload waits again.
-        with self._office.roster() as roster:
+        with self._service.roster() as roster:
             name = roster.add_version(bot, version.team)
-            roster.record(FAILURES, {name: None})
+            roster.set_metadata(FAILURES, {name: None})
         if name != bot.name:
             done.append(f"it is the same as version {name.rpartition('@')[2]}, and has its record")
-        self._office.desk.judge(version, "accepted", storable("; ".join(done)), name)
+        self._service.db.set_version_state(
+            version, "accepted", escape_surrogates("; ".join(done)), name
+        )
         self._watcher.on_note(Line(f"{version.team}: version {version.number} is accepted."))
 
     def _reject(self, version: Version, why: str) -> None:
-        self._office.desk.judge(version, "rejected", storable(why))
+        self._service.db.set_version_state(version, "rejected", escape_surrogates(why))
         self._watcher.on_note(Line(f"{version.team}: version {version.number} is rejected."))
 
 
@@ -176,7 +180,7 @@ def _over_quota(bot: BotSpec, built: Path, quota: int) -> str:
     )
 
 
-def _failure(finding: Finding) -> str:
+def _failure(finding: CheckState) -> str:
     """Say why a bot failed its trial, if it did."""
     if finding.retired:
         return finding.retired

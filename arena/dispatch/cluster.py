@@ -36,7 +36,7 @@ class ClusterWorker:
         self._address = address
         self._run = secrets.token_hex(8)
         self._client: Any = None
-        self._tell: m.Tell = lambda report: None
+        self._tell: m.Send = lambda report: None
         self._tasks: set[asyncio.Task[None]] = set()
         self._bundles: dict[str, Any] = {}
         self._open_blocks: dict[asyncio.Task[None], m.Block] = {}
@@ -46,7 +46,7 @@ class ClusterWorker:
         self._block_size = 4
         self._hungry = False
 
-    async def start(self, tell: m.Tell) -> None:
+    async def start(self, tell: m.Send) -> None:
         self._tell = tell
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._setup.output.mkdir(exist_ok=True)
@@ -128,10 +128,10 @@ class ClusterWorker:
     def _ask_for_work(self) -> None:
         if not self._hungry and len(self._open_blocks) < self._room:
             self._hungry = True
-            self._tell(m.Hungry(self._block_size, self._room))
+            self._tell(m.WorkRequest(self._block_size, self._room))
 
     async def _play(self, block: m.Block) -> None:
-        result: dask_side.Result = await self._result_of(block)
+        result: dask_side.BlockResult = await self._result_of(block)
         for name, printed in result.output.items():
             Output(str(self._setup.output / name)).write(printed)
         for report in result.reports:

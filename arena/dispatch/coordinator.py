@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from arena.dispatch.schedule import Schedule
+from arena.dispatch.schedule import Scheduler
 from arena.store.schema import PlayedSet
 from arena.worker import messages as m
 
@@ -22,10 +22,10 @@ class Log(Protocol):
     def sync_if_due(self) -> None: ...
 
 
-class Observer(Protocol):
+class RunObserver(Protocol):
     def on_set(self, played: PlayedSet) -> None: ...
 
-    def on_news(self, news: m.News) -> None: ...
+    def on_notification(self, news: m.Notification) -> None: ...
 
     def on_beat(self) -> None: ...
 
@@ -35,9 +35,9 @@ class Observer(Protocol):
 class Coordinator:
     def __init__(
         self,
-        schedule: Schedule,
+        schedule: Scheduler,
         log: Log,
-        observer: Observer,
+        observer: RunObserver,
         duration: float | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
@@ -48,8 +48,8 @@ class Coordinator:
         self._duration = duration or math.inf
         self._clock = clock
         self._workers: Sequence[m.Worker] = []
-        self._reports: deque[tuple[m.Worker, m.Report]] = deque()
-        self._hungry: dict[m.Worker, m.Hungry] = {}
+        self._reports: deque[tuple[m.Worker, m.WorkerReport]] = deque()
+        self._hungry: dict[m.Worker, m.WorkRequest] = {}
         self._open_sets: set[int] = set()
         self._wake = asyncio.Event()
 
@@ -69,11 +69,11 @@ class Coordinator:
             gently = finished and not self._open_sets
             await asyncio.gather(*(worker.stop(gently) for worker in workers))
         for worker, report in self._reports:  # A hook may have failed as the last match ended.
-            if isinstance(report, m.Problem):
+            if isinstance(report, m.HookError):
                 self._handle(worker, report)
 
-    def _teller(self, worker: m.Worker) -> m.Tell:
-        def tell(report: m.Report) -> None:
+    def _teller(self, worker: m.Worker) -> m.Send:
+        def tell(report: m.WorkerReport) -> None:
             self._reports.append((worker, report))
             self._wake.set()
 
@@ -115,7 +115,7 @@ class Coordinator:
     def _give_orders(self) -> None:
         for order in self._schedule.take_orders():
             for worker in self._workers:
-                if not isinstance(order, m.Expect) or worker.serves_remote_bots:
+                if not isinstance(order, m.AllowRemote) or worker.serves_remote_bots:
                     worker.order(order)
 
     def _feed(self) -> None:
@@ -131,7 +131,7 @@ class Coordinator:
                 self._open_sets.update(number for number, _ in block.sets)
                 worker.order(block)
 
-    def _handle(self, worker: m.Worker, report: m.Report) -> None:
+    def _handle(self, worker: m.Worker, report: m.WorkerReport) -> None:
         schedule = self._schedule
         match report:
             case PlayedSet(number):
@@ -140,7 +140,7 @@ class Coordinator:
                     for played in schedule.accept(report):
                         self._log.add(played)
                         self._observer.on_set(played)
-            case m.Hungry():
+            case m.WorkRequest():
                 self._hungry[worker] = report
             case m.Dropped(sets):
                 schedule.on_dropped([number for number in sets if number in self._open_sets])
@@ -152,8 +152,8 @@ class Coordinator:
                     schedule.on_retired(report)
                 elif isinstance(report, m.Presence):
                     schedule.on_presence(report.name, report.connected)
-                elif isinstance(report, m.Declared):
+                elif isinstance(report, m.ParamsDeclared):
                     schedule.on_declared(report.name, report.defaults)
-                elif isinstance(report, m.Problem):
+                elif isinstance(report, m.HookError):
                     schedule.on_problem(report.name, report.text)
-                self._observer.on_news(report)
+                self._observer.on_notification(report)

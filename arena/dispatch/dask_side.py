@@ -31,8 +31,8 @@ Bundle = dict[str, tuple[bytes, int]]
 
 
 @dataclasses.dataclass
-class Result:
-    reports: list[m.Report] = dataclasses.field(default_factory=list)
+class BlockResult:
+    reports: list[m.WorkerReport] = dataclasses.field(default_factory=list)
     output: dict[str, bytes] = dataclasses.field(default_factory=dict)
     """By file name, what the bots have printed since the last result."""
     seconds: float = 0.0
@@ -41,7 +41,7 @@ class Result:
 @dataclasses.dataclass
 class _Job:
     open_sets: set[int]
-    result: Result
+    result: BlockResult
     done: asyncio.Future[None]
 
 
@@ -64,10 +64,10 @@ class _RunHere:
     async def start(self) -> None:
         await self._worker.start(self._on_report)
 
-    async def play(self, block: m.Block, bundles: dict[str, Bundle]) -> Result:
+    async def play(self, block: m.Block, bundles: dict[str, Bundle]) -> BlockResult:
         started = time.monotonic()
         lineup = tuple(self._unpack(bot, bundles[bot.digest]) for bot in block.lineup)
-        job = _Job({number for number, _ in block.sets}, Result(), asyncio.Future())
+        job = _Job({number for number, _ in block.sets}, BlockResult(), asyncio.Future())
         self._jobs.append(job)
         self._worker.order(dataclasses.replace(block, lineup=lineup))
         try:
@@ -102,13 +102,13 @@ class _RunHere:
                 (folder / name).chmod(mode)
         return replace(bot, folder=str(folder))
 
-    def _on_report(self, report: m.Report) -> None:
+    def _on_report(self, report: m.WorkerReport) -> None:
         waiting = [job for job in self._jobs if not job.done.done()]
         if numbers := set(m.sets_closed_by(report)):
             waiting = [job for job in waiting if job.open_sets & numbers]
             for job in waiting:
                 job.open_sets -= numbers
-        for job in waiting if not isinstance(report, m.Hungry) else ():
+        for job in waiting if not isinstance(report, m.WorkRequest) else ():
             job.result.reports.append(report)
             if not job.open_sets or isinstance(report, m.Failed):
                 job.done.set_result(None)
@@ -122,7 +122,7 @@ class _RunHere:
 _runs: dict[str, _RunHere] = {}
 
 
-async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> Result:
+async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> BlockResult:
     """The Dask task. Its arguments are plain, so that any version can at least refuse them."""
     if version != __version__:
         raise InputError(wrong_version(str(get_worker().name), __version__, version))

@@ -6,7 +6,7 @@ from arena.store.schema import PlayedSet
 from arena.worker.messages import Block, Order, Retired
 
 
-class Schedule:
+class Scheduler:
     def __init__(self) -> None:
         self.target: int | None = None
         """How many matches there will be in the end, if that is known."""

@@ -45,7 +45,7 @@ class SubprocessWorker:
     def __init__(self, setup: m.Setup) -> None:
         self.serves_remote_bots = setup.listen is not None
         self._setup = setup
-        self._expected: dict[str, m.Expect] = {}
+        self._expected: dict[str, m.AllowRemote] = {}
         self._deaths = 0
         """Since a set last finished."""
         self._blocks: dict[int, m.Block] = {}
@@ -54,13 +54,13 @@ class SubprocessWorker:
         self._life: asyncio.Task[None] | None = None
         self._draining = self._stopping = False
 
-    async def start(self, tell: m.Tell) -> None:
+    async def start(self, tell: m.Send) -> None:
         self._life = asyncio.create_task(self._live(tell))
 
     def order(self, order: m.Order) -> None:
         if isinstance(order, m.Block):
             self._blocks.update({number: order for number, _ in order.sets})
-        elif isinstance(order, m.Expect):
+        elif isinstance(order, m.AllowRemote):
             self._expected[order.bot.name] = order
         self._draining |= isinstance(order, m.Drain)
         if self._writer:
@@ -73,7 +73,7 @@ class SubprocessWorker:
         if self._life:
             await self._life
 
-    async def _live(self, tell: m.Tell) -> None:
+    async def _live(self, tell: m.Send) -> None:
         try:
             while self._deaths < _MAX_DEATHS:
                 status = await self._run_child(tell)
@@ -86,7 +86,7 @@ class SubprocessWorker:
         except Exception as error:
             tell(m.Failed(error))
 
-    async def _run_child(self, tell: m.Tell) -> int:
+    async def _run_child(self, tell: m.Send) -> int:
         ours, theirs = socket.socketpair()
         with theirs:
             child = await asyncio.create_subprocess_exec(
@@ -133,13 +133,13 @@ async def _serve() -> None:
     messages = _receive(reader)
     setup = await anext(messages)
     worker = None
-    reports: list[m.Report] = []
+    reports: list[m.WorkerReport] = []
 
     def send_reports() -> None:
         _send(writer, reports)
         reports.clear()
 
-    def tell(report: m.Report) -> None:
+    def tell(report: m.WorkerReport) -> None:
         if isinstance(report, m.Failed) and not isinstance(report.error, ArenaError):
             report = m.Failed(RuntimeError("".join(traceback.format_exception(report.error))))
         if not reports:  # Together, since waking the coordinator costs more than a set does.

@@ -10,14 +10,14 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from arena.errors import InputError
-from arena.human.scheduler import Play
-from arena.human.seat import LeftError, Seat
+from arena.human.scheduler import HumanScheduler
+from arena.human.seat import HumanSeat, RunEnded
 from arena.results.base import Result
 from arena.results.document import Line
 from arena.runner import session, settings
-from arena.runner.kinds import Terms
-from arena.runner.options import GameOptions, Place, PlayOptions
-from arena.runner.sandboxing import confine
+from arena.runner.kinds import SessionOptions
+from arena.runner.options import GameOptions, PlayOptions, StrPath
+from arena.runner.sandboxing import with_sandbox
 from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store.run import Run, new_run
 from uno_engine import Action, Event, View
@@ -31,8 +31,8 @@ USUAL_OPPONENT = "expert"
 
 
 async def play(
-    bots: Sequence[Place],
-    seat: Seat,
+    bots: Sequence[StrPath],
+    seat: HumanSeat,
     on_ready: Callable[[Run], None],
     **options: Unpack[PlayOptions],
 ) -> Result:
@@ -44,16 +44,21 @@ async def play(
     game: GameOptions = options.copy()
     game["no_duplicate"] = True
     manifest = settings.new_manifest(
-        Play.kind,
+        HumanScheduler.kind,
         settings.read_game(game, len(arguments)),
         bots=[replace(person, person=True), *others],
-        limits=confine(settings.read_limits({"start_time": options.get("start_time")}), options),
+        limits=with_sandbox(
+            settings.read_limits({"start_time": options.get("start_time")}), options
+        ),
     )
-    with new_run(settings.read_place(options.get("out")), manifest) as run:
-        usher = _Usher(session.watcher_of(options), seat, lambda: on_ready(run))
+    with new_run(settings.read_path_option(options.get("out")), manifest) as run:
+        connector = _HumanConnector(session.watcher_of(options), seat, lambda: on_ready(run))
         try:
             result, _ = await session.play(
-                run, lambda m, t: Play(m, t, seat), Terms(manifest.limits), {"watcher": usher}
+                run,
+                lambda m, t: HumanScheduler(m, t, seat),
+                SessionOptions(manifest.limits),
+                {"watcher": connector},
             )
             seat.close(result.for_page(private=True).failure or "The arena has been stopped.")
         finally:
@@ -61,10 +66,10 @@ async def play(
     return result
 
 
-class _Usher(Watcher):
+class _HumanConnector(Watcher):
     """Takes the person's invitation, and passes the rest on to the caller's watcher."""
 
-    def __init__(self, outer: Watcher, seat: Seat, on_ready: Callable[[], None]) -> None:
+    def __init__(self, outer: Watcher, seat: HumanSeat, on_ready: Callable[[], None]) -> None:
         self._outer = outer
         self._seat = seat
         self._on_ready: Callable[[], None] | None = on_ready
@@ -85,11 +90,11 @@ class _Usher(Watcher):
 
     def _sit(self, invitation: Invitation) -> None:
         # If the call is lost, the seat is retired like any other, and the result says so.
-        with contextlib.suppress(LeftError, RefereeError):
+        with contextlib.suppress(RunEnded, RefereeError):
             connect(_bot_for(self._seat), invitation.address, invitation.token or "")
 
 
-def _bot_for(seat: Seat) -> type[Bot]:
+def _bot_for(seat: HumanSeat) -> type[Bot]:
     class Person(Bot):
         def setup(self) -> None:
             seat.begin(self.seat)

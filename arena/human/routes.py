@@ -15,12 +15,12 @@ from starlette.staticfiles import StaticFiles
 
 from arena.analysis.narration import describe_rules
 from arena.errors import InputError
-from arena.human.seat import Question, Seat
+from arena.human.seat import HumanSeat, Question
 from arena.web.app import make_app
 from arena.web.match_data import scene_data
 from arena.web.queries import number_in
 from arena.web.rendering import STATIC, render
-from arena.web.run_cache import Follower
+from arena.web.run_cache import RunCache
 from arena.web.urls import Links
 from uno_engine import Phase, Rules
 
@@ -38,19 +38,19 @@ _PASSING = {Phase.DRAWN: "Keep it", Phase.CATCH: "Let it go", Phase.JUMP_IN: "Wa
 _BUTTONS = {"draw": "Draw", "accept": "Accept", "challenge": "Challenge", "catch": "Catch!"}
 
 
-class Answer(msgspec.Struct):
+class MoveRequest(msgspec.Struct):
     question: int
     action: str
     uno: bool = False
 
 
-class Again(msgspec.Struct):
+class RematchRequest(msgspec.Struct):
     tale: int
 
 
-def make_table(seat: Seat, follower: Follower) -> Starlette:
+def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
     token = secrets.token_urlsafe()
-    rules = follower.run.manifest.game.rules
+    rules = cache.run.manifest.game.rules
 
     def page(request: Request) -> Response:
         goal = f"to {rules['target']}" if rules["target"] else "one round"
@@ -82,12 +82,12 @@ def make_table(seat: Seat, follower: Follower) -> Starlette:
         )
 
     async def answer(request: Request) -> Response:
-        given = await _read(request, token, Answer)
+        given = await _read(request, token, MoveRequest)
         seat.answer(given.question, given.action, given.uno)
         return JSONResponse({})
 
     async def again(request: Request) -> Response:
-        seat.play_again((await _read(request, token, Again)).tale)
+        seat.play_again((await _read(request, token, RematchRequest)).tale)
         return JSONResponse({})
 
     def refuse(request: Request, error: Exception) -> Response:
@@ -100,7 +100,7 @@ def make_table(seat: Seat, follower: Follower) -> Starlette:
             Route("/api/answer", answer, methods=["POST"]),
             Route("/api/again", again, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
-            Mount("/run", make_app(follower, prefix="/run")),
+            Mount("/run", make_app(cache, prefix="/run")),
         ],
         exception_handlers={InputError: refuse, 404: lambda *_: RedirectResponse("/")},
     )

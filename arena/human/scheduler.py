@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from arena.comparing.host import Host
+from arena.comparing.host import HostScheduler
 from arena.errors import InputError
-from arena.results.comparison import Friendly
-from arena.runner.kinds import Means, Terms
+from arena.results.comparison import HumanResult
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.stats.intervals import fixed_interval
 from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.store.schema import PlayedSet, Summary
 from arena.worker.messages import Block, Order
 from uno_engine.schedule import seatings
 
 
-class Guest(Protocol):
+class HumanPlayer(Protocol):
     def wants_a_match(self) -> bool: ...
 
     def on_seated(self, bots: list[str]) -> None:
@@ -27,24 +27,24 @@ class Guest(Protocol):
         """It is in the log, so its review can be opened."""
 
 
-class Play(Host):
+class HumanScheduler(HostScheduler):
     """Each match is a set of its own: a set is logged only once it is whole."""
 
     kind = "play"
 
-    def __init__(self, means: Means, terms: Terms, guest: Guest) -> None:
-        super().__init__(means, terms)
+    def __init__(self, context: SessionContext, terms: SessionOptions, guest: HumanPlayer) -> None:
+        super().__init__(context, terms)
         self._guest = guest
-        self._index = means.index
+        self._index = context.index
         self._unlogged: Summary | None = None
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> Friendly:
+    def result(cls, index: Index, warn: Warn) -> HumanResult:
         players = index.run.manifest.game.players
-        return Friendly(**cls._figures(index, lambda scores: fixed_interval(scores, players)))
+        return HumanResult(**cls._figures(index, lambda scores: fixed_interval(scores, players)))
 
     @classmethod
-    def terms_to_resume(cls, run: Run) -> Terms:
+    def terms_to_resume(cls, run: Run) -> SessionOptions:
         raise InputError(f"a person played {run.folder}. For another match, run `arena play`.")
 
     def next_block(self, matches: int, remote: bool) -> Block | None:

@@ -7,14 +7,14 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from arena.analysis.narration import Cast, ending, seat_names
-from arena.analysis.replay_frames import Scene, Teller
+from arena.analysis.narration import SeatNames, ending, seat_names
+from arena.analysis.replay_frames import FrameBuilder, ReplayFrame
 from arena.errors import InputError
 from arena.store.schema import Summary
 from uno_engine import Acted, Action, Event, Phase, RoundStarted, View
 
 
-class LeftError(BaseException):
+class RunEnded(BaseException):
     """The run has ended. It is not an Exception, which the SDK would report as a bot's fault."""
 
 
@@ -28,12 +28,12 @@ class Question:
 
 
 @dataclass
-class Tale:
+class MatchState:
     """One match, as far as the seat has seen it."""
 
     number: int = 0
-    cast: Cast = field(default_factory=lambda: Cast([]))
-    scenes: list[Scene] = field(default_factory=list)
+    cast: SeatNames = field(default_factory=lambda: SeatNames([]))
+    scenes: list[ReplayFrame] = field(default_factory=list)
     last_answer: int = 0
     """How many scenes there were then."""
     question: Question | None = None
@@ -42,7 +42,7 @@ class Tale:
     """In the log, once it has ended."""
 
 
-class Seat:
+class HumanSeat:
     def __init__(self, shorten: Callable[[list[str]], list[str]] = list) -> None:
         """`shorten` gives what the seats are called in the story."""
         self.names: list[str] = []
@@ -51,9 +51,9 @@ class Seat:
         self._shorten = shorten
         self._changed = threading.Condition()
         self._version = self._asked = 0
-        self._tale = Tale()
-        self._teller = Teller(self._tale.cast, None)
-        self._untold: list[Scene] = []
+        self._tale = MatchState()
+        self._teller = FrameBuilder(self._tale.cast, None)
+        self._untold: list[ReplayFrame] = []
         self._answer: tuple[Action, bool] | None = None
         self._echo: Acted | None = None
         self._has_answered = self._heard_all = False
@@ -62,7 +62,7 @@ class Seat:
 
     # For the person
 
-    def watch(self, version: int, seconds: float) -> tuple[int, Tale]:
+    def watch(self, version: int, seconds: float) -> tuple[int, MatchState]:
         """The tale and its version, once that is not `version` or the time is up."""
         with self._changed:
             self._changed.wait_for(lambda: self._version != version or self.closed, seconds)
@@ -117,8 +117,11 @@ class Seat:
 
     def begin(self, seat: int) -> None:
         with self._changed:
-            cast = Cast(self._shorten(self.names), seat)
-            self._tale, self._teller = Tale(self._tale.number + 1, cast), Teller(cast, seat)
+            cast = SeatNames(self._shorten(self.names), seat)
+            self._tale, self._teller = (
+                MatchState(self._tale.number + 1, cast),
+                FrameBuilder(cast, seat),
+            )
             self._untold, self._echo = [], None
             self._has_answered = self._heard_all = False
 
@@ -148,7 +151,7 @@ class Seat:
             self._publish()
             self._changed.wait_for(lambda: self._answer or self.closed)
             if self._answer is None:
-                raise LeftError
+                raise RunEnded
             return self._answer
 
     def end(self) -> None:

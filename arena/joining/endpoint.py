@@ -18,17 +18,17 @@ _PATIENCE = 5.0
 
 
 @dataclass(frozen=True)
-class Invitation:
+class Endpoint:
     address: str
     token: str
     tls: ssl.SSLContext | None
     credentials: grpc.ChannelCredentials | None
 
     @staticmethod
-    def at(address: str, token: str, tls: bool, authority: Path | None) -> Invitation:
+    def at(address: str, token: str, tls: bool, authority: Path | None) -> Endpoint:
         split_address(address, "ADDRESS")
         if not (tls or authority):
-            return Invitation(address, token, None, None)
+            return Endpoint(address, token, None, None)
         try:
             context = ssl.create_default_context(cafile=authority)
         except OSError as error:
@@ -36,7 +36,7 @@ class Invitation:
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
         context.set_alpn_protocols(["h2"])
         roots = authority.read_bytes() if authority else _system_roots()
-        return Invitation(address, token, context, grpc.ssl_channel_credentials(roots or None))
+        return Endpoint(address, token, context, grpc.ssl_channel_credentials(roots or None))
 
     def why_unreachable(self) -> str:
         """gRPC reports every cause as UNAVAILABLE. Raises ArenaError if waiting cannot help."""

@@ -13,14 +13,14 @@ from typing import Any
 import grpc
 
 from arena.bots.spec import BotSpec
-from arena.joining.endpoint import Invitation
+from arena.joining.endpoint import Endpoint
 from uno_sdk.client import open_channel
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.messages import PLAY_METHOD
 
 
 @contextlib.contextmanager
-def relay_to(invitation: Invitation, bot: BotSpec) -> Iterator[str]:
+def relay_to(invitation: Endpoint, bot: BotSpec) -> Iterator[str]:
     """It yields its address. The host's parameters override the bot's."""
 
     def with_limit(requests: Iterator[bytes]) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ import psutil
 
 from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
-from arena.joining.endpoint import Invitation
+from arena.joining.endpoint import Endpoint
 from arena.joining.relay import relay_to
 from arena.launch.building import build_here
 from arena.launch.environment import bot_environment
@@ -30,14 +30,14 @@ _A_REAL_START = 5.0
 
 
 @dataclass
-class Guest:
+class RemoteRunner:
     bot: BotSpec
-    invitation: Invitation
+    invitation: Endpoint
     patience: float
     """How long to keep calling, at first and after a drop."""
     notify: Callable[[str], None]
 
-    def visit(self, stay: bool) -> None:
+    def run(self, stay: bool) -> None:
         """Play until the referee says goodbye, or with `stay` for its later runs too."""
         bot, network_patience = self.bot, math.inf if stay else self.patience
         try:

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from arena.bots.cache import cache_folder, key_of
 from arena.bots.snapshot import hashes_of, take_snapshot
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.archives import Allowance, unpack
+from arena.bots.submissions.archives import UnpackBudget, unpack
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.launch import build_script
@@ -76,9 +76,9 @@ class Builder:
                 late = f"was over its limit of {self._seconds:g} s or {BUILD_BYTES >> 20} MiB"
                 what = late if ended.status is None else ended
                 raise BuildError(with_errors(f"its build {what}", ended.output))
-            allowance = Allowance(BUILD_BYTES >> 20)
+            budget = UnpackBudget(BUILD_BYTES >> 20)
             try:
-                await asyncio.to_thread(unpack, archive, scratch / "built", allowance)
+                await asyncio.to_thread(unpack, archive, scratch / "built", budget)
             except InputError as error:
                 raise BuildError(f"what its build made cannot be used: {error}") from None
             (scratch / "built").rename(home)
@@ -138,8 +138,8 @@ async def _alone_with(lock: Path) -> AsyncIterator[None]:
         yield
 
 
-def _forget_unused(shelf: Path) -> None:
-    for lock in shelf.glob("*.lock"):
+def _forget_unused(cache_dir: Path) -> None:
+    for lock in cache_dir.glob("*.lock"):
         with contextlib.suppress(OSError):
             if lock.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 remove_build(lock.with_suffix(""))

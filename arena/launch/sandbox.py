@@ -49,14 +49,14 @@ class Sandbox:
     """Makes the command that runs a bot confined. `private` is a folder that no bot sees."""
 
     def __init__(
-        self, private: Path, memory: int, hidden: list[Path], gives_way: bool = False
+        self, private: Path, memory: int, hidden: list[Path], low_priority: bool = False
     ) -> None:
         self.socket = private / "socket"
         """Where the referee is to listen."""
         self._private = private
         self._memory = memory
         self._hidden = hidden
-        self._gives_way = gives_way
+        self._gives_way = low_priority
         self._copies: dict[tuple[str, str], Path] = {}
         self._views: dict[tuple[str, str], tuple[Toolchains, Mounts]] = {}
         self._launches = 0

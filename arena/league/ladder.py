@@ -10,17 +10,17 @@ from arena.errors import InputError
 from arena.league.pairing import Pairing, largest_block
 from arena.league.standings import Rated, describe_loss, rated_format
 from arena.results.standings import Standings
-from arena.runner.kinds import Means, Terms
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.runner.set_numbers import set_size
 from arena.stats.ratings import Ratings, fit_ratings
-from arena.store.code_fingerprint import CodeRecord, describe_change
-from arena.store.counted import Lens
+from arena.store.code_fingerprint import CodeFingerprint, describe_change
+from arena.store.counted import CountedMatches
 from arena.store.index import Index
-from arena.store.reader import Complain
-from arena.store.roster import Sitting, open_roster
+from arena.store.reader import Warn
+from arena.store.roster import SessionSettings, open_roster
 from arena.store.run import Run
 from arena.store.schema import PlayedSet
-from arena.worker.messages import Block, Expect, Order, Pardon, Retired
+from arena.worker.messages import AllowRemote, Block, Order, Reinstate, Retired
 
 _ROSTER_SECONDS = 0.5
 _FIT_SHARE = 0.02
@@ -31,19 +31,19 @@ _REMOTE_MATCHES = 16
 """A remote bot that is lost forfeits its open matches, so it never has more than this many."""
 
 
-class Ladder(Rated):
+class LadderScheduler(Rated):
     kind = "ladder"
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
-        index, game = means.index, self.run.manifest.game
-        self._clock = means.clock
-        self._code = CodeRecord(self.run)
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
+        index, game = context.index, self.run.manifest.game
+        self._clock = context.clock
+        self._code = CodeFingerprint(self.run)
         self._tally = index.tally()
         self._before = self._tally.matches
         self._highest_set = index.highest_set()
         total = None if terms.matches is None else self._before + terms.matches
-        if terms.resumed and (asked := self._roster.sitting):
+        if terms.resumed and (asked := self._roster.last_session):
             total = asked.target
         self.target = None if total is None else max(0, total - self._before)
         self._pairing = Pairing(game.players)
@@ -62,7 +62,7 @@ class Ladder(Rated):
         self._roster_due = self._fit_due = 0.0
         self._read_roster()
         self._require_a_table()
-        self._roster.begin(Sitting(terms.limits, total, terms.duration))
+        self._roster.begin(SessionSettings(terms.limits, total, terms.duration))
 
     def _require_a_table(self) -> None:
         if len(self._active) < self._players:
@@ -74,15 +74,15 @@ class Ladder(Rated):
             )
 
     @classmethod
-    def terms_to_resume(cls, run: Run) -> Terms:
+    def terms_to_resume(cls, run: Run) -> SessionOptions:
         with open_roster(run, writing=False) as roster:
-            if (asked := roster.sitting) is None:
+            if (asked := roster.last_session) is None:
                 raise InputError(f"{run.folder} has never been run. Use `arena ladder run`.")
-        return Terms(asked.limits, asked.duration, resumed=True)
+        return SessionOptions(asked.limits, asked.duration, resumed=True)
 
-    def conclude(self, index: Index, complain: Complain) -> Standings:
-        self._code.look()
-        return super().conclude(index, complain)
+    def conclude(self, index: Index, warn: Warn) -> Standings:
+        self._code.scan()
+        return super().conclude(index, warn)
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         free = [name for name, bot in self._active.items() if self._is_free(bot, remote)]
@@ -118,7 +118,7 @@ class Ladder(Rated):
         return self._handed_out == self.target or len(self._active) < self._players
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        self._code.look_if_first_result(played.matches[0].bots)
+        self._code.scan_if_first_result(played.matches[0].bots)
         self._close(played.number)
         self._tally.add(played.matches)
         return super().accept(played)
@@ -141,7 +141,7 @@ class Ladder(Rated):
     def take_orders(self) -> list[Order]:
         if self._clock() >= self._roster_due:
             self._read_roster()
-        self._code.look_if_due()
+        self._code.scan_if_due()
         return super().take_orders()
 
     def status(self) -> str:
@@ -151,7 +151,7 @@ class Ladder(Rated):
     def _read_roster(self) -> None:
         self._roster_due = self._clock() + _ROSTER_SECONDS
         members = self._roster.members()
-        self._lens = Lens.of(members, rated_format(self.run).one_row_each)
+        self._counted_matches = CountedMatches.of(members, rated_format(self.run).one_row_each)
         active = {m.bot.name: m.bot for m in members if m.active}
         for name, bot in list(active.items()):
             if bot.remote and bot.token_hash:
@@ -163,7 +163,7 @@ class Ladder(Rated):
                 self._active[name] = active.pop(name)
                 self.on_retired(Retired(name, describe_change(bot, changed)))
             elif not bot.remote:
-                self._orders.append(Pardon(name))
+                self._orders.append(Reinstate(name))
                 if bot.kind == "command":  # It alone plays from files that are not copies.
                     self._code.watch(bot)
         self._active = active
@@ -171,7 +171,7 @@ class Ladder(Rated):
     def _expect(self, bot: BotSpec) -> None:
         if self._expected.get(bot.name) != bot.token_hash:
             self._expected[bot.name] = bot.token_hash
-            self._orders.append(Expect(bot, may_return=True))
+            self._orders.append(AllowRemote(bot, may_return=True))
 
     def _is_free(self, bot: BotSpec, remote: bool) -> bool:
         if not bot.remote:
@@ -205,8 +205,12 @@ class Ladder(Rated):
         started = self._clock()
         if started < self._fit_due:
             return
-        names = sorted({*self._tally.bots, *self._active} - self._lens.left_out)
-        counted = {key: n for key, n in self._tally.outcomes.items() if self._lens.admits(key[0])}
+        names = sorted({*self._tally.bots, *self._active} - self._counted_matches.excluded)
+        counted = {
+            key: n
+            for key, n in self._tally.outcomes.items()
+            if self._counted_matches.counts(key[0])
+        }
         self._learn(fit_ratings(names, counted))
         in_flight: Counter[tuple[str, ...]] = Counter()
         for lineup, size in self._open.values():

@@ -10,13 +10,13 @@ from typing import Unpack, cast
 
 from msgspec.structs import replace
 
-from arena.bots.arguments import Field
+from arena.bots.arguments import Entrants
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.entrant_names import Receipt
-from arena.checking.commands import Tried, try_copies, yardsticks
+from arena.checking.commands import SmokeResult, reference_bots, smoke_test
 from arena.errors import InputError
-from arena.league.ladder import Ladder
+from arena.league.ladder import LadderScheduler
 from arena.league.public_names import has_public_names, keep_names, kept_names
 from arena.league.standings import (
     MOST_DUPLICATE_SEATS,
@@ -27,20 +27,20 @@ from arena.league.standings import (
     save_csv,
 )
 from arena.results.additions import Added, Additions
-from arena.results.base import Problem
+from arena.results.base import BotFailure
 from arena.results.standings import Standings
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import Terms
-from arena.runner.options import AddOptions, LadderOptions, LimitOptions, Place
+from arena.runner.kinds import SessionOptions
+from arena.runner.options import AddOptions, LadderOptions, LimitOptions, StrPath
 from arena.runner.session import play, watcher_of
-from arena.store.code_fingerprint import CodeRecord
+from arena.store.code_fingerprint import CodeFingerprint
 from arena.store.index import read_index
-from arena.store.manifest import Game
-from arena.store.reader import Complain
+from arena.store.manifest import GameConfig
+from arena.store.reader import Warn
 from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, RETIRED_BY_HAND, Roster, open_roster
-from arena.store.run import MANIFEST, Run, check_vacant, create_run, open_run
+from arena.store.run import MANIFEST, Run, create_run, open_run, require_empty
 from arena.transport.tokens import new_token, token_hash, with_tokens
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 _FEW_BOTS = 12
 """Up to this many, the table of who beat whom is small enough to show unasked."""
@@ -64,12 +64,12 @@ def _open_to_change(folder: Path) -> Run:
     return ladder
 
 
-def _read_field(ladder: Run | None, bots: Sequence[Place], options: AddOptions) -> Field:
+def _read_field(ladder: Run | None, bots: Sequence[StrPath], options: AddOptions) -> Entrants:
     """Read the bots to add. Entrants are called what the folder has called them before."""
     if ladder is None or not options.get("entries"):
         return settings.read_entrants(bots, options)
     with open_roster(ladder, writing=False) as roster:
-        earlier = roster.facts(RECEIPTS)
+        earlier = roster.get_metadata(RECEIPTS)
     has_own_names = any(receipt.student for receipt in earlier.values())
     if options.get("names") and has_own_names and not has_public_names(ladder):
         raise InputError(
@@ -80,7 +80,7 @@ def _read_field(ladder: Run | None, bots: Sequence[Place], options: AddOptions) 
     return settings.read_entrants(bots, {**options, "names": names}, earlier)
 
 
-async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]) -> Additions:
+async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOptions]) -> Additions:
     """Try a copy of each bot, and take those that work. The first add fixes the ladder's game."""
     watcher, ladder = (
         watcher_of(options),
@@ -91,69 +91,79 @@ async def add(folder: Path, bots: Sequence[Place], **options: Unpack[AddOptions]
     if ladder:
         game = _same_game(ladder, options)
         with open_roster(ladder, writing=False) as roster:
-            new, known = [bot for bot in specs if not roster.find(bot)], roster.facts(CHOICES)
+            new, known = (
+                [bot for bot in specs if not roster.find(bot)],
+                roster.get_metadata(CHOICES),
+            )
     else:
-        check_vacant(folder)
+        require_empty(folder)
         game = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS)
         new, known = specs, {}
-    limits = sandboxing.confine(settings.read_limits(cast(LimitOptions, options)), options, ladder)
+    limits = sandboxing.with_sandbox(
+        settings.read_limits(cast(LimitOptions, options)), options, ladder
+    )
     if ladder and limits.sandbox and _is_playing_unconfined(ladder):
         raise InputError(
             f"{folder} is being played outside the sandbox, and new bots would join in. "
             "Stop that run first, or give --no-sandbox."
         )
     compare = bool(new and (known or options.get("entries")))
-    samples = [bot for bot in yardsticks() if compare and bot.name not in known]
-    tried = await try_copies([*samples, *new], game, limits, watcher, compare)
+    samples = [bot for bot in reference_bots() if compare and bot.name not in known]
+    tried = await smoke_test([*samples, *new], game, limits, watcher, compare)
     failures = field.broken | {
         b.name: why for b in new if (t := tried.get(b.name)) and (why := t.failure)
     }
-    refused = [*itertools.starmap(Problem, failures.items())]
+    refused = [*itertools.starmap(BotFailure, failures.items())]
     taken = [bot for bot in specs if bot.name not in failures]
     if not (taken or ladder):
         return Additions(folder, None, [], refused)
-    run = ladder or create_run(folder, settings.new_manifest(Ladder.kind, game))
-    sandboxing.remember(run, limits)
+    run = ladder or create_run(folder, settings.new_manifest(LadderScheduler.kind, game))
+    sandboxing.save_sandbox_setting(run, limits)
     in_the_log = _names_in_the_log(run, watcher.warn)
     with open_roster(run, writing=True) as roster:
         if (latest_only := options.get("latest_only")) is not None:
             roster.set_latest_only(latest_only)
         added = []
         for bot in taken:
-            trial, is_named = tried.pop(bot.name, Tried(None, [])), not field.is_entry(bot.name)
+            trial, is_named = (
+                tried.pop(bot.name, SmokeResult(None, [])),
+                not field.is_entry(bot.name),
+            )
             added.append(
                 _enrol(run, roster, bot, trial, in_the_log, tokens.get(bot.name), is_named)
             )
         keep_records(roster, field, tried, failures)
-    keep_names(run, settings.read_place(options.get("names")))
+    keep_names(run, settings.read_path_option(options.get("names")))
     _refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
 
 
 def keep_records(
-    roster: Roster, field: Field, tried: Mapping[str, Tried], failures: Mapping[str, str]
+    roster: Roster, field: Entrants, tried: Mapping[str, SmokeResult], failures: Mapping[str, str]
 ) -> None:
     """What was handed in, and how the bots that were tried chose."""
-    earlier, receipts = roster.facts(RECEIPTS), {}
+    earlier, receipts = roster.get_metadata(RECEIPTS), {}
     for name in {*field.receipts, *(bot.name for bot in field.bots)}:
         receipt = field.receipts.get(name, Receipt())
         if field.is_entry(name) or name not in failures or name in earlier:
             if not field.is_entry(name) and name in earlier:
                 receipt = replace(earlier[name], done=receipt.done, files=[])
             receipts[name] = replace(receipt, problem=failures.get(name, ""))
-    roster.record(RECEIPTS, dict(sorted(receipts.items())))
-    roster.record(CHOICES, {n: t.choices for n, t in tried.items() if t.choices and not t.failure})
+    roster.set_metadata(RECEIPTS, dict(sorted(receipts.items())))
+    roster.set_metadata(
+        CHOICES, {n: t.choices for n, t in tried.items() if t.choices and not t.failure}
+    )
 
 
 def _is_playing_unconfined(ladder: Run) -> bool:
     return ladder.is_playing() and not Rated.earlier_limits(ladder)[-1].sandbox
 
 
-def _names_in_the_log(run: Run, complain: Complain) -> set[str]:
-    with read_index(run, complain) as index, open_roster(run, writing=False) as roster:
+def _names_in_the_log(run: Run, warn: Warn) -> set[str]:
+    with read_index(run, warn) as index, open_roster(run, writing=False) as roster:
         names = set(index.tally().bots)
         if lost := describe_loss(run, [*names - {m.bot.name for m in roster.members()}]):
-            complain(lost)
+            warn(lost)
     return names
 
 
@@ -161,7 +171,7 @@ def _enrol(
     run: Run,
     roster: Roster,
     bot: BotSpec,
-    trial: Tried,
+    trial: SmokeResult,
     in_the_log: set[str],
     token: str | None,
     is_named: bool,
@@ -173,13 +183,13 @@ def _enrol(
         return Added(known.bot.name, False, None, (f"{known.bot.name} is back in play.",), True)
     member, is_new = roster.add(bot, in_the_log)
     if is_new and bot.kind == "command":
-        CodeRecord(run).note(member, trial.written)
+        CodeFingerprint(run).record(member, trial.written)
     if is_new and trial.choices:
-        roster.record(CHOICES, {member.name: trial.choices})
+        roster.set_metadata(CHOICES, {member.name: trial.choices})
     return Added.of(bot, member.name, is_new, token)
 
 
-def _same_game(run: Run, options: AddOptions) -> Game:
+def _same_game(run: Run, options: AddOptions) -> GameConfig:
     fixed = run.manifest.game
     asked = settings.read_game(options, options.get("players", None) or fixed.players)
     rules = settings.read_rules(options, None if options.get("rules") else fixed.engine_rules())
@@ -207,30 +217,30 @@ async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
     """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
     (matches, duration), limits = settings.read_length(options), settings.read_limits(options)
     ladder = _open_to_change(folder)
-    terms = Terms(sandboxing.confine(limits, options, ladder), duration, matches)
-    result, _ = await play(ladder, Ladder, terms, options)
+    terms = SessionOptions(sandboxing.with_sandbox(limits, options, ladder), duration, matches)
+    result, _ = await play(ladder, LadderScheduler, terms, options)
     return cast(Standings, result)
 
 
 def standings(
     folder: Path,
-    complain: Complain,
+    warn: Warn,
     anchor: str | None = None,
     head_to_head: bool = False,
     baseline: str | None = None,
 ) -> Standings:
     ladder = open_ladder(folder)
-    with read_index(ladder, complain) as index:
-        result = (kind := rated_format(ladder)).result(index, complain, anchor, baseline)
+    with read_index(ladder, warn) as index:
+        result = (kind := rated_format(ladder)).result(index, warn, anchor, baseline)
         if head_to_head or len(result.bots) <= _FEW_BOTS:
-            meetings = kind.lens(ladder).tally(index).head_to_head()
+            meetings = kind.counted(ladder).tally(index).head_to_head()
             return dataclasses.replace(result, head_to_head=meetings)
     return result
 
 
 def retire(folder: Path, name: str) -> None:
     ladder = _open_to_change(folder)
-    name = rated_format(ladder).lens(ladder).logged_as(name)
+    name = rated_format(ladder).counted(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
         roster.set_retired(name, RETIRED_BY_HAND)
     _refresh_csv(ladder)
@@ -239,12 +249,12 @@ def retire(folder: Path, name: str) -> None:
 def restore(folder: Path, name: str) -> None:
     """Undo a disqualification, or else a retirement."""
     ladder = open_ladder(folder)
-    version = rated_format(ladder).lens(ladder).logged_as(name)
+    version = rated_format(ladder).counted(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
-        barred = roster.facts(DISQUALIFIED)
-        names = {name, *(m.family for m in roster.members() if m.bot.name == version)}
+        barred = roster.get_metadata(DISQUALIFIED)
+        names = {name, *(m.entrant for m in roster.members() if m.bot.name == version)}
         if lifted := names.intersection(barred):
-            roster.record(DISQUALIFIED, dict.fromkeys(lifted))
+            roster.set_metadata(DISQUALIFIED, dict.fromkeys(lifted))
         else:
             _open_to_change(folder)
             roster.set_retired(version, None)
@@ -255,11 +265,11 @@ def disqualify(folder: Path, name: str) -> None:
     """An entrant's name covers all its versions, later ones too."""
     ladder = open_ladder(folder)
     with open_roster(ladder, writing=True) as roster:
-        names = sorted({n for m in roster.members() for n in (m.family, m.bot.name)})
+        names = sorted({n for m in roster.members() for n in (m.entrant, m.bot.name)})
         names += rated_format(ladder).entrants(ladder)
         if name not in names:
-            raise InputError(unknown("bot", name, names))
-        roster.record(DISQUALIFIED, {name: True})
+            raise InputError(did_you_mean("bot", name, names))
+        roster.set_metadata(DISQUALIFIED, {name: True})
     _refresh_csv(ladder)
 
 

@@ -14,7 +14,7 @@ _FILE = "names.csv"
 def keep_names(run: Run, names: Path | None) -> None:
     """Copy the file of public names into the folder, if one was given."""
     if names is not None:
-        run.write_whole(_FILE, names.read_bytes(), mode=0o600)
+        run.write_atomic(_FILE, names.read_bytes(), mode=0o600)
 
 
 def kept_names(run: Run) -> Path | None:
@@ -24,4 +24,4 @@ def kept_names(run: Run) -> Path | None:
 def has_public_names(run: Run) -> bool:
     """Return whether the folder's entrants go by public names. Release 0.1 kept no copy of them."""
     with open_roster(run, writing=False) as roster:
-        return bool(kept_names(run)) or any_is_public(roster.facts(RECEIPTS))
+        return bool(kept_names(run)) or any_is_public(roster.get_metadata(RECEIPTS))

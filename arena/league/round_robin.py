@@ -9,7 +9,7 @@ from collections import Counter
 _MOST_LINEUPS = 2000
 
 
-def lineups(bots: int, players: int) -> list[tuple[int, ...]]:
+def pairings(bots: int, players: int) -> list[tuple[int, ...]]:
     """One cycle, in which every bot plays equally often, and about so in any first part of it.
 
     It is every line-up there is, unless those are too many. Then it is enough of them for any

@@ -13,7 +13,7 @@ from arena.results.standings import RatedBot
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges, tiers
 from arena.stats.ratings import Ratings, fit_ratings
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.roster import Member
 from arena.store.tally import Tally, Totals
@@ -21,7 +21,7 @@ from arena.store.tally import Tally, Totals
 
 def rate(
     index: Index,
-    lens: Lens,
+    counted: CountedMatches,
     tally: Tally,
     members: Mapping[str, Member | None],
     anchor: str | None,
@@ -37,7 +37,7 @@ def rate(
     merits = ratings = fit_ratings(names, tally.outcomes).relative_to(centre)
     points: dict[str, dict[str, Any]] = {}
     if index.run.manifest.rank_by == "points":
-        merits, points = _by_points(index, lens, names, out)
+        merits, points = _by_points(index, counted, names, out)
     tails = {name: (name not in ranked, name not in played, name in provisional) for name in names}
     order = sorted(names, key=lambda name: (tails[name], -round(merits.rating(name), 6)))
     best_first = order[: len(ranked)]
@@ -78,25 +78,28 @@ def _rounded(interval: tuple[float, float]) -> tuple[float, float]:
 
 
 def _by_points(
-    index: Index, lens: Lens, names: list[str], out: set[str]
+    index: Index, counted: CountedMatches, names: list[str], out: set[str]
 ) -> tuple[Ratings, dict[str, dict[str, Any]]]:
     """Rounds with a retired bot are left out, since only some of the others got to play it."""
-    counted = [match for match in lens.matches(index) if out.isdisjoint(match[2])]
+    rounds_in = [match for match in counted.matches(index) if out.isdisjoint(match[2])]
     is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
     if is_penalty:  # Or a forfeit, which ends the round with no points, would be the best result.
-        worst, troubles = max((max(m[3]) for m in counted), default=0), index.troubles_by_match()
-        for number, _, _, scores, _ in counted:
+        worst, troubles = (
+            max((max(m[3]) for m in rounds_in), default=0),
+            index.seat_faults_by_match(),
+        )
+        for number, _, _, scores, _ in rounds_in:
             for trouble in troubles.get(number, ()):
                 scores[trouble.seat] = worst if trouble.forfeited else scores[trouble.seat]
-    seats = [(m[1], *seat) for m in counted for seat in zip(m[2], m[3], strict=True)]
-    means, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
+    seats = [(m[1], *seat) for m in rounds_in for seat in zip(m[2], m[3], strict=True)]
+    context, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
     figures = {
         name: {
-            "points": round(means.rating(name) * rounds[name]),
+            "points": round(context.rating(name) * rounds[name]),
             "rounds": rounds[name],
-            "points_per_round": round(means.rating(name), 4),
-            "points_interval": _rounded(means.interval(name)) if rounds[name] else None,
+            "points_per_round": round(context.rating(name), 4),
+            "points_interval": _rounded(context.interval(name)) if rounds[name] else None,
         }
         for name in names
     }
-    return Ratings(names, -means.elo if is_penalty else means.elo, means.covariance), figures
+    return Ratings(names, -context.elo if is_penalty else context.elo, context.covariance), figures

@@ -10,17 +10,17 @@ from typing import ClassVar
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
-from arena.results.base import Problem
+from arena.results.base import BotFailure
 from arena.results.standings import SAMPLE, Standings
-from arena.runner.kinds import Format, Means, Terms, format_of, totals_of
-from arena.stats.similarity import Likeness, groups
-from arena.store.counted import Lens
+from arena.runner.kinds import Format, SessionContext, SessionOptions, format_of, totals_of
+from arena.stats.similarity import SimilarGroup, groups
+from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.manifest import Limits
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.roster import BASELINE, CHOICES, HOUSE, RECEIPTS, ROSTER_FILE, Member, open_roster
 from arena.store.run import Run
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 STANDINGS_FILE = "standings.csv"
 MOST_DUPLICATE_SEATS = 2
@@ -33,9 +33,9 @@ class Rated(Format):
     one_row_each: ClassVar[bool] = False
     """Whether a version that has been replaced leaves the table, and takes its matches along."""
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
-        self._roster = means.cleanup.enter_context(open_roster(self.run, writing=True))
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
+        self._roster = context.cleanup.enter_context(open_roster(self.run, writing=True))
         self._players = self.run.manifest.game.players
 
     @classmethod
@@ -49,21 +49,26 @@ class Rated(Format):
     @classmethod
     def earlier_limits(cls, run: Run) -> list[Limits]:
         with open_roster(run, writing=False) as roster:
-            return [run.manifest.limits, *([roster.sitting.limits] if roster.sitting else [])]
+            return [
+                run.manifest.limits,
+                *([roster.last_session.limits] if roster.last_session else []),
+            ]
 
     @classmethod
     def has_rivals(cls, run: Run) -> bool:
         with open_roster(run, writing=False) as roster:
-            return cls.one_row_each or any(each.student for each in roster.facts(RECEIPTS).values())
+            return cls.one_row_each or any(
+                each.student for each in roster.get_metadata(RECEIPTS).values()
+            )
 
     @classmethod
-    def lens(cls, run: Run) -> Lens:
+    def counted(cls, run: Run) -> CountedMatches:
         with open_roster(run, writing=False) as roster:
-            return cls._lens_on(roster.members())
+            return cls._counted_among(roster.members())
 
     @classmethod
-    def _lens_on(cls, members: list[Member]) -> Lens:
-        return Lens.of(members, cls.one_row_each)
+    def _counted_among(cls, members: list[Member]) -> CountedMatches:
+        return CountedMatches.of(members, cls.one_row_each)
 
     @classmethod
     def entrants(cls, run: Run) -> list[str]:
@@ -84,7 +89,7 @@ class Rated(Format):
     def result(
         cls,
         index: Index,
-        complain: Complain,
+        warn: Warn,
         anchor: str | None = None,
         baseline: str | None = None,
     ) -> Standings:
@@ -92,32 +97,38 @@ class Rated(Format):
 
         run = index.run
         with open_roster(run, writing=False) as roster:
-            members, receipts = roster.members(), roster.facts(RECEIPTS)
-            choices, house = roster.facts(CHOICES), roster.facts(HOUSE)
-            baselines = roster.facts(BASELINE)
-        lens = cls._lens_on(members)
-        tally = lens.tally(index)
-        rows = {lens.row(m.bot.name): m for m in members if not (cls.one_row_each and m.replaced)}
+            members, receipts = roster.members(), roster.get_metadata(RECEIPTS)
+            choices, house = roster.get_metadata(CHOICES), roster.get_metadata(HOUSE)
+            baselines = roster.get_metadata(BASELINE)
+        counted = cls._counted_among(members)
+        tally = counted.tally(index)
+        rows = {
+            counted.display_name(m.bot.name): m
+            for m in members
+            if not (cls.one_row_each and m.replaced)
+        }
         if lost := describe_loss(run, [name for name in tally.bots if name not in rows]):
-            complain(lost)
+            warn(lost)
         everyone = dict.fromkeys([*tally.bots, *cls.entrants(run)]) | rows
         for flag, name in (("--anchor", anchor), ("--baseline", baseline)):
             if name is not None and name not in everyone:
-                raise InputError(f"{flag}: {unknown('bot', name, sorted(everyone))}")
+                raise InputError(f"{flag}: {did_you_mean('bot', name, sorted(everyone))}")
         baseline = baseline or baselines.get("", run.manifest.baseline)
         provisional = cls._provisional(index, rows)
-        bots = rate(index, lens, tally, everyone, anchor, baseline, provisional) if everyone else []
+        bots = (
+            rate(index, counted, tally, everyone, anchor, baseline, provisional) if everyone else []
+        )
         return Standings(
             **totals_of(run, tally),
             bots=[dataclasses.replace(b, house=True) if b.name in house else b for b in bots],
-            broken=_broken(run, receipts, {member.family for member in members}),
+            broken=_broken(run, receipts, {member.entrant for member in members}),
             baseline=baseline,
             rank_by=run.manifest.rank_by,
             alike=_alike(choices, rows),
         )
 
-    def conclude(self, index: Index, complain: Complain) -> Standings:
-        standings = rated_format(self.run).result(index, complain)
+    def conclude(self, index: Index, warn: Warn) -> Standings:
+        standings = rated_format(self.run).result(index, warn)
         if self.keeps_csv or (self.run.folder / STANDINGS_FILE).exists():
             save_csv(self.run, standings)
         return standings
@@ -131,18 +142,20 @@ def rated_format(run: Run) -> type[Rated]:
     return kind
 
 
-def _broken(run: Run, receipts: Mapping[str, Receipt], entered: set[str]) -> tuple[Problem, ...]:
+def _broken(run: Run, receipts: Mapping[str, Receipt], entered: set[str]) -> tuple[BotFailure, ...]:
     """Less those who have since handed in a bot that works."""
     problems = run.manifest.rejected | {n: r.problem for n, r in receipts.items() if r.problem}
     mended = entered.intersection(receipts)
     return tuple(
-        Problem(name, reason)
+        BotFailure(name, reason)
         for name, reason in problems.items()
         if mended.isdisjoint([name, PurePath(name).stem])
     )
 
 
-def _alike(choices: Mapping[str, list[str]], rows: Mapping[str, Member]) -> tuple[Likeness, ...]:
+def _alike(
+    choices: Mapping[str, list[str]], rows: Mapping[str, Member]
+) -> tuple[SimilarGroup, ...]:
     samples = {name: rounds for name, rounds in choices.items() if name.startswith(SAMPLE)}
     own = {
         n: choices[m.bot.name] for n, m in rows.items() if m.bot.name in choices and not m.replaced
@@ -152,7 +165,7 @@ def _alike(choices: Mapping[str, list[str]], rows: Mapping[str, Member]) -> tupl
 
 
 def save_csv(run: Run, standings: Standings) -> None:
-    run.write_whole(STANDINGS_FILE, standings.to_csv().encode("utf-8-sig"))  # Excel needs the BOM.
+    run.write_atomic(STANDINGS_FILE, standings.to_csv().encode("utf-8-sig"))  # Excel needs the BOM.
 
 
 def describe_loss(run: Run, strangers: list[str]) -> str:

@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterator
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.launch.machine import FEWEST_PROCESSES
-from arena.league.round_robin import lineups
+from arena.league.round_robin import pairings
 from arena.league.standings import Rated
-from arena.runner.kinds import Means, Terms
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.runner.set_numbers import LoggedSets, set_size
-from arena.store.code_fingerprint import CodeRecord, describe_change
+from arena.store.code_fingerprint import CodeFingerprint, describe_change
 from arena.store.roster import CYCLES, Member
 from arena.store.tally import Tally
-from arena.worker.messages import Block, Expect, Retired
+from arena.worker.messages import AllowRemote, Block, Retired
 
 Meeting = tuple[tuple[BotSpec, ...], Iterator[int]]
 """A line-up, and the numbers of its sets."""
@@ -33,19 +33,19 @@ _UNLIMITED_SETS = 10**9
 
 def default_matches(bots: int, players: int, each: int = MATCHES_PER_BOT) -> int:
     """A whole number of cycles."""
-    cycle = len(lineups(bots, players)) * players
+    cycle = len(pairings(bots, players)) * players
     return cycle * math.ceil(each * bots / (cycle * players))
 
 
-class Tournament(Rated):
+class TournamentScheduler(Rated):
     """Set n is played by line-up n of a repeating cycle. Latecomers get later numbers."""
 
     kind = "tournament"
     keeps_csv = one_row_each = True
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
-        index, manifest, roster = means.index, self.run.manifest, self._roster
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
+        index, manifest, roster = context.index, self.run.manifest, self._roster
         self.target = self._planned = terms.matches or manifest.matches
         self.matches = (tally := index.tally()).matches
         self._enrol()
@@ -54,11 +54,11 @@ class Tournament(Rated):
         self._out = {name for name, member in members.items() if not member.active}
         self._active = members.keys() - self._out
         remote = [m.bot for m in members.values() if m.bot.remote and m.active]
-        self._orders += [Expect(bot) for bot in remote]
+        self._orders += [AllowRemote(bot) for bot in remote]
         self._awaited = {bot.name for bot in remote}
         """Remote bots that have not called yet. The others play meanwhile."""
         self._salt = secrets.token_hex(4) if terms.resumed else ""
-        self._cycle = lineups(len(self._bots), self._players)
+        self._cycle = pairings(len(self._bots), self._players)
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
         roster.reserve_sets(0, above=self._sets)  # Later ladder play numbers its sets after ours.
         lanes = self._players if manifest.game.duplicate else 1
@@ -80,7 +80,7 @@ class Tournament(Rated):
         enrolled = {member.bot.name for member in self._roster.members()}
         for bot in (bot for bot in self.run.manifest.bots if bot.name not in enrolled):
             if not self._roster.has_copy(bot) and (
-                changed := CodeRecord(self.run).changed_files(bot)
+                changed := CodeFingerprint(self.run).changed_files(bot)
             ):
                 raise InputError(f"{describe_change(bot, changed)}, since it was entered.")
             self._roster.enrol(bot)
@@ -91,9 +91,9 @@ class Tournament(Rated):
         """Return the sets beyond the first plan: a latecomer's, and those that an update asked."""
         places = {bot.name: place for place, bot in enumerate(self._bots)}
         field = sorted(
-            (m for m in members if m.active), key=lambda m: places.get(m.family, math.inf)
+            (m for m in members if m.active), key=lambda m: places.get(m.entrant, math.inf)
         )
-        asked = self._roster.facts(CYCLES).get("", 0)
+        asked = self._roster.get_metadata(CYCLES).get("", 0)
         has_latecomers = any(member.bot.name not in places for member in field)
         if len(field) < self._players or not (asked or has_latecomers):
             return []
@@ -107,7 +107,7 @@ class Tournament(Rated):
         for lineup, numbers in self._meetings(logged) if asked else ():
             has[tuple(sorted(bot.name for bot in lineup))] += len(list(numbers))
         meetings = []
-        for seats in sorted(lineups(len(field), self._players), key=lambda each: each[::-1]):
+        for seats in sorted(pairings(len(field), self._players), key=lambda each: each[::-1]):
             bots = tuple(field[place].bot for place in seats)
             missing = cycles - has[tuple(sorted(bot.name for bot in bots))]
             if missing > 0 and (asked or any(bot.name not in places for bot in bots)):

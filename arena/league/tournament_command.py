@@ -12,32 +12,34 @@ from msgspec import structs
 from arena.bots.arguments import SAMPLES, names_a_bot, read_bots
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
-from arena.checking.commands import try_copies, yardsticks
+from arena.checking.commands import reference_bots, smoke_test
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands
 from arena.league.public_names import keep_names
 from arena.league.standings import MOST_DUPLICATE_SEATS, STANDINGS_FILE
-from arena.league.tournament import MATCHES_PER_BOT, Tournament, default_matches
+from arena.league.tournament import MATCHES_PER_BOT, TournamentScheduler, default_matches
 from arena.results.document import Line
 from arena.results.standings import Standings
 from arena.runner import settings
-from arena.runner.kinds import Terms, format_of
-from arena.runner.options import AddOptions, Place, TournamentOptions
-from arena.runner.sandboxing import confine
+from arena.runner.kinds import SessionOptions, format_of
+from arena.runner.options import AddOptions, StrPath, TournamentOptions
+from arena.runner.sandboxing import with_sandbox
 from arena.runner.session import play, watcher_of
 from arena.store.roster import BASELINE, CYCLES, Roster, open_roster
-from arena.store.run import MANIFEST, check_vacant, new_run
+from arena.store.run import MANIFEST, new_run, require_empty
 from arena.text.reasons import brief
 from arena.transport.tokens import with_tokens
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 _MEASURES = ("rating", "points")
 _LIMITS = ("tables", "thinkers", "processes", "start_time", "join_time")
 
 
-async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOptions]) -> Standings:
+async def tournament(
+    bots: Sequence[StrPath] = (), **options: Unpack[TournamentOptions]
+) -> Standings:
     """Play a balanced round robin. `matches` is the total; by default each bot plays 1,000."""
-    by_points, out = _ranks_by_points(options), settings.read_place(options.get("out"))
+    by_points, out = _ranks_by_points(options), settings.read_path_option(options.get("out"))
     bots, baseline = settings.as_list(bots), options.get("baseline")
     if baseline is not None and names_a_bot(os.fspath(baseline)):
         bots = [*bots, *[baseline] * (os.fspath(baseline) not in map(str, bots))]
@@ -50,20 +52,20 @@ async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOpt
     game = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS)
     matches, duration = settings.read_length(options)
     each = settings.read_count("--rounds", options.get("rounds"), 1, 10**9) or MATCHES_PER_BOT
-    limits = confine(settings.read_limits(options), options)
+    limits = with_sandbox(settings.read_limits(options), options)
     entrants = settings.read_entrants(bots, options)
     field, rejected = entrants.bots, entrants.broken
     if len(field) + len(rejected) < game.players:
         raise InputError(f"a table has {game.players} seats, so give at least that many bots.")
     yardstick = None if baseline is None else _name_of(os.fspath(baseline), bots, field)
-    _check_vacant(out)
+    _require_empty(out)
     settings.read_jobs(options)
     settings.where_to_listen(options, field)
 
     # Each is tried first, so that the round robin is balanced among those that can play.
     compare = any(not bot.remote and bot.argument not in SAMPLES for bot in field)
-    samples = yardsticks() if compare else []
-    tried = await try_copies([*samples, *field], game, limits, watcher_of(options), compare)
+    samples = reference_bots() if compare else []
+    tried = await smoke_test([*samples, *field], game, limits, watcher_of(options), compare)
     rejected |= {b.name: why for b in field if (t := tried.get(b.name)) and (why := t.failure)}
     if yardstick in rejected:
         raise InputError(f"the baseline cannot play: {rejected[yardstick or '']}")
@@ -75,7 +77,7 @@ async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOpt
         raise ArenaError(f"too few entries work to fill a table. The broken ones:{reasons}")
 
     manifest = settings.new_manifest(
-        Tournament.kind,
+        TournamentScheduler.kind,
         game,
         bots=field,
         limits=limits,
@@ -89,15 +91,17 @@ async def tournament(bots: Sequence[Place] = (), **options: Unpack[TournamentOpt
         with open_roster(run, writing=True) as roster:
             ladder_commands.keep_records(roster, entrants, tried, rejected)
             roster.set_latest_only(options.get("entries") is not None)
-        keep_names(run, settings.read_place(options.get("names")))
-        result, _ = await play(run, Tournament, Terms(limits, duration), options, tokens)
+        keep_names(run, settings.read_path_option(options.get("names")))
+        result, _ = await play(
+            run, TournamentScheduler, SessionOptions(limits, duration), options, tokens
+        )
     return cast(Standings, result)
 
 
 def _ranks_by_points(options: TournamentOptions) -> bool:
     rank_by, rounds = options.get("rank_by") or "rating", options.get("rounds")
     if rank_by not in _MEASURES:
-        raise InputError(f"--rank-by: {unknown('measure', rank_by, _MEASURES)}")
+        raise InputError(f"--rank-by: {did_you_mean('measure', rank_by, _MEASURES)}")
     if rounds is not None and rank_by != "points":
         raise InputError("--rounds is for --rank-by points. Otherwise give --matches.")
     if rounds is not None and (options.get("matches") or options.get("duration")):
@@ -105,27 +109,27 @@ def _ranks_by_points(options: TournamentOptions) -> bool:
     return rank_by == "points"
 
 
-def _name_of(baseline: str, given: Sequence[Place], field: list[BotSpec]) -> str:
+def _name_of(baseline: str, given: Sequence[StrPath], field: list[BotSpec]) -> str:
     by_argument = dict(zip(map(str, given), field, strict=False))
     names = [bot.name for bot in field]
     if baseline not in by_argument and baseline not in names:
-        raise InputError(f"--baseline: {unknown('bot', baseline, [*names, *SAMPLES])}")
+        raise InputError(f"--baseline: {did_you_mean('bot', baseline, [*names, *SAMPLES])}")
     return by_argument[baseline].name if baseline in by_argument else baseline
 
 
-def _check_vacant(out: Path | None) -> None:
+def _require_empty(out: Path | None) -> None:
     try:
-        check_vacant(out)
+        require_empty(out)
     except InputError as error:
         is_ours = out and (out / STANDINGS_FILE).exists()
         raise InputError(f"{error}{' For new hand-ins, add --update.' * bool(is_ours)}") from None
 
 
-async def _update(folder: Path, bots: Sequence[Place], options: TournamentOptions) -> Standings:
+async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOptions) -> Standings:
     """Take in what is new or has changed, and play the matches that it is missing."""
     watcher, run = watcher_of(options), ladder_commands.open_ladder(folder)
     manifest, (matches, duration) = run.manifest, settings.read_length(options)
-    if format_of(run) is not Tournament:
+    if format_of(run) is not TournamentScheduler:
         raise InputError(f"{folder} is not a tournament's folder. Use `arena ladder add`.")
     if options.get("rank_by") not in (None, manifest.rank_by):
         raise InputError(f"{folder} ranks by {manifest.rank_by}, which cannot change.")
@@ -139,7 +143,7 @@ async def _update(folder: Path, bots: Sequence[Place], options: TournamentOption
     limits = structs.replace(
         manifest.limits, **{key: asked[key] for key in _LIMITS if key in given}
     )
-    limits = confine(limits, options, run)
+    limits = with_sandbox(limits, options, run)
 
     additions = await ladder_commands.add(
         folder, bots, **cast(AddOptions, options | {"latest_only": True})
@@ -151,21 +155,23 @@ async def _update(folder: Path, bots: Sequence[Place], options: TournamentOption
     with open_roster(run, writing=True) as roster:
         field = [member for member in roster.members() if member.active]
         if (baseline := options.get("baseline")) is not None:
-            roster.record(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
+            roster.set_metadata(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
         if len(field) >= manifest.game.players and (
             each or matches not in (None, manifest.matches)
         ):
             total = matches or default_matches(len(field), manifest.game.players, each or 1)
             cycle = default_matches(len(field), manifest.game.players, 1)
-            roster.record(CYCLES, {"": max(-(-total // cycle), roster.facts(CYCLES).get("", 0))})
-    terms = Terms(limits, duration or manifest.duration, resumed=True)
-    return cast(Standings, (await play(run, Tournament, terms, options))[0])
+            roster.set_metadata(
+                CYCLES, {"": max(-(-total // cycle), roster.get_metadata(CYCLES).get("", 0))}
+            )
+    terms = SessionOptions(limits, duration or manifest.duration, resumed=True)
+    return cast(Standings, (await play(run, TournamentScheduler, terms, options))[0])
 
 
 def _entrant_called(baseline: str, roster: Roster) -> str:
     """Return the row that `--baseline` means in a tournament that has begun."""
     name = read_bots([baseline])[0].name if names_a_bot(baseline) else baseline
-    families = {member.family for member in roster.members()}
+    families = {member.entrant for member in roster.members()}
     if name not in families:
-        raise InputError(f"--baseline: {unknown('bot', name, sorted(families))}")
+        raise InputError(f"--baseline: {did_you_mean('bot', name, sorted(families))}")
     return name

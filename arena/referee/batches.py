@@ -142,7 +142,7 @@ _EVENTS: Final = EventCache(_encode_event)
 
 
 def _add_events(out: BytesWriter, key: i64, seat: Seat) -> None:
-    for event in seat.bookmark.news():
+    for event in seat.cursor.news():
         _add_message(out, key, _EVENTS.get(event))
 
 

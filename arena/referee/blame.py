@@ -1,8 +1,9 @@
 """Which decision pays. Every overrun and every lost connection costs exactly one fault.
 
 Finished answers cannot leave a process whose next decision holds the GIL, or dies. So the decision
-that is late, or open at a crash, is not always the guilty one. An answer goes through `Lateness`,
-then `Inquiry`, and only then to its table. Nearly always, both pass it straight on.
+that is late, or open at a crash, is not always the guilty one. An answer goes through
+`TimeoutAttribution`, then `CrashAttribution`, and only then to its table. Nearly always, both pass
+it straight on.
 """
 
 from __future__ import annotations
@@ -11,23 +12,23 @@ from typing import Final, final
 
 from arena.referee.answers import Answer
 from arena.referee.clock import TimeControl
-from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.faults import ILLEGAL, TIMEOUT, Fault, FaultRecord
 from arena.referee.table import Seat
 
 CLOSED: Final = 0
-SEEKING: Final = 1
+ISOLATING: Final = 1
 """A lost connection has not been paid for. Its open decisions are asked again, one at a time."""
-WARY: Final = 2
+DRAINING: Final = 2
 """It has been paid for. The suspects that are left are still asked one at a time."""
 
 
 @final
-class Inquiry:
+class CrashAttribution:
     """Into a crash or a silence. The suspect that fails again pays, and if none does the oldest."""
 
-    def __init__(self, conduct: Conduct) -> None:
+    def __init__(self, fault_record: FaultRecord) -> None:
         self.state = CLOSED
-        self._conduct = conduct
+        self._fault_record = fault_record
         self._suspects: list[Seat] = []
         self._debt: Fault | None = None
         self._oldest: tuple[Seat, Answer] | None = None
@@ -36,10 +37,10 @@ class Inquiry:
 
     def open(self, unanswered: list[Seat], fault: Fault) -> None:
         if len(unanswered) == 1:
-            self.acquit()
+            self.clear_oldest()
             self._settle(unanswered[0], Answer(0, "", True, 0, fault))
         elif unanswered:
-            self.state = SEEKING
+            self.state = ISOLATING
             self._suspects = unanswered
             self._debt = fault
         else:
@@ -55,7 +56,7 @@ class Inquiry:
         self.state = CLOSED
         return None
 
-    def discharge(self) -> list[Seat]:
+    def abort(self) -> list[Seat]:
         """Close an inquiry that is only wary, and return its suspects."""
         suspects, self._suspects = self._suspects, []
         self.state = CLOSED
@@ -67,16 +68,16 @@ class Inquiry:
             self._settle(seats.pop(0), Answer(0, "", True, 0, self._idle_faults.pop(0)))
 
     def accept(self, seat: Seat, answer: Answer) -> None:
-        if self.state == SEEKING and self._oldest is None:
+        if self.state == ISOLATING and self._oldest is None:
             self._oldest = (seat, answer)
         else:
             self._settle(seat, answer)
 
-    def acquit(self) -> None:
+    def clear_oldest(self) -> None:
         """Another decision has failed again, so the oldest suspect's answer stands."""
         self._debt = None
         self._release_oldest()
-        self.state = WARY if self._suspects else CLOSED
+        self.state = DRAINING if self._suspects else CLOSED
 
     def _release_oldest(self) -> None:
         debt, oldest = self._debt, self._oldest
@@ -89,7 +90,7 @@ class Inquiry:
             self._settle(seat, answer)
 
     def _settle(self, seat: Seat, answer: Answer) -> None:
-        if not seat.is_due() or self._conduct.retired_for is not None:
+        if not seat.is_due() or self._fault_record.retired_for is not None:
             return
         if answer.note:
             seat.keep_note(answer.note)
@@ -101,19 +102,19 @@ class Inquiry:
                 fault = Fault(ILLEGAL, str(error))
             else:
                 seat.has_answered_well = True
-                self._conduct.note_good_answer()
+                self._fault_record.note_good_answer()
                 return
         seat.table.charge(fault, answer.thinking_us)
-        self._conduct.note_fault(fault, seat.table)
+        self._fault_record.note_fault(fault, seat.table)
 
 
 @final
-class Lateness:
+class TimeoutAttribution:
     """Late answers are held until one admits to the overrun. If none does, the oldest pays."""
 
-    def __init__(self, control: TimeControl, inquiry: Inquiry) -> None:
+    def __init__(self, control: TimeControl, crashes: CrashAttribution) -> None:
         self._control = control
-        self._inquiry = inquiry
+        self._crashes = crashes
         self._held: list[tuple[Seat, Answer]] = []
         self._last_that_may_admit = 0
         """The id of the last decision that was open when holding began."""
@@ -133,7 +134,7 @@ class Lateness:
             spent = max(spent, min(thought, self._unexplained))
         late = spent > control.move + (0.0 if control.bank else control.margin)
         if not late and not self._held:
-            self._inquiry.accept(seat, answer)
+            self._crashes.accept(seat, answer)
             return
         if late and not admits:
             self.release(True)
@@ -160,11 +161,11 @@ class Lateness:
             self._charge(held[0][0], held[0][1], self._owed)
         self._owed = 0.0
         for seat, answer in held:
-            self._inquiry.accept(seat, answer)
+            self._crashes.accept(seat, answer)
 
     def _charge(self, seat: Seat, answer: Answer, seconds: float) -> None:
         allowed = self._control.move + seat.bank
         seat.bank = max(0.0, min(seat.bank, allowed - seconds))
         if seconds > allowed + self._control.margin:
             answer.fault = Fault(TIMEOUT, f"took {seconds:.3f} s of the {allowed:.3f} s allowed")
-            self._inquiry.acquit()
+            self._crashes.clear_oldest()

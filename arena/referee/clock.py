@@ -68,7 +68,7 @@ class DecisionClock:
     def spent(self, sent_at: float, now: float) -> float:
         return now - max(sent_at, self._last_arrival) - self._round_trip - self._given_back
 
-    def forgive(self, seconds: float) -> None:
+    def credit_wait(self, seconds: float) -> None:
         self._given_back = min(seconds, MAX_GIVEN_BACK * self._control.move)
 
     def stop(self, sent_at: float, now: float, thinking_us: int) -> float:

@@ -28,7 +28,7 @@ class Fault:
 
 
 @final
-class Conduct:
+class FaultRecord:
     """One bot's standing, over all of its processes.
 
     in good standing -> on probation    five faults in a row

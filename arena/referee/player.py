@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Final, final
 
 from arena.referee.answers import Answer
-from arena.referee.blame import CLOSED, SEEKING, WARY, Inquiry, Lateness
+from arena.referee.blame import CLOSED, DRAINING, ISOLATING, CrashAttribution, TimeoutAttribution
 from arena.referee.clock import SILENCE, DecisionClock, TimeControl
 from arena.referee.decision_queue import Batch, DecisionQueue
-from arena.referee.faults import ILLEGAL, TIMEOUT, Conduct, Fault
+from arena.referee.faults import ILLEGAL, TIMEOUT, Fault, FaultRecord
 from arena.referee.prefetch import prefetch
 from arena.referee.table import Inbox, Seat
 
@@ -27,20 +27,20 @@ DISMISSED: Final = 2
 
 @final
 class Player:
-    def __init__(self, control: TimeControl, conduct: Conduct) -> None:
+    def __init__(self, control: TimeControl, fault_record: FaultRecord) -> None:
         self.control = control
-        self.conduct = conduct
+        self.fault_record = fault_record
         self.inbox = Inbox()
         self.max_tables = 0
         """With 0, any number."""
-        self.in_step = False
+        self.lockstep = False
         """It is asked only once it is due at all its tables, in the order of their opening."""
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
         self._clock = DecisionClock(control)
-        self._inquiry = Inquiry(conduct)
-        self._lateness = Lateness(control, self._inquiry)
+        self._crashes = CrashAttribution(fault_record)
+        self._timeouts = TimeoutAttribution(control, self._crashes)
         self._strays = 0
         self._unknown = (0, 0)
         """A second, and the unknown messages in it."""
@@ -82,10 +82,10 @@ class Player:
         self.state = AWAY
         self.dismissed_for = None
         # If it was late and then silent, that was one overrun.
-        self._lateness.release(fault is None or fault.kind != TIMEOUT)
+        self._timeouts.release(fault is None or fault.kind != TIMEOUT)
         unanswered = self._queue.forget()
         if fault is not None:
-            self._inquiry.open(unanswered, fault)
+            self._crashes.open(unanswered, fault)
 
     # Asking
 
@@ -99,15 +99,15 @@ class Player:
         """Whether `take_batch` would have a decision to send."""
         if self.state != PLAYING:
             return False
-        if self._inquiry.state != CLOSED:
+        if self._crashes.state != CLOSED:
             return self.open_decisions() == 0
-        if self.conduct.on_probation:
+        if self.fault_record.on_probation:
             return self.open_decisions() == 0 and len(self._at_test_table()) > 0
         return len(self.inbox.waiting) > 0
 
     def is_out_of_step(self) -> bool:
         """Whether its decisions are to wait for more. Those of an inquiry never do."""
-        if not self.in_step or self._inquiry.state != CLOSED:
+        if not self.lockstep or self._crashes.state != CLOSED:
             return False
         return len(self.inbox.waiting) < len(self.inbox.seats)
 
@@ -117,26 +117,26 @@ class Player:
         return self._queue.send(asked, now)
 
     def _take_decisions(self) -> list[Seat]:
-        inquiry, inbox = self._inquiry, self.inbox
-        if inquiry.state == WARY and self.conduct.on_probation:
-            inbox.waiting = inquiry.discharge() + inbox.waiting
-        if inquiry.state == SEEKING or inquiry.state == WARY:
-            suspect = inquiry.next_suspect()
+        crashes, inbox = self._crashes, self.inbox
+        if crashes.state == DRAINING and self.fault_record.on_probation:
+            inbox.waiting = crashes.abort() + inbox.waiting
+        if crashes.state == ISOLATING or crashes.state == DRAINING:
+            suspect = crashes.next_suspect()
             if suspect is not None:
                 return [suspect]
-        if self.conduct.on_probation:
+        if self.fault_record.on_probation:
             seats = self._at_test_table()
             inbox.waiting = [seat for seat in inbox.waiting if seat not in seats]
         else:
             seats = [seat for seat in inbox.waiting if seat.is_due()]
-            if self.in_step:
+            if self.lockstep:
                 seats = [seat for seat in inbox.seats if seat in seats]
             inbox.waiting = []
-        inquiry.charge_idle_faults(seats)
+        crashes.charge_idle_faults(seats)
         return seats
 
     def _at_test_table(self) -> list[Seat]:
-        table = self.conduct.tested_at
+        table = self.fault_record.tested_at
         return [seat for seat in self.inbox.waiting if seat.table is table and seat.is_due()]
 
     # The clock
@@ -147,9 +147,9 @@ class Player:
             return 0.0
         return self._clock.spent(self._queue.oldest().sent_at, now)
 
-    def forgive(self, seconds: float) -> None:
+    def credit_wait(self, seconds: float) -> None:
         """Take off the running clock the time that the bot has spent waiting for a processor."""
-        self._clock.forgive(seconds)
+        self._clock.credit_wait(seconds)
 
     def take_pace(self) -> tuple[int, float]:
         return self._clock.take_pace()
@@ -165,7 +165,7 @@ class Player:
     def receive(self, answers: list[Answer], now: float) -> None:
         """Judge one message. One with no answers in it counts as pointless."""
         queue = self._queue
-        self._lateness.begin_message()
+        self._timeouts.begin_message()
         if not answers:
             self.note_strays(1)
         prefetch(queue.open_seats(len(answers)))
@@ -181,12 +181,12 @@ class Player:
                 answer.fault = Fault(ILLEGAL, f"{what} when decision {due} was due")
             seat = queue.take_oldest()
             spent = self._clock.stop(seat.sent_at, now, answer.thinking_us)
-            self._lateness.judge(seat, answer, spent, due, queue.next_id - 1)
+            self._timeouts.judge(seat, answer, spent, due, queue.next_id - 1)
             self._limit_overruns(spent)
 
     def _limit_overruns(self, spent: float) -> None:
         """Probation cannot test a bot that has thousands of slow answers still to give."""
-        if not self.conduct.on_probation:
+        if not self.fault_record.on_probation:
             self._overrun_on_probation = 0.0
         elif spent > self.control.move and self.open_decisions() > 0:
             self._overrun_on_probation += spent

@@ -17,7 +17,7 @@ def prefetch(seats: list[Seat]) -> int:
     states = [match.state for match in matches]
     total = 0
     for seat in seats:
-        total += seat.bookmark._told
+        total += seat.cursor._told
     for table in tables:
         total += len(table.seats) + len(table.thinking_us)
     for match in matches:

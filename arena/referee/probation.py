@@ -34,7 +34,7 @@ class Probation:
             table = self._table = self._choose(on_probation)
         for player in on_probation:
             if table is not None:
-                player.conduct.tested_at = table
+                player.fault_record.tested_at = table
 
     def waits_for(self, player: Player) -> bool:
         table = self._table
@@ -50,7 +50,7 @@ class Probation:
         for player in on_probation:
             for seat in player.inbox.seats:
                 if seat.is_due():
-                    if not seat.has_answered_well or player.conduct.tested_at is None:
+                    if not seat.has_answered_well or player.fault_record.tested_at is None:
                         return seat.table
                     last = seat
         if last is None:

@@ -105,9 +105,9 @@ class Referee:
     def take_finished(self) -> list[Table]:
         """The tables that have closed since the last call. A retired bot's are called off."""
         for player in self._players:
-            if player.conduct.retired_for is None:
+            if player.fault_record.retired_for is None:
                 continue
-            if player.conduct.may_return:
+            if player.fault_record.may_return:
                 for seat in list(player.inbox.seats):
                     seat.table.forfeit(seat)
             else:
@@ -167,12 +167,12 @@ class Referee:
 
 
 def _on_probation(player: Player) -> bool:
-    return player.conduct.on_probation and player.conduct.retired_for is None
+    return player.fault_record.on_probation and player.fault_record.retired_for is None
 
 
 def _thinking(player: Player) -> bool:
-    return player.open_decisions() > 0 and player.conduct.retired_for is None
+    return player.open_decisions() > 0 and player.fault_record.retired_for is None
 
 
 def _may_be_asked(player: Player) -> bool:
-    return player.has_decisions() and player.conduct.retired_for is None
+    return player.has_decisions() and player.fault_record.retired_for is None

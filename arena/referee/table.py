@@ -9,7 +9,7 @@ from typing import Final, final
 
 from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
 from uno_engine.actions import Action, passive
-from uno_engine.match import Bookmark, Match
+from uno_engine.match import EventCursor, Match
 
 MAX_NOTES: Final = 100_000
 """The characters of notes that are kept for one seat in one match."""
@@ -35,7 +35,7 @@ class Seat:
         self.index = index
         self.inbox = inbox
         self.bank = bank
-        self.bookmark = Bookmark(table.match, index)
+        self.cursor = EventCursor(table.match, index)
         self.faults = 0
         self.forfeited = False
         self.handle = 0
@@ -62,7 +62,7 @@ class Seat:
         self.handle = handle
         if self.forgot:
             self.forgot = False
-            self.bookmark.rewind()
+            self.cursor.rewind()
             self.table.restarts.append((self.index, self.table.match.decisions + 1))
 
 

@@ -6,13 +6,13 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.analysis.play_stats import Analysis
+from arena.analysis.play_stats import PlayStats
 from arena.analysis.review.commands import review_bots
 from arena.analysis.review.text import Review
 from arena.bots.submissions.entrant_names import Receipt
-from arena.results.base import BotResult, Problem
+from arena.results.base import BotFailure, BotResult
 from arena.runner.watcher import Watcher
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.schema import Record, Summary, read_record, read_summary
 
@@ -27,20 +27,20 @@ class Entrant:
     receipt: Receipt
     bot: BotResult | None = None
     """None for a broken entry."""
-    problem: Problem | None = None
+    problem: BotFailure | None = None
     stats: dict[str, Any] | None = None
-    """A row of `Analysis.report`."""
+    """A row of `PlayStats.report`."""
     review: Review | None = None
     best_win: int | None = None
     replays: list[int] = field(default_factory=list)
 
 
-def study(entrants: list[Entrant], index: Index, lens: Lens, watcher: Watcher) -> None:
+def study(entrants: list[Entrant], index: Index, counted: CountedMatches, watcher: Watcher) -> None:
     """Fill in the statistics, the review and the replays of those that have played."""
     played = {e.bot.logged_as: e for e in entrants if e.bot and e.bot.matches}
     if not played:
         return
-    analysis, wins = _read(index, lens, watcher)
+    analysis, wins = _read(index, counted, watcher)
     reviews = review_bots(index, played, ROUNDS_EACH, watcher)
     for own in reviews.bots:
         entrant = played[own.name]
@@ -58,20 +58,20 @@ def study(entrants: list[Entrant], index: Index, lens: Lens, watcher: Watcher) -
 
 
 def _read(
-    index: Index, lens: Lens, watcher: Watcher
-) -> tuple[Analysis, dict[str, tuple[int, int]]]:
+    index: Index, counted: CountedMatches, watcher: Watcher
+) -> tuple[PlayStats, dict[str, tuple[int, int]]]:
     """All results and faults, and a sample of play. Also each bot's widest clean win."""
-    totals, analysis = lens.logged_tally(index).bots, Analysis()
+    totals, analysis = counted.logged_tally(index).bots, PlayStats()
     wins: dict[str, tuple[int, int]] = {}
 
     def read(line: bytes) -> Summary | Record:
         match = read_summary(line)
         lot = zlib.crc32(b"%d" % match.set) / 2**32
         rounds = [totals[name].rounds for name in match.bots]
-        is_sampled = lens.admits(match.bots) and lot * min(rounds) < ROUNDS_EACH
+        is_sampled = counted.counts(match.bots) and lot * min(rounds) < ROUNDS_EACH
         return read_record(line) if is_sampled else match
 
-    for match in lens.read(index.run, read, watcher.warn):
+    for match in counted.read(index.run, read, watcher.warn):
         analysis.add(match) if isinstance(match, Record) else analysis.add_result(match)
         if not match.faults and not match.forfeits:
             name, margin = match.bots[match.winners[0]], max(match.scores) - min(match.scores)

@@ -16,14 +16,14 @@ from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.league.standings import rated_format
 from arena.reporting.feedback import Entrant, study
-from arena.results.document import Line, Shown, Table
+from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import Standings
-from arena.runner.options import Place
+from arena.runner.options import StrPath
 from arena.runner.watcher import Progress, Watcher
 from arena.store import queries
 from arena.store.index import Index, read_index
 from arena.store.roster import RECEIPTS, open_roster
-from arena.store.run import Run, check_vacant, file_name, open_run
+from arena.store.run import Run, file_name, open_run, require_empty
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
 from arena.web.history import History
@@ -37,13 +37,13 @@ _UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')
 
 
 @dataclass(frozen=True)
-class Report(Shown):
+class Report(Printable):
     site: Path
     marks: Path
     entrants: dict[str, Path]
     """Each one's private folder."""
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         folders = f"{count(len(self.entrants), 'folder')} in {self.site.with_name('entrants')}"
         return [
             Line(f"For everyone:     {self.site / 'index.html'}"),
@@ -53,8 +53,8 @@ class Report(Shown):
 
 
 def report(
-    run: Place,
-    out: Place,
+    run: StrPath,
+    out: StrPath,
     *,
     baseline: str | None = None,
     replay: Sequence[int] | None = None,
@@ -63,7 +63,7 @@ def report(
     """Of a tournament or a ladder. `replay` has the site's matches; by default each bot's best."""
     opened, out, watcher = open_run(Path(run)), Path(out), watcher or Watcher()
     kind = rated_format(opened)
-    check_vacant(out)
+    require_empty(out)
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
     with read_index(opened, watcher.warn) as index, scratch_folder(out.resolve().parent) as scratch:
         for number in replay or ():
@@ -72,7 +72,7 @@ def report(
         entrants = _entrants(opened, standings)
         if not entrants:
             raise InputError(f"{opened.folder} has no entrant yet.")
-        study(entrants, index, kind.lens(opened), watcher)
+        study(entrants, index, kind.counted(opened), watcher)
         overview = dataclasses.replace(
             Overview.of(index, watcher.warn), result=standings.for_page(private=False)
         )
@@ -95,8 +95,8 @@ def report(
 
 def _entrants(run: Run, standings: Standings) -> list[Entrant]:
     with open_roster(run, writing=False) as roster:
-        receipts = roster.facts(RECEIPTS)
-        families = {member.bot.name: member.family for member in roster.members()}
+        receipts = roster.get_metadata(RECEIPTS)
+        families = {member.bot.name: member.entrant for member in roster.members()}
     found = [
         Entrant(bot.name, receipts.get(families.get(bot.logged_as, ""), Receipt()), bot)
         for bot in standings.bots
@@ -134,11 +134,11 @@ def _write_site(
         _write(site / path, render(template, links, overview=overview, **facts))
 
     page("index.html", "standings", history=History.of(index))
-    wanted, lens = (
+    wanted, counted = (
         queries.MatchFilter(numbers=tuple(replays)),
-        rated_format(index.run).lens(index.run),
+        rated_format(index.run).counted(index.run),
     )
-    page("matches.html", "chosen", rows=queries.listed(index, lens, wanted, 0, len(replays)))
+    page("matches.html", "chosen", rows=queries.listed(index, counted, wanted, 0, len(replays)))
     for entrant in (entrant for entrant in entrants if entrant.bot):
         stats = habits_for_page(entrant.stats, private=False) if entrant.stats else None
         page(f"bots/{pages[entrant.name]}.html", "bot", bot=entrant.bot, stats=stats, review=None)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.spec import BotSpec
-from arena.results.base import Problem
-from arena.results.document import Line, Shown, Table
+from arena.results.base import BotFailure
+from arena.results.document import Line, Printable, TextTable
 from arena.text.commands import how_to_join
 
 
@@ -54,19 +54,19 @@ def describe_token(token: str) -> str:
 
 
 @dataclass(frozen=True)
-class Additions(Shown):
+class Additions(Printable):
     folder: Path
     created_for: int | None
     """The size of its tables, if this made the ladder."""
     bots: list[Added]
-    refused: list[Problem]
+    refused: list[BotFailure]
 
     @property
     def failure(self) -> str | None:
         reasons = (f"{p.name} is not added, since its copy fails: {p.reason}" for p in self.refused)
         return "\n".join(reasons) or None
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         created = f"Created the ladder in {self.folder}, with tables of {self.created_for}."
         lines = [line for bot in self.bots for line in bot.lines]
         return [*map(Line, [created] * bool(self.created_for) + lines)]

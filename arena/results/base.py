@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.referee.faults import FAULTS_TO_PROBATION, FAULTS_TO_RETIRE
-from arena.results.document import Line, Shown, Table
+from arena.results.document import Line, Printable, TextTable
 from arena.results.failures import FOR_FAULTS, Failure
 from arena.store.tally import Totals
 from arena.text.reasons import describe_faults
@@ -52,18 +52,18 @@ def figures_of(name: str, totals: Totals) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Problem:
+class BotFailure:
     """Why a bot is out."""
 
     name: str
     reason: str
 
-    def for_page(self, private: bool) -> Problem:
-        return Problem(self.name, Failure.of_retirement(self.reason).line(private))
+    def for_page(self, private: bool) -> BotFailure:
+        return BotFailure(self.name, Failure.of_retirement(self.reason).line(private))
 
 
 @dataclass(frozen=True)
-class Effort:
+class SessionStats:
     """What one sitting did."""
 
     rounds: int
@@ -72,7 +72,7 @@ class Effort:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result(Shown):
+class Result(Printable):
     run: Path
     """Its folder."""
     kind: str
@@ -82,12 +82,12 @@ class Result(Shown):
     bots: Sequence[BotResult]
     void_matches: int = 0
     """Those that are in the log, but in no figure: one of their bots is out or was replaced."""
-    effort: Effort | None = None
+    session: SessionStats | None = None
     """None for a result that was read from a folder."""
 
     @property
     def interrupted(self) -> bool:
-        return self.effort is not None and self.effort.interrupted
+        return self.session is not None and self.session.interrupted
 
     @property
     def summary(self) -> str:
@@ -112,7 +112,7 @@ class Result(Shown):
             parts.append(f"retired for {FAULTS_TO_PROBATION + FAULTS_TO_RETIRE} in a row")
         return Line(", ".join(parts), "warning") if parts else Line("none")
 
-    def about(self, name: str) -> list[Line | Table]:
+    def about(self, name: str) -> list[Line | TextTable]:
         """What it says of one bot."""
         bot = next(bot for bot in self.bots if bot.name == name)
         won = f"It won {bot.win_rate:.1%} of {count(bot.matches, 'match')}."
@@ -137,7 +137,7 @@ class Result(Shown):
             "players": self.players,
             "bots": [bot.to_dict() for bot in self.bots],
             **self._more_for_json(),
-            **({"interrupted": self.interrupted} if self.effort else {}),
+            **({"interrupted": self.interrupted} if self.session else {}),
         }
 
     def describe_size(self) -> str:
@@ -146,12 +146,12 @@ class Result(Shown):
             f"{size}, and {count(self.void_matches, 'void match')}" if self.void_matches else size
         )
 
-    def describe_effort(self) -> str:
+    def describe_session(self) -> str:
         played = self.describe_size()
-        if self.effort:
-            rate = self.effort.rounds / self.effort.seconds
+        if self.session:
+            rate = self.session.rounds / self.session.seconds
             speed = f" at {rate:,.{0 if rate > 10 else 1}f} rounds/s" if rate else ""
-            played += f" ({duration(self.effort.seconds)}{speed})"
+            played += f" ({duration(self.session.seconds)}{speed})"
         return f"{played}. The logs are in {self.run}"
 
     def _more_for_json(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from arena.results.document import Line, Shown, Table
+from arena.results.document import Line, Printable, TextTable
 from arena.text.reasons import brief
 from arena.text.units import duration
 
@@ -38,7 +38,7 @@ class CheckedBot:
 
 
 @dataclass(frozen=True)
-class Checks(Shown):
+class Checks(Printable):
     bots: list[CheckedBot]
 
     @property
@@ -50,9 +50,9 @@ class Checks(Shown):
         rows = map(dataclasses.asdict, self.bots)
         return {"bots": [{k: v for k, v in row.items() if v is not None} for row in rows]}
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         rows = [(bot.name, "fine" if bot.ok else "FAILED", bot.finding()) for bot in self.bots]
-        return [Table(("Bot", "Check", "Finding"), rows, (0, 1, 2))]
+        return [TextTable(("Bot", "Check", "Finding"), rows, (0, 1, 2))]
 
     def lines(self) -> list[Line]:
         """For a terminal, with the end of each traceback."""

@@ -6,8 +6,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
-from arena.results.base import BotResult, Problem, Result
-from arena.results.document import BotName, Estimate, Line, Table
+from arena.results.base import BotFailure, BotResult, Result
+from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.stats.sequential import Verdict
 from arena.text.reasons import brief
 from arena.text.units import count
@@ -17,7 +17,7 @@ from arena.text.units import count
 class HostResult(Result):
     """Its `bots` are in the order in which they were given."""
 
-    retired: tuple[Problem, ...] = ()
+    retired: tuple[BotFailure, ...] = ()
     """The bots whose retirement stopped the run. With any, the figures are no verdict."""
 
     @property
@@ -31,14 +31,14 @@ class HostResult(Result):
             return f"No verdict: the run stopped with the retirement of {names}."
         return self._conclusion() if self.matches else "No match has finished."
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         summary = Line(self.summary, "strong")
         return [self._table(), Line(), summary] if self.matches else [summary]
 
     def why_retired(self, bot: BotResult) -> str | None:
         return next((each.reason for each in self.retired if each.name == bot.name), None)
 
-    def about(self, name: str) -> list[Line | Table]:
+    def about(self, name: str) -> list[Line | TextTable]:
         why = [Line(f"Retired: {brief(p.reason)}", "error") for p in self.retired if p.name == name]
         return [*super().about(name), *why]
 
@@ -57,7 +57,7 @@ class HostResult(Result):
     def _by_win_rate(self) -> list[BotResult]:
         return sorted(self.bots, key=lambda bot: -bot.win_rate)
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         rows: list[list[str | Line]] = [
             [
                 BotName(bot.name, bot=bot.name),
@@ -74,7 +74,7 @@ class HostResult(Result):
             ]
             for bot in self._by_win_rate()
         ]
-        return Table(
+        return TextTable(
             ("Bot", "Wins", "Win rate", "95% interval", "Points/round", "Faults"), rows, (0, 5)
         )
 
@@ -102,7 +102,7 @@ class Comparison(HostResult):
     identical: bool | None = None
     """True if the two never chose differently."""
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         if not self.matches or self.identical:
             return [Line(self.summary, "strong")]
         figures = [] if self.retired else [Line(), Line(self._test_figures())]
@@ -192,7 +192,7 @@ class FieldComparison(Comparison):
         gain = (self.win_rate_less_luck - 1 / self.players) * 100
         return f"{record} With luck taken out, as for the verdict, that is {gain:+z.1f} points."
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         rows = [
             (
                 BotName(o.name, bot=o.name),
@@ -205,28 +205,28 @@ class FieldComparison(Comparison):
             for o in self.against
         ]
         new, old, *_ = (bot.name for bot in self.bots)
-        return Table(("Against", "Matches each", new, old, "Difference", "95% interval"), rows)
+        return TextTable(("Against", "Matches each", new, old, "Difference", "95% interval"), rows)
 
     def _more_for_json(self) -> dict[str, Any]:
         rows = [vars(o) | {"interval": list(o.interval)} for o in (self.overall, *self.against)]
         return super()._more_for_json() | {"overall": rows[0], "against": rows[1:]}
 
 
-class Trial(HostResult):
+class CheckRunResult(HostResult):
     """Its bots each met a sparring partner, and not one another."""
 
     def _conclusion(self) -> str:
         return "These matches were a check, and say nothing of which bot is better."
 
 
-class Selection(HostResult):
+class ExcerptResult(HostResult):
     """Some of a contest's matches."""
 
     def _conclusion(self) -> str:
         return "These matches are from a contest, whose site has the ranks."
 
 
-class Friendly(HostResult):
+class HumanResult(HostResult):
     """A person played, for as long as they liked."""
 
     def _conclusion(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.text.controls import safe
+from arena.text.controls import escape_controls
 
 Tone = Literal["plain", "strong", "quiet", "warning", "error", "name"]
 
@@ -40,29 +40,29 @@ class Estimate(Line):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Line]]
     left: Sequence[int] = (0,)
     """The columns that hold words. The others hold figures."""
 
 
-class Shown:
+class Printable:
     """It prints as text, and a notebook shows it as tables."""
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         raise NotImplementedError
 
     def __str__(self) -> str:
-        return safe(
-            "\n".join(_as_text(p) if isinstance(p, Table) else p.text for p in self.document())
+        return escape_controls(
+            "\n".join(_as_text(p) if isinstance(p, TextTable) else p.text for p in self.document())
         )
 
     def _repr_html_(self) -> str:
         return "".join(map(_as_html, self.document()))
 
 
-def _as_text(table: Table) -> str:
+def _as_text(table: TextTable) -> str:
     rows = [[*map(str, row)] for row in (table.headers, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     sides = ["<" if place in table.left else ">" for place in range(len(widths))]
@@ -70,7 +70,7 @@ def _as_text(table: Table) -> str:
     return "\n".join("  ".join(f"{c:{side}{w}}" for c, side, w in row).rstrip() for row in cells)
 
 
-def _as_html(part: Line | Table) -> str:
+def _as_html(part: Line | TextTable) -> str:
     if isinstance(part, Line):
         weight = "bold" if part.tone == "strong" else "normal"
         style = f"white-space:pre-wrap;font-weight:{weight}"

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from arena.referee.faults import FAULT_KINDS
-from arena.results.base import BotResult, Problem, Result
-from arena.results.document import BotName, Estimate, Line, Table
+from arena.results.base import BotFailure, BotResult, Result
+from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.results.failures import Failure
-from arena.stats.similarity import Likeness
+from arena.stats.similarity import SimilarGroup
 from arena.store.tally import HeadToHead
 from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv
@@ -87,12 +87,12 @@ class Standings(Result):
     """Its `bots` are in the order of their ranks."""
 
     bots: Sequence[RatedBot]
-    broken: tuple[Problem, ...]
+    broken: tuple[BotFailure, ...]
     """The entries that never played."""
     head_to_head: HeadToHead | None = None
     baseline: str | None = None
     rank_by: str = "rating"
-    alike: tuple[Likeness, ...] = ()
+    alike: tuple[SimilarGroup, ...] = ()
 
     @property
     def failure(self) -> str | None:
@@ -118,13 +118,13 @@ class Standings(Result):
             )
         return f"{first.name} leads{doubt}."
 
-    def document(self) -> list[Line | Table]:
-        parts: list[Line | Table] = [self._table(), Line(), Line(self.summary, "strong")]
+    def document(self) -> list[Line | TextTable]:
+        parts: list[Line | TextTable] = [self._table(), Line(), Line(self.summary, "strong")]
         if sum(bool(bot.rank) for bot in self.bots) > 1:
             parts.append(Line(_KEY, "quiet"))
         if any(bot.provisional for bot in self.bots):
             parts.append(Line(_PROVISIONAL, "quiet"))
-        retired = [Problem(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
+        retired = [BotFailure(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
         for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
             parts += [Line(f"\n{heading}:", "strong")] if entries else []
             parts += [Line(f"  {entry.name}: {brief(entry.reason)}") for entry in entries]
@@ -141,7 +141,7 @@ class Standings(Result):
     def why_retired(self, bot: BotResult) -> str | None:
         return bot.retired_for if isinstance(bot, RatedBot) else None
 
-    def about(self, name: str) -> list[Line | Table]:
+    def about(self, name: str) -> list[Line | TextTable]:
         why = [bot.retired_for for bot in self.bots if bot.name == name and bot.retired_for]
         own = dataclasses.replace(self, bots=[bot for bot in self.bots if bot.name == name])
         return [own._table(), *(Line(f"Retired: {brief(reason)}", "error") for reason in why)]
@@ -172,7 +172,7 @@ class Standings(Result):
         rows += [{"name": e.name, "retired": True, "note": brief(e.reason)} for e in self.broken]
         return [{column: row.get(column) for column in _CSV_COLUMNS} for row in rows]
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         by_points, baseline = (
             self.rank_by == "points",
             [f"Beats {self.baseline}"] * bool(self.baseline),
@@ -200,7 +200,7 @@ class Standings(Result):
                     self.faults_of(bot),
                 ]
             )
-        return Table(headers, rows, (1, *range(9, len(headers))))
+        return TextTable(headers, rows, (1, *range(9, len(headers))))
 
     def _points_of(self, bot: RatedBot) -> list[str | Line]:
         if bot.points_interval is None:
@@ -213,7 +213,7 @@ class Standings(Result):
         )
         return [f"{bot.points:,}", f"{bot.rounds:,}", f"{bot.points_per_round:.1f}", estimate]
 
-    def _meetings(self, meetings: HeadToHead) -> Table:
+    def _meetings(self, meetings: HeadToHead) -> TextTable:
         names = [bot.name for bot in self.bots if bot.matches]
 
         def cell(name: str, other: str) -> str:
@@ -221,7 +221,7 @@ class Standings(Result):
             return f"{met['wins'] / met['matches']:.0%}" if met else "·"
 
         rows = [[f"{i} {n}", *(cell(n, other) for other in names)] for i, n in enumerate(names, 1)]
-        return Table(["", *map(str, range(1, len(names) + 1))], rows)
+        return TextTable(["", *map(str, range(1, len(names) + 1))], rows)
 
     def _more_for_json(self) -> dict[str, Any]:
         more: dict[str, Any] = {"broken": [*map(dataclasses.asdict, self.broken)]}
@@ -250,7 +250,7 @@ class FinalStandings(Standings):
             f"but not clearly, and {ranked[1]} is next."
         )
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         seed = [Line(f"Seed: {self.seed}", "quiet")] if self.seed else []
         return [*super().document(), *seed, Line(f"The seed's SHA-256: {self.seed_hash}", "quiet")]
 
@@ -270,7 +270,7 @@ def _rating_of(bot: RatedBot) -> list[str | Line]:
     ]
 
 
-def _describe_likeness(group: Likeness) -> str:
+def _describe_likeness(group: SimilarGroup) -> str:
     first, *others = (name.replace(SAMPLE, "the sample bot ") for name in group.bots)
     least = ", at the least" * (len(others) > 1)
     often = f"in {group.alike} of {group.positions} positions{least}"

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.results.comparison import Comparison, HostResult
-from arena.results.document import Line, Table
+from arena.results.document import Line, TextTable
 from arena.stats.sequential import Verdict
-from arena.store.manifest import Range
+from arena.store.manifest import ParamRange
 from arena.text.units import count
 
 _TOO_EASY = 0.9
@@ -21,7 +21,7 @@ _TOO_EASY = 0.9
 class Tuning(HostResult):
     """Its matches are those of the search, and its first bot stands for all the candidates."""
 
-    ranges: list[Range]
+    ranges: list[ParamRange]
     params: dict[str, bool | int | float]
     generations: int
     last_win_rate: float | None
@@ -40,15 +40,15 @@ class Tuning(HostResult):
             return "The tuned values are better than those that it started with."
         return "The search found nothing to gain in these ranges. Keep the values that you have."
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         if self.retired:
             return [Line(self.summary, "strong")]
         rows = [
             [r.name, *map(json.dumps, (r.low, r.high, r.start, self.params[r.name]))]
             for r in self.ranges
         ]
-        parts: list[Line | Table] = [Line(self.summary, "strong"), Line()]
-        parts.append(Table(("Parameter", "Lowest", "Highest", "Searched from", "Found"), rows))
+        parts: list[Line | TextTable] = [Line(self.summary, "strong"), Line()]
+        parts.append(TextTable(("Parameter", "Lowest", "Highest", "Searched from", "Found"), rows))
         if self.proof and self.proof.matches:
             fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
             parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))

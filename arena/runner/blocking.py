@@ -15,7 +15,7 @@ from arena.errors import ArenaError, RetirementError, describe_os_error
 from arena.results.base import Result
 from arena.runner.watcher import Watcher
 from arena.text.commands import how_to_resume
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def _check_keywords(play: Callable[..., object], keywords: dict[str, Any]) -> No
     (options,) = typing.get_args(typing.get_type_hints(play)["options"])
     known = [*options.__optional_keys__, *inspect.signature(play).parameters]
     for name in keywords.keys() - {*known} | keywords.keys() & {"options"}:
-        raise TypeError(f"{play.__name__}(): {unknown('keyword', name, sorted(known))}")
+        raise TypeError(f"{play.__name__}(): {did_you_mean('keyword', name, sorted(known))}")
 
 
 def _wait_for(job: Coroutine[Any, Any, T], watcher: Watcher) -> T:

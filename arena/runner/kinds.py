@@ -14,17 +14,17 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from arena.bots.spec import BotSpec
-from arena.dispatch.schedule import Schedule
+from arena.dispatch.schedule import Scheduler
 from arena.errors import InputError
 from arena.results.base import Result
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.manifest import Limits, Manifest
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.store.tally import Tally
 
-SEQUEL = "proof"
+PROOF_FOLDER = "proof"
 """The folder, within a run's, of the run that follows it."""
 _MODULES = {
     "host": "arena.comparing.host",
@@ -43,7 +43,7 @@ _FORMATS: dict[str, type[Format]] = {}
 
 
 @dataclass(frozen=True)
-class Terms:
+class SessionOptions:
     """What one sitting is asked to do."""
 
     limits: Limits
@@ -54,18 +54,18 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Means:
+class SessionContext:
     """What a sitting lends its format."""
 
     index: Index
-    complain: Complain
+    warn: Warn
     cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     """It is closed when the sitting ends."""
     clock: Callable[[], float] = time.monotonic
     suggest: Callable[[str], None] = lambda advice: None
 
 
-class Format(Schedule):
+class Format(Scheduler):
     kind: ClassVar[str]
     rated: ClassVar[bool] = False
     """Whether its folder is a ladder."""
@@ -76,22 +76,22 @@ class Format(Schedule):
         if "kind" in vars(cls):
             _FORMATS[cls.kind] = cls
 
-    def __init__(self, means: Means, terms: Terms) -> None:
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
         super().__init__()
-        self.run = means.index.run
+        self.run = context.index.run
         self.tokens: dict[str, str] = {}
         """By name, those of the remote bots that are new for this sitting."""
         self.needs_one_worker = False
         """Every line-up has a remote bot, so only the worker that listens could play."""
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> Result:
+    def result(cls, index: Index, warn: Warn) -> Result:
         raise NotImplementedError
 
     @classmethod
-    def terms_to_resume(cls, run: Run) -> Terms:
+    def terms_to_resume(cls, run: Run) -> SessionOptions:
         """Raises InputError if it cannot be resumed."""
-        return Terms(run.manifest.limits, run.manifest.duration, resumed=True)
+        return SessionOptions(run.manifest.limits, run.manifest.duration, resumed=True)
 
     @classmethod
     def bots(cls, run: Run, retired_too: bool = True) -> dict[str, BotSpec]:
@@ -104,8 +104,8 @@ class Format(Schedule):
         return False
 
     @classmethod
-    def lens(cls, run: Run) -> Lens:
-        return Lens()
+    def counted(cls, run: Run) -> CountedMatches:
+        return CountedMatches()
 
     @classmethod
     def subjects(cls, run: Run) -> list[str] | None:
@@ -121,9 +121,9 @@ class Format(Schedule):
         """A run to play once this one has finished, before its result is final."""
         return None
 
-    def conclude(self, index: Index, complain: Complain) -> Result:
+    def conclude(self, index: Index, warn: Warn) -> Result:
         """Play has stopped, and all is logged. Store whatever else the folder keeps."""
-        return self.result(index, complain)
+        return self.result(index, warn)
 
 
 def format_of(run: Run) -> type[Format]:

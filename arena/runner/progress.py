@@ -23,7 +23,7 @@ _CAUSES_SHOWN = 3
 """Of each bot's faults. The rest are counted, and `arena stats` lists them."""
 
 
-class Narrator:
+class ProgressReporter:
     def __init__(
         self,
         watcher: Watcher,
@@ -41,7 +41,7 @@ class Narrator:
         self._people = [bot.name for bot in bots if bot.person]
         self._causes: defaultdict[str, set[str]] = defaultdict(set)
         self._with_more_faults: set[str] = set()
-        self._complained: set[str] = set()
+        self._warned_of: set[str] = set()
         self._started = time.monotonic()
         self._first: tuple[float, int] | None = None
 
@@ -58,7 +58,7 @@ class Narrator:
             for fault in match.faults if self._schedule.tells_of_faults else ():
                 self._tell_of_fault(match, fault)
 
-    def on_news(self, news: m.News) -> None:
+    def on_notification(self, news: m.Notification) -> None:
         match news:
             case m.Listening(listen):
                 self._invite(listen)
@@ -67,9 +67,9 @@ class Narrator:
             case m.Presence(name, connected) if name not in self._people:
                 self._absent = [n for n in self._absent if n != name] + [name] * (not connected)
                 self._note(f"{name} has {'joined' if connected else 'dropped its connection'}.")
-            case m.Problem(name, text) if self._schedule.tells_of_faults:
-                if name not in self._complained:
-                    self._complained.add(name)
+            case m.HookError(name, text) if self._schedule.tells_of_faults:
+                if name not in self._warned_of:
+                    self._warned_of.add(name)
                     what = "raised at the end of a match, which costs it nothing"
                     self._watcher.warn(f"{name} {what}:\n{text}")
             case m.Retired(name, reason) if self._schedule.rated:

@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.launch.sandbox import check_sandbox
 from arena.results.document import Line
 from arena.runner.kinds import format_of
-from arena.runner.options import Confinement, Watched
+from arena.runner.options import SandboxOptions, WatcherOptions
 from arena.runner.settings import read_memory_limit
 from arena.store.manifest import Limits
 from arena.store.roster import RECEIPTS, open_roster
@@ -25,7 +25,7 @@ class _Record(msgspec.Struct):
     memory_limit: int
 
 
-def confine(limits: Limits, options: Confinement, run: Run | None = None) -> Limits:
+def with_sandbox(limits: Limits, options: SandboxOptions, run: Run | None = None) -> Limits:
     """The limits, with the sandbox that these options and the folder's past call for.
 
     Unless the user says otherwise, it is on for `entries`, for a folder that holds any, and for a
@@ -44,19 +44,19 @@ def confine(limits: Limits, options: Confinement, run: Run | None = None) -> Lim
         if asked:
             raise
         raise InputError(f"{reason}, but {error}\n{_WAY_OUT}") from None
-    if reason and not earlier and (watcher := cast(Watched, options).get("watcher")):
+    if reason and not earlier and (watcher := cast(WatcherOptions, options).get("watcher")):
         watcher.on_note(Line("Hand-ins run in the sandbox, unless you give --no-sandbox."))
     return replace(limits, sandbox=True, memory_limit=memory or earlier or Limits().memory_limit)
 
 
-def remember(run: Run, limits: Limits) -> None:
+def save_sandbox_setting(run: Run, limits: Limits) -> None:
     """Call it before the folder's bots run. `--no-sandbox` holds for one command only."""
     memory = limits.memory_limit if limits.sandbox else _earlier_memory_limit(run)
     if memory:
-        run.write_note(_FILE, _Record(memory))
+        run.write_json(_FILE, _Record(memory))
 
 
-def _reason_to_confine(options: Confinement, run: Run | None, earlier: int | None) -> str | None:
+def _reason_to_confine(options: SandboxOptions, run: Run | None, earlier: int | None) -> str | None:
     if options.get("entries") is not None:
         return "hand-ins run in the sandbox"
     if run and earlier:
@@ -70,11 +70,11 @@ def _holds_hand_ins(run: Run) -> bool:
     if not format_of(run).rated:
         return False
     with open_roster(run, writing=False) as roster:
-        return any(receipt.files for receipt in roster.facts(RECEIPTS).values())
+        return any(receipt.files for receipt in roster.get_metadata(RECEIPTS).values())
 
 
 def _earlier_memory_limit(run: Run) -> int | None:
-    if record := run.read_note(_FILE, _Record):
+    if record := run.read_json(_FILE, _Record):
         return record.memory_limit
     confined = [limits for limits in format_of(run).earlier_limits(run) if limits.sandbox]
     return confined[-1].memory_limit if confined else None

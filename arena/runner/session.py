@@ -12,12 +12,12 @@ from arena.dispatch.coordinator import Coordinator
 from arena.dispatch.placement import default_jobs, make_workers
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
-from arena.results.base import Effort, Result
+from arena.results.base import Result, SessionStats
 from arena.results.document import Line
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import SEQUEL, Format, Means, Terms, format_of
-from arena.runner.options import Venue, Watched
-from arena.runner.progress import Narrator
+from arena.runner.kinds import PROOF_FOLDER, Format, SessionContext, SessionOptions, format_of
+from arena.runner.options import WatcherOptions, WorkerOptions
+from arena.runner.progress import ProgressReporter
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Manifest
 from arena.store.run import MANIFEST, Run, create_run, open_run
@@ -28,54 +28,58 @@ from arena.worker.messages import Setup, Worker
 F = TypeVar("F", bound=Format)
 
 
-def watcher_of(options: Watched) -> Watcher:
+def watcher_of(options: WatcherOptions) -> Watcher:
     return options.get("watcher") or Watcher()
 
 
 async def play(
     run: Run,
-    begin: Callable[[Means, Terms], F],
-    terms: Terms,
-    venue: Venue,
+    begin: Callable[[SessionContext, SessionOptions], F],
+    terms: SessionOptions,
+    where: WorkerOptions,
     tokens: Mapping[str, str] | None = None,
 ) -> tuple[Result, F]:
     """Play until the schedule ends or the watcher stops it. No bot process outlives the call."""
-    watcher, jobs = watcher_of(venue), settings.read_jobs(venue)
+    watcher, jobs = watcher_of(where), settings.read_jobs(where)
     bots = list(format_of(run).bots(run, retired_too=False).values())
-    listen = settings.where_to_listen(venue, bots)
+    listen = settings.where_to_listen(where, bots)
     with contextlib.ExitStack() as cleanup:
         cleanup.enter_context(run.locked())
         log = cleanup.enter_context(contextlib.closing(LogWriter(run, watcher.warn)))
-        sandboxing.remember(run, terms.limits)
-        means = Means(
+        sandboxing.save_sandbox_setting(run, terms.limits)
+        context = SessionContext(
             log.index, watcher.warn, cleanup, suggest=lambda text: watcher.on_note(Line(text))
         )
-        schedule = begin(means, terms)
+        schedule = begin(context, terms)
         cores = available_cores()
         thinkers = terms.limits.thinkers or len(cores)
         setup = Setup(run.manifest.game, terms.limits, run.output, cores, thinkers, listen)
-        narrator = Narrator(watcher, schedule, bots, tokens or schedule.tokens, terms.duration)
-        coordinator = Coordinator(schedule, log, narrator, terms.duration)
+        reporter = ProgressReporter(
+            watcher, schedule, bots, tokens or schedule.tokens, terms.duration
+        )
+        coordinator = Coordinator(schedule, log, reporter, terms.duration)
         try:
-            await coordinator.run(_workers(setup, schedule, jobs, venue.get("cluster"), watcher))
-            effort = Effort(narrator.rounds, narrator.seconds, coordinator.interrupted)
+            await coordinator.run(_workers(setup, schedule, jobs, where.get("cluster"), watcher))
+            session = SessionStats(reporter.rounds, reporter.seconds, coordinator.interrupted)
             log.sync()
         except InputError:
             raise
         except ArenaError as error:
             raise ArenaError(f"{error}{_way_on(run)}") from None
-        if not (effort.interrupted or schedule.retired) and (sequel := schedule.sequel()):
-            more = await _play_sequel(run.folder / SEQUEL, sequel, terms, venue)
-            rounds = effort.rounds + (more.effort.rounds if more.effort else 0)
-            effort = Effort(rounds, narrator.seconds, more.interrupted)
+        if not (session.interrupted or schedule.retired) and (sequel := schedule.sequel()):
+            more = await _play_sequel(run.folder / PROOF_FOLDER, sequel, terms, where)
+            rounds = session.rounds + (more.session.rounds if more.session else 0)
+            session = SessionStats(rounds, reporter.seconds, more.interrupted)
         result = schedule.conclude(log.index, watcher.warn)
-        return dataclasses.replace(result, effort=effort), schedule
+        return dataclasses.replace(result, session=session), schedule
 
 
-async def _play_sequel(folder: Path, manifest: Manifest, terms: Terms, venue: Venue) -> Result:
+async def _play_sequel(
+    folder: Path, manifest: Manifest, terms: SessionOptions, where: WorkerOptions
+) -> Result:
     begun = (folder / MANIFEST).exists()
     run = open_run(folder) if begun else create_run(folder, manifest)
-    result, _ = await play(run, format_of(run), Terms(terms.limits, resumed=begun), venue)
+    result, _ = await play(run, format_of(run), SessionOptions(terms.limits, resumed=begun), where)
     return result
 
 

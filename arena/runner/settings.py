@@ -13,31 +13,31 @@ from pathlib import Path
 from typing import Any
 
 from arena import __version__
-from arena.bots.arguments import Field, read_field
+from arena.bots.arguments import Entrants, read_bots_and_entries
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.launch.machine import room_for_processes
 from arena.results.document import Line
 from arena.runner.options import (
-    Confinement,
+    Duration,
     GameOptions,
-    Length,
+    LengthOptions,
     LimitOptions,
-    Opposed,
+    OpponentOptions,
     Params,
-    Place,
-    Time,
-    Venue,
+    SandboxOptions,
+    StrPath,
+    WorkerOptions,
 )
 from arena.runner.watcher import Watcher
-from arena.store.manifest import RUN_FORMAT, Game, Limits, Manifest
+from arena.store.manifest import RUN_FORMAT, GameConfig, Limits, Manifest
 from arena.text.toml_file import plain_keys, read_toml
 from arena.transport.listening import Listen, read_listen
 from uno_engine import Rules
-from uno_engine.options import PRESETS, plain_name
+from uno_engine.options import PRESETS, normalize_key
 from uno_engine.schedule import MAX_DUPLICATE_SEATS
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 _SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
 _BYTES = {"": 1 << 20} | {
@@ -58,7 +58,7 @@ def _quantity(given: str | float, units: dict[str, Any]) -> float | None:
     return float(found[1]) * units[found[2]] if found and found[2] in units else None
 
 
-def read_seconds(flag: str, text: Time, least: float = 0.0) -> float:
+def read_seconds(flag: str, text: Duration, least: float = 0.0) -> float:
     seconds = _quantity(text, _SECONDS)
     if seconds is None:
         raise InputError(f"{flag} takes a time, such as 100ms, 2s, 10m or 1h, not {text!r}.")
@@ -67,7 +67,7 @@ def read_seconds(flag: str, text: Time, least: float = 0.0) -> float:
     return seconds
 
 
-def _seconds_or(default: float, flag: str, given: Time | None, least: float = 0.0) -> float:
+def _seconds_or(default: float, flag: str, given: Duration | None, least: float = 0.0) -> float:
     return default if given is None else read_seconds(flag, given, least)
 
 
@@ -77,19 +77,19 @@ def read_count(flag: str, number: Any, least: int, most: int) -> int | None:
     return None if number is None else int(number)
 
 
-def read_length(length: Length) -> tuple[int | None, float | None]:
+def read_length(length: LengthOptions) -> tuple[int | None, float | None]:
     """The matches, and the seconds."""
     matches = read_count("--matches", length.get("matches"), 1, _MOST_MATCHES)
     return matches, _seconds_or(0, "--duration", length.get("duration"), 0.001) or None
 
 
-def read_place(place: Place | None) -> Path | None:
+def read_path_option(place: StrPath | None) -> Path | None:
     return None if place is None else Path(place)
 
 
 def read_entrants(
-    bots: Sequence[Place], options: Mapping[str, Any], earlier: Mapping[str, Receipt] = {}
-) -> Field:
+    bots: Sequence[StrPath], options: Mapping[str, Any], earlier: Mapping[str, Receipt] = {}
+) -> Entrants:
     """By `params`, `entries` and `names`. The watcher is told what was done to each."""
     params: Params = options.get("params") or []
     given = as_list(bots)
@@ -101,8 +101,10 @@ def read_entrants(
             )
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
-    entries, names = (read_place(options.get(key)) for key in ("entries", "names"))
-    field = read_field([os.fspath(bot) for bot in given], params, entries, names, earlier)
+    entries, names = (read_path_option(options.get(key)) for key in ("entries", "names"))
+    field = read_bots_and_entries(
+        [os.fspath(bot) for bot in given], params, entries, names, earlier
+    )
     watcher = options.get("watcher") or Watcher()
     for name, receipt in field.receipts.items():
         if receipt.done:
@@ -112,11 +114,11 @@ def read_entrants(
     return field
 
 
-def read_field_of(options: Opposed) -> list[Place]:
+def read_field_of(options: OpponentOptions) -> list[StrPath]:
     return as_list(options.get("against") or [])
 
 
-def as_list(bots: Place | Sequence[Place]) -> list[Place]:
+def as_list(bots: StrPath | Sequence[StrPath]) -> list[StrPath]:
     """Return the bots as a list. One that is given alone is not read letter by letter."""
     return [bots] if isinstance(bots, str | os.PathLike) else list(bots)
 
@@ -136,7 +138,7 @@ def read_rules(options: GameOptions, base: Rules | None = None) -> Rules:
         key, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"--rule takes KEY=VALUE, such as stacking=true, not {setting!r}.")
-        changes[plain_name(key)] = value
+        changes[normalize_key(key)] = value
     if options.get("single_round") and changes.setdefault("target", "0") != "0":
         raise InputError("--single-round means target=0, so it cannot go with another target.")
     try:
@@ -146,12 +148,12 @@ def read_rules(options: GameOptions, base: Rules | None = None) -> Rules:
 
 
 def _base_rules(source: str) -> Rules:
-    preset = plain_name(source).replace("_", "-")
+    preset = normalize_key(source).replace("_", "-")
     if preset in PRESETS:
         return Rules.preset(preset)
     path = Path(source)
     if not (path.suffix or "/" in source or path.is_file()):
-        raise InputError(f"{unknown('preset', source, PRESETS)} Or give a TOML file.")
+        raise InputError(f"{did_you_mean('preset', source, PRESETS)} Or give a TOML file.")
     table = read_toml(path)
     if not table:
         raise InputError(f"{path} sets nothing. For the default rules, leave --rules out.")
@@ -166,7 +168,7 @@ def _base_rules(source: str) -> Rules:
 
 def read_game(
     options: GameOptions, players: int | None, most_duplicate: int = MAX_DUPLICATE_SEATS
-) -> Game:
+) -> GameConfig:
     rules, players = read_rules(options), 2 if players is None else players
     try:
         rules.check_players(players)
@@ -174,7 +176,7 @@ def read_game(
         raise InputError(str(error)) from None
     move_time, seed = options.get("move_time"), options.get("seed")
     off = str(move_time).strip().lower() == "off" or move_time == math.inf
-    return Game(
+    return GameConfig(
         rules=rules.as_dict(),
         players=int(players),
         move_time=None if off else _seconds_or(1.0, "--move-time", move_time, _LEAST_MOVE_TIME),
@@ -184,7 +186,7 @@ def read_game(
     )
 
 
-def read_memory_limit(options: Confinement) -> int | None:
+def read_memory_limit(options: SandboxOptions) -> int | None:
     if (given := options.get("memory_limit")) is None:
         return None
     memory = _quantity(given, _BYTES)
@@ -206,20 +208,23 @@ def read_limits(options: LimitOptions) -> Limits:
     )
 
 
-def read_jobs(venue: Venue) -> int | None:
-    if venue.get("cluster") and venue.get("jobs"):
+def read_jobs(where: WorkerOptions) -> int | None:
+    if where.get("cluster") and where.get("jobs"):
         raise InputError("--jobs and --cluster each say where to play. Give one.")
-    return read_count("--jobs", venue.get("jobs"), 1, _MOST_PROCESSES)
+    return read_count("--jobs", where.get("jobs"), 1, _MOST_PROCESSES)
 
 
-def where_to_listen(venue: Venue, bots: Sequence[BotSpec]) -> Listen | None:
-    certificate, key = read_place(venue.get("tls_cert")), read_place(venue.get("tls_key"))
-    if venue.get("listen") or certificate or key or any(bot.remote for bot in bots):
-        address = venue.get("listen") or Listen().target
-        return read_listen(address, certificate, key, bool(venue.get("insecure")))
+def where_to_listen(where: WorkerOptions, bots: Sequence[BotSpec]) -> Listen | None:
+    certificate, key = (
+        read_path_option(where.get("tls_cert")),
+        read_path_option(where.get("tls_key")),
+    )
+    if where.get("listen") or certificate or key or any(bot.remote for bot in bots):
+        address = where.get("listen") or Listen().target
+        return read_listen(address, certificate, key, bool(where.get("insecure")))
     return None
 
 
-def new_manifest(kind: str, game: Game, **details: Any) -> Manifest:
+def new_manifest(kind: str, game: GameConfig, **details: Any) -> Manifest:
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     return Manifest(RUN_FORMAT, __version__, kind, now, game, **details)

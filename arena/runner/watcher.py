@@ -6,7 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from arena.results.document import Line
-from arena.text.controls import safe
+from arena.text.controls import escape_controls
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Watcher:
     def on_note(self, note: Line) -> None:
         """A fault, a warning or a remote bot's coming and going. It goes to the `arena` logger."""
         level = logging.INFO if note.tone in ("plain", "quiet") else logging.WARNING
-        logging.getLogger("arena").log(level, "%s", safe(note.text))
+        logging.getLogger("arena").log(level, "%s", escape_controls(note.text))
 
     def on_invitation(self, invitation: Invitation) -> None:
         """A remote bot can now call."""

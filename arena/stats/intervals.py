@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
+from arena.stats.likelihood import Scores, constrained_log_loss, mean, with_unseen
 
 Z95 = 1.959964
 Interval = tuple[float, float]
@@ -26,7 +26,7 @@ def fixed_interval(scores: Scores, players: int) -> Interval:
     # The chi-squared limit is a little too tight when only a few sets differ from the commonest.
     differing = sum(scores.values()) - max(scores.values())
     limit = Z95**2 / 2 * (1 + 1.5 / (differing + 1.5))
-    return _invert(lambda supposed: log_misfit(padded, supposed) > limit, mean(scores))
+    return _invert(lambda supposed: constrained_log_loss(padded, supposed) > limit, mean(scores))
 
 
 def anytime_interval(scores: Scores) -> Interval:

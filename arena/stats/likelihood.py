@@ -22,7 +22,7 @@ def mean(scores: Scores) -> float:
     return sum(score * count for score, count in scores.items()) / sum(scores.values())
 
 
-def log_misfit(scores: Scores, supposed: float) -> float:
+def constrained_log_loss(scores: Scores, supposed: float) -> float:
     """The log-likelihood lost by the likeliest distribution whose mean is `supposed`.
 
     That distribution weights each score by count / (1 + tilt × (score − supposed)), for the one

@@ -13,7 +13,7 @@ _LUCK_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
-class Span:
+class ScoreRange:
     """The least and the greatest that a score can be, which is all that its interval assumes."""
 
     low: float = 0.0
@@ -26,8 +26,8 @@ class Span:
         return self.low + low * width, self.low + high * width
 
 
-SHARES = Span()
-LESS_LUCK = Span(-0.5, 1.5)
+SHARES = ScoreRange()
+LESS_LUCK = ScoreRange(-0.5, 1.5)
 
 
 def less_luck(share: float, luck: float, even: float) -> float:

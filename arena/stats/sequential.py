@@ -7,8 +7,8 @@ from collections import defaultdict
 from typing import Literal
 
 from arena.stats.elo import win_rate
-from arena.stats.likelihood import Scores, log_misfit, mean, with_unseen
-from arena.stats.score_range import SHARES, Span
+from arena.stats.likelihood import Scores, constrained_log_loss, mean, with_unseen
+from arena.stats.score_range import SHARES, ScoreRange
 
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
@@ -18,7 +18,9 @@ Verdict = Literal["better", "not_better", "undecided"]
 def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
     """The evidence that the candidate is `elo1` above its opponents, rather than `elo0`."""
     padded = with_unseen(scores, players)
-    return log_misfit(padded, win_rate(elo0, players)) - log_misfit(padded, win_rate(elo1, players))
+    return constrained_log_loss(padded, win_rate(elo0, players)) - constrained_log_loss(
+        padded, win_rate(elo1, players)
+    )
 
 
 def normal_log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
@@ -43,7 +45,7 @@ def _moments(scores: Scores) -> tuple[float, float]:
 class SequentialTest:
     """Feed it the candidate's score in each set, in planned order, until it has a verdict."""
 
-    def __init__(self, players: int, elo0: float, elo1: float, span: Span = SHARES) -> None:
+    def __init__(self, players: int, elo0: float, elo1: float, span: ScoreRange = SHARES) -> None:
         self.span = span
         self._players = players
         self._elos = (elo0, elo1)

@@ -12,7 +12,7 @@ Rounds = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Likeness:
+class SimilarGroup:
     """Each of the other bots chose as the first did in at least this share of its positions."""
 
     bots: tuple[str, ...]
@@ -32,7 +32,7 @@ def compare(one: Rounds, other: Rounds) -> tuple[int, int]:
     return alike, positions
 
 
-def groups(choices: Mapping[str, Rounds]) -> list[Likeness]:
+def groups(choices: Mapping[str, Rounds]) -> list[SimilarGroup]:
     """Each bot joins the first group whose first bot it is like."""
     found: dict[str, dict[str, tuple[int, int]]] = {}
     for name, own in choices.items():
@@ -44,7 +44,7 @@ def groups(choices: Mapping[str, Rounds]) -> list[Likeness]:
         else:
             found[name] = {}
     return [
-        Likeness((first, *others), *min(others.values(), key=lambda pair: pair[0] / pair[1]))
+        SimilarGroup((first, *others), *min(others.values(), key=lambda pair: pair[0] / pair[1]))
         for first, others in found.items()
         if others
     ]

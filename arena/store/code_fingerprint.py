@@ -10,9 +10,9 @@ import msgspec
 
 from arena.bots.snapshot import files_of, hashes_of, is_program, with_digest
 from arena.bots.spec import BotSpec
-from arena.bots.written_files import OwnOutput
+from arena.bots.written_files import WrittenFiles
 from arena.store.run import MANIFEST, Run
-from arena.text.files import storable
+from arena.text.files import escape_surrogates
 
 _FILE = "code.json"
 _LOOKING_SHARE = 0.01
@@ -25,10 +25,10 @@ class _Files(msgspec.Struct):
     """What was there at the start, and changed while the bot played. It is the bot's output."""
 
 
-class CodeRecord:
+class CodeFingerprint:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._watched: dict[str, OwnOutput] = {}
+        self._watched: dict[str, WrittenFiles] = {}
         self._yet_to_play: set[str] = set()
         self._look_due = 0.0
 
@@ -48,38 +48,38 @@ class CodeRecord:
         known = self._read().get(bot.name)
         return known.written if known else []
 
-    def note(self, bot: BotSpec, written: list[str]) -> None:
-        files = _Files(_hashes(bot), [*map(storable, written)])
-        self._run.write_note(_FILE, self._read() | {bot.name: files})
+    def record(self, bot: BotSpec, written: list[str]) -> None:
+        files = _Files(_hashes(bot), [*map(escape_surrogates, written)])
+        self._run.write_json(_FILE, self._read() | {bot.name: files})
 
     def watch(self, bot: BotSpec) -> None:
         """Call it before the bot plays, once it is known not to have changed."""
         if bot.name not in self._read():
-            self.note(bot, [])
-        self._watched[bot.name] = OwnOutput(bot)
+            self.record(bot, [])
+        self._watched[bot.name] = WrittenFiles(bot)
         self._yet_to_play.add(bot.name)
 
-    def look_if_first_result(self, bots: list[str]) -> None:
+    def scan_if_first_result(self, bots: list[str]) -> None:
         """Before it is logged. Most bots write as they start, and a kill may come before a look."""
         if not self._yet_to_play.isdisjoint(bots):
             self._yet_to_play.difference_update(bots)
-            self.look()
+            self.scan()
 
-    def look_if_due(self) -> None:
+    def scan_if_due(self) -> None:
         if (started := time.monotonic()) >= self._look_due:
-            self.look()
+            self.scan()
             self._look_due = started + (time.monotonic() - started) / _LOOKING_SHARE
 
-    def look(self) -> None:
+    def scan(self) -> None:
         for name, output in self._watched.items():
             if written := output.take_written():
                 record = self._read()
                 if files := record.get(name):
-                    files.written = sorted({*files.written, *map(storable, written)})
-                    self._run.write_note(_FILE, record)
+                    files.written = sorted({*files.written, *map(escape_surrogates, written)})
+                    self._run.write_json(_FILE, record)
 
     def _read(self) -> dict[str, _Files]:
-        return self._run.read_note(_FILE, dict[str, _Files]) or {}
+        return self._run.read_json(_FILE, dict[str, _Files]) or {}
 
     def _changed_by_date(self, bot: BotSpec) -> list[str]:
         """With only its digest to go by."""
@@ -96,7 +96,7 @@ class CodeRecord:
 
 
 def _hashes(bot: BotSpec) -> dict[str, str]:
-    return {storable(name): hashed for name, hashed in hashes_of(bot)}
+    return {escape_surrogates(name): hashed for name, hashed in hashes_of(bot)}
 
 
 def describe_change(bot: BotSpec, files: list[str]) -> str:

@@ -8,72 +8,85 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from arena.store.index import Index, split_names
-from arena.store.reader import Complain, H, LogReader
+from arena.store.reader import H, LogReader, Warn
 from arena.store.roster import Member
 from arena.store.run import Run
 from arena.store.tally import Outcome, Tally, Totals
 
 
 @dataclass(frozen=True)
-class Lens:
-    left_out: frozenset[str] = frozenset()
+class CountedMatches:
+    excluded: frozenset[str] = frozenset()
     """No match with one of these counts for anybody."""
     rows: dict[str, str] = field(default_factory=dict)
     """For a version that stands for its entrant, the entrant's name."""
 
     @staticmethod
-    def of(members: Collection[Member], one_row_each: bool, all_numbered: bool = False) -> Lens:
+    def of(
+        members: Collection[Member], one_row_each: bool, all_numbered: bool = False
+    ) -> CountedMatches:
         """Unless versions are `all_numbered`, an entrant's name may be a lost member's record."""
         gone = {m.bot.name for m in members if m.disqualified or (one_row_each and m.replaced)}
         versions: dict[str, list[str]] = {}
         for member in members if one_row_each else ():
-            versions.setdefault(member.family, []).extend([member.bot.name] * (not member.replaced))
+            versions.setdefault(member.entrant, []).extend(
+                [member.bot.name] * (not member.replaced)
+            )
         known = versions.keys() if all_numbered else {member.bot.name for member in members}
         rows = {v[0]: name for name, v in versions.items() if len(v) == 1 and name in known}
-        return Lens(frozenset(gone), rows)
+        return CountedMatches(frozenset(gone), rows)
 
-    def row(self, logged: str) -> str:
+    def display_name(self, logged: str) -> str:
         return self.rows.get(logged, logged)
 
     def logged_as(self, row: str) -> str:
         return next((logged for logged, name in self.rows.items() if name == row), row)
 
-    def admits(self, bots: Iterable[str]) -> bool:
-        return self.left_out.isdisjoint(bots)
+    def counts(self, bots: Iterable[str]) -> bool:
+        return self.excluded.isdisjoint(bots)
 
     def outcome(self, outcome: Outcome) -> Outcome | None:
         names, wins, size = outcome
-        return (tuple(map(self.row, names)), wins, size) if self.admits(names) else None
+        return (tuple(map(self.display_name, names)), wins, size) if self.counts(names) else None
 
     def matches(self, index: Index) -> Iterator[tuple[int, int, list[str], list[int], int]]:
         """Each one's number, set, rows, scores and rounds, in planned order."""
 
         @functools.cache
         def rows_of(joined: str) -> list[str]:
-            return [*map(self.row, names)] if self.admits(names := split_names(joined)) else []
+            return (
+                [*map(self.display_name, names)]
+                if self.counts(names := split_names(joined))
+                else []
+            )
 
         query = "SELECT number, set_number, bots, scores, rounds FROM matches ORDER BY number"
         for number, of_set, bots, scores, rounds in index.db.execute(query):
             if rows := rows_of(bots):
                 yield number, of_set, rows, [*map(int, scores.split())], rounds
 
-    def with_bot(self, logged: str | None) -> Lens:
+    def with_bot(self, logged: str | None) -> CountedMatches:
         """Return the filter for one bot that is asked about by name, even if it is out."""
-        return replace(self, left_out=self.left_out - {logged}) if logged in self.left_out else self
+        return replace(self, excluded=self.excluded - {logged}) if logged in self.excluded else self
 
-    def read(self, run: Run, decode: Callable[[bytes], H], complain: Complain) -> LogReader[H]:
+    def read(self, run: Run, decode: Callable[[bytes], H], warn: Warn) -> LogReader[H]:
         """Return a reader of the log that yields only the matches that count."""
-        return LogReader(run, decode, complain, wanted=lambda match: self.admits(match.bots))
+        return LogReader(run, decode, warn, wanted=lambda match: self.counts(match.bots))
 
     def logged_tally(self, index: Index) -> Tally:
         """Add up the matches that count, by the bots' names in the log."""
-        return index.tally_of(self.admits) if self.left_out else index.tally()
+        return index.tally_of(self.counts) if self.excluded else index.tally()
 
     def tally(self, index: Index) -> Tally:
         """Add up the matches that count, by the names of the table's rows."""
         tally = self.logged_tally(index)
-        tally.bots = defaultdict(Totals, {self.row(n): totals for n, totals in tally.bots.items()})
+        tally.bots = defaultdict(
+            Totals, {self.display_name(n): totals for n, totals in tally.bots.items()}
+        )
         tally.outcomes = Counter(
-            {(tuple(map(self.row, key[0])), *key[1:]): n for key, n in tally.outcomes.items()}
+            {
+                (tuple(map(self.display_name, key[0])), *key[1:]): n
+                for key, n in tally.outcomes.items()
+            }
         )
         return tally

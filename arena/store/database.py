@@ -56,7 +56,7 @@ def _open(uri: str, path: Path | None, version: int) -> sqlite3.Connection:
     return db
 
 
-def check_whole(db: sqlite3.Connection) -> None:
+def check_integrity(db: sqlite3.Connection) -> None:
     """Raise sqlite3.DatabaseError if any page is damaged."""
     if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise sqlite3.DatabaseError("database disk image is malformed")

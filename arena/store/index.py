@@ -17,7 +17,7 @@ import msgspec
 
 from arena.errors import InputError
 from arena.store import database, seat_faults
-from arena.store.reader import Complain, LogReader, records
+from arena.store.reader import LogReader, Warn, records
 from arena.store.run import Run
 from arena.store.schema import UNREAD, Record, Summary, read_summary
 from arena.store.tally import Outcome, Tally, Totals, outcome_of
@@ -77,9 +77,9 @@ class Index:
     def log_end(self) -> int:
         return int(self.db.execute("SELECT log_end FROM progress").fetchone()[0])
 
-    def check_whole(self) -> None:
+    def check_integrity(self) -> None:
         """Raise one of `_DAMAGE` unless it can all be read."""
-        database.check_whole(self.db)
+        database.check_integrity(self.db)
         self.tally()
 
     def add(self, sets: list[PlacedSet], log_end: int) -> None:
@@ -140,7 +140,7 @@ class Index:
 
     def _lineups_from_matches(self) -> dict[str, Tally]:
         by_lineup: defaultdict[str, Tally] = defaultdict(Tally)
-        by_match = self.troubles_by_match()
+        by_match = self.seat_faults_by_match()
         query = "SELECT number, bots, winners, scores, rounds FROM matches"
         for number, joined, won, scores, rounds in self.db.execute(query):
             names, winners = split_names(joined), split_names(won)
@@ -155,13 +155,13 @@ class Index:
                 bots[trouble.bot].add(Totals(forfeits=trouble.forfeited, **trouble.faults))
         return by_lineup
 
-    def troubles_by_match(self) -> dict[int, list[seat_faults.Trouble]]:
-        found: dict[int, list[seat_faults.Trouble]] = {}
+    def seat_faults_by_match(self) -> dict[int, list[seat_faults.SeatFaults]]:
+        found: dict[int, list[seat_faults.SeatFaults]] = {}
         for row in self.db.execute("SELECT * FROM troubles"):
-            found.setdefault(row[0], []).append(seat_faults.Trouble.of_row(row))
+            found.setdefault(row[0], []).append(seat_faults.SeatFaults.of_row(row))
         return found
 
-    def catch_up(self, complain: Complain) -> LogReader[Summary]:
+    def catch_up(self, warn: Warn) -> LogReader[Summary]:
         """Take in what the log has beyond the index, and return the reader that did."""
         if self.format < INDEX_FORMAT:
             self._migrate()
@@ -171,15 +171,15 @@ class Index:
                     self.db.execute(f"DELETE FROM {table}")
                 self.db.execute("DROP TABLE IF EXISTS luck")
                 self.db.execute("UPDATE progress SET log_end = 0, matches = 0, rounds = 0")
-        reader = LogReader(self.run, read_summary, complain, self.log_end)
+        reader = LogReader(self.run, read_summary, warn, self.log_end)
         sets: list[PlacedSet] = []
         seen: set[int] = set()
         for matches in reader.sets():
             numbers = {match.match for match in matches}
             if not all(self.run.manifest.admits(m.rules, len(m.bots)) for m in matches):
-                complain(f"{reader.place}: played under other rules. It is left out.")
+                warn(f"{reader.place}: played under other rules. It is left out.")
             elif len(numbers) < len(matches) or any(n in seen or self._frame(n) for n in numbers):
-                complain(f"{reader.place}: set {matches[0].set} is logged twice. It counts once.")
+                warn(f"{reader.place}: set {matches[0].set} is logged twice. It counts once.")
             else:
                 if len(sets) >= _CATCH_UP_SETS and reader.frame > sets[-1][0]:
                     self.add(sets, reader.frame)
@@ -245,7 +245,7 @@ class Index:
             return {}
         return dict(self.db.execute("SELECT set_number, sum(luck) FROM luck GROUP BY set_number"))
 
-    def record(self, number: int | None, complain: Complain) -> Record:
+    def record(self, number: int | None, warn: Warn) -> Record:
         """One match from the log, or with None the first."""
         first, last = self.db.execute(
             "SELECT (SELECT min(number) FROM matches), (SELECT max(number) FROM matches)"
@@ -264,7 +264,7 @@ class Index:
             if reader.frame > found[0]:
                 break
         # The log has been repacked or damaged since it was indexed, so search all of it.
-        for record in records(self.run, complain):
+        for record in records(self.run, warn):
             if record.match == number:
                 return record
         raise InputError(f"match {number} cannot be read from {self.run.log}.")
@@ -283,47 +283,47 @@ def _log_size(run: Run) -> int:
     return run.log.stat().st_size if run.log.exists() else 0
 
 
-def open_index_for_writing(run: Run, complain: Complain = lambda problem: None) -> Index:
+def open_index_for_writing(run: Run, warn: Warn = lambda problem: None) -> Index:
     """A damaged one is begun again. `catch_up` then fills it from the log."""
     db = None
     try:
         db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
-        Index(run, db).check_whole()
+        Index(run, db).check_integrity()
     except _DAMAGE:
         if db:
             db.close()
         database.delete(run.index)
         db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
-        complain(f"{run.index} was damaged, and is made again from the log.")
+        warn(f"{run.index} was damaged, and is made again from the log.")
     return Index(run, db)
 
 
-def read_index(run: Run, complain: Complain) -> Index:
+def read_index(run: Run, warn: Warn) -> Index:
     """The index, to read. If it is missing, damaged, old or behind, a private one is made."""
     playing = run.is_playing()
-    stored = _stored_index(run, playing, complain)
+    stored = _stored_index(run, playing, warn)
     if stored and stored.format == INDEX_FORMAT and (playing or stored.log_end == _log_size(run)):
         return stored
     copy = Index(run, database.open_for_writing(None, _SCHEMA, INDEX_FORMAT))
     if stored:
         stored.db.backup(copy.db)
         stored.db.close()
-    copy.catch_up(complain)
+    copy.catch_up(warn)
     return copy
 
 
-def _stored_index(run: Run, playing: bool, complain: Complain) -> Index | None:
+def _stored_index(run: Run, playing: bool, warn: Warn) -> Index | None:
     db = None
     try:
         db = database.open_for_reading(run.index, INDEX_FORMAT)
         if playing:  # Its writer has checked it, but may not have made its tables yet.
             db.execute("SELECT log_end FROM progress")
         else:
-            Index(run, db).check_whole()
+            Index(run, db).check_integrity()
     except _DAMAGE:
         if db:
             db.close()
         if run.index.exists() and run.index.stat().st_size and _log_size(run) and not playing:
-            complain(f"{run.index} is damaged, so the log is read instead. You may delete it.")
+            warn(f"{run.index} is damaged, so the log is read instead. You may delete it.")
         return None
     return Index(run, db)

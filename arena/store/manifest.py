@@ -14,7 +14,7 @@ from uno_engine import Rules
 RUN_FORMAT = 1
 
 
-class Game(msgspec.Struct, frozen=True):
+class GameConfig(msgspec.Struct, frozen=True):
     """What decides the results. A ladder fixes it for good."""
 
     rules: dict[str, bool | int | str]
@@ -55,7 +55,7 @@ class Limits(msgspec.Struct, frozen=True):
     """For a contest: bots give way to its site, and a slow block does not hold up the others."""
 
 
-class Test(msgspec.Struct, frozen=True, omit_defaults=True):
+class SprtConfig(msgspec.Struct, frozen=True, omit_defaults=True):
     """The two hypotheses of `arena compare`."""
 
     elo0: float
@@ -63,7 +63,7 @@ class Test(msgspec.Struct, frozen=True, omit_defaults=True):
     cancel_luck: bool = False
 
 
-class Range(msgspec.Struct, frozen=True):
+class ParamRange(msgspec.Struct, frozen=True):
     """One parameter to tune. All three are of its type."""
 
     name: str
@@ -72,10 +72,10 @@ class Range(msgspec.Struct, frozen=True):
     start: bool | int | float
 
 
-class Search(msgspec.Struct, frozen=True):
+class TuneConfig(msgspec.Struct, frozen=True):
     """What `arena tune` searches."""
 
-    ranges: list[Range]
+    ranges: list[ParamRange]
     population: int
     sets_each: list[int]
     """By generation, for each candidate."""
@@ -94,20 +94,20 @@ class Manifest(msgspec.Struct, frozen=True):
     kind: str
     """Names its class in `arena.formats`."""
     created: str
-    game: Game
+    game: GameConfig
     limits: Limits = Limits()
     bots: list[BotSpec] = []
     """In argument order. A ladder keeps its bots in its database instead."""
     matches: int | None = None
     duration: float | None = None
-    test: Test | None = None
+    test: SprtConfig | None = None
     rejected: dict[str, str] = {}
     """A tournament's broken entries, each with the reason."""
     mixes_rules: bool = False
     """Whether its matches may have rules of their own."""
     shares_deals: bool = False
     """Whether a set may have the deals of another."""
-    search: Search | None = None
+    search: TuneConfig | None = None
     baseline: str | None = None
     """The bot that a tournament's entries are to beat."""
     rank_by: Literal["rating", "points"] = "rating"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import Index, join_names, split_names
-from arena.store.seat_faults import Trouble
+from arena.store.seat_faults import SeatFaults
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Listed:
     scores: list[int]
     rounds: int
     faults: int
-    troubles: list[Trouble]
+    troubles: list[SeatFaults]
     void: bool
     """Whether it counts for nobody."""
 
@@ -58,16 +58,18 @@ def count(index: Index, wanted: MatchFilter) -> int:
     return int(index.db.execute(query, values).fetchone()[0])
 
 
-def count_void(index: Index, lens: Lens, wanted: MatchFilter) -> int:
+def count_void(index: Index, counted: CountedMatches, wanted: MatchFilter) -> int:
     """Return how many of the matches that pass the filter count for nobody."""
-    if not lens.left_out:
+    if not counted.excluded:
         return 0
     where, values = wanted.as_sql()
     rows = index.db.execute(f"SELECT bots, count(*) FROM matches WHERE {where} GROUP BY 1", values)
-    return sum(matches for bots, matches in rows if not lens.admits(split_names(bots)))
+    return sum(matches for bots, matches in rows if not counted.counts(split_names(bots)))
 
 
-def listed(index: Index, lens: Lens, wanted: MatchFilter, skip: int, limit: int) -> list[Listed]:
+def listed(
+    index: Index, counted: CountedMatches, wanted: MatchFilter, skip: int, limit: int
+) -> list[Listed]:
     """Matches that pass the filter, the latest first."""
     where, values = wanted.as_sql()
     rows = index.db.execute(
@@ -79,6 +81,6 @@ def listed(index: Index, lens: Lens, wanted: MatchFilter, skip: int, limit: int)
     for number, of_set, bots, winners, scores, rounds, faults in rows.fetchall():
         own = index.db.execute("SELECT * FROM troubles WHERE number = ?", (number,))
         seats = (split_names(bots), split_names(winners), [*map(int, scores.split())])
-        troubles, void = [*map(Trouble.of_row, own)], not lens.admits(seats[0])
+        troubles, void = [*map(SeatFaults.of_row, own)], not counted.counts(seats[0])
         found.append(Listed(number, of_set, *seats, rounds, faults, troubles, void))
     return found

@@ -13,24 +13,24 @@ from arena.store.run import NewerFormatError, Run, Versioned
 from arena.store.schema import LOG_FORMAT, Header, Record, read_record
 
 H = TypeVar("H", bound=Header)
-Complain = Callable[[str], None]
+Warn = Callable[[str], None]
 
 
 class LogReader(Generic[H]):
-    """Yields all that is whole, and passes what is not to `complain`, with its place."""
+    """Yields all that is whole, and passes what is not to `warn`, with its place."""
 
     def __init__(
         self,
         run: Run,
         decode: Callable[[bytes], H],
-        complain: Complain,
+        warn: Warn,
         start: int = 0,
         wanted: Callable[[H], bool] = lambda match: True,
     ) -> None:
         self._wanted = wanted
         self._run = run
         self._decode = decode
-        self._complain = complain
+        self._warn = warn
         self._from_the_top = start == 0
         self.line = 0
         """The number of the last line read, not counting those lost to damage."""
@@ -66,7 +66,7 @@ class LogReader(Generic[H]):
             if isinstance(piece, Frame):
                 yield piece
             elif not (piece.torn and self._run.is_playing()):
-                self._complain(self._describe(piece))
+                self._warn(self._describe(piece))
             if not (isinstance(piece, Damage) and piece.torn):
                 self.end = piece.end
 
@@ -89,12 +89,12 @@ class LogReader(Generic[H]):
         except (msgspec.DecodeError, ValueError, RecursionError):
             found = LOG_FORMAT
         if found <= LOG_FORMAT:
-            self._complain(f"{self.place}: not a match ({cause}). It is left out.")
+            self._warn(f"{self.place}: not a match ({cause}). It is left out.")
         elif self.newer is None:
             self.newer = NewerFormatError(self.place, found, LOG_FORMAT)
-            self._complain(f"{self.newer} Such lines are left out.")
+            self._warn(f"{self.newer} Such lines are left out.")
         return None
 
 
-def records(run: Run, complain: Complain, start: int = 0) -> LogReader[Record]:
-    return LogReader(run, read_record, complain, start)
+def records(run: Run, warn: Warn, start: int = 0) -> LogReader[Record]:
+    return LogReader(run, read_record, warn, start)

@@ -22,7 +22,7 @@ from arena.fs import scratch_folder
 from arena.store import database
 from arena.store.manifest import Limits
 from arena.store.run import Run, file_name
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 ROSTER_FILE = "ladder.sqlite"
 ROSTER_FORMAT = 2
@@ -41,34 +41,34 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Topic(Generic[T]):
+class MetadataKey(Generic[T]):
     """One kind of fact that the roster keeps by name."""
 
     name: str
     kind: type[T]
 
 
-RECEIPTS = Topic("receipts", Receipt)
+RECEIPTS = MetadataKey("receipts", Receipt)
 """By entrant."""
-CHOICES = Topic("choices", list[str])
+CHOICES = MetadataKey("choices", list[str])
 """By bot: its actions in each of some rounds that are the same for all."""
-DISQUALIFIED = Topic("disqualified", bool)
+DISQUALIFIED = MetadataKey("disqualified", bool)
 """By entrant or by version."""
-HOUSE = Topic("house", str)
+HOUSE = MetadataKey("house", str)
 """By entrant: the BOT that a contest's yardstick was read from."""
-FAILURES = Topic("failures", str)
+FAILURES = MetadataKey("failures", str)
 """By version: why a contest took it out of play."""
-BASELINE = Topic("baseline", str)
+BASELINE = MetadataKey("baseline", str)
 """Under the empty name: the baseline that a tournament's latest update gave."""
-CYCLES = Topic("cycles", int)
+CYCLES = MetadataKey("cycles", int)
 """Under the empty name: how many sets an update has asked of each line-up."""
-_SETTINGS = Topic("settings", bool)
+_SETTINGS = MetadataKey("settings", bool)
 
 
 @dataclass(frozen=True)
 class Member:
     bot: BotSpec
-    family: str
+    entrant: str
     """The name that its versions share."""
     retired_for: str | None
     disqualified: bool
@@ -82,7 +82,7 @@ class Member:
         return self.retired_for == REPLACED
 
 
-class Sitting(msgspec.Struct):
+class SessionSettings(msgspec.Struct):
     """What the last `ladder run` was asked, so that `arena resume` can finish it."""
 
     limits: Limits
@@ -100,20 +100,24 @@ class Roster:
 
     def members(self) -> list[Member]:
         rows = self._db.execute("SELECT spec, family, retired_for FROM bots ORDER BY rowid")
-        members, barred, folder = [], self.facts(DISQUALIFIED), str(self._run.folder.resolve())
+        members, barred, folder = (
+            [],
+            self.get_metadata(DISQUALIFIED),
+            str(self._run.folder.resolve()),
+        )
         for spec, family, retired_for in rows.fetchall():
             bot = _at_home(spec, folder)
             members.append(Member(bot, family, retired_for, bot.name in barred or family in barred))
         return members
 
-    def facts(self, topic: Topic[T]) -> dict[str, T]:
+    def get_metadata(self, topic: MetadataKey[T]) -> dict[str, T]:
         if not self._db.execute("PRAGMA table_info(facts)").fetchall():
             return {}
         query = "SELECT name, value FROM facts WHERE topic = ? ORDER BY rowid"
         rows = self._db.execute(query, (topic.name,)).fetchall()
         return {name: msgspec.json.decode(value, type=topic.kind) for name, value in rows}
 
-    def record(self, topic: Topic[T], facts: Mapping[str, T | None]) -> None:
+    def set_metadata(self, topic: MetadataKey[T], facts: Mapping[str, T | None]) -> None:
         """None takes a fact away."""
         with database.transaction(self._db):
             for name, value in facts.items():
@@ -125,16 +129,16 @@ class Roster:
 
     @property
     def latest_only(self) -> bool:
-        return self.facts(_SETTINGS).get("latest_only", False)
+        return self.get_metadata(_SETTINGS).get("latest_only", False)
 
     def set_latest_only(self, only: bool) -> None:
-        self.record(_SETTINGS, {"latest_only": only})
-        for name in {m.family: m.bot.name for m in self.members() if m.active and only}.values():
+        self.set_metadata(_SETTINGS, {"latest_only": only})
+        for name in {m.entrant: m.bot.name for m in self.members() if m.active and only}.values():
             self.set_retired(name, None)
 
     def find(self, bot: BotSpec) -> Member | None:
         """The version of this name that has the same code and parameters, or is remote too."""
-        same = (m for m in self.members() if bot.name in (m.family, m.bot.name))
+        same = (m for m in self.members() if bot.name in (m.entrant, m.bot.name))
         return next((m for m in same if m.bot.digest == bot.digest), None)
 
     def add(self, bot: BotSpec, in_the_log: Collection[str]) -> tuple[BotSpec, bool]:
@@ -157,7 +161,7 @@ class Roster:
     def add_version(self, bot: BotSpec, family: str) -> str:
         """Put it in play under its own name, or else the family's version with the same code."""
         own = (
-            m.bot.name for m in self.members() if m.family == family and m.bot.digest == bot.digest
+            m.bot.name for m in self.members() if m.entrant == family and m.bot.digest == bot.digest
         )
         if (name := next(own, None)) is None:
             with self._drafting(bot) as draft, database.transaction(self._db):
@@ -209,7 +213,7 @@ class Roster:
         with database.transaction(self._db):
             bots = {member.bot.name: member.bot for member in self.members()}
             if name not in bots:
-                raise InputError(unknown("bot", name, bots))
+                raise InputError(did_you_mean("bot", name, bots))
             if not bots[name].remote:
                 raise InputError(f"{name} is run by the arena. Only a remote bot has a token.")
             spec = msgspec.json.encode(replace(bots[name], token_hash=token_hash)).decode()
@@ -220,7 +224,7 @@ class Roster:
         with database.transaction(self._db):
             change = "UPDATE bots SET retired_for = ? WHERE name = ?"
             if not self._db.execute(change, (reason, name)).rowcount:
-                raise InputError(unknown("bot", name, [m.bot.name for m in self.members()]))
+                raise InputError(did_you_mean("bot", name, [m.bot.name for m in self.members()]))
             if reason is None:
                 self._replace_others(name)
 
@@ -238,11 +242,11 @@ class Roster:
         return range(first, first + count)
 
     @property
-    def sitting(self) -> Sitting | None:
+    def last_session(self) -> SessionSettings | None:
         (text,) = self._db.execute("SELECT sitting FROM state").fetchone()
-        return msgspec.json.decode(text, type=Sitting) if text else None
+        return msgspec.json.decode(text, type=SessionSettings) if text else None
 
-    def begin(self, sitting: Sitting) -> None:
+    def begin(self, sitting: SessionSettings) -> None:
         with database.transaction(self._db):
             self._db.execute("UPDATE state SET sitting = ?", (msgspec.json.encode(sitting),))
 
@@ -279,7 +283,7 @@ def _to_read(run: Run) -> sqlite3.Connection:
     with contextlib.ExitStack() as failing, contextlib.suppress(sqlite3.Error, msgspec.DecodeError):
         db = database.open_for_reading(run.folder / ROSTER_FILE, ROSTER_FORMAT)
         failing.callback(db.close)
-        database.check_whole(db)
+        database.check_integrity(db)
         Roster(run, db).members()
         failing.pop_all()
         return db

@@ -66,7 +66,7 @@ class Run:
                 raise ArenaError(f"{self.folder} is already being played by another arena.")
             yield
 
-    def read_note(self, name: str, kind: type[T]) -> T | None:
+    def read_json(self, name: str, kind: type[T]) -> T | None:
         """One of the small JSON files that a run may have."""
         path = self.folder / name
         try:
@@ -76,10 +76,10 @@ class Run:
         except msgspec.DecodeError as error:
             raise InputError(f"{path} is damaged: {error}") from None
 
-    def write_note(self, name: str, note: object) -> None:
-        self.write_whole(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
+    def write_json(self, name: str, note: object) -> None:
+        self.write_atomic(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
 
-    def write_whole(self, name: str, content: bytes, mode: int = 0o666) -> None:
+    def write_atomic(self, name: str, content: bytes, mode: int = 0o666) -> None:
         """A reader, or a kill, meets the old file or the new one."""
         draft = self.folder / f".{name}.{secrets.token_hex(4)}"
         try:
@@ -138,7 +138,7 @@ def open_run(folder: Path) -> Run:
     return Run(folder, manifest)
 
 
-def check_vacant(folder: Path | None) -> None:
+def require_empty(folder: Path | None) -> None:
     """Refuse a folder in which a new run would overwrite, or be mixed with, anything."""
     if folder is None:
         return
@@ -153,7 +153,7 @@ def check_vacant(folder: Path | None) -> None:
 
 def create_run(folder: Path | None, manifest: Manifest) -> Run:
     """Start a run in `folder`, or with None in the next free one under runs/."""
-    check_vacant(folder)
+    require_empty(folder)
     try:
         text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
     except UnicodeError:

@@ -19,7 +19,7 @@ INSERT = f"INSERT OR IGNORE INTO troubles VALUES (?, ?, ?, ?, ?{', ?' * len(FAUL
 
 
 @dataclass(frozen=True)
-class Trouble:
+class SeatFaults:
     seat: int
     bot: str
     forfeited: bool
@@ -28,10 +28,10 @@ class Trouble:
     faults: dict[str, int]
 
     @staticmethod
-    def of_row(row: tuple[Any, ...]) -> Trouble:
+    def of_row(row: tuple[Any, ...]) -> SeatFaults:
         _, seat, bot, forfeited, why, *counts = row
         faults = {kind: n for kind, n in zip(FAULT_KINDS, counts, strict=True) if n}
-        return Trouble(seat, bot, bool(forfeited), why, faults)
+        return SeatFaults(seat, bot, bool(forfeited), why, faults)
 
 
 def rows_of(matches: Iterable[Header]) -> Iterator[tuple[Any, ...]]:

@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from arena.errors import ArenaError
 from arena.store import database, frames
 from arena.store.index import PlacedSet, open_index_for_writing
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.store.schema import MAX_LINE_BYTES, PlayedSet
 
@@ -22,7 +22,7 @@ SYNC_SECONDS = 0.25
 class LogWriter:
     """A set is in the log whole or not at all, and in the index only once it is on the disk."""
 
-    def __init__(self, run: Run, complain: Complain) -> None:
+    def __init__(self, run: Run, warn: Warn) -> None:
         self._run = run
         self._unframed: list[PlayedSet] = []
         self._unframed_bytes = 0
@@ -33,8 +33,8 @@ class LogWriter:
         """A wait for the disk, the sets that it covers, and where they end."""
         self._failed = False
         with self._disk_errors():
-            self.index = open_index_for_writing(run, complain)
-            reader = self.index.catch_up(complain)
+            self.index = open_index_for_writing(run, warn)
+            reader = self.index.catch_up(warn)
             if reader.newer:
                 raise reader.newer
             self._end = reader.end

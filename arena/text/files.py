@@ -19,7 +19,7 @@ def read_text(path: Path, max_bytes: int) -> str:
     return "\n".join(_decode(data).splitlines())
 
 
-def storable(text: str) -> str:
+def escape_surrogates(text: str) -> str:
     """A file's name need not be UTF-8, but JSON must."""
     return text.encode(errors="backslashreplace").decode()
 

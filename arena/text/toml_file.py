@@ -10,7 +10,7 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.text.files import read_text
-from uno_engine.options import plain_name
+from uno_engine.options import normalize_key
 
 MAX_BYTES = 64 << 10
 MAX_DEPTH = 16
@@ -55,9 +55,9 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
 def plain_keys(pairs: Iterable[tuple[str, Any]], path: Path) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for key, value in pairs:
-        if plain_name(key) in plain:
-            raise InputError(f"{path} sets {plain_name(key)} twice.")
-        plain[plain_name(key)] = value
+        if normalize_key(key) in plain:
+            raise InputError(f"{path} sets {normalize_key(key)} twice.")
+        plain[normalize_key(key)] = value
     return plain
 
 

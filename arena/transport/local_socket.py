@@ -10,7 +10,7 @@ from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection
 from uno_sdk.wire.messages import framed
 
 
-class _Line:
+class _SocketStream:
     """The stream of a `Connection`. It writes at once, so a bot thinks while others are heard."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -32,8 +32,8 @@ class _Line:
         return self._writer.transport.get_write_buffer_size()
 
 
-async def serve_direct_line(ours: socket.socket, caller: Caller) -> None:
+async def serve_local_socket(ours: socket.socket, caller: Caller) -> None:
     """There is no Hello: only the process that was handed the other end can speak here."""
     reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
     with contextlib.closing(writer):
-        await Connection(_Line(reader, writer), caller).serve()
+        await Connection(_SocketStream(reader, writer), caller).serve()

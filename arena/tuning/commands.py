@@ -15,14 +15,14 @@ from arena.errors import InputError
 from arena.launch.machine import FEWEST_PROCESSES
 from arena.results.tune import Tuning
 from arena.runner import settings
-from arena.runner.kinds import Terms
-from arena.runner.options import Place, TuneOptions
-from arena.runner.sandboxing import confine
+from arena.runner.kinds import SessionOptions
+from arena.runner.options import StrPath, TuneOptions
+from arena.runner.sandboxing import with_sandbox
 from arena.runner.session import play, watcher_of
-from arena.store.manifest import Range, Search
-from arena.store.run import check_vacant, new_run
-from arena.tuning.generations import FEWEST_CANDIDATES, share_out
-from arena.tuning.scheduler import Tune
+from arena.store.manifest import ParamRange, TuneConfig
+from arena.store.run import new_run, require_empty
+from arena.tuning.generations import FEWEST_CANDIDATES, plan_generations
+from arena.tuning.scheduler import TuneScheduler
 
 DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
 _MAX_RANGES = 100
@@ -31,13 +31,16 @@ _KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", float: 
 Value = bool | int | float
 
 
-async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
+async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
     """Search ranges of a bot's parameters, and test what is found against its starting values."""
     game, field = (
         settings.read_game(options, options.get("players")),
         settings.read_field_of(options),
     )
-    bounds, out = _read_bounds(options.get("range") or ()), settings.read_place(options.get("out"))
+    bounds, out = (
+        _read_bounds(options.get("range") or ()),
+        settings.read_path_option(options.get("out")),
+    )
     tuned, *others = settings.read_entrants([bot, *field], options).bots
     if any(each.remote for each in (tuned, *others)):
         raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")
@@ -45,10 +48,10 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
     sets = (settings.read_length({"matches": options.get("matches")})[0] or usual) // game.players
     if sets < FEWEST_CANDIDATES:
         raise InputError(f"a search needs --matches {FEWEST_CANDIDATES * game.players} at least.")
-    limits = confine(settings.read_limits(options), options)
+    limits = with_sandbox(settings.read_limits(options), options)
     if not options.get("processes"):  # A bot with a process for each candidate never reuses one.
         limits = replace(limits, processes=max(FEWEST_PROCESSES, 2 * game.players**2 * len(field)))
-    check_vacant(out)
+    require_empty(out)
 
     async def try_values(values: Mapping[str, Value]) -> dict[str, str]:
         texts = {name: json.dumps(value) for name, value in values.items()}
@@ -65,18 +68,18 @@ async def tune(bot: Place, **options: Unpack[TuneOptions]) -> Tuning:
             f"{tuned.name} names no default for {', '.join(whole)}, so only whole numbers are "
             "tried. For fractions, write the range with a point, as in 0.0:1.0."
         )
-    population, sets_each = share_out(sets)
+    population, sets_each = plan_generations(sets)
     manifest = settings.new_manifest(
-        Tune.kind,
+        TuneScheduler.kind,
         game,
         bots=[tuned, *(others or [replace(tuned, name=f"{tuned.name} (before)")])],
         limits=limits,
         matches=population * sum(sets_each) * game.players,
         shares_deals=True,
-        search=Search(ranges, population, sets_each, bool(others)),
+        search=TuneConfig(ranges, population, sets_each, bool(others)),
     )
     with new_run(out, manifest) as run:
-        result, _ = await play(run, Tune, Terms(limits), options)
+        result, _ = await play(run, TuneScheduler, SessionOptions(limits), options)
     return cast(Tuning, result)
 
 
@@ -120,7 +123,9 @@ def _read_value(text: str | None) -> Value | None:
     return None
 
 
-def _range(name: str, low: Value, high: Value, default: str | None, given: str | None) -> Range:
+def _range(
+    name: str, low: Value, high: Value, default: str | None, given: str | None
+) -> ParamRange:
     """Return a range of its default's type, or of the type it is written in if there is none."""
     written = float if float in (type(low), type(high)) else type(low)
     kind = _type_of(default) or written
@@ -138,7 +143,7 @@ def _range(name: str, low: Value, high: Value, default: str | None, given: str |
         start = (low + high) / 2 if kind is float else math.floor((low + high) / 2)
     elif not _fits(start, kind):
         raise InputError(f"--range {name} is for {_KINDS[kind]}, but it starts from {given}.")
-    return Range(name, kind(low), kind(high), kind(start))
+    return ParamRange(name, kind(low), kind(high), kind(start))
 
 
 def _type_of(text: str | None) -> type | None:
@@ -157,7 +162,7 @@ def _fits(value: Value, kind: type) -> bool:
     return kind is float or bool(kind(value) == value)
 
 
-def _hardest_value(bounds: Range) -> Value:
+def _hardest_value(bounds: ParamRange) -> Value:
     """Return the value likeliest to be refused: a fraction if possible, or else the highest."""
     if isinstance(bounds.high, float) and bounds.high.is_integer():
         return bounds.high - min(0.5, (bounds.high - bounds.low) / 2)

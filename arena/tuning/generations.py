@@ -9,7 +9,7 @@ from typing import Self
 
 from arena.stats.search import BoxSearch
 from arena.store.index import Index
-from arena.store.manifest import Manifest, Range
+from arena.store.manifest import Manifest, ParamRange
 from arena.store.tally import Outcome, share_of
 
 Values = dict[str, bool | int | float]
@@ -19,7 +19,7 @@ _GROWTH = 0.75
 """The first generation plays this much less than the average, and the last this much more."""
 
 
-def share_out(sets: int) -> tuple[int, list[int]]:
+def plan_generations(sets: int) -> tuple[int, list[int]]:
     """The population, and by generation each candidate's sets, for about this many in all.
 
     Early candidates differ widely, so a few sets sort them, and the worst play very long rounds.
@@ -104,13 +104,13 @@ class Generations:
         return {r.name: _from_unit(r, x) for r, x in zip(self.plan.ranges, point, strict=True)}
 
 
-def _to_unit(bounds: Range, value: float) -> float:
+def _to_unit(bounds: ParamRange, value: float) -> float:
     """Whole numbers each get an equal part of the side."""
     width, value = bounds.high - bounds.low, min(max(value, bounds.low), bounds.high) - bounds.low
     return value / width if isinstance(bounds.low, float) else (value + 0.5) / (width + 1)
 
 
-def _from_unit(bounds: Range, place: float) -> bool | int | float:
+def _from_unit(bounds: ParamRange, place: float) -> bool | int | float:
     width = bounds.high - bounds.low
     if isinstance(bounds.low, float):
         rounded = round(bounds.low + place * width, 3 - math.ceil(math.log10(width)))

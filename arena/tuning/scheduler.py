@@ -12,16 +12,16 @@ from msgspec.structs import replace
 
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
-from arena.comparing.compare import Compare
-from arena.comparing.gauntlet import Gauntlet
-from arena.comparing.host import Host
+from arena.comparing.compare import CompareScheduler
+from arena.comparing.gauntlet import GauntletScheduler
+from arena.comparing.host import HostScheduler
 from arena.results.comparison import Comparison
 from arena.results.tune import Tuning
-from arena.runner.kinds import SEQUEL, Means, Terms, format_of
+from arena.runner.kinds import PROOF_FOLDER, SessionContext, SessionOptions, format_of
 from arena.stats.intervals import anytime_interval
 from arena.store.index import Index, read_index
-from arena.store.manifest import Manifest, Test
-from arena.store.reader import Complain
+from arena.store.manifest import Manifest, SprtConfig
+from arena.store.reader import Warn
 from arena.store.run import MANIFEST, open_run
 from arena.store.schema import PlayedSet
 from arena.store.tally import outcome_of_set
@@ -32,14 +32,14 @@ _LEAST_GAIN_IN_A_ROUND, _LEAST_GAIN_IN_A_MATCH = 10.0, 30.0
 """In Elo. A match of many rounds makes about three times as much of the same edge."""
 
 
-class Tune(Host):
+class TuneScheduler(HostScheduler):
     """The first bot is the one that is tuned, and the others are its opponents."""
 
     kind = "tune"
 
-    def __init__(self, means: Means, terms: Terms) -> None:
-        super().__init__(means, terms)
-        self._generations = Generations.of_log(means.index)
+    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
+        super().__init__(context, terms)
+        self._generations = Generations.of_log(context.index)
         self._ready = deque(self._blocks())
 
     def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
@@ -97,22 +97,22 @@ class Tune(Host):
         gain = _LEAST_GAIN_IN_A_MATCH if manifest.game.rules["target"] else _LEAST_GAIN_IN_A_ROUND
         return replace(
             manifest,
-            kind=Gauntlet.kind if generations.plan.has_field else Compare.kind,
+            kind=GauntletScheduler.kind if generations.plan.has_field else CompareScheduler.kind,
             game=replace(manifest.game, seed=seed),
             bots=bots,
             matches=None,
-            test=Test(0.0, gain),
+            test=SprtConfig(0.0, gain),
             shares_deals=generations.plan.has_field,
             search=None,
         )
 
     @classmethod
-    def result(cls, index: Index, complain: Complain) -> Tuning:
+    def result(cls, index: Index, warn: Warn) -> Tuning:
         generations, proof = Generations.of_log(index), None
         figures, params = cls._figures(index, anytime_interval), generations.best()
-        if (index.run.folder / SEQUEL / MANIFEST).exists():
-            with read_index(open_run(index.run.folder / SEQUEL), complain) as proving:
-                proof = cast(Comparison, format_of(proving.run).result(proving, complain))
+        if (index.run.folder / PROOF_FOLDER / MANIFEST).exists():
+            with read_index(open_run(index.run.folder / PROOF_FOLDER), warn) as proving:
+                proof = cast(Comparison, format_of(proving.run).result(proving, warn))
             figures["retired"] = proof.retired
             # Another version of the optimiser may not retrace the search that chose them.
             params = {

@@ -16,52 +16,52 @@ from arena.store import queries
 from arena.store.schema import Record
 from arena.web.match_data import match_data, review_data
 from arena.web.queries import PAGE_SIZE, filter_in, number_in, page_in
-from arena.web.run_cache import Follower
+from arena.web.run_cache import RunCache
 
 
-def follower_of(request: Request) -> Follower:
-    follower: Follower = request.app.state.follower.current()
-    request.app.state.follower = follower
-    return follower
+def cache_of(request: Request) -> RunCache:
+    cache: RunCache = request.app.state.cache.current()
+    request.app.state.cache = cache
+    return cache
 
 
-def _record(follower: Follower, number: int) -> Record:
-    with follower.index() as index:
+def _record(cache: RunCache, number: int) -> Record:
+    with cache.index() as index:
         return index.record(number, lambda problem: None)
 
 
 def match_in(request: Request) -> dict[str, Any]:
-    follower = follower_of(request)
-    record = _record(follower, request.path_params["number"])
-    return match_data(
-        record, number_in(request, "seat"), follower.shows_notes, causes=follower.private
-    )
+    cache = cache_of(request)
+    record = _record(cache, request.path_params["number"])
+    return match_data(record, number_in(request, "seat"), cache.shows_notes, causes=cache.private)
 
 
 def _pulse(request: Request) -> Response:
-    follower = follower_of(request)
-    return JSONResponse({"identity": follower.identity, "playing": follower.run.is_playing()})
+    cache = cache_of(request)
+    return JSONResponse({"identity": cache.identity, "playing": cache.run.is_playing()})
 
 
 def _overview(request: Request) -> Response:
-    follower = follower_of(request)
-    history, overview = follower.history(), follower.overview()
+    cache = cache_of(request)
+    history, overview = cache.history(), cache.overview()
     return JSONResponse(
         overview.to_dict()
-        | {"playing": follower.run.is_playing(), "problems": follower.problems}
+        | {"playing": cache.run.is_playing(), "problems": cache.problems}
         | {"history": {"matches": history.matches, "bots": history.ratings(overview.ranked)}}
     )
 
 
 def _bot(request: Request) -> Response:
-    return JSONResponse(follower_of(request).habits(request.query_params.get("name", "")))
+    return JSONResponse(cache_of(request).habits(request.query_params.get("name", "")))
 
 
 def _matches(request: Request) -> Response:
     wanted, skip = filter_in(request), (page_in(request) - 1) * PAGE_SIZE
-    with (follower := follower_of(request)).index() as index:
-        found = queries.listed(index, format_of(index.run).lens(index.run), wanted, skip, PAGE_SIZE)
-        for row in () if follower.private else found:
+    with (cache := cache_of(request)).index() as index:
+        found = queries.listed(
+            index, format_of(index.run).counted(index.run), wanted, skip, PAGE_SIZE
+        )
+        for row in () if cache.private else found:
             row.troubles.clear()
         rows = [*map(dataclasses.asdict, found)]
         total = queries.count(index, wanted)
@@ -69,16 +69,16 @@ def _matches(request: Request) -> Response:
 
 
 @functools.lru_cache(200)
-def _review_of(follower: Follower, number: int, seat: int) -> dict[str, Any]:
-    record = _record(follower, number)
+def _review_of(cache: RunCache, number: int, seat: int) -> dict[str, Any]:
+    record = _record(cache, number)
     if seat >= len(record.bots):
         raise InputError(f"match {number} has seats 0 to {len(record.bots) - 1}, not {seat}.")
-    return review_data(record, follower.run.manifest.game.seed, seat)
+    return review_data(record, cache.run.manifest.game.seed, seat)
 
 
 def _review(request: Request) -> Response:
     seat = number_in(request, "seat") or 0
-    return JSONResponse(_review_of(follower_of(request), request.path_params["number"], seat))
+    return JSONResponse(_review_of(cache_of(request), request.path_params["number"], seat))
 
 
 ROUTES = [

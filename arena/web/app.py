@@ -10,14 +10,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from arena.errors import ArenaError
-from arena.web.api import ROUTES, follower_of, match_in
+from arena.web.api import ROUTES, cache_of, match_in
 from arena.web.match_list import match_list
 from arena.web.rendering import STATIC, render
-from arena.web.run_cache import Follower
+from arena.web.run_cache import RunCache
 from arena.web.urls import Links
 
 
-def make_app(follower: Follower, prefix: str = "") -> Starlette:
+def make_app(cache: RunCache, prefix: str = "") -> Starlette:
     """Make the app that serves a run's pages. `prefix` is where it is mounted."""
     app = Starlette(
         routes=[
@@ -30,7 +30,7 @@ def make_app(follower: Follower, prefix: str = "") -> Starlette:
         ],
         exception_handlers={ArenaError: _refuse, HTTPException: _refuse},
     )
-    app.state.follower, app.state.prefix = follower, prefix
+    app.state.cache, app.state.prefix = cache, prefix
     return app
 
 
@@ -39,44 +39,44 @@ def _path(request: Request) -> str:
 
 
 def _page(request: Request, page: str, status: int = 200, /, **facts: object) -> Response:
-    follower: Follower = request.app.state.follower
+    cache: RunCache = request.app.state.cache
     links = Links(_path(request).count("/") - 1)
-    live = {"playing": status == 200 and follower.run.is_playing(), "problems": follower.problems}
+    live = {"playing": status == 200 and cache.run.is_playing(), "problems": cache.problems}
     return HTMLResponse(
-        render(page, links, identity=follower.identity, private=follower.private, **live, **facts),
+        render(page, links, identity=cache.identity, private=cache.private, **live, **facts),
         status,
     )
 
 
 def _standings(request: Request) -> Response:
-    follower = follower_of(request)
-    return _page(request, "standings", history=follower.history(), overview=follower.overview())
+    cache = cache_of(request)
+    return _page(request, "standings", history=cache.history(), overview=cache.overview())
 
 
 def _bot(request: Request) -> Response:
-    follower, name = follower_of(request), request.query_params.get("name", "")
-    overview = follower.overview()
+    cache, name = cache_of(request), request.query_params.get("name", "")
+    overview = cache.overview()
     bot = overview.row(name)
-    review = follower.review(bot.logged_as, bot.matches)
+    review = cache.review(bot.logged_as, bot.matches)
     facts = {
         "overview": overview,
         "bot": bot,
-        "stats": follower.habits(bot.logged_as),
+        "stats": cache.habits(bot.logged_as),
         "review": review,
     }
     return _page(request, "bot", pending=bot.matches and review is None, **facts)
 
 
 def _matches(request: Request) -> Response:
-    follower = follower_of(request)
-    overview = follower.overview()
-    with follower.index() as index:
+    cache = cache_of(request)
+    overview = cache.overview()
+    with cache.index() as index:
         facts = match_list(request, overview, index)
     return _page(request, "matches", **facts)
 
 
 def _match(request: Request) -> Response:
-    match, overview = match_in(request), follower_of(request).overview()
+    match, overview = match_in(request), cache_of(request).overview()
     viewers = [None, *range(len(match["names"]))]
     return _page(request, "match", views=[match], viewers=viewers, reviews=None, overview=overview)
 
@@ -85,7 +85,7 @@ def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     else:
-        status, message = 404, request.app.state.follower.without_path(str(error))
+        status, message = 404, request.app.state.cache.without_path(str(error))
     if _path(request).startswith("/api/"):
         return JSONResponse({"error": message}, status)
     message = "There is no page at this address." if message == "Not Found" else message

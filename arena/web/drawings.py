@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from arena.results.document import Estimate, Table
+from arena.results.document import Estimate, TextTable
 from arena.text.labels import labels_of
 from arena.web.history import History
 from arena.web.overview import Overview
@@ -23,7 +23,7 @@ class Scale:
     high: float
 
     @staticmethod
-    def of(table: Table) -> Scale:
+    def of(table: TextTable) -> Scale:
         cells = [cell for row in table.rows for cell in row if isinstance(cell, Estimate)]
         counted = [cell for cell in cells if cell.sets_scale] or cells
         edges = [edge for cell in counted for edge in (*cell.interval, cell.even)]

@@ -24,11 +24,11 @@ class History:
 
     @staticmethod
     def of(index: Index) -> History:
-        lens = format_of(index.run).lens(index.run)
-        history, total, matches = History(), lens.logged_tally(index).matches, 0
+        counted = format_of(index.run).counted(index.run)
+        history, total, matches = History(), counted.logged_tally(index).matches, 0
         outcomes: Counter[Outcome] = Counter()
         for _, logged in index.outcomes():
-            if not (outcome := lens.outcome(logged)):
+            if not (outcome := counted.outcome(logged)):
                 continue
             if matches * _CHECKPOINTS >= max(total, 1) * (len(history.matches) + 1):
                 history._add(matches, outcomes)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from arena.analysis.narration import Cast, describe_rules, ending, seat_names
-from arena.analysis.replay_frames import Scene, scenes
+from arena.analysis.narration import SeatNames, describe_rules, ending, seat_names
+from arena.analysis.replay_frames import ReplayFrame, scenes
 from arena.analysis.replaying import MismatchError
 from arena.analysis.review.match import post_mortem
 from arena.analysis.review.text import describe_luck, describe_verdict
@@ -36,7 +36,7 @@ def match_data(
     bot whose it has. With `causes` it has those of every bot's faults.
     """
     names = seat_names(record.bots)
-    told = scenes(record, viewer, Cast(labels := seat_labels(names)))
+    told = scenes(record, viewer, SeatNames(labels := seat_labels(names)))
     noted = [seat for seat, name in enumerate(record.bots) if notes in (True, name)]
     return {
         "match": record.match,
@@ -44,7 +44,9 @@ def match_data(
         "names": names,
         "labels": labels,
         "rounds": len(record.rounds),
-        "ending": ending(record, Cast(names)) if only_round in (None, len(record.rounds)) else "",
+        "ending": ending(record, SeatNames(names))
+        if only_round in (None, len(record.rounds))
+        else "",
         "viewer": viewer,
         "scenes": [
             scene_data(s, s.seat in noted, causes) for s in told if only_round in (None, s.round)
@@ -52,7 +54,7 @@ def match_data(
     }
 
 
-def scene_data(scene: Scene, private: bool = False, cause: bool = False) -> dict[str, Any]:
+def scene_data(scene: ReplayFrame, private: bool = False, cause: bool = False) -> dict[str, Any]:
     """Return one step of a replay. If `private`, it has the bot's note and its fault's cause."""
     lines = [
         [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
@@ -73,7 +75,9 @@ def review_data(
         return {"summary": f"It cannot be reviewed: {error}.", "chances": [], "worst": []}
     curve = [(c.round, c.decision - 1, c.chance) for c in found.chances]
     curve.append((len(record.rounds), len(record.thinking_us), found.result))
-    shown = {s.decision for s in scenes(record, None, Cast(record.bots)) if s.round == only_round}
+    shown = {
+        s.decision for s in scenes(record, None, SeatNames(record.bots)) if s.round == only_round
+    }
     return {
         "summary": describe_luck(found, len(record.bots)),
         "chances": [

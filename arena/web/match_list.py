@@ -27,9 +27,9 @@ def match_list(request: Request, overview: Overview, index: Index) -> dict[str, 
     total = now if wanted.log_end is None else queries.count(index, wanted)
     pages = max(1, -(-total // PAGE_SIZE))
     page = min(page_in(request), pages)
-    lens = format_of(index.run).lens(index.run)
-    void = queries.count_void(index, lens, wanted)
-    rows = queries.listed(index, lens, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    counted = format_of(index.run).counted(index.run)
+    void = queries.count_void(index, counted, wanted)
+    rows = queries.listed(index, counted, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     filters = {key: request.query_params.get(key, "") for key in _FILTERS}
     counts = {"total": total - void, "void": void, "newer": max(0, now - total)}
     counts |= {"page": page, "pages": pages}

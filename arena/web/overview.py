@@ -9,11 +9,11 @@ from arena.analysis.narration import describe_rules
 from arena.errors import InputError
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
-from arena.runner.kinds import SEQUEL, format_of
+from arena.runner.kinds import PROOF_FOLDER, format_of
 from arena.store.index import Index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.tally import HeadToHead
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,15 @@ class Overview:
     """The bots in an order that play never changes."""
 
     @staticmethod
-    def of(index: Index, complain: Complain, private: bool = False) -> Overview:
+    def of(index: Index, warn: Warn, private: bool = False) -> Overview:
         run, kind = index.run, format_of(index.run)
-        result = kind.result(index, complain).for_page(private)
+        result = kind.result(index, warn).for_page(private)
         names = {bot.name for bot in result.bots}
         return Overview(
             run.folder.resolve().name,
             describe_rules(run.manifest.game.rules),
             result,
-            kind.lens(run).tally(index).head_to_head(),
+            kind.counted(run).tally(index).head_to_head(),
             [name for name in dict.fromkeys([*kind.bots(run), *sorted(names)]) if name in names],
         )
 
@@ -60,15 +60,15 @@ class Overview:
 
     def row(self, name: str) -> BotResult:
         if (bot := self.bot(name)) is None:
-            raise InputError(unknown("bot", name, self.arrivals))
+            raise InputError(did_you_mean("bot", name, self.arrivals))
         return bot
 
     def to_dict(self) -> dict[str, Any]:
         figures = self.result.to_dict()
         for bot in figures["bots"]:
             bot["retired_for"] = bot.get("retired_for") or ""
-        if figures.get(SEQUEL):
-            figures[SEQUEL]["run"] = SEQUEL  # Like the run's own, its path is private.
+        if figures.get(PROOF_FOLDER):
+            figures[PROOF_FOLDER]["run"] = PROOF_FOLDER  # Like the run's own, its path is private.
         return figures | {
             "run": self.name,
             "rated": self.rated,

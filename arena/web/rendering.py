@@ -9,8 +9,8 @@ import jinja2
 
 from arena.analysis.narration import why_forfeited
 from arena.analysis.review.text import describe_verdict
-from arena.results.document import BotName, Estimate, Table
-from arena.text.controls import safe
+from arena.results.document import BotName, Estimate, TextTable
+from arena.text.controls import escape_controls
 from arena.text.labels import labels_of
 from arena.text.reasons import describe_faults
 from arena.text.units import count
@@ -25,7 +25,7 @@ _templates = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
-    finalize=lambda value: safe(value) if type(value) is str else value,
+    finalize=lambda value: escape_controls(value) if type(value) is str else value,
 )
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["whole"] = "{:,}".format
@@ -34,7 +34,7 @@ _templates.filters["moment"] = lambda seconds: (
     f"{datetime.datetime.fromtimestamp(seconds, datetime.UTC):%Y-%m-%d %H:%M} UTC"
 )
 _templates.tests.update(
-    table=lambda part: isinstance(part, Table),
+    table=lambda part: isinstance(part, TextTable),
     bot=lambda cell: isinstance(cell, BotName),
     estimate=lambda cell: isinstance(cell, Estimate),
 )

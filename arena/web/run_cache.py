@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from arena.analysis.play_stats import Analysis
+from arena.analysis.play_stats import PlayStats
 from arena.analysis.play_stats_text import habits_for_page
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.league.public_names import has_public_names
 from arena.runner.kinds import format_of
 from arena.store.index import Index, read_index
-from arena.store.reader import Complain
+from arena.store.reader import Warn
 from arena.store.run import Run, open_run
 from arena.store.schema import read_record
 from arena.web.background import BUSY_SHARE, Background
@@ -29,8 +29,8 @@ _GROWTH_TO_REVIEW = 2
 """While a run plays, a bot is reviewed again once it has this many times the matches."""
 
 
-class Follower:
-    def __init__(self, run: Run, complain: Complain, on_loopback: bool) -> None:
+class RunCache:
+    def __init__(self, run: Run, warn: Warn, on_loopback: bool) -> None:
         self.run = run
         self.private = on_loopback and not has_public_names(run)
         """Whether the pages may show the causes of faults, which can give a student away."""
@@ -40,26 +40,26 @@ class Follower:
         made = f"{run.folder.resolve()!a} {run.manifest.created}"
         self.identity = hashlib.sha256(made.encode()).hexdigest()[:16]
         """It tells a page that its address now serves another run. The seed plays no part."""
-        self._complain = complain
+        self._warn = warn
         self._lock = threading.RLock()
         self._index = read_index(run, self.note)
         self._stamp = self._stamp_now()
         self._overview = Overview.of(self._index, self.note, self.private)
         self._overview_due = 0.0
-        self._lens = format_of(run).lens(run)
+        self._counted_matches = format_of(run).counted(run)
         self._history = History()
-        self._analysis = Analysis()
+        self._analysis = PlayStats()
         self._analysis_lock = threading.Lock()
-        self._analysed = self._lens.read(run, read_record, self.note)
+        self._analysed = self._counted_matches.read(run, read_record, self.note)
         self._reviews: dict[str, tuple[int, Review | str]] = {}
         self._reviewing = threading.Lock()
         self._background = Background(run.is_playing)
 
-    def current(self) -> Follower:
+    def current(self) -> RunCache:
         """Itself, unless another run has taken its folder, or other matches count now."""
         run = open_run(self.run.folder)
-        is_same = run == self.run and format_of(run).lens(run) == self._lens
-        return self if is_same else Follower(run, self._complain, self._on_loopback)
+        is_same = run == self.run and format_of(run).counted(run) == self._counted_matches
+        return self if is_same else RunCache(run, self._warn, self._on_loopback)
 
     @contextlib.contextmanager
     def index(self) -> Iterator[Index]:
@@ -107,7 +107,7 @@ class Follower:
         shown = self.without_path(problem)
         if shown not in self.problems and len(self.problems) < _MAX_PROBLEMS:
             self.problems.append(shown)
-            self._complain(problem)
+            self._warn(problem)
 
     def without_path(self, message: str) -> str:
         folder = self.run.folder
@@ -124,5 +124,5 @@ class Follower:
 
     def _extend_history(self) -> None:
         with read_index(self.run, self.note) as index:
-            if self._history.matches[-1:] != [self._lens.logged_tally(index).matches]:
+            if self._history.matches[-1:] != [self._counted_matches.logged_tally(index).matches]:
                 self._history = History.of(index)

@@ -29,7 +29,7 @@ _HEADERS = [
 ]
 
 
-class Port:
+class HttpListener:
     def __init__(
         self,
         listen: str | None,

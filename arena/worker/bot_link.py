@@ -12,7 +12,7 @@ from arena.bots.spec import BotSpec
 from arena.referee.faults import CRASH, Fault
 from arena.referee.player import PLAYING, Player
 from arena.transport.connection import Connection
-from arena.worker.messages import Presence, Report, Setup
+from arena.worker.messages import Presence, Setup, WorkerReport
 from uno_sdk.generated import referee_pb2 as pb
 
 REJOIN_SECONDS = 30.0
@@ -26,7 +26,7 @@ class Owner(Protocol):
 
     def now(self) -> float: ...
 
-    def tell(self, report: Report) -> None: ...
+    def tell(self, report: WorkerReport) -> None: ...
 
     def hear(self, link: Link, message: bytes) -> None:
         """Have the referee judge a bot's message, and act on what follows."""
@@ -48,7 +48,7 @@ class Link:
     def ready(self) -> bool:
         if self.connection is None or self.connection.closed.is_set():
             return False
-        return self.player.state == PLAYING and self.player.conduct.retired_for is None
+        return self.player.state == PLAYING and self.player.fault_record.retired_for is None
 
     def welcome(self) -> pb.Welcome:
         move_time = self._owner.setup.game.move_time
@@ -64,10 +64,10 @@ class Link:
 
     def tick(self, now: float, needed: bool) -> None:
         """Called before deadlines are judged. `needed`: it has a seat, or a block waits for it."""
-        self.forgive(now)
+        self.credit_wait(now)
         self._hang_up_if_dismissed()
 
-    def forgive(self, now: float) -> None:
+    def credit_wait(self, now: float) -> None:
         """Give back any time on the running clock that was the host's fault."""
 
     async def close(self, gently: bool) -> None:
@@ -87,7 +87,7 @@ class RemoteLink(Link):
         self._missed_since: float | None = None
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
-        if reason := self.player.conduct.retired_for:
+        if reason := self.player.fault_record.retired_for:
             connection.close(f"{self.bot.name} is retired: {reason}", grpc.StatusCode.ABORTED)
             return
         self.hang_up("another connection has used this token")
@@ -107,8 +107,8 @@ class RemoteLink(Link):
         super().tick(now, needed)
         if self.connection and self.connection.closed.is_set():
             self._drop()
-        setup, conduct = self._owner.setup, self.player.conduct
-        first_call_is_due = not self._has_called and not conduct.may_return
+        setup, fault_record = self._owner.setup, self.player.fault_record
+        first_call_is_due = not self._has_called and not fault_record.may_return
         if self.connection or not (needed or first_call_is_due) or not setup.game.move_time:
             self._missed_since = None
             return
@@ -116,9 +116,9 @@ class RemoteLink(Link):
             self._missed_since = now
         if first_call_is_due:
             if now - self._missed_since > (allowed := setup.limits.join_time):
-                conduct.retire(f"it did not join within {allowed:g} s (--join-time)")
+                fault_record.retire(f"it did not join within {allowed:g} s (--join-time)")
         elif now - self._missed_since > REJOIN_SECONDS:
-            conduct.retire(f"it did not rejoin within {REJOIN_SECONDS:g} s")
+            fault_record.retire(f"it did not rejoin within {REJOIN_SECONDS:g} s")
 
     def _drop(self) -> None:
         assert self.connection
@@ -132,7 +132,7 @@ class RemoteLink(Link):
         if self.connection is None:
             return
         connection = self.connection
-        if reason := self.player.conduct.retired_for:
+        if reason := self.player.fault_record.retired_for:
             connection.close(f"{self.bot.name} is retired: {reason}", grpc.StatusCode.ABORTED)
             return
         connection.say_goodbye()

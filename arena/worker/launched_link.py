@@ -21,10 +21,10 @@ from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, F
 from arena.referee.player import Player
 from arena.text.reasons import with_output, with_package
 from arena.transport.connection import Connection
-from arena.transport.local_socket import serve_direct_line
+from arena.transport.local_socket import serve_local_socket
 from arena.worker.bot_link import GOODBYE_SECONDS, Link, Owner
-from arena.worker.messages import Declared
-from arena.worker.spawner import Starter
+from arena.worker.messages import ParamsDeclared
+from arena.worker.spawner import BotSpawner
 from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
@@ -35,7 +35,7 @@ _DYING_SECONDS = 0.5
 
 
 class LaunchingOwner(Owner, Protocol):
-    starter: Starter
+    spawner: BotSpawner
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
@@ -76,15 +76,15 @@ class LaunchedLink(Link):
         self.connection = connection
         self._joined.set()
         if connection.ready.defaults:
-            self._owner.tell(Declared(self.bot.name, dict(connection.ready.defaults)))
+            self._owner.tell(ParamsDeclared(self.bot.name, dict(connection.ready.defaults)))
 
     def tick(self, now: float, needed: bool) -> None:
         super().tick(now, needed)
         alive = self._life is not None and not self._life.done()
-        if needed and not alive and self.player.conduct.retired_for is None:
+        if needed and not alive and self.player.fault_record.retired_for is None:
             self._life = self._owner.spawn(self._live())
 
-    def forgive(self, now: float) -> None:
+    def credit_wait(self, now: float) -> None:
         player = self.player
         spent = player.spent(now)
         if self._waits is None or spent < max(TICK, player.control.move / 20):
@@ -93,7 +93,7 @@ class LaunchedLink(Link):
             self._waits_for_id = player.due_id()
             self._waits.restart(now)
         elif spent > player.control.move:
-            player.forgive(self._waits.seconds(now))
+            player.credit_wait(self._waits.seconds(now))
 
     async def _live(self) -> None:
         if self._leaving:
@@ -101,11 +101,11 @@ class LaunchedLink(Link):
         self._joined.clear()
         self.connection = None
         try:
-            self.bot = await self._owner.starter.built(self._unbuilt, self._core)
+            self.bot = await self._owner.spawner.built(self._unbuilt, self._core)
         except BuildError as error:
             self.unloadable = True
-            return self.player.conduct.retire(str(error))
-        async with self._owner.starter.admitting(self) as token:
+            return self.player.fault_record.retire(str(error))
+        async with self._owner.spawner.admitting(self) as token:
             joined = await self._start(token)
         if joined:
             await self._play()
@@ -113,11 +113,11 @@ class LaunchedLink(Link):
 
     async def _start(self, token: str) -> bool:
         """Launch the process, and wait for it to be ready. If it never is, it is retired."""
-        owner, conduct = self._owner, self.player.conduct
+        owner, fault_record = self._owner, self.player.fault_record
         try:
             self._process = process = await self._launch(token)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-            conduct.retire(f"it could not be started: {error.strerror}: {error.filename}")
+            fault_record.retire(f"it could not be started: {error.strerror}: {error.filename}")
             return False
         allowed = owner.setup.limits.start_time if owner.setup.game.move_time else math.inf
         started, given_back = owner.now(), 0.0
@@ -136,11 +136,11 @@ class LaunchedLink(Link):
 
     async def _launch(self, token: str) -> BotProcess:
         if not (self.bot.uses_our_sdk or self.bot.stdio):
-            return await self._owner.starter.launch(self.bot, token, self._core, None)
+            return await self._owner.spawner.launch(self.bot, token, self._core, None)
         ours, theirs = socket.socketpair()
         with theirs:
-            self._owner.spawn(serve_direct_line(ours, self))
-            return await self._owner.starter.launch(self.bot, token, self._core, theirs)
+            self._owner.spawn(serve_local_socket(ours, self))
+            return await self._owner.spawner.launch(self.bot, token, self._core, theirs)
 
     def _judge_failed_start(self, ended: Exit, allowed: float) -> None:
         if ended.lost:
@@ -153,12 +153,12 @@ class LaunchedLink(Link):
             reason = (
                 with_package(why) if said else with_output("it could not be loaded", ended.output)
             )
-            self.player.conduct.retire(reason[-MAX_REASON:])
+            self.player.fault_record.retire(reason[-MAX_REASON:])
         else:
             hello = "read its standard input" if self.bot.stdio else "say hello"
             late = f"did not {hello} within {allowed:g} s"
             what = late if ended.status is None else f"{ended} at start-up"
-            self.player.conduct.retire(with_output(f"it {what}", ended.output))
+            self.player.fault_record.retire(with_output(f"it {what}", ended.output))
 
     async def _play(self) -> None:
         connection, process = self.connection, self._process
@@ -187,7 +187,9 @@ class LaunchedLink(Link):
         self.player.lose(fault)
         self._short_lives = 0 if was_asked else self._short_lives + 1
         if self._short_lives >= FAULTS_TO_RETIRE:  # No table can open, so no fault can be charged.
-            self.player.conduct.retire(f"it keeps ending before its first decision: {fault.reason}")
+            self.player.fault_record.retire(
+                f"it keeps ending before its first decision: {fault.reason}"
+            )
 
     async def close(self, gently: bool) -> None:
         if self._life:

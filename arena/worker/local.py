@@ -18,16 +18,16 @@ from arena.launch.machine import check_room_for_files, raise_file_limit
 from arena.launch.process import Launcher
 from arena.launch.supervisor import hide_memory
 from arena.referee.clock import TICK, SteadyTime, TimeControl
-from arena.referee.faults import Conduct
+from arena.referee.faults import FaultRecord
 from arena.referee.referee import Messages, Referee
 from arena.transport.service import Server
 from arena.worker import messages as m
 from arena.worker.bot_link import Link
 from arena.worker.launched_link import MAX_ATTEMPTS
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
-from arena.worker.pacing import Backlog, Pace
+from arena.worker.pacing import Backlog, TableLimit
 from arena.worker.pool import Pool
-from arena.worker.spawner import Starter
+from arena.worker.spawner import BotSpawner
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12
@@ -37,7 +37,7 @@ _MAX_BLOCKS = 4
 
 
 class LocalWorker:
-    starter: Starter
+    spawner: BotSpawner
 
     def __init__(self, setup: m.Setup, launcher: Launcher | None = None) -> None:
         """`launcher`: one that is already warming up, which it takes over."""
@@ -45,23 +45,23 @@ class LocalWorker:
         self.setup = setup
         self._launcher = launcher
         self.serves_remote_bots = setup.listen is not None
-        self._tell: m.Tell = lambda report: None
+        self._tell: m.Send = lambda report: None
         self._server = Server(lambda error: self.tell(m.Failed(error)))
         self._time = SteadyTime(time.monotonic())
         self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
-        self._pace = Pace(setup)
+        self._table_limit = TableLimit(setup)
         self._backlog = Backlog(len(setup.cores)) if setup.limits.guarded else None
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._retired: set[str] = set()
-        self._complained: set[str] = set()
+        self._warned_of: set[str] = set()
         self._hungry = self._draining = self._stopping = False
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def start(self, tell: m.Tell) -> None:
+    async def start(self, tell: m.Send) -> None:
         self._tell = tell
-        self.starter = Starter(self.setup, self._server, self._launcher)
+        self.spawner = BotSpawner(self.setup, self._server, self._launcher)
         listening = self.setup.listen and await self._server.listen_for_remote_bots(
             self.setup.listen
         )
@@ -84,14 +84,14 @@ class LocalWorker:
             case m.Drain():
                 self._draining = True
                 self._drop_what_cannot_begin()
-            case m.Expect():
+            case m.AllowRemote():
                 self._pool.expect(order)
             case m.Withdraw(name):
-                self._pool.conducts.setdefault(name, Conduct()).retire(_WITHDRAWN)
+                self._pool.fault_records.setdefault(name, FaultRecord()).retire(_WITHDRAWN)
                 self._note_retirements()
-            case m.Pardon(name) if name in self._retired:
+            case m.Reinstate(name) if name in self._retired:
                 self._retired.remove(name)
-                del self._pool.conducts[name]
+                del self._pool.fault_records[name]
 
     async def stop(self, gently: bool) -> None:
         self._stopping = True
@@ -103,25 +103,25 @@ class LocalWorker:
                 task.cancel()
             await self._server.stop()
             if hasattr(self, "starter"):
-                self.starter.close()
+                self.spawner.close()
 
     # For links
 
     def now(self) -> float:
         return self._time.read(time.monotonic())
 
-    def tell(self, report: m.Report) -> None:
+    def tell(self, report: m.WorkerReport) -> None:
         if self._backlog:
             self._backlog.close(m.sets_closed_by(report))
         self._tell(report)
 
     def hear(self, link: Link, message: bytes) -> None:
         now = self.now()
-        link.forgive(now)
+        link.credit_wait(now)
         problem = self._referee.receive(link.player, message, now)
-        if problem is not None and link.bot.name not in self._complained:
-            self._complained.add(link.bot.name)
-            self.tell(m.Problem(link.bot.name, problem))
+        if problem is not None and link.bot.name not in self._warned_of:
+            self._warned_of.add(link.bot.name)
+            self.tell(m.HookError(link.bot.name, problem))
         self.advance()
 
     def advance(self) -> None:
@@ -130,10 +130,10 @@ class LocalWorker:
             return
         has_finished_sets = self._blocks.collect()
         self._send(self._referee.take_ends_that_make_room())
-        self._blocks.open_tables(self._pace.tables)
+        self._blocks.open_tables(self._table_limit.tables)
         self._send(self._referee.take_messages(self.now()))
         if has_finished_sets:  # Only once the batches are written: their bots can think meanwhile.
-            asyncio.get_running_loop().call_soon(self._hand_in)
+            asyncio.get_running_loop().call_soon(self._report_finished_sets)
         self._ask_for_work()
 
     def play_again(self, link: Link, cause: str) -> None:
@@ -156,14 +156,16 @@ class LocalWorker:
 
     # Its own work
 
-    def _hand_in(self) -> None:
+    def _report_finished_sets(self) -> None:
         """A bot on probation may yet be retired, and then its last faults must hand out no wins."""
         if self._stopping:
             return
         try:
             self._note_retirements()  # The coordinator must hear why, before its last set ends.
             in_doubt = {
-                name for name, conduct in self._pool.conducts.items() if conduct.on_probation
+                name
+                for name, fault_record in self._pool.fault_records.items()
+                if fault_record.on_probation
             }
             if in_doubt:
                 in_doubt &= {
@@ -180,7 +182,7 @@ class LocalWorker:
 
     def _write_tracebacks(self, of_set: OpenSet) -> None:
         for bot, text in of_set.tracebacks():
-            self.starter.add_to_output(bot, text)
+            self.spawner.add_to_output(bot, text)
 
     async def _appraise_forever(self) -> None:
         """A round at a time, so that no bot waits long for the referee."""
@@ -197,7 +199,7 @@ class LocalWorker:
             await asyncio.sleep(TICK)
 
     def _tick(self, now: float) -> None:
-        for name in self._blocks.take_too_slow_in_step():
+        for name in self._blocks.take_too_slow_for_lockstep():
             self.order(m.Withdraw(name))
         self._note_retirements()
         self._seat_blocks()
@@ -208,7 +210,7 @@ class LocalWorker:
             link.tick(now, link in needed)
         self._pool.end_idle(now)
         self._send(self._referee.tick(now))
-        self._pace.adjust(now, self._pool.links.values())
+        self._table_limit.adjust(now, self._pool.links.values())
         self.advance()
 
     def _needed_links(self) -> set[Link]:
@@ -223,15 +225,15 @@ class LocalWorker:
                     break
 
     def _note_retirements(self) -> None:
-        for name, conduct in list(self._pool.conducts.items()):
-            if conduct.retired_for is None or name in self._retired:
+        for name, fault_record in list(self._pool.fault_records.items()):
+            if fault_record.retired_for is None or name in self._retired:
                 continue
             links = [link for link in self._pool.links.values() if link.bot.name == name]
-            if conduct.retired_for != _WITHDRAWN:
+            if fault_record.retired_for != _WITHDRAWN:
                 unloadable = any(link.unloadable for link in links)
-                self.tell(m.Retired(name, conduct.retired_for, unloadable))
+                self.tell(m.Retired(name, fault_record.retired_for, unloadable))
             dropped = self._blocks.drop_unbegun(name)
-            if conduct.may_return:
+            if fault_record.may_return:
                 self._blocks.open_in_full(name)
             else:
                 self._retired.add(name)
@@ -253,9 +255,12 @@ class LocalWorker:
             return
         if self._backlog and not self._backlog.has_room(self.now()):
             return
-        if self._blocks.count_unopened() + self._to_appraise.qsize() <= self._pace.tables // 2:
+        if (
+            self._blocks.count_unopened() + self._to_appraise.qsize()
+            <= self._table_limit.tables // 2
+        ):
             self._hungry = True
-            self.tell(m.Hungry(self._pace.tables))
+            self.tell(m.WorkRequest(self._table_limit.tables))
 
     def _send(self, messages: Messages) -> None:
         for player, message in messages:

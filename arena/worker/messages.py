@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.bots.spec import BotSpec
-from arena.store.manifest import Game, Limits
+from arena.store.manifest import GameConfig, Limits
 from arena.store.schema import PlayedSet
 from arena.transport.listening import Listen
 
@@ -18,7 +18,7 @@ from arena.transport.listening import Listen
 class Setup:
     """What holds for all of a worker's blocks."""
 
-    game: Game
+    game: GameConfig
     limits: Limits
     output: Path
     """The folder for what the bots print."""
@@ -47,7 +47,7 @@ class Block:
     """For the first bot of the line-up, over its own."""
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
-    in_step: bool = False
+    lockstep: bool = False
     """Its tables open together, and the first bot is asked at all of them at once. The order of
     that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,
     or times out or crashes, is withdrawn, since it could do so at every table."""
@@ -72,7 +72,7 @@ class Drain:
 
 
 @dataclass(frozen=True)
-class Expect:
+class AllowRemote:
     """Let a remote bot call, with this token in place of any earlier one."""
 
     bot: BotSpec
@@ -81,7 +81,7 @@ class Expect:
 
 
 @dataclass(frozen=True)
-class Pardon:
+class Reinstate:
     """Give a retired bot another chance."""
 
     name: str
@@ -89,16 +89,16 @@ class Pardon:
 
 @dataclass(frozen=True)
 class Withdraw:
-    """Drop this bot's sets and end its processes, as if it were retired, until a `Pardon`."""
+    """Drop this bot's sets and end its processes, as if it were retired, until a `Reinstate`."""
 
     name: str
 
 
-Order = Block | Drain | Expect | Pardon | Withdraw
+Order = Block | Drain | AllowRemote | Reinstate | Withdraw
 
 
 @dataclass(frozen=True)
-class Hungry:
+class WorkRequest:
     """The worker wants one block, of about this many matches."""
 
     matches: int
@@ -144,7 +144,7 @@ class Presence:
 
 
 @dataclass(frozen=True)
-class Declared:
+class ParamsDeclared:
     """The parameters that a bot says it takes, each with its default as JSON."""
 
     name: str
@@ -152,7 +152,7 @@ class Declared:
 
 
 @dataclass(frozen=True)
-class Problem:
+class HookError:
     """A bot reported an error that belongs to no decision."""
 
     name: str
@@ -166,12 +166,12 @@ class Failed:
     error: BaseException
 
 
-News = Listening | Notice | Retired | Presence | Declared | Problem
-Report = Hungry | PlayedSet | Dropped | News | Failed
-Tell = Callable[[Report], None]
+Notification = Listening | Notice | Retired | Presence | ParamsDeclared | HookError
+WorkerReport = WorkRequest | PlayedSet | Dropped | Notification | Failed
+Send = Callable[[WorkerReport], None]
 
 
-def sets_closed_by(report: Report) -> list[int]:
+def sets_closed_by(report: WorkerReport) -> list[int]:
     if isinstance(report, PlayedSet):
         return [report.number]
     return report.sets if isinstance(report, Dropped) else []
@@ -182,7 +182,7 @@ class Worker(Protocol):
 
     serves_remote_bots: bool
 
-    async def start(self, tell: Tell) -> None: ...
+    async def start(self, tell: Send) -> None: ...
 
     def order(self, order: Order) -> None: ...
 

@@ -11,7 +11,7 @@ from arena.referee.faults import CRASH, ERROR, TIMEOUT
 from arena.referee.referee import Referee
 from arena.referee.table import Table
 from arena.store.encode import encode_line
-from arena.store.manifest import Game
+from arena.store.manifest import GameConfig
 from arena.store.schema import PlayedSet
 from arena.worker.bot_link import Link
 from arena.worker.messages import Block
@@ -21,7 +21,7 @@ from uno_engine.rules import Rules
 from uno_engine.schedule import Deals, deal_label, match_number, seatings
 from uno_sdk.generated import referee_pb2 as pb
 
-_MOST_THINKING_IN_STEP_US: Final = 2_000_000
+_MOST_THINKING_IN_LOCKSTEP_US: Final = 2_000_000
 
 
 class OpenSet:
@@ -70,7 +70,7 @@ class OpenSet:
 
 
 class OpenBlock:
-    def __init__(self, block: Block, game: Game, attempt: int = 1) -> None:
+    def __init__(self, block: Block, game: GameConfig, attempt: int = 1) -> None:
         self.block = block
         self.attempt = attempt
         self.names = [bot.name for bot in block.lineup]
@@ -131,7 +131,7 @@ class OpenBlock:
             label += f"+{self.block.salt}"
         lane = self.links[rotation if self._duplicate else 0]
         players = [lane[place].player for place in current.seatings[rotation]]
-        lane[0].player.in_step = self.block.in_step
+        lane[0].player.lockstep = self.block.lockstep
         match = Match(self._rules, len(lane), Deals(seed, label))
         params = [b"" if place else self._params for place in current.seatings[rotation]]
         table = referee.open_table(match, players, params if self._params else None)
@@ -151,7 +151,7 @@ class OpenBlocks:
         self._tables: dict[Table, OpenSet] = {}
         self._finished: list[OpenSet] = []
         self._called_off: dict[OpenSet, None] = {}
-        self._in_step: dict[OpenBlock, list[Table]] = {}
+        self._lockstep: dict[OpenBlock, list[Table]] = {}
 
     def count_tables(self) -> int:
         return len(self._tables)
@@ -164,20 +164,20 @@ class OpenBlocks:
             return
         for block in self.waiting:
             if block.links and all([link.ready for link in block.all_links()]):
-                most = len(self._tables) + block.unopened if block.block.in_step else limit
+                most = len(self._tables) + block.unopened if block.block.lockstep else limit
                 while block.unopened and len(self._tables) < most and block.has_room():
                     table, of_set = block.open_table(self._referee)
                     self._tables[table] = of_set
-                    if block.block.in_step:
-                        self._in_step.setdefault(block, []).append(table)
+                    if block.block.lockstep:
+                        self._lockstep.setdefault(block, []).append(table)
         self._prune()
 
-    def take_too_slow_in_step(self) -> list[str]:
+    def take_too_slow_for_lockstep(self) -> list[str]:
         """The bots to withdraw."""
-        slow = [block for block, tables in self._in_step.items() if _are_slow(tables)]
-        for block, tables in list(self._in_step.items()):
+        slow = [block for block, tables in self._lockstep.items() if _are_slow(tables)]
+        for block, tables in list(self._lockstep.items()):
             if block in slow or (not block.unopened and all([table.over for table in tables])):
-                del self._in_step[block]
+                del self._lockstep[block]
         return [block.names[0] for block in slow]
 
     def collect(self) -> bool:
@@ -244,4 +244,4 @@ class OpenBlocks:
 def _are_slow(tables: list[Table]) -> bool:
     kinds = [fault.kind for table in tables for _, _, fault in table.faults]
     thinking = sum([table.total_thinking_us for table in tables])
-    return TIMEOUT in kinds or CRASH in kinds or thinking > _MOST_THINKING_IN_STEP_US
+    return TIMEOUT in kinds or CRASH in kinds or thinking > _MOST_THINKING_IN_LOCKSTEP_US

@@ -23,7 +23,7 @@ _CROWD, _MOST_FOR_A_CROWD = 16, 4096
 """So do single rounds among more processes than one line-up has, or their batches are tiny."""
 
 
-class Pace:
+class TableLimit:
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
         single_rounds = not setup.game.rules["target"]
@@ -37,7 +37,7 @@ class Pace:
         self._grows_for_a_crowd = single_rounds and not told
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
         self._least = min(self._limits[0], least)
-        self._paces: dict[Link, tuple[float, float]] = {}
+        self._speeds: dict[Link, tuple[float, float]] = {}
         """Each one's latest answers, and their seconds on the clock."""
         self._adjusted_at = 0.0
         self._growing = True
@@ -48,8 +48,8 @@ class Pace:
         if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
             return
         self._adjusted_at = now
-        self._paces = {link: self._latest(link) for link in links}
-        fitting = [self._fitting(link) for link in self._paces if link.player.is_seated()]
+        self._speeds = {link: self._latest(link) for link in links}
+        fitting = [self._fitting(link) for link in self._speeds if link.player.is_seated()]
         if fitting:
             usual, highest = self._limits
             grown = highest * len(fitting) // 8
@@ -62,12 +62,12 @@ class Pace:
 
     def _latest(self, link: Link) -> tuple[float, float]:
         answers, seconds = link.player.take_pace()
-        earlier, earlier_seconds = self._paces.get(link, (0.0, 0.0))
+        earlier, earlier_seconds = self._speeds.get(link, (0.0, 0.0))
         kept = min(1.0, _REMEMBERED_ANSWERS / max(earlier, 1.0))
         return answers + kept * earlier, seconds + kept * earlier_seconds
 
     def _fitting(self, link: Link) -> float:
-        answers, seconds = self._paces[link]
+        answers, seconds = self._speeds[link]
         if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
             return self.tables
         return (_REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)

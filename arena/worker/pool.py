@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from arena.bots.spec import BotSpec
 from arena.launch.machine import FEWEST_PROCESSES, is_short_of_memory
 from arena.referee.clock import TimeControl
-from arena.referee.faults import Conduct
+from arena.referee.faults import FaultRecord
 from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
 from arena.transport.connection import Caller
 from arena.transport.tokens import TokenBook
 from arena.worker.bot_link import Link, RemoteLink
 from arena.worker.launched_link import LaunchedLink, LaunchingOwner
-from arena.worker.messages import Block, Expect
+from arena.worker.messages import AllowRemote, Block
 
 Key = tuple[str, int, int] | tuple[str, int, int, str]
 """A bot's name, which of its copies in the line-up this is, its lane, and any other mark."""
@@ -37,7 +37,7 @@ class Pool:
     ) -> None:
         self.links: dict[Key, Link] = {}
         self.by_player: dict[Player, Link] = {}
-        self.conducts: dict[str, Conduct] = {}
+        self.fault_records: dict[str, FaultRecord] = {}
         self._owner = owner
         self._referee = referee
         self._tokens = tokens
@@ -51,7 +51,7 @@ class Pool:
         else:
             self._cores = [(0, Cores(setup.thinkers))]
 
-    def expect(self, order: Expect) -> None:
+    def expect(self, order: AllowRemote) -> None:
         bot, key = order.bot, (order.bot.name, 0, 0)
         link = self.links.get(key)
         if isinstance(link, RemoteLink):
@@ -59,7 +59,7 @@ class Pool:
             link.bot = bot
             link.hang_up("its token has been replaced")
         else:
-            self.conducts[bot.name] = Conduct(order.may_return)
+            self.fault_records[bot.name] = FaultRecord(order.may_return)
             link = RemoteLink(self._owner, bot, self._new_player(bot))
             self._add(key, link, None)
         self._tokens.add(bot.token_hash, link, once=False)
@@ -106,8 +106,8 @@ class Pool:
         for key in [key for key in self.links if key[0] == name]:
             bot = self.links[key].bot
             self._discard(key)
-            if self.conducts[name].may_return:  # With a clean record.
-                self.expect(Expect(bot, may_return=True))
+            if self.fault_records[name].may_return:  # With a clean record.
+                self.expect(AllowRemote(bot, may_return=True))
 
     def end_idle(self, now: float) -> None:
         if (allowed := self._owner.setup.limits.idle_time) is not None:
@@ -120,7 +120,7 @@ class Pool:
 
     def _new_player(self, bot: BotSpec) -> Player:
         control = TimeControl(math.inf) if bot.person else self._referee.control
-        return Player(control, self.conducts.setdefault(bot.name, Conduct()))
+        return Player(control, self.fault_records.setdefault(bot.name, FaultRecord()))
 
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]
@@ -136,7 +136,7 @@ class Pool:
         link = self.links.pop(key)
         del self.by_player[link.player]
         self._referee.remove(link.player)
-        task = self._owner.spawn(link.close(link.player.conduct.retired_for is None))
+        task = self._owner.spawn(link.close(link.player.fault_record.retired_for is None))
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)
 

@@ -24,7 +24,7 @@ from arena.transport.tokens import new_token, token_hash
 from arena.worker.messages import Setup
 
 
-class Starter:
+class BotSpawner:
     def __init__(self, setup: Setup, server: Server, launcher: Launcher | None) -> None:
         self._server = server
         self._output = setup.output.resolve()

@@ -87,7 +87,7 @@ class Match:
 
 
 @final
-class Bookmark:
+class EventCursor:
     """This cursor remembers which of a match's events one seat has been told."""
 
     def __init__(self, match: Match, seat: int) -> None:
@@ -117,4 +117,4 @@ class Bookmark:
         self._told = 0
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Bookmark, (self._match, self._seat), self.__getstate__()
+        return EventCursor, (self._match, self._seat), self.__getstate__()

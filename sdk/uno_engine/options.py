@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 Value = bool | int | str
 MAX_DEALT = 103
@@ -35,9 +35,9 @@ class Option:
                 limits = f"from {self.least} to {self.most}"
                 raise ValueError(f"{self.name} must be a whole number {limits}, not {value!r}.")
             return int(text)
-        if plain_name(text) not in self.choices:
-            raise ValueError(unknown(f"{self.name} value", value, self.choices))
-        return plain_name(text)
+        if normalize_key(text) not in self.choices:
+            raise ValueError(did_you_mean(f"{self.name} value", value, self.choices))
+        return normalize_key(text)
 
 
 _TRUTHS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(
@@ -148,7 +148,7 @@ PRESETS: dict[str, Preset] = {
 }
 
 
-def plain_name(name: str) -> str:
+def normalize_key(name: str) -> str:
     """A name as people type it, in the form that the options use."""
     return name.strip().lower().replace("-", "_").replace(" ", "_")
 
@@ -164,13 +164,13 @@ def nearest_preset(values: dict[str, Value]) -> tuple[str, dict[str, Value]]:
 
 def option_values(preset: str, changes: dict[str, object]) -> dict[str, Value]:
     """Every option's value under `preset` with `changes`. Raises ValueError for a bad one."""
-    chosen = PRESETS.get(plain_name(preset).replace("_", "-"))
+    chosen = PRESETS.get(normalize_key(preset).replace("_", "-"))
     if chosen is None:
-        raise ValueError(unknown("preset", preset, PRESETS))
+        raise ValueError(did_you_mean("preset", preset, PRESETS))
     values = {name: option.default for name, option in OPTIONS.items()} | chosen.changes
     for name, value in changes.items():
-        option = OPTIONS.get(plain_name(name))
+        option = OPTIONS.get(normalize_key(name))
         if option is None:
-            raise ValueError(unknown("rule option", name, OPTIONS))
+            raise ValueError(did_you_mean("rule option", name, OPTIONS))
         values[option.name] = option.read(value)
     return values

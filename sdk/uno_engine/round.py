@@ -16,7 +16,7 @@ from uno_engine.policies import heuristic_action, random_action
 from uno_engine.randomness import seeded
 from uno_engine.rules import Rules
 from uno_engine.shared_events import ROUND_STARTED
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 from uno_engine.state import State
 from uno_engine.visibility import all_seen_by
 
@@ -152,7 +152,7 @@ class Round:
     def play_out(self, seed: int | None = None, policy: str = "random") -> int:
         """Play to the end, and return the winner. `policy` is `random` or `heuristic`."""
         if policy != "random" and policy != "heuristic":
-            raise ValueError(unknown("policy", policy, ["random", "heuristic"]))
+            raise ValueError(did_you_mean("policy", policy, ["random", "heuristic"]))
         state = self._state
         state.recording = False
         if policy == "random":

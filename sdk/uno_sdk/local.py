@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from uno_engine import Action, Event, Rules, View
 from uno_engine.legality import legal_action
-from uno_engine.match import Bookmark, Match
+from uno_engine.match import EventCursor, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
 from uno_sdk.instance import BotFactory, BotInstance
@@ -53,7 +53,7 @@ class LocalSeat:
         self._match = match
         seed = match.deals.bot_seed(seat)
         self._instance = BotInstance(factory, seat, match.players, match.rules, seed)
-        self._bookmark = Bookmark(match, seat)
+        self._bookmark = EventCursor(match, seat)
         self._modules = modules_of(factory.bot_class)
 
     def decide(self) -> tuple[Action, bool]:

@@ -13,7 +13,7 @@ from pathlib import PurePath
 from typing import Any
 
 from uno_engine import Rules
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 from uno_sdk.bot import Bot, overrides
 from uno_sdk.errors import BotError
 from uno_sdk.instance import BotFactory, BotInstance
@@ -41,7 +41,7 @@ def read_params(
     for name in texts:
         if name not in named and not takes_any:
             hint = "" if named else " Declare it, as in: def setup(self, depth=2)."
-            raise BotError(unknown("parameter", name, named) + hint)
+            raise BotError(did_you_mean("parameter", name, named) + hint)
     for name, parameter in named.items():
         if parameter.default is parameter.empty and name not in texts:
             raise BotError(f"setup needs {name}. Give it a default, or --param NAME.{name}=VALUE.")

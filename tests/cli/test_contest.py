@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from driver import read_log
 
-from arena.league.round_robin import lineups
+from arena.league.round_robin import pairings
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_a_tournament_lists_the_broken_and_the_rest_finish_a_balanced_round_robi
     ("bots", "players"), [(2, 2), (7, 2), (30, 2), (6, 3), (30, 4), (13, 10), (31, 10)]
 )
 def test_a_cycle_is_balanced(bots, players):
-    cycle = lineups(bots, players)
+    cycle = pairings(bots, players)
     assert all(len(set(lineup)) == players for lineup in cycle)
     played = Counter(bot for lineup in cycle for bot in lineup)
     assert (len(played), len(set(played.values()))) == (bots, 1)

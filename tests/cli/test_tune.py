@@ -75,11 +75,13 @@ def test_a_killed_tuning_against_a_field_ends_as_an_unbroken_one_on_other_worker
 
 
 def test_later_generations_play_more_and_all_keep_to_the_budget():
-    from arena.tuning.generations import share_out  # It brings scipy.stats, which is slow to load.
+    from arena.tuning.generations import (
+        plan_generations,  # It brings scipy.stats, which is slow to load.
+    )
 
-    assert share_out(5000) == (40, [3, 5, 7, 9, 11, 13, 15, 17, 19, 21])
+    assert plan_generations(5000) == (40, [3, 5, 7, 9, 11, 13, 15, 17, 19, 21])
     for sets in range(6, 6000):
-        population, each = share_out(sets)
+        population, each = plan_generations(sets)
         assert sets // 2 < population * sum(each) <= sets
         assert each == sorted(each) and each[0] >= 1
 

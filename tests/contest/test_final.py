@@ -10,7 +10,7 @@ import pytest
 from contesting import GOOD, Contest
 from driver import read_log, wait_for
 
-from arena.contest.service import open_office
+from arena.contest.service import open_service
 
 WEAK = "from uno_sdk import Bot\nclass It(Bot):\n    def choose(self, view):\n"
 WEAK += "        return view.legal_actions[-1]\n"
@@ -68,9 +68,9 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
 
 def test_a_final_checks_what_came_in_time_and_says_when_its_cap_ended_it(arena):
     Contest(arena, "ann", "bob", "cy", closes="2099-01-01")
-    with open_office(arena.folder / "contest", pytest.fail) as office:
+    with open_service(arena.folder / "contest", pytest.fail) as service:
         for team in ("ann", "bob", "cy"):
-            office.submit(team, "bot.py", f"{GOOD}# {team}".encode())
+            service.submit(team, "bot.py", f"{GOOD}# {team}".encode())
     assert "closes at 2099-01-01 23:59" in arena.refuses("contest", "final")
     said = arena("contest", "final", "--now", "--top", 2, "--matches", 500).stdout
     assert "Play ended before first place was settled" in said

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from contesting import configure
 
-from arena.contest.config import LiveSettings
+from arena.contest.config import ConfigWatcher
 from arena.contest.service import create_contest
 
 
@@ -17,7 +17,7 @@ def run(arena, sandbox):
 
 
 def test_every_thread_sees_a_saved_change_at_once(arena, run):
-    live = LiveSettings(run, pytest.fail)
+    live = ConfigWatcher(run, pytest.fail)
     with ThreadPoolExecutor(4) as pool:
         for title in ("x" * length for length in range(1, 40)):
             configure(arena, title=f'"{title}"')
@@ -26,7 +26,7 @@ def test_every_thread_sees_a_saved_change_at_once(arena, run):
 
 def test_a_closed_contest_stays_closed_while_its_file_is_saved_or_wrong(arena, run):
     configure(arena, closes="2020-01-01")
-    live, path = LiveSettings(run, (said := []).append), run.folder / "contest.toml"
+    live, path = ConfigWatcher(run, (said := []).append), run.folder / "contest.toml"
     text = path.read_text()
     path.write_text("")
     assert live().is_past_closing
@@ -40,7 +40,7 @@ def test_a_closed_contest_stays_closed_while_its_file_is_saved_or_wrong(arena, r
 
 
 def test_a_change_counts_although_the_files_time_and_size_are_as_they_were(arena, run):
-    live, path = LiveSettings(run, pytest.fail), run.folder / "contest.toml"
+    live, path = ConfigWatcher(run, pytest.fail), run.folder / "contest.toml"
     before = path.stat()
     configure(arena, title='"Our contest"')
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -49,7 +49,7 @@ def test_a_change_counts_although_the_files_time_and_size_are_as_they_were(arena
 
 
 def test_a_read_that_fails_is_reported_once_and_tried_again(arena, run):
-    live = LiveSettings(run, (said := []).append)
+    live = ConfigWatcher(run, (said := []).append)
     configure(arena, title='"Renamed"')
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
@@ -65,15 +65,15 @@ def test_a_read_that_fails_is_reported_once_and_tried_again(arena, run):
 @pytest.mark.parametrize("spoilt", ["titel = 1", "[limits", "", None])
 def test_a_new_reader_has_the_last_good_settings(arena, run, spoilt):
     configure(arena, provisional_matches=7)
-    LiveSettings(run, pytest.fail)
+    ConfigWatcher(run, pytest.fail)
     path = run.folder / "contest.toml"
     path.unlink() if spoilt is None else path.write_text(spoilt)
-    assert LiveSettings(run, (said := []).append)().limits.provisional_matches == 7
+    assert ConfigWatcher(run, (said := []).append)().limits.provisional_matches == 7
     assert len(said) == bool(spoilt)
 
 
 def test_a_reader_takes_up_good_settings_that_only_another_saw(arena, run):
-    slow, quick = LiveSettings(run, lambda problem: None), LiveSettings(run, lambda problem: None)
+    slow, quick = ConfigWatcher(run, lambda problem: None), ConfigWatcher(run, lambda problem: None)
     configure(arena, title='"Second"')
     quick()
     configure(arena, title="[1]")

@@ -8,65 +8,65 @@ from msgspec.structs import replace
 
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
-from arena.contest.service import open_office
+from arena.contest.service import open_service
 
 
 @pytest.fixture
-def office(arena):
+def service(arena):
     Contest(arena, "ann", "bob")
-    with open_office(arena.folder / "contest", pytest.fail) as office:
-        yield office
+    with open_service(arena.folder / "contest", pytest.fail) as service:
+        yield service
 
 
-def enter(office, team):
-    with office.roster() as roster:
+def enter(service, team):
+    with service.roster() as roster:
         roster.add_version(replace(read_bots(["greedy"])[0], name=f"{team}@1"), team)
 
 
-def state(office):
-    found = office.states(["ann"], None)["ann"]
+def state(service):
+    found = service.states(["ann"], None)["ann"]
     return found.name, found.text
 
 
-def test_a_first_upload_is_checked_waits_for_a_rival_and_is_then_provisional(office):
-    assert state(office)[0] == "no bot"
-    version = office.submit("ann", "bot.py", GOOD.encode())
-    assert state(office)[0] == "being checked"
-    enter(office, "ann")
-    office.desk.judge(version, "accepted", "", "ann@1")
-    assert state(office) == (
+def test_a_first_upload_is_checked_waits_for_a_rival_and_is_then_provisional(service):
+    assert state(service)[0] == "no bot"
+    version = service.submit("ann", "bot.py", GOOD.encode())
+    assert state(service)[0] == "being checked"
+    enter(service, "ann")
+    service.db.set_version_state(version, "accepted", "", "ann@1")
+    assert state(service) == (
         "paused",
         "Version 1 is waiting: too few bots are in play to fill a table.",
     )
-    enter(office, "bob")
-    assert state(office) == (
+    enter(service, "bob")
+    assert state(service) == (
         "provisional",
         "Version 1 is in play, and is provisional until it has played 8 matches.",
     )
-    office.desk.freeze()
-    assert state(office)[0] == "paused" and "the final has not begun" in state(office)[1]
+    service.db.freeze()
+    assert state(service)[0] == "paused" and "the final has not begun" in state(service)[1]
 
 
-def test_a_retired_teams_state_does_not_give_its_reason(office):
-    enter(office, "ann")
-    with office.roster() as roster:
+def test_a_retired_teams_state_does_not_give_its_reason(service):
+    enter(service, "ann")
+    with service.roster() as roster:
         roster.note_failure("ann@1", "ValueError: SECRET")
-    assert state(office) == (
+    assert state(service) == (
         "retired",
         "Version 1 was taken out of play, and no other has taken over.",
     )
 
 
-def test_a_bot_at_home_is_paused_once_the_contest_takes_only_uploads(arena, office):
-    enter(office, "bob")
-    with office.roster() as roster:
+def test_a_bot_at_home_is_paused_once_the_contest_takes_only_uploads(arena, service):
+    enter(service, "bob")
+    with service.roster() as roster:
         roster.add_version(BotSpec("ann@remote", "remote", ""), "ann")
-    assert state(office)[0] == "provisional"
+    assert state(service)[0] == "provisional"
     configure(arena, remote="false")
-    assert state(office)[0] == "paused" and "only uploads" in state(office)[1]
+    assert state(service)[0] == "paused" and "only uploads" in state(service)[1]
 
 
-def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, office):
+def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, service):
     arena("contest", "disqualify", "ann")
     shown = arena("contest", "show").stdout
     assert "ann (disqualified)" in shown and "bob (no bot)" in shown

@@ -15,8 +15,8 @@ from arena.bots.submissions.assemble import Upload
 from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN
 from arena.contest import uploads
 from arena.contest.jobs import read_limits
-from arena.contest.service import open_office
-from arena.contest.validation import Checks
+from arena.contest.service import open_service
+from arena.contest.validation import UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.building import run_build
 from arena.runner.watcher import Watcher
@@ -42,14 +42,14 @@ def test_each_hostile_upload_is_rejected_once_and_only_an_accepted_build_stays(
         "good": ("a.zip", with_build("touch kept"), "unpacked a.zip"),
     }
     Contest(arena, *sent, upload_mib=1)
-    with open_office(arena.folder / "contest", pytest.fail) as office:
+    with open_service(arena.folder / "contest", pytest.fail) as service:
         for team, (file, content, _) in sent.items():
-            office.submit(team, file, content)
-        checks = Checks(office, read_limits(office.run, {}), Watcher())
+            service.submit(team, file, content)
+        checks = UploadValidator(service, read_limits(service.run, {}), Watcher())
         for _ in sent:
-            asyncio.run(checks.work(lingers=False))
+            asyncio.run(checks.work(keep_alive=False))
         for team, (_, _, said) in sent.items():
-            (version,) = office.desk.versions(team)
+            (version,) = service.db.versions(team)
             assert said in version.message
             assert version.state == ("accepted" if team == "good" else "rejected")
     build, lock = sorted(cache_folder("builds").iterdir())

@@ -22,12 +22,12 @@ def test_a_limited_sample_is_as_likely_as_an_unlimited_one_that_happens_to_fit()
     def shapes(samples):
         held = [(colors(r.hands[1]), colors(r.hands[2])) for r in samples]
         fitting = [(a, b) for a, b in held if a["R"] <= 1 and not a["G"] and not b["B"]]
-        means = [
+        context = [
             sum(pair[seat][kind] for pair in fitting) / len(fitting)
             for seat in (0, 1)
             for kind in "RYGBW"
         ]
-        return len(fitting), means
+        return len(fitting), context
 
     count, ours = shapes(view.sample_round(seed, at_most=limits) for seed in range(3000))
     _, by_rejection = shapes(view.sample_round(seed) for seed in range(40_000))

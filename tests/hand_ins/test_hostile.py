@@ -16,7 +16,7 @@ from driver import zipped
 
 from arena.bots.submissions import limited
 from arena.bots.submissions.aliases import read_team_names
-from arena.bots.submissions.archives import Allowance, unpack, unpack_here
+from arena.bots.submissions.archives import UnpackBudget, unpack, unpack_here
 from arena.bots.submissions.class_download import read_entries
 from arena.bots.submissions.limited import call_limited
 from arena.bots.submissions.notebooks import convert
@@ -81,13 +81,13 @@ def packed(method, content, stated=None):
 def test_each_method_is_unpacked_whole_and_no_further_than_the_stated_size(tmp_path, method):
     for content in (b"", os.urandom(100_000) + bytes(200_000)):
         (path := tmp_path / "a.zip").write_bytes(packed(method, content))
-        unpack_here(path, tmp_path / "out", Allowance())
+        unpack_here(path, tmp_path / "out", UnpackBudget())
         assert (tmp_path / "out/bot.py").read_bytes() == content
     path.write_bytes(packed(method, bytes(4 << 20), stated=100))
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match="damaged"):
-            unpack_here(path, tmp_path / "out", Allowance())
+            unpack_here(path, tmp_path / "out", UnpackBudget())
         assert tracemalloc.get_traced_memory()[1] < 1 << 20
     finally:
         tracemalloc.stop()
@@ -95,9 +95,9 @@ def test_each_method_is_unpacked_whole_and_no_further_than_the_stated_size(tmp_p
 
 def test_what_a_child_unpacked_counts_in_the_allowance(tmp_path):
     (path := tmp_path / "a.zip").write_bytes(zipped({"a/b/c": "", "a/d/e": ""}))
-    unpack(path, tmp_path / "one", allowance := Allowance(files=5))
+    unpack(path, tmp_path / "one", budget := UnpackBudget(files=5))
     with pytest.raises(InputError, match="limit of 5 folders"):
-        unpack(path, tmp_path / "two", allowance)
+        unpack(path, tmp_path / "two", budget)
     assert not (tmp_path / "two").exists()
 
 

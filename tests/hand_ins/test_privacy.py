@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 
-from arena.bots.arguments import read_field
+from arena.bots.arguments import read_bots_and_entries
 
 STUDENTS = {
     "Fox": ("roeann", "Ann Roe", "710011"),
@@ -126,9 +126,9 @@ def test_public_names_are_not_listed_in_the_order_of_the_real_ones(marked):
 
 def test_a_namesake_who_hands_in_late_does_not_take_over_a_record(arena):
     arena.greedy("in/doejo_902_5001_bot.py")
-    first = read_field([], [], arena.folder / "in")
+    first = read_bots_and_entries([], [], arena.folder / "in")
     arena.greedy("in/doejo_901_5002_bot.py")
-    later = read_field([], [], arena.folder / "in", earlier=first.receipts)
+    later = read_bots_and_entries([], [], arena.folder / "in", earlier=first.receipts)
     assert {name: r.number for name, r in later.receipts.items()} == {
         "doejo": "902",
         "doejo-2": "901",

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from driver import zipped
 
-from arena.bots.arguments import read_bots, read_field
+from arena.bots.arguments import read_bots, read_bots_and_entries
 from arena.bots.snapshot import imported_names
-from arena.bots.submissions.aliases import PublicNames
+from arena.bots.submissions.aliases import AliasTable
 from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError
-from arena.results.base import Problem
+from arena.results.base import BotFailure
 
 
 def code(mark):
@@ -35,7 +35,7 @@ def read(tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if names is not None:
             (tmp_path / "names.csv").write_bytes(names)
-        return read_field([], [], tmp_path / entries, names and tmp_path / "names.csv")
+        return read_bots_and_entries([], [], tmp_path / entries, names and tmp_path / "names.csv")
 
     return read
 
@@ -97,7 +97,7 @@ def test_a_canvas_download_has_one_entry_for_each_student_and_the_latest_counts(
     assert Path(field.bots[0].folder, "helper.py").exists()
     assert (field.receipts["doejane"].late, field.receipts["doejane"].number) == (True, "1001")
     assert "s7654321" in field.broken["mullerzoe-2"]
-    assert "s7654321" not in Problem("", field.broken["mullerzoe-2"]).for_page(False).reason
+    assert "s7654321" not in BotFailure("", field.broken["mullerzoe-2"]).for_page(False).reason
 
 
 def test_moodle_and_github_classroom_downloads(read):
@@ -212,4 +212,4 @@ def test_a_huge_file_is_not_parsed_whole_but_its_imports_are_found(tmp_path):
 
 def test_a_student_number_that_a_spreadsheet_made_a_decimal_is_found(tmp_path):
     (tmp_path / "names.csv").write_text("ID,Public name\n40100.0,Fox\n")
-    assert PublicNames(tmp_path / "names.csv").find(["40100"]) == "Fox"
+    assert AliasTable(tmp_path / "names.csv").find(["40100"]) == "Fox"

@@ -4,7 +4,7 @@ import pytest
 
 from arena.referee.answers import Answer
 from arena.referee.clock import TimeControl
-from arena.referee.faults import Conduct
+from arena.referee.faults import FaultRecord
 from arena.referee.player import Player
 from arena.referee.referee import Cores, Referee
 from uno_engine import Rules
@@ -22,7 +22,7 @@ class Room:
         self.now = 0.0
         self.referee = Referee(control)
         self.bot, *self.others = players = [
-            Player(control, Conduct(may_return)) for _ in range(seats)
+            Player(control, FaultRecord(may_return)) for _ in range(seats)
         ]
         shared = cores and Cores(cores)
         for player in players:

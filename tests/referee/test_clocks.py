@@ -124,7 +124,7 @@ def test_waiting_for_a_processor_is_given_back_up_to_a_cap(room, waited, fault):
     r = room(tables=1)
     r.ask()
     r.now += waited + 0.5
-    r.bot.forgive(waited)
+    r.bot.credit_wait(waited)
     r.answer(waited + 0.5)
     assert r.faults == [fault]
 

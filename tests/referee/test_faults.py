@@ -102,12 +102,12 @@ def test_a_restart_is_logged_and_the_bot_is_told_the_round_from_its_start(room):
     r = room(tables=2)
     r.ask()
     for _, seat in r.open:
-        seat.bookmark.news()
+        seat.cursor.news()
     r.restart(CRASH)
     batch = r.bot.take_batch(r.now)
     (seat,) = batch.decisions
     assert (batch.first_id, batch.starts, seat.table.restarts) == (1, [seat], [(seat.index, 1)])
-    assert type(seat.bookmark.news()[0]).__name__ == "RoundStarted"
+    assert type(seat.cursor.news()[0]).__name__ == "RoundStarted"
 
 
 @pytest.mark.parametrize("seats", [2, 3])
@@ -138,7 +138,7 @@ def on_probation(room, **settings):
 
 def fail_until_retired(r):
     faults = 0
-    while r.bot.conduct.retired_for is None:
+    while r.bot.fault_record.retired_for is None:
         assert len(r.ask()) == 1
         rubbish(r)
         faults += 1
@@ -148,7 +148,7 @@ def fail_until_retired(r):
 
 def test_faults_in_one_batch_never_retire_a_bot_but_it_is_then_asked_at_one_table(room):
     r = on_probation(room)
-    assert (r.bot.conduct.retired_for, r.faults) == (None, ["illegal"] * 12)
+    assert (r.bot.fault_record.retired_for, r.faults) == (None, ["illegal"] * 12)
     assert (r.ask(), r.ask()) == ([0], [])
     rubbish(r)
     r.opponents_reply()
@@ -170,7 +170,7 @@ def test_four_faults_in_a_row_change_nothing(room):
 def test_five_more_faults_retire_it_and_its_open_matches_are_called_off(room):
     r = on_probation(room)
     assert fail_until_retired(r) == 5
-    assert "5 faults in a row, then 5 more" in r.bot.conduct.retired_for
+    assert "5 faults in a row, then 5 more" in r.bot.fault_record.retired_for
     assert len(r.referee.take_finished()) == 12
     assert [table.called_off for table in r.tables] == [False] * 2 + [True] * 10
 
@@ -188,13 +188,13 @@ def test_a_practice_match_does_not_wait_for_a_player_that_has_gone(room):
     r.ask()
     r.answer(*[0] * 12)
     gone = r.others.pop()
-    gone.conduct.retire("it left")
+    gone.fault_record.retire("it left")
     r.referee.take_finished()
     r.referee.remove(gone)
     for _ in range(20):
         r.opponents_reply()
         rubbish(r, len(r.ask()))
-    assert r.bot.conduct.retired_for is not None
+    assert r.bot.fault_record.retired_for is not None
 
 
 def test_a_bot_that_turns_slow_is_not_waited_for_through_a_whole_batch(room):

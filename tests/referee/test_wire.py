@@ -9,7 +9,7 @@ from wire_events import read_events
 from arena.referee.answers import read_answers
 from arena.referee.batches import BatchWriter
 from arena.referee.clock import TimeControl
-from arena.referee.faults import Conduct, Fault
+from arena.referee.faults import Fault, FaultRecord
 from arena.referee.player import Player
 from arena.referee.referee import Referee
 from arena.store.encode import encode_line
@@ -31,7 +31,7 @@ FACTS = ("penalty", "discards", "known_cards", "named_colors", "drew_on", "color
 
 def seated(match, bank=0.0):
     control = TimeControl(1.0, bank)
-    players = [Player(control, Conduct()) for _ in range(match.players)]
+    players = [Player(control, FaultRecord()) for _ in range(match.players)]
     for player in players:
         player.connect()
     return Referee(control).open_table(match, players), players

@@ -16,7 +16,7 @@ from driver import games
 
 import sample_bots
 from arena.runner.kinds import format_of
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import read_index
 from arena.store.queries import MatchFilter, listed
 from arena.store.run import open_run
@@ -52,7 +52,7 @@ def test_an_index_in_format_2_lists_its_forfeits_without_the_log_being_read(rele
     whole = run.log.read_bytes()
     run.log.write_bytes(bytes(len(whole)))
     with read_index(run, pytest.fail) as index:
-        found = listed(index, Lens(), MatchFilter("flaky", faults_only=True), 0, 10)
+        found = listed(index, CountedMatches(), MatchFilter("flaky", faults_only=True), 0, 10)
     run.log.write_bytes(whole)
     assert any(trouble.forfeited for match in found for trouble in match.troubles)
     assert "agrees with all 4 matches" in released("verify", "run_2").stdout

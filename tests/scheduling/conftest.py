@@ -6,7 +6,7 @@ import pytest
 
 from arena.bots.spec import BotSpec
 from arena.runner import settings
-from arena.runner.kinds import Means, Terms, format_of
+from arena.runner.kinds import SessionContext, SessionOptions, format_of
 from arena.store.index import open_index_for_writing
 from arena.store.manifest import Limits
 from arena.store.roster import open_roster
@@ -40,10 +40,12 @@ class Bench:
                     roster.add(bot, ())
         self.index = open_index_for_writing(self.run)
         self._cleanup.callback(self.index.db.close)
-        return self.sit(Terms(limits, matches=more))
+        return self.sit(SessionOptions(limits, matches=more))
 
     def sit(self, terms):
-        return format_of(self.run)(Means(self.index, pytest.fail, self._cleanup, self.clock), terms)
+        return format_of(self.run)(
+            SessionContext(self.index, pytest.fail, self._cleanup, self.clock), terms
+        )
 
     @staticmethod
     def play(block, winner=min):

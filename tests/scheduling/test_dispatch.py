@@ -18,12 +18,12 @@ class Worker:
 
     async def start(self, tell):
         self.tell = tell
-        tell(m.Hungry(4))
+        tell(m.WorkRequest(4))
 
     def order(self, order):
         self.orders.append(order)
         if isinstance(order, m.Block):
-            self.tell(m.Hungry(4))
+            self.tell(m.WorkRequest(4))
             asyncio.get_running_loop().call_soon(self.hand_in, order)
 
     def hand_in(self, block):
@@ -40,7 +40,7 @@ class Witness:
 
     def __init__(self, stop_after=10**9):
         self.logged, self.news, self.stop_after = [], [], stop_after
-        self.on_news = self.news.append
+        self.on_notification = self.news.append
         self.on_set = self.on_beat = self.sync_if_due = lambda *_: None
 
     def add(self, played):

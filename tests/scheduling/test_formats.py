@@ -7,8 +7,8 @@ from arena.league import ladder_commands
 from arena.runner import settings
 from arena.runner.kinds import Format, format_of
 from arena.store import manifest
-from arena.store.code_fingerprint import CodeRecord
-from arena.worker.messages import Block, Expect, Pardon, Retired
+from arena.store.code_fingerprint import CodeFingerprint
+from arena.worker.messages import AllowRemote, Block, Reinstate, Retired
 
 
 def blocks(schedule, remote=True):
@@ -35,7 +35,7 @@ def test_a_resumed_host_plays_just_the_sets_that_are_not_logged(bench):
 
 
 def test_compare_counts_sets_in_planned_order_and_logs_none_after_its_verdict(bench):
-    compare = bench.begin("compare", "a b", test=manifest.Test(0, 50))
+    compare = bench.begin("compare", "a b", test=manifest.SprtConfig(0, 50))
     first, *later = bench.play(compare.next_block(200, False))
     assert [logged for played in later for logged in compare.accept(played)] == []
     logged = [played.number for played in compare.accept(first)]
@@ -44,7 +44,7 @@ def test_compare_counts_sets_in_planned_order_and_logs_none_after_its_verdict(be
 
 
 def test_compare_does_not_run_far_ahead_of_one_long_match(bench):
-    compare = bench.begin("compare", "a b", test=manifest.Test(0, 10))
+    compare = bench.begin("compare", "a b", test=manifest.SprtConfig(0, 10))
     compare.next_block(2, False)
     while block := compare.next_block(100, False):
         for played in bench.play(block):
@@ -78,13 +78,13 @@ def test_a_bot_that_is_restored_during_play_is_pardoned_and_plays_again(bench):
     ladder_commands.restore(bench.run.folder, "c")
     assert ladder.take_orders() == []
     bench.now += 1
-    assert ladder.take_orders() == [Pardon("c")]
+    assert ladder.take_orders() == [Reinstate("c")]
     assert "c" in names(ladder.next_block(4, False))
 
 
 def test_a_ladder_keeps_a_remote_bot_to_few_tables_and_hands_dropped_matches_out_again(bench):
     ladder = bench.begin("ladder", "a far", more=400)
-    assert Expect(bench.bot("far"), may_return=True) in ladder.take_orders()
+    assert AllowRemote(bench.bot("far"), may_return=True) in ladder.take_orders()
     assert blocks(ladder) == []
     ladder.on_presence("far", True)
     given = blocks(ladder)
@@ -119,7 +119,7 @@ def test_a_quick_bot_plays_its_shared_deals_in_step_unless_tables_are_limited(
         played.append(block)
         finding.rounds += block.matches
         finding.thinking_us += thinking_us * block.matches
-    assert [(block.matches, block.in_step) for block in played] == [(n, n > 1) for n in sizes]
+    assert [(block.matches, block.lockstep) for block in played] == [(n, n > 1) for n in sizes]
     assert [deal for block in played for deal in block.deals.values()] == [
         *range(1, sum(sizes) + 1)
     ]
@@ -132,10 +132,10 @@ def test_what_a_bot_wrote_is_known_before_its_first_result_is_logged(bench, tmp_
     (folder / "debug.log").write_text("")
     by_name, (diary,) = bench.bot, settings.read_entrants([folder], {}).bots
     bench.bot = lambda name: diary if name == "diary" else by_name(name)
-    schedule = bench.begin(kind, "diary b", matches=4, test=manifest.Test(0, 50))
+    schedule = bench.begin(kind, "diary b", matches=4, test=manifest.SprtConfig(0, 50))
     (folder / "debug.log").write_text("started")
     schedule.accept(bench.play(schedule.next_block(2, False))[0])
-    assert CodeRecord(bench.run).written_by(diary) == ["debug.log"]
+    assert CodeFingerprint(bench.run).written_by(diary) == ["debug.log"]
 
 
 def test_a_block_that_is_played_again_keeps_its_fresh_deals(bench):

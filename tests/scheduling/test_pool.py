@@ -9,9 +9,9 @@ from arena.transport.connection import Connection
 from arena.transport.tokens import TokenBook
 from arena.worker.bot_link import Link
 from arena.worker.launched_link import LaunchedLink
-from arena.worker.messages import Block, Expect, Presence, Setup
+from arena.worker.messages import AllowRemote, Block, Presence, Setup
 from arena.worker.open_blocks import OpenBlock, OpenBlocks
-from arena.worker.pacing import Pace
+from arena.worker.pacing import TableLimit
 from arena.worker.pool import Pool
 
 
@@ -50,7 +50,7 @@ class Owner:
         return block.all_links()
 
     def remote(self, may_return=False):
-        self.pool.expect(Expect(self.bench.bot("far"), may_return))
+        self.pool.expect(AllowRemote(self.bench.bot("far"), may_return))
         return self.pool.links["far", 0, 0]
 
 
@@ -77,7 +77,7 @@ def test_the_rejoin_limit_runs_only_while_the_bot_is_needed(bench, away, retired
     link.connection.close("cut")
     for now, needed in ((0, False), (1000, False), (1000, True), (1000 + away, True)):
         link.tick(now, needed)
-    assert link.player.conduct.retired_for == retired
+    assert link.player.fault_record.retired_for == retired
     assert owner.told == [Presence("far", True), Presence("far", False)]
 
 
@@ -90,9 +90,9 @@ def test_a_first_call_has_a_deadline_but_not_in_a_ladder_or_with_no_clock(
 ):
     link = Owner(bench, move_time).remote(may_return)
     for now in (0, 599, 601):
-        assert link.player.conduct.retired_for is None
+        assert link.player.fault_record.retired_for is None
         link.tick(now, False)
-    assert bool(link.player.conduct.retired_for) == retired
+    assert bool(link.player.fault_record.retired_for) == retired
 
 
 def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
@@ -116,7 +116,7 @@ def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_secon
     bench, seconds, limits, tables
 ):
     owner, now = Owner(bench, **limits), 0.0
-    pace, links = Pace(owner.setup), owner.seat("a b", sets=5000)
+    pace, links = TableLimit(owner.setup), owner.seat("a b", sets=5000)
     for _ in range(12):
         owner.blocks.collect()
         owner.blocks.open_tables(max(pace.tables, 16))
@@ -137,7 +137,7 @@ def test_as_many_tables_open_as_the_slowest_bot_gets_round_in_a_tenth_of_a_secon
 )
 def test_single_rounds_among_many_processes_get_more_tables(bench, lineups, limits, tables):
     owner = Owner(bench, processes=200, **limits)
-    pace = Pace(owner.setup)
+    pace = TableLimit(owner.setup)
     for number in range(lineups):
         owner.seat(f"a{number} b{number}", sets=20)
     owner.blocks.open_tables(1000)

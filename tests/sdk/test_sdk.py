@@ -41,13 +41,17 @@ def test_in_process_play_raises_at_the_cause():
 def test_a_position_is_put_to_a_bot_that_is_seated_as_in_a_match():
     class Seated(Bot):
         def setup(self, answer):
-            self.answer, self.facts, self.heard = answer, (self.seat, self.players, self.rules), []
+            self.answer, self.get_metadata, self.heard = (
+                answer,
+                (self.seat, self.players, self.rules),
+                [],
+            )
 
         def on_event(self, event):
             self.heard.append(event)
 
         def choose(self, view):
-            assert (self.facts, tuple(self.heard)) == ((1, 3, view.rules), view.events)
+            assert (self.get_metadata, tuple(self.heard)) == ((1, 3, view.rules), view.events)
             return self.answer
 
     table = position(["R1 G1", "R2 B7", "Y1"], "R5")

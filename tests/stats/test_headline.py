@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.league.rows import rate
 from arena.results.standings import Standings
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import read_index
 from arena.store.run import open_run
 from arena.store.tally import Tally
@@ -23,7 +23,7 @@ def test_the_highest_rated_is_named_even_if_provisional_and_ranks_lie_in_their_r
         tally.bots[winner].matches = tally.bots[loser].matches = 1000
     shutil.copytree(RELEASED / "ladder_2", tmp_path / "run")
     with read_index(open_run(tmp_path / "run"), print) as index:
-        bots = rate(index, Lens(), tally, dict.fromkeys(tally.bots), None, None, {"new"})
+        bots = rate(index, CountedMatches(), tally, dict.fromkeys(tally.bots), None, None, {"new"})
     assert [(bot.name, bot.rank, bot.rank_range) for bot in bots] == [
         ("ann", 1, (1, 1)),
         ("bob", 2, (2, 2)),

@@ -6,7 +6,7 @@ import pytest
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges, tiers
 from arena.stats.ratings import Ratings
-from arena.stats.similarity import Likeness, groups
+from arena.stats.similarity import SimilarGroup, groups
 
 NAMES = [f"bot{n}" for n in range(21)]
 
@@ -41,4 +41,4 @@ def test_bots_are_alike_only_up_to_where_they_part():
     rounds = [["R1"] * 10] * 20
     once, often = [["R2", *["R3"] * 9], *rounds[1:]], [["R1"] * 9 + ["R2"]] * 20
     found = groups({"a": rounds, "once": once, "often": often, "brief": rounds[:2]})
-    assert found == [Likeness(("a", "once"), 190, 191)]
+    assert found == [SimilarGroup(("a", "once"), 190, 191)]

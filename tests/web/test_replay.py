@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from playwright.sync_api import expect
 from positions import games, wander
 
-from arena.analysis.table_state import Board
+from arena.analysis.table_state import TableState
 
 pytestmark = pytest.mark.xdist_group("browsers-1")
 
@@ -151,7 +151,7 @@ def test_ten_seats_fit_a_phone_in_their_order_and_the_buttons_stay_put(crowd, pa
 def test_the_board_shows_the_engines_penalty(game):
     board, applied = None, 0
     for r in wander(*game):
-        board = board or Board(len(r.hands))
+        board = board or TableState(len(r.hands))
         for event in r.events[applied:]:
             board.apply(event)
         applied = len(r.events)

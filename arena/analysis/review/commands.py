@@ -13,20 +13,20 @@ from arena.analysis.review.match import post_mortem
 from arena.analysis.review.text import BotReview, MatchReview, Review
 from arena.errors import InputError, StoppedError
 from arena.runner.kinds import format_of
-from arena.runner.options import Place
+from arena.runner.options import StrPath
 from arena.runner.settings import read_count
 from arena.runner.watcher import Progress, Watcher
 from arena.store.index import Index, read_index
 from arena.store.run import Run, open_run
 from arena.store.schema import Record, Summary, read_record, read_summary
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 DEFAULT_ROUNDS = 3000
 
 
 @overload
 def review(
-    run: Place,
+    run: StrPath,
     match: None = None,
     *,
     bot: str | None = None,
@@ -36,10 +36,10 @@ def review(
 ) -> Review: ...
 @overload
 def review(
-    run: Place, match: int, *, bot: str | None = None, watcher: Watcher | None = None
+    run: StrPath, match: int, *, bot: str | None = None, watcher: Watcher | None = None
 ) -> MatchReview: ...
 def review(
-    run: Place,
+    run: StrPath,
     match: int | None = None,
     *,
     bot: str | None = None,
@@ -55,7 +55,7 @@ def review(
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
         budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
         kind = format_of(opened)
-        names = kind.subjects(opened) if bot is None else [kind.lens(opened).logged_as(bot)]
+        names = kind.subjects(opened) if bot is None else [kind.counted(opened).logged_as(bot)]
         return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
 
 
@@ -70,7 +70,7 @@ def _of_match(
     run: Run, record: Record, bot: str | None, arguments: dict[str, str], watcher: Watcher
 ) -> MatchReview:
     if bot is not None and bot not in record.bots:
-        raise InputError(f"in match {record.match}, {unknown('bot', bot, record.bots)}")
+        raise InputError(f"in match {record.match}, {did_you_mean('bot', bot, record.bots)}")
     found = []
     for seat in (seat for seat, name in enumerate(record.bots) if bot in (None, name)):
 
@@ -90,14 +90,14 @@ def review_bots(
     arguments: Mapping[str, str] = {},
 ) -> Review:
     """By their names in the log, or with None all of them. `budget` is the rounds for each."""
-    run, lens = index.run, format_of(index.run).lens(index.run)
-    lens = lens.with_bot(*names) if names and len(names) == 1 else lens
-    tally = lens.logged_tally(index)
+    run, counted = index.run, format_of(index.run).counted(index.run)
+    counted = counted.with_bot(*names) if names and len(names) == 1 else counted
+    tally = counted.logged_tally(index)
     if not (totals := tally.bots):
         why = "match that counts" if tally.void_matches else "finished match yet"
         raise InputError(f"{run.folder} has no {why}.")
     if stranger := next((name for name in names or () if name not in totals), None):
-        raise InputError(unknown("bot", stranger, totals))
+        raise InputError(did_you_mean("bot", stranger, totals))
     order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
     shares = {n: budget / totals[n].rounds for n in order if n in totals and n in (names or totals)}
     costs = {name: Costs() for name in shares}
@@ -108,9 +108,9 @@ def review_bots(
 
     def read(line: bytes) -> Summary | Record:
         summary = read_summary(line)
-        return read_record(line) if lens.admits(summary.bots) and sampled(summary) else summary
+        return read_record(line) if counted.counts(summary.bots) and sampled(summary) else summary
 
-    reader = lens.read(run, read, watcher.warn)
+    reader = counted.read(run, read, watcher.warn)
     planned = sum(min(budget, totals[name].rounds) for name in shares)
     for record in (each for each in reader if isinstance(each, Record)):
         try:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from scipy.special import stdtrit
 
 from arena.analysis.replaying import Replay, Step
-from arena.analysis.review.judge import SITUATIONS, Moment, Verdict, kind_of, situations
+from arena.analysis.review.judge import SITUATIONS, Mistake, Position, kind_of, situations
 from arena.store.schema import Record
 from uno_engine.policies import heuristic_action
 from uno_engine.rollouts import SAMPLES, ValueFunction, advantage, calls_uno
@@ -52,7 +52,7 @@ class Habit:
     choice: Choice
     total: Cost
     worst_when: Cost | None
-    examples: list[Verdict]
+    examples: list[Mistake]
 
 
 @dataclass
@@ -61,7 +61,7 @@ class _Sums:
     by_set: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
 
 
-_Candidate = tuple[tuple[float, int, int], Moment, tuple[str, str]]
+_Candidate = tuple[tuple[float, int, int], Position, tuple[str, str]]
 
 
 class Costs:
@@ -111,7 +111,7 @@ class Costs:
         kept, rank = self._moments[choice], (cost, replay.record.match, step.number)
         if len(kept) < _CANDIDATES or rank > kept[0][0]:
             keep = heapq.heappush if len(kept) < _CANDIDATES else heapq.heappushpop
-            keep(kept, (rank, Moment.at(replay, step), when))
+            keep(kept, (rank, Position.at(replay, step), when))
 
     def _cost(self, choice: Choice | None, when: str) -> tuple[Cost, float]:
         sums, matches, sets = self._sums[choice, when], self.matches.total(), len(self.matches)
@@ -122,7 +122,7 @@ class Costs:
         interval = (round(cost - margin, 5), round(cost + margin, 5))
         return Cost(when, sums.times, round(cost, 5), interval), error
 
-    def _examples(self, choice: Choice, when: str) -> list[Verdict]:
+    def _examples(self, choice: Choice, when: str) -> list[Mistake]:
         in_order = sorted(self._moments[choice], reverse=True)
         kept = [(m, rank[0]) for rank, m, its in in_order if when in (ALWAYS, *its)]
         if "challenge" in choice:  # Samples deal a bluff as often as any hand, so these go by fact.

@@ -40,7 +40,7 @@ def situations(match: Match) -> tuple[str, str]:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Mistake:
     """What one decision cost, judged by what the seat knew."""
 
     match: int
@@ -55,7 +55,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Position:
     """A decision, kept to be judged later."""
 
     match: int
@@ -66,11 +66,11 @@ class Moment:
     seed: int
 
     @staticmethod
-    def at(replay: Replay, step: Step) -> Moment:
+    def at(replay: Replay, step: Step) -> Position:
         match = replay.match
         chosen = (step.acted.action, calls_uno(match.state, step.acted))
         view, reference = match.round.view(match.seat), (heuristic_action(match.state), True)
-        return Moment(
+        return Position(
             replay.record.match, step.number, view, chosen, reference, sampling_seed(match)
         )
 
@@ -81,19 +81,19 @@ class Moment:
         )
         return (max(theirs) - own) / samples, others[theirs.index(max(theirs))]
 
-    def confirm(self, other: Answer, samples: int) -> Verdict | None:
+    def confirm(self, other: Answer, samples: int) -> Mistake | None:
         own, theirs = worths_as_seen(self.view, [self.chosen, other], self.seed + _FRESH, samples)
         gains = [one - mine for one, mine in zip(theirs, own, strict=True)]
         cost = statistics.fmean(gains)
         error = (statistics.fmean([(gain - cost) ** 2 for gain in gains]) / samples) ** 0.5
         return self.verdict(other, cost, 1.96 * error) if cost > _SURE * error else None
 
-    def verdict(self, other: Answer, cost: float, error: float) -> Verdict:
+    def verdict(self, other: Answer, cost: float, error: float) -> Mistake:
         view = self.view
         top = f"{view.top}:{view.color or '?'}" if view.top.is_wild else view.top
         sizes = ", ".join(str(n) for seat, n in enumerate(view.hand_sizes) if seat != view.seat)
         position = f"{' '.join(map(str, view.hand))} on {top}, against {sizes}"
         chose, better = (f"{a}{'' if uno else ' with no UNO'}" for a, uno in (self.chosen, other))
-        return Verdict(
+        return Mistake(
             self.match, self.decision, position, chose, better, round(cost, 5), round(error, 5)
         )

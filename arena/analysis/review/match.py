@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from arena.analysis.replaying import Replay
-from arena.analysis.review.judge import Answer, Moment, Verdict
+from arena.analysis.review.judge import Answer, Mistake, Position
 from arena.store.schema import Record
 from sample_bots.master import Master
 from uno_engine.rollouts import ValueFunction, advantage, chance, sampling_seed
@@ -40,7 +40,7 @@ class PostMortem:
     others_play: float
     luck: float
     chances: list[Chance]
-    worst: list[Verdict]
+    worst: list[Mistake]
 
 
 def post_mortem(
@@ -49,7 +49,7 @@ def post_mortem(
     replay = Replay(record, seed)
     match, decisions = replay.match, len(record.thinking_us)
     chances: list[Chance] = []
-    suspects: list[tuple[tuple[float, Answer], Moment]] = []
+    suspects: list[tuple[tuple[float, Answer], Position]] = []
     played = {True: 0.0, False: 0.0}
     for step in replay.steps():
         advance(step.number / decisions)
@@ -61,7 +61,7 @@ def post_mortem(
         played[is_own] += advantage(match, step.acted, worth, _ADVANTAGE_SAMPLES)
         # Samples deal a bluff as often as any hand, so they cannot judge a challenge.
         if is_own and step.is_own_choice and "challenge" not in match.legal_actions:
-            moment = Moment.at(replay, step)
+            moment = Position.at(replay, step)
             # The heuristic's play-outs misjudge a stronger bot's choices, so `master` has a veto.
             if moment.chosen == (Master().choose(moment.view), True):
                 continue

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.analysis.review.habits import Choice, Cost, Habit
-from arena.analysis.review.judge import Verdict
+from arena.analysis.review.judge import Mistake
 from arena.analysis.review.match import PostMortem
-from arena.results.document import Line, Shown, Table
+from arena.results.document import Line, Printable, TextTable
 from arena.text.commands import command
 from arena.text.units import count
 
@@ -57,7 +57,7 @@ def _points(found: Cost) -> str:
     return f"{abs(found.cost) * 100:.1f} ± {(found.interval[1] - found.cost) * 100:.1f} points"
 
 
-def describe_verdict(verdict: Verdict) -> str:
+def describe_verdict(verdict: Mistake) -> str:
     how_sure = (
         f"± {verdict.error * 100:.1f} points" if verdict.error else "points, as the cards lay"
     )
@@ -75,7 +75,7 @@ def describe_luck(seat: PostMortem, players: int) -> str:
     )
 
 
-def _evidence(run: Path, bot: str | None, verdict: Verdict) -> Iterator[Line]:
+def _evidence(run: Path, bot: str | None, verdict: Mistake) -> Iterator[Line]:
     yield Line(
         f"    Match {verdict.match}, decision {verdict.decision}: {describe_verdict(verdict)}"
     )
@@ -141,7 +141,7 @@ def _plain(found: Cost) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Review(Shown):
+class Review(Printable):
     run: Path
     single_round: bool
     bots: list[BotReview]
@@ -150,7 +150,7 @@ class Review(Shown):
         """What `--json` prints."""
         return {"run": str(self.run), "bots": [bot.to_dict() for bot in self.bots]}
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         return [*(line for bot in self.bots for line in self._of(bot)), Line(self.key, "quiet")]
 
     @property
@@ -171,7 +171,7 @@ class Review(Shown):
 
 
 @dataclass(frozen=True)
-class MatchReview(Shown):
+class MatchReview(Printable):
     run: Path
     match: int
     players: int
@@ -186,7 +186,7 @@ class MatchReview(Shown):
             "bots": [*map(dataclasses.asdict, self.bots)],
         }
 
-    def document(self) -> list[Line | Table]:
+    def document(self) -> list[Line | TextTable]:
         lines = [line for seat in self.bots for line in self._of(seat)]
         return [*lines, Line(f"A point is 1% of this match. {_REFERENCE}", "quiet")]
 

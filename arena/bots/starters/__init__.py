@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from arena.errors import InputError
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 
 PYTHON_STARTER = Path(__file__).with_name("starter.py")
 LANGUAGES = ("python", "cpp", "java", "javascript")
@@ -17,7 +17,7 @@ def write_starter(name: str, language: str) -> Path:
     """A file for Python, and a folder for the others."""
     language = _OTHER_NAMES.get(language.lower(), language.lower())
     if language not in LANGUAGES:
-        raise InputError(unknown("language", language, LANGUAGES))
+        raise InputError(did_you_mean("language", language, LANGUAGES))
     if not Path(name).name.removesuffix(".py").strip(". "):
         raise InputError(f"{name!r} cannot name a bot. Try: arena new mybot")
     path = Path(f"{name.removesuffix('.py')}.py" if language == "python" else name)

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.bots.names import checked
+from arena.bots.names import validate_name
 from arena.errors import InputError
 from arena.text.files import read_text
 
@@ -32,7 +32,7 @@ def _plain(text: str) -> str:
     return _MOODLE_ID.sub("", letters).lstrip("0")
 
 
-class PublicNames:
+class AliasTable:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._keys: dict[str, set[str]] = {}
@@ -41,7 +41,7 @@ class PublicNames:
         for line, row in rows[heading + 1 :]:
             if column < len(row) and row[column] and sum(map(bool, row)) > 1:
                 try:
-                    name = checked(" ".join(row[column].split()))
+                    name = validate_name(" ".join(row[column].split()))
                 except InputError as error:
                     raise InputError(f"{path}, line {line}: {error}") from None
                 for key in filter(None, map(_plain, row)):

@@ -27,7 +27,7 @@ _PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
 @dataclass
-class Allowance:
+class UnpackBudget:
     """What may be unpacked, over any number of archives."""
 
     mebibytes: int = 256
@@ -63,23 +63,23 @@ def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
 
-def unpack(archive: Path, target: Path, allowance: Allowance) -> None:
+def unpack(archive: Path, target: Path, budget: UnpackBudget) -> None:
     """Unpack a zip in a child process with limits on time and memory. Raises InputError."""
-    used = call_limited(allowance.seconds, unpack_here, archive, target, allowance)
-    vars(allowance).update(vars(used))
+    used = call_limited(budget.seconds, unpack_here, archive, target, budget)
+    vars(budget).update(vars(used))
 
 
-def unpack_here(archive: Path, target: Path, allowance: Allowance) -> Allowance:
+def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> UnpackBudget:
     """Nothing is written until all is known to fit. A link becomes a plain file."""
     try:
-        Allowance(allowance.mebibytes).take(size := archive.stat().st_size, 0)
+        UnpackBudget(budget.mebibytes).take(size := archive.stat().st_size, 0)
         with zipfile.ZipFile(archive) as opened:
             members = [m for m in opened.infolist() if not m.filename.endswith(("/", "\\"))]
-            allowance.take(sum(member.file_size for member in members), len(members))
+            budget.take(sum(member.file_size for member in members), len(members))
             if sum(member.compress_size for member in members) > size:
                 raise zipfile.BadZipFile  # Members overlap, so one stretch could be read for each.
             places = [_place_of(member) for member in members]
-            allowance.take_folders(places)
+            budget.take_folders(places)
             target.mkdir(parents=True, exist_ok=True)
             for member, place in zip(members, places, strict=True):
                 _extract(opened, member, target / place)
@@ -91,7 +91,7 @@ def unpack_here(archive: Path, target: Path, allowance: Allowance) -> Allowance:
         if is_out_of_room(error):
             raise
         raise InputError(f"the zip cannot be unpacked: {error.strerror or error}.") from None
-    return allowance
+    return budget
 
 
 def _place_of(member: zipfile.ZipInfo) -> PurePosixPath:

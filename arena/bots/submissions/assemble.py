@@ -12,12 +12,12 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.bots.bot_toml import BOT_TOML, with_programs, with_settings
-from arena.bots.cache import cache_folder, keep
-from arena.bots.names import tidy
+from arena.bots.cache import cache_folder, store_by_hash
+from arena.bots.names import sanitize_name
 from arena.bots.snapshot import files_in, take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
-from arena.bots.submissions.archives import Allowance, is_zip, unpack_here
+from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack_here
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.fs import scratch_folder
@@ -49,7 +49,7 @@ def is_one_python_file(uploads: Sequence[Upload]) -> bool:
     return len(uploads) == 1 and Path(first.name).suffix.lower() == ".py" and first.path.is_file()
 
 
-def plain_name(name: str) -> str:
+def strip_txt_suffix(name: str) -> str:
     """Without the ending that Notepad or a browser adds."""
     return _SAVED_AS_TEXT.sub(r"\1", name)
 
@@ -59,8 +59,8 @@ def read_path(path: Path, argument: str, done: list[str]) -> BotSpec:
     if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
         raise InputError(f"the path {argument!r} is not valid UTF-8. Rename it.")
     if path.suffix.lower() == ".py" and path.is_file():
-        return BotSpec(tidy(path.stem), "file", argument, str(path.parent), path.name)
-    name = tidy(path.name if path.is_dir() else Path(plain_name(path.name)).stem)
+        return BotSpec(sanitize_name(path.stem), "file", argument, str(path.parent), path.name)
+    name = sanitize_name(path.name if path.is_dir() else Path(strip_txt_suffix(path.name)).stem)
     bot = BotSpec(name, "folder", argument, str(path))
     if path.is_dir() and (main := _main_file(path, argument, done)):
         return with_programs(_at(main, bot, done), main)
@@ -73,7 +73,7 @@ def _main_file(folder: Path, argument: str, done: list[str]) -> Path | None:
         if own.is_file():
             return own
     if len(files := files_in(folder, argument)) > 1:
-        main, notes = call_limited(Allowance().seconds, _search, folder, files)
+        main, notes = call_limited(UnpackBudget().seconds, _search, folder, files)
     else:
         main, notes = _search(folder, files)
     done += notes
@@ -89,34 +89,34 @@ def read_uploads(
     uploads: Sequence[Upload],
     bot: BotSpec,
     done: list[str],
-    shelf: Path | None = None,
-    allowance: Allowance | None = None,
+    cache_dir: Path | None = None,
+    budget: UnpackBudget | None = None,
 ) -> BotSpec:
     """They are in order, the latest last. The bot is put together on the shelf."""
-    shelf, allowance = shelf or cache_folder("hand-ins"), allowance or Allowance()
-    with scratch_folder(shelf) as scratch:
-        job = (uploads, bot, scratch / "draft", allowance)
+    cache_dir, budget = cache_dir or cache_folder("hand-ins"), budget or UnpackBudget()
+    with scratch_folder(cache_dir) as scratch:
+        job = (uploads, bot, scratch / "draft", budget)
         if is_one_python_file(uploads):
             found = find_bot(*job)
         else:
-            found = call_limited(allowance.seconds, find_bot, *job)
+            found = call_limited(budget.seconds, find_bot, *job)
         done += found.done
         if found.bot is None:
             raise InputError(found.problem)
-        home = keep(Path(found.bot.folder), shelf)
+        home = store_by_hash(Path(found.bot.folder), cache_dir)
     return with_programs(replace(found.bot, folder=str(home)), BOT_TOML)
 
 
-def find_bot(uploads: Sequence[Upload], bot: BotSpec, draft: Path, allowance: Allowance) -> Found:
+def find_bot(uploads: Sequence[Upload], bot: BotSpec, draft: Path, budget: UnpackBudget) -> Found:
     """Unpack and convert uploads into the new folder `draft`. Call it through `call_limited`."""
-    done, lateness, home = list[str](), dict[str, int](), draft
+    done, upload_order, home = list[str](), dict[str, int](), draft
     draft.mkdir()
     try:
         for order, upload in enumerate(uploads):
-            made = _lay_out(upload, draft, allowance, done, alone=len(uploads) == 1)
-            lateness |= dict.fromkeys(made, order)
-        _open_until_found(draft, allowance, done)
-        main = _choose(draft, files_in(draft, "it"), lateness, done)
+            made = _lay_out(upload, draft, budget, done, alone=len(uploads) == 1)
+            upload_order |= dict.fromkeys(made, order)
+        _open_until_found(draft, budget, done)
+        main = _choose(draft, files_in(draft, "it"), upload_order, done)
         home = main.parent
         return Found(_at(main, bot, done), done)
     except InputError as error:
@@ -124,10 +124,10 @@ def find_bot(uploads: Sequence[Upload], bot: BotSpec, draft: Path, allowance: Al
 
 
 def _lay_out(
-    upload: Upload, draft: Path, allowance: Allowance, done: list[str], alone: bool
+    upload: Upload, draft: Path, budget: UnpackBudget, done: list[str], alone: bool
 ) -> list[str]:
     """Returns the names that it has in the draft."""
-    copy = draft / plain_name(upload.name)
+    copy = draft / strip_txt_suffix(upload.name)
     if upload.path.is_dir():
         take_snapshot(BotSpec("", "folder", "it", str(upload.path)), draft if alone else copy)
         return [copy.name]
@@ -137,42 +137,40 @@ def _lay_out(
         done.append(f"took the latest upload of {copy.name}")
     elif copy.name != upload.name:
         done.append(f"read {upload.name} as {copy.name}")
-    allowance.take(upload.path.stat().st_size, 1)
+    budget.take(upload.path.stat().st_size, 1)
     shutil.copyfile(upload.path, copy)
-    return [copy.name, *_open(copy, allowance, done)]
+    return [copy.name, *_open(copy, budget, done)]
 
 
-def _open(file: Path, allowance: Allowance, done: list[str]) -> list[str]:
+def _open(file: Path, budget: UnpackBudget, done: list[str]) -> list[str]:
     """Unpack or convert it, and return the names that this makes beside it."""
     if is_zip(file):
         folder = file.with_name(f"{file.stem} (unpacked)")
         shutil.rmtree(folder, ignore_errors=True)
-        unpack_here(file, folder, allowance)
+        unpack_here(file, folder, budget)
         done.append(f"unpacked {file.name}")
         return [folder.name]
     if file.suffix.lower() == ".ipynb":
         files = notebooks.convert(file)
-        allowance.take(
-            sum(len(text.encode(errors="replace")) for text in files.values()), len(files)
-        )
+        budget.take(sum(len(text.encode(errors="replace")) for text in files.values()), len(files))
         for name, text in files.items():
             file.with_name(name).write_text(text, "utf-8", "replace")
         file.unlink()
         done.append(f"converted {file.name}, without its magics")
         return list(files)
-    if (name := plain_name(file.name)) != file.name:
+    if (name := strip_txt_suffix(file.name)) != file.name:
         done.append(f"read {file.name} as {name}")
         return [file.rename(file.with_name(name)).name]
     return []
 
 
-def _open_until_found(draft: Path, allowance: Allowance, done: list[str]) -> None:
+def _open_until_found(draft: Path, budget: UnpackBudget, done: list[str]) -> None:
     """No further, since a zip or a notebook beside a bot is its data or its author's notes."""
     for _ in range(MAX_NESTING):
         if entry_point.candidates(files := files_in(draft, "it")):
             return
         closed = [file for file in files if not _is_unpacked(file)]
-        if not [name for file in closed for name in _open(file, allowance, done)]:
+        if not [name for file in closed for name in _open(file, budget, done)]:
             return
     if not entry_point.candidates(files_in(draft, "it")):
         raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
@@ -186,14 +184,14 @@ def _is_unpacked(file: Path) -> bool:
     return is_zip(file) and file.with_name(f"{file.stem} (unpacked)").exists()
 
 
-def _choose(root: Path, files: list[Path], lateness: dict[str, int], done: list[str]) -> Path:
+def _choose(root: Path, files: list[Path], upload_order: dict[str, int], done: list[str]) -> Path:
     try:
-        main = entry_point.choose(root, [f for f in files if not _is_unpacked(f)], lateness)
+        main = entry_point.choose(root, [f for f in files if not _is_unpacked(f)], upload_order)
     except InputError as error:
         raise InputError(_as_packed(error)) from None
     if len(files) > 1 or main.parent != root:
         shown = _as_packed(main.relative_to(root))
-        several = len(set(lateness.values())) > 1 and len(entry_point.candidates(files)) > 1
+        several = len(set(upload_order.values())) > 1 and len(entry_point.candidates(files)) > 1
         done.append(f"the bot is {shown}" + (", the latest" if several else ""))
     return main
 

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.bots.cache import cache_folder, keep
-from arena.bots.names import tidy
+from arena.bots.cache import cache_folder, store_by_hash
+from arena.bots.names import sanitize_name
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.aliases import PublicNames
-from arena.bots.submissions.archives import Allowance, is_zip, unpack
-from arena.bots.submissions.assemble import Upload, plain_name, read_path, read_uploads
+from arena.bots.submissions.aliases import AliasTable
+from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack
+from arena.bots.submissions.assemble import Upload, read_path, read_uploads, strip_txt_suffix
 from arena.bots.submissions.entrant_names import Receipt, any_is_public, new_name, remembered_names
 from arena.bots.submissions.entry_point import COPY_NUMBER
 from arena.errors import InputError, describe_os_error
 from arena.fs import scratch_folder
-from arena.text.files import storable
+from arena.text.files import escape_surrogates
 
 _LITTER = ("__pycache__", "__macosx", "__init__.py", "thumbs.db", "desktop.ini")
 _CANVAS = re.compile(
@@ -46,7 +46,7 @@ class _Entrant:
 
 
 def read_entries(
-    source: Path, names: PublicNames | None, earlier: Mapping[str, Receipt]
+    source: Path, names: AliasTable | None, earlier: Mapping[str, Receipt]
 ) -> list[Entry]:
     """Read a download. `earlier` has the entrants that the folder knows already, by name."""
     entrants = _sort(_folder_of(source))
@@ -86,12 +86,12 @@ def _listed(folder: Path) -> list[Path]:
 
 def _folder_of(source: Path) -> Path:
     if is_zip(source):
-        with scratch_folder(shelf := cache_folder("hand-ins")) as scratch:
+        with scratch_folder(cache_dir := cache_folder("hand-ins")) as scratch:
             try:
-                unpack(source, scratch / "all", Allowance(mebibytes=2048, files=100_000))
+                unpack(source, scratch / "all", UnpackBudget(mebibytes=2048, files=100_000))
             except InputError as error:
                 raise InputError(f"{source}: {error}") from None
-            source = keep(scratch / "all", shelf)
+            source = store_by_hash(scratch / "all", cache_dir)
     while len(inside := _listed(source)) == 1 and _is_wrapper(inside[0], source):
         source = inside[0]
     return source
@@ -121,7 +121,7 @@ def _sort(folder: Path) -> list[_Entrant]:
             who, number, late = found["who"], found["id"], bool(found["late"])
             order, name = (int(found["upload"]),), _CANVAS_AGAIN.sub("", found["file"])
         else:
-            who = (plain := Path(plain_name(path.name))).stem
+            who = (plain := Path(strip_txt_suffix(path.name))).stem
             if copy := COPY_NUMBER.fullmatch(who):
                 who, order, name = copy[1], (int(copy[2]), order[1]), copy[1] + plain.suffix
         is_folder = path.is_dir() or (is_zip(path) and who in folders)
@@ -136,8 +136,10 @@ def _read(entrant: _Entrant) -> Entry:
     uploads = [upload for _, upload in sorted(entrant.uploads, key=lambda pair: pair[0])]
     files, path = [upload.path.name for upload in uploads], uploads[-1].path
     as_it_is = len(uploads) == 1 and not entrant.number and not path.is_dir()
-    who = Path(plain_name(path.name)).stem if as_it_is else entrant.who
-    receipt = Receipt(tidy(who), entrant.number, entrant.late, [*map(storable, files)], [])
+    who = Path(strip_txt_suffix(path.name)).stem if as_it_is else entrant.who
+    receipt = Receipt(
+        sanitize_name(who), entrant.number, entrant.late, [*map(escape_surrogates, files)], []
+    )
     name = receipt.student
     try:
         if any(upload.path.is_symlink() for upload in uploads):
@@ -151,14 +153,16 @@ def _read(entrant: _Entrant) -> Entry:
         bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
     except (InputError, OSError) as error:
         cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
-        receipt.problem = storable(cause.replace(f"{path.resolve()}/", "").replace(str(path), "it"))
-        return Entry(tidy(path.name) if as_it_is else name, receipt, None)
+        receipt.problem = escape_surrogates(
+            cause.replace(f"{path.resolve()}/", "").replace(str(path), "it")
+        )
+        return Entry(sanitize_name(path.name) if as_it_is else name, receipt, None)
     finally:
-        receipt.done = [*map(storable, receipt.done)]
+        receipt.done = [*map(escape_surrogates, receipt.done)]
     return Entry(name, receipt, bot)
 
 
-def _look_up(receipt: Receipt, names: PublicNames) -> str | None:
+def _look_up(receipt: Receipt, names: AliasTable) -> str | None:
     numbers = re.findall(r"\d{4,}", receipt.student)
     return names.find(
         [receipt.number, *receipt.files, receipt.student, *receipt.identity, *numbers]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from arena.bots.names import made_unique
+from arena.bots.names import deduplicate
 from arena.bots.submissions.entry_point import COPY_NUMBER
 
 
@@ -68,4 +68,4 @@ def new_name(wanted: str | None, taken: Sequence[str]) -> str:
     while wanted is None:
         drawn = f"entrant-{secrets.token_hex(2)}"
         wanted = None if drawn in taken else drawn
-    return made_unique([*dict.fromkeys(taken), wanted])[-1]
+    return deduplicate([*dict.fromkeys(taken), wanted])[-1]

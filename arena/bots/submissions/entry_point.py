@@ -42,8 +42,8 @@ def candidates(files: list[Path]) -> list[Path]:
     return settings + [f for f in bots if f.name == "bot.py" or (f.parent, f.stem) not in helpers]
 
 
-def choose(root: Path, files: list[Path], lateness: Mapping[str, int]) -> Path:
-    """`lateness` orders the uploads, by their names within `root`. Raises InputError."""
+def choose(root: Path, files: list[Path], upload_order: Mapping[str, int]) -> Path:
+    """`upload_order` orders the uploads, by their names within `root`. Raises InputError."""
     python = [file for file in files if file.suffix.lower() == ".py"]
     found = candidates(files) or (python if len(python) == 1 else [])
     if not found:
@@ -52,7 +52,7 @@ def choose(root: Path, files: list[Path], lateness: Mapping[str, int]) -> Path:
     def claim(file: Path) -> tuple[int, int, int]:
         parts = file.relative_to(root).parts
         named = {BOT_TOML: 2, "bot.py": 1}.get(file.name, 0)
-        return lateness.get(parts[0], 0), named, -len(parts) * bool(named)
+        return upload_order.get(parts[0], 0), named, -len(parts) * bool(named)
 
     strongest = max(map(claim, found))
     best = [file for file in found if claim(file) == strongest]

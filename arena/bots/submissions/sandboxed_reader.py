@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.archives import Allowance
+from arena.bots.submissions.archives import UnpackBudget
 from arena.bots.submissions.assemble import Found, Upload, find_bot
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError, describe_os_error, is_out_of_room
@@ -25,12 +25,12 @@ BEGUN = "[arena: reading the upload]"
 """It is printed first, so that a failure to start is not blamed on the upload."""
 
 
-def _read(name: str, allowance: Allowance, draft: Path) -> Found:
+def _read(name: str, budget: UnpackBudget, draft: Path) -> Found:
     with tempfile.TemporaryDirectory() as aside:  # It leaves the room here to what is unpacked.
         file = Path(shutil.move(UPLOAD, aside))
         uploads, bot = [Upload(file, name)], BotSpec("bot", "folder", "")
         try:
-            return call_limited(allowance.seconds, find_bot, uploads, bot, draft, allowance)
+            return call_limited(budget.seconds, find_bot, uploads, bot, draft, budget)
         except InputError as error:
             return Found(problem=str(error))
         except OSError as error:
@@ -43,7 +43,7 @@ def main(name: str, mebibytes: str) -> None:
     print(BEGUN, flush=True)
     own_code = [*Path().glob("*.zip")]
     with tempfile.TemporaryDirectory(dir=Path.cwd()) as work:
-        found = _read(name, Allowance(int(mebibytes)), Path(work, "draft"))
+        found = _read(name, UnpackBudget(int(mebibytes)), Path(work, "draft"))
         for file in own_code:
             file.unlink()
         for file in [*Path(found.bot.folder).iterdir()] if found.bot else []:

@@ -7,9 +7,9 @@ from typer import Argument, Exit
 from arena.cli.options import (
     BOT_HELP,
     Entries,
-    GameOptions,
+    GameFlags,
     Json,
-    LimitOptions,
+    LimitFlags,
     Out,
     Params,
     Players,
@@ -19,8 +19,8 @@ from arena.cli.options import (
 
 def check(
     entries: Entries,
-    game: GameOptions,
-    limits: LimitOptions,
+    game: GameFlags,
+    limits: LimitFlags,
     bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
     players: Players = None,
     param: Params = None,

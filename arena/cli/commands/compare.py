@@ -7,14 +7,14 @@ from typer import Argument, Option
 from arena.cli.options import (
     BOT_HELP,
     Against,
-    GameOptions,
+    GameFlags,
     Json,
-    Length,
-    LimitOptions,
+    LengthFlags,
+    LimitFlags,
     Out,
     Params,
     Players,
-    Venue,
+    WorkerFlags,
     keywords,
 )
 
@@ -26,10 +26,10 @@ RequireBetter = Annotated[
 def compare(
     new: Annotated[str, Argument(metavar="NEW", help=BOT_HELP, show_default=False)],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat.", show_default=False)],
-    game: GameOptions,
-    length: Length,
-    limits: LimitOptions,
-    venue: Venue,
+    game: GameFlags,
+    length: LengthFlags,
+    limits: LimitFlags,
+    where: WorkerFlags,
     elo0: Annotated[float, Option(help="A gain that counts as none.", metavar="ELO")] = 0,
     elo1: Annotated[float, Option(help="The least gain worth finding.", metavar="ELO")] = 10,
     against: Against = None,
@@ -46,6 +46,6 @@ def compare(
     from arena.cli.playing import report, watch
     from arena.comparing import commands as lineups
 
-    options = keywords(game, length, limits, venue, params=param, out=out, players=players)
+    options = keywords(game, length, limits, where, params=param, out=out, players=players)
     options |= {"elo0": elo0, "elo1": elo1, "cancel_luck": cancel_luck, "against": against}
     report(watch(lineups.compare, new, old, **options), json, require_better)

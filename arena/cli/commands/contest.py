@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from arena.cli.commands import ladder
-from arena.cli.options import Baseline, GameOptions, Json, LimitOptions, Players, Workers, keywords
+from arena.cli.options import Baseline, GameFlags, Json, LimitFlags, Players, Workers, keywords
 from arena.errors import InputError, StoppedError
 
 DEFAULT_FOLDER = Path("contest")
@@ -16,7 +16,7 @@ Folder = Annotated[Path, Option("--dir", help="The contest's folder.", metavar="
 Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
 
 
-def init(game: GameOptions, folder: Folder = DEFAULT_FOLDER, players: Players = None) -> None:
+def init(game: GameFlags, folder: Folder = DEFAULT_FOLDER, players: Players = None) -> None:
     """Make a contest's folder, fix its game, and write its contest.toml."""
     from arena.cli.terminal import say
     from arena.contest.config import SETTINGS_FILE
@@ -44,16 +44,16 @@ def invite(
     """Make teams, and print their tokens, which are shown only now."""
     from arena.bots.submissions.aliases import read_team_names
     from arena.cli import terminal
-    from arena.contest.service import open_office
+    from arena.contest.service import open_service
 
     names = read_team_names(csv) if csv else []
     for team in teams or []:
         names += read_team_names(Path(team)) if team.lower().endswith(".csv") else [team]
     if not names:
         raise InputError("give some teams' names, or a CSV file of them.")
-    with open_office(folder, terminal.warn) as office:
-        known = office.desk.teams().keys() & names
-        tokens = office.invite(names)
+    with open_service(folder, terminal.warn) as service:
+        known = service.db.teams().keys() & names
+        tokens = service.invite(names)
     if known:
         terminal.warn(
             f"these are teams already, and keep their tokens: {', '.join(sorted(known))}. "
@@ -69,7 +69,7 @@ def invite(
 
 def serve(
     workers: Workers,
-    limits: LimitOptions,
+    limits: LimitFlags,
     folder: Folder = DEFAULT_FOLDER,
     listen: Annotated[
         str | None, Option(help="The site's. Default: 127.0.0.1:8000.", metavar="HOST:PORT")
@@ -86,13 +86,13 @@ def serve(
     ] = False,
 ) -> None:
     """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
-    from arena.cli.progress import Journal
+    from arena.cli.progress import LogWatcher
     from arena.contest.web import app
 
     sys.setswitchinterval(0.001)  # A viewer's request waits this long for each turn of Python's.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     options = keywords(workers, limits, listen=listen, tls_cert=tls_cert, tls_key=tls_key)
-    app.serve(folder, join_listen, behind_proxy, **options, watcher=Journal())
+    app.serve(folder, join_listen, behind_proxy, **options, watcher=LogWatcher())
 
 
 def show(
@@ -139,7 +139,7 @@ def disqualify(
 
 def final(
     workers: Workers,
-    limits: LimitOptions,
+    limits: LimitFlags,
     folder: Folder = DEFAULT_FOLDER,
     top: Annotated[int | None, Option(help="Only the board's best teams.", metavar="N")] = None,
     matches: Annotated[

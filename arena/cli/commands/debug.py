@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import Confinement, Params, RunFolder, keywords
+from arena.cli.options import Params, RunFolder, SandboxFlags, keywords
 
 
 def debug(
     folder: RunFolder,
     match: Annotated[int, Argument(metavar="MATCH", show_default=False)],
     decision: Annotated[int, Argument(metavar="DECISION", help="As `replay` numbers them.")],
-    confinement: Confinement,
+    confinement: SandboxFlags,
     bot: Annotated[
         str | None, Argument(metavar="BOT", help="A Python bot. Without it, only the view.")
     ] = None,

@@ -9,14 +9,14 @@ from typer import Option
 from arena.cli.options import RunFolder
 
 
-class Format(StrEnum):
+class FileFormat(StrEnum):
     PARQUET = "parquet"
     CSV = "csv"
 
 
 def export(
     folder: RunFolder,
-    form: Annotated[Format, Option("--format", case_sensitive=False)] = Format.PARQUET,
+    form: Annotated[FileFormat, Option("--format", case_sensitive=False)] = FileFormat.PARQUET,
     out: Annotated[
         Path | None, Option(help="Where to write them. Default: RUN/export.", metavar="DIR")
     ] = None,
@@ -31,7 +31,7 @@ def export(
     run = open_run(folder)
     with reading_bar(run.log) as advance:
         written = export_run(
-            run, format_of(run).lens(run), form, out or folder / "export", Warnings(), advance
+            run, format_of(run).counted(run), form, out or folder / "export", Warnings(), advance
         )
     for path, rows in written.items():
         say(f"{path}: {count(rows, 'row')}")

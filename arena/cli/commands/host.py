@@ -6,23 +6,23 @@ from typer import Argument
 
 from arena.cli.options import (
     BOT_HELP,
-    GameOptions,
+    GameFlags,
     Json,
-    Length,
-    LimitOptions,
+    LengthFlags,
+    LimitFlags,
     Out,
     Params,
-    Venue,
+    WorkerFlags,
     keywords,
 )
 
 
 def host(
     bots: Annotated[list[str], Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
-    game: GameOptions,
-    length: Length,
-    limits: LimitOptions,
-    venue: Venue,
+    game: GameFlags,
+    length: LengthFlags,
+    limits: LimitFlags,
+    where: WorkerFlags,
     param: Params = None,
     out: Out = None,
     json: Json = False,
@@ -31,5 +31,5 @@ def host(
     from arena.cli.playing import report, watch
     from arena.comparing import commands as lineups
 
-    options = keywords(game, length, limits, venue, params=param, out=out)
+    options = keywords(game, length, limits, where, params=param, out=out)
     report(watch(lineups.host, bots, **options), json)

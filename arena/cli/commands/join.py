@@ -34,16 +34,16 @@ def join(
     """Connect a bot on this machine to somebody's run or ladder."""
     from arena.bots.arguments import read_bots
     from arena.cli.terminal import note
-    from arena.joining.endpoint import Invitation
-    from arena.joining.runner import Guest
+    from arena.joining.endpoint import Endpoint
+    from arena.joining.runner import RemoteRunner
     from arena.runner.settings import read_seconds
 
     _end_on_sigint()
     (spec,) = read_bots([bot], param or [])
     if spec.remote:
         raise InputError("give the bot that runs here, such as mybot.py, and not remote:NAME.")
-    invitation = Invitation.at(address, token.strip(), tls, tls_ca)
-    Guest(spec, invitation, read_seconds("--rejoin", rejoin), note).visit(stay)
+    invitation = Endpoint.at(address, token.strip(), tls, tls_ca)
+    RemoteRunner(spec, invitation, read_seconds("--rejoin", rejoin), note).run(stay)
 
 
 def _end_on_sigint() -> None:

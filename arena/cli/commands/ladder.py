@@ -10,14 +10,14 @@ from arena.cli.options import (
     BOT_HELP,
     Baseline,
     Entries,
-    GameOptions,
+    GameFlags,
     Json,
-    Length,
-    LimitOptions,
+    LengthFlags,
+    LimitFlags,
     Params,
     Players,
-    StartOptions,
-    Venue,
+    StartFlags,
+    WorkerFlags,
     keywords,
 )
 from arena.errors import InputError
@@ -29,8 +29,8 @@ Name = Annotated[str, Argument(metavar="NAME", help="As `show` lists it.", show_
 
 def add(
     entries: Entries,
-    game: GameOptions,
-    start: StartOptions,
+    game: GameFlags,
+    start: StartFlags,
     bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
     latest_only: Annotated[
         bool | None,
@@ -57,9 +57,9 @@ def add(
 
 
 def run(
-    length: Length,
-    limits: LimitOptions,
-    venue: Venue,
+    length: LengthFlags,
+    limits: LimitFlags,
+    where: WorkerFlags,
     folder: Folder = DEFAULT_FOLDER,
     json: Json = False,
 ) -> None:
@@ -67,7 +67,7 @@ def run(
     from arena.cli.playing import report, watch
     from arena.league import ladder_commands
 
-    report(watch(ladder_commands.run, folder, **keywords(length, limits, venue)), json)
+    report(watch(ladder_commands.run, folder, **keywords(length, limits, where)), json)
 
 
 def show(

@@ -6,19 +6,19 @@ from typer import Argument, Option
 
 from arena.cli.options import (
     BOT_HELP,
-    GameOptions,
+    GameFlags,
     Out,
     PageAddress,
     Params,
-    StartOptions,
+    StartFlags,
     keywords,
 )
 from arena.errors import ArenaError, InputError
 
 
 def play(
-    game: GameOptions,
-    start: StartOptions,
+    game: GameFlags,
+    start: StartFlags,
     bots: Annotated[
         list[str] | None,
         Argument(metavar="[BOT]", help=f"Default: expert. {BOT_HELP}", show_default=False),
@@ -40,21 +40,21 @@ def play(
     from arena.cli.playing import watch
     from arena.human import commands as person
     from arena.human.routes import make_table
-    from arena.human.seat import Seat
+    from arena.human.seat import HumanSeat
     from arena.store.run import Run
     from arena.text.commands import command
     from arena.web.match_data import seat_labels
-    from arena.web.run_cache import Follower
-    from arena.web.serving import Port
+    from arena.web.run_cache import RunCache
+    from arena.web.serving import HttpListener
 
-    port, seat = Port(listen), Seat(seat_labels)
+    port, seat = HttpListener(listen), HumanSeat(seat_labels)
     if not port.private:
         raise InputError("whoever can open the table can play it, so --listen must be on loopback.")
 
     with contextlib.ExitStack() as cleanup:
 
         def open_table(run: Run) -> None:
-            server = port.server(make_table(seat, Follower(run, terminal.warn, on_loopback=True)))
+            server = port.server(make_table(seat, RunCache(run, terminal.warn, on_loopback=True)))
             thread = threading.Thread(target=server.run, args=([port.socket],), daemon=True)
             thread.start()
             cleanup.callback(thread.join, 2)

@@ -9,7 +9,7 @@ from arena.cli.options import RunFolder
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.analysis.replay_frames import Scene
+    from arena.analysis.replay_frames import ReplayFrame
     from arena.store.run import Run
     from arena.store.schema import Record
 
@@ -51,13 +51,13 @@ def replay(
 
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
-    from arena.analysis.narration import Cast, describe_rules, ending, seat_names
+    from arena.analysis.narration import SeatNames, describe_rules, ending, seat_names
     from arena.analysis.replay_frames import scenes
     from arena.cli.terminal import say
     from arena.runner.hints import how_to_repeat
     from arena.text.reasons import brief
 
-    cast = Cast(names := seat_names(record.bots))
+    cast = SeatNames(names := seat_names(record.bots))
     shown = [scene for scene in scenes(record, viewer, cast) if only_round in (None, scene.round)]
     say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "strong")
     say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
@@ -83,7 +83,7 @@ def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | N
     say(f"\n{ending(record, cast)} Scores: {totals}.", "strong")
 
 
-def _print_scene(scene: "Scene") -> None:
+def _print_scene(scene: "ReplayFrame") -> None:
     from rich.text import Text
 
     from arena.cli.cards import cards_text, sentence

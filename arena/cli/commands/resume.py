@@ -1,13 +1,13 @@
 """`arena resume`"""
 
 from arena.cli.commands.compare import RequireBetter
-from arena.cli.options import Confinement, Json, RunFolder, Venue, keywords
+from arena.cli.options import Json, RunFolder, SandboxFlags, WorkerFlags, keywords
 
 
 def resume(
     folder: RunFolder,
-    venue: Venue,
-    confinement: Confinement,
+    where: WorkerFlags,
+    confinement: SandboxFlags,
     require_better: RequireBetter = False,
     json: Json = False,
 ) -> None:
@@ -16,5 +16,5 @@ def resume(
     from arena.comparing import commands as lineups
     from arena.results.standings import Standings
 
-    result = watch(lineups.resume, folder, **keywords(venue, confinement))
+    result = watch(lineups.resume, folder, **keywords(where, confinement))
     report(result, json, require_better and not isinstance(result, Standings))

@@ -20,18 +20,18 @@ def stats(
     json: Json = False,
 ) -> None:
     """Show how each bot plays, its faults and its worst losses."""
-    from arena.analysis.play_stats import Analysis
+    from arena.analysis.play_stats import PlayStats
     from arena.cli.terminal import Warnings, print_json, reading_bar
     from arena.runner.kinds import format_of
     from arena.store.run import open_run
     from arena.store.schema import read_record
-    from uno_engine.spelling import unknown
+    from uno_engine.spelling import did_you_mean
 
     run = open_run(folder)
-    analysis = Analysis()
-    lens = format_of(run).lens(run)
-    bot = bot and lens.logged_as(bot)
-    reader = lens.with_bot(bot).read(run, read_record, Warnings())
+    analysis = PlayStats()
+    counted = format_of(run).counted(run)
+    bot = bot and counted.logged_as(bot)
+    reader = counted.with_bot(bot).read(run, read_record, Warnings())
     with reading_bar(run.log) as advance:
         for record in reader:
             if bot is None or bot in record.bots:
@@ -43,7 +43,7 @@ def stats(
         if not report["bots"]:
             from arena.store.index import read_index
 
-            raise InputError(unknown("bot", bot, read_index(run, Warnings()).tally().bots))
+            raise InputError(did_you_mean("bot", bot, read_index(run, Warnings()).tally().bots))
     if json:
         print_json({"run": str(folder)} | report)
     else:

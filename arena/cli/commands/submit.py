@@ -23,9 +23,9 @@ def submit(
 ) -> None:
     """Upload a bot to a contest, and wait until it has been checked."""
     from arena.cli.terminal import note, print_json, say
-    from arena.contest.client import Site
+    from arena.contest.client import ContestClient
 
-    site = Site(url, token, tls_ca)
+    site = ContestClient(url, token, tls_ca)
     version = site.submit(bot)
     note(f"The contest has version {version['number']}, and is checking it.", "quiet")
     version = site.wait_for(version)
@@ -61,12 +61,12 @@ def fetch(
 ) -> None:
     """Bring your bot's latest matches home from a contest, to replay, review and debug."""
     from arena.cli.terminal import print_json, say, warn
-    from arena.contest.client import Site
+    from arena.contest.client import ContestClient
     from arena.contest.excerpt_kind import Excerpt
     from arena.store.index import read_index
     from arena.text.commands import command
 
-    run = Site(url, token, tls_ca).fetch(out, version, challenge)
+    run = ContestClient(url, token, tls_ca).fetch(out, version, challenge)
     with read_index(run, warn) as index:
         result = Excerpt.result(index, warn)
     if json:

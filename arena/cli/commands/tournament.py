@@ -8,24 +8,24 @@ from arena.cli.options import (
     BOT_HELP,
     Baseline,
     Entries,
-    GameOptions,
+    GameFlags,
     Json,
-    Length,
-    LimitOptions,
+    LengthFlags,
+    LimitFlags,
     Out,
     Params,
     Players,
-    Venue,
+    WorkerFlags,
     keywords,
 )
 
 
 def tournament(
     entries: Entries,
-    game: GameOptions,
-    length: Length,
-    limits: LimitOptions,
-    venue: Venue,
+    game: GameFlags,
+    length: LengthFlags,
+    limits: LimitFlags,
+    where: WorkerFlags,
     bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
     baseline: Baseline = None,
     rank_by: Annotated[
@@ -51,7 +51,7 @@ def tournament(
     from arena.league.standings import STANDINGS_FILE
     from arena.text.commands import command
 
-    options = keywords(entries, game, length, limits, venue, params=param, out=out)
+    options = keywords(entries, game, length, limits, where, params=param, out=out)
     options |= {"players": players, "baseline": baseline, "update": update}
     standings = watch(
         tournament_command.tournament, bots or [], rank_by=rank_by, rounds=rounds, **options

@@ -7,22 +7,22 @@ from typer import Argument, Option
 from arena.cli.options import (
     BOT_HELP,
     Against,
-    GameOptions,
+    GameFlags,
     Json,
-    LimitOptions,
+    LimitFlags,
     Out,
     Params,
     Players,
-    Venue,
+    WorkerFlags,
     keywords,
 )
 
 
 def tune(
     bot: Annotated[str, Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
-    game: GameOptions,
-    limits: LimitOptions,
-    venue: Venue,
+    game: GameFlags,
+    limits: LimitFlags,
+    where: WorkerFlags,
     ranges: Annotated[
         list[str] | None,
         Option(
@@ -45,5 +45,5 @@ def tune(
     from arena.cli.playing import report, watch
     from arena.tuning import commands as tuning
 
-    options = keywords(game, limits, venue, params=param, out=out, players=players, matches=matches)
+    options = keywords(game, limits, where, params=param, out=out, players=players, matches=matches)
     report(watch(tuning.tune, bot, range=ranges, against=against, **options), json)

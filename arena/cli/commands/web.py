@@ -8,12 +8,12 @@ def web(folder: RunFolder, listen: PageAddress = None) -> None:
     from arena.cli.terminal import say, warn
     from arena.store.run import open_run
     from arena.web.app import make_app
-    from arena.web.run_cache import Follower
-    from arena.web.serving import Port
+    from arena.web.run_cache import RunCache
+    from arena.web.serving import HttpListener
 
-    run, port = open_run(folder), Port(listen)
-    follower = Follower(run, warn, on_loopback=port.private)
+    run, port = open_run(folder), HttpListener(listen)
+    cache = RunCache(run, warn, on_loopback=port.private)
     if not port.private:
         warn("anyone who can reach this machine can read the page.")
     say(f"Serving {folder} at {port.url}  (Ctrl-C stops)")
-    port.server(make_app(follower)).run([port.socket])
+    port.server(make_app(cache)).run([port.socket])

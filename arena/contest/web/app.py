@@ -17,24 +17,24 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from arena.contest.db import DeskError
-from arena.contest.jobs import Stewards, sole_server
-from arena.contest.service import RefusedError, open_office
-from arena.contest.team_reports import Studies
+from arena.contest.db import ContestDbError
+from arena.contest.jobs import BackgroundJobs, server_lock
+from arena.contest.service import RefusedError, open_service
+from arena.contest.team_reports import VersionReportQueue
 from arena.contest.web import public, team
-from arena.contest.web.auth import Site, from_this_site_only
-from arena.contest.web.leaderboard import Board
+from arena.contest.web.auth import AppState, csrf_guard
+from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.responses import page
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.results.document import Line
 from arena.runner.options import LadderOptions
 from arena.runner.session import watcher_of
-from arena.runner.settings import read_place
+from arena.runner.settings import read_path_option
 from arena.runner.watcher import Watcher
 from arena.text.addresses import is_loopback, split_address
 from arena.transport.listening import Listen, open_port, read_listen
 from arena.web.rendering import STATIC
-from arena.web.serving import Port
+from arena.web.serving import HttpListener
 
 ROUTES = [*public.ROUTES, *team.ROUTES]
 
@@ -44,7 +44,7 @@ def serve(
 ) -> None:
     """Until SIGINT or SIGTERM. `listen` is the site's address, and `join` that of remote bots."""
     watcher, listen = watcher_of(options), options.get("listen")
-    tls = read_place(options.get("tls_cert")), read_place(options.get("tls_key"))
+    tls = read_path_option(options.get("tls_cert")), read_path_option(options.get("tls_key"))
     for flag, address in (("--listen", listen), ("--join-listen", join)):
         if address and not (
             any(tls) or behind_proxy or is_loopback(split_address(address, flag)[0])
@@ -53,24 +53,24 @@ def serve(
                 f"other machines can reach {address}, and would see tokens in the clear. Give "
                 "--tls-cert and --tls-key, or --behind-proxy if a proxy in front has the TLS."
             )
-    with open_office(folder, watcher.warn) as office, sole_server(office.run) as is_sole:
+    with open_service(folder, watcher.warn) as service, server_lock(service.run) as is_sole:
         if not is_sole:
             raise ArenaError(f"{folder} is already being served.")
         secure = read_listen(listen or "127.0.0.1:0", *tls, insecure=True)
-        port = Port(listen, secure.certificate, secure.key, behind_proxy)
+        port = HttpListener(listen, secure.certificate, secure.key, behind_proxy)
         calls = _where_bots_call(join, port.where)
         options |= {"listen": calls.target, "insecure": behind_proxy}
-        stewards = Stewards(office, options, watcher)
-        site = Site(office, Board(office), Studies(office.run), calls)
+        jobs = BackgroundJobs(service, options, watcher)
+        site = AppState(service, Leaderboard(service), VersionReportQueue(service.run), calls)
         app = _make_app(site, watcher, https_only=behind_proxy or any(tls))
         try:
-            stewards.start()
-            stewards.keep_doing(site.board.refresh, pause=0.5)
-            stewards.keep_doing(site.studies.make_next)
+            jobs.start()
+            jobs.repeat(site.board.refresh, pause=0.5)
+            jobs.repeat(site.studies.make_next)
             watcher.on_note(Line(f"Serving {folder} at {port.url}  (Ctrl-C stops)", "strong"))
-            port.server(from_this_site_only(app)).run([port.socket])
+            port.server(csrf_guard(app)).run([port.socket])
         finally:
-            stewards.stop()
+            jobs.stop()
 
 
 def _where_bots_call(join: str | None, site: Listen) -> Listen:
@@ -87,7 +87,7 @@ def _where_bots_call(join: str | None, site: Listen) -> Listen:
         return dataclasses.replace(wanted, port=tried.getsockname()[1])
 
 
-def _make_app(site: Site, watcher: Watcher, https_only: bool) -> Starlette:
+def _make_app(site: AppState, watcher: Watcher, https_only: bool) -> Starlette:
     def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, RefusedError):
             status, message = error.status, str(error)
@@ -98,7 +98,7 @@ def _make_app(site: Site, watcher: Watcher, https_only: bool) -> Starlette:
         else:
             watcher.warn(str(error))
             is_full = is_out_of_room(error) or (
-                isinstance(error, DeskError) and "full" in str(error)
+                isinstance(error, ContestDbError) and "full" in str(error)
             )
             why = "the server's disk is full" if is_full else "the server has a problem"
             status, message = (
@@ -112,7 +112,7 @@ def _make_app(site: Site, watcher: Watcher, https_only: bool) -> Starlette:
 
     sessions = Middleware(
         SessionMiddleware,
-        secret_key=site.office.desk.secret("cookie_key"),
+        secret_key=site.service.db.secret("cookie_key"),
         session_cookie=f"arena-{site.board.identity[:8]}",
         https_only=https_only,
     )

@@ -19,9 +19,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.contest.service import Office, RefusedError
-from arena.contest.team_reports import Studies
-from arena.contest.web.leaderboard import Board
+from arena.contest.service import ContestService, RefusedError
+from arena.contest.team_reports import VersionReportQueue
+from arena.contest.web.leaderboard import Leaderboard
 from arena.transport.listening import Listen
 from arena.transport.tokens import token_hash
 
@@ -30,12 +30,12 @@ _PERIODS = {"minute": limits.RateLimitItemPerMinute, "hour": limits.RateLimitIte
 
 
 @dataclass
-class Site:
+class AppState:
     """What every route may use."""
 
-    office: Office
-    board: Board
-    studies: Studies
+    service: ContestService
+    board: Leaderboard
+    studies: VersionReportQueue
     join: Listen
     rates: MovingWindowRateLimiter = field(
         default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
@@ -43,8 +43,8 @@ class Site:
     uploading: set[str] = field(default_factory=set)
 
 
-def site_of(request: Request) -> Site:
-    site: Site = request.app.state.site
+def site_of(request: Request) -> AppState:
+    site: AppState = request.app.state.site
     return site
 
 
@@ -57,23 +57,25 @@ def address_of(request: Request) -> str:
     return host
 
 
-def ration(request: Request, who: str, what: str, most: int, per: str, spend: bool = True) -> None:
-    """Refuse, if `who` has had that many of `what`. Otherwise with `spend` count one more."""
+def rate_limit(
+    request: Request, who: str, what: str, most: int, per: str, consume: bool = True
+) -> None:
+    """Refuse, if `who` has had that many of `what`. Otherwise with `consume` count one more."""
     rates, limit = site_of(request).rates, _PERIODS[per](most)
-    if not (most and (rates.hit if spend else rates.test)(limit, what, who)):
+    if not (most and (rates.hit if consume else rates.test)(limit, what, who)):
         wait = rates.get_window_stats(limit, what, who).reset_time - time.time()
         again = f" Try again in {max(1, math.ceil(wait))} s." * bool(most)
         raise RefusedError(429, f"the limit is {most:,} {what} per {per}.{again}")
 
 
-def _note_failure(request: Request, spend: bool = True) -> None:
-    most = site_of(request).office.settings().limits.failed_signins_per_minute
-    ration(request, address_of(request), "failed sign-ins", most, "minute", spend)
+def _note_failure(request: Request, consume: bool = True) -> None:
+    most = site_of(request).service.settings().limits.failed_signins_per_minute
+    rate_limit(request, address_of(request), "failed sign-ins", most, "minute", consume)
 
 
-def holder_of(request: Request, token: str) -> str:
+def team_for_token(request: Request, token: str) -> str:
     """A right token always works, so that one student cannot lock a whole school out."""
-    team = site_of(request).office.desk.holder_of(token_hash(token.strip()))
+    team = site_of(request).service.db.team_for_token(token_hash(token.strip()))
     if team is None:
         _note_failure(request)
         raise RefusedError(401, "that is no team's token, or it has been replaced.")
@@ -82,10 +84,10 @@ def holder_of(request: Request, token: str) -> str:
 
 def check_code(request: Request, code: str) -> None:
     """Unlike a token it can be guessed, so past the limit even the right one is refused."""
-    wanted = site_of(request).office.settings().signup_code.strip()
+    wanted = site_of(request).service.settings().signup_code.strip()
     if not wanted:
         raise RefusedError(403, "this contest has no sign-up. Ask its organiser for a token.")
-    _note_failure(request, spend=False)
+    _note_failure(request, consume=False)
     if not hmac.compare_digest(code.strip().encode(), wanted.encode()):
         _note_failure(request)
         raise RefusedError(403, "that is not the sign-up code.")
@@ -104,33 +106,35 @@ def keep_new_token(request: Request, token: str | None) -> None:
 
 def new_token_of(request: Request) -> str | None:
     token: str | None = request.session.get("new_token")
-    return token if token and site_of(request).office.desk.holder_of(token_hash(token)) else None
+    return (
+        token if token and site_of(request).service.db.team_for_token(token_hash(token)) else None
+    )
 
 
 def why_signed_out(request: Request) -> str | None:
     """The reason, for a browser that signed in and is no longer known."""
     hashed = request.session.get("token")
-    if hashed and site_of(request).office.desk.holder_of(hashed) is None:
+    if hashed and site_of(request).service.db.team_for_token(hashed) is None:
         return "your team's token has been replaced. Sign in with the new one."
     return None
 
 
-def visitor(request: Request) -> str | None:
+def current_team(request: Request) -> str | None:
     kind, _, token = request.headers.get("authorization", "").partition(" ")
     if kind.lower() == "bearer":
-        return holder_of(request, token)
+        return team_for_token(request, token)
     hashed = request.session.get("token")
-    return site_of(request).office.desk.holder_of(hashed) if hashed else None
+    return site_of(request).service.db.team_for_token(hashed) if hashed else None
 
 
 def team_of(request: Request) -> str:
-    if (team := visitor(request)) is None:
+    if (team := current_team(request)) is None:
         raise RefusedError(401, why_signed_out(request) or "sign in with your team's token first.")
     return team
 
 
 @contextlib.asynccontextmanager
-async def reading(request: Request, most: int, what: str) -> AsyncIterator[Request]:
+async def limited_body(request: Request, most: int, what: str) -> AsyncIterator[Request]:
     """The request, with a limit on its body's size and on the time that it takes to come."""
     too_large, left = RefusedError(413, f"it is over the limit of {what}."), most
     if int(request.headers.get("content-length", 0)) > most:
@@ -151,11 +155,11 @@ async def reading(request: Request, most: int, what: str) -> AsyncIterator[Reque
 
 
 async def form_of(request: Request) -> dict[str, str]:
-    async with reading(request, 4096, "4 KiB") as limited, limited.form(max_files=0) as form:
+    async with limited_body(request, 4096, "4 KiB") as limited, limited.form(max_files=0) as form:
         return {key: str(value) for key, value in form.items()}
 
 
-def from_this_site_only(app: ASGIApp) -> ASGIApp:
+def csrf_guard(app: ASGIApp) -> ASGIApp:
     """A browser says where a form came from. Any other client has no cookie that is not its own."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from arena.contest.final import Final, final_of
-from arena.contest.service import Office
+from arena.contest.service import ContestService
 from arena.contest.standings import ContestStandings, TeamState
 from arena.contest.team_reports import MatchCount, match_counts
 from arena.results.standings import FinalStandings
@@ -28,7 +28,7 @@ _BUSY_SHARE = 0.15
 
 
 @dataclass(frozen=True)
-class Ready:
+class CachedResponse:
     """An answer that is the same for everyone."""
 
     plain: bytes
@@ -37,9 +37,9 @@ class Ready:
     kind: str
 
     @staticmethod
-    def of(content: bytes, kind: str) -> Ready:
+    def of(content: bytes, kind: str) -> CachedResponse:
         tag = hashlib.sha256(content).hexdigest()[:16]
-        return Ready(content, gzip.compress(content, 5), f'W/"{tag}"', kind)
+        return CachedResponse(content, gzip.compress(content, 5), f'W/"{tag}"', kind)
 
     def answer(self, request: Request) -> Response:
         headers = {"ETag": self.tag, "Vary": "Accept-Encoding"}
@@ -50,15 +50,15 @@ class Ready:
         return Response(self.packed, 200, headers | {"Content-Encoding": "gzip"}, self.kind)
 
 
-class Board:
+class Leaderboard:
     overview: Overview
     match_counts: dict[str, MatchCount]
-    page: Ready
-    json: Ready
+    page: CachedResponse
+    json: CachedResponse
 
-    def __init__(self, office: Office) -> None:
-        self._office = office
-        self.identity = hashlib.sha256(office.final_hash.encode()).hexdigest()[:16]
+    def __init__(self, service: ContestService) -> None:
+        self._service = service
+        self.identity = hashlib.sha256(service.final_hash.encode()).hexdigest()[:16]
         self.final: FinalStandings | None = None
         self.playing = False
         self._made_from: tuple[object, ...] = ()
@@ -69,11 +69,11 @@ class Board:
     def refresh(self) -> None:
         if (started := time.monotonic()) < self._due:
             return
-        office = self._office
-        with read_index(office.run, lambda problem: None) as index:
-            of_play = (index.log_end, _progress_of(final_of(office.run)))
-            states = office.states(office.desk.teams(), self.final)
-            facts = (of_play, office.members(), office.settings())
+        service = self._service
+        with read_index(service.run, lambda problem: None) as index:
+            of_play = (index.log_end, _progress_of(final_of(service.run)))
+            states = service.states(service.db.teams(), self.final)
+            facts = (of_play, service.members(), service.settings())
             self.playing = bool(self._made_from) and of_play != self._made_from[0]
             if facts == self._made_from and states == self._states:
                 return
@@ -81,12 +81,14 @@ class Board:
             self.match_counts = match_counts(index)
         assert isinstance(overview.result, ContestStandings)
         self.final, self._states = overview.result.final, overview.result.states
-        self.overview = overview = dataclasses.replace(overview, name=office.settings().title)
+        self.overview = overview = dataclasses.replace(overview, name=service.settings().title)
         text = render(
             "standings", ContestLinks(), overview=overview, history=None, identity=self.identity
         )
-        self.page = Ready.of(text.encode(), "text/html")
-        self.json = Ready.of(msgspec.json.encode(overview.result.to_dict()), "application/json")
+        self.page = CachedResponse.of(text.encode(), "text/html")
+        self.json = CachedResponse.of(
+            msgspec.json.encode(overview.result.to_dict()), "application/json"
+        )
         self._made_from, self._due = facts, started + (time.monotonic() - started) / _BUSY_SHARE
 
 

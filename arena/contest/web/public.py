@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from arena.bots.names import tidy
+from arena.bots.names import sanitize_name
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
 from arena.contest.excerpts import record_for
 from arena.contest.final import final_of
 from arena.contest.final_command import PUBLIC_LOG
 from arena.contest.service import RefusedError
 from arena.contest.web import auth
-from arena.contest.web.auth import address_of, ration, site_of
+from arena.contest.web.auth import address_of, rate_limit, site_of
 from arena.contest.web.responses import download, go_to, page, zip_of
 from arena.store.index import read_index
 from arena.store.run import Run
@@ -29,22 +29,22 @@ LOG_PAGES_PER_MINUTE = 600
 
 def _home(request: Request) -> Response:
     site = site_of(request)
-    game, host = site.office.run.manifest.game, request.url.hostname or site.join.host
+    game, host = site.service.run.manifest.game, request.url.hostname or site.join.host
     return page(
         request,
         "contest/home",
-        team=auth.visitor(request),
+        team=auth.current_team(request),
         why_signed_out=auth.why_signed_out(request),
         final=site.board.final,
         game=game,
         options=OPTIONS,
         flags=game_flags(game.rules),
         url=str(request.base_url),
-        join=site.office.settings().join_address or Listen(host, site.join.port).target,
+        join=site.service.settings().join_address or Listen(host, site.join.port).target,
         tls=request.url.scheme == "https",
-        closed=site.office.is_closed,
+        closed=site.service.is_closed,
         languages=LANGUAGES,
-        final_hash=site.office.final_hash,
+        final_hash=site.service.final_hash,
     )
 
 
@@ -76,23 +76,23 @@ def _bot(request: Request) -> Response:
     return page(request, "bot", bot=bot, stats=None, review=None)
 
 
-def _ration_the_log(request: Request) -> None:
-    ration(request, address_of(request), "pages of matches", LOG_PAGES_PER_MINUTE, "minute")
+def _limit_log_pages(request: Request) -> None:
+    rate_limit(request, address_of(request), "pages of matches", LOG_PAGES_PER_MINUTE, "minute")
 
 
 def _matches(request: Request) -> Response:
-    _ration_the_log(request)
+    _limit_log_pages(request)
     site = site_of(request)
-    with read_index(site.office.run, lambda problem: None) as index:
+    with read_index(site.service.run, lambda problem: None) as index:
         facts = match_list(request, site.board.overview, index)
     return page(request, "matches", **facts, identity="")
 
 
 def replay(request: Request, run: Run, number: int) -> Response:
     """It has the notes of the visitor's own bots."""
-    _ration_the_log(request)
-    team = auth.visitor(request)
-    own = [member.bot.name for member in site_of(request).office.members(team)] if team else []
+    _limit_log_pages(request)
+    team = auth.current_team(request)
+    own = [member.bot.name for member in site_of(request).service.members(team)] if team else []
     with read_index(run, lambda problem: None) as index:
         record = record_for(index, number, own)
     if record is None:
@@ -102,42 +102,44 @@ def replay(request: Request, run: Run, number: int) -> Response:
 
 
 def _match(request: Request) -> Response:
-    return replay(request, site_of(request).office.run, request.path_params["number"])
+    return replay(request, site_of(request).service.run, request.path_params["number"])
 
 
 def _final(request: Request) -> Response:
     site = site_of(request)
-    final = final_of(site.office.run)
+    final = final_of(site.service.run)
     has_log = final is not None and (final.folder / PUBLIC_LOG).exists()
-    final_hash = site.office.final_hash
+    final_hash = site.service.final_hash
     return page(
         request, "contest/final", final=site.board.final, final_hash=final_hash, has_log=has_log
     )
 
 
 def _final_log(request: Request) -> Response:
-    final = final_of(site_of(request).office.run)
+    final = final_of(site_of(request).service.run)
     if final is None or not (final.folder / PUBLIC_LOG).exists():
         raise RefusedError(404, "the final has not ended.")
-    ration(request, address_of(request), "downloads", 120, "hour")
+    rate_limit(request, address_of(request), "downloads", 120, "hour")
     return FileResponse(final.folder / PUBLIC_LOG, filename="final.zip")
 
 
 async def _sign_in(request: Request) -> Response:
     token = (await auth.form_of(request)).get("token", "")
-    await run_in_threadpool(auth.holder_of, request, token)
+    await run_in_threadpool(auth.team_for_token, request, token)
     auth.sign_in(request, token)
     return go_to(request, "team")
 
 
 async def _sign_up(request: Request) -> Response:
-    form, office = await auth.form_of(request), site_of(request).office
-    if auth.new_token_of(request) and auth.visitor(request) == tidy(form.get("name", "")):
+    form, service = await auth.form_of(request), site_of(request).service
+    if auth.new_token_of(request) and auth.current_team(request) == sanitize_name(
+        form.get("name", "")
+    ):
         return _token(request)  # The browser has sent the same form again.
     auth.check_code(request, form.get("code", ""))
-    most = office.settings().limits.signups_per_hour
-    ration(request, address_of(request), "sign-ups", most, "hour")
-    name, token = await run_in_threadpool(office.sign_up, form.get("name", ""))
+    most = service.settings().limits.signups_per_hour
+    rate_limit(request, address_of(request), "sign-ups", most, "hour")
+    name, token = await run_in_threadpool(service.sign_up, form.get("name", ""))
     auth.sign_in(request, token)
     auth.keep_new_token(request, token)
     return page(request, "contest/token", team=name, token=token)
@@ -146,7 +148,7 @@ async def _sign_up(request: Request) -> Response:
 def _token(request: Request) -> Response:
     if (token := auth.new_token_of(request)) is None:
         raise RefusedError(404, "there is no new token to show. The organiser can replace one.")
-    return page(request, "contest/token", team=auth.visitor(request), token=token)
+    return page(request, "contest/token", team=auth.current_team(request), token=token)
 
 
 async def _forget_token(request: Request) -> Response:

@@ -33,7 +33,7 @@ def page(
     follows = request.method == "GET" and status == 200
     shared = {
         "overview": site.board.overview,
-        "settings": site.office.settings(),
+        "settings": site.service.settings(),
         "identity": site.board.identity * follows,
     }
     links = links or links_for(request)

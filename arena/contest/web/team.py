@@ -12,20 +12,20 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from arena.bots.names import tidy
-from arena.comparing.compare import Compare
+from arena.bots.names import sanitize_name
+from arena.comparing.compare import CompareScheduler
 from arena.contest.db import Version
 from arena.contest.maintenance import output_files
 from arena.contest.scheduler import REMOTE
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
 from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
-from arena.contest.web.auth import form_of, new_token_of, ration, reading, site_of, team_of
+from arena.contest.web.auth import form_of, limited_body, new_token_of, rate_limit, site_of, team_of
 from arena.contest.web.public import replay
 from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of, zipped
 from arena.fs import scratch_folder
 from arena.store import queries
-from arena.store.counted import Lens
+from arena.store.counted import CountedMatches
 from arena.store.index import read_index
 from arena.store.run import Run, open_run
 from arena.web.queries import PAGE_SIZE, number_in
@@ -38,7 +38,7 @@ _FORM_BYTES = 64 << 10
 
 def _state_of(request: Request, team: str) -> TeamState:
     site = site_of(request)
-    return site.office.states([team], site.board.final)[team]
+    return site.service.states([team], site.board.final)[team]
 
 
 def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
@@ -52,8 +52,12 @@ def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
 
 def _team(request: Request) -> Response:
     team, site = team_of(request), site_of(request)
-    office, versions = site.office, site.office.desk.versions(team)
-    state, failed, ready = _state_of(request, team), office.failures(), office.open_to_challenges()
+    service, versions = site.service, site.service.db.versions(team)
+    state, failed, ready = (
+        _state_of(request, team),
+        service.failures(),
+        service.open_to_challenges(),
+    )
     row = site.board.overview.bot(team)
     return page(
         request,
@@ -65,26 +69,28 @@ def _team(request: Request) -> Response:
         has_new_token=bool(new_token_of(request)),
         versions=[(version, _label(version, state, failed)) for version in reversed(versions)],
         in_play=ready.get(team),
-        may_change=not office.why_no_change(team),
-        challenges=office.desk.challenges(team)[::-1],
+        may_change=not service.why_no_change(team),
+        challenges=service.db.challenges(team)[::-1],
         rivals=sorted(ready.keys() - {team}) if team in ready else [],
         refusal=_why_no_upload(request, team),
     )
 
 
 def _why_no_upload(request: Request, team: str) -> str:
-    office = site_of(request).office
+    service = site_of(request).service
     try:
-        office.check_may_change(team)
-        office.check_may_upload(team)
-        ration(request, team, "uploads", office.settings().limits.uploads_per_hour, "hour", False)
+        service.check_may_change(team)
+        service.check_may_upload(team)
+        rate_limit(
+            request, team, "uploads", service.settings().limits.uploads_per_hour, "hour", False
+        )
     except RefusedError as error:
         return str(error)
     return ""
 
 
 def _about(request: Request) -> Response:
-    team, limits = team_of(request), site_of(request).office.settings().limits
+    team, limits = team_of(request), site_of(request).service.settings().limits
     facts = {"name": team, "refusal": _why_no_upload(request, team)}
     more = {"upload_mib": limits.upload_mib, "team_state": vars(_state_of(request, team))}
     return JSONResponse(facts | more, headers=PRIVATE)
@@ -94,16 +100,16 @@ def _about(request: Request) -> Response:
 async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, Request]]:
     """Whatever can be refused is, before any of the body is read."""
     site, team = site_of(request), await run_in_threadpool(team_of, request)
-    limits = site.office.settings().limits
-    await run_in_threadpool(site.office.check_may_change, team)
-    await run_in_threadpool(site.office.check_may_upload, team)
+    limits = site.service.settings().limits
+    await run_in_threadpool(site.service.check_may_change, team)
+    await run_in_threadpool(site.service.check_may_upload, team)
     if team in site.uploading:
         raise RefusedError(429, "the limit is one upload at a time.")
-    ration(request, team, "uploads", limits.uploads_per_hour, "hour")
+    rate_limit(request, team, "uploads", limits.uploads_per_hour, "hour")
     site.uploading.add(team)
     try:
         most = (limits.upload_mib << 20) + spare
-        async with reading(request, most, f"{limits.upload_mib} MiB") as limited:
+        async with limited_body(request, most, f"{limits.upload_mib} MiB") as limited:
             yield team, limited
     finally:
         site.uploading.discard(team)
@@ -111,7 +117,7 @@ async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, R
 
 def _file_name(given: str | None) -> str:
     """Its ending says what it is, so that is what a long one keeps."""
-    return tidy((given or "").replace("\\", "/").rpartition("/")[2][-50:].lstrip(". "))
+    return sanitize_name((given or "").replace("\\", "/").rpartition("/")[2][-50:].lstrip(". "))
 
 
 async def _upload_by_form(request: Request) -> Response:
@@ -124,7 +130,7 @@ async def _upload_by_form(request: Request) -> Response:
     if not files:
         raise RefusedError(400, "choose a file first.")
     name, content = files.popitem() if len(files) == 1 else ("files.zip", zipped(files))
-    await run_in_threadpool(site_of(request).office.submit, team, name, content)
+    await run_in_threadpool(site_of(request).service.submit, team, name, content)
     return go_to(request, "team")
 
 
@@ -132,12 +138,12 @@ async def _upload(request: Request) -> Response:
     async with _uploading(request, 0) as (team, limited):
         content = await limited.body()
     name = _file_name(request.query_params.get("file") or "bot.py")
-    version = await run_in_threadpool(site_of(request).office.submit, team, name, content)
+    version = await run_in_threadpool(site_of(request).service.submit, team, name, content)
     return JSONResponse(vars(version), 201, PRIVATE)
 
 
 def _own_version(request: Request) -> Version:
-    return site_of(request).office.version(team_of(request), request.path_params["number"])
+    return site_of(request).service.version(team_of(request), request.path_params["number"])
 
 
 def _version_json(request: Request) -> Response:
@@ -156,7 +162,7 @@ def _remote_version(request: Request) -> Response:
 
 def _study(request: Request, version: Version | None, team: str, bot: str) -> Response:
     site = site_of(request)
-    matches, failures = site.board.match_counts.get(bot, MatchCount()), site.office.failures()
+    matches, failures = site.board.match_counts.get(bot, MatchCount()), site.service.failures()
     study = site.studies.of(team, bot, matches)
     return page(
         request,
@@ -165,7 +171,7 @@ def _study(request: Request, version: Version | None, team: str, bot: str) -> Re
         label=version and _label(version, _state_of(request, team), failures),
         matches=matches,
         failure=failures.get(bot),
-        has_output=any(file.exists() for file in output_files(site.office.run, bot)),
+        has_output=any(file.exists() for file in output_files(site.service.run, bot)),
         study=study,
         stats=study and study.stats,
         review=study and study.review,
@@ -175,46 +181,46 @@ def _study(request: Request, version: Version | None, team: str, bot: str) -> Re
 
 def _output(request: Request) -> Response:
     bot, text = _own_version(request).bot, b""
-    for file in output_files(site_of(request).office.run, bot) if bot else ():
+    for file in output_files(site_of(request).service.run, bot) if bot else ():
         with contextlib.suppress(FileNotFoundError):
             text += file.read_bytes()
     return PlainTextResponse(text.decode(errors="replace"), headers=PRIVATE)
 
 
 def _go_back(request: Request) -> Response:
-    ration(request, team := team_of(request), "changes of version", SWITCHES_PER_HOUR, "hour")
-    site_of(request).office.go_back(team, request.path_params["number"])
+    rate_limit(request, team := team_of(request), "changes of version", SWITCHES_PER_HOUR, "hour")
+    site_of(request).service.activate_version(team, request.path_params["number"])
     return go_to(request, "team")
 
 
 async def _challenge(request: Request) -> Response:
-    team, office = await run_in_threadpool(team_of, request), site_of(request).office
+    team, service = await run_in_threadpool(team_of, request), site_of(request).service
     rival, most = (
         (await form_of(request)).get("rival", ""),
-        office.settings().limits.challenges_per_hour,
+        service.settings().limits.challenges_per_hour,
     )
-    ration(request, team, "challenges", most, "hour", spend=False)
-    challenge = await run_in_threadpool(office.challenge, team, rival)
+    rate_limit(request, team, "challenges", most, "hour", consume=False)
+    challenge = await run_in_threadpool(service.challenge, team, rival)
     with contextlib.suppress(RefusedError):
-        ration(request, team, "challenges", most, "hour")
+        rate_limit(request, team, "challenges", most, "hour")
     return go_to(request, f"team/challenges/{challenge.id}")
 
 
 def _played(request: Request, number: int) -> Run:
-    office = site_of(request).office
-    if (challenge := office.challenge_of(team_of(request), number)).state != "played":
+    service = site_of(request).service
+    if (challenge := service.challenge_of(team_of(request), number)).state != "played":
         raise RefusedError(404, f"challenge {number} has not been played.")
-    return open_run(office.folder_of(challenge))
+    return open_run(service.folder_of(challenge))
 
 
 def _challenge_page(request: Request) -> Response:
-    office, number = site_of(request).office, request.path_params["number"]
-    challenge = office.challenge_of(team_of(request), number)
+    service, number = site_of(request).service, request.path_params["number"]
+    challenge = service.challenge_of(team_of(request), number)
     result, rows = None, []
     if challenge.state == "played":
         with read_index(_played(request, number), lambda problem: None) as index:
-            result = Compare.result(index, lambda problem: None).for_page(private=False)
-            listed = queries.listed(index, Lens(), queries.MatchFilter(), 0, PAGE_SIZE)
+            result = CompareScheduler.result(index, lambda problem: None).for_page(private=False)
+            listed = queries.listed(index, CountedMatches(), queries.MatchFilter(), 0, PAGE_SIZE)
         rows = [dataclasses.replace(row, troubles=[]) for row in listed]
     links = dataclasses.replace(links_for(request), matches_in=f"team/challenges/{number}")
     return page(
@@ -229,14 +235,14 @@ def _challenge_match(request: Request) -> Response:
 
 
 def _fetch(request: Request) -> Response:
-    team, office = team_of(request), site_of(request).office
-    ration(request, team, "fetches", FETCHES_PER_HOUR, "hour")
-    run, playing = office.run, office.playing(team)
+    team, service = team_of(request), site_of(request).service
+    rate_limit(request, team, "fetches", FETCHES_PER_HOUR, "hour")
+    run, playing = service.run, service.active_version(team)
     bot = playing.bot.name if playing else ""
     if number := number_in(request, "challenge"):
-        run, bot = _played(request, number), office.challenge_of(team, number).bot
+        run, bot = _played(request, number), service.challenge_of(team, number).bot
     elif number := number_in(request, "version"):
-        bot = office.version(team, number).bot
+        bot = service.version(team, number).bot
     with scratch_folder() as scratch:
         excerpt = excerpt_of(run, bot, FETCHED_ROUNDS, scratch / "run") if bot else None
         if not (excerpt and excerpt.log.stat().st_size):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from uno_engine import Rules
 from uno_engine.cards import notation
 from uno_engine.match import Match
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 from uno_sdk.learning import table
 from uno_sdk.learning.batch import ObservationBatch, Observer
 from uno_sdk.learning.encoding import ACTION_COUNT, observed, rows_of, shares
@@ -45,7 +45,7 @@ def read_config(
     rules = rules if isinstance(rules, Rules) else Rules.preset(rules or "official", target=0)
     rules.check_players(players)
     if reward not in table.REWARDS:
-        raise ValueError(unknown("reward", reward, table.REWARDS))
+        raise ValueError(did_you_mean("reward", reward, table.REWARDS))
     if opponent is None:
         return table.EnvConfig(rules, [table.LEARNER] * players, {}, reward, eager, recording)
     others = opponent if isinstance(opponent, list) else [opponent] * (players - 1)
@@ -56,7 +56,9 @@ def read_config(
         if not isinstance(other, str):
             factories[seat] = factory_of(other)
         elif other not in _POLICIES:
-            raise ValueError(f"{unknown('policy', other, list(_POLICIES))} Or give a Bot's class.")
+            raise ValueError(
+                f"{did_you_mean('policy', other, list(_POLICIES))} Or give a Bot's class."
+            )
         seat_policies.append(_POLICIES[other] if isinstance(other, str) else table.BOT)
     return table.EnvConfig(rules, seat_policies, factories, reward, eager, recording)
 

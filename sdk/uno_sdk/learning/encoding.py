@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from uno_engine import ACTIONS, Action, View
 from uno_engine.actions import PHASES
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 from uno_sdk.learning import layouts
 from uno_sdk.learning.features import FEATURE_NAMES, write_features
 from uno_sdk.learning.matrix import SCALE, Int16Matrix
@@ -30,7 +30,7 @@ OBSERVATION_SIZES = {"basic": layouts.BASIC_SIZE, "history": layouts.HISTORY_SIZ
 
 def size_of(layout: str) -> int:
     if layout not in OBSERVATION_SIZES:
-        raise ValueError(unknown("layout", layout, list(OBSERVATION_SIZES)))
+        raise ValueError(did_you_mean("layout", layout, list(OBSERVATION_SIZES)))
     return OBSERVATION_SIZES[layout]
 
 

@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from uno_engine.spelling import unknown
+from uno_engine.spelling import did_you_mean
 from uno_sdk.learning import batch, common
 from uno_sdk.learning.common import Choices, Observation
 from uno_sdk.learning.encoding import ACTION_COUNT, Layout, rows_of, size_of
@@ -42,7 +42,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         common.check_render_mode(render_mode)
         modes = [mode.value for mode in AutoresetMode]
         if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
-            raise ValueError(unknown("autoreset mode", str(autoreset_mode), modes))
+            raise ValueError(did_you_mean("autoreset mode", str(autoreset_mode), modes))
         self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
         self.metadata = UnoGymEnv.metadata | {"autoreset_mode": self.autoreset_mode}
         self.num_envs, self.players, self.rules = num_envs, config.players, config.rules
@@ -151,7 +151,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
 
     def _read_mask(self, options: dict[str, Any]) -> NDArray[np.bool_]:
         for name in options.keys() - {"reset_mask"}:
-            raise ValueError(unknown("reset option", str(name), ["reset_mask"]))
+            raise ValueError(did_you_mean("reset option", str(name), ["reset_mask"]))
         mask = np.asarray(options.get("reset_mask", [True] * self.num_envs))
         if mask.shape != (self.num_envs,) or mask.dtype != bool:
             raise ValueError(

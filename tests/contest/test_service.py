@@ -6,15 +6,15 @@ import pytest
 from contesting import GOOD, Contest, configure
 from driver import read_log
 
-from arena.contest.config import LiveSettings
+from arena.contest.config import ConfigWatcher
 from arena.contest.excerpts import lines_of
-from arena.contest.maintenance import seat_the_house
-from arena.contest.quotas import NOTE_BYTES, NoteRation
-from arena.contest.scheduler import Contest as Schedule
-from arena.contest.service import RefusedError, open_office
-from arena.contest.validation import Checks
+from arena.contest.maintenance import sync_house_bots
+from arena.contest.quotas import NOTE_BYTES, NoteQuota
+from arena.contest.scheduler import Contest as Scheduler
+from arena.contest.service import RefusedError, open_service
+from arena.contest.validation import UploadValidator
 from arena.errors import InputError
-from arena.runner.kinds import Means, Terms
+from arena.runner.kinds import SessionContext, SessionOptions
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.run import open_run
@@ -55,20 +55,20 @@ def test_a_mistake_in_the_settings_is_named(arena, line, said):
     with (arena.folder / "contest/contest.toml").open("a") as file:
         file.write(line)
     with pytest.raises(InputError, match=said):
-        LiveSettings(open_run(arena.folder / "contest"), pytest.fail)
+        ConfigWatcher(open_run(arena.folder / "contest"), pytest.fail)
 
 
 def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
     Contest(arena, "ann", "bob", "cy")
-    with open_office(arena.folder / "contest", pytest.fail) as office:
+    with open_service(arena.folder / "contest", pytest.fail) as service:
         for team in ("ann", "ann", "ann", "bob", "bob", "cy"):
-            office.submit(team, "bot.py", GOOD.encode())
+            service.submit(team, "bot.py", GOOD.encode())
         with pytest.raises(RefusedError, match="3 of your uploads are waiting"):
-            office.submit("ann", "bot.py", b"")
-        checks, order = Checks(office, Limits(), Watcher()), []
+            service.submit("ann", "bot.py", b"")
+        checks, order = UploadValidator(service, Limits(), Watcher()), []
         while version := checks.take():
             order.append(version.team)
-            office.desk.judge(version, "rejected", "")
+            service.db.set_version_state(version, "rejected", "")
             checks.release(version)
     assert order == ["ann", "bob", "cy", "ann", "bob", "ann"]
 
@@ -76,24 +76,24 @@ def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
 def test_an_upload_is_not_overtaken_by_teams_that_come_later(arena):
     others = [f"team{n}" for n in range(8)]
     Contest(arena, "ann", *others)
-    with open_office(arena.folder / "contest", pytest.fail) as office:
-        checks, order = Checks(office, Limits(), Watcher()), []
+    with open_service(arena.folder / "contest", pytest.fail) as service:
+        checks, order = UploadValidator(service, Limits(), Watcher()), []
         for arriving in (["ann"], [others[0], "ann"], *([team] for team in others[1:])):
             for team in arriving:
-                office.submit(team, "bot.py", GOOD.encode())
+                service.submit(team, "bot.py", GOOD.encode())
             order.append((version := checks.take()).team)
-            office.desk.judge(version, "rejected", "")
+            service.db.set_version_state(version, "rejected", "")
             checks.release(version)
     assert order[:4] == ["ann", "team0", "ann", "team1"]
 
 
 def test_checks_that_hang_are_not_waited_for(arena):
     Contest(arena, *(teams := [f"team{n}" for n in range(8)]))
-    with open_office(arena.folder / "contest", pytest.fail) as office:
+    with open_service(arena.folder / "contest", pytest.fail) as service:
         for team in teams:
-            office.submit(team, "bot.py", GOOD.encode())
+            service.submit(team, "bot.py", GOOD.encode())
         now = 0.0
-        checks = Checks(office, Limits(), Watcher(), lambda: now)
+        checks = UploadValidator(service, Limits(), Watcher(), lambda: now)
         assert [version.team for version in iter(checks.take, None)] == teams[:3]
         now = 6.0
         assert [version.team for version in iter(checks.take, None)] == teams[3:6]
@@ -104,7 +104,9 @@ def blocks_until_rest(folder, wins):
     with contextlib.ExitStack() as cleanup:
         log = cleanup.enter_context(contextlib.closing(LogWriter(open_run(folder), pytest.fail)))
         clock = iter(range(10**9))
-        schedule = Schedule(Means(log.index, print, cleanup, clock.__next__), Terms(Limits()))
+        schedule = Scheduler(
+            SessionContext(log.index, print, cleanup, clock.__next__), SessionOptions(Limits())
+        )
         played = []
         while block := schedule.next_block(100, False):
             names = [bot.name for bot in block.lineup]
@@ -126,8 +128,8 @@ def test_the_new_play_first_and_play_stops_once_the_order_is_settled_or_at_its_b
         provisional_matches=40,
         most_matches=400,
     )
-    with open_office(folder := arena.folder / "contest", pytest.fail) as office:
-        seat_the_house(office)
+    with open_service(folder := arena.folder / "contest", pytest.fail) as service:
+        sync_house_bots(service)
     clear = blocks_until_rest(folder, lambda names, n: max(names))
     assert {name for names in clear[:4] for name in names} == {"a", "b", "c"}
     assert 60 <= len(clear) < 200
@@ -142,11 +144,13 @@ def test_the_new_play_first_and_play_stops_once_the_order_is_settled_or_at_its_b
 def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(arena):
     Contest(arena, house='["a=random", "b=greedy"]', provisional_matches=1000, most_matches=1000)
     with contextlib.ExitStack() as cleanup:
-        office = cleanup.enter_context(open_office(arena.folder / "contest", pytest.fail))
-        seat_the_house(office)
-        log = cleanup.enter_context(contextlib.closing(LogWriter(office.run, pytest.fail)))
+        service = cleanup.enter_context(open_service(arena.folder / "contest", pytest.fail))
+        sync_house_bots(service)
+        log = cleanup.enter_context(contextlib.closing(LogWriter(service.run, pytest.fail)))
         now = [0.0]
-        schedule = Schedule(Means(log.index, print, cleanup, lambda: now[0]), Terms(Limits()))
+        schedule = Scheduler(
+            SessionContext(log.index, print, cleanup, lambda: now[0]), SessionOptions(Limits())
+        )
         given = []
         for now[0] in (0, 1, 6, 7, 60):
             given.append(schedule.next_block(100, False) is not None)
@@ -158,12 +162,13 @@ def test_notes_past_their_ration_are_dropped_and_a_rivals_are_kept(arena):
         arena.bot(f"{name}.py", f"view.note('{text}'); return view.legal_actions[0]")
     arena("host", "loud.py", "quiet.py", "--single-round", "--matches", 2, "--out", "run")
     line, match = next(lines_of(open_run(arena.folder / "run"), None))
-    ration, each = (
-        NoteRation(),
+    rate_limit, each = (
+        NoteQuota(),
         sum(len(n["text"]) for n in read_log(arena.folder / "run")[0]["notes"]),
     )
     kept = [
-        ration.within(PlayedSet(1, [line], [match])).lines[0] for _ in range(2 * NOTE_BYTES // each)
+        rate_limit.within(PlayedSet(1, [line], [match])).lines[0]
+        for _ in range(2 * NOTE_BYTES // each)
     ]
     assert kept[0] == line
     assert {note.text for note in read_summary(kept[-1]).notes} == {"q"}

@@ -10,7 +10,7 @@ def ask(r):
 
 def test_it_waits_for_all_its_tables_and_gets_them_in_their_order(room):
     r = room(tables=12, cores=2)
-    r.bot.in_step = True
+    r.bot.lockstep = True
     steps = 0
     while steps < 30:
         batches = ask(r)
@@ -24,13 +24,13 @@ def test_it_waits_for_all_its_tables_and_gets_them_in_their_order(room):
 
 def test_it_does_not_wait_for_tables_that_an_opponents_probation_holds_up(room):
     r = room(tables=12, cores=2)
-    r.bot.in_step = True
+    r.bot.lockstep = True
     (partner,) = r.others
     r.reply(r.bot, ask(r)[r.bot])
     for _ in range(FAULTS_TO_PROBATION):
-        partner.conduct.note_fault(Fault("timeout", ""), None)
+        partner.fault_record.note_fault(Fault("timeout", ""), None)
     first = ask(r)[partner]
     partner.receive([Answer(first.first_id, "rubbish")], r.now)  # It draws, and stays on probation.
     while r.bot not in (batches := ask(r)):
         partner.receive([Answer(batches[partner].first_id, "rubbish")], r.now)
-    assert partner.conduct.on_probation and 0 < len(batches[r.bot].decisions) < 12
+    assert partner.fault_record.on_probation and 0 < len(batches[r.bot].decisions) < 12
