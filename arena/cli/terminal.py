@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from arena.results.document import Line, TextTable, Tone
