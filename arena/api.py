@@ -22,8 +22,9 @@ from arena.results.comparison import Comparison, FieldComparison, HostResult
 from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import RatedBot, Standings
 from arena.results.tune import Tuning
+from arena.runner import session
 from arena.runner.blocking import blocking
-from arena.runner.kinds import format_of
+from arena.runner.kinds import bots_of, counted_in, hides_notes, kind_of
 from arena.runner.options import AddOptions, LadderOptions, StrPath
 from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store import run as store
@@ -35,7 +36,7 @@ from uno_engine.spelling import did_you_mean
 
 host = blocking(lineups.host)
 compare = blocking(lineups.compare)
-resume = blocking(lineups.resume)
+resume = blocking(session.resume)
 tournament = blocking(tournament_command.tournament)
 check = blocking(checking.check)
 tune = blocking(tuning.tune)
@@ -97,14 +98,14 @@ class OpenedRun(Printable):
 
     def result(self) -> Result:
         with read_index(self._run, _warn) as index:
-            return format_of(self._run).result(index, _warn)
+            return kind_of(self._run).result(index, _warn)
 
     def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
         """Yield the decisions that bots were asked in the matches that count, as logged."""
         with read_index(self._run, _warn) as index:
-            counted = format_of(self._run).counted(self._run)
+            counted = counted_in(self._run)
             bot = bot and counted.logged_as(bot)
-            names = {*index.tally().bots, *format_of(self._run).bots(self._run)}
+            names = {*index.tally().bots, *bots_of(self._run)}
             if bot is not None and bot not in names:
                 raise InputError(did_you_mean("bot", bot, sorted(names)))
             log = (

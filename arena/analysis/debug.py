@@ -23,7 +23,7 @@ from arena.launch.environment import bot_environment
 from arena.launch.machine import available_cores
 from arena.launch.process import Exit, Launch
 from arena.launch.sandbox import Sandbox
-from arena.runner.kinds import format_of
+from arena.runner.kinds import bots_of, kind_of
 from arena.store.manifest import Limits
 from arena.store.run import Run
 from arena.store.schema import Record
@@ -48,11 +48,11 @@ class Rerun(msgspec.Struct):
 
 def params_in_seat(run: Run, record: Record, name: str, bot: BotSpec) -> dict[str, str]:
     """Those that it played with, if it is the bot that had the seat. Another gets only its own."""
-    played = format_of(run).bots(run).get(name)
+    played = bots_of(run).get(name)
     if played is None:
         return bot.params
     # A ladder has a copy, and a run may have been moved: the name is then all there is to go by.
-    by_name = format_of(run).rated or not played.path.exists()
+    by_name = kind_of(run).standings is not None or not played.path.exists()
     same = played.path == bot.path or (by_name and name.partition("@")[0] == bot.name)
     for_the_match = (record.params or {}).get(name, {})
     return {**bot.params, **played.params, **for_the_match} if same else bot.params

@@ -21,9 +21,9 @@ from arena.results.check import CheckedBot, Checks
 from arena.results.standings import SAMPLE
 from arena.runner import settings
 from arena.runner.hints import how_to_repeat
-from arena.runner.kinds import SessionOptions
 from arena.runner.options import CheckOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play, watcher_of
 from arena.runner.watcher import Watcher
 from arena.store.manifest import GameConfig, Limits, Manifest
@@ -117,17 +117,15 @@ def check_manifest(
 ) -> Manifest:
     # Never a contest's own seed, or the bots would have seen its deals.
     game = replace(game, seed=seed, duplicate=False)
-    return settings.new_manifest(
-        CheckScheduler.kind, game, bots=list(bots), limits=limits, mixes_rules=True
-    )
+    return settings.new_manifest("check", game, bots=list(bots), limits=limits, mixes_rules=True)
 
 
 async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> dict[str, CheckState]:
-    begin, terms = (
+    begin, asked = (
         functools.partial(CheckScheduler, variants=variants),
         SessionOptions(run.manifest.limits),
     )
-    result, schedule = await play(run, begin, terms, {"jobs": 1, "watcher": watcher})
+    result, schedule = await play(run, begin, asked, {"jobs": 1, "watcher": watcher})
     if result.interrupted:
         raise StoppedError("stopped while the bots were being tried.")
     if schedule.retired:

@@ -9,14 +9,11 @@ from pathlib import Path
 
 from arena.bots.spec import BotSpec
 from arena.checking import sparring
-from arena.comparing.host import HostScheduler
-from arena.errors import InputError
-from arena.results.comparison import CheckRunResult, HostResult
-from arena.runner.kinds import Format, SessionContext, SessionOptions
-from arena.store.index import Index
+from arena.results.comparison import CheckRunResult
+from arena.runner.kinds import RunKind
+from arena.runner.lineup import win_rates
+from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.store.manifest import GameConfig
-from arena.store.reader import Warn
-from arena.store.run import Run
 from arena.store.schema import LoggedFault, PlayedSet, Record, read_record
 from arena.worker.messages import Block, Retired
 from uno_engine import Phase, Round, Rules
@@ -56,21 +53,20 @@ class CheckState:
         return self.fault is not None or self.retired is not None
 
 
-class CheckScheduler(Format):
+class CheckScheduler(RunScheduler):
     """A bot plays one match at a time, and stops at its first fault.
 
     A quick bot plays its shared deals together, but in step: left to timing, two copies of a bot
     with global state would differ.
     """
 
-    kind = "check"
-    tells_of_faults = False
+    reports_faults = False
 
     def __init__(
-        self, context: SessionContext, terms: SessionOptions, variants: Sequence[Rules] = ()
+        self, context: SessionContext, session: SessionOptions, variants: Sequence[Rules] = ()
     ) -> None:
         """With no `variants`, each gets one round, or if the run shares deals the same few."""
-        super().__init__(context, terms)
+        super().__init__(context)
         bots, game = self.run.manifest.bots, self.run.manifest.game
         self.findings = {bot.name: CheckState() for bot in bots}
         self._game = game
@@ -84,15 +80,6 @@ class CheckScheduler(Format):
         """By bot: its block, and those to come."""
         self._open: dict[int, str] = {}
         """The bot in each open set."""
-
-    @classmethod
-    def result(cls, index: Index, warn: Warn) -> HostResult:
-        """How the bots did against the sparring partner. What was found is in `findings`."""
-        return CheckRunResult(**vars(HostScheduler.result(index, warn)))
-
-    @classmethod
-    def terms_to_resume(cls, run: Run) -> SessionOptions:
-        raise InputError(f"{run.folder} is a check, which cannot be resumed. Run it again.")
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         while self._idle and len(self._playing) < _AT_ONCE:
@@ -183,6 +170,12 @@ class CheckScheduler(Format):
         match = Match(rules, game.players, Deals(game.seed, deal_label(number, 0, False)))
         seating = seatings(game.seed, number, game.players)[0]
         return match.round.phase is Phase.COLOR and seating[match.seat] == 0
+
+
+KIND = RunKind(
+    result=lambda index, warn: win_rates(CheckRunResult, index),
+    resume="is a check, which cannot be resumed. Run it again.",
+)
 
 
 def rounds_per_match(game: GameConfig) -> float:

@@ -1,10 +1,8 @@
-"""`host`, `compare` and `resume`."""
+"""The `host` and `compare` commands, for the command line and the API alike."""
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Unpack, cast
 
 from arena.comparing.compare import CompareScheduler
@@ -14,12 +12,13 @@ from arena.errors import InputError
 from arena.results.base import Result
 from arena.results.comparison import Comparison, HostResult
 from arena.runner import settings
-from arena.runner.kinds import SessionOptions, format_of
-from arena.runner.options import CompareOptions, HostOptions, ResumeOptions, StrPath
+from arena.runner.lineup import LineupScheduler
+from arena.runner.options import CompareOptions, HostOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play
 from arena.store.manifest import Manifest, SprtConfig
-from arena.store.run import new_run, open_run
+from arena.store.run import new_run
 
 DEFAULT_MATCHES = 100
 _MAX_ELO = 1000
@@ -31,14 +30,14 @@ async def host(bots: Sequence[StrPath], **options: Unpack[HostOptions]) -> HostR
     matches, duration = settings.read_length(options)
     game = settings.read_game(options, len(settings.as_list(bots)))
     manifest = settings.new_manifest(
-        HostScheduler.kind,
+        "host",
         game,
         bots=settings.read_entrants(bots, options).bots,
         limits=with_sandbox(settings.read_limits(options), options),
         matches=matches or (None if duration else DEFAULT_MATCHES),
         duration=duration,
     )
-    return cast(HostResult, await _play_new(manifest, options))
+    return cast(HostResult, await _play_new(manifest, HostScheduler, options))
 
 
 async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions]) -> Comparison:
@@ -57,7 +56,7 @@ async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions])
     if field and matches:  # Only whole pairs of sets can be counted.
         matches += -matches % (2 * game.players)
     manifest = settings.new_manifest(
-        GauntletScheduler.kind if field else CompareScheduler.kind,
+        "gauntlet" if field else "compare",
         game,
         bots=settings.read_entrants([new, old, *field], options).bots,
         shares_deals=bool(field),
@@ -70,21 +69,13 @@ async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions])
         raise InputError("--against repeats deals, which a remote bot could remember.")
     if manifest.bots[1].remote and manifest.game.players > 2:
         raise InputError("a remote OLD would see several hands at one table. Use --players 2.")
-    return cast(Comparison, await _play_new(manifest, options))
+    scheduler = GauntletScheduler if field else CompareScheduler
+    return cast(Comparison, await _play_new(manifest, scheduler, options))
 
 
-async def _play_new(manifest: Manifest, options: HostOptions) -> Result:
+async def _play_new(
+    manifest: Manifest, scheduler: type[LineupScheduler], options: HostOptions
+) -> Result:
+    session = SessionOptions(manifest.limits, manifest.duration)
     with new_run(settings.read_path_option(options.get("out")), manifest) as run:
-        result, _ = await play(
-            run, format_of(run), SessionOptions(manifest.limits, manifest.duration), options
-        )
-    return result
-
-
-async def resume(run: StrPath, **options: Unpack[ResumeOptions]) -> Result:
-    """Carry on with a run that was interrupted or killed. Each planned match counts once."""
-    opened = open_run(Path(run))
-    terms = format_of(opened).terms_to_resume(opened)
-    terms = dataclasses.replace(terms, limits=with_sandbox(terms.limits, options, opened))
-    result, _ = await play(opened, format_of(opened), terms, options)
-    return result
+        return (await play(run, scheduler, session, options))[0]

@@ -1,16 +1,18 @@
-"""`arena compare`: a host's sets, counted in planned order until the test decides."""
+"""`arena compare`: two bots' sets, counted in planned order until the test decides."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar, TypeVar
 
-from arena.bots.spec import BotSpec
-from arena.comparing.host import HostScheduler
 from arena.comparing.sprt_feed import OrderedSprt
+from arena.results.base import RunTotals
 from arena.results.comparison import Comparison
-from arena.runner.kinds import SessionContext, SessionOptions
+from arena.runner.kinds import RunKind
+from arena.runner.lineup import LineupScheduler, bot_results, retirements
+from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.session import resuming_with
+from arena.runner.set_numbers import SetNumbers
 from arena.stats.elo import elo
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import mean
@@ -21,6 +23,8 @@ from arena.store.schema import PlayedSet
 from arena.store.tally import outcome_of_set
 from arena.worker.messages import Block
 
+C = TypeVar("C", bound=Comparison)
+
 _GAUGE = 17
 _FIRST_OPEN = 200
 _MOST_AHEAD = 4
@@ -30,15 +34,15 @@ _SLOW_ROUND_US = 20_000
 _ROUNDS_TO_JUDGE = 50
 
 
-class CompareScheduler(HostScheduler):
-    """It logs only the sets that the test counts, so the log and the verdict agree."""
+class CompareScheduler(LineupScheduler):
+    """Plays NEW against OLD. It logs only the sets that the test counts, so the two agree."""
 
-    kind = "compare"
-    _test_class: ClassVar[type[OrderedSprt]] = OrderedSprt
+    sprt_class: ClassVar[type[OrderedSprt]] = OrderedSprt
 
-    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
-        super().__init__(context, terms)
-        self._ordered = self._test_class.of_log(context.index)
+    def __init__(self, context: SessionContext, session: SessionOptions) -> None:
+        super().__init__(context, session)
+        self.numbers = SetNumbers(context.index)
+        self._ordered = self.sprt_class.of_log(context.index)
         self._unlogged: dict[int, PlayedSet] = {}
         self._open = 0
         self._may_suggest = not self._ordered.cancels_luck
@@ -46,65 +50,31 @@ class CompareScheduler(HostScheduler):
         self._suggest = context.suggest
         self.done = self._ordered.test.verdict != "undecided"
 
-    def _seat(self, bots: Sequence[BotSpec]) -> Sequence[BotSpec]:
-        new, old, *_ = bots
-        return [new] + [old] * (self.run.manifest.game.players - 1)
-
-    @classmethod
-    def result(cls, index: Index, warn: Warn) -> Comparison:
-        return Comparison(**cls._comparison(index, cls._test_class.of_log(index), warn))
-
-    @classmethod
-    def _comparison(cls, index: Index, ordered: OrderedSprt, warn: Warn) -> dict[str, Any]:
-        manifest, figures = index.run.manifest, cls._figures(index, anytime_interval)
-        assert manifest.test is not None
-        (new, old, *others), players, test = figures["bots"], manifest.game.players, ordered.test
-        verdict = "undecided" if figures["retired"] else test.verdict
-        if test.sets and test.verdict == "undecided":
-            test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
-        rate, interval, scores = new.win_rate, new.interval, dict(test.scores)
-        if test.span is not SHARES and test.sets:
-            rate, scores = round(mean(test.scores), 6), index.tally().set_scores(new.name)
-            interval = tuple(
-                round(min(max(e, 0.0), 1.0), 6) for e in test.span.interval(test.scores)
-            )
-        if manifest.test.cancel_luck and not others:
-            rest = tuple(round((1 - edge) / (players - 1), 6) for edge in reversed(interval))
-            figures["bots"] = [replace(new, interval=interval), replace(old, interval=rest)]
-        is_open = verdict == "undecided" and not figures["retired"]
-        return figures | {
-            "verdict": verdict,
-            "elo": round(elo(rate, players, new.matches), 2) if new.matches else 0.0,
-            "elo_interval": tuple(round(elo(e, players, max(new.matches, 1)), 2) for e in interval),
-            "elo0": manifest.test.elo0,
-            "elo1": manifest.test.elo1,
-            "llr": round(test.llr, 3),
-            "bounds": (-round(test.bound, 3), round(test.bound, 3)),
-            "sets": test.sets,
-            "set_scores": {f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
-            "matches_needed": test.sets_to_go() * players * ordered.sets_per_score * is_open,
-            "win_rate_less_luck": min(max(rate, 0.0), 1.0) if manifest.test.cancel_luck else None,
-            "identical": ordered.never_differed(index, warn) or None,
-        }
-
     def next_block(self, matches: int, remote: bool) -> Block | None:
         """Matches that are open at the verdict are wasted, as are those not yet counted."""
-        test, players = self._ordered.test, len(self._lineup)
+        test, players = self._ordered.test, self.run.manifest.game.players
         to_go = test.sets_to_go() * players if test.sets else 0
         window = max(_FIRST_OPEN, min(self.matches, to_go // 2))
         uncounted = len(self._unlogged) * players
         room = min(window, _MOST_AHEAD * window - uncounted) - self._open
-        block = self._plain_block(min(matches, room), remote) if room > 0 else None
+        block = self.next_sets(min(matches, room)) if room > 0 else None
         self._open += block.matches if block else 0
         if block and self._ordered.cancels_luck:
             return replace(block, luck_of=block.lineup[0].name)
         return block
 
-    def _plain_block(self, matches: int, remote: bool) -> Block | None:
-        return super().next_block(matches, remote)
+    def next_sets(self, matches: int) -> Block | None:
+        """Return a block of the next planned sets, whatever the state of the test."""
+        if self.numbers.are_used_up():
+            return None
+        (new, old), others = self.bots, self.run.manifest.game.players - 1
+        return Block((new, *[old] * others), self.numbers.take(matches), salt=self.salt)
+
+    def is_exhausted(self) -> bool:
+        return self.numbers.are_used_up()
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
-        self._code.scan_if_first_result(played.matches[0].bots)
+        self.code.scan_if_first_result(played.matches[0].bots)
         self._open -= len(played.matches)
         counted = self._ordered.sets
         luck = sum(match.luck or 0.0 for match in played.matches)
@@ -135,3 +105,46 @@ class CompareScheduler(HostScheduler):
         llr, bound = self._ordered.test.llr, self._ordered.test.bound
         place = round((max(-1.0, min(1.0, llr / bound)) + 1) / 2 * (_GAUGE - 1))
         return f"not better ├{'─' * place}●{'─' * (_GAUGE - 1 - place)}┤ better  {llr:+z.2f}"
+
+
+def comparison(make: type[C], index: Index, ordered: OrderedSprt, warn: Warn) -> C:
+    """Return the verdict, with the figures of the test that has read this log."""
+    run, tally, test = index.run, index.tally(), ordered.test
+    config, players, retired = run.manifest.test, run.manifest.game.players, retirements(run)
+    assert config is not None
+    new, old, *others = bots = bot_results(run, tally, anytime_interval)
+    verdict = "undecided" if retired else test.verdict
+    if test.sets and test.verdict == "undecided":
+        test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
+    rate, (low, high), scores = new.win_rate, new.interval, dict(test.scores)
+    if test.span is not SHARES and test.sets:
+        rate, scores = round(mean(test.scores), 6), tally.set_scores(new.name)
+        low, high = (round(min(max(e, 0.0), 1.0), 6) for e in test.span.interval(test.scores))
+    if config.cancel_luck and not others:
+        rest = round((1 - high) / (players - 1), 6), round((1 - low) / (players - 1), 6)
+        bots = [replace(new, interval=(low, high)), replace(old, interval=rest)]
+    least, most = (round(elo(edge, players, max(new.matches, 1)), 2) for edge in (low, high))
+    is_open = verdict == "undecided" and not retired
+    return make(
+        totals=RunTotals.of(run, tally),
+        bots=bots,
+        retired=retired,
+        verdict=verdict,
+        elo=round(elo(rate, players, new.matches), 2) if new.matches else 0.0,
+        elo_interval=(least, most),
+        elo0=config.elo0,
+        elo1=config.elo1,
+        llr=round(test.llr, 3),
+        bounds=(-round(test.bound, 3), round(test.bound, 3)),
+        sets=test.sets,
+        set_scores={f"{score:.3g}": round(n, 3) for score, n in sorted(scores.items())},
+        matches_needed=test.sets_to_go() * players * ordered.sets_per_score if is_open else 0,
+        win_rate_less_luck=min(max(rate, 0.0), 1.0) if config.cancel_luck else None,
+        identical=ordered.never_differed(index, warn) or None,
+    )
+
+
+KIND = RunKind(
+    result=lambda index, warn: comparison(Comparison, index, OrderedSprt.of_log(index), warn),
+    resume=resuming_with(CompareScheduler),
+)

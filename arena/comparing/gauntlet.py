@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter, defaultdict, deque
 
-from arena.comparing.compare import CompareScheduler
+from arena.comparing.compare import CompareScheduler, comparison
 from arena.comparing.sprt_feed import PairedSprt
 from arena.results.comparison import FieldComparison, Opponent
-from arena.runner.kinds import SessionContext, SessionOptions
+from arena.runner.kinds import RunKind
+from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.session import resuming_with
 from arena.stats.likelihood import Scores, mean
 from arena.stats.score_range import ScoreRange
 from arena.store.index import Index
@@ -21,19 +24,18 @@ _DIFFERENCES = ScoreRange(-1.0, 1.0)
 class GauntletScheduler(CompareScheduler):
     """Deal d is set 2d − 1 for NEW and set 2d for OLD. The opponents take turns, a deal each."""
 
-    kind = "gauntlet"
-    _test_class = PairedSprt
+    sprt_class = PairedSprt
 
-    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
-        super().__init__(context, terms)
+    def __init__(self, context: SessionContext, session: SessionOptions) -> None:
+        super().__init__(context, session)
         self._ready: deque[Block] = deque()
 
-    def _plain_block(self, matches: int, remote: bool) -> Block | None:
-        bots, players = self.run.manifest.bots, self.run.manifest.game.players
+    def next_sets(self, matches: int) -> Block | None:
+        bots, players = self.bots, self.run.manifest.game.players
         field = bots[2:]
-        if not self._ready and (run := super()._plain_block(2 * len(field) * matches, remote)):
+        if not (self._ready or self.numbers.are_used_up()):
             by_lineup = defaultdict(list)
-            for number, size in run.sets:
+            for number, size in self.numbers.take(2 * len(field) * matches):
                 by_lineup[_deal_of(number) % len(field), (number - 1) % 2].append((number, size))
             self._ready.extend(
                 Block(
@@ -49,21 +51,24 @@ class GauntletScheduler(CompareScheduler):
     def is_exhausted(self) -> bool:
         return not self._ready and super().is_exhausted()
 
-    @classmethod
-    def result(cls, index: Index, warn: Warn) -> FieldComparison:
-        figures = cls._comparison(index, PairedSprt.of_log(index), warn)
-        names = [bot.name for bot in index.run.manifest.bots]
-        shares: dict[int, float] = {}
-        pairs: dict[str, Counter[tuple[float, float]]] = {name: Counter() for name in names[2:]}
-        for number, outcome in index.outcomes():
-            shares[number] = share_of(outcome, names[(number - 1) % 2])
-            if number % 2 == 0 and number - 1 in shares:
-                opponent = names[2 + _deal_of(number) % len(pairs)]
-                pairs[opponent][shares.pop(number - 1), shares.pop(number)] += 1
-        rows = [_against(name, met) for name, met in pairs.items()]
-        return FieldComparison(
-            **figures, against=rows, overall=_against("", sum(pairs.values(), Counter()))
-        )
+
+def _result(index: Index, warn: Warn) -> FieldComparison:
+    names = [bot.name for bot in index.run.manifest.bots]
+    shares: dict[int, float] = {}
+    pairs: dict[str, Counter[tuple[float, float]]] = {name: Counter() for name in names[2:]}
+    for number, outcome in index.outcomes():
+        shares[number] = share_of(outcome, names[(number - 1) % 2])
+        if number % 2 == 0 and number - 1 in shares:
+            opponent = names[2 + _deal_of(number) % len(pairs)]
+            pairs[opponent][shares.pop(number - 1), shares.pop(number)] += 1
+    return dataclasses.replace(
+        comparison(FieldComparison, index, PairedSprt.of_log(index), warn),
+        against=[_against(name, met) for name, met in pairs.items()],
+        overall=_against("", sum(pairs.values(), Counter())),
+    )
+
+
+KIND = RunKind(result=_result, resume=resuming_with(GauntletScheduler))
 
 
 def _deal_of(number: int) -> int:

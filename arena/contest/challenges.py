@@ -12,7 +12,7 @@ from arena.contest.db import Challenge
 from arena.contest.service import ContestService
 from arena.errors import InputError
 from arena.runner import settings
-from arena.runner.kinds import SessionOptions
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play
 from arena.runner.watcher import Progress, Watcher
 from arena.store.manifest import Limits, SprtConfig
@@ -51,7 +51,7 @@ async def _play(
 ) -> None:
     bots = {member.bot.name: member.bot for member in service.members()}
     manifest = settings.new_manifest(
-        CompareScheduler.kind,
+        "compare",
         replace(service.run.manifest.game, seed=new_token()),
         bots=[bots[challenge.bot], bots[challenge.rival]],
         limits=replace(limits, thinkers=None, tables=_TABLES),
@@ -59,13 +59,13 @@ async def _play(
         test=SprtConfig(0, 10),
     )
     shutil.rmtree(service.folder_of(challenge), ignore_errors=True)
-    run, terms = (
+    run, asked = (
         create_run(service.folder_of(challenge), manifest),
         SessionOptions(manifest.limits, SECONDS),
     )
     try:
         result, _ = await play(
-            run, CompareScheduler, terms, {"jobs": 1, "watcher": _Timed(watcher)}
+            run, CompareScheduler, asked, {"jobs": 1, "watcher": _Timed(watcher)}
         )
     except InputError:  # It has the reason, which may be the rival's secret.
         service.db.set_challenge_state(challenge, "failed", "One of the two could not start.")

@@ -6,11 +6,11 @@ import hashlib
 
 import msgspec
 
-from arena.errors import InputError
 from arena.league.round_robin import pairings
-from arena.league.tournament import TournamentScheduler, default_matches
+from arena.league.standings import league_standings
+from arena.league.tournament import default_matches
 from arena.results.standings import FinalStandings
-from arena.runner.kinds import SessionOptions
+from arena.runner.kinds import bots_of, counted_in
 from arena.store.index import Index
 from arena.store.reader import Warn
 from arena.store.run import MANIFEST, Run, open_run
@@ -41,59 +41,52 @@ def whole_cycles(bots: int, players: int, cap: int | None) -> int:
     return max(cycle, cap // cycle * cycle) if cap else default_matches(bots, players, LAST_STAGE)
 
 
-class Final(TournamentScheduler):
-    kind = "final"
+def stage_ends(run: Run) -> list[int]:
+    """Return the total of matches at which each stage ends."""
+    manifest = run.manifest
+    ends = [default_matches(len(manifest.bots), manifest.game.players, FIRST_STAGE)]
+    while ends[-1] < (manifest.matches or 0):
+        ends.append(2 * ends[-1])
+    return [*ends[:-1], manifest.matches or 0]
 
-    @classmethod
-    def plan(cls, run: Run) -> list[int]:
-        """The total of matches at which each stage ends."""
-        manifest = run.manifest
-        ends = [default_matches(len(manifest.bots), manifest.game.players, FIRST_STAGE)]
-        while ends[-1] < (manifest.matches or 0):
-            ends.append(2 * ends[-1])
-        return [*ends[:-1], manifest.matches or 0]
 
-    @classmethod
-    def stages(cls, run: Run) -> Stages:
-        return run.read_json(_STAGES_FILE, Stages) or Stages()
+def read_stages(run: Run) -> Stages:
+    return run.read_json(_STAGES_FILE, Stages) or Stages()
 
-    @classmethod
-    def _has_a_clear_first(cls, index: Index) -> bool:
-        """Each look has an equal share of the 5% chance of settling on the wrong winner."""
-        from arena.stats.ranks import has_a_clear_first
-        from arena.stats.ratings import fit_ratings
 
-        tally = cls.counted(index.run).tally(index)
-        active = list(cls.bots(index.run, retired_too=False))
-        if not active:
-            return False
-        ratings = fit_ratings(sorted({*tally.bots, *active}), tally.outcomes)
-        return has_a_clear_first(ratings, active, 0.05 / len(cls.plan(index.run)))
+def _has_a_clear_first(index: Index) -> bool:
+    """Test the leader. Each stage has an equal share of the 5% chance of a wrong winner."""
+    from arena.stats.ranks import has_a_clear_first
+    from arena.stats.ratings import fit_ratings
 
-    @classmethod
-    def end_stage(cls, index: Index) -> None:
-        run, settled = index.run, cls._has_a_clear_first(index)
-        done, active = cls.stages(run).done + 1, cls.bots(run, retired_too=False)
-        is_over = settled or done == len(cls.plan(run)) or len(active) < run.manifest.game.players
-        run.write_json(_STAGES_FILE, Stages(done, settled if is_over else None))
+    tally, active = counted_in(index.run).tally(index), list(bots_of(index.run, retired_too=False))
+    if not active:
+        return False
+    ratings = fit_ratings(sorted({*tally.bots, *active}), tally.outcomes)
+    return has_a_clear_first(ratings, active, 0.05 / len(stage_ends(index.run)))
 
-    @classmethod
-    def result(
-        cls,
-        index: Index,
-        warn: Warn,
-        anchor: str | None = None,
-        baseline: str | None = None,
-    ) -> FinalStandings:
-        seed, settled = index.run.manifest.game.seed, cls.stages(index.run).settled
-        return FinalStandings(
-            **vars(super().result(index, warn, anchor, baseline)),
-            # The team that was clearly first may have been disqualified since.
-            settled=settled and cls._has_a_clear_first(index),
-            seed=None if settled is None else seed,
-            seed_hash=seed_hash(seed),
-        )
 
-    @classmethod
-    def terms_to_resume(cls, run: Run) -> SessionOptions:
-        raise InputError(f"{run.folder} is a final. Carry on with `arena contest final`.")
+def end_stage(index: Index) -> None:
+    """Record that a stage has been played, and whether the final is over."""
+    run, settled = index.run, _has_a_clear_first(index)
+    done, active = read_stages(run).done + 1, bots_of(run, retired_too=False)
+    is_over = settled or done == len(stage_ends(run)) or len(active) < run.manifest.game.players
+    run.write_json(_STAGES_FILE, Stages(done, settled if is_over else None))
+
+
+def final_standings(
+    index: Index, warn: Warn, anchor: str | None = None, baseline: str | None = None
+) -> FinalStandings:
+    """Return the final's table, with its seed once it has ended."""
+    seed, settled = index.run.manifest.game.seed, read_stages(index.run).settled
+    table = league_standings(index, warn, anchor, baseline)
+    return FinalStandings(
+        totals=table.totals,
+        bots=table.bots,
+        broken=table.broken,
+        baseline=table.baseline,
+        # The team that was clearly first may have been disqualified since.
+        settled=settled and _has_a_clear_first(index),
+        seed=None if settled is None else seed,
+        seed_hash=seed_hash(seed),
+    )

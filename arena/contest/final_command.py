@@ -12,20 +12,28 @@ from msgspec.structs import replace
 
 from arena.bots.spec import BotSpec
 from arena.contest.excerpts import lines_of, write_excerpt
-from arena.contest.final import Final, final_of, whole_cycles
+from arena.contest.final import (
+    end_stage,
+    final_of,
+    final_standings,
+    read_stages,
+    stage_ends,
+    whole_cycles,
+)
 from arena.contest.jobs import read_limits, server_lock
-from arena.contest.scheduler import Contest
+from arena.contest.kinds import contest_standings
 from arena.contest.service import FINAL_SEED, ContestService, open_service
 from arena.contest.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
+from arena.league.tournament_command import play_tournament
 from arena.results.base import SessionStats
 from arena.results.document import Line
 from arena.results.standings import FinalStandings
 from arena.runner import settings
-from arena.runner.kinds import SessionOptions
 from arena.runner.options import LadderOptions
-from arena.runner.session import play, watcher_of
+from arena.runner.scheduler import SessionOptions
+from arena.runner.session import watcher_of
 from arena.runner.watcher import Watcher
 from arena.store.index import read_index
 from arena.store.manifest import Limits
@@ -49,21 +57,16 @@ async def final(
         elif top or cap:
             watcher.warn("the final has been called already, so its field and its cap stay.")
     session = SessionStats(0, 1e-9, False)
-    while Final.stages(run).settled is None and not session.interrupted:
-        terms = SessionOptions(
-            limits, matches=Final.plan(run)[Final.stages(run).done], resumed=True
-        )
-        more = (await play(run, Final, terms, options))[0].session or session
-        session = SessionStats(
-            session.rounds + more.rounds, session.seconds + more.seconds, more.interrupted
-        )
+    while read_stages(run).settled is None and not session.interrupted:
+        asked = SessionOptions(limits, matches=stage_ends(run)[read_stages(run).done], resumed=True)
+        session += (await play_tournament(run, asked, options)).session or session
         if not session.interrupted:
             with read_index(run, watcher.warn) as index:
-                Final.end_stage(index)
+                end_stage(index)
     if not session.interrupted and not (run.folder / PUBLIC_LOG).exists():
         _publish(run)
     with read_index(run, watcher.warn) as index:
-        return dataclasses.replace(Final.result(index, watcher.warn), session=session)
+        return dataclasses.replace(final_standings(index, watcher.warn), session=session)
 
 
 async def _create_final(
@@ -92,7 +95,7 @@ async def _create_final(
     bots = _field(service, watcher)[:top]
     _check_enough(len(bots), game.players)
     manifest = settings.new_manifest(
-        Final.kind,
+        "final",
         replace(game, seed=service.db.secret(FINAL_SEED)),
         bots=sorted(bots, key=lambda bot: bot.name),
         limits=limits,
@@ -109,7 +112,7 @@ def _check_enough(teams: int, players: int) -> None:
 def _field(service: ContestService, watcher: Watcher) -> list[BotSpec]:
     """Each team's version under the team's name, in the order of the board."""
     with read_index(service.run, watcher.warn) as index:
-        order = [bot.name for bot in Contest.result(index, watcher.warn).bots]
+        order = [bot.name for bot in contest_standings(index, watcher.warn).bots]
     teams, failed, members = service.db.teams(), service.failures(), service.members()
     field = []
     for team in (name for name in order if name in teams):

@@ -17,15 +17,15 @@ from msgspec.structs import replace
 
 from arena.contest import maintenance
 from arena.contest.challenges import play_challenges
-from arena.contest.scheduler import Contest
+from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import ContestService
 from arena.contest.validation import MOST_CHECKS, UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
 from arena.results.document import Line
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import SessionOptions
 from arena.runner.options import LadderOptions, LimitOptions
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
@@ -124,7 +124,9 @@ class BackgroundJobs:
             time.sleep(pause)
 
     def _play_ladder(self) -> None:
-        asyncio.run(play(self._service.run, Contest, SessionOptions(self._limits), self._options))
+        asyncio.run(
+            play(self._service.run, ContestScheduler, SessionOptions(self._limits), self._options)
+        )
 
     def _maintain(self) -> None:
         maintenance.rotate_output(self._service)

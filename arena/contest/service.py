@@ -11,14 +11,17 @@ from pathlib import Path
 from arena.bots.names import validate_name
 from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
-from arena.contest.final import seed_hash
-from arena.contest.scheduler import Contest
+from arena.contest.final import final_of, seed_hash
 from arena.contest.standings import TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError
-from arena.league.standings import MOST_DUPLICATE_SEATS
+from arena.league import ladder_commands
+from arena.league.standings import (
+    MOST_DUPLICATE_SEATS,
+)
 from arena.results.standings import FinalStandings
 from arena.runner import sandboxing, settings
+from arena.runner.kinds import bots_of
 from arena.runner.options import GameOptions
 from arena.store.index import read_index
 from arena.store.manifest import Limits
@@ -45,7 +48,7 @@ def create_contest(folder: Path, options: GameOptions, players: int | None) -> R
     game = settings.read_game(options, players, MOST_DUPLICATE_SEATS)
     if game.move_time is None:
         raise InputError("a contest needs a clock, or one bot could hold up all the others.")
-    run = create_run(folder, settings.new_manifest(Contest.kind, game))
+    run = create_run(folder, settings.new_manifest("contest", game))
     folder.chmod(0o700)
     write_settings(run, "UNO contest")
     sandboxing.save_sandbox_setting(run, Limits(sandbox=True))
@@ -129,6 +132,22 @@ class ContestService:
                 raise InputError(f"the contest is limited to {most:,} teams.")
             self.db.set_tokens({name: token_hash(token) for name, token in tokens.items()})
         return tokens
+
+    def replace_token(self, team: str) -> str:
+        """Give a team a new token, and return it. The old one stops working."""
+        if team not in self.db.teams():
+            raise InputError(did_you_mean("team", team, self.db.teams()))
+        self.db.set_tokens({team: token_hash(token := new_token())})
+        return token
+
+    def disqualify(self, team: str, undo: bool = False) -> None:
+        """Make a team's matches void, on the ladder and in the final, or with `undo` count them."""
+        final = final_of(self.run)
+        for run in [self.run, *([final] if final and team in bots_of(final) else [])]:
+            if undo:
+                ladder_commands.restore(run.folder, team)
+            else:
+                ladder_commands.disqualify(run.folder, team, self.db.teams())
 
     def sign_up(self, name: str) -> tuple[str, str]:
         """The name as it is kept, and its token."""

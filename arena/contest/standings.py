@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from arena.results.document import BotName, Line, TextTable
 from arena.results.standings import FinalStandings, Standings
@@ -24,6 +24,9 @@ StateName = Literal[
     "out of the final",
     "placed",
 ]
+
+
+S = TypeVar("S", bound=Standings)
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ class ContestStandings(Standings):
 
     def for_page(self, private: bool) -> Self:
         """Return it as `Standings` does, and without the folder's path on the server."""
-        final = self.final and dataclasses.replace(self.final.for_page(private), run=Path("final"))
-        return dataclasses.replace(super().for_page(private), run=Path(self.kind), final=final)
+        final = self.final and _without_path(self.final.for_page(private))
+        return dataclasses.replace(_without_path(super().for_page(private)), final=final)
 
     def to_dict(self) -> dict[str, Any]:
         figures = super().to_dict()
@@ -114,3 +117,9 @@ class ContestStandings(Standings):
         if isinstance(part, Line):
             return part
         return dataclasses.replace(part, rows=[[*map(labelled, row)] for row in part.rows])
+
+
+def _without_path(table: S) -> S:
+    return dataclasses.replace(
+        table, totals=dataclasses.replace(table.totals, run=Path(table.kind))
+    )

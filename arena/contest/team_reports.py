@@ -20,7 +20,7 @@ from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.fs import scratch_folder
-from arena.runner.kinds import format_of
+from arena.runner.kinds import counted_in
 from arena.store.index import Index, join_names, read_index, split_names
 from arena.store.reader import records
 from arena.store.run import Run, open_run
@@ -39,7 +39,7 @@ class MatchCount:
 
 def match_counts(index: Index) -> dict[str, MatchCount]:
     """Each version's matches. For a version in play, those that count are the board's."""
-    counted, kept, void = format_of(index.run).counted(index.run), Counter[str](), Counter[str]()
+    counted, kept, void = counted_in(index.run), Counter[str](), Counter[str]()
     for (lineup, _, size), sets in index.tally().outcomes.items():
         for bot in lineup:
             (kept if counted.with_bot(bot).counts(lineup) else void)[bot] += sets * size
@@ -50,7 +50,7 @@ def _latest(
     index: Index, bot: str, void: bool = False, faulty: bool = False
 ) -> Iterator[tuple[int, int, int]]:
     """The set, frame and rounds of each match that counts, or of each void one, newest first."""
-    counted = format_of(index.run).counted(index.run).with_bot(bot)
+    counted = counted_in(index.run).with_bot(bot)
     test = "number IN (SELECT number FROM troubles WHERE bot = ?)" if faulty else "instr(bots, ?)"
     query = f"SELECT bots, set_number, frame, rounds FROM matches WHERE {test} ORDER BY number DESC"
     for bots, number, frame, rounds in index.db.execute(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from arena.bots.spec import BotSpec
 from arena.checking.scheduler import PARTNER, CheckScheduler, CheckState
-from arena.runner.kinds import SessionContext, SessionOptions
+from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.schema import PlayedSet
 from arena.worker.messages import Block, Retired
 
@@ -23,11 +23,11 @@ class UploadCheck(CheckScheduler):
     def __init__(
         self,
         context: SessionContext,
-        terms: SessionOptions,
+        session: SessionOptions,
         take_next: Callable[[], Candidate | None],
         keep_alive: bool,
     ) -> None:
-        super().__init__(context, terms, [context.index.run.manifest.game.engine_rules()])
+        super().__init__(context, session, [context.index.run.manifest.game.engine_rules()])
         self._take_next = take_next
         self._numbers = itertools.count(1)
         self._candidate: Candidate | None = None

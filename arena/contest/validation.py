@@ -25,7 +25,7 @@ from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
 from arena.results.document import Line
-from arena.runner.kinds import SessionOptions
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
@@ -110,8 +110,8 @@ class UploadValidator:
                     [], self._service.run.manifest.game, self._limits, "check"
                 )
                 begin = functools.partial(UploadCheck, take_next=take_next, keep_alive=keep_alive)
-                run, terms = create_run(scratch / "run", manifest), SessionOptions(self._limits)
-                _, check = await play(run, begin, terms, {"jobs": 1, "watcher": self._watcher})
+                run, asked = create_run(scratch / "run", manifest), SessionOptions(self._limits)
+                _, check = await play(run, begin, asked, {"jobs": 1, "watcher": self._watcher})
                 if check.retired:
                     raise ArenaError(f"the sparring bot failed: {check.retired[0].reason}")
         finally:

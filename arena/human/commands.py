@@ -15,9 +15,9 @@ from arena.human.seat import HumanSeat, RunEnded
 from arena.results.base import Result
 from arena.results.document import Line
 from arena.runner import session, settings
-from arena.runner.kinds import SessionOptions
 from arena.runner.options import GameOptions, PlayOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
+from arena.runner.scheduler import SessionOptions
 from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store.run import Run, new_run
 from uno_engine import Action, Event, View
@@ -44,7 +44,7 @@ async def play(
     game: GameOptions = options.copy()
     game["no_duplicate"] = True
     manifest = settings.new_manifest(
-        HumanScheduler.kind,
+        "play",
         settings.read_game(game, len(arguments)),
         bots=[replace(person, person=True), *others],
         limits=with_sandbox(

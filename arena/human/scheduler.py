@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Protocol
 
-from arena.comparing.host import HostScheduler
-from arena.errors import InputError
 from arena.results.comparison import HumanResult
-from arena.runner.kinds import SessionContext, SessionOptions
-from arena.stats.intervals import fixed_interval
-from arena.store.index import Index
-from arena.store.reader import Warn
-from arena.store.run import Run
+from arena.runner.kinds import RunKind
+from arena.runner.lineup import LineupScheduler, win_rates
+from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.schema import PlayedSet, Summary
 from arena.worker.messages import Block, Order
 from uno_engine.schedule import seatings
@@ -27,33 +24,28 @@ class HumanPlayer(Protocol):
         """It is in the log, so its review can be opened."""
 
 
-class HumanScheduler(HostScheduler):
-    """Each match is a set of its own: a set is logged only once it is whole."""
+class HumanScheduler(LineupScheduler):
+    """Deals a match whenever the person wants one. Each is a set, so that it is logged at once."""
 
-    kind = "play"
-
-    def __init__(self, context: SessionContext, terms: SessionOptions, guest: HumanPlayer) -> None:
-        super().__init__(context, terms)
-        self._guest = guest
+    def __init__(
+        self, context: SessionContext, session: SessionOptions, human: HumanPlayer
+    ) -> None:
+        super().__init__(context, session)
+        self._human = human
         self._index = context.index
+        self._numbers = itertools.count(1)
         self._unlogged: Summary | None = None
 
-    @classmethod
-    def result(cls, index: Index, warn: Warn) -> HumanResult:
-        players = index.run.manifest.game.players
-        return HumanResult(**cls._figures(index, lambda scores: fixed_interval(scores, players)))
-
-    @classmethod
-    def terms_to_resume(cls, run: Run) -> SessionOptions:
-        raise InputError(f"a person played {run.folder}. For another match, run `arena play`.")
-
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        if not self._guest.wants_a_match():
+        if not self._human.wants_a_match():
             return None
-        number, self._next = self._next, next(self._numbers)
-        places = seatings(self.run.manifest.game.seed, number, len(self._lineup))[0]
-        self._guest.on_seated([self._lineup[place].name for place in places])
-        return Block(self._lineup, ((number, 1),))
+        number = next(self._numbers)
+        places = seatings(self.run.manifest.game.seed, number, len(self.bots))[0]
+        self._human.on_seated([self.bots[place].name for place in places])
+        return Block(tuple(self.bots), ((number, 1),))
+
+    def is_exhausted(self) -> bool:
+        return False
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         self._unlogged = played.matches[0]
@@ -61,6 +53,12 @@ class HumanScheduler(HostScheduler):
 
     def take_orders(self) -> list[Order]:
         if self._unlogged and self._index.highest_set() >= self._unlogged.set:
-            self._guest.on_finished(self._unlogged)
+            self._human.on_finished(self._unlogged)
             self._unlogged = None
         return super().take_orders()
+
+
+KIND = RunKind(
+    result=lambda index, warn: win_rates(HumanResult, index),
+    resume="was played by a person. For another match, run `arena play`.",
+)

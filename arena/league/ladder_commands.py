@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -21,17 +21,27 @@ from arena.league.public_names import has_public_names, keep_names, kept_names
 from arena.league.standings import (
     MOST_DUPLICATE_SEATS,
     STANDINGS_FILE,
-    Rated,
+    counted_in_league,
     describe_loss,
-    rated_format,
+    league_standings,
+    not_a_league,
+    read_standings,
     save_csv,
 )
 from arena.results.additions import Added, Additions
 from arena.results.base import BotFailure
 from arena.results.standings import Standings
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import SessionOptions
-from arena.runner.options import AddOptions, LadderOptions, LimitOptions, StrPath
+from arena.runner.kinds import RunKind, counted_in, kind_of
+from arena.runner.options import (
+    AddOptions,
+    LadderOptions,
+    LimitOptions,
+    ResumeOptions,
+    StrPath,
+    WorkerOptions,
+)
+from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play, watcher_of
 from arena.store.code_fingerprint import CodeFingerprint
 from arena.store.index import read_index
@@ -50,17 +60,15 @@ def open_ladder(folder: Path) -> Run:
     if not folder.exists():
         raise InputError(f"there is no ladder in {folder}. Start one with `arena ladder add BOT`.")
     ladder = open_run(folder)
-    rated_format(ladder)
+    if kind_of(ladder).standings is None:
+        raise not_a_league(ladder)
     return ladder
 
 
 def _open_to_change(folder: Path) -> Run:
     ladder = open_ladder(folder)
-    if ladder.manifest.kind == "final":
-        raise InputError(
-            f"{folder} is a contest's final, whose field and matches are fixed under its "
-            "published seed. Use `arena contest final` and `arena contest disqualify`."
-        )
+    if not kind_of(ladder).accepts_ladder_commands:
+        raise InputError(f"{folder} belongs to a contest, which only `arena contest` may change.")
     return ladder
 
 
@@ -117,7 +125,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
     taken = [bot for bot in specs if bot.name not in failures]
     if not (taken or ladder):
         return Additions(folder, None, [], refused)
-    run = ladder or create_run(folder, settings.new_manifest(LadderScheduler.kind, game))
+    run = ladder or create_run(folder, settings.new_manifest("ladder", game))
     sandboxing.save_sandbox_setting(run, limits)
     in_the_log = _names_in_the_log(run, watcher.warn)
     with open_roster(run, writing=True) as roster:
@@ -156,7 +164,9 @@ def keep_records(
 
 
 def _is_playing_unconfined(ladder: Run) -> bool:
-    return ladder.is_playing() and not Rated.earlier_limits(ladder)[-1].sandbox
+    with open_roster(ladder, writing=False) as roster:
+        asked = roster.last_session or ladder.manifest
+    return ladder.is_playing() and not asked.limits.sandbox
 
 
 def _names_in_the_log(run: Run, warn: Warn) -> set[str]:
@@ -217,9 +227,32 @@ async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
     """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
     (matches, duration), limits = settings.read_length(options), settings.read_limits(options)
     ladder = _open_to_change(folder)
-    terms = SessionOptions(sandboxing.with_sandbox(limits, options, ladder), duration, matches)
-    result, _ = await play(ladder, LadderScheduler, terms, options)
-    return cast(Standings, result)
+    asked = SessionOptions(sandboxing.with_sandbox(limits, options, ladder), duration, matches)
+    return await _play(ladder, asked, options)
+
+
+async def _resume(ladder: Run, options: ResumeOptions) -> Standings:
+    with open_roster(ladder, writing=False) as roster:
+        if (last := roster.last_session) is None:
+            raise InputError(f"{ladder.folder} has never been run. Use `arena ladder run`.")
+    limits = sandboxing.with_sandbox(last.limits, options, ladder)
+    return await _play(ladder, SessionOptions(limits, last.duration, resumed=True), options)
+
+
+async def _play(ladder: Run, session: SessionOptions, where: WorkerOptions) -> Standings:
+    result = cast(Standings, (await play(ladder, LadderScheduler, session, where))[0])
+    if (ladder.folder / STANDINGS_FILE).exists():
+        save_csv(ladder, result)
+    return result
+
+
+KIND = RunKind(
+    result=league_standings,
+    standings=league_standings,
+    resume=_resume,
+    counted=lambda run: counted_in_league(run, latest_version_only=False),
+    accepts_ladder_commands=True,
+)
 
 
 def standings(
@@ -231,16 +264,16 @@ def standings(
 ) -> Standings:
     ladder = open_ladder(folder)
     with read_index(ladder, warn) as index:
-        result = (kind := rated_format(ladder)).result(index, warn, anchor, baseline)
+        result = read_standings(index, warn, anchor, baseline)
         if head_to_head or len(result.bots) <= _FEW_BOTS:
-            meetings = kind.counted(ladder).tally(index).head_to_head()
+            meetings = counted_in(ladder).tally(index).head_to_head()
             return dataclasses.replace(result, head_to_head=meetings)
     return result
 
 
 def retire(folder: Path, name: str) -> None:
     ladder = _open_to_change(folder)
-    name = rated_format(ladder).counted(ladder).logged_as(name)
+    name = counted_in(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
         roster.set_retired(name, RETIRED_BY_HAND)
     _refresh_csv(ladder)
@@ -249,24 +282,25 @@ def retire(folder: Path, name: str) -> None:
 def restore(folder: Path, name: str) -> None:
     """Undo a disqualification, or else a retirement."""
     ladder = open_ladder(folder)
-    version = rated_format(ladder).counted(ladder).logged_as(name)
+    version = counted_in(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
         barred = roster.get_metadata(DISQUALIFIED)
         names = {name, *(m.entrant for m in roster.members() if m.bot.name == version)}
         if lifted := names.intersection(barred):
             roster.set_metadata(DISQUALIFIED, dict.fromkeys(lifted))
-        else:
-            _open_to_change(folder)
+        elif kind_of(ladder).accepts_ladder_commands:
             roster.set_retired(version, None)
+        else:
+            raise InputError(f"{name} is not disqualified.")
     _refresh_csv(ladder)
 
 
-def disqualify(folder: Path, name: str) -> None:
-    """An entrant's name covers all its versions, later ones too."""
+def disqualify(folder: Path, name: str, without_bots: Collection[str] = ()) -> None:
+    """Make a version's matches void, or those of all an entrant's versions, later ones too."""
     ladder = open_ladder(folder)
     with open_roster(ladder, writing=True) as roster:
         names = sorted({n for m in roster.members() for n in (m.entrant, m.bot.name)})
-        names += rated_format(ladder).entrants(ladder)
+        names += without_bots
         if name not in names:
             raise InputError(did_you_mean("bot", name, names))
         roster.set_metadata(DISQUALIFIED, {name: True})
@@ -275,7 +309,8 @@ def disqualify(folder: Path, name: str) -> None:
 
 def replace_token(folder: Path, name: str) -> str:
     token = new_token()
-    rated_format(ladder := open_ladder(folder)).set_token(ladder, name, token_hash(token))
+    with open_roster(_open_to_change(folder), writing=True) as roster:
+        roster.set_token(name, token_hash(token))
     return token
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
-from arena.results.base import figures_of
+from arena.results.base import BotResult
 from arena.results.failures import DISQUALIFIED
 from arena.results.standings import RatedBot
 from arena.stats.points import mean_points
@@ -17,6 +17,13 @@ from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.roster import Member
 from arena.store.tally import Tally, Totals
+
+
+class _Points(NamedTuple):
+    total: int
+    rounds: int
+    per_round: float
+    interval: tuple[float, float] | None = None
 
 
 def rate(
@@ -35,7 +42,7 @@ def rate(
     ranked = [name for name in played if name not in out]
     centre = [anchor] if anchor else ranked or played or names
     merits = ratings = fit_ratings(names, tally.outcomes).relative_to(centre)
-    points: dict[str, dict[str, Any]] = {}
+    points: dict[str, _Points] = {}
     if index.run.manifest.rank_by == "points":
         merits, points = _by_points(index, counted, names, out)
     tails = {name: (name not in ranked, name not in played, name in provisional) for name in names}
@@ -49,18 +56,27 @@ def rate(
     for place, (name, below) in enumerate(itertools.zip_longest(order, order[1:]), 1):
         totals, member = tally.bots.get(name, Totals()), members[name]
         barred = bool(member and member.disqualified)
-        figures = figures_of(name, totals)
-        figures |= {"points": totals.points, "rounds": totals.rounds}
+        base = BotResult.of(name, totals, _rounded(ratings.interval(name)))
+        scored = points.get(name) or _Points(totals.points, totals.rounds, base.points_per_round)
         is_compared = leads and name in best_first and name != baseline
         rows.append(
             RatedBot(
-                **figures | points.get(name, {}),
+                name=name,
+                matches=base.matches,
+                wins=base.wins,
+                win_rate=base.win_rate,
+                faults=base.faults,
+                forfeits=base.forfeits,
+                points=scored.total,
+                rounds=scored.rounds,
+                points_per_round=scored.per_round,
+                points_interval=scored.interval,
                 version=member.bot.name if member else name,
                 rank=place if name in best_first else None,
                 rank_range=ranges.get(name),
                 tier=tier_of.get(name),
                 rating=round(ratings.rating(name), 2) + 0.0,
-                interval=_rounded(ratings.interval(name)),
+                interval=base.interval,
                 too_close_to_next=below in best_first and merits.too_close(name, below),
                 beats_baseline=leads.interval(name)[0] > 0 if leads and is_compared else None,
                 below_baseline=leads.interval(name)[1] < 0 if leads and is_compared else None,
@@ -79,7 +95,7 @@ def _rounded(interval: tuple[float, float]) -> tuple[float, float]:
 
 def _by_points(
     index: Index, counted: CountedMatches, names: list[str], out: set[str]
-) -> tuple[Ratings, dict[str, dict[str, Any]]]:
+) -> tuple[Ratings, dict[str, _Points]]:
     """Rounds with a retired bot are left out, since only some of the others got to play it."""
     rounds_in = [match for match in counted.matches(index) if out.isdisjoint(match[2])]
     is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
@@ -92,14 +108,14 @@ def _by_points(
             for trouble in troubles.get(number, ()):
                 scores[trouble.seat] = worst if trouble.forfeited else scores[trouble.seat]
     seats = [(m[1], *seat) for m in rounds_in for seat in zip(m[2], m[3], strict=True)]
-    context, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
+    means, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
     figures = {
-        name: {
-            "points": round(context.rating(name) * rounds[name]),
-            "rounds": rounds[name],
-            "points_per_round": round(context.rating(name), 4),
-            "points_interval": _rounded(context.interval(name)) if rounds[name] else None,
-        }
+        name: _Points(
+            round(means.rating(name) * rounds[name]),
+            rounds[name],
+            round(means.rating(name), 4),
+            _rounded(means.interval(name)) if rounds[name] else None,
+        )
         for name in names
     }
-    return Ratings(names, -context.elo if is_penalty else context.elo, context.covariance), figures
+    return Ratings(names, -means.elo if is_penalty else means.elo, means.covariance), figures

@@ -12,11 +12,10 @@ from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.launch.machine import FEWEST_PROCESSES
 from arena.league.round_robin import pairings
-from arena.league.standings import Rated
-from arena.runner.kinds import SessionContext, SessionOptions
+from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.runner.set_numbers import LoggedSets, set_size
 from arena.store.code_fingerprint import CodeFingerprint, describe_change
-from arena.store.roster import CYCLES, Member
+from arena.store.roster import CYCLES, Member, open_roster
 from arena.store.tally import Tally
 from arena.worker.messages import AllowRemote, Block, Retired
 
@@ -37,16 +36,17 @@ def default_matches(bots: int, players: int, each: int = MATCHES_PER_BOT) -> int
     return cycle * math.ceil(each * bots / (cycle * players))
 
 
-class TournamentScheduler(Rated):
+class TournamentScheduler(RunScheduler):
     """Set n is played by line-up n of a repeating cycle. Latecomers get later numbers."""
 
-    kind = "tournament"
-    keeps_csv = one_row_each = True
+    reports_retirements = True
 
-    def __init__(self, context: SessionContext, terms: SessionOptions) -> None:
-        super().__init__(context, terms)
+    def __init__(self, context: SessionContext, session: SessionOptions) -> None:
+        super().__init__(context)
+        self._roster = context.cleanup.enter_context(open_roster(self.run, writing=True))
+        self._players = self.run.manifest.game.players
         index, manifest, roster = context.index, self.run.manifest, self._roster
-        self.target = self._planned = terms.matches or manifest.matches
+        self.target = self._planned = session.matches or manifest.matches
         self.matches = (tally := index.tally()).matches
         self._enrol()
         members = {member.bot.name: member for member in roster.members()}
@@ -57,7 +57,7 @@ class TournamentScheduler(Rated):
         self._orders += [AllowRemote(bot) for bot in remote]
         self._awaited = {bot.name for bot in remote}
         """Remote bots that have not called yet. The others play meanwhile."""
-        self._salt = secrets.token_hex(4) if terms.resumed else ""
+        self._salt = secrets.token_hex(4) if session.resumed else ""
         self._cycle = pairings(len(self._bots), self._players)
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
         roster.reserve_sets(0, above=self._sets)  # Later ladder play numbers its sets after ours.

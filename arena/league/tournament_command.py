@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -16,17 +16,24 @@ from arena.checking.commands import reference_bots, smoke_test
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands
 from arena.league.public_names import keep_names
-from arena.league.standings import MOST_DUPLICATE_SEATS, STANDINGS_FILE
+from arena.league.standings import (
+    MOST_DUPLICATE_SEATS,
+    STANDINGS_FILE,
+    counted_in_league,
+    league_standings,
+    save_csv,
+)
 from arena.league.tournament import MATCHES_PER_BOT, TournamentScheduler, default_matches
 from arena.results.document import Line
 from arena.results.standings import Standings
 from arena.runner import settings
-from arena.runner.kinds import SessionOptions, format_of
-from arena.runner.options import AddOptions, StrPath, TournamentOptions
+from arena.runner.kinds import RunKind, kind_of
+from arena.runner.options import AddOptions, StrPath, TournamentOptions, WorkerOptions
 from arena.runner.sandboxing import with_sandbox
-from arena.runner.session import play, watcher_of
+from arena.runner.scheduler import SessionOptions
+from arena.runner.session import play, resumed_session, watcher_of
 from arena.store.roster import BASELINE, CYCLES, Roster, open_roster
-from arena.store.run import MANIFEST, new_run, require_empty
+from arena.store.run import MANIFEST, Run, new_run, require_empty
 from arena.text.reasons import brief
 from arena.transport.tokens import with_tokens
 from uno_engine.spelling import did_you_mean
@@ -77,7 +84,7 @@ async def tournament(
         raise ArenaError(f"too few entries work to fill a table. The broken ones:{reasons}")
 
     manifest = settings.new_manifest(
-        TournamentScheduler.kind,
+        "tournament",
         game,
         bots=field,
         limits=limits,
@@ -92,10 +99,26 @@ async def tournament(
             ladder_commands.keep_records(roster, entrants, tried, rejected)
             roster.set_latest_only(options.get("entries") is not None)
         keep_names(run, settings.read_path_option(options.get("names")))
-        result, _ = await play(
-            run, TournamentScheduler, SessionOptions(limits, duration), options, tokens
-        )
-    return cast(Standings, result)
+        return await play_tournament(run, SessionOptions(limits, duration), options, tokens)
+
+
+async def play_tournament(
+    run: Run, session: SessionOptions, where: WorkerOptions, tokens: Mapping[str, str] | None = None
+) -> Standings:
+    """Play one session of a round robin, and save its standings as CSV."""
+    result = cast(Standings, (await play(run, TournamentScheduler, session, where, tokens))[0])
+    save_csv(run, result)
+    return result
+
+
+KIND = RunKind(
+    result=league_standings,
+    standings=league_standings,
+    resume=lambda run, options: play_tournament(run, resumed_session(run, options), options),
+    counted=lambda run: counted_in_league(run, latest_version_only=True),
+    accepts_ladder_commands=True,
+    hides_notes=True,
+)
 
 
 def _ranks_by_points(options: TournamentOptions) -> bool:
@@ -129,7 +152,7 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
     """Take in what is new or has changed, and play the matches that it is missing."""
     watcher, run = watcher_of(options), ladder_commands.open_ladder(folder)
     manifest, (matches, duration) = run.manifest, settings.read_length(options)
-    if format_of(run) is not TournamentScheduler:
+    if kind_of(run) is not KIND:
         raise InputError(f"{folder} is not a tournament's folder. Use `arena ladder add`.")
     if options.get("rank_by") not in (None, manifest.rank_by):
         raise InputError(f"{folder} ranks by {manifest.rank_by}, which cannot change.")
@@ -139,10 +162,8 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
     if matches and manifest.matches and matches < manifest.matches:
         raise InputError(f"{folder} began with --matches {manifest.matches}, which can only grow.")
     given = {key: value for key, value in options.items() if value is not None}
-    asked = structs.asdict(settings.read_limits(options))
-    limits = structs.replace(
-        manifest.limits, **{key: asked[key] for key in _LIMITS if key in given}
-    )
+    read = structs.asdict(settings.read_limits(options))
+    limits = structs.replace(manifest.limits, **{key: read[key] for key in _LIMITS if key in given})
     limits = with_sandbox(limits, options, run)
 
     additions = await ladder_commands.add(
@@ -164,8 +185,8 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
             roster.set_metadata(
                 CYCLES, {"": max(-(-total // cycle), roster.get_metadata(CYCLES).get("", 0))}
             )
-    terms = SessionOptions(limits, duration or manifest.duration, resumed=True)
-    return cast(Standings, (await play(run, TournamentScheduler, terms, options))[0])
+    asked = SessionOptions(limits, duration or manifest.duration, resumed=True)
+    return await play_tournament(run, asked, options)
 
 
 def _entrant_called(baseline: str, roster: Roster) -> str:

@@ -14,10 +14,14 @@ from arena.analysis.play_stats_text import habits_for_page
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.fs import scratch_folder
-from arena.league.standings import rated_format
+from arena.league.standings import (
+    not_a_league,
+    read_standings,
+)
 from arena.reporting.feedback import Entrant, study
 from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import Standings
+from arena.runner.kinds import counted_in, kind_of
 from arena.runner.options import StrPath
 from arena.runner.watcher import Progress, Watcher
 from arena.store import queries
@@ -62,17 +66,18 @@ def report(
 ) -> Report:
     """Of a tournament or a ladder. `replay` has the site's matches; by default each bot's best."""
     opened, out, watcher = open_run(Path(run)), Path(out), watcher or Watcher()
-    kind = rated_format(opened)
+    if kind_of(opened).standings is None:
+        raise not_a_league(opened)
     require_empty(out)
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
     with read_index(opened, watcher.warn) as index, scratch_folder(out.resolve().parent) as scratch:
         for number in replay or ():
             index.record(number, watcher.warn)
-        standings = kind.result(index, watcher.warn, baseline=baseline)
+        standings = read_standings(index, watcher.warn, baseline=baseline)
         entrants = _entrants(opened, standings)
         if not entrants:
             raise InputError(f"{opened.folder} has no entrant yet.")
-        study(entrants, index, kind.counted(opened), watcher)
+        study(entrants, index, counted_in(opened), watcher)
         overview = dataclasses.replace(
             Overview.of(index, watcher.warn), result=standings.for_page(private=False)
         )
@@ -136,7 +141,7 @@ def _write_site(
     page("index.html", "standings", history=History.of(index))
     wanted, counted = (
         queries.MatchFilter(numbers=tuple(replays)),
-        rated_format(index.run).counted(index.run),
+        counted_in(index.run),
     )
     page("matches.html", "chosen", rows=queries.listed(index, counted, wanted, 0, len(replays)))
     for entrant in (entrant for entrant in entrants if entrant.bot):

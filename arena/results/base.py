@@ -11,7 +11,8 @@ from typing import Any, Self
 from arena.referee.faults import FAULTS_TO_PROBATION, FAULTS_TO_RETIRE
 from arena.results.document import Line, Printable, TextTable
 from arena.results.failures import FOR_FAULTS, Failure
-from arena.store.tally import Totals
+from arena.store.run import Run
+from arena.store.tally import Tally, Totals
 from arena.text.reasons import describe_faults
 from arena.text.units import count, duration
 
@@ -30,6 +31,19 @@ class BotResult:
     interval: tuple[float, float]
     """At 95%: of the win rate, or in a rated table of the rating."""
 
+    @staticmethod
+    def of(name: str, totals: Totals, interval: tuple[float, float]) -> BotResult:
+        return BotResult(
+            name=name,
+            matches=totals.matches,
+            wins=round(float(totals.wins), 6),
+            win_rate=round(totals.wins / max(totals.matches, 1), 6),
+            points_per_round=round(totals.points / max(totals.rounds, 1), 4),
+            faults=totals.faults,
+            forfeits=totals.forfeits,
+            interval=(round(interval[0], 6), round(interval[1], 6)),
+        )
+
     @property
     def logged_as(self) -> str:
         return self.name
@@ -38,17 +52,21 @@ class BotResult:
         return dataclasses.asdict(self) | {"interval": list(self.interval)}
 
 
-def figures_of(name: str, totals: Totals) -> dict[str, Any]:
-    """The fields of a `BotResult`, but for its interval."""
-    return {
-        "name": name,
-        "matches": totals.matches,
-        "wins": round(float(totals.wins), 6),
-        "win_rate": round(totals.wins / max(totals.matches, 1), 6),
-        "points_per_round": round(totals.points / max(totals.rounds, 1), 4),
-        "faults": totals.faults,
-        "forfeits": totals.forfeits,
-    }
+@dataclass(frozen=True)
+class RunTotals:
+    """Which run a result is of, and how much of it counts."""
+
+    run: Path
+    kind: str
+    players: int
+    matches: int
+    rounds: int
+    void_matches: int
+
+    @staticmethod
+    def of(run: Run, tally: Tally) -> RunTotals:
+        kind, players = run.manifest.kind, run.manifest.game.players
+        return RunTotals(run.folder, kind, players, tally.matches, tally.rounds, tally.void_matches)
 
 
 @dataclass(frozen=True)
@@ -70,20 +88,49 @@ class SessionStats:
     seconds: float
     interrupted: bool
 
+    def __add__(self, later: SessionStats) -> SessionStats:
+        rounds, seconds = self.rounds + later.rounds, self.seconds + later.seconds
+        return SessionStats(rounds, seconds, later.interrupted)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Printable):
-    run: Path
-    """Its folder."""
-    kind: str
-    matches: int
-    rounds: int
-    players: int
+    """What a run came to. It prints as the terminal shows it, and `to_dict()` is its JSON."""
+
+    totals: RunTotals
     bots: Sequence[BotResult]
-    void_matches: int = 0
-    """Those that are in the log, but in no figure: one of their bots is out or was replaced."""
     session: SessionStats | None = None
     """None for a result that was read from a folder."""
+
+    @property
+    def run(self) -> Path:
+        """The run's folder."""
+        return self.totals.run
+
+    @property
+    def kind(self) -> str:
+        """The kind of run, such as "host" or "tournament"."""
+        return self.totals.kind
+
+    @property
+    def players(self) -> int:
+        """The number of seats at a table."""
+        return self.totals.players
+
+    @property
+    def matches(self) -> int:
+        """The number of matches that count."""
+        return self.totals.matches
+
+    @property
+    def rounds(self) -> int:
+        """The number of rounds in the matches that count."""
+        return self.totals.rounds
+
+    @property
+    def void_matches(self) -> int:
+        """The number of logged matches that no figure counts, as one of their bots is out."""
+        return self.totals.void_matches
 
     @property
     def interrupted(self) -> bool:

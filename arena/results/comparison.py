@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -82,6 +83,25 @@ class HostResult(Result):
         return {"retired": [*map(dataclasses.asdict, self.retired)]} if self.retired else {}
 
 
+@dataclass(frozen=True)
+class Opponent:
+    name: str
+    sets: int
+    """Against it, for each of the two."""
+    new: float
+    old: float
+    """Their win rates."""
+    interval: tuple[float, float]
+    """Of the difference."""
+
+    def describe_difference(self) -> tuple[str, str]:
+        low, high = self.interval  # An edge of -0.0 keeps its sign, to show its side of 0.
+        return f"{(self.new - self.old) * 100:+z.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
+
+
+_NO_FIELD = Opponent("", 0, 0.0, 0.0, (-1.0, 1.0))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Comparison(HostResult):
     """NEW is the first of its `bots`."""
@@ -101,6 +121,9 @@ class Comparison(HostResult):
     """With `cancel_luck`. The Elo and the intervals are then about this."""
     identical: bool | None = None
     """True if the two never chose differently."""
+    against: Sequence[Opponent] = ()
+    """Under `--against`, the figures against each bot of the field."""
+    overall: Opponent = _NO_FIELD
 
     def document(self) -> list[Line | TextTable]:
         if not self.matches or self.identical:
@@ -158,28 +181,9 @@ class Comparison(HostResult):
         return plain | super()._more_for_json()
 
 
-@dataclass(frozen=True)
-class Opponent:
-    name: str
-    sets: int
-    """Against it, for each of the two."""
-    new: float
-    old: float
-    """Their win rates."""
-    interval: tuple[float, float]
-    """Of the difference."""
-
-    def describe_difference(self) -> tuple[str, str]:
-        low, high = self.interval  # An edge of -0.0 keeps its sign, to show its side of 0.
-        return f"{(self.new - self.old) * 100:+z.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
-
-
 @dataclass(frozen=True, kw_only=True)
 class FieldComparison(Comparison):
     """Its `bots` are NEW, OLD and then the field. Its Elo is what the difference is near even."""
-
-    against: list[Opponent]
-    overall: Opponent
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()

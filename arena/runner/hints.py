@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena.runner.kinds import format_of
+from arena.runner.kinds import bots_of
 from arena.store.run import Run
 from arena.store.schema import Header, LoggedFault
 from arena.text.commands import command
@@ -15,7 +15,7 @@ def describe_fault(match: Header, fault: LoggedFault) -> str:
 
 
 def how_to_repeat(run: Run, name: str, match: int, decision: int) -> str:
-    bot = format_of(run).bots(run).get(name)
+    bot = bots_of(run).get(name)
     if bot is None or not bot.file:
         return f"See what it saw with: {command('debug', run.folder, match, decision)}"
     return f"Run it again with: {command('debug', run.folder, match, decision, bot.argument)}"

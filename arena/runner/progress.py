@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from arena.bots.spec import BotSpec
 from arena.results.document import Line, Tone
 from arena.runner.hints import describe_fault, how_to_repeat
-from arena.runner.kinds import Format
+from arena.runner.scheduler import RunScheduler
 from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store.schema import Header, LoggedFault, PlayedSet
 from arena.text.commands import command, how_to_join
@@ -27,14 +27,14 @@ class ProgressReporter:
     def __init__(
         self,
         watcher: Watcher,
-        schedule: Format,
+        scheduler: RunScheduler,
         bots: Sequence[BotSpec],
         tokens: Mapping[str, str],
         limit: float | None,
     ) -> None:
         self.rounds = 0
         self._watcher = watcher
-        self._schedule = schedule
+        self._scheduler = scheduler
         self._tokens = tokens
         self._limit = limit
         self._absent = [bot.name for bot in bots if bot.remote and not bot.person]
@@ -55,7 +55,7 @@ class ProgressReporter:
     def on_set(self, played: PlayedSet) -> None:
         for match in played.matches:
             self.rounds += len(match.rounds)
-            for fault in match.faults if self._schedule.tells_of_faults else ():
+            for fault in match.faults if self._scheduler.reports_faults else ():
                 self._tell_of_fault(match, fault)
 
     def on_notification(self, news: m.Notification) -> None:
@@ -67,24 +67,24 @@ class ProgressReporter:
             case m.Presence(name, connected) if name not in self._people:
                 self._absent = [n for n in self._absent if n != name] + [name] * (not connected)
                 self._note(f"{name} has {'joined' if connected else 'dropped its connection'}.")
-            case m.HookError(name, text) if self._schedule.tells_of_faults:
+            case m.HookError(name, text) if self._scheduler.reports_faults:
                 if name not in self._warned_of:
                     self._warned_of.add(name)
                     what = "raised at the end of a match, which costs it nothing"
                     self._watcher.warn(f"{name} {what}:\n{text}")
-            case m.Retired(name, reason) if self._schedule.rated:
+            case m.Retired(name, reason) if self._scheduler.reports_retirements:
                 self._absent = [n for n in self._absent if n != name]
                 self._watcher.warn(f"{name} is set aside: {reason}")
 
     def on_beat(self) -> None:
-        now, matches, target = time.monotonic(), self._schedule.matches, self._schedule.target
+        now, matches, target = time.monotonic(), self._scheduler.matches, self._scheduler.target
         if self._first is None and self.rounds:
             self._first = (now, matches)
         parts = [
             f"{matches:,}/{target:,}" if target else count(matches, "match"),
             self._time_left(now),
             f"waiting for {', '.join(self._absent)}" if self._absent else "",
-            self._schedule.status(),
+            self._scheduler.status(),
         ]
         done = matches / target if target else self._limit and min(1.0, self.seconds / self._limit)
         self._watcher.on_progress(Progress(matches, target, done, "  ".join(filter(None, parts))))
@@ -107,7 +107,7 @@ class ProgressReporter:
             self._watcher.on_invitation(Invitation(name, address, token))
 
     def _tell_of_fault(self, match: Header, fault: LoggedFault) -> None:
-        name, run = match.bots[fault.seat], self._schedule.run
+        name, run = match.bots[fault.seat], self._scheduler.run
         shown, why = self._causes[name], cause(fault.kind, fault.reason)
         if why not in shown and len(shown) < _CAUSES_SHOWN:
             shown.add(why)
@@ -118,11 +118,11 @@ class ProgressReporter:
             self._note(f"{name} has more faults. See: {command('stats', run.folder)}")
 
     def _time_left(self, now: float) -> str:
-        schedule = self._schedule
-        if schedule.closing:
+        scheduler = self._scheduler
+        if scheduler.closing:
             return "finishing the open sets"
         estimates = [self._started + self._limit - now] if self._limit else []
-        if schedule.target and self._first and schedule.matches > self._first[1]:
-            rate = (schedule.matches - self._first[1]) / (now - self._first[0])
-            estimates.append((schedule.target - schedule.matches) / rate)
+        if scheduler.target and self._first and scheduler.matches > self._first[1]:
+            rate = (scheduler.matches - self._first[1]) / (now - self._first[0])
+            estimates.append((scheduler.target - scheduler.matches) / rate)
         return f"{duration(max(1.0, min(estimates)))} left".replace(".0 ", " ") if estimates else ""

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.launch.sandbox import check_sandbox
 from arena.results.document import Line
-from arena.runner.kinds import format_of
+from arena.runner.kinds import has_hand_ins
 from arena.runner.options import SandboxOptions, WatcherOptions
 from arena.runner.settings import read_memory_limit
 from arena.store.manifest import Limits
-from arena.store.roster import RECEIPTS, open_roster
+from arena.store.roster import open_roster
 from arena.store.run import Run
 
 _FILE = "sandbox.json"
@@ -61,20 +61,15 @@ def _reason_to_confine(options: SandboxOptions, run: Run | None, earlier: int | 
         return "hand-ins run in the sandbox"
     if run and earlier:
         return f"{run.folder} has been played in the sandbox, and keeps to that"
-    if run and _holds_hand_ins(run):
+    if run and has_hand_ins(run):
         return f"{run.folder} holds hand-ins, which run in the sandbox"
     return None
-
-
-def _holds_hand_ins(run: Run) -> bool:
-    if not format_of(run).rated:
-        return False
-    with open_roster(run, writing=False) as roster:
-        return any(receipt.files for receipt in roster.get_metadata(RECEIPTS).values())
 
 
 def _earlier_memory_limit(run: Run) -> int | None:
     if record := run.read_json(_FILE, _Record):
         return record.memory_limit
-    confined = [limits for limits in format_of(run).earlier_limits(run) if limits.sandbox]
+    with open_roster(run, writing=False) as roster:  # The first release kept no such file.
+        earlier = [run.manifest.limits, *(s.limits for s in [roster.last_session] if s)]
+    confined = [limits for limits in earlier if limits.sandbox]
     return confined[-1].memory_limit if confined else None

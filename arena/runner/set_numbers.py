@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator
+
+from arena.store.index import Index
 
 
 class LoggedSets:
@@ -30,3 +33,22 @@ class LoggedSets:
 def set_size(number: int, players: int, target: int | None) -> int:
     """A set has a match for each rotation, but the last may be short, and later ones empty."""
     return players if target is None else max(0, min(players, target - (number - 1) * players))
+
+
+class SetNumbers:
+    """Hands out, in order, the sets that a run of one line-up has still to play."""
+
+    def __init__(self, index: Index) -> None:
+        self._players, self._target = index.run.manifest.game.players, index.run.manifest.matches
+        self._missing = LoggedSets(index.set_numbers()).missing()
+        self._next = next(self._missing)
+
+    def are_used_up(self) -> bool:
+        return set_size(self._next, self._players, self._target) == 0
+
+    def take(self, matches: int) -> tuple[tuple[int, int], ...]:
+        """Return the numbers and sizes of the next sets, with about this many matches in all."""
+        more = itertools.islice(self._missing, -(-matches // self._players))
+        *numbers, self._next = [self._next, *more]
+        sets = ((number, set_size(number, self._players, self._target)) for number in numbers)
+        return tuple((number, size) for number, size in sets if size)

@@ -20,8 +20,8 @@ def mean_points(names: list[str], seats: Sequence[tuple[int, str, int]]) -> Rati
     bots = np.array([places[seat[1]] for seat in seats], np.intp)
     points = np.array([seat[2] for seat in seats], float)
     rounds = np.maximum(np.bincount(bots, minlength=len(names)), 1)
-    context = np.bincount(bots, points, len(names)) / rounds
+    means = np.bincount(bots, points, len(names)) / rounds
     shape = (sets.max(initial=0) + 1, len(names))
-    surprises = sparse.csr_array(((points - context[bots]) / rounds[bots], (sets, bots)), shape)
+    surprises = sparse.csr_array(((points - means[bots]) / rounds[bots], (sets, bots)), shape)
     covariance = (surprises.T @ surprises).toarray() + np.diag((_IMAGINED_POINTS / rounds) ** 2)
-    return Ratings(names, context, covariance)
+    return Ratings(names, means, covariance)

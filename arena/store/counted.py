@@ -20,21 +20,28 @@ class CountedMatches:
     """No match with one of these counts for anybody."""
     rows: dict[str, str] = field(default_factory=dict)
     """For a version that stands for its entrant, the entrant's name."""
+    latest_version_only: bool = False
+    """Whether a version that has been replaced leaves the table."""
 
     @staticmethod
     def of(
-        members: Collection[Member], one_row_each: bool, all_numbered: bool = False
+        members: Collection[Member], latest_version_only: bool, all_numbered: bool = False
     ) -> CountedMatches:
         """Unless versions are `all_numbered`, an entrant's name may be a lost member's record."""
-        gone = {m.bot.name for m in members if m.disqualified or (one_row_each and m.replaced)}
+        gone = {
+            m.bot.name for m in members if m.disqualified or (latest_version_only and m.replaced)
+        }
         versions: dict[str, list[str]] = {}
-        for member in members if one_row_each else ():
+        for member in members if latest_version_only else ():
             versions.setdefault(member.entrant, []).extend(
                 [member.bot.name] * (not member.replaced)
             )
         known = versions.keys() if all_numbered else {member.bot.name for member in members}
         rows = {v[0]: name for name, v in versions.items() if len(v) == 1 and name in known}
-        return CountedMatches(frozenset(gone), rows)
+        return CountedMatches(frozenset(gone), rows, latest_version_only)
+
+    def has_row(self, member: Member) -> bool:
+        return not (self.latest_version_only and member.replaced)
 
     def display_name(self, logged: str) -> str:
         return self.rows.get(logged, logged)

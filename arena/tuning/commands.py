@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -11,17 +12,22 @@ from typing import Unpack, cast
 from msgspec.structs import replace
 
 from arena.checking.commands import declared_by
+from arena.comparing.compare import CompareScheduler
+from arena.comparing.gauntlet import GauntletScheduler
 from arena.errors import InputError
 from arena.launch.machine import FEWEST_PROCESSES
 from arena.results.tune import Tuning
 from arena.runner import settings
-from arena.runner.kinds import SessionOptions
-from arena.runner.options import StrPath, TuneOptions
+from arena.runner.kinds import RunKind
+from arena.runner.options import StrPath, TuneOptions, WorkerOptions
 from arena.runner.sandboxing import with_sandbox
-from arena.runner.session import play, watcher_of
+from arena.runner.scheduler import SessionOptions
+from arena.runner.session import play, resumed_session, watcher_of
+from arena.store.index import read_index
 from arena.store.manifest import ParamRange, TuneConfig
-from arena.store.run import new_run, require_empty
+from arena.store.run import Run, create_run, new_run, require_empty
 from arena.tuning.generations import FEWEST_CANDIDATES, plan_generations
+from arena.tuning.proof import PROOF_FOLDER, proof_manifest, proof_of, tuning_result
 from arena.tuning.scheduler import TuneScheduler
 
 DEFAULT_ROUNDS, DEFAULT_MATCHES = 10_000, 2000
@@ -70,7 +76,7 @@ async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
         )
     population, sets_each = plan_generations(sets)
     manifest = settings.new_manifest(
-        TuneScheduler.kind,
+        "tune",
         game,
         bots=[tuned, *(others or [replace(tuned, name=f"{tuned.name} (before)")])],
         limits=limits,
@@ -79,8 +85,35 @@ async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
         search=TuneConfig(ranges, population, sets_each, bool(others)),
     )
     with new_run(out, manifest) as run:
-        result, _ = await play(run, TuneScheduler, SessionOptions(limits), options)
-    return cast(Tuning, result)
+        return await _search_and_prove(run, SessionOptions(limits), options)
+
+
+async def _search_and_prove(run: Run, session: SessionOptions, where: WorkerOptions) -> Tuning:
+    """Play what is left of the search, and then of the comparison that proves it."""
+    result, scheduler = await play(run, TuneScheduler, session, where)
+    found = cast(Tuning, result)
+    if found.interrupted or scheduler.retired or not scheduler.is_exhausted():
+        return found
+    with run.locked():
+        begun = proof_of(run)
+        proving = begun or create_run(
+            run.folder / PROOF_FOLDER, proof_manifest(run.manifest, found)
+        )
+        comparer = GauntletScheduler if proving.manifest.shares_deals else CompareScheduler
+        again = SessionOptions(session.limits, resumed=begun is not None)
+        proof, _ = await play(proving, comparer, again, where)
+    assert found.session and proof.session
+    warn = watcher_of(where).warn
+    with read_index(run, warn) as index:
+        return dataclasses.replace(
+            tuning_result(index, warn), session=found.session + proof.session
+        )
+
+
+KIND = RunKind(
+    result=tuning_result,
+    resume=lambda run, options: _search_and_prove(run, resumed_session(run, options), options),
+)
 
 
 def _read_bounds(

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.errors import InputError
-from arena.runner.kinds import format_of
+from arena.runner.kinds import counted_in
 from arena.store import queries
 from arena.store.schema import Record
 from arena.web.match_data import match_data, review_data
@@ -58,9 +58,7 @@ def _bot(request: Request) -> Response:
 def _matches(request: Request) -> Response:
     wanted, skip = filter_in(request), (page_in(request) - 1) * PAGE_SIZE
     with (cache := cache_of(request)).index() as index:
-        found = queries.listed(
-            index, format_of(index.run).counted(index.run), wanted, skip, PAGE_SIZE
-        )
+        found = queries.listed(index, counted_in(index.run), wanted, skip, PAGE_SIZE)
         for row in () if cache.private else found:
             row.troubles.clear()
         rows = [*map(dataclasses.asdict, found)]

@@ -6,7 +6,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
-from arena.runner.kinds import format_of
+from arena.runner.kinds import counted_in
 from arena.stats.ratings import fit_ratings
 from arena.store.index import Index
 from arena.store.tally import Outcome
@@ -24,7 +24,7 @@ class History:
 
     @staticmethod
     def of(index: Index) -> History:
-        counted = format_of(index.run).counted(index.run)
+        counted = counted_in(index.run)
         history, total, matches = History(), counted.logged_tally(index).matches, 0
         outcomes: Counter[Outcome] = Counter()
         for _, logged in index.outcomes():

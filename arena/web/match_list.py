@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.requests import Request
 
-from arena.runner.kinds import format_of
+from arena.runner.kinds import counted_in
 from arena.store import queries
 from arena.store.index import Index
 from arena.web.overview import Overview
@@ -27,7 +27,7 @@ def match_list(request: Request, overview: Overview, index: Index) -> dict[str, 
     total = now if wanted.log_end is None else queries.count(index, wanted)
     pages = max(1, -(-total // PAGE_SIZE))
     page = min(page_in(request), pages)
-    counted = format_of(index.run).counted(index.run)
+    counted = counted_in(index.run)
     void = queries.count_void(index, counted, wanted)
     rows = queries.listed(index, counted, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE)
     filters = {key: request.query_params.get(key, "") for key in _FILTERS}

@@ -9,7 +9,7 @@ from arena.analysis.narration import describe_rules
 from arena.errors import InputError
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
-from arena.runner.kinds import PROOF_FOLDER, format_of
+from arena.runner.kinds import bots_of, counted_in, kind_of
 from arena.store.index import Index
 from arena.store.reader import Warn
 from arena.store.tally import HeadToHead
@@ -28,15 +28,15 @@ class Overview:
 
     @staticmethod
     def of(index: Index, warn: Warn, private: bool = False) -> Overview:
-        run, kind = index.run, format_of(index.run)
+        run, kind = index.run, kind_of(index.run)
         result = kind.result(index, warn).for_page(private)
         names = {bot.name for bot in result.bots}
         return Overview(
             run.folder.resolve().name,
             describe_rules(run.manifest.game.rules),
             result,
-            kind.counted(run).tally(index).head_to_head(),
-            [name for name in dict.fromkeys([*kind.bots(run), *sorted(names)]) if name in names],
+            counted_in(run).tally(index).head_to_head(),
+            [name for name in dict.fromkeys([*bots_of(run), *sorted(names)]) if name in names],
         )
 
     @property
@@ -67,8 +67,8 @@ class Overview:
         figures = self.result.to_dict()
         for bot in figures["bots"]:
             bot["retired_for"] = bot.get("retired_for") or ""
-        if figures.get(PROOF_FOLDER):
-            figures[PROOF_FOLDER]["run"] = PROOF_FOLDER  # Like the run's own, its path is private.
+        if figures.get("proof"):
+            figures["proof"]["run"] = "proof"  # Like the run's own, its path is private.
         return figures | {
             "run": self.name,
             "rated": self.rated,

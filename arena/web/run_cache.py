@@ -15,7 +15,7 @@ from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
 from arena.errors import ArenaError
 from arena.league.public_names import has_public_names
-from arena.runner.kinds import format_of
+from arena.runner.kinds import counted_in, hides_notes
 from arena.store.index import Index, read_index
 from arena.store.reader import Warn
 from arena.store.run import Run, open_run
@@ -34,7 +34,7 @@ class RunCache:
         self.run = run
         self.private = on_loopback and not has_public_names(run)
         """Whether the pages may show the causes of faults, which can give a student away."""
-        self.shows_notes = on_loopback and not format_of(run).has_rivals(run)
+        self.shows_notes = on_loopback and not hides_notes(run)
         self._on_loopback = on_loopback
         self.problems: list[str] = []
         made = f"{run.folder.resolve()!a} {run.manifest.created}"
@@ -46,7 +46,7 @@ class RunCache:
         self._stamp = self._stamp_now()
         self._overview = Overview.of(self._index, self.note, self.private)
         self._overview_due = 0.0
-        self._counted_matches = format_of(run).counted(run)
+        self._counted_matches = counted_in(run)
         self._history = History()
         self._analysis = PlayStats()
         self._analysis_lock = threading.Lock()
@@ -58,7 +58,7 @@ class RunCache:
     def current(self) -> RunCache:
         """Itself, unless another run has taken its folder, or other matches count now."""
         run = open_run(self.run.folder)
-        is_same = run == self.run and format_of(run).counted(run) == self._counted_matches
+        is_same = run == self.run and counted_in(run) == self._counted_matches
         return self if is_same else RunCache(run, self._warn, self._on_loopback)
 
     @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena.runner.kinds import format_of
+from arena.runner.kinds import hides_notes
 from arena.store.run import Run
 from arena.store.schema import Record
 from arena.web.match_data import match_data, review_data
@@ -11,7 +11,7 @@ from arena.web.rendering import render
 
 def standalone_page(run: Run, record: Record, viewer: int | None, only_round: int | None) -> str:
     """With a `viewer`, the file has only that seat's view. Otherwise it has them all."""
-    seats, notes = range(len(record.bots)), not format_of(run).has_rivals(run)
+    seats, notes = range(len(record.bots)), not hides_notes(run)
     viewers = [None, *seats] if viewer is None else [viewer]
     seed = run.manifest.game.seed
     return render(

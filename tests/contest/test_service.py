@@ -10,7 +10,7 @@ from arena.contest.config import ConfigWatcher
 from arena.contest.excerpts import lines_of
 from arena.contest.maintenance import sync_house_bots
 from arena.contest.quotas import NOTE_BYTES, NoteQuota
-from arena.contest.scheduler import Contest as Scheduler
+from arena.contest.scheduler import ContestScheduler as Scheduler
 from arena.contest.service import RefusedError, open_service
 from arena.contest.validation import UploadValidator
 from arena.errors import InputError

@@ -15,7 +15,7 @@ from contesting import Served
 from driver import games
 
 import sample_bots
-from arena.runner.kinds import format_of
+from arena.runner.kinds import kind_of
 from arena.store.counted import CountedMatches
 from arena.store.index import read_index
 from arena.store.queries import MatchFilter, listed
@@ -158,7 +158,7 @@ def test_fetched_matches_open_without_a_seed(released):
 
 def result_of(folder):
     with read_index(open_run(folder), pytest.fail) as index:
-        return format_of(index.run).result(index, pytest.fail)
+        return kind_of(index.run).result(index, pytest.fail)
 
 
 def test_a_stored_tuning_gives_the_values_that_were_proven_whatever_the_optimiser_does(released):
@@ -210,7 +210,7 @@ def test_every_index_gives_the_same_sums_by_line_up_as_its_log(released, name):
 @pytest.mark.parametrize("command", [("add", "expert"), ("run", "--matches", 2), ("retire", "ann")])
 def test_a_final_cannot_be_changed_as_a_ladder(released, command):
     before = games(released.folder / "contest_1/final")
-    assert "is a contest's final" in released.refuses(
+    assert "belongs to a contest" in released.refuses(
         "ladder", *command, "--dir", "contest_1/final"
     )
     assert games(released.folder / "contest_1/final") == before

@@ -6,12 +6,30 @@ import pytest
 
 from arena.bots.spec import BotSpec
 from arena.runner import settings
-from arena.runner.kinds import SessionContext, SessionOptions, format_of
+from arena.checking.scheduler import CheckScheduler
+from arena.comparing.compare import CompareScheduler
+from arena.comparing.host import HostScheduler
+from arena.league.ladder import LadderScheduler
+from arena.league.tournament import TournamentScheduler
+from arena.runner.scheduler import SessionContext, SessionOptions
+    SessionContext,
+    SessionOptions,
+    kind_of,
+)
 from arena.store.index import open_index_for_writing
 from arena.store.manifest import Limits
 from arena.store.roster import open_roster
 from arena.store.run import create_run
 from arena.store.schema import UNREAD, PlayedSet, Summary
+
+
+SCHEDULERS = {
+    "check": CheckScheduler,
+    "compare": CompareScheduler,
+    "host": HostScheduler,
+    "ladder": LadderScheduler,
+    "tournament": TournamentScheduler,
+}
 
 
 class Bench:
@@ -42,10 +60,9 @@ class Bench:
         self._cleanup.callback(self.index.db.close)
         return self.sit(SessionOptions(limits, matches=more))
 
-    def sit(self, terms):
-        return format_of(self.run)(
-            SessionContext(self.index, pytest.fail, self._cleanup, self.clock), terms
-        )
+    def sit(self, session):
+        context = SessionContext(self.index, pytest.fail, self._cleanup, self.clock)
+        return SCHEDULERS[self.run.manifest.kind](context, session)
 
     @staticmethod
     def play(block, winner=min):

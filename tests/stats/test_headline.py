@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from arena.league.rows import rate
+from arena.results.base import RunTotals
 from arena.results.standings import Standings
 from arena.store.counted import CountedMatches
 from arena.store.index import read_index
@@ -29,8 +30,7 @@ def test_the_highest_rated_is_named_even_if_provisional_and_ranks_lie_in_their_r
         ("bob", 2, (2, 2)),
         ("new", 3, None),
     ]
-    sizes = {"matches": 1400, "rounds": 1400, "players": 2}
-    board = Standings(run=tmp_path, kind="contest", bots=bots, broken=(), **sizes)
+    board = Standings(totals=RunTotals(tmp_path, "contest", 2, 1400, 1400, 0), bots=bots, broken=())
     assert (
         board.summary
         == "new is rated highest, but is still provisional. Of the others, ann is first."

@@ -12,7 +12,7 @@ from arena.analysis.review.habits import Costs, add_match
 from arena.analysis.review.match import post_mortem
 from arena.analysis.review.text import BotReview, MatchReview, Review
 from arena.errors import InputError, StoppedError
-from arena.runner.kinds import format_of
+from arena.runner.kinds import bots_of, counted_in
 from arena.runner.options import StrPath
 from arena.runner.settings import read_count
 from arena.runner.watcher import Progress, Watcher
@@ -49,13 +49,12 @@ def review(
 ) -> Review | MatchReview:
     """Where each bot loses win rate, or how one match went. `seed` picks a long log's sample."""
     opened, watcher = open_run(Path(run)), watcher or Watcher()
-    arguments = {name: b.argument for name, b in format_of(opened).bots(opened).items() if b.file}
+    arguments = {name: b.argument for name, b in bots_of(opened).items() if b.file}
     with read_index(opened, watcher.warn) as index:
         if match is not None:
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
         budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
-        kind = format_of(opened)
-        names = kind.subjects(opened) if bot is None else [kind.counted(opened).logged_as(bot)]
+        names = None if bot is None else [counted_in(opened).logged_as(bot)]
         return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
 
 
@@ -89,8 +88,8 @@ def review_bots(
     seed: str = "",
     arguments: Mapping[str, str] = {},
 ) -> Review:
-    """By their names in the log, or with None all of them. `budget` is the rounds for each."""
-    run, counted = index.run, format_of(index.run).counted(index.run)
+    """Review bots by their logged names, or all that the run lists, on `budget` rounds each."""
+    run, counted = index.run, counted_in(index.run)
     counted = counted.with_bot(*names) if names and len(names) == 1 else counted
     tally = counted.logged_tally(index)
     if not (totals := tally.bots):
@@ -98,7 +97,9 @@ def review_bots(
         raise InputError(f"{run.folder} has no {why}.")
     if stranger := next((name for name in names or () if name not in totals), None):
         raise InputError(did_you_mean("bot", stranger, totals))
-    order = dict.fromkeys([*format_of(run).bots(run), *sorted(totals)])
+    # Matches that were fetched from a contest list only the reader's own bots.
+    listed = [name for name in bots_of(run) if name in totals]
+    names, order = names or listed, dict.fromkeys([*listed, *sorted(totals)])
     shares = {n: budget / totals[n].rounds for n in order if n in totals and n in (names or totals)}
     costs = {name: Costs() for name in shares}
 

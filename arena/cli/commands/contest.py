@@ -109,11 +109,11 @@ def show(
 
 def token(team: Team, folder: Folder = DEFAULT_FOLDER) -> None:
     """Give a team a new token. Its old one, and every sign-in by that, stops working."""
-    from arena.cli.terminal import say
-    from arena.contest.service import open_contest
-    from arena.league.ladder_commands import replace_token
+    from arena.cli.terminal import say, warn
+    from arena.contest.service import open_service
 
-    say(f"{replace_token(open_contest(folder).folder, team)}  {team}")
+    with open_service(folder, warn) as service:
+        say(f"{service.replace_token(team)}  {team}")
 
 
 def disqualify(
@@ -122,18 +122,11 @@ def disqualify(
     undo: Annotated[bool, Option("--undo", help="Bring it back.")] = False,
 ) -> None:
     """Take a team out of play, and its matches out of everyone's ratings."""
-    from arena.cli.terminal import say
-    from arena.contest.final import Final, final_of
-    from arena.contest.service import open_contest
-    from arena.league import ladder_commands
+    from arena.cli.terminal import say, warn
+    from arena.contest.service import open_service
 
-    change, final = (
-        ladder_commands.restore if undo else ladder_commands.disqualify,
-        final_of(open_contest(folder)),
-    )
-    change(folder, team)
-    if final and team in Final.bots(final):
-        change(final.folder, team)
+    with open_service(folder, warn) as service:
+        service.disqualify(team, undo)
     say(f"{team} is {'no longer disqualified' if undo else 'disqualified. --undo brings it back'}.")
 
 

@@ -24,14 +24,14 @@ def export(
     """Write tables of matches, rounds and decisions, for DuckDB, pandas, R or a spreadsheet."""
     from arena.analysis.export import export_run
     from arena.cli.terminal import Warnings, reading_bar, say
-    from arena.runner.kinds import format_of
+    from arena.runner.kinds import counted_in
     from arena.store.run import open_run
     from arena.text.units import count
 
     run = open_run(folder)
     with reading_bar(run.log) as advance:
         written = export_run(
-            run, format_of(run).counted(run), form, out or folder / "export", Warnings(), advance
+            run, counted_in(run), form, out or folder / "export", Warnings(), advance
         )
     for path, rows in written.items():
         say(f"{path}: {count(rows, 'row')}")

@@ -13,8 +13,8 @@ def resume(
 ) -> None:
     """Carry on with a run that was interrupted or killed. Each planned match counts once."""
     from arena.cli.playing import report, watch
-    from arena.comparing import commands as lineups
     from arena.results.standings import Standings
+    from arena.runner import session
 
-    result = watch(lineups.resume, folder, **keywords(where, confinement))
+    result = watch(session.resume, folder, **keywords(where, confinement))
     report(result, json, require_better and not isinstance(result, Standings))

@@ -22,14 +22,14 @@ def stats(
     """Show how each bot plays, its faults and its worst losses."""
     from arena.analysis.play_stats import PlayStats
     from arena.cli.terminal import Warnings, print_json, reading_bar
-    from arena.runner.kinds import format_of
+    from arena.runner.kinds import counted_in
     from arena.store.run import open_run
     from arena.store.schema import read_record
     from uno_engine.spelling import did_you_mean
 
     run = open_run(folder)
     analysis = PlayStats()
-    counted = format_of(run).counted(run)
+    counted = counted_in(run)
     bot = bot and counted.logged_as(bot)
     reader = counted.with_bot(bot).read(run, read_record, Warnings())
     with reading_bar(run.log) as advance:

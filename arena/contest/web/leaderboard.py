@@ -13,11 +13,12 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.contest.final import Final, final_of
+from arena.contest.final import final_of, read_stages
 from arena.contest.service import ContestService
 from arena.contest.standings import ContestStandings, TeamState
 from arena.contest.team_reports import MatchCount, match_counts
 from arena.results.standings import FinalStandings
+from arena.runner.kinds import bots_of
 from arena.store.index import read_index
 from arena.store.run import Run
 from arena.web.overview import Overview
@@ -97,4 +98,4 @@ def _progress_of(final: Run | None) -> object:
     if final is None:
         return None
     log_size = final.log.stat().st_size if final.log.exists() else 0
-    return log_size, Final.stages(final), list(Final.bots(final, retired_too=False))
+    return log_size, read_stages(final), list(bots_of(final, retired_too=False))

@@ -13,7 +13,6 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
-from arena.comparing.compare import CompareScheduler
 from arena.contest.db import Version
 from arena.contest.maintenance import output_files
 from arena.contest.scheduler import REMOTE
@@ -24,6 +23,7 @@ from arena.contest.web.auth import form_of, limited_body, new_token_of, rate_lim
 from arena.contest.web.public import replay
 from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of, zipped
 from arena.fs import scratch_folder
+from arena.runner.kinds import kind_of
 from arena.store import queries
 from arena.store.counted import CountedMatches
 from arena.store.index import read_index
@@ -219,7 +219,7 @@ def _challenge_page(request: Request) -> Response:
     result, rows = None, []
     if challenge.state == "played":
         with read_index(_played(request, number), lambda problem: None) as index:
-            result = CompareScheduler.result(index, lambda problem: None).for_page(private=False)
+            result = kind_of(index.run).result(index, lambda problem: None).for_page(private=False)
             listed = queries.listed(index, CountedMatches(), queries.MatchFilter(), 0, PAGE_SIZE)
         rows = [dataclasses.replace(row, troubles=[]) for row in listed]
     links = dataclasses.replace(links_for(request), matches_in=f"team/challenges/{number}")

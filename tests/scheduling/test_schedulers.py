@@ -1,13 +1,17 @@
+import pkgutil
 from collections import Counter
 
 import pytest
 
+from arena.comparing import host
 from arena.errors import InputError
 from arena.league import ladder_commands
 from arena.runner import settings
-from arena.runner.kinds import Format, format_of
+from arena.runner.kinds import KINDS, RunKind, kind_of
+from arena.runner.session import resumed_session
 from arena.store import manifest
 from arena.store.code_fingerprint import CodeFingerprint
+from arena.store.run import create_run
 from arena.worker.messages import AllowRemote, Block, Reinstate, Retired
 
 
@@ -20,11 +24,11 @@ def names(block):
 
 
 def test_a_resumed_host_plays_just_the_sets_that_are_not_logged(bench):
-    host = bench.begin("host", "a b", matches=11)
-    first, _, third = blocks(host)
+    begun = bench.begin("host", "a b", matches=11)
+    first, _, third = blocks(begun)
     logged = bench.play(first)[1:] + bench.play(third)[:1]
     bench.index.add([(0, played.matches) for played in logged], 0)
-    again = bench.sit(host.terms_to_resume(bench.run))
+    again = bench.sit(resumed_session(bench.run, {}))
     assert [each for block in blocks(again) for each in block.sets] == [
         (1, 2),
         (3, 2),
@@ -96,14 +100,17 @@ def test_a_ladder_keeps_a_remote_bot_to_few_tables_and_hands_dropped_matches_out
     assert (ladder.matches, ladder.is_exhausted()) == (400, True)
 
 
-def test_a_new_format_needs_only_its_class(bench):
+def test_a_new_kind_needs_only_its_record(bench, monkeypatch, tmp_path):
+    run = create_run(tmp_path / "run", settings.new_manifest("knockout", settings.read_game({}, 2)))
     with pytest.raises(InputError, match="needs a newer uno-arena"):
-        bench.begin("knockout", "a b")
+        kind_of(run)
+    monkeypatch.setitem(KINDS, "knockout", "arena.comparing.host:KIND")
+    assert kind_of(run) is host.KIND
 
-    class Knockout(Format):
-        kind = "knockout"
 
-    assert format_of(bench.run) is Knockout
+@pytest.mark.parametrize("name", KINDS)
+def test_every_kind_is_where_the_table_says(name):
+    assert isinstance(pkgutil.resolve_name(KINDS[name]), RunKind)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,58 @@
+"""A ladder's pairing policy: who may play next, and for how long."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from arena.bots.spec import BotSpec
+from arena.league.pairing import Pairing
+from arena.stats.ratings import Ratings
+from arena.store.counted import CountedMatches
+from arena.store.schema import PlayedSet
+from arena.store.tally import Tally
+from arena.worker.messages import Block
+
+
+@dataclass
+class LadderState:
+    """What a running ladder knows, for its policy to read."""
+
+    tally: Tally
+    pairing: Pairing
+    counted: CountedMatches = field(default_factory=CountedMatches)
+    active: dict[str, BotSpec] = field(default_factory=dict)
+    open_matches: Counter[str] = field(default_factory=Counter)
+
+
+class PairingPolicy:
+    """The plain ladder's policy: any bot may always play, and one that never has goes first."""
+
+    waits_for_bots = False
+    """Whether the ladder keeps running while it has too few bots to fill a table."""
+    deals_are_public = False
+    """Whether others may see deals, so that none may come again after a restore from backup."""
+
+    def is_free(self, name: str) -> bool:
+        """Return whether this bot may be given another block now."""
+        return True
+
+    def choose(self, free: list[str], state: LadderState) -> tuple[list[str], list[str]]:
+        """Return the bots to make the next line-up from, and those of which it must have one."""
+        return free, [n for n in free if n not in state.tally.bots and not state.open_matches[n]]
+
+    def block_size(self, lineup: tuple[str, ...], usual: int) -> int:
+        """Return the most matches for this line-up's next block."""
+        return usual
+
+    def on_block(self, block: Block) -> None:
+        """Take note of a block that has been handed out."""
+
+    def on_result(self, played: PlayedSet, state: LadderState) -> None:
+        """Take note of a set that has been played."""
+
+    def on_closed(self, number: int, lineup: tuple[str, ...]) -> None:
+        """Take note of a set that has been played or dropped."""
+
+    def on_ratings(self, ratings: Ratings, state: LadderState) -> None:
+        """Take note of ratings that have just been fitted."""
