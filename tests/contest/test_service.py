@@ -10,11 +10,11 @@ from arena.contest.config import ConfigWatcher
 from arena.contest.excerpts import lines_of
 from arena.contest.maintenance import sync_house_bots
 from arena.contest.quotas import NOTE_BYTES, NoteQuota
-from arena.contest.scheduler import ContestScheduler as Scheduler
+from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import RefusedError, open_service
 from arena.contest.validation import UploadValidator
 from arena.errors import InputError
-from arena.runner.kinds import SessionContext, SessionOptions
+from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.run import open_run
@@ -104,7 +104,7 @@ def blocks_until_rest(folder, wins):
     with contextlib.ExitStack() as cleanup:
         log = cleanup.enter_context(contextlib.closing(LogWriter(open_run(folder), pytest.fail)))
         clock = iter(range(10**9))
-        schedule = Scheduler(
+        schedule = ContestScheduler(
             SessionContext(log.index, print, cleanup, clock.__next__), SessionOptions(Limits())
         )
         played = []
@@ -148,7 +148,7 @@ def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(aren
         sync_house_bots(service)
         log = cleanup.enter_context(contextlib.closing(LogWriter(service.run, pytest.fail)))
         now = [0.0]
-        schedule = Scheduler(
+        schedule = ContestScheduler(
             SessionContext(log.index, print, cleanup, lambda: now[0]), SessionOptions(Limits())
         )
         given = []

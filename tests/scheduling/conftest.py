@@ -5,23 +5,18 @@ import contextlib
 import pytest
 
 from arena.bots.spec import BotSpec
-from arena.runner import settings
 from arena.checking.scheduler import CheckScheduler
 from arena.comparing.compare import CompareScheduler
 from arena.comparing.host import HostScheduler
 from arena.league.ladder import LadderScheduler
 from arena.league.tournament import TournamentScheduler
+from arena.runner import settings
 from arena.runner.scheduler import SessionContext, SessionOptions
-    SessionContext,
-    SessionOptions,
-    kind_of,
-)
 from arena.store.index import open_index_for_writing
 from arena.store.manifest import Limits
 from arena.store.roster import open_roster
 from arena.store.run import create_run
 from arena.store.schema import UNREAD, PlayedSet, Summary
-
 
 SCHEDULERS = {
     "check": CheckScheduler,

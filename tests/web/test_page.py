@@ -103,7 +103,7 @@ def test_back_returns_to_the_same_row(site, page):
     link.click()
     for _ in range(3):
         page.get_by_label("Forward").click()
-    page.activate_version(wait_until="commit")
+    page.go_back(wait_until="commit")
     expect(link).to_have_text(text)
     expect(link).to_be_in_viewport()
     assert page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
