@@ -82,7 +82,7 @@ def addresses(contest):
 
 
 @pytest.mark.parametrize("visitor", [None, "bob", "cy", "ann"])
-def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contest, current_team):
+def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contest, visitor):
     folder = contest.arena.folder / "contest"
     seeds = [json.loads(path.read_text())["game"]["seed"] for path in folder.rglob("run.json")]
     with sqlite3.connect(folder / "contest.sqlite") as db:
@@ -91,15 +91,15 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
     assert len(never) >= 7
     seen = ""
     for path in addresses(contest):
-        answer = contest.ask(path, current_team)
+        answer = contest.ask(path, visitor)
         is_private = path.startswith(("/team", "/api/team", "/api/versions", "/api/matches"))
-        assert answer.status in ((401,) if is_private and not current_team else (200, 404)), path
+        assert answer.status in ((401,) if is_private and not visitor else (200, 404)), path
         text = everything_in(answer)
         assert not [
-            secret for secret in never + SECRETS * (current_team != "ann") if secret in text
+            secret for secret in never + SECRETS * (visitor != "ann") if secret in text
         ], path
         seen += text
-    assert [secret in seen for secret in SECRETS] == [current_team == "ann"] * 4
+    assert [secret in seen for secret in SECRETS] == [visitor == "ann"] * 4
 
 
 def test_every_change_needs_the_team_and_comes_from_this_site(contest):
