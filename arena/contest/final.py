@@ -6,10 +6,10 @@ import hashlib
 
 import msgspec
 
+from arena.contest.standings import FinalStandings
 from arena.league.round_robin import pairings
 from arena.league.standings import league_standings
 from arena.league.tournament import default_matches
-from arena.results.standings import FinalStandings
 from arena.runner.kinds import bots_of, counted_in
 from arena.store.index import Index
 from arena.store.reader import Warn

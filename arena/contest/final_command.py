@@ -23,13 +23,13 @@ from arena.contest.final import (
 from arena.contest.jobs import read_limits, server_lock
 from arena.contest.kinds import contest_standings
 from arena.contest.service import FINAL_SEED, ContestService, open_service
+from arena.contest.standings import FinalStandings
 from arena.contest.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
 from arena.league.tournament_command import play_tournament
 from arena.results.base import SessionStats
 from arena.results.document import Line
-from arena.results.standings import FinalStandings
 from arena.runner import settings
 from arena.runner.options import LadderOptions
 from arena.runner.scheduler import SessionOptions

@@ -12,14 +12,13 @@ from arena.bots.names import validate_name
 from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
 from arena.contest.final import final_of, seed_hash
-from arena.contest.standings import TeamState
+from arena.contest.standings import FinalStandings, TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands
 from arena.league.standings import (
     MOST_DUPLICATE_SEATS,
 )
-from arena.results.standings import FinalStandings
 from arena.runner import sandboxing, settings
 from arena.runner.kinds import bots_of
 from arena.runner.options import GameOptions

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from arena.results.document import BotName, Line, TextTable
-from arena.results.standings import FinalStandings, Standings
+from arena.results.standings import Standings
 from arena.text.spreadsheet import as_csv
 
 StateName = Literal[
@@ -43,6 +43,37 @@ class TeamState:
     @property
     def label(self) -> str:
         return f"place {self.place} in the final" if self.place else self.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinalStandings(Standings):
+    """The table of a contest's final, with its seed and whether first place is settled."""
+
+    settled: bool | None
+    """Whether first place is beyond doubt. None until play has ended."""
+    seed_hash: str
+    seed: str | None
+    """Once play has ended."""
+
+    @property
+    def summary(self) -> str:
+        ranked = [bot.name for bot in self.bots if bot.rank]
+        if self.settled is None or not ranked:
+            return "The final has not ended."
+        if self.settled or len(ranked) == 1:
+            return f"{ranked[0]} wins. First place is settled."
+        return (
+            f"Play ended before first place was settled: {ranked[0]} leads, "
+            f"but not clearly, and {ranked[1]} is next."
+        )
+
+    def document(self) -> list[Line | TextTable]:
+        seed = [Line(f"Seed: {self.seed}", "quiet")] if self.seed else []
+        return [*super().document(), *seed, Line(f"The seed's SHA-256: {self.seed_hash}", "quiet")]
+
+    def _more_for_json(self) -> dict[str, Any]:
+        own = {"settled": self.settled, "seed": self.seed, "seed_hash": self.seed_hash}
+        return super()._more_for_json() | own
 
 
 @dataclass(frozen=True, kw_only=True)

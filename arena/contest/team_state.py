@@ -6,8 +6,7 @@ from arena.contest.config import ContestConfig
 from arena.contest.db import ContestDb
 from arena.contest.final import final_of
 from arena.contest.quotas import LogQuota
-from arena.contest.standings import StateName, TeamState
-from arena.results.standings import FinalStandings
+from arena.contest.standings import FinalStandings, StateName, TeamState
 from arena.store.index import Index
 from arena.store.roster import DISQUALIFIED, Member, Roster
 from arena.text.units import count

@@ -58,7 +58,7 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
             "token": token,
             "rules": f"{describe_rules(rules | {'target': Rules().target})}, {goal}",
         }
-        return HTMLResponse(render("play", Links(), **facts))
+        return HTMLResponse(render("human/play", Links(), **facts))
 
     def watch(request: Request) -> Response:
         """A page that says what it has is answered when there is more."""

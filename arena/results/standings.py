@@ -230,35 +230,6 @@ class Standings(Result):
         return more if self.head_to_head is None else more | {"head_to_head": self.head_to_head}
 
 
-@dataclass(frozen=True, kw_only=True)
-class FinalStandings(Standings):
-    settled: bool | None
-    """Whether first place is beyond doubt. None until play has ended."""
-    seed_hash: str
-    seed: str | None
-    """Once play has ended."""
-
-    @property
-    def summary(self) -> str:
-        ranked = [bot.name for bot in self.bots if bot.rank]
-        if self.settled is None or not ranked:
-            return "The final has not ended."
-        if self.settled or len(ranked) == 1:
-            return f"{ranked[0]} wins. First place is settled."
-        return (
-            f"Play ended before first place was settled: {ranked[0]} leads, "
-            f"but not clearly, and {ranked[1]} is next."
-        )
-
-    def document(self) -> list[Line | TextTable]:
-        seed = [Line(f"Seed: {self.seed}", "quiet")] if self.seed else []
-        return [*super().document(), *seed, Line(f"The seed's SHA-256: {self.seed_hash}", "quiet")]
-
-    def _more_for_json(self) -> dict[str, Any]:
-        own = {"settled": self.settled, "seed": self.seed, "seed_hash": self.seed_hash}
-        return super()._more_for_json() | own
-
-
 def _rating_of(bot: RatedBot) -> list[str | Line]:
     if not bot.matches:
         return ["", "", "0", ""]

@@ -1,4 +1,4 @@
-"""The templates, and what they may call."""
+"""Renders the pages' templates, and defines the filters and functions that they may call."""
 
 from __future__ import annotations
 
@@ -18,9 +18,17 @@ from arena.web import drawings
 from arena.web.urls import Links
 
 STATIC = Path(__file__).parent / "static"
+_ARENA = STATIC.parents[1]
+_FEATURE_TEMPLATES = {
+    "contest": jinja2.FileSystemLoader(_ARENA / "contest/web/templates"),
+    "human": jinja2.FileSystemLoader(_ARENA / "human/templates"),
+}
+"""A feature's own templates are named with its prefix, as in `contest/home`."""
 
 _templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(STATIC.with_name("templates")),
+    loader=jinja2.ChoiceLoader(
+        [jinja2.FileSystemLoader(_ARENA / "web/templates"), jinja2.PrefixLoader(_FEATURE_TEMPLATES)]
+    ),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -55,6 +63,6 @@ _templates.globals.update(
 )
 
 
-def render(page: str, links: Links | None, /, **facts: object) -> str:
-    """With no `links`, the page has its styles and scripts within it, and leads nowhere."""
-    return _templates.get_template(f"{page}.html").render(links=links, **facts)
+def render(page: str, links: Links | None, /, **variables: object) -> str:
+    """Return a page's HTML. With no `links` it has its styles and scripts inline, and no links."""
+    return _templates.get_template(f"{page}.html").render(links=links, **variables)

@@ -45,18 +45,6 @@ class Links:
         return f"{self.root}matches/{number}{query(**place)}"
 
 
-@dataclass(frozen=True)
-class ContestLinks(Links):
-    matches_in: str = "matches"
-
-    def sections(self) -> dict[str, str]:
-        paths = {"Board": "board", "Matches": "matches", "Final": "final", "Team": "team"}
-        return {label: self.root + path for label, path in paths.items()}
-
-    def match(self, number: int, **place: object) -> str | None:
-        return f"{self.root}{self.matches_in}/{number}{query(**place)}"
-
-
 @dataclass(frozen=True, kw_only=True)
 class FileLinks(Links):
     """Between the files of a static site."""

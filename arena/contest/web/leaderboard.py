@@ -15,15 +15,14 @@ from starlette.responses import Response
 
 from arena.contest.final import final_of, read_stages
 from arena.contest.service import ContestService
-from arena.contest.standings import ContestStandings, TeamState
+from arena.contest.standings import ContestStandings, FinalStandings, TeamState
 from arena.contest.team_reports import MatchCount, match_counts
-from arena.results.standings import FinalStandings
+from arena.contest.web.urls import ContestLinks
 from arena.runner.kinds import bots_of
 from arena.store.index import read_index
 from arena.store.run import Run
 from arena.web.overview import Overview
 from arena.web.rendering import render
-from arena.web.urls import ContestLinks
 
 _BUSY_SHARE = 0.15
 

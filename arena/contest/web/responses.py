@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from arena.contest.web.auth import site_of
+from arena.contest.web.urls import ContestLinks
 from arena.web.rendering import render
-from arena.web.urls import ContestLinks
 
 PRIVATE = {"Cache-Control": "private, no-store"}
 
