@@ -1,1 +1,1 @@
-"""`report`: a league's public site, its marks, and feedback for each entrant."""
+"""This package writes a league's public site, its marks, and feedback for each entrant."""

@@ -1,4 +1,4 @@
-"""What a report says of each entrant, gathered from the log."""
+"""This module gathers from the log what a report says of each entrant."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ _OWN_REPLAYS = 3
 
 @dataclass
 class Entrant:
+    """An entrant of a report, with all that their page shows."""
+
     name: str
     receipt: Receipt
     bot: BotResult | None = None
@@ -60,7 +62,7 @@ def study(entrants: list[Entrant], index: Index, counted: CountedMatches, watche
 def _read(
     index: Index, counted: CountedMatches, watcher: Watcher
 ) -> tuple[PlayStats, dict[str, tuple[int, int]]]:
-    """All results and faults, and a sample of play. Also each bot's widest clean win."""
+    """Read all results and a sample of play. Also return each bot's widest win without faults."""
     totals, analysis = counted.logged_tally(index).bots, PlayStats()
     wins: dict[str, tuple[int, int]] = {}
 

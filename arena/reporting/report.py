@@ -1,4 +1,4 @@
-"""`report`: a public site, the marks, and a private folder for each entrant."""
+"""This module writes a report: a public site, the marks, and a folder for each entrant."""
 
 from __future__ import annotations
 
@@ -42,6 +42,8 @@ _UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')
 
 @dataclass(frozen=True)
 class Report(Printable):
+    """A report says where `report` wrote the site, the marks and the entrants' folders."""
+
     site: Path
     marks: Path
     entrants: dict[str, Path]
@@ -64,7 +66,7 @@ def report(
     replay: Sequence[int] | None = None,
     watcher: Watcher | None = None,
 ) -> Report:
-    """Of a tournament or a ladder. `replay` has the site's matches; by default each bot's best."""
+    """Write the report of a tournament or a ladder. `replay` chooses the site's matches."""
     opened, out, watcher = open_run(Path(run)), Path(out), watcher or Watcher()
     if kind_of(opened).standings is None:
         raise not_a_league(opened)
@@ -113,7 +115,7 @@ def _entrants(run: Run, standings: Standings) -> list[Entrant]:
 
 
 def _folder_names(names: list[str]) -> dict[str, str]:
-    """Their own, where every file system takes that."""
+    """Return each entrant's folder name: their own name, where every file system takes it."""
     alike = Counter(name.casefold() for name in names)
 
     def fits(name: str) -> bool:

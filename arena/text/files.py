@@ -1,4 +1,4 @@
-"""Small text files that users write, as they really save them."""
+"""This module reads the small text files that users write, however they were saved."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def escape_surrogates(text: str) -> str:
-    """A file's name need not be UTF-8, but JSON must."""
+    """Escape the bytes of a file's name that are not UTF-8, which JSON cannot hold."""
     return text.encode(errors="backslashreplace").decode()
 
 

@@ -1,4 +1,4 @@
-"""Reading the small TOML files that users write, as they really save them."""
+"""This module reads the small TOML files that users write, however they were saved."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from uno_engine.options import normalize_key
 MAX_BYTES = 64 << 10
 MAX_DEPTH = 16
 _MOST_BITS = 2048
-"""Of a whole number. Python reads far longer ones in hexadecimal than it will print."""
+"""The limit on a whole number. Python reads far longer ones in hexadecimal than it will print."""
 _DEEP_KEY = re.compile(
     rf"""(?:\.\s*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+){{{MAX_DEPTH}}}[.=\]]"""
 )
-"""Found before parsing, whose memory grows with the square of a key's length."""
+"""Such a key is refused before parsing, whose memory grows with the square of a key's length."""
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\x1a": None})
 _CURLY_QUOTES = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 _BARE_WORD = re.compile(
@@ -32,9 +32,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
-    """The file's table, with its own keys in lower case and with underscores."""
+    """Return the file's table, with its own keys in lower case and with underscores."""
     too_deep = InputError(f"{path} has keys or lists over the limit of {MAX_DEPTH} deep.")
-    if any(map(_DEEP_KEY.search, (text, _plainly(text)))):
+    if any(map(_DEEP_KEY.search, (text, _undo_typography(text)))):
         raise too_deep
     try:
         table = tomllib.loads(text)
@@ -61,13 +61,13 @@ def plain_keys(pairs: Iterable[tuple[str, Any]], path: Path) -> dict[str, Any]:
     return plain
 
 
-def _plainly(text: str) -> str:
+def _undo_typography(text: str) -> str:
     return text.translate(_ODD_SPACES).translate(_CURLY_QUOTES)
 
 
 def _read_forgivingly(text: str, complaint: str) -> dict[str, Any]:
     """Allow what a word processor does to quotes and spaces, and `True` or a word unquoted."""
     try:
-        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', _plainly(text)))
+        return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', _undo_typography(text)))
     except (ValueError, RecursionError):
         raise InputError(complaint) from None

@@ -95,9 +95,9 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
         is_private = path.startswith(("/team", "/api/team", "/api/versions", "/api/matches"))
         assert answer.status in ((401,) if is_private and not visitor else (200, 404)), path
         text = everything_in(answer)
-        assert not [
-            secret for secret in never + SECRETS * (visitor != "ann") if secret in text
-        ], path
+        assert not [secret for secret in never + SECRETS * (visitor != "ann") if secret in text], (
+            path
+        )
         seen += text
     assert [secret in seen for secret in SECRETS] == [visitor == "ann"] * 4
 

@@ -1,1 +1,1 @@
-"""From what people hand in, as it arrives, to bots."""
+"""This package turns what people submit (files, zips, notebooks, class downloads) into bots."""

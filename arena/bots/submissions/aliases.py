@@ -1,4 +1,4 @@
-"""`--names`: a CSV that says what each entrant is called in public."""
+"""This module reads `--names`, a CSV file that says what each entrant is called in public."""
 
 from __future__ import annotations
 
@@ -20,19 +20,21 @@ _HEADINGS = (
     *("publicname", "public", "displayname", "alias", "nickname", "pseudonym"),
     *("teamname", "team", "botname", "name", "fullname"),
 )
-"""Of the column of public names, the surest first."""
+"""The headings that a column of public names may have, the surest first."""
 _OF_TEAMS = ("teamname", "team", "teams", "groupname", "group", *_HEADINGS)
 _MOODLE_ID = re.compile(r"participant(?=\d+$)")
 
 
-def _plain(text: str) -> str:
-    """So that `Müller, Zoë` is Canvas's `mullerzoe`, and a number keeps no zeros in front."""
+def _normalize_key(text: str) -> str:
+    """Reduce a cell to its letters and digits, so that `Müller, Zoë` matches `mullerzoe`."""
     text = re.sub(r"(?<=^\d)(\d*)[.,]0$", r"\1", text)  # As a column of numbers may be saved.
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
     return _MOODLE_ID.sub("", letters).lstrip("0")
 
 
 class AliasTable:
+    """A table that finds an entrant's public name from any cell of their row."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._keys: dict[str, set[str]] = {}
@@ -44,15 +46,15 @@ class AliasTable:
                     name = validate_name(" ".join(row[column].split()))
                 except InputError as error:
                     raise InputError(f"{path}, line {line}: {error}") from None
-                for key in filter(None, map(_plain, row)):
+                for key in filter(None, map(_normalize_key, row)):
                     self._keys.setdefault(key, set()).add(name)
         if not self._keys:
             raise InputError(f"{path} has no row with both an entrant and a public name.")
         self.unused = set[str]().union(*self._keys.values())
 
     def find(self, keys: Iterable[str]) -> str | None:
-        """By the first of these keys that one row alone has."""
-        matches = [self._keys[key] for key in map(_plain, keys) if key in self._keys]
+        """Return the public name for the first of these keys that only one row has."""
+        matches = [self._keys[key] for key in map(_normalize_key, keys) if key in self._keys]
         for (name,) in (names for names in matches if len(names) == 1):
             self.unused.discard(name)
             return name
@@ -63,9 +65,9 @@ class AliasTable:
 
 
 def read_team_names(path: Path) -> list[str]:
-    """The column that is headed as names, or else the first. Team mates may each have a row."""
+    """Return the distinct names in the column that is headed as names, or else in the first."""
     rows = _rows(path, 1)
-    cells = [[*map(_plain, row)] for _, row in rows[:10]]
+    cells = [[*map(_normalize_key, row)] for _, row in rows[:10]]
     headed = ((p, row.index(h)) for p, row in enumerate(cells) for h in _OF_TEAMS if h in row)
     used = [place for _, row in rows for place, cell in enumerate(row) if cell]
     heading, column = next(headed, (-1, min(used, default=0)))
@@ -94,10 +96,10 @@ def _rows(path: Path, least: int = 2) -> list[tuple[int, list[str]]]:
 
 
 def _heading(rows: list[tuple[int, list[str]]], path: Path) -> tuple[int, int]:
-    """The place of the row of headings, or -1, and the column of public names."""
+    """Return the place of the row of headings, or -1, and the column of public names."""
     used = sorted({place for _, row in rows for place, cell in enumerate(row) if cell})
     for place, (_, row) in enumerate(rows[:10]):
-        cells = [*map(_plain, row)]
+        cells = [*map(_normalize_key, row)]
         if found := next((heading for heading in _HEADINGS if heading in cells), None):
             return place, cells.index(found)
     if len(used) > 2:

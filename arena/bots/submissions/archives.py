@@ -1,4 +1,4 @@
-"""Unpacking a zip that a stranger made."""
+"""This module unpacks an untrusted zip, within limits on its size and its paths."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from arena.errors import InputError, is_out_of_room
 
 MAX_DEPTH = 20
 MAX_PATH_BYTES = 1000
-"""Far below the system's limit, so that a bot can be copied into any folder."""
+"""This is far below the system's limit, so that a bot can be copied into any folder."""
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OverflowError)
 _CHUNK = 1 << 16
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
@@ -28,7 +28,7 @@ _PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 @dataclass
 class UnpackBudget:
-    """What may be unpacked, over any number of archives."""
+    """A budget limits the bytes and files that are unpacked, over any number of archives."""
 
     mebibytes: int = 256
     files: int = 10_000
@@ -70,7 +70,7 @@ def unpack(archive: Path, target: Path, budget: UnpackBudget) -> None:
 
 
 def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> UnpackBudget:
-    """Nothing is written until all is known to fit. A link becomes a plain file."""
+    """Unpack a zip in this process, once all of it is known to fit. Links become plain files."""
     try:
         UnpackBudget(budget.mebibytes).take(size := archive.stat().st_size, 0)
         with zipfile.ZipFile(archive) as opened:

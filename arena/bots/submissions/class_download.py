@@ -1,4 +1,4 @@
-"""`--entries`: a class's download, sorted into one entry for each entrant."""
+"""This module reads `--entries`: it sorts a class's download into one entry for each entrant."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ _MOODLE = re.compile(r"(?P<who>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinete
 
 @dataclass
 class Entry:
+    """An entry is an entrant's name and receipt, with their bot if it could be read."""
+
     name: str
     receipt: Receipt
     bot: BotSpec | None
@@ -39,6 +41,8 @@ class Entry:
 
 @dataclass
 class _Entrant:
+    """An entrant of a download, with their uploads and the key that orders each."""
+
     who: str
     number: str = ""
     late: bool = False
@@ -98,7 +102,7 @@ def _folder_of(source: Path) -> Path:
 
 
 def _is_wrapper(only: Path, parent: Path) -> bool:
-    """The one folder in a zip, or the one that GitHub Classroom makes."""
+    """Return whether a lone folder only wraps the entries, as a zip's or GitHub Classroom's."""
     if only.is_symlink() or not only.is_dir() or _MOODLE.fullmatch(only.name):
         return False
     unpacked = parent.parent.name == "hand-ins" and not any(only.glob("bot.*"))

@@ -1,4 +1,4 @@
-"""What each entrant is called. A folder that has entered them once goes on calling them that."""
+"""This module names entrants. A run that has entered someone once keeps their name."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from arena.bots.submissions.entry_point import COPY_NUMBER
 
 
 class Receipt(msgspec.Struct, omit_defaults=True):
-    """What was handed in, and what became of it. It is for the organiser and its entrant alone."""
+    """A receipt is the private record of what an entrant submitted, and what became of it."""
 
     student: str = ""
     number: str = ""

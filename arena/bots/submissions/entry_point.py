@@ -1,4 +1,4 @@
-"""Which file in a hand-in is the bot."""
+"""This module decides which file of a submission is the bot."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _OTHER_ARCHIVES = (".rar", ".7z", ".gz", ".tgz", ".tar", ".xz", ".bz2")
 
 
 def candidates(files: list[Path]) -> list[Path]:
-    """Each bot.toml, and each Python file outside their folders that defines a bot."""
+    """Return each bot.toml, and each Python file outside their folders that defines a bot."""
     if len(files) == 1 and files[0].suffix.lower() == ".py":
         return files  # Unread, so that a lone file needs no child process to parse it.
     files = [file for file in files if "node_modules" not in file.parts]
@@ -43,7 +43,7 @@ def candidates(files: list[Path]) -> list[Path]:
 
 
 def choose(root: Path, files: list[Path], upload_order: Mapping[str, int]) -> Path:
-    """`upload_order` orders the uploads, by their names within `root`. Raises InputError."""
+    """Return the bot's file. `upload_order` ranks the names in `root`. Raises InputError."""
     python = [file for file in files if file.suffix.lower() == ".py"]
     found = candidates(files) or (python if len(python) == 1 else [])
     if not found:

@@ -1,4 +1,4 @@
-"""Calling a function in a child process that has limits on time and memory.
+"""This module calls a function in a child process that has limits on time and memory.
 
 Whatever parses a stranger's bytes is called this way, so that a flaw in a parser costs one upload.
 """

@@ -1,4 +1,4 @@
-"""A Jupyter notebook as Python files."""
+"""This module converts a Jupyter notebook to Python files."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class _Notebook(msgspec.Struct):
 
 
 def convert(notebook: Path) -> dict[str, str]:
-    """By name: its code cells as one file, and the .py files that it writes with %%writefile."""
+    """Return, by name, the .py files that the notebook writes, or else its code as one file."""
     if notebook.stat().st_size > MAX_BYTES:
         raise InputError(f"the notebook is over the limit of {MAX_BYTES >> 20} MiB.")
     try:

@@ -25,25 +25,25 @@ BEGUN = "[arena: reading the upload]"
 """It is printed first, so that a failure to start is not blamed on the upload."""
 
 
-def _read(name: str, budget: UnpackBudget, draft: Path) -> Found:
+def _read(name: str, budget: UnpackBudget, staging: Path) -> Found:
     with tempfile.TemporaryDirectory() as aside:  # It leaves the room here to what is unpacked.
         file = Path(shutil.move(UPLOAD, aside))
         uploads, bot = [Upload(file, name)], BotSpec("bot", "folder", "")
         try:
-            return call_limited(budget.seconds, find_bot, uploads, bot, draft, budget)
+            return call_limited(budget.seconds, find_bot, uploads, bot, staging, budget)
         except InputError as error:
             return Found(problem=str(error))
         except OSError as error:
             if is_out_of_room(error):  # The room is the sandbox's own, and not the server's disk.
                 return Found(problem="unpacked, it does not fit in the sandbox.")
-            return Found(problem=describe_os_error(error).replace(f"{draft}/", ""))
+            return Found(problem=describe_os_error(error).replace(f"{staging}/", ""))
 
 
 def main(name: str, mebibytes: str) -> None:
     print(BEGUN, flush=True)
     own_code = [*Path().glob("*.zip")]
     with tempfile.TemporaryDirectory(dir=Path.cwd()) as work:
-        found = _read(name, UnpackBudget(int(mebibytes)), Path(work, "draft"))
+        found = _read(name, UnpackBudget(int(mebibytes)), Path(work, "staging"))
         for file in own_code:
             file.unlink()
         for file in [*Path(found.bot.folder).iterdir()] if found.bot else []:
