@@ -14,7 +14,6 @@ It is a script, which may be run without site-packages, so it imports nothing of
 
 from __future__ import annotations
 
-import atexit
 import contextlib
 import ctypes
 import errno
@@ -214,22 +213,6 @@ def _open_relay(path: str) -> Callable[[], None]:
     return threading.Thread(target=accept, daemon=True).start
 
 
-def _play_and_leave(play: Callable[[], int]) -> int:
-    """Only a bot's output outlasts its sandbox, so Python need not take its objects apart."""
-    status: int | None = None
-
-    @atexit.register
-    def leave() -> None:  # It runs after the bot's own hooks, and once its threads have ended.
-        if status is not None:
-            for stream in filter(None, (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
-                with contextlib.suppress(AttributeError, OSError, ValueError):  # Closed, or odd.
-                    stream.flush()
-            ctypes.CDLL(None).fflush(None)
-            os._exit(status)
-
-    return (status := play())
-
-
 def _become_bot(memory: int, command: list[str]) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, set())
     # This refuses one huge allocation at once. It counts untouched stacks, hence the slack.
@@ -243,7 +226,7 @@ def _become_bot(memory: int, command: list[str]) -> int:
         gc.freeze()
         gc.enable()
         sys.argv[1:] = command[1:]
-        return _play_and_leave(launch_bot)
+        return launch_bot()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvp(command[0], command)

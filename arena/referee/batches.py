@@ -15,7 +15,6 @@ from mypy_extensions import i64, u8
 
 from arena.referee.decision_queue import Batch
 from arena.referee.event_cache import EventCache
-from arena.referee.prefetch import prefetch
 from arena.referee.table import Seat
 from uno_engine.actions import ACTIONS, OVER, PHASES
 from uno_engine.cards import CARDS, COLORS, NOTHING
@@ -160,7 +159,6 @@ class BatchWriter:
 
     def write(self, batch: Batch) -> list[bytes]:
         messages: list[bytes] = []
-        prefetch(batch.decisions)
         for seat in batch.starts:
             self._write_start(seat)
             self._close_item(_START, messages)

@@ -34,9 +34,8 @@ class DecisionQueue:
     def count_open(self) -> int:
         return len(self._sent) - self._answered
 
-    def open_seats(self, most: int | None = None) -> list[Seat]:
-        end = len(self._sent) if most is None else self._answered + most
-        return self._sent[self._answered : end]
+    def open_seats(self) -> list[Seat]:
+        return self._sent[self._answered :]
 
     def oldest(self) -> Seat:
         return self._sent[self._answered]

@@ -9,7 +9,6 @@ from arena.referee.blame import CLOSED, DRAINING, ISOLATING, CrashAttribution, T
 from arena.referee.clock import SILENCE, DecisionClock, TimeControl
 from arena.referee.decision_queue import Batch, DecisionQueue
 from arena.referee.faults import ILLEGAL, TIMEOUT, Fault, FaultRecord
-from arena.referee.prefetch import prefetch
 from arena.referee.table import Inbox, Seat
 
 SPARE_MESSAGES: Final = 1000
@@ -168,7 +167,6 @@ class Player:
         self._timeouts.begin_message()
         if not answers:
             self.note_strays(1)
-        prefetch(queue.open_seats(len(answers)))
         for answer in answers:
             if self.state != PLAYING:
                 return
