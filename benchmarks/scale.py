@@ -115,7 +115,7 @@ def million() -> None:
     try:
         for query in ("page=1", "page=20000", "bot=bot7&result=lost", "faults=1"):
             started = time.perf_counter()
-            urllib.request.urlopen(f"{site}api/matches?{query}").read()
+            urllib.request.urlopen(f"{site}matches?{query}").read()
             print(f"  the match list, {query}: {time.perf_counter() - started:.2f} s")
     finally:
         server.kill()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 from arena.analysis.narration import describe_rules
 from arena.errors import InputError
@@ -62,17 +61,3 @@ class Overview:
         if (bot := self.bot(name)) is None:
             raise InputError(did_you_mean("bot", name, self.arrivals))
         return bot
-
-    def to_dict(self) -> dict[str, Any]:
-        figures = self.result.to_dict()
-        for bot in figures["bots"]:
-            bot["retired_for"] = bot.get("retired_for") or ""
-        if figures.get("proof"):
-            figures["proof"]["run"] = "proof"  # Like the run's own, its path is private.
-        return figures | {
-            "run": self.name,
-            "rated": self.rated,
-            "summary": self.result.summary,
-            "rules": self.rules,
-            "head_to_head": self.head_to_head,
-        }

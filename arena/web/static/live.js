@@ -58,12 +58,4 @@ async function follow() {
   }
 }
 
-// Release 0.1 kept the page's address after a #.
-function leaveOldAddress() {
-  const old = location.hash.match(/^#\/((bot|matches|matches\/\d+)(\?.*)?)$/);
-  if (old) location.replace(document.body.dataset.root + old[1]);
-}
-
-addEventListener("hashchange", leaveOldAddress);
-leaveOldAddress();
 follow();
