@@ -1,4 +1,4 @@
-"""What the logs say about how each bot plays, gathered in one pass and in bounded memory."""
+"""Statistics of how each bot plays, gathered from a log in one pass and in bounded memory."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from arena.analysis.table_state import TableState
 from arena.store import schema as log
 from arena.store.schema import Record, Summary
 from arena.text.reasons import cause
+from arena.text.units import count
 from uno_engine import Acted, Drew, Judged, RoundEnded, Rules
 from uno_engine.legality import is_bluff
 
@@ -22,9 +23,107 @@ _STEPS_PER_DOUBLING = 16
 """Thinking times are counted in steps of 4%."""
 
 
+@dataclass(frozen=True)
+class WinRate:
+    matches: int
+    win_rate: float
+
+
+@dataclass(frozen=True)
+class ThinkingSeconds:
+    median: float
+    p99: float
+    slowest: float
+
+
+@dataclass(frozen=True)
+class FaultCount:
+    kind: str
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
+class FaultExample:
+    match: int
+    decision: int
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class LostMatch:
+    match: int
+    margin: int
+    forfeited: bool
+
+    def describe(self) -> str:
+        return "by forfeit" if self.forfeited else f"by {count(self.margin, 'point')}"
+
+
+@dataclass(frozen=True)
+class BotStats:
+    """One bot's statistics. The counts of its choices cover `rounds_read` of its rounds."""
+
+    name: str
+    matches: int
+    rounds: int
+    rounds_read: int
+    win_rate: float
+    by_seat: dict[str, WinRate]
+    by_opponent: dict[str, WinRate]
+    points_per_round: float
+    turns_per_round: float
+    wilds_held_per_loss: float
+    voluntary_draws: int
+    kept_draws: int
+    wild_fours: int
+    bluffs: int
+    bluffs_caught: int
+    challenges: int
+    challenges_won: int
+    uno_missed: int
+    uno_caught: int
+    decisions: int
+    thinking: ThinkingSeconds
+    faults_by_reason: list[FaultCount]
+    first_faults: list[FaultExample]
+    worst_losses: list[LostMatch]
+
+
+@dataclass(frozen=True)
+class PartingSide:
+    match: int
+    bot: str
+    action: str
+    won: bool
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The first decision at which two matches on the same deals went different ways."""
+
+    set: int
+    decision: int
+    seat: int
+    sides: list[PartingSide]
+
+
+@dataclass(frozen=True)
+class StatsReport:
+    """The statistics of a whole run. Its fields are the keys of `arena stats --json`."""
+
+    matches: int
+    rounds: int
+    bots: list[BotStats]
+    duplicate_sets: int
+    sets_that_differed: int
+    parted: list[Parting]
+
+
 @dataclass
-class _Habits:
-    """One bot's counts."""
+class _BotCounts:
+    """One bot's running counts, from which its `BotStats` are made."""
 
     counts: Counter[str] = field(default_factory=Counter)
     by_seat: defaultdict[int, list[float]] = field(default_factory=lambda: _records())
@@ -32,7 +131,7 @@ class _Habits:
     thinking: Counter[int] = field(default_factory=Counter)
     slowest_us: int = 0
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
-    faults: list[dict[str, Any]] = field(default_factory=list)
+    faults: list[FaultExample] = field(default_factory=list)
     losses: list[tuple[int, int, bool]] = field(default_factory=list)
     """A heap of margins and match numbers, each with whether it was a forfeit."""
 
@@ -42,16 +141,18 @@ def _records() -> defaultdict[Any, list[float]]:
 
 
 class PlayStats:
+    """Gathers the statistics of play, one match at a time."""
+
     def __init__(self) -> None:
         self.matches = 0
         self.rounds = 0
-        self._bots: defaultdict[str, _Habits] = defaultdict(_Habits)
+        self._bots: defaultdict[str, _BotCounts] = defaultdict(_BotCounts)
         self._set: list[Record] = []
         self._duplicate_sets = 0
         self._swung_sets = 0
-        self._parted: list[dict[str, Any]] = []
+        self._parted: list[Parting] = []
 
-    def add_result(self, match: Summary | Record) -> list[_Habits]:
+    def add_result(self, match: Summary | Record) -> list[_BotCounts]:
         """Take a line's result and faults, but not its play."""
         self.matches += 1
         self.rounds += len(match.rounds)
@@ -83,34 +184,27 @@ class PlayStats:
         parting = next(((n, one, two) for n, (one, two) in pairs if one != two), None)
         if parting and len(self._parted) < LISTED:
             sides = [
-                {
-                    "match": match.match,
-                    "bot": match.bots[acted.seat],
-                    "action": acted.action.text + (" calling UNO" if acted.called_uno else ""),
-                    "won": acted.seat in match.winners,
-                }
+                PartingSide(
+                    match.match,
+                    match.bots[acted.seat],
+                    acted.action.text + (" calling UNO" if acted.called_uno else ""),
+                    acted.seat in match.winners,
+                )
                 for match, acted in zip((first, other), parting[1:], strict=True)
             ]
-            seat = parting[1].seat
-            self._parted.append(
-                {"set": first.set, "decision": parting[0], "seat": seat, "sides": sides}
-            )
+            self._parted.append(Parting(first.set, parting[0], parting[1].seat, sides))
 
-    def report_on(self, name: str) -> dict[str, Any] | None:
+    def report_on(self, name: str) -> BotStats | None:
         return _report(name, self._bots[name]) if name in self._bots else None
 
-    def report(self) -> dict[str, Any]:
-        return {
-            "matches": self.matches,
-            "rounds": self.rounds,
-            "bots": [_report(name, habits) for name, habits in sorted(self._bots.items())],
-            "duplicate_sets": self._duplicate_sets,
-            "sets_that_differed": self._swung_sets,
-            "parted": self._parted,
-        }
+    def report(self) -> StatsReport:
+        bots = [_report(name, habits) for name, habits in sorted(self._bots.items())]
+        return StatsReport(
+            self.matches, self.rounds, bots, self._duplicate_sets, self._swung_sets, self._parted
+        )
 
 
-def _note_result(habits: _Habits, record: Summary | Record, seat: int) -> None:
+def _note_result(habits: _BotCounts, record: Summary | Record, seat: int) -> None:
     share = record.share(seat)
     opponents = set(record.bots) - {record.bots[seat]}
     for tally in (habits.by_seat[seat], *(habits.by_opponent[name] for name in opponents)):
@@ -125,17 +219,16 @@ def _note_result(habits: _Habits, record: Summary | Record, seat: int) -> None:
         keep(habits.losses, (margin, -record.match, seat in record.forfeits))
 
 
-def _note_fault(habits: _Habits, record: Summary | Record, fault: log.LoggedFault) -> None:
+def _note_fault(habits: _BotCounts, record: Summary | Record, fault: log.LoggedFault) -> None:
     why = cause(fault.kind, fault.reason)
     if (fault.kind, why) not in habits.reasons and len(habits.reasons) >= _MAX_REASONS:
         why = "(other)"
     habits.reasons[fault.kind, why] += 1
     if len(habits.faults) < LISTED:
-        place = {"match": record.match, "decision": fault.decision}
-        habits.faults.append(place | {"kind": fault.kind, "reason": fault.reason})
+        habits.faults.append(FaultExample(record.match, fault.decision, fault.kind, fault.reason))
 
 
-def _note_play(habits: list[_Habits], record: Record) -> None:
+def _note_play(habits: list[_BotCounts], record: Record) -> None:
     rules = record.engine_rules()
     thinking = iter(record.thinking_us)
     faulted = {fault.decision for fault in record.faults}
@@ -182,46 +275,45 @@ def _note_choice(counts: Counter[str], event: Acted, board: TableState, rules: R
         counts["uno_missed"] += not event.called_uno and rules.uno_penalty != 0
 
 
-def _report(name: str, habits: _Habits) -> dict[str, Any]:
+def _report(name: str, habits: _BotCounts) -> BotStats:
     counts = habits.counts
     rounds = max(counts["rounds"], 1)
     matches = sum(tally[0] for tally in habits.by_seat.values())
+    slowest = habits.slowest_us / 1e6
+    median, p99 = (min(_quantile(habits.thinking, share), slowest) for share in (0.5, 0.99))
 
-    def rates(tallies: dict[Any, list[float]]) -> dict[str, dict[str, float]]:
-        return {
-            str(k): {"matches": n, "win_rate": won / n} for k, (n, won) in sorted(tallies.items())
-        }
+    def rates(tallies: dict[Any, list[float]]) -> dict[str, WinRate]:
+        return {str(k): WinRate(int(n), won / n) for k, (n, won) in sorted(tallies.items())}
 
-    plain = ["voluntary_draws", "kept_draws", "wild_fours", "bluffs", "bluffs_caught"]
-    plain += ["challenges", "challenges_won", "uno_missed", "uno_caught"]
-    return {
-        "name": name,
-        "matches": matches,
-        "rounds": counts["rounds"],
-        "rounds_read": counts["rounds_read"],
-        "win_rate": sum(tally[1] for tally in habits.by_seat.values()) / matches,
-        "by_seat": rates(habits.by_seat),
-        "by_opponent": rates(habits.by_opponent),
-        "points_per_round": counts["points"] / rounds,
-        "turns_per_round": counts["turns"] / max(counts["rounds_read"], 1),
-        "wilds_held_per_loss": counts["wilds_held"] / max(counts["rounds_ended_holding"], 1),
-        **{key: counts[key] for key in plain},
-        "decisions": habits.thinking.total(),
-        "thinking": {
-            "median": min(_quantile(habits.thinking, 0.5), habits.slowest_us / 1e6),
-            "p99": min(_quantile(habits.thinking, 0.99), habits.slowest_us / 1e6),
-            "slowest": habits.slowest_us / 1e6,
-        },
-        "faults_by_reason": [
-            {"kind": kind, "reason": why, "count": count}
-            for (kind, why), count in habits.reasons.most_common()
+    return BotStats(
+        name=name,
+        matches=int(matches),
+        rounds=counts["rounds"],
+        rounds_read=counts["rounds_read"],
+        win_rate=sum(tally[1] for tally in habits.by_seat.values()) / matches,
+        by_seat=rates(habits.by_seat),
+        by_opponent=rates(habits.by_opponent),
+        points_per_round=counts["points"] / rounds,
+        turns_per_round=counts["turns"] / max(counts["rounds_read"], 1),
+        wilds_held_per_loss=counts["wilds_held"] / max(counts["rounds_ended_holding"], 1),
+        voluntary_draws=counts["voluntary_draws"],
+        kept_draws=counts["kept_draws"],
+        wild_fours=counts["wild_fours"],
+        bluffs=counts["bluffs"],
+        bluffs_caught=counts["bluffs_caught"],
+        challenges=counts["challenges"],
+        challenges_won=counts["challenges_won"],
+        uno_missed=counts["uno_missed"],
+        uno_caught=counts["uno_caught"],
+        decisions=habits.thinking.total(),
+        thinking=ThinkingSeconds(median, p99, slowest),
+        faults_by_reason=[FaultCount(*key, n) for key, n in habits.reasons.most_common()],
+        first_faults=habits.faults,
+        worst_losses=[
+            LostMatch(-match, margin, forfeited)
+            for margin, match, forfeited in sorted(habits.losses, reverse=True)
         ],
-        "first_faults": habits.faults,
-        "worst_losses": [
-            {"match": -match, "margin": margin, "forfeited": forfeited}
-            for margin, match, forfeited in sorted(habits.losses)[::-1]
-        ],
-    }
+    )
 
 
 def _quantile(steps: Counter[int], share: float) -> float:

@@ -10,12 +10,12 @@ import sys
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from arena.analysis.play_stats import PlayStats
-from arena.analysis.play_stats_text import habits_for_page
+from arena.analysis.play_stats_text import PageStats, habits_for_page
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
 from arena.contest.excerpts import lines_of, write_excerpt
@@ -92,7 +92,7 @@ class VersionReport:
 
     review: Review | str | None = None
     """The review, or why it could not be made."""
-    stats: dict[str, Any] | None = None
+    stats: PageStats | None = None
     matches: int = 0
     """How many matches the review and the statistics cover."""
     void_faults: Sequence[dict[str, Any]] = ()
@@ -144,8 +144,8 @@ def make_report(run: Run, bot: str) -> VersionReport:
         void_faults = _void_faults(run, bot)
         if (row := analysis.report_on(bot)) is None:
             return VersionReport(void_faults=void_faults)
-        stats = habits_for_page(row, private=True) | {"first_faults": row["first_faults"]}
-        return VersionReport(review(excerpt.folder, bot=bot), stats, row["matches"], void_faults)
+        stats = replace(habits_for_page(row, private=True), first_faults=row.first_faults)
+        return VersionReport(review(excerpt.folder, bot=bot), stats, row.matches, void_faults)
 
 
 if __name__ == "__main__":

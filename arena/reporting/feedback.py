@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, field
-from typing import Any
 
-from arena.analysis.play_stats import PlayStats
+from arena.analysis.play_stats import BotStats, PlayStats
 from arena.analysis.review.commands import review_bots
 from arena.analysis.review.text import Review
 from arena.bots.submissions.entrant_names import Receipt
@@ -30,8 +29,7 @@ class Entrant:
     bot: BotResult | None = None
     """None for a broken entry."""
     problem: BotFailure | None = None
-    stats: dict[str, Any] | None = None
-    """A row of `PlayStats.report`."""
+    stats: BotStats | None = None
     review: Review | None = None
     best_win: int | None = None
     replays: list[int] = field(default_factory=list)
@@ -46,16 +44,17 @@ def study(entrants: list[Entrant], index: Index, counted: CountedMatches, watche
     reviews = review_bots(index, played, ROUNDS_EACH, watcher)
     for own in reviews.bots:
         entrant = played[own.name]
-        entrant.stats = stats = analysis.report_on(own.name) or {}
+        entrant.stats = stats = analysis.report_on(own.name)
+        assert stats  # It has played.
         entrant.review = Review(reviews.run, reviews.single_round, [own])
         entrant.best_win = wins.get(own.name, (0, None))[1]
         wanted = [
-            *(fault["match"] for fault in stats["first_faults"][:1]),
+            *(fault.match for fault in stats.first_faults[:1]),
             *(example.match for habit in own.habits[:2] for example in habit.examples[:1]),
-            *(loss["match"] for loss in stats["worst_losses"][:1]),
+            *(loss.match for loss in stats.worst_losses[:1]),
             *filter(None, [entrant.best_win]),
         ]
-        wanted += [loss["match"] for loss in stats["worst_losses"]]
+        wanted += [loss.match for loss in stats.worst_losses]
         entrant.replays = list(dict.fromkeys(wanted))[:_OWN_REPLAYS]
 
 

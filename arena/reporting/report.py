@@ -7,7 +7,7 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.analysis.play_stats_text import habits_for_page
@@ -163,11 +163,12 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
         _write(folder / "output.txt", printed.replace(home, ""))
     stats = entrant.stats and habits_for_page(entrant.stats, private=True)
     if stats and entrant.stats:
-        faults = entrant.stats["first_faults"]
-        stats["faults_by_reason"] = [
-            f | {"reason": f["reason"].replace(home, "")} for f in stats["faults_by_reason"]
-        ]
-        stats["first_faults"] = [f | {"reason": f["reason"].replace(home, "")} for f in faults]
+        causes, faults = stats.faults_by_reason, entrant.stats.first_faults
+        stats = replace(
+            stats,
+            faults_by_reason=[replace(f, reason=f.reason.replace(home, "")) for f in causes],
+            first_faults=[replace(f, reason=f.reason.replace(home, "")) for f in faults],
+        )
     facts: dict[str, object] = {"entrant": entrant, "bot": entrant.bot, "review": entrant.review}
     links = FileLinks(bots={}, replays=entrant.replays)
     retired = (getattr(entrant.bot, "retired_for", None) or "").replace(home, "")

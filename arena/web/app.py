@@ -58,12 +58,8 @@ def _bot(request: Request) -> Response:
     overview = cache.overview()
     bot = overview.row(name)
     review = cache.review(bot.logged_as, bot.matches)
-    facts = {
-        "overview": overview,
-        "bot": bot,
-        "stats": cache.habits(bot.logged_as),
-        "review": review,
-    }
+    stats, read = cache.habits(bot.logged_as)
+    facts = {"overview": overview, "bot": bot, "stats": stats, "read": read, "review": review}
     return _page(request, "bot", pending=bot.matches and review is None, **facts)
 
 

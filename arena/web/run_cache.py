@@ -7,10 +7,9 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from arena.analysis.play_stats import PlayStats
-from arena.analysis.play_stats_text import habits_for_page
+from arena.analysis.play_stats_text import PageStats, habits_for_page
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
 from arena.errors import ArenaError
@@ -81,12 +80,12 @@ class RunCache:
         self._background.keep_running("history", self._extend_history)
         return self._history
 
-    def habits(self, name: str) -> dict[str, Any]:
-        """A bot's statistics over the matches read so far. Reading a long log takes a while."""
+    def habits(self, name: str) -> tuple[PageStats | None, int]:
+        """Return a bot's statistics so far, and how many of the log's matches have been read."""
         self._background.keep_running("habits", self._extend_analysis)
         with self._analysis_lock:
             row, read = self._analysis.report_on(name), self._analysis.matches
-        return {"read": read, "habits": None} | (habits_for_page(row, self.private) if row else {})
+        return habits_for_page(row, self.private) if row else None, read
 
     def review(self, name: str, matches: int) -> Review | str | None:
         """Of a bot that has played this many. None until it is ready, or else why it failed."""

@@ -1,6 +1,7 @@
 """`arena stats`"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -8,6 +9,7 @@ from arena.cli.options import Json, RunFolder
 from arena.errors import InputError
 
 if TYPE_CHECKING:
+    from arena.analysis.play_stats import StatsReport
     from arena.store.run import Run
 
 _SIDE_BY_SIDE = 4
@@ -39,19 +41,19 @@ def stats(
             advance(reader.end)
     report = analysis.report()
     if bot is not None:
-        report["bots"] = [row for row in report["bots"] if row["name"] == bot]
-        if not report["bots"]:
+        report = replace(report, bots=[row for row in report.bots if row.name == bot])
+        if not report.bots:
             from arena.store.index import read_index
 
             raise InputError(did_you_mean("bot", bot, read_index(run, Warnings()).tally().bots))
     if json:
-        print_json({"run": str(folder)} | report)
+        print_json({"run": str(folder)} | asdict(report))
     else:
         _show(run, report)
 
 
-def _show(run: "Run", report: dict[str, Any]) -> None:
-    from arena.analysis.play_stats_text import describe_habits, describe_loss
+def _show(run: "Run", report: "StatsReport") -> None:
+    from arena.analysis.play_stats_text import describe_habits
     from arena.cli.terminal import print_table, say
     from arena.runner.hints import how_to_repeat
     from arena.text.commands import command
@@ -59,8 +61,8 @@ def _show(run: "Run", report: dict[str, Any]) -> None:
     from arena.text.units import count
 
     folder = run.folder
-    bots = sorted(report["bots"], key=lambda row: -row["win_rate"])
-    say(f"{count(report['matches'], 'match')} and {count(report['rounds'], 'round')} in {folder}")
+    bots = sorted(report.bots, key=lambda row: -row.win_rate)
+    say(f"{count(report.matches, 'match')} and {count(report.rounds, 'round')} in {folder}")
     for start in range(0, len(bots), _SIDE_BY_SIDE):
         group = bots[start : start + _SIDE_BY_SIDE]
         columns = [describe_habits(row) for row in group]
@@ -70,22 +72,20 @@ def _show(run: "Run", report: dict[str, Any]) -> None:
             for label in dict.fromkeys(label for column in columns for label in column[topic])
         ]
         say()
-        print_table(["", *(row["name"] for row in group)], rows)
+        print_table(["", *(row.name for row in group)], rows)
     for row in bots:
-        if row["faults_by_reason"]:
-            say(f"\nFaults of {row['name']}", "strong")
-            for cause in row["faults_by_reason"]:
-                say(f"  {cause['count']:,} × {cause['kind']}: {brief(cause['reason'])}")
-            first = row["first_faults"][0]
-            say(
-                "  The first. " + how_to_repeat(run, row["name"], first["match"], first["decision"])
-            )
+        if row.faults_by_reason:
+            say(f"\nFaults of {row.name}", "strong")
+            for cause in row.faults_by_reason:
+                say(f"  {cause.count:,} × {cause.kind}: {brief(cause.reason)}")
+            first = row.first_faults[0]
+            say("  The first. " + how_to_repeat(run, row.name, first.match, first.decision))
     say("\nWorst losses", "strong")
     for row in bots:
-        for loss in row["worst_losses"][:_WORST_SHOWN]:
-            replay = command("replay", folder, loss["match"])
-            say(f"  {row['name']} {describe_loss(loss)}: {replay}")
-    if report["duplicate_sets"]:
-        differed = f"{report['sets_that_differed']:,} of {count(report['duplicate_sets'], 'set')}"
+        for loss in row.worst_losses[:_WORST_SHOWN]:
+            replay = command("replay", folder, loss.match)
+            say(f"  {row.name} {loss.describe()}: {replay}")
+    if report.duplicate_sets:
+        differed = f"{report.sets_that_differed:,} of {count(report.duplicate_sets, 'set')}"
         say(f"\nThe same deals came out differently in {differed}.")
     say(f"For the choices that cost each bot its wins: {command('review', folder)}")
