@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
@@ -60,9 +60,9 @@ async def check(bots: Sequence[StrPath] = (), **options: Unpack[CheckOptions]) -
     limits = with_sandbox(settings.read_limits(options), options)
     seed = _SEED if options.get("seed") is None else game.seed
     with new_run(settings.read_path_option(out), check_manifest(field, game, limits, seed)) as run:
-        findings = await _findings(run, variants, watcher_of(options))
-    rows = [_judge(run, name, finding) for name, finding in findings.items()]
-    if out is None and not any(finding.fault for finding in findings.values()):
+        states = await run_check(run, variants, watcher_of(options))
+    rows = [_checked_bot(run, name, state) for name, state in states.items()]
+    if out is None and not any(state.fault for state in states.values()):
         discard(run)  # It is kept only for `arena debug`.
     return Checks(rows + [CheckedBot(name, False, why) for name, why in unreadable.items()])
 
@@ -84,13 +84,13 @@ async def smoke_test(
     with scratch_folder() as scratch:
         copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
         outputs = [WrittenFiles(copy) for copy in copies]
-        manifest = replace(check_manifest(copies, game, limits, _SEED), shares_deals=compare)
-        findings = await _findings(create_run(scratch / "run", manifest), [], watcher)
+        manifest = replace(check_manifest(copies, game, limits), shares_deals=compare)
+        states = await run_check(create_run(scratch / "run", manifest), [], watcher)
         return {
             copy.name: SmokeResult(
-                _failure(copy, finding := findings[copy.name]),
+                _failure(copy, state := states[copy.name]),
                 output.take_written(),
-                finding.choices if compare and copy.argument not in SAMPLES else None,
+                state.choices if compare and copy.argument not in SAMPLES else None,
             )
             for copy, output in zip(copies, outputs, strict=True)
         }
@@ -102,10 +102,10 @@ def reference_bots() -> list[BotSpec]:
     return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 
 
-def _failure(copy: BotSpec, finding: CheckState) -> str | None:
-    reason = finding.retired
-    if reason is None and finding.fault and not finding.good_answers:
-        fault = finding.fault[1]
+def _failure(copy: BotSpec, state: CheckState) -> str | None:
+    reason = state.retired
+    if reason is None and state.fault and not state.good_answers:
+        fault = state.fault[1]
         reason = f"it gave no good answer ({fault.kind}): {with_package(fault.reason)}"
     if reason and copy.kind in ("file", "script") and "FileNotFoundError" in reason:
         reason += _ONLY_MODULES
@@ -113,46 +113,50 @@ def _failure(copy: BotSpec, finding: CheckState) -> str | None:
 
 
 def check_manifest(
-    bots: Sequence[BotSpec], game: GameConfig, limits: Limits, seed: str
+    bots: Sequence[BotSpec], game: GameConfig, limits: Limits, seed: str = _SEED
 ) -> Manifest:
-    # Never a contest's own seed, or the bots would have seen its deals.
+    """Return a check's manifest. It has its own seed, so that bots see none of a run's deals."""
     game = replace(game, seed=seed, duplicate=False)
     return settings.new_manifest("check", game, bots=list(bots), limits=limits, mixes_rules=True)
 
 
-async def _findings(run: Run, variants: Sequence[Rules], watcher: Watcher) -> dict[str, CheckState]:
-    begin, asked = (
-        functools.partial(CheckScheduler, variants=variants),
+async def run_check(
+    run: Run, variants: Sequence[Rules], watcher: Watcher, enough_thinking_us: float = math.inf
+) -> dict[str, CheckState]:
+    """Play a check on one worker, and return what it saw of each bot. Raises StoppedError."""
+    result, scheduler = await play(
+        run,
+        lambda context, session: CheckScheduler(context, session, variants, enough_thinking_us),
         SessionOptions(run.manifest.limits),
+        {"jobs": 1, "watcher": watcher},
     )
-    result, schedule = await play(run, begin, asked, {"jobs": 1, "watcher": watcher})
     if result.interrupted:
         raise StoppedError("stopped while the bots were being tried.")
-    if schedule.retired:
-        raise ArenaError(f"the arena's own sparring bot failed: {schedule.retired[0].reason}")
-    return schedule.findings
+    if scheduler.retired:
+        raise ArenaError(f"the arena's own sparring bot failed: {scheduler.retired[0].reason}")
+    return scheduler.states
 
 
-def _judge(run: Run, name: str, finding: CheckState) -> CheckedBot:
-    if finding.fault:
-        record, fault = finding.fault
+def _checked_bot(run: Run, name: str, state: CheckState) -> CheckedBot:
+    if state.fault:
+        record, fault = state.fault
         preset, _ = nearest_preset(record.rules)
         where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
         repeat = how_to_repeat(run, name, record.match, fault.decision)
         return CheckedBot(
             name, False, f"{fault.kind} {where}: {with_package(fault.reason)}", repeat
         )
-    if finding.retired:
-        return CheckedBot(name, False, finding.retired)
-    if finding.problem:
-        return CheckedBot(name, False, f"raised at the end of a match: {finding.problem}")
-    per_round = finding.thinking_us / 1e6 / max(finding.rounds, 1)
+    if state.retired:
+        return CheckedBot(name, False, state.retired)
+    if state.problem:
+        return CheckedBot(name, False, f"raised at the end of a match: {state.problem}")
+    per_round = state.thinking_us / 1e6 / max(state.rounds, 1)
     return CheckedBot(
         name,
         True,
-        decisions=finding.decisions,
-        phases=sorted(finding.phases),
-        slowest_move=finding.slowest_us / 1e6,
+        decisions=state.decisions,
+        phases=sorted(state.phases),
+        slowest_move=state.slowest_us / 1e6,
         seconds_per_100_matches=round(100 * per_round * rounds_per_match(run.manifest.game), 3),
     )
 
@@ -162,8 +166,8 @@ async def declared_by(
 ) -> dict[str, str]:
     """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
     with scratch_folder() as scratch:
-        run = create_run(scratch / "run", check_manifest([bot], game, limits, _SEED))
-        (finding,) = (await _findings(run, [], watcher)).values()
-    if finding.retired:
-        raise InputError(f"{bot.name}: {finding.retired}")
-    return finding.defaults
+        run = create_run(scratch / "run", check_manifest([bot], game, limits))
+        (state,) = (await run_check(run, [], watcher)).values()
+    if state.retired:
+        raise InputError(f"{bot.name}: {state.retired}")
+    return state.defaults

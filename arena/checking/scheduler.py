@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -48,32 +49,32 @@ class CheckState:
     choices: list[str] = dataclasses.field(default_factory=list)
     """For each shared deal, its actions before any fault."""
 
-    @property
-    def failed(self) -> bool:
-        return self.fault is not None or self.retired is not None
-
 
 class CheckScheduler(RunScheduler):
-    """A bot plays one match at a time, and stops at its first fault.
+    """Plays each bot against the partner, a match at a time, until it faults or has done enough.
 
-    A quick bot plays its shared deals together, but in step: left to timing, two copies of a bot
+    A quick bot plays its shared deals together, but in lockstep: left to timing, two copies of a bot
     with global state would differ.
     """
 
     reports_faults = False
 
     def __init__(
-        self, context: SessionContext, session: SessionOptions, variants: Sequence[Rules] = ()
+        self,
+        context: SessionContext,
+        session: SessionOptions,
+        variants: Sequence[Rules] = (),
+        enough_thinking_us: float = math.inf,
     ) -> None:
-        """With no `variants`, each gets one round, or if the run shares deals the same few."""
+        """With no `variants`, a bot gets one round, or if the run shares deals the same few."""
         super().__init__(context)
         bots, game = self.run.manifest.bots, self.run.manifest.game
-        self.findings = {bot.name: CheckState() for bot in bots}
-        self._game = game
+        self.states = {bot.name: CheckState() for bot in bots}
+        self._game, self._enough_thinking_us = game, enough_thinking_us
         self._variants = variants or [game.engine_rules()]
         self._thorough = bool(variants)
         self._idle = [
-            self._trials(bot, itertools.count(first, len(bots)))
+            self._blocks_for(bot, itertools.count(first, len(bots)))
             for first, bot in enumerate(bots, 1)
         ]
         self._playing: dict[str, tuple[Block, Iterator[Block]]] = {}
@@ -83,28 +84,32 @@ class CheckScheduler(RunScheduler):
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         while self._idle and len(self._playing) < _AT_ONCE:
-            trials = self._idle.pop(0)
-            block = next(trials, None)
-            if block and not self.findings[block.lineup[0].name].failed:
-                self._playing[name := block.lineup[0].name] = (block, trials)
+            blocks = self._idle.pop(0)
+            block = next(blocks, None)
+            if block and self._needs_more(self.states[block.lineup[0].name]):
+                self._playing[name := block.lineup[0].name] = (block, blocks)
                 self._open |= {number: name for number, _ in block.sets}
                 return block
         return None
+
+    def _needs_more(self, state: CheckState) -> bool:
+        has_failed = state.fault is not None or state.retired is not None
+        return not has_failed and state.thinking_us < self._enough_thinking_us
 
     def is_exhausted(self) -> bool:
         return not self._idle and not self._playing
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         name = self._open.pop(played.number)
-        finding, (block, trials) = self.findings[name], self._playing[name]
+        state, (block, blocks) = self.states[name], self._playing[name]
         for record in map(read_record, played.lines):
-            _note(finding, record, seat := record.bots.index(name))
+            _add_record(state, record, seat := record.bots.index(name))
             if deal := block.deals.get(played.number):
-                finding.choices += [""] * (deal - len(finding.choices))
-                finding.choices[deal - 1] = _choices(record, seat)
+                state.choices += [""] * (deal - len(state.choices))
+                state.choices[deal - 1] = _choices(record, seat)
         if name not in self._open.values():
             del self._playing[name]
-            self._idle.insert(0, trials)
+            self._idle.insert(0, blocks)
         return super().accept(played)
 
     def on_dropped(self, sets: list[int]) -> None:
@@ -116,23 +121,23 @@ class CheckScheduler(RunScheduler):
             super().on_retired(retired)
             self.closing = True
         elif not self._is_in_lockstep(retired.name):  # One at a time, it would only have stopped.
-            self.findings[retired.name].retired = retired.reason
+            self.states[retired.name].retired = retired.reason
 
     def _is_in_lockstep(self, name: str) -> bool:
         return name in self._playing and self._playing[name][0].lockstep
 
     def on_declared(self, name: str, defaults: dict[str, str]) -> None:
-        self.findings[name].defaults = defaults
+        self.states[name].defaults = defaults
 
     def on_problem(self, name: str, text: str) -> None:
-        if name in self.findings:
-            self.findings[name].problem = self.findings[name].problem or text
+        if name in self.states:
+            self.states[name].problem = self.states[name].problem or text
 
     def status(self) -> str:
-        total = len(self.findings)
+        total = len(self.states)
         return f"{total - len(self._idle) - len(self._playing)} of {total} bots checked"
 
-    def _trials(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
+    def _blocks_for(self, bot: BotSpec, numbers: Iterator[int]) -> Iterator[Block]:
         lineup = (bot, *[PARTNER] * (self._game.players - 1))
 
         def block(rules: Rules, number: int, target: int = 0) -> Block:
@@ -149,17 +154,17 @@ class CheckScheduler(RunScheduler):
             yield block(rules, next(numbers))
             yield block(rules, next(numbers), min(rules.target, _SHORT_TARGET))
         yield block(first, next(n for n in numbers if self._opens_with_a_wild(first, n)))
-        wanted = _phases_asked(last) - self.findings[bot.name].phases
+        wanted = _phases_asked(last) - self.states[bot.name].phases
         for _ in range(_MAX_EXTRA_MATCHES):
-            if wanted <= self.findings[bot.name].phases:
+            if wanted <= self.states[bot.name].phases:
                 return
             yield block(last, next(numbers))
 
     def _shared_deals(self, like: Block, numbers: Iterator[int]) -> Iterator[Block]:
-        finding = self.findings[like.lineup[0].name]
+        state = self.states[like.lineup[0].name]
         left = list(zip(numbers, range(1, _SHARED_ROUNDS + 1), strict=False))
-        while left and finding.thinking_us <= _SHARED_THINKING_US:
-            quick = finding.rounds == 1 and finding.thinking_us * len(left) < _SHARED_THINKING_US
+        while left and state.thinking_us <= _SHARED_THINKING_US:
+            quick = state.rounds == 1 and state.thinking_us * len(left) < _SHARED_THINKING_US
             count = len(left) if quick and not self.run.manifest.limits.tables else 1
             deals, left = dict(left[:count]), left[count:]
             sets = tuple((number, 1) for number in deals)
@@ -205,19 +210,19 @@ def _phases_asked(rules: Rules) -> set[str]:
     return {phase.value for phase, asked in possible.items() if asked}
 
 
-def _note(finding: CheckState, record: Record, seat: int) -> None:
-    finding.rounds += len(record.rounds)
+def _add_record(state: CheckState, record: Record, seat: int) -> None:
+    state.rounds += len(record.rounds)
     for acted, micros in zip(record.actions(), record.thinking_us, strict=True):
         if acted.seat == seat and micros is not None:
-            finding.decisions += 1
-            finding.good_answers += 1
-            finding.thinking_us += micros
-            finding.slowest_us = max(finding.slowest_us, micros)
-            finding.phases.add(acted.phase.value)
+            state.decisions += 1
+            state.good_answers += 1
+            state.thinking_us += micros
+            state.slowest_us = max(state.slowest_us, micros)
+            state.phases.add(acted.phase.value)
     for fault in record.faults:
         if fault.seat == seat:
-            finding.good_answers -= 1
-            finding.fault = finding.fault or (record, fault)
+            state.good_answers -= 1
+            state.fault = state.fault or (record, fault)
 
 
 def _choices(record: Record, seat: int) -> str:

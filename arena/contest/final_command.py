@@ -83,13 +83,10 @@ async def _create_final(
     hopeful = {version.team for version in service.db.waiting_versions()}
     _check_enough(len(hopeful | {bot.name for bot in _field(service, Watcher())}), game.players)
     service.db.freeze()
+    validator = UploadValidator(service, limits, watcher)
     while service.db.waiting_versions():  # They came in time.
         with server_lock(service.run) as is_sole:
-            await (
-                UploadValidator(service, limits, watcher).work(False)
-                if is_sole
-                else asyncio.sleep(0.2)
-            )
+            await (validator.check_next() if is_sole else asyncio.sleep(0.2))
         if watcher.stopping:
             raise StoppedError("stopped while the last uploads were being checked.")
     bots = _field(service, watcher)[:top]

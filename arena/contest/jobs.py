@@ -19,7 +19,8 @@ from arena.contest import maintenance
 from arena.contest.challenges import play_challenges
 from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import ContestService
-from arena.contest.validation import MOST_CHECKS, UploadValidator
+from arena.contest.upload_queue import MOST_CHECKS
+from arena.contest.validation import UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
 from arena.results.document import Line
@@ -87,21 +88,21 @@ class BackgroundJobs:
         settings.read_jobs(options)
         self._house: list[str] | None = None
         try:
-            self._seat_the_house()
+            self._sync_house()
         except InputError:
-            # A contest that has begun restarts with the house that it had. The chores report it.
+            # A contest that has begun restarts with the house that it had. `_maintain` reports it.
             if not service.members():
                 raise
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
         service, limits, watcher = self._service, self._limits, self._watcher
-        checks = UploadValidator(service, limits, watcher)
+        validator = UploadValidator(service, limits, watcher)
         self.repeat(self._play_ladder)
         self.repeat(self._maintain, pause=1.0)
         self.repeat(lambda: asyncio.run(play_challenges(service, limits, watcher)))
         for _ in range(MOST_CHECKS):
-            self.repeat(lambda: asyncio.run(checks.work(keep_alive=True)))
+            self.repeat(lambda: asyncio.run(validator.check_next()))
 
     def repeat(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:
         self._threads.append(threading.Thread(target=functools.partial(self._loop, job, pause)))
@@ -130,9 +131,9 @@ class BackgroundJobs:
 
     def _maintain(self) -> None:
         maintenance.rotate_output(self._service)
-        self._seat_the_house()
+        self._sync_house()
 
-    def _seat_the_house(self) -> None:
+    def _sync_house(self) -> None:
         if self._house != (wanted := self._service.settings().house):
             maintenance.sync_house_bots(self._service)
             self._house = wanted

@@ -21,6 +21,7 @@ import arena
 from arena.bots.bot_toml import with_programs
 from arena.bots.snapshot import size_of, with_digest
 from arena.bots.spec import BotSpec
+from arena.bots.submissions import sandboxed_reader
 from arena.bots.submissions.archives import UnpackBudget, unpack
 from arena.bots.submissions.assemble import Found, Upload, is_one_python_file, read_uploads
 from arena.bots.submissions.limited import MEMORY_BYTES, WAIT_TIMES
@@ -42,9 +43,9 @@ def read_upload(
 
     `quota` is in MiB. InputError means that the upload is at fault, and ArenaError the server.
     """
-    bot, budget, done = BotSpec(name, "folder", ""), UnpackBudget(quota), list[str]()
+    bot, budget, steps = BotSpec(name, "folder", ""), UnpackBudget(quota), list[str]()
     if is_one_python_file([upload]):
-        return with_digest(read_uploads([upload], bot, done, cache_dir, budget)), done
+        return with_digest(read_uploads([upload], bot, steps, cache_dir, budget)), steps
     home = cache_dir.resolve() / "bot"
     with scratch_folder(cache_dir) as scratch:
         seconds = (WAIT_TIMES + 1) * budget.seconds
@@ -70,14 +71,7 @@ def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
     (code / "arena.zip").write_bytes(_own_code())
     shutil.copyfile(upload.path, code / UPLOAD)
     (private := scratch / "sandbox").mkdir()
-    words = [
-        sys.executable,
-        "-P",
-        "-m",
-        "arena.bots.submissions.sandboxed_reader",
-        upload.name,
-        str(quota),
-    ]
+    words = [sys.executable, "-P", "-m", sandboxed_reader.__name__, upload.name, str(quota)]
     command = f'env PYTHONPATH="$PWD/arena.zip:$PYTHONPATH" {shlex.join(words)}'
     reader = BotSpec("reader", "folder", "", str(code), build=command)
     sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], low_priority=True)

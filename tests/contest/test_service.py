@@ -12,10 +12,9 @@ from arena.contest.maintenance import sync_house_bots
 from arena.contest.quotas import NOTE_BYTES, NoteQuota
 from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import RefusedError, open_service
-from arena.contest.validation import UploadValidator
+from arena.contest.upload_queue import UploadQueue
 from arena.errors import InputError
 from arena.runner.scheduler import SessionContext, SessionOptions
-from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.run import open_run
 from arena.store.schema import PlayedSet, Summary, read_summary
@@ -65,11 +64,11 @@ def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
             service.submit(team, "bot.py", GOOD.encode())
         with pytest.raises(RefusedError, match="3 of your uploads are waiting"):
             service.submit("ann", "bot.py", b"")
-        checks, order = UploadValidator(service, Limits(), Watcher()), []
-        while version := checks.take():
+        queue, order = UploadQueue(service.db), []
+        while version := queue.take():
             order.append(version.team)
             service.db.set_version_state(version, "rejected", "")
-            checks.release(version)
+            queue.release(version)
     assert order == ["ann", "bob", "cy", "ann", "bob", "ann"]
 
 
@@ -77,13 +76,13 @@ def test_an_upload_is_not_overtaken_by_teams_that_come_later(arena):
     others = [f"team{n}" for n in range(8)]
     Contest(arena, "ann", *others)
     with open_service(arena.folder / "contest", pytest.fail) as service:
-        checks, order = UploadValidator(service, Limits(), Watcher()), []
+        queue, order = UploadQueue(service.db), []
         for arriving in (["ann"], [others[0], "ann"], *([team] for team in others[1:])):
             for team in arriving:
                 service.submit(team, "bot.py", GOOD.encode())
-            order.append((version := checks.take()).team)
+            order.append((version := queue.take()).team)
             service.db.set_version_state(version, "rejected", "")
-            checks.release(version)
+            queue.release(version)
     assert order[:4] == ["ann", "team0", "ann", "team1"]
 
 
@@ -93,10 +92,10 @@ def test_checks_that_hang_are_not_waited_for(arena):
         for team in teams:
             service.submit(team, "bot.py", GOOD.encode())
         now = 0.0
-        checks = UploadValidator(service, Limits(), Watcher(), lambda: now)
-        assert [version.team for version in iter(checks.take, None)] == teams[:3]
+        queue = UploadQueue(service.db, lambda: now)
+        assert [version.team for version in iter(queue.take, None)] == teams[:3]
         now = 6.0
-        assert [version.team for version in iter(checks.take, None)] == teams[3:6]
+        assert [version.team for version in iter(queue.take, None)] == teams[3:6]
 
 
 def blocks_until_rest(folder, wins):
@@ -157,18 +156,17 @@ def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(aren
     assert given == [True, False, True, False, False]
 
 
-def test_notes_past_their_ration_are_dropped_and_a_rivals_are_kept(arena):
+def test_notes_past_their_quota_are_dropped_and_a_rivals_are_kept(arena):
     for name, text in (("loud", "x" * 500), ("quiet", "q")):
         arena.bot(f"{name}.py", f"view.note('{text}'); return view.legal_actions[0]")
     arena("host", "loud.py", "quiet.py", "--single-round", "--matches", 2, "--out", "run")
     line, match = next(lines_of(open_run(arena.folder / "run"), None))
-    rate_limit, each = (
+    quota, each = (
         NoteQuota(),
         sum(len(n["text"]) for n in read_log(arena.folder / "run")[0]["notes"]),
     )
     kept = [
-        rate_limit.within(PlayedSet(1, [line], [match])).lines[0]
-        for _ in range(2 * NOTE_BYTES // each)
+        quota.within(PlayedSet(1, [line], [match])).lines[0] for _ in range(2 * NOTE_BYTES // each)
     ]
     assert kept[0] == line
     assert {note.text for note in read_summary(kept[-1]).notes} == {"q"}

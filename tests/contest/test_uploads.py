@@ -45,9 +45,9 @@ def test_each_hostile_upload_is_rejected_once_and_only_an_accepted_build_stays(
     with open_service(arena.folder / "contest", pytest.fail) as service:
         for team, (file, content, _) in sent.items():
             service.submit(team, file, content)
-        checks = UploadValidator(service, read_limits(service.run, {}), Watcher())
+        validator = UploadValidator(service, read_limits(service.run, {}), Watcher())
         for _ in sent:
-            asyncio.run(checks.work(keep_alive=False))
+            asyncio.run(validator.check_next())
         for team, (_, _, said) in sent.items():
             (version,) = service.db.versions(team)
             assert said in version.message

@@ -121,11 +121,11 @@ def test_a_quick_bot_plays_its_shared_deals_in_step_unless_tables_are_limited(
     bench, tables, thinking_us, sizes
 ):
     check = bench.begin("check", "a", limits=manifest.Limits(tables=tables), shares_deals=True)
-    finding, played = check.findings["a"], []
+    state, played = check.states["a"], []
     for block in check._idle[0]:
         played.append(block)
-        finding.rounds += block.matches
-        finding.thinking_us += thinking_us * block.matches
+        state.rounds += block.matches
+        state.thinking_us += thinking_us * block.matches
     assert [(block.matches, block.lockstep) for block in played] == [(n, n > 1) for n in sizes]
     assert [deal for block in played for deal in block.deals.values()] == [
         *range(1, sum(sizes) + 1)
