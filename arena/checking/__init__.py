@@ -1,1 +1,1 @@
-"""`check`: trying bots against a sparring partner, before they are trusted with a run."""
+"""The `check` feature: bots play a sparring partner before they are trusted with a run."""

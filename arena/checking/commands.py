@@ -1,4 +1,4 @@
-"""Trying bots out: for `arena check`, and before a tournament or a ladder takes them."""
+"""Checks bots, for `arena check` and before a tournament, ladder or contest takes them."""
 
 from __future__ import annotations
 
@@ -41,10 +41,12 @@ _ONLY_MODULES = (
 
 @dataclass(frozen=True)
 class SmokeResult:
+    """What a smoke test found out about one bot."""
+
     failure: str | None
-    """Why it cannot start, or gives no good answer."""
+    """Why the bot cannot start, or gives no good answer."""
     written: list[str]
-    """Those of its files that it changed."""
+    """The files of its own that the bot changed."""
     choices: list[str] | None = None
 
 
@@ -74,7 +76,7 @@ async def smoke_test(
     watcher: Watcher,
     compare: bool = False,
 ) -> dict[str, SmokeResult]:
-    """A round for a copy of each, as a ladder would hold it. Remote bots are left out.
+    """Play a round with a copy of each bot, as a ladder would hold it, except for remote bots.
 
     To `compare` their choices, all play the same few rounds.
     """
@@ -97,7 +99,7 @@ async def smoke_test(
 
 
 def reference_bots() -> list[BotSpec]:
-    """The bots that anyone can copy, to try before the entries: `search` takes longest."""
+    """Return the bots that anyone can copy. They are tried first, since `search` takes longest."""
     files = {**SAMPLES, "starter": PYTHON_STARTER}
     return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 
@@ -164,7 +166,7 @@ def _checked_bot(run: Run, name: str, state: CheckState) -> CheckedBot:
 async def declared_by(
     bot: BotSpec, game: GameConfig, limits: Limits, watcher: Watcher
 ) -> dict[str, str]:
-    """The defaults of its parameters, as JSON. Raises InputError if it cannot play as it is."""
+    """Return the defaults of a bot's parameters, as JSON. Raises InputError if it cannot play."""
     with scratch_folder() as scratch:
         run = create_run(scratch / "run", check_manifest([bot], game, limits))
         (state,) = (await run_check(run, [], watcher)).values()

@@ -1,4 +1,4 @@
-"""`arena check`: each bot against a sparring partner, through every preset and kind of decision."""
+"""The scheduler that takes each bot through every preset and kind of decision."""
 
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ class CheckState:
 class CheckScheduler(RunScheduler):
     """Plays each bot against the partner, a match at a time, until it faults or has done enough.
 
-    A quick bot plays its shared deals together, but in lockstep: left to timing, two copies of a bot
-    with global state would differ.
+    A quick bot plays its shared deals together, but in lockstep: left to timing, two copies of a
+    bot with global state would differ.
     """
 
     reports_faults = False
@@ -184,7 +184,7 @@ KIND = RunKind(
 
 
 def rounds_per_match(game: GameConfig) -> float:
-    """About how long a match is, going by random play."""
+    """Estimate the number of rounds in a match, from random play."""
     rules = game.engine_rules()
     rounds, matches = 0, 20
     for _ in range(matches):

@@ -26,7 +26,7 @@ _LEAST_ELO_GAP = 0.001
 
 
 async def host(bots: Sequence[StrPath], **options: Unpack[HostOptions]) -> HostResult:
-    """Play matches between 2 to 10 bots, 100 unless told."""
+    """Play matches between 2 to 10 bots at one table, 100 by default, and return the win rates."""
     matches, duration = settings.read_length(options)
     game = settings.read_game(options, len(settings.as_list(bots)))
     manifest = settings.new_manifest(
@@ -41,7 +41,7 @@ async def host(bots: Sequence[StrPath], **options: Unpack[HostOptions]) -> HostR
 
 
 async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions]) -> Comparison:
-    """Is `new` better than `old`? Play until a sequential test can say. `matches` is a cap."""
+    """Play until a sequential test says whether `new` is better than `old`. `matches` is a cap."""
     elo0, elo1 = float(options.get("elo0", 0)), float(options.get("elo1", 10))
     if not (elo0 >= -_MAX_ELO and elo1 - elo0 >= _LEAST_ELO_GAP and elo1 <= _MAX_ELO):
         raise InputError(
@@ -49,10 +49,8 @@ async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions])
             f"and both within ±{_MAX_ELO}."
         )
     matches, duration = settings.read_length(options)
-    game, field = (
-        settings.read_game(options, options.get("players")),
-        settings.read_field_of(options),
-    )
+    game = settings.read_game(options, options.get("players"))
+    field = settings.read_field_of(options)
     if field and matches:  # Only whole pairs of sets can be counted.
         matches += -matches % (2 * game.players)
     manifest = settings.new_manifest(

@@ -51,7 +51,7 @@ class CompareScheduler(LineupScheduler):
         self.done = self._ordered.test.verdict != "undecided"
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """Matches that are open at the verdict are wasted, as are those not yet counted."""
+        """Return a block, unless so many matches are open that a verdict would waste them."""
         test, players = self._ordered.test, self.run.manifest.game.players
         to_go = test.sets_to_go() * players if test.sets else 0
         window = max(_FIRST_OPEN, min(self.matches, to_go // 2))
@@ -98,7 +98,7 @@ class CompareScheduler(LineupScheduler):
                 )
 
     def leftovers(self) -> list[PlayedSet]:
-        """Without a verdict, sets that finished ahead of their turn are kept for `resume`."""
+        """Return the sets that finished before their turn, for `resume`, if there is no verdict."""
         return [] if self.done else [self._unlogged[number] for number in sorted(self._unlogged)]
 
     def status(self) -> str:

@@ -22,7 +22,7 @@ _DIFFERENCES = ScoreRange(-1.0, 1.0)
 
 
 class GauntletScheduler(CompareScheduler):
-    """Deal d is set 2d − 1 for NEW and set 2d for OLD. The opponents take turns, a deal each."""
+    """Gives deal d to NEW as set 2d − 1 and to OLD as set 2d. Opponents take a deal in turn."""
 
     sprt_class = PairedSprt
 

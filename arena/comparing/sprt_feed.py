@@ -1,4 +1,4 @@
-"""Feeding sets to the sequential test in planned order, whatever order they finish in."""
+"""Feeds sets to the sequential test in planned order, whatever order they finish in."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from arena.store.tally import Outcome, share_of
 
 
 class OrderedSprt:
-    """A score is NEW's share of a set."""
+    """A sequential test that counts sets in planned order. A score is NEW's share of a set."""
 
     sets_per_score: ClassVar[int] = 1
 
@@ -25,7 +25,7 @@ class OrderedSprt:
             manifest.game.players, manifest.test.elo0, manifest.test.elo1, self._span()
         )
         self.sets = self.matches = 0
-        """Those that have been counted."""
+        """How many sets and matches the test has counted."""
         self._names = [bot.name for bot in manifest.bots]
         self._early: dict[int, tuple[Outcome, float]] = {}
 
@@ -64,7 +64,7 @@ class OrderedSprt:
         return bool(met_twice) and all(len(set(each)) == 1 for each in met_twice)
 
     def _place(self, deal: str, bots: list[str]) -> object:
-        """What matches have in common that would be the same, were NEW and OLD."""
+        """Return a key that is equal for matches which differ only by swapping NEW and OLD."""
         return deal, *(name if name in self._names[2:] else "" for name in bots)
 
     def _span(self) -> ScoreRange:
@@ -80,7 +80,7 @@ class OrderedSprt:
 
 
 class PairedSprt(OrderedSprt):
-    """A score is an even share, plus how much more of a set NEW won than OLD did on its deals."""
+    """A gauntlet's test. A score is an even share, plus NEW's lead over OLD on the same deals."""
 
     sets_per_score = 2
 

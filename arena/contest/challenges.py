@@ -20,13 +20,15 @@ from arena.store.run import create_run
 from arena.transport.tokens import new_token
 
 SECONDS = 30.0
-"""After which no set begins. After twice as long, those that are open are dropped."""
+"""No set begins after this long, and after twice as long the open ones are dropped."""
 _TABLES = 16
 KEPT = 5
-"""Of each team's challenges."""
+"""How many of each team's challenges are kept."""
 
 
-class _Timed(Watcher):
+class _DeadlineWatcher(Watcher):
+    """Stops a challenge when its time is up, or when the server stops."""
+
     def __init__(self, above: Watcher) -> None:
         self._above, self._end = above, time.monotonic() + 2 * SECONDS
 
@@ -34,11 +36,11 @@ class _Timed(Watcher):
         self.stopping = self._above.stopping or time.monotonic() > self._end
 
     def on_note(self, note: object) -> None:
-        """The organiser need not hear of these."""
+        """Ignore the note: the organiser need not hear of a challenge."""
 
 
 async def play_challenges(service: ContestService, limits: Limits, watcher: Watcher) -> None:
-    """A team has only one waiting, so none can crowd the others out."""
+    """Play all waiting challenges. A team has only one waiting, so none can crowd others out."""
     while not watcher.stopping and (waiting := service.db.challenges()):
         await _play(service, waiting[0], limits, watcher)
         for old in service.db.challenges(waiting[0].team)[:-KEPT]:
@@ -59,13 +61,11 @@ async def _play(
         test=SprtConfig(0, 10),
     )
     shutil.rmtree(service.folder_of(challenge), ignore_errors=True)
-    run, asked = (
-        create_run(service.folder_of(challenge), manifest),
-        SessionOptions(manifest.limits, SECONDS),
-    )
+    run = create_run(service.folder_of(challenge), manifest)
+    asked = SessionOptions(manifest.limits, SECONDS)
     try:
         result, _ = await play(
-            run, CompareScheduler, asked, {"jobs": 1, "watcher": _Timed(watcher)}
+            run, CompareScheduler, asked, {"jobs": 1, "watcher": _DeadlineWatcher(watcher)}
         )
     except InputError:  # It has the reason, which may be the rival's secret.
         service.db.set_challenge_state(challenge, "failed", "One of the two could not start.")

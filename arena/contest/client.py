@@ -26,10 +26,12 @@ _ANSWER_SECONDS, _PATIENCE_SECONDS, _POLL_SECONDS = 120, 120, 0.3
 
 
 class UnreachableError(ArenaError):
-    """It may pass, as when the server is starting again."""
+    """The site cannot be reached, perhaps only for now, as when its server is restarting."""
 
 
 class ContestClient:
+    """Calls a contest's HTTP API with a team's token."""
+
     def __init__(self, url: str, token: str, authority: Path | None = None) -> None:
         self.url = f"{url.strip().rstrip('/')}/"
         if urlsplit(self.url).scheme not in ("http", "https"):
@@ -46,7 +48,7 @@ class ContestClient:
         self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as `arena join`.
 
     def submit(self, argument: str) -> dict[str, Any]:
-        """Returns the version, once the server has it safe."""
+        """Upload a bot, and return its version once the server has stored it."""
         name, content = _packed(argument)
         team = self._json("api/team")
         if team["refusal"]:
@@ -56,6 +58,7 @@ class ContestClient:
         return self._json(f"api/versions?{urlencode({'file': name})}", content)
 
     def wait_for(self, version: dict[str, Any]) -> dict[str, Any]:
+        """Return the version once it has been accepted or rejected."""
         heard = time.monotonic()
         while version["state"] == "waiting":
             time.sleep(_POLL_SECONDS)
@@ -67,6 +70,7 @@ class ContestClient:
         return version
 
     def fetch(self, out: Path | None, version: int | None, challenge: int | None) -> Run:
+        """Download the matches of a version or a challenge, as a run in `out`."""
         require_empty(out)
         asked = {"version": version, "challenge": challenge}
         packed = self._ask(f"api/matches.zip?{urlencode({k: v for k, v in asked.items() if v})}")
@@ -95,7 +99,8 @@ class ContestClient:
             raise self._refusal(error) from None
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
-            trust = " Trust its issuer with --tls-ca." * isinstance(cause, ssl.CertificateError)
+            is_untrusted = isinstance(cause, ssl.CertificateError)
+            trust = " Trust its issuer with --tls-ca." if is_untrusted else ""
             raise UnreachableError(f"cannot reach {self.url}: {cause}.{trust}") from None
 
     def _refusal(self, error: urllib.error.HTTPError) -> ArenaError:
@@ -107,7 +112,7 @@ class ContestClient:
 
 
 def _packed(argument: str) -> tuple[str, bytes]:
-    """A file goes as it is. A folder, or a Python file with modules beside it, goes as a zip."""
+    """Return an upload's name and content. A folder, or a file with modules, becomes a zip."""
     path = Path(argument)
     if path.is_dir():
         folder, files = path, files_in(path, argument)

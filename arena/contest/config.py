@@ -66,6 +66,8 @@ log_mib_per_day = {log_mib_per_day}
 
 
 class ContestLimits(msgspec.Struct, frozen=True):
+    """The `[limits]` table of contest.toml."""
+
     teams: Count = 500
     upload_mib: Annotated[int, msgspec.Meta(ge=1, le=64)] = 8
     uploads_per_hour: Count = 30
@@ -80,6 +82,8 @@ class ContestLimits(msgspec.Struct, frozen=True):
 
 
 class ContestConfig(msgspec.Struct, frozen=True):
+    """The settings in contest.toml."""
+
     title: str = "UNO contest"
     text: str = ""
     closes: datetime.datetime | None = None
@@ -111,8 +115,8 @@ def _settings_in(text: str, path: Path) -> ContestConfig:
     # A line that is added at the file's end falls under [limits], wherever it belongs.
     given = table | (limits if isinstance(limits, dict) else {"limits": limits})
     own, nested = ContestConfig.__struct_fields__[:-1], ContestLimits.__struct_fields__
-    if stranger := next((key for key in given if key not in own + nested), None):
-        raise InputError(f"{path}: {did_you_mean('key', stranger, own + nested)}")
+    if unknown := next((key for key in given if key not in own + nested), None):
+        raise InputError(f"{path}: {did_you_mean('key', unknown, own + nested)}")
     table = {key: given[key] for key in own if key in given}
     table["limits"] = {key: given[key] for key in nested if key in given}
     try:
@@ -125,7 +129,7 @@ def _settings_in(text: str, path: Path) -> ContestConfig:
 
 
 def _moment(given: Any) -> datetime.datetime | None:
-    """A date alone stands for its end."""
+    """Parse a closing time. A date alone stands for the end of that day."""
     if given in (None, ""):
         return None
     text = str(given).strip()
@@ -180,7 +184,7 @@ class ConfigWatcher:
                 self._unsaved = text
 
     def _use_the_copy(self) -> None:
-        """Another process may have read good settings that this one never saw."""
+        """Use the stored good settings, which another process may have read since."""
         if not self._unsaved:
             self._settings = self._last_good() or self._settings
 
@@ -191,7 +195,7 @@ class ConfigWatcher:
         return None
 
     def _save(self) -> None:
-        """A full or read-only disk stops no reader. The next call tries again."""
+        """Store good settings. If the disk is full or read-only, the next call tries again."""
         with contextlib.suppress(ArenaError, OSError):
             if self._unsaved and self._last_good() != self._settings:
                 self._run.write_atomic(LAST_GOOD_FILE, self._unsaved.encode())

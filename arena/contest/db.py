@@ -1,4 +1,4 @@
-"""contest.sqlite: a contest's teams, uploads and challenges. What it has taken is on the disk."""
+"""contest.sqlite, which stores a contest's teams, uploads and challenges durably."""
 
 from __future__ import annotations
 
@@ -37,9 +37,11 @@ class ContestDbError(ArenaError):
 
 @dataclass(frozen=True)
 class Version:
+    """One upload of a team's, with its verdict."""
+
     team: str
     number: int
-    """Each team's count from 1."""
+    """Each team's uploads are numbered from 1."""
     received: float
     file: str
     state: State
@@ -55,6 +57,8 @@ class Version:
 
 @dataclass(frozen=True)
 class Challenge:
+    """An unrated comparison that a team has asked for."""
+
     id: int
     team: str
     bot: str
@@ -65,7 +69,7 @@ class Challenge:
 
 
 class ContestDb:
-    """Any thread may use it, and other processes may have their own."""
+    """A connection to contest.sqlite. Any thread may use it, and other processes have their own."""
 
     def __init__(self, run: Run, writing: bool = True) -> None:
         self._path = run.folder / DB_FILE
@@ -92,7 +96,7 @@ class ContestDb:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """All that is done within it is stored, or none, and nobody else writes meanwhile."""
+        """Store all that is done within the block or none of it, and keep other writers out."""
         with self._using(), database.transaction(self._db):
             yield
 
@@ -101,7 +105,7 @@ class ContestDb:
             return self._db.execute(query, values).fetchall()
 
     def secret(self, name: str) -> str:
-        """It is made when it is first asked for."""
+        """Return the random secret of this name, which is made when it is first asked for."""
         if not self._rows("SELECT 1 FROM facts WHERE name = ?", name):
             self._rows("INSERT OR IGNORE INTO facts VALUES (?, ?)", name, secrets.token_hex(16))
         return str(self._rows("SELECT value FROM facts WHERE name = ?", name)[0][0])
@@ -115,7 +119,7 @@ class ContestDb:
         self._rows("INSERT OR IGNORE INTO facts VALUES ('frozen', 'yes')")
 
     def teams(self) -> dict[str, str]:
-        """Each one's token, hashed."""
+        """Return the hash of each team's token, by team."""
         return dict(self._rows("SELECT name, token_hash FROM teams ORDER BY rowid"))
 
     def team_for_token(self, token_hash: str) -> str | None:
@@ -123,7 +127,7 @@ class ContestDb:
         return str(rows[0][0]) if rows else None
 
     def set_tokens(self, hashes: Mapping[str, str]) -> None:
-        """A name that is new makes a team."""
+        """Set the hashes of these teams' tokens. A new name makes a team."""
         for name, hashed in hashes.items():
             update = "ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
             self._rows(f"INSERT INTO teams VALUES (?, ?) {update}", name, hashed)
@@ -137,7 +141,7 @@ class ContestDb:
         return [Version(*row) for row in self._rows(query)]
 
     def add_version(self, team: str, file: str, content: bytes) -> Version:
-        """Call it within `transaction`."""
+        """Store an upload, to wait for its check. Call this within `transaction`."""
         row = (team, len(self.versions(team)) + 1, time.time(), file, "waiting", "", "")
         self._rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
         self._rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
@@ -154,7 +158,7 @@ class ContestDb:
         self._rows(change, state, message, bot, version.team, version.number)
 
     def challenges(self, team: str | None = None) -> list[Challenge]:
-        """A team's, or else all that are waiting."""
+        """Return a team's challenges, or with no team all that are waiting."""
         where, value = ("state", "waiting") if team is None else ("team", team)
         rows = self._rows(f"SELECT * FROM challenges WHERE {where} = ? ORDER BY id", value)
         return [Challenge(*row) for row in rows]

@@ -25,7 +25,7 @@ _fields_of = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def redacted(line: bytes, own: Collection[str], faults_too: bool = True) -> bytes:
-    """With only these bots' notes and reasons for faults, either of which may say anything."""
+    """Return a log line with notes and reasons for faults only from the bots in `own`."""
     match = read_summary(line)
     if not (match.notes or match.faults):
         return line
@@ -43,7 +43,7 @@ def redacted(line: bytes, own: Collection[str], faults_too: bool = True) -> byte
 
 
 def lines_of(run: Run, sets: dict[int, int] | None) -> Iterator[Line]:
-    """Of these sets, or with None of all."""
+    """Yield the log lines of `sets`, which maps each set to its frame, or with None all lines."""
     found: list[bytes] = []
 
     def read(line: bytes) -> Summary:
@@ -68,7 +68,7 @@ def record_for(index: Index, number: int, own: Collection[str]) -> Record | None
 def write_excerpt(
     run: Run, folder: Path, lines: Iterable[Line], own: Collection[str], with_seed: bool = False
 ) -> Run:
-    """Without the seed, each line has a key that gives its own deals, and no others."""
+    """Write these lines as a new run. Without the seed, each has a key to its own deals only."""
     game = run.manifest.game
     manifest = replace(
         run.manifest,

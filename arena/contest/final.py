@@ -21,6 +21,8 @@ _STAGES_FILE = "stages.json"
 
 
 class Stages(msgspec.Struct):
+    """How far a final has got, as stages.json stores it."""
+
     done: int = 0
     settled: bool | None = None
     """None until play has ended."""
@@ -36,7 +38,7 @@ def seed_hash(seed: str) -> str:
 
 
 def whole_cycles(bots: int, players: int, cap: int | None) -> int:
-    """The most matches that are balanced and within the cap, but at least one cycle."""
+    """Return the most matches that are balanced and within the cap, but at least one cycle."""
     cycle = len(pairings(bots, players)) * players
     return max(cycle, cap // cycle * cycle) if cap else default_matches(bots, players, LAST_STAGE)
 

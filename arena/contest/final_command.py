@@ -1,4 +1,4 @@
-"""`arena contest final`"""
+"""The `arena contest final` command: it closes the contest, and plays the final's stages."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ PUBLIC_LOG = "public.zip"
 async def final(
     folder: Path, top: int | None, now: bool, **options: Unpack[LadderOptions]
 ) -> FinalStandings:
-    """Called again, it carries on with the same final. `matches` is the cap."""
+    """Play the final, or carry on with one that has begun. `matches` is the cap."""
     watcher, (cap, _) = watcher_of(options), settings.read_length(options)
     with open_service(folder, watcher.warn) as service:
         guarded, run = read_limits(service.run, options), final_of(service.run)
@@ -107,7 +107,7 @@ def _check_enough(teams: int, players: int) -> None:
 
 
 def _field(service: ContestService, watcher: Watcher) -> list[BotSpec]:
-    """Each team's version under the team's name, in the order of the board."""
+    """Return each team's version under the team's name, in the order of the board."""
     with read_index(service.run, watcher.warn) as index:
         order = [bot.name for bot in contest_standings(index, watcher.warn).bots]
     teams, failed, members = service.db.teams(), service.failures(), service.members()

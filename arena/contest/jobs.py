@@ -1,4 +1,4 @@
-"""All that a served contest does by itself. Each job has a thread, and outlives its failures."""
+"""The background jobs of a served contest. Each has a thread, and is retried when it fails."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _LOCK_FILE = "serving.lock"
 
 
 def read_limits(run: Run, options: LimitOptions) -> Limits:
-    """Many may think on each core, so that slow bots cannot hold its queue. Clocks allow for it."""
+    """Return a contest's limits. Many bots may think on a core, so slow ones cannot hold it up."""
     if options.get("sandbox") is False:
         raise InputError("a contest's bots always run in the sandbox.")
     usual: LimitOptions = {
@@ -54,7 +54,7 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
 
 @contextlib.contextmanager
 def server_lock(run: Run) -> Iterator[IO[bytes] | None]:
-    """Whoever holds it checks the uploads. It yields None if another does."""
+    """Take the lock whose holder checks the uploads. Yields None if another process has it."""
     with (run.folder / _LOCK_FILE).open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -64,8 +64,8 @@ def server_lock(run: Run) -> Iterator[IO[bytes] | None]:
             yield file
 
 
-class _Relay(Watcher):
-    """It keeps workers out of the site's process, and weeks of progress out of its log."""
+class _QuietWatcher(Watcher):
+    """Passes on notes but no repeats or progress, and keeps workers out of the site's process."""
 
     def __init__(self, above: Watcher) -> None:
         self._above = above
@@ -80,9 +80,11 @@ class _Relay(Watcher):
 
 
 class BackgroundJobs:
+    """Runs the ladder, the upload checks, the challenges and the maintenance, each in threads."""
+
     def __init__(self, service: ContestService, options: LadderOptions, watcher: Watcher) -> None:
         """Raises InputError, before anything has started."""
-        self._service, self._watcher = service, _Relay(watcher)
+        self._service, self._watcher = service, _QuietWatcher(watcher)
         self._options: LadderOptions = {**options, "watcher": self._watcher}
         self._limits = read_limits(service.run, options)
         settings.read_jobs(options)

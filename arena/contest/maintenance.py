@@ -1,4 +1,4 @@
-"""A running contest's chores: its house bots, and its bots' output."""
+"""Keeps a running contest's house bots up to date, and its bots' output within bounds."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _VERSIONS_WITH_OUTPUT = 3
 
 
 def sync_house_bots(service: ContestService) -> None:
-    """As the settings list it now. Raises InputError."""
+    """Make the roster's house bots those that the settings list. Raises InputError."""
     wanted = {bot.name: bot for bot in (_read(service.run, a) for a in service.settings().house)}
     if clash := wanted.keys() & service.db.teams():
         raise InputError(f"{SETTINGS_FILE}: a team is called {min(clash)}. Use NAME=BOT.")
@@ -48,7 +48,7 @@ def _read(run: Run, argument: str) -> BotSpec:
 
 
 def output_files(run: Run, bot: str) -> tuple[Path, Path]:
-    """The older, and the one being written."""
+    """Return a bot's two files of output: the older, and the one being written."""
     return run.output / f"{file_name(bot)}.log.1", run.output / f"{file_name(bot)}.log"
 
 

@@ -48,12 +48,12 @@ class ContestPairing(PairingPolicy):
         return min(most, self._speeds.most_matches(lineup))
 
     def on_block(self, block: Block) -> None:
-        self._speeds.note_block(block)
+        self._speeds.add_block(block)
 
     def on_result(self, played: PlayedSet, state: LadderState) -> None:
         if state.counted.counts(bots := played.matches[0].bots):
             self._matches.update(dict.fromkeys(bots, len(played.matches)))
-        self._speeds.note_set(played)
+        self._speeds.add_set(played)
 
     def on_closed(self, number: int, lineup: tuple[str, ...]) -> None:
         self._speeds.close(number, lineup)

@@ -20,7 +20,7 @@ NOTE_BYTES = 4 << 20
 _GROWTH_FILE = "growth.json"
 _BLOCK_SECONDS, _HELD_UP_SECONDS = 2.0, 5.0
 _SLOW_SECONDS = 0.1
-"""Of thinking in a match."""
+"""A bot that thinks this long in a match is slow."""
 _WORTH_READING_US, _RESTART_US = 20_000, 3_000_000
 
 
@@ -37,7 +37,7 @@ class LogQuota:
         self._day_start = run.read_json(_GROWTH_FILE, _DayStart)
 
     def begin_day_if_new(self) -> None:
-        """Only the process that plays calls this, since it writes."""
+        """Record the log's size at the start of a day. Only the process that plays calls this."""
         if not (self._day_start and self._day_start.day == _today()) and not self._is_disk_full():
             self._day_start = _DayStart(_today(), self._run.log.stat().st_size)
             self._run.write_json(_GROWTH_FILE, self._day_start)
@@ -64,7 +64,7 @@ def _today() -> str:
 
 
 class NoteQuota:
-    """Notes may be many times a match's size, so a version's are kept only up to `NOTE_BYTES`."""
+    """Drops a version's notes past `NOTE_BYTES`, since they can be many times a match's size."""
 
     def __init__(self) -> None:
         self._used: Counter[str] = Counter()
@@ -84,7 +84,7 @@ class NoteQuota:
 
 
 class BotSpeeds:
-    """Blocks are short, and a version has one at a time, so that none waits behind a slow one."""
+    """Tracks each version's speed and open blocks, so that none waits behind a slow one."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -93,7 +93,7 @@ class BotSpeeds:
         self._blocks: dict[str, list[tuple[float, set[int]]]] = {}
         """By version: when each of its blocks was given, and that block's open sets."""
 
-    def note_block(self, block: Block) -> None:
+    def add_block(self, block: Block) -> None:
         given = (self._clock(), {number for number, _ in block.sets})
         for bot in block.lineup:
             self._blocks.setdefault(bot.name, []).append(given)
@@ -104,7 +104,7 @@ class BotSpeeds:
                 sets.discard(number)
             self._blocks[name] = [block for block in self._blocks[name] if block[1]]
 
-    def note_set(self, played: PlayedSet) -> None:
+    def add_set(self, played: PlayedSet) -> None:
         bots, size = played.matches[0].bots, len(played.matches)
         self._matches.update(dict.fromkeys(bots, size))
         if played.thinking_us < size * _WORTH_READING_US:
@@ -118,13 +118,13 @@ class BotSpeeds:
                 self._micros[match.bots[fault.seat]] += _RESTART_US
 
     def is_free(self, name: str) -> bool:
-        """Unless it is known to be slow, it may have a second block while its first is held up."""
+        """Return whether a version has no block, or has one held up and is not known to be slow."""
         blocks = self._blocks.get(name, [])
         is_held_up = len(blocks) == 1 and self._clock() > blocks[0][0] + _HELD_UP_SECONDS
         return not blocks or (is_held_up and (self._is_quick(name) or not self._matches[name]))
 
     def quickest(self, names: Sequence[str], needed: int) -> list[str]:
-        """Those that are quick, if there are enough. One that is held up may have turned slow."""
+        """Return the quick, idle versions if there are enough, or else the quick, or else all."""
         quick = [name for name in names if self._is_quick(name)]
         idle = [name for name in quick if not self._blocks.get(name)]
         return next((some for some in (idle, quick) if len(some) >= needed), list(names))

@@ -49,8 +49,8 @@ class ContestScheduler(LadderScheduler):
             return
         self.roster.set_metadata(FAILURES, {retired.name: retired.reason})
         members, failed = self.roster.members(), self.roster.get_metadata(FAILURES)
-        family = next(m.entrant for m in members if m.bot.name == retired.name)
-        own = [m for m in members if m.entrant == family]
+        entrant = next(m.entrant for m in members if m.bot.name == retired.name)
+        own = [m for m in members if m.entrant == entrant]
         good = [m.bot.name for m in own if m.bot.name not in failed and not m.bot.remote]
         if good and all(member.retired_for for member in own) and not self._db.frozen:
             self.roster.set_retired(good[-1], None)

@@ -16,9 +16,7 @@ from arena.contest.standings import FinalStandings, TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands
-from arena.league.standings import (
-    MOST_DUPLICATE_SEATS,
-)
+from arena.league.standings import MOST_DUPLICATE_SEATS
 from arena.runner import sandboxing, settings
 from arena.runner.kinds import bots_of
 from arena.runner.options import GameOptions
@@ -31,12 +29,12 @@ from arena.transport.tokens import new_token, token_hash
 from uno_engine.spelling import did_you_mean
 
 MOST_WAITING = 3
-"""Of one team's uploads."""
+"""How many of one team's uploads may wait for their checks."""
 FINAL_SEED = "final_seed"
 
 
 class RefusedError(ArenaError):
-    """Its message is for the team that asked. `status` is HTTP's."""
+    """A team's request is refused. The message is for that team, and `status` is HTTP's."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
@@ -74,10 +72,10 @@ def open_service(folder: Path, warn: Warn) -> Iterator[ContestService]:
 
 
 class ContestService:
-    """Any thread may use it."""
+    """A contest's operations, over its database, roster and settings. Any thread may use it."""
 
-    def __init__(self, run: Run, db: ContestDb, roster: Roster, live: ConfigWatcher) -> None:
-        self.run, self.db, self.settings = run, db, live
+    def __init__(self, run: Run, db: ContestDb, roster: Roster, config: ConfigWatcher) -> None:
+        self.run, self.db, self.settings = run, db, config
         self.final_hash = seed_hash(db.secret(FINAL_SEED))
         self._roster = roster
         self._lock = threading.RLock()
@@ -99,7 +97,7 @@ class ContestService:
         return next((member for member in self.members(team) if not member.replaced), None)
 
     def states(self, teams: Iterable[str], final: FinalStandings | None) -> dict[str, TeamState]:
-        """These teams' states at this moment. The final's result is slow to work out afresh."""
+        """Return these teams' states. `final` is given, since it is slow to work out afresh."""
         with read_index(self.run, lambda problem: None) as index:
             with self.roster() as roster:
                 view = TeamStates(index, self.db, roster, self.settings(), final)
@@ -114,19 +112,19 @@ class ContestService:
             return team in roster.get_metadata(DISQUALIFIED)
 
     def invite(self, names: Sequence[str]) -> dict[str, str]:
-        """The tokens of those that are new. Raises InputError, and then makes none."""
+        """Make the new teams and return their tokens, or raise InputError and make none."""
         with self.roster() as roster:
             house = [*roster.get_metadata(HOUSE), *self.settings().house]
         with self.db.transaction():
             teams, tokens = self.db.teams(), {}
-            taken = {_plain(name): name for name in (*house, *teams)}
+            taken = {_lookalike_key(name): name for name in (*house, *teams)}
             for name in dict.fromkeys(map(validate_name, names)):
                 if "@" in name:
                     raise InputError(f"{name!r} cannot be a team's name: @ marks its versions.")
                 if name not in teams:
-                    if other := taken.get(_plain(name)):
+                    if other := taken.get(_lookalike_key(name)):
                         raise InputError(f"the name {name!r} is taken, by {other!r}.")
-                    taken[_plain(name)], tokens[name] = name, new_token()
+                    taken[_lookalike_key(name)], tokens[name] = name, new_token()
             if tokens and len(teams) + len(tokens) > (most := self.settings().limits.teams):
                 raise InputError(f"the contest is limited to {most:,} teams.")
             self.db.set_tokens({name: token_hash(token) for name, token in tokens.items()})
@@ -149,7 +147,7 @@ class ContestService:
                 ladder_commands.disqualify(run.folder, team, self.db.teams())
 
     def sign_up(self, name: str) -> tuple[str, str]:
-        """The name as it is kept, and its token."""
+        """Make a team, and return its name as stored and its token."""
         if self.is_closed:
             raise RefusedError(403, "the contest has closed.")
         try:
@@ -179,7 +177,7 @@ class ContestService:
             raise RefusedError(429, f"{MOST_WAITING} of your uploads are waiting, the limit.")
 
     def submit(self, team: str, file: str, content: bytes) -> Version:
-        """It is on the disk by the time this returns."""
+        """Store an upload for checking. It is on the disk by the time this returns."""
         self.check_may_change(team)
         with self.db.transaction():
             if self.is_closed:  # The final may have been called meanwhile.
@@ -201,7 +199,7 @@ class ContestService:
             roster.set_retired(bot, None)
 
     def open_to_challenges(self) -> dict[str, str]:
-        """The version in play of each team and house bot that the server itself can run."""
+        """Return the version in play of each team and house bot that the server can run."""
         return {m.entrant: m.bot.name for m in self.members() if m.active and not m.bot.remote}
 
     def challenge(self, team: str, rival: str) -> Challenge:
@@ -227,7 +225,7 @@ class ContestService:
         return self.run.folder / "challenges" / str(challenge.id)
 
 
-def _plain(name: str) -> str:
-    """Two names that only this tells apart would look like one."""
+def _lookalike_key(name: str) -> str:
+    """Return a key that is equal for names which look alike."""
     letters = unicodedata.normalize("NFKC", name).casefold()
     return "".join(c for c in letters if c.isprintable() and not c.isspace())

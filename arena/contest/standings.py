@@ -78,6 +78,8 @@ class FinalStandings(Standings):
 
 @dataclass(frozen=True, kw_only=True)
 class ContestStandings(Standings):
+    """A contest's ladder table, with each team's state and the final's result."""
+
     states: Mapping[str, TeamState]
     """Each team's state. House bots have none."""
     why_paused: str | None
@@ -113,7 +115,7 @@ class ContestStandings(Standings):
         return [table, Line(self.states[name].text)] if name in self.states else [table, *rest]
 
     def for_page(self, private: bool) -> Self:
-        """Return it as `Standings` does, and without the folder's path on the server."""
+        """Return the table as `Standings` does, and without the folder's path on the server."""
         final = self.final and _without_path(self.final.for_page(private))
         return dataclasses.replace(_without_path(super().for_page(private)), final=final)
 

@@ -1,4 +1,4 @@
-"""A team's own matches: to take home, or to be reviewed here. Run, this makes that review."""
+"""A team's own matches, to fetch or review. Run as a program, this makes one version's report."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.analysis.play_stats import PlayStats
 from arena.analysis.play_stats_text import PageStats, habits_for_page
@@ -38,7 +38,7 @@ class MatchCount:
 
 
 def match_counts(index: Index) -> dict[str, MatchCount]:
-    """Each version's matches. For a version in play, those that count are the board's."""
+    """Count each version's matches. For a version in play, those that count are the board's."""
     counted, kept, void = counted_in(index.run), Counter[str](), Counter[str]()
     for (lineup, _, size), sets in index.tally().outcomes.items():
         for bot in lineup:
@@ -49,7 +49,7 @@ def match_counts(index: Index) -> dict[str, MatchCount]:
 def _latest(
     index: Index, bot: str, void: bool = False, faulty: bool = False
 ) -> Iterator[tuple[int, int, int]]:
-    """The set, frame and rounds of each match that counts, or of each void one, newest first."""
+    """Yield the set, frame and rounds of each counted match, or each void one, newest first."""
     counted = counted_in(index.run).with_bot(bot)
     test = "number IN (SELECT number FROM troubles WHERE bot = ?)" if faulty else "instr(bots, ?)"
     query = f"SELECT bots, set_number, frame, rounds FROM matches WHERE {test} ORDER BY number DESC"
@@ -61,7 +61,7 @@ def _latest(
 
 
 def excerpt_of(run: Run, bot: str, rounds: int, folder: Path) -> Run:
-    """Of the version's matches that count: the latest, and those with its latest faults."""
+    """Write a run of a version's latest counted matches, and those with its latest faults."""
     with read_index(run, lambda problem: None) as index:
         faulty = itertools.islice(_latest(index, bot, faulty=True), _MOST_FAULTY_MATCHES)
         sets = {number: frame for number, frame, _ in faulty}
@@ -72,13 +72,19 @@ def excerpt_of(run: Run, bot: str, rounds: int, folder: Path) -> Run:
     return write_excerpt(run, folder, lines_of(run, sets), [bot])
 
 
-def _void_faults(run: Run, bot: str) -> list[dict[str, Any]]:
+class VoidFault(NamedTuple):
+    match: int
+    decision: int
+    reason: str
+
+
+def _void_faults(run: Run, bot: str) -> list[VoidFault]:
     """The version's latest faults in void matches, which still show its team a bug."""
     with read_index(run, lambda problem: None) as index:
         faulty = itertools.islice(_latest(index, bot, void=True, faulty=True), _MOST_VOID_FAULTS)
         sets = {number: frame for number, frame, _ in faulty}
     faults = [
-        {"match": match.match, "decision": fault.decision, "reason": fault.reason}
+        VoidFault(match.match, fault.decision, fault.reason)
         for _, match in lines_of(run, sets)
         for fault in match.faults
         if match.bots[fault.seat] == bot
@@ -95,11 +101,11 @@ class VersionReport:
     stats: PageStats | None = None
     matches: int = 0
     """How many matches the review and the statistics cover."""
-    void_faults: Sequence[dict[str, Any]] = ()
+    void_faults: Sequence[VoidFault] = ()
 
 
 class VersionReportQueue:
-    """They are made one at a time, in a process of their own. A team has one in the queue."""
+    """Makes reports one at a time, each in a process of its own. A team has one in the queue."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -108,13 +114,13 @@ class VersionReportQueue:
         self._made: OrderedDict[str, tuple[MatchCount, VersionReport]] = OrderedDict()
 
     def of(self, team: str, bot: str, matches: MatchCount) -> VersionReport | None:
-        """A study is made again when the bot has played half as much again, or matches go void."""
+        """Return the report if ready. A new one is queued after 50% more matches, or void ones."""
         with self._lock:
-            covered, make_report = self._made.get(bot, (MatchCount(), None))
+            covered, report = self._made.get(bot, (MatchCount(), None))
             is_stale = matches.void != covered.void or matches.counted < covered.counted
             if is_stale or matches.counted > 1.5 * covered.counted:
                 self._wanted.setdefault(team, (bot, matches))
-        return None if is_stale else make_report
+        return None if is_stale else report
 
     def make_next(self) -> None:
         with self._lock:
@@ -124,34 +130,32 @@ class VersionReportQueue:
         command = [sys.executable, "-P", "-m", __name__, str(self._run.folder), bot]
         try:
             made = subprocess.run(command, capture_output=True, timeout=_REPORT_SECONDS, check=True)
-            make_report = pickle.loads(made.stdout)
+            report = pickle.loads(made.stdout)
         except subprocess.SubprocessError:
-            make_report = VersionReport(
+            report = VersionReport(
                 "The server could not make it. Use `arena fetch`, and review there."
             )
         with self._lock:
             del self._wanted[team]
-            self._made[bot] = matches, make_report
+            self._made[bot] = matches, report
             if len(self._made) > _KEPT_REPORTS:
                 self._made.popitem(last=False)
 
 
 def make_report(run: Run, bot: str) -> VersionReport:
     with scratch_folder() as scratch:
-        excerpt, analysis = excerpt_of(run, bot, REPORTED_ROUNDS, scratch / "run"), PlayStats()
+        excerpt, play_stats = excerpt_of(run, bot, REPORTED_ROUNDS, scratch / "run"), PlayStats()
         for record in records(excerpt, lambda problem: None):
-            analysis.add(record)
+            play_stats.add(record)
         void_faults = _void_faults(run, bot)
-        if (row := analysis.report_on(bot)) is None:
+        if (row := play_stats.report_on(bot)) is None:
             return VersionReport(void_faults=void_faults)
         stats = replace(habits_for_page(row, private=True), first_faults=row.first_faults)
         return VersionReport(review(excerpt.folder, bot=bot), stats, row.matches, void_faults)
 
 
 if __name__ == "__main__":
-    from arena.contest import (
-        team_reports,  # So that `VersionReport` is the class that the server knows.
-    )
+    from arena.contest import team_reports  # So that the server knows the pickled classes.
 
     os.nice(10)
     pickle.dump(

@@ -13,7 +13,7 @@ from arena.text.units import count
 
 
 def is_provisional(member: Member, index: Index, settings: ContestConfig) -> bool:
-    """Void matches count here, so that no rival's upload can make a version provisional again."""
+    """Return whether a version is too new. Void matches count, so no rival's upload resets it."""
     return member.active and index.matches_of(member.bot.name) < settings.limits.provisional_matches
 
 

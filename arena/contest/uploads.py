@@ -1,4 +1,4 @@
-"""Turning a team's upload into a bot. It is parsed in the sandbox, and never by the server."""
+"""Turns a team's upload into a bot. The parsing is done in the sandbox, never by the server."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ def read_upload(
 
 
 def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
-    """The reader runs as a build does, since a build may write files and sends them back."""
+    """Return the reader's launch. It runs as a build, which may write files and send them back."""
     (code := scratch / "code").mkdir()
     (code / "arena.zip").write_bytes(_own_code())
     shutil.copyfile(upload.path, code / UPLOAD)

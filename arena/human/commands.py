@@ -1,8 +1,9 @@
-"""`play`. A person is one more client of the referee, with one table and no clock."""
+"""The `play` command. A person is one more client of the referee, with one table and no clock."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import Unpack
@@ -56,7 +57,7 @@ async def play(
         try:
             result, _ = await session.play(
                 run,
-                lambda m, t: HumanScheduler(m, t, seat),
+                functools.partial(HumanScheduler, human=seat),
                 SessionOptions(manifest.limits),
                 {"watcher": connector},
             )
@@ -79,16 +80,16 @@ class _HumanConnector(Watcher):
 
     def on_progress(self, progress: Progress) -> None:
         self.stopping = self.stopping or self._outer.stopping
-        if self._on_ready and self._seat.watch(-1, 0)[1].scenes:
+        if self._on_ready and self._seat.watch(-1, 0)[1].frames:
             on_ready, self._on_ready = self._on_ready, None
             on_ready()
 
     def on_invitation(self, invitation: Invitation) -> None:
         if invitation.name != PERSON:
             return self._outer.on_invitation(invitation)
-        threading.Thread(target=self._sit, args=(invitation,), daemon=True).start()
+        threading.Thread(target=self._connect, args=(invitation,), daemon=True).start()
 
-    def _sit(self, invitation: Invitation) -> None:
+    def _connect(self, invitation: Invitation) -> None:
         # If the call is lost, the seat is retired like any other, and the result says so.
         with contextlib.suppress(RunEnded, RefereeError):
             connect(_bot_for(self._seat), invitation.address, invitation.token or "")

@@ -45,38 +45,40 @@ class MoveRequest(msgspec.Struct):
 
 
 class RematchRequest(msgspec.Struct):
-    tale: int
+    match: int
 
 
 def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
+    """Return the web app at which a person plays from this seat."""
     token = secrets.token_urlsafe()
     rules = cache.run.manifest.game.rules
 
     def page(request: Request) -> Response:
         goal = f"to {rules['target']}" if rules["target"] else "one round"
-        facts = {
+        variables = {
             "token": token,
             "rules": f"{describe_rules(rules | {'target': Rules().target})}, {goal}",
         }
-        return HTMLResponse(render("human/play", Links(), **facts))
+        return HTMLResponse(render("human/play", Links(), **variables))
 
     def watch(request: Request) -> Response:
-        """A page that says what it has is answered when there is more."""
+        """Answer with the match's state, once that is newer than the version that the page has."""
         _check(request, token)
         version = number_in(request, "version")
-        version, tale = seat.watch(-1 if version is None else version, _POLL_SECONDS)
-        first = number_in(request, "scenes") if number_in(request, "tale") == tale.number else 0
+        version, match = seat.watch(-1 if version is None else version, _POLL_SECONDS)
+        first = number_in(request, "scenes") if number_in(request, "match") == match.number else 0
         return JSONResponse(
             {
                 "version": version,
-                "tale": tale.number,
-                "names": tale.cast.names,
-                "viewer": tale.cast.you,
-                "scenes": [scene_data(scene) for scene in tale.scenes[first:]],
-                "last_answer": tale.last_answer,
-                "question": tale.question and _question_data(tale.question),
-                "ending": tale.ending,
-                "review": tale.match and f"run/matches/{tale.match}?review={tale.cast.you}",
+                "match": match.number,
+                "names": match.seats.names,
+                "viewer": match.seats.you,
+                "scenes": [scene_data(frame) for frame in match.frames[first:]],
+                "last_answer": match.last_answer,
+                "question": match.question and _question_data(match.question),
+                "ending": match.ending,
+                "review": match.logged_as
+                and f"run/matches/{match.logged_as}?review={match.seats.you}",
                 "closed": seat.closed,
             }
         )
@@ -87,7 +89,7 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
         return JSONResponse({})
 
     async def again(request: Request) -> Response:
-        seat.play_again((await _read(request, token, RematchRequest)).tale)
+        seat.play_again((await _read(request, token, RematchRequest)).match)
         return JSONResponse({})
 
     def refuse(request: Request, error: Exception) -> Response:
@@ -107,7 +109,7 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
 
 
 def _check(request: Request, token: str) -> None:
-    """Another site can send requests here, but cannot read the page that has the token."""
+    """Refuse a request without the page's token, which another site cannot read."""
     given = request.headers.get("x-arena-token", "")
     if not secrets.compare_digest(given.encode(), token.encode()):
         raise HTTPException(403, "This table takes moves only from its own page.")

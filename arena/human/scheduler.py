@@ -15,13 +15,15 @@ from uno_engine.schedule import seatings
 
 
 class HumanPlayer(Protocol):
+    """What the scheduler needs from a person's seat."""
+
     def wants_a_match(self) -> bool: ...
 
     def on_seated(self, bots: list[str]) -> None:
-        """A match is about to begin, with these by seat."""
+        """Hear that a match is about to begin, with these bots by seat."""
 
     def on_finished(self, match: Summary) -> None:
-        """It is in the log, so its review can be opened."""
+        """Hear that a match is in the log, so that its review can be opened."""
 
 
 class HumanScheduler(LineupScheduler):

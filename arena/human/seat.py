@@ -1,4 +1,4 @@
-"""A person's seat: what it has seen, and the question that waits for them. Any thread may call."""
+"""A person's seat: what it has seen, and the question that waits for them."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ class RunEnded(BaseException):
 
 @dataclass(frozen=True)
 class Question:
+    """A decision that waits for the person."""
+
     number: int
     """An answer names it, so that one which is sent twice counts once."""
     phase: Phase
@@ -32,17 +34,19 @@ class MatchState:
     """One match, as far as the seat has seen it."""
 
     number: int = 0
-    cast: SeatNames = field(default_factory=lambda: SeatNames([]))
-    scenes: list[ReplayFrame] = field(default_factory=list)
+    seats: SeatNames = field(default_factory=lambda: SeatNames([]))
+    frames: list[ReplayFrame] = field(default_factory=list)
     last_answer: int = 0
-    """How many scenes there were then."""
+    """How many frames there were when the person last answered."""
     question: Question | None = None
     ending: str = ""
-    match: int | None = None
-    """In the log, once it has ended."""
+    logged_as: int | None = None
+    """The match's number in the log, once it has ended."""
 
 
 class HumanSeat:
+    """Joins the person's page, the scheduler and the referee's client. Any thread may call it."""
+
     def __init__(self, shorten: Callable[[list[str]], list[str]] = list) -> None:
         """`shorten` gives what the seats are called in the story."""
         self.names: list[str] = []
@@ -51,9 +55,9 @@ class HumanSeat:
         self._shorten = shorten
         self._changed = threading.Condition()
         self._version = self._asked = 0
-        self._tale = MatchState()
-        self._teller = FrameBuilder(self._tale.cast, None)
-        self._untold: list[ReplayFrame] = []
+        self._match = MatchState()
+        self._builder = FrameBuilder(self._match.seats, None)
+        self._unpublished: list[ReplayFrame] = []
         self._answer: tuple[Action, bool] | None = None
         self._echo: Acted | None = None
         self._has_answered = self._heard_all = False
@@ -63,25 +67,25 @@ class HumanSeat:
     # For the person
 
     def watch(self, version: int, seconds: float) -> tuple[int, MatchState]:
-        """The tale and its version, once that is not `version` or the time is up."""
+        """Return the version and the match's state, once past `version` or after `seconds`."""
         with self._changed:
             self._changed.wait_for(lambda: self._version != version or self.closed, seconds)
-            return self._version, dataclasses.replace(self._tale)
+            return self._version, dataclasses.replace(self._match)
 
     def answer(self, number: int, action: str, calls_uno: bool) -> None:
         with self._changed:
-            tale, question = self._tale, self._tale.question
+            match, question = self._match, self._match.question
             if question is None or question.number != number:
                 raise InputError("that decision is not open.")
             if action not in question.actions:
                 raise InputError(f"{action[:20]!r} is not one of this decision's actions.")
             chosen = Action.parse(action)
-            tale.question, tale.last_answer = None, len(tale.scenes)
+            match.question, match.last_answer = None, len(match.frames)
             self._answer, self._has_answered = (chosen, calls_uno), True
-            if chosen.card and tale.cast.you is not None:
+            if chosen.card and match.seats.you is not None:
                 # The referee repeats it only with the next question, after every bot has thought.
                 echo = Acted(
-                    tale.cast.you, chosen, question.phase, calls_uno and question.needs_uno
+                    match.seats.you, chosen, question.phase, calls_uno and question.needs_uno
                 )
                 self.hear(echo)
                 self._echo = echo
@@ -89,7 +93,7 @@ class HumanSeat:
 
     def play_again(self, after: int) -> None:
         with self._changed:
-            if self._tale.number == after and self._result and self._heard_all:
+            if self._match.number == after and self._result and self._heard_all:
                 self._wants, self._result = True, None
 
     # For the run
@@ -110,19 +114,17 @@ class HumanSeat:
     def close(self, why: str) -> None:
         with self._changed:
             self.closed = self.closed or why
-            self._tale.question = None
+            self._match.question = None
             self._publish()
 
     # For the referee's client
 
     def begin(self, seat: int) -> None:
         with self._changed:
-            cast = SeatNames(self._shorten(self.names), seat)
-            self._tale, self._teller = (
-                MatchState(self._tale.number + 1, cast),
-                FrameBuilder(cast, seat),
-            )
-            self._untold, self._echo = [], None
+            seats = SeatNames(self._shorten(self.names), seat)
+            self._match = MatchState(self._match.number + 1, seats)
+            self._builder = FrameBuilder(seats, seat)
+            self._unpublished, self._echo = [], None
             self._has_answered = self._heard_all = False
 
     def hear(self, event: Event) -> None:
@@ -131,14 +133,14 @@ class HumanSeat:
                 self._echo = None
                 return
             if isinstance(event, Acted | RoundStarted):
-                self._untold.append(self._teller.begin(event))
-            elif not self._untold:
-                self._untold.append(
-                    dataclasses.replace(self._tale.scenes[-1], lines=[], played=False)
+                self._unpublished.append(self._builder.begin(event))
+            elif not self._unpublished:
+                self._unpublished.append(
+                    dataclasses.replace(self._match.frames[-1], lines=[], played=False)
                 )
-            if isinstance(event, Acted) and event.seat == self._tale.cast.you:
-                self._untold[-1].forced, self._has_answered = not self._has_answered, False
-            self._teller.add(self._untold[-1], event)
+            if isinstance(event, Acted) and event.seat == self._match.seats.you:
+                self._unpublished[-1].forced, self._has_answered = not self._has_answered, False
+            self._builder.add(self._unpublished[-1], event)
 
     def ask(self, view: View) -> tuple[Action, bool]:
         """Wait for an action, and whether UNO is called with it."""
@@ -147,7 +149,7 @@ class HumanSeat:
         with self._changed:
             self._asked += 1
             self._answer = None
-            self._tale.question = Question(self._asked, view.phase, view.legal_actions, needs_uno)
+            self._match.question = Question(self._asked, view.phase, view.legal_actions, needs_uno)
             self._publish()
             self._changed.wait_for(lambda: self._answer or self.closed)
             if self._answer is None:
@@ -160,9 +162,9 @@ class HumanSeat:
             self._publish()
 
     def _publish(self) -> None:
-        tale = self._tale
-        tale.scenes, self._untold = [*tale.scenes, *self._untold], []
+        match = self._match
+        match.frames, self._unpublished = [*match.frames, *self._unpublished], []
         if self._result and self._heard_all:
-            tale.ending, tale.match = ending(self._result, tale.cast), self._result.match
+            match.ending, match.logged_as = ending(self._result, match.seats), self._result.match
         self._version += 1
         self._changed.notify_all()

@@ -1,4 +1,4 @@
-"""What can be done to a ladder's folder."""
+"""The `arena ladder` commands, which add to, run, show and change a ladder's folder."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _open_to_change(folder: Path) -> Run:
     return ladder
 
 
-def _read_field(ladder: Run | None, bots: Sequence[StrPath], options: AddOptions) -> Entrants:
+def _read_entrants(ladder: Run | None, bots: Sequence[StrPath], options: AddOptions) -> Entrants:
     """Read the bots to add. Entrants are called what the folder has called them before."""
     if ladder is None or not options.get("entries"):
         return settings.read_entrants(bots, options)
@@ -90,19 +90,15 @@ def _read_field(ladder: Run | None, bots: Sequence[StrPath], options: AddOptions
 
 async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOptions]) -> Additions:
     """Try a copy of each bot, and take those that work. The first add fixes the ladder's game."""
-    watcher, ladder = (
-        watcher_of(options),
-        _open_to_change(folder) if (folder / MANIFEST).exists() else None,
-    )
-    field = _read_field(ladder, bots, options)
+    watcher = watcher_of(options)
+    ladder = _open_to_change(folder) if (folder / MANIFEST).exists() else None
+    field = _read_entrants(ladder, bots, options)
     specs, tokens = with_tokens(field.bots)
     if ladder:
         game = _same_game(ladder, options)
         with open_roster(ladder, writing=False) as roster:
-            new, known = (
-                [bot for bot in specs if not roster.find(bot)],
-                roster.get_metadata(CHOICES),
-            )
+            new = [bot for bot in specs if not roster.find(bot)]
+            known = roster.get_metadata(CHOICES)
     else:
         require_empty(folder)
         game = settings.read_game(options, options.get("players"), MOST_DUPLICATE_SEATS)
@@ -110,7 +106,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
     limits = sandboxing.with_sandbox(
         settings.read_limits(cast(LimitOptions, options)), options, ladder
     )
-    if ladder and limits.sandbox and _is_playing_unconfined(ladder):
+    if ladder and limits.sandbox and _is_playing_unsandboxed(ladder):
         raise InputError(
             f"{folder} is being played outside the sandbox, and new bots would join in. "
             "Stop that run first, or give --no-sandbox."
@@ -133,12 +129,10 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
             roster.set_latest_only(latest_only)
         added = []
         for bot in taken:
-            trial, is_named = (
-                tried.pop(bot.name, SmokeResult(None, [])),
-                not field.is_entry(bot.name),
-            )
+            smoke = tried.pop(bot.name, SmokeResult(None, []))
+            is_named = not field.is_entry(bot.name)
             added.append(
-                _enrol(run, roster, bot, trial, in_the_log, tokens.get(bot.name), is_named)
+                _enrol(run, roster, bot, smoke, in_the_log, tokens.get(bot.name), is_named)
             )
         keep_records(roster, field, tried, failures)
     keep_names(run, settings.read_path_option(options.get("names")))
@@ -149,7 +143,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
 def keep_records(
     roster: Roster, field: Entrants, tried: Mapping[str, SmokeResult], failures: Mapping[str, str]
 ) -> None:
-    """What was handed in, and how the bots that were tried chose."""
+    """Store the receipts of submissions, and the choices that bots made in their smoke tests."""
     earlier, receipts = roster.get_metadata(RECEIPTS), {}
     for name in {*field.receipts, *(bot.name for bot in field.bots)}:
         receipt = field.receipts.get(name, Receipt())
@@ -163,7 +157,7 @@ def keep_records(
     )
 
 
-def _is_playing_unconfined(ladder: Run) -> bool:
+def _is_playing_unsandboxed(ladder: Run) -> bool:
     with open_roster(ladder, writing=False) as roster:
         asked = roster.last_session or ladder.manifest
     return ladder.is_playing() and not asked.limits.sandbox
@@ -181,21 +175,21 @@ def _enrol(
     run: Run,
     roster: Roster,
     bot: BotSpec,
-    trial: SmokeResult,
+    smoke: SmokeResult,
     in_the_log: set[str],
     token: str | None,
     is_named: bool,
 ) -> Added:
-    """An unchanged entry that was retired stays so. One that is named again comes back."""
-    bot = with_digest(bot, trial.written)
+    """Add a bot to the roster. An unchanged bot that was retired comes back only if `is_named`."""
+    bot = with_digest(bot, smoke.written)
     if (known := roster.find(bot)) and (known.replaced or (known.retired_for and is_named)):
         roster.set_retired(known.bot.name, None)
         return Added(known.bot.name, False, None, (f"{known.bot.name} is back in play.",), True)
     member, is_new = roster.add(bot, in_the_log)
     if is_new and bot.kind == "command":
-        CodeFingerprint(run).record(member, trial.written)
-    if is_new and trial.choices:
-        roster.set_metadata(CHOICES, {member.name: trial.choices})
+        CodeFingerprint(run).record(member, smoke.written)
+    if is_new and smoke.choices:
+        roster.set_metadata(CHOICES, {member.name: smoke.choices})
     return Added.of(bot, member.name, is_new, token)
 
 
@@ -262,6 +256,7 @@ def standings(
     head_to_head: bool = False,
     baseline: str | None = None,
 ) -> Standings:
+    """Return a ladder's table, with the head-to-head results if asked for or if bots are few."""
     ladder = open_ladder(folder)
     with read_index(ladder, warn) as index:
         result = read_standings(index, warn, anchor, baseline)
@@ -272,6 +267,7 @@ def standings(
 
 
 def retire(folder: Path, name: str) -> None:
+    """Take a bot out of play. Its results stay."""
     ladder = _open_to_change(folder)
     name = counted_in(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
@@ -308,6 +304,7 @@ def disqualify(folder: Path, name: str, without_bots: Collection[str] = ()) -> N
 
 
 def replace_token(folder: Path, name: str) -> str:
+    """Give a remote bot a new token, and return it."""
     token = new_token()
     with open_roster(_open_to_change(folder), writing=True) as roster:
         roster.set_token(name, token_hash(token))

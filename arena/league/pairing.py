@@ -1,4 +1,4 @@
-"""Who should play next, so that the order of the bots becomes sure in the fewest matches."""
+"""Chooses who plays next, so that the order of the bots becomes sure in the fewest matches."""
 
 from __future__ import annotations
 
@@ -16,11 +16,13 @@ _BLOCKS_PER_BOT = 10
 
 
 def largest_block(total: int, players: int, bots: int) -> int:
-    """Large blocks play quickly, but each bot must get several out of the `total` matches."""
+    """Return the largest block size that still gives each bot several of the `total` matches."""
     return total * players // bots // _BLOCKS_PER_BOT
 
 
 class Pairing:
+    """Picks the line-up whose result would remove most doubt about the order."""
+
     def __init__(self, players: int) -> None:
         self._players = players
         self._places: dict[str, int] = {}
@@ -37,7 +39,7 @@ class Pairing:
     def choose(
         self, bots: Sequence[str], urgent: Collection[str], cheap: Collection[str]
     ) -> list[str]:
-        """A line-up from `bots`, with one of `urgent`, and if it can only one outside `cheap`."""
+        """Pick a line-up from `bots` with one of `urgent`, and as few as it can outside `cheap`."""
         self._turn += 1
         worth = self._worth([self._places[name] for name in bots])
         outside = np.array([name not in cheap for name in bots])
@@ -69,7 +71,7 @@ class Pairing:
         self._covariance = self._covariance - across @ damping @ across.T
 
     def _worth(self, places: list[int]) -> Floats:
-        """For each two bots, how much a match between them lowers the risk of any wrong order."""
+        """Return, for each pair, how much its match would lower the risk of any wrong order."""
         strengths = self._strengths[places]
         covariance = self._covariance[np.ix_(places, places)]
         gaps = strengths[:, None] - strengths

@@ -10,7 +10,7 @@ _MOST_LINEUPS = 2000
 
 
 def pairings(bots: int, players: int) -> list[tuple[int, ...]]:
-    """One cycle, in which every bot plays equally often, and about so in any first part of it.
+    """Return one cycle, in which all bots play equally often, and about so in any first part.
 
     It is every line-up there is, unless those are too many. Then it is enough of them for any
     two bots to meet about equally often.

@@ -1,4 +1,4 @@
-"""From a ladder's or a tournament's results to the rows of its table."""
+"""Works out the rows of a ladder's or a tournament's table from its results."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def rate(
     baseline: str | None,
     provisional: set[str],
 ) -> list[RatedBot]:
-    """`members` has every row's name. Those that are out, or have not played, have no rank."""
+    """Return a row for each of `members`, best first. A retired or unplayed bot has no rank."""
     names = sorted(members)
     out = {name for name, member in members.items() if member and not member.active}
     played = [name for name in names if name in tally.bots]
@@ -96,17 +96,15 @@ def _rounded(interval: tuple[float, float]) -> tuple[float, float]:
 def _by_points(
     index: Index, counted: CountedMatches, names: list[str], out: set[str]
 ) -> tuple[Ratings, dict[str, _Points]]:
-    """Rounds with a retired bot are left out, since only some of the others got to play it."""
+    """Rate bots by points per round, less the rounds with a retired bot, which not all have met."""
     rounds_in = [match for match in counted.matches(index) if out.isdisjoint(match[2])]
     is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
     if is_penalty:  # Or a forfeit, which ends the round with no points, would be the best result.
-        worst, troubles = (
-            max((max(m[3]) for m in rounds_in), default=0),
-            index.seat_faults_by_match(),
-        )
+        worst = max((max(m[3]) for m in rounds_in), default=0)
+        faults_by_match = index.seat_faults_by_match()
         for number, _, _, scores, _ in rounds_in:
-            for trouble in troubles.get(number, ()):
-                scores[trouble.seat] = worst if trouble.forfeited else scores[trouble.seat]
+            for faults in faults_by_match.get(number, ()):
+                scores[faults.seat] = worst if faults.forfeited else scores[faults.seat]
     seats = [(m[1], *seat) for m in rounds_in for seat in zip(m[2], m[3], strict=True)]
     means, rounds = mean_points(names, seats), Counter(name for _, name, _ in seats)
     figures = {

@@ -82,7 +82,7 @@ def not_a_league(run: Run) -> InputError:
 
 
 def _broken(run: Run, receipts: Mapping[str, Receipt], entered: set[str]) -> tuple[BotFailure, ...]:
-    """Less those who have since handed in a bot that works."""
+    """Return the broken entries, less those whose entrant has since sent a bot that works."""
     problems = run.manifest.rejected | {n: r.problem for n, r in receipts.items() if r.problem}
     mended = entered.intersection(receipts)
     return tuple(
@@ -107,12 +107,12 @@ def save_csv(run: Run, standings: Standings) -> None:
     run.write_atomic(STANDINGS_FILE, standings.to_csv().encode("utf-8-sig"))  # Excel needs the BOM.
 
 
-def describe_loss(run: Run, strangers: list[str]) -> str:
-    """For bots that are in the log, but not in the roster."""
-    if not strangers:
+def describe_loss(run: Run, missing: list[str]) -> str:
+    """Return a warning about bots that are in the log but not in the roster, if there are any."""
+    if not missing:
         return ""
     return (
         f"{run.folder / ROSTER_FILE} has been lost or damaged, so these keep their results, but "
-        f"play no more: {', '.join(sorted(strangers))}. Restore it, or add them again from "
+        f"play no more: {', '.join(sorted(missing))}. Restore it, or add them again from "
         f"{run.folder / 'bots'}, which starts a new record for each."
     )

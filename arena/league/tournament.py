@@ -25,19 +25,19 @@ Meeting = tuple[tuple[BotSpec, ...], Iterator[int]]
 MATCHES_PER_BOT = 1000
 """The least that each bot plays by default, which places it within about 20 Elo."""
 _CYCLES_PER_PASS = 32
-_CYCLES_PUT_BY = 64
+_MOST_DEFERRED_CYCLES = 64
 """How far those who are present may get ahead of a bot that has not called."""
 _UNLIMITED_SETS = 10**9
 
 
 def default_matches(bots: int, players: int, each: int = MATCHES_PER_BOT) -> int:
-    """A whole number of cycles."""
+    """Return the matches in the fewest whole cycles that give every bot at least `each`."""
     cycle = len(pairings(bots, players)) * players
     return cycle * math.ceil(each * bots / (cycle * players))
 
 
 class TournamentScheduler(RunScheduler):
-    """Set n is played by line-up n of a repeating cycle. Latecomers get later numbers."""
+    """Plays a round robin: set n has line-up n of a repeating cycle. Latecomers' sets follow."""
 
     reports_retirements = True
 
@@ -118,7 +118,7 @@ class TournamentScheduler(RunScheduler):
         return meetings
 
     def _meetings(self, logged: LoggedSets) -> Iterator[Meeting]:
-        """In an order that seldom starts a process, and starts each while the others play."""
+        """Yield the meetings in an order that seldom starts a process, and does so during play."""
         length = len(self._cycle)
         last_first = [lineup[::-1] for lineup in self._cycle]
         keys = [([bot // self._group for bot in lineup], lineup) for lineup in last_first]
@@ -138,7 +138,8 @@ class TournamentScheduler(RunScheduler):
             lineup, numbers = meeting
             taken = itertools.islice(numbers, -(-matches // self._players))
             if sets := tuple((n, self._size_of(n)) for n in taken):
-                return Block(lineup, sets, salt=self._salt * any(bot.remote for bot in lineup))
+                has_remote = any(bot.remote for bot in lineup)
+                return Block(lineup, sets, salt=self._salt if has_remote else "")
             self._begun.remove(meeting)
         return None
 
@@ -146,11 +147,11 @@ class TournamentScheduler(RunScheduler):
         return set_size(number, self._players, self._planned if number <= self._sets else None)
 
     def _next_meeting(self, can_play: Callable[[tuple[BotSpec, ...]], bool]) -> Meeting | None:
-        """The first that can play now. Those that cannot are put by."""
+        """Return the first meeting that can play now. Earlier ones that cannot are deferred."""
         for meeting in self._begun:
             if can_play(meeting[0]):
                 return meeting
-        while self._work and len(self._begun) < _CYCLES_PUT_BY * len(self._cycle):
+        while self._work and len(self._begun) < _MOST_DEFERRED_CYCLES * len(self._cycle):
             if self._has_too_few():
                 break
             upcoming = next(self._work, None)

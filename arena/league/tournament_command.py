@@ -1,4 +1,4 @@
-"""`tournament`"""
+"""The `tournament` command: it tries the entries, then plays a round robin or updates one."""
 
 from __future__ import annotations
 
@@ -48,8 +48,8 @@ async def tournament(
     """Play a balanced round robin. `matches` is the total; by default each bot plays 1,000."""
     by_points, out = _ranks_by_points(options), settings.read_path_option(options.get("out"))
     bots, baseline = settings.as_list(bots), options.get("baseline")
-    if baseline is not None and names_a_bot(os.fspath(baseline)):
-        bots = [*bots, *[baseline] * (os.fspath(baseline) not in map(str, bots))]
+    if baseline and names_a_bot(os.fspath(baseline)) and os.fspath(baseline) not in map(str, bots):
+        bots = [*bots, baseline]
     if options.get("update"):
         if out is None or not (out / MANIFEST).exists():
             raise InputError("--update needs --out, with the folder of an earlier tournament.")
@@ -64,7 +64,7 @@ async def tournament(
     field, rejected = entrants.bots, entrants.broken
     if len(field) + len(rejected) < game.players:
         raise InputError(f"a table has {game.players} seats, so give at least that many bots.")
-    yardstick = None if baseline is None else _name_of(os.fspath(baseline), bots, field)
+    baseline_name = None if baseline is None else _name_of(os.fspath(baseline), bots, field)
     _require_empty(out)
     settings.read_jobs(options)
     settings.where_to_listen(options, field)
@@ -74,8 +74,8 @@ async def tournament(
     samples = reference_bots() if compare else []
     tried = await smoke_test([*samples, *field], game, limits, watcher_of(options), compare)
     rejected |= {b.name: why for b in field if (t := tried.get(b.name)) and (why := t.failure)}
-    if yardstick in rejected:
-        raise InputError(f"the baseline cannot play: {rejected[yardstick or '']}")
+    if baseline_name in rejected:
+        raise InputError(f"the baseline cannot play: {rejected[baseline_name or '']}")
     # A command is tried where it is, and may have written to a file that it names.
     field = [with_digest(bot) if bot.kind == "command" else bot for bot in field]
     field, tokens = with_tokens([bot for bot in field if bot.name not in rejected])
@@ -91,7 +91,7 @@ async def tournament(
         matches=matches or (None if duration else default_matches(len(field), game.players, each)),
         duration=duration,
         rejected=rejected,
-        baseline=yardstick,
+        baseline=baseline_name,
         rank_by="points" if by_points else "rating",
     )
     with new_run(out, manifest) as run:
@@ -145,7 +145,8 @@ def _require_empty(out: Path | None) -> None:
         require_empty(out)
     except InputError as error:
         is_ours = out and (out / STANDINGS_FILE).exists()
-        raise InputError(f"{error}{' For new hand-ins, add --update.' * bool(is_ours)}") from None
+        advice = " For new hand-ins, add --update." if is_ours else ""
+        raise InputError(f"{error}{advice}") from None
 
 
 async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOptions) -> Standings:
@@ -192,7 +193,7 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
 def _entrant_called(baseline: str, roster: Roster) -> str:
     """Return the row that `--baseline` means in a tournament that has begun."""
     name = read_bots([baseline])[0].name if names_a_bot(baseline) else baseline
-    families = {member.entrant for member in roster.members()}
-    if name not in families:
-        raise InputError(f"--baseline: {did_you_mean('bot', name, sorted(families))}")
+    entrants = {member.entrant for member in roster.members()}
+    if name not in entrants:
+        raise InputError(f"--baseline: {did_you_mean('bot', name, sorted(entrants))}")
     return name

@@ -1,4 +1,4 @@
-"""`tune`"""
+"""The `tune` command: it reads the ranges, runs the search, and then proves the result."""
 
 from __future__ import annotations
 
@@ -39,14 +39,10 @@ Value = bool | int | float
 
 async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
     """Search ranges of a bot's parameters, and test what is found against its starting values."""
-    game, field = (
-        settings.read_game(options, options.get("players")),
-        settings.read_field_of(options),
-    )
-    bounds, out = (
-        _read_bounds(options.get("range") or ()),
-        settings.read_path_option(options.get("out")),
-    )
+    game = settings.read_game(options, options.get("players"))
+    field = settings.read_field_of(options)
+    bounds = _read_bounds(options.get("range") or ())
+    out = settings.read_path_option(options.get("out"))
     tuned, *others = settings.read_entrants([bot, *field], options).bots
     if any(each.remote for each in (tuned, *others)):
         raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")

@@ -20,7 +20,7 @@ _GROWTH = 0.75
 
 
 def plan_generations(sets: int) -> tuple[int, list[int]]:
-    """The population, and by generation each candidate's sets, for about this many in all.
+    """Return the population, and each generation's sets per candidate, for about `sets` in all.
 
     Early candidates differ widely, so a few sets sort them, and the worst play very long rounds.
     """
@@ -32,7 +32,7 @@ def plan_generations(sets: int) -> tuple[int, list[int]]:
 
 
 class Generations:
-    """Sets go by generation, then by candidate. A generation's candidates share their deals.
+    """The state of a search. Sets go by generation, then by candidate, and candidates share deals.
 
     The search follows from the seed and the results alone, so the log is enough to resume it.
     """
@@ -42,7 +42,7 @@ class Generations:
         self.plan = manifest.search
         self.generation = 0
         self.win_rate: float | None = None
-        """Of the last generation's candidates."""
+        """The mean win rate of the last generation's candidates."""
         self._name = manifest.bots[0].name
         seed = int.from_bytes(hashlib.sha256(f"tune {manifest.game.seed}".encode()).digest()[:4])
         start = [_to_unit(each, each.start) for each in self.plan.ranges]
@@ -62,7 +62,7 @@ class Generations:
         return self.generation == self.plan.generations
 
     def unplayed(self) -> dict[int, list[int]]:
-        """By candidate, the sets that this generation still needs."""
+        """Return the sets that this generation still needs, by candidate."""
         sets = defaultdict(list)
         for place, number in enumerate(self._numbers()):
             if number not in self._shares:
@@ -105,7 +105,7 @@ class Generations:
 
 
 def _to_unit(bounds: ParamRange, value: float) -> float:
-    """Whole numbers each get an equal part of the side."""
+    """Map a value to the range 0 to 1, of which each whole number gets an equal part."""
     width, value = bounds.high - bounds.low, min(max(value, bounds.low), bounds.high) - bounds.low
     return value / width if isinstance(bounds.low, float) else (value + 0.5) / (width + 1)
 

@@ -32,10 +32,8 @@ class TuneScheduler(LineupScheduler):
                     for n in numbers
                     if (d := self._generations.deal_of(n)) % len(field) == turn
                 }
-                lineup, sets = (
-                    (bot, *[opponent] * (players - 1)),
-                    tuple((n, players) for n in deals),
-                )
+                lineup = (bot, *[opponent] * (players - 1))
+                sets = tuple((n, players) for n in deals)
                 blocks += [Block(lineup, sets, deals=deals, params=params)] if sets else []
         return blocks
 

@@ -1,4 +1,4 @@
-"""`arena contest serve`: the site, and the stewards beside it."""
+"""The `arena contest serve` command, which runs the site and the background jobs."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ ROUTES = [*public.ROUTES, *team.ROUTES]
 def serve(
     folder: Path, join: str | None, behind_proxy: bool, **options: Unpack[LadderOptions]
 ) -> None:
-    """Until SIGINT or SIGTERM. `listen` is the site's address, and `join` that of remote bots."""
+    """Serve until SIGINT or SIGTERM. `listen` is the site's address, and `join` that for bots."""
     watcher, listen = watcher_of(options), options.get("listen")
     tls = read_path_option(options.get("tls_cert")), read_path_option(options.get("tls_key"))
     for flag, address in (("--listen", listen), ("--join-listen", join)):
@@ -61,12 +61,12 @@ def serve(
         calls = _where_bots_call(join, port.where)
         options |= {"listen": calls.target, "insecure": behind_proxy}
         jobs = BackgroundJobs(service, options, watcher)
-        site = AppState(service, Leaderboard(service), VersionReportQueue(service.run), calls)
-        app = _make_app(site, watcher, https_only=behind_proxy or any(tls))
+        state = AppState(service, Leaderboard(service), VersionReportQueue(service.run), calls)
+        app = _make_app(state, watcher, https_only=behind_proxy or any(tls))
         try:
             jobs.start()
-            jobs.repeat(site.board.refresh, pause=0.5)
-            jobs.repeat(site.studies.make_next)
+            jobs.repeat(state.board.refresh, pause=0.5)
+            jobs.repeat(state.reports.make_next)
             watcher.on_note(Line(f"Serving {folder} at {port.url}  (Ctrl-C stops)", "strong"))
             port.server(csrf_guard(app)).run([port.socket])
         finally:
@@ -74,7 +74,7 @@ def serve(
 
 
 def _where_bots_call(join: str | None, site: Listen) -> Listen:
-    """By default the port after the site's, so that it is the same after a restart."""
+    """Return the address for remote bots: by default the next port, so a restart keeps it."""
     if join:
         wanted = Listen(*split_address(join, "--join-listen"))
     else:
@@ -87,7 +87,7 @@ def _where_bots_call(join: str | None, site: Listen) -> Listen:
         return dataclasses.replace(wanted, port=tried.getsockname()[1])
 
 
-def _make_app(site: AppState, watcher: Watcher, https_only: bool) -> Starlette:
+def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
     def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, RefusedError):
             status, message = error.status, str(error)
@@ -101,10 +101,8 @@ def _make_app(site: AppState, watcher: Watcher, https_only: bool) -> Starlette:
                 isinstance(error, ContestDbError) and "full" in str(error)
             )
             why = "the server's disk is full" if is_full else "the server has a problem"
-            status, message = (
-                507 if is_full else 503,
-                f"{why}, so nothing was done. Try again later.",
-            )
+            status = 507 if is_full else 503
+            message = f"{why}, so nothing was done. Try again later."
         if request.scope["path"].startswith("/api/"):
             return JSONResponse({"error": message}, status)
         message = "There is no page at this address." if message == "Not Found" else message
@@ -112,8 +110,8 @@ def _make_app(site: AppState, watcher: Watcher, https_only: bool) -> Starlette:
 
     sessions = Middleware(
         SessionMiddleware,
-        secret_key=site.service.db.secret("cookie_key"),
-        session_cookie=f"arena-{site.board.identity[:8]}",
+        secret_key=state.service.db.secret("cookie_key"),
+        session_cookie=f"arena-{state.board.identity[:8]}",
         https_only=https_only,
     )
     app = Starlette(
@@ -123,5 +121,5 @@ def _make_app(site: AppState, watcher: Watcher, https_only: bool) -> Starlette:
             (ArenaError, HTTPException, OSError, sqlite3.Error, ClientDisconnect), refuse
         ),
     )
-    app.state.site = site
+    app.state.contest = state
     return app

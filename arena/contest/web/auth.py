@@ -1,4 +1,4 @@
-"""Who is asking, and whether they may."""
+"""Finds the team behind a request, and enforces the limits on rates, sizes and origins."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class AppState:
 
     service: ContestService
     board: Leaderboard
-    studies: VersionReportQueue
+    reports: VersionReportQueue
     join: Listen
     rates: MovingWindowRateLimiter = field(
         default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
@@ -43,13 +43,13 @@ class AppState:
     uploading: set[str] = field(default_factory=set)
 
 
-def site_of(request: Request) -> AppState:
-    site: AppState = request.app.state.site
-    return site
+def app_state(request: Request) -> AppState:
+    state: AppState = request.app.state.contest
+    return state
 
 
 def address_of(request: Request) -> str:
-    """One holder of IPv6 addresses has a whole /64."""
+    """Return the client's address, or for IPv6 its /64, since one holder has all of that."""
     host = request.client.host if request.client else ""
     with contextlib.suppress(ValueError):
         if not ipaddress.IPv6Address(host).ipv4_mapped:
@@ -61,60 +61,60 @@ def rate_limit(
     request: Request, who: str, what: str, most: int, per: str, consume: bool = True
 ) -> None:
     """Refuse, if `who` has had that many of `what`. Otherwise with `consume` count one more."""
-    rates, limit = site_of(request).rates, _PERIODS[per](most)
+    rates, limit = app_state(request).rates, _PERIODS[per](most)
     if not (most and (rates.hit if consume else rates.test)(limit, what, who)):
         wait = rates.get_window_stats(limit, what, who).reset_time - time.time()
-        again = f" Try again in {max(1, math.ceil(wait))} s." * bool(most)
+        again = f" Try again in {max(1, math.ceil(wait))} s." if most else ""
         raise RefusedError(429, f"the limit is {most:,} {what} per {per}.{again}")
 
 
-def _note_failure(request: Request, consume: bool = True) -> None:
-    most = site_of(request).service.settings().limits.failed_signins_per_minute
+def _count_failure(request: Request, consume: bool = True) -> None:
+    most = app_state(request).service.settings().limits.failed_signins_per_minute
     rate_limit(request, address_of(request), "failed sign-ins", most, "minute", consume)
 
 
 def team_for_token(request: Request, token: str) -> str:
-    """A right token always works, so that one student cannot lock a whole school out."""
-    team = site_of(request).service.db.team_for_token(token_hash(token.strip()))
+    """Return a token's team. A right token always works, so nobody can lock a whole school out."""
+    team = app_state(request).service.db.team_for_token(token_hash(token.strip()))
     if team is None:
-        _note_failure(request)
+        _count_failure(request)
         raise RefusedError(401, "that is no team's token, or it has been replaced.")
     return team
 
 
 def check_code(request: Request, code: str) -> None:
-    """Unlike a token it can be guessed, so past the limit even the right one is refused."""
-    wanted = site_of(request).service.settings().signup_code.strip()
+    """Check the sign-up code. It can be guessed, so past the limit the right one is refused too."""
+    wanted = app_state(request).service.settings().signup_code.strip()
     if not wanted:
         raise RefusedError(403, "this contest has no sign-up. Ask its organiser for a token.")
-    _note_failure(request, consume=False)
+    _count_failure(request, consume=False)
     if not hmac.compare_digest(code.strip().encode(), wanted.encode()):
-        _note_failure(request)
+        _count_failure(request)
         raise RefusedError(403, "that is not the sign-up code.")
 
 
 def sign_in(request: Request, token: str) -> None:
-    """The cookie is signed, and holds only the token's hash, which ends with the token."""
+    """Put the token's hash in the signed cookie, so that the sign-in ends with the token."""
     request.session.clear()
     request.session["token"] = token_hash(token.strip())
 
 
 def keep_new_token(request: Request, token: str | None) -> None:
-    """The server keeps no token, so a new one stays in the cookie until its team has saved it."""
+    """Keep a new token in the cookie until its team has saved it, since the server keeps none."""
     request.session["new_token"] = token
 
 
 def new_token_of(request: Request) -> str | None:
     token: str | None = request.session.get("new_token")
     return (
-        token if token and site_of(request).service.db.team_for_token(token_hash(token)) else None
+        token if token and app_state(request).service.db.team_for_token(token_hash(token)) else None
     )
 
 
 def why_signed_out(request: Request) -> str | None:
-    """The reason, for a browser that signed in and is no longer known."""
+    """Return the reason why a browser that signed in is no longer known, if it is not."""
     hashed = request.session.get("token")
-    if hashed and site_of(request).service.db.team_for_token(hashed) is None:
+    if hashed and app_state(request).service.db.team_for_token(hashed) is None:
         return "your team's token has been replaced. Sign in with the new one."
     return None
 
@@ -124,7 +124,7 @@ def current_team(request: Request) -> str | None:
     if kind.lower() == "bearer":
         return team_for_token(request, token)
     hashed = request.session.get("token")
-    return site_of(request).service.db.team_for_token(hashed) if hashed else None
+    return app_state(request).service.db.team_for_token(hashed) if hashed else None
 
 
 def team_of(request: Request) -> str:
@@ -135,7 +135,7 @@ def team_of(request: Request) -> str:
 
 @contextlib.asynccontextmanager
 async def limited_body(request: Request, most: int, what: str) -> AsyncIterator[Request]:
-    """The request, with a limit on its body's size and on the time that it takes to come."""
+    """Yield the request with limits on its body's size and on the time that it takes to come."""
     too_large, left = RefusedError(413, f"it is over the limit of {what}."), most
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
@@ -160,7 +160,7 @@ async def form_of(request: Request) -> dict[str, str]:
 
 
 def csrf_guard(app: ASGIApp) -> ASGIApp:
-    """A browser says where a form came from. Any other client has no cookie that is not its own."""
+    """Refuse forms that a browser sends from another site. Other clients have no one's cookie."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         is_safe = scope["method"] in ("GET", "HEAD") or _is_our_own(Headers(scope=scope))

@@ -51,6 +51,8 @@ class CachedResponse:
 
 
 class Leaderboard:
+    """The board's page and JSON, which `refresh` makes again whenever the contest has changed."""
+
     overview: Overview
     match_counts: dict[str, MatchCount]
     page: CachedResponse
@@ -73,9 +75,9 @@ class Leaderboard:
         with read_index(service.run, lambda problem: None) as index:
             of_play = (index.log_end, _progress_of(final_of(service.run)))
             states = service.states(service.db.teams(), self.final)
-            facts = (of_play, service.members(), service.settings())
+            sources = (of_play, service.members(), service.settings())
             self.playing = bool(self._made_from) and of_play != self._made_from[0]
-            if facts == self._made_from and states == self._states:
+            if sources == self._made_from and states == self._states:
                 return
             overview = Overview.of(index, lambda problem: None)
             self.match_counts = match_counts(index)
@@ -89,7 +91,7 @@ class Leaderboard:
         self.json = CachedResponse.of(
             msgspec.json.encode(overview.result.to_dict()), "application/json"
         )
-        self._made_from, self._due = facts, started + (time.monotonic() - started) / _BUSY_SHARE
+        self._made_from, self._due = sources, started + (time.monotonic() - started) / _BUSY_SHARE
 
 
 def _progress_of(final: Run | None) -> object:

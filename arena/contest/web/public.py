@@ -14,7 +14,7 @@ from arena.contest.final import final_of
 from arena.contest.final_command import PUBLIC_LOG
 from arena.contest.service import RefusedError
 from arena.contest.web import auth
-from arena.contest.web.auth import address_of, rate_limit, site_of
+from arena.contest.web.auth import address_of, app_state, rate_limit
 from arena.contest.web.responses import download, go_to, page, zip_of
 from arena.store.index import read_index
 from arena.store.run import Run
@@ -28,23 +28,23 @@ LOG_PAGES_PER_MINUTE = 600
 
 
 def _home(request: Request) -> Response:
-    site = site_of(request)
-    game, host = site.service.run.manifest.game, request.url.hostname or site.join.host
+    app = app_state(request)
+    game, host = app.service.run.manifest.game, request.url.hostname or app.join.host
     return page(
         request,
         "contest/home",
         team=auth.current_team(request),
         why_signed_out=auth.why_signed_out(request),
-        final=site.board.final,
+        final=app.board.final,
         game=game,
         options=OPTIONS,
         flags=game_flags(game.rules),
         url=str(request.base_url),
-        join=site.service.settings().join_address or Listen(host, site.join.port).target,
+        join=app.service.settings().join_address or Listen(host, app.join.port).target,
         tls=request.url.scheme == "https",
-        closed=site.service.is_closed,
+        closed=app.service.is_closed,
         languages=LANGUAGES,
-        final_hash=site.service.final_hash,
+        final_hash=app.service.final_hash,
     )
 
 
@@ -57,21 +57,21 @@ def _starter(request: Request) -> Response:
 
 
 async def _board(request: Request) -> Response:
-    return site_of(request).board.page.answer(request)
+    return app_state(request).board.page.answer(request)
 
 
 async def _board_json(request: Request) -> Response:
-    return site_of(request).board.json.answer(request)
+    return app_state(request).board.json.answer(request)
 
 
 async def _pulse(request: Request) -> Response:
-    board = site_of(request).board
+    board = app_state(request).board
     return JSONResponse({"identity": board.identity, "playing": board.playing})
 
 
 def _bot(request: Request) -> Response:
     name = request.query_params.get("name", "").partition("@")[0]
-    if (bot := site_of(request).board.overview.bot(name)) is None:
+    if (bot := app_state(request).board.overview.bot(name)) is None:
         raise RefusedError(404, "there is no such team.")
     return page(request, "bot", bot=bot, stats=None, review=None)
 
@@ -82,17 +82,17 @@ def _limit_log_pages(request: Request) -> None:
 
 def _matches(request: Request) -> Response:
     _limit_log_pages(request)
-    site = site_of(request)
-    with read_index(site.service.run, lambda problem: None) as index:
-        facts = match_list(request, site.board.overview, index)
-    return page(request, "matches", **facts, identity="")
+    app = app_state(request)
+    with read_index(app.service.run, lambda problem: None) as index:
+        variables = match_list(request, app.board.overview, index)
+    return page(request, "matches", **variables, identity="")
 
 
 def replay(request: Request, run: Run, number: int) -> Response:
-    """It has the notes of the visitor's own bots."""
+    """Return a match's page, with the notes of the signed-in team's own bots."""
     _limit_log_pages(request)
     team = auth.current_team(request)
-    own = [member.bot.name for member in site_of(request).service.members(team)] if team else []
+    own = [member.bot.name for member in app_state(request).service.members(team)] if team else []
     with read_index(run, lambda problem: None) as index:
         record = record_for(index, number, own)
     if record is None:
@@ -102,21 +102,21 @@ def replay(request: Request, run: Run, number: int) -> Response:
 
 
 def _match(request: Request) -> Response:
-    return replay(request, site_of(request).service.run, request.path_params["number"])
+    return replay(request, app_state(request).service.run, request.path_params["number"])
 
 
 def _final(request: Request) -> Response:
-    site = site_of(request)
-    final = final_of(site.service.run)
+    app = app_state(request)
+    final = final_of(app.service.run)
     has_log = final is not None and (final.folder / PUBLIC_LOG).exists()
-    final_hash = site.service.final_hash
+    final_hash = app.service.final_hash
     return page(
-        request, "contest/final", final=site.board.final, final_hash=final_hash, has_log=has_log
+        request, "contest/final", final=app.board.final, final_hash=final_hash, has_log=has_log
     )
 
 
 def _final_log(request: Request) -> Response:
-    final = final_of(site_of(request).service.run)
+    final = final_of(app_state(request).service.run)
     if final is None or not (final.folder / PUBLIC_LOG).exists():
         raise RefusedError(404, "the final has not ended.")
     rate_limit(request, address_of(request), "downloads", 120, "hour")
@@ -131,7 +131,7 @@ async def _sign_in(request: Request) -> Response:
 
 
 async def _sign_up(request: Request) -> Response:
-    form, service = await auth.form_of(request), site_of(request).service
+    form, service = await auth.form_of(request), app_state(request).service
     if auth.new_token_of(request) and auth.current_team(request) == sanitize_name(
         form.get("name", "")
     ):

@@ -1,4 +1,4 @@
-"""The forms that an answer takes."""
+"""Builds the site's responses: pages, redirects and downloads."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from arena.contest.web.auth import site_of
+from arena.contest.web.auth import app_state
 from arena.contest.web.urls import ContestLinks
 from arena.web.rendering import render
 
@@ -27,17 +27,17 @@ def page(
     status: int = 200,
     /,
     links: ContestLinks | None = None,
-    **facts: Any,
+    **variables: Any,
 ) -> Response:
-    site = site_of(request)
+    app = app_state(request)
     follows = request.method == "GET" and status == 200
     shared = {
-        "overview": site.board.overview,
-        "settings": site.service.settings(),
-        "identity": site.board.identity * follows,
+        "overview": app.board.overview,
+        "settings": app.service.settings(),
+        "identity": app.board.identity if follows else "",
     }
     links = links or links_for(request)
-    return HTMLResponse(render(template, links, **shared | facts), status, PRIVATE)
+    return HTMLResponse(render(template, links, **shared | variables), status, PRIVATE)
 
 
 def go_to(request: Request, path: str) -> Response:
@@ -45,7 +45,7 @@ def go_to(request: Request, path: str) -> Response:
 
 
 def download(content: bytes, name: str) -> Response:
-    """`name` is ours, and never a user's."""
+    """Return a file to save. `name` is not escaped, so it must never come from a user."""
     headers = PRIVATE | {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, 200, headers, "application/octet-stream")
 

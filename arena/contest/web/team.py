@@ -19,7 +19,14 @@ from arena.contest.scheduler import REMOTE
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
 from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
-from arena.contest.web.auth import form_of, limited_body, new_token_of, rate_limit, site_of, team_of
+from arena.contest.web.auth import (
+    app_state,
+    form_of,
+    limited_body,
+    new_token_of,
+    rate_limit,
+    team_of,
+)
 from arena.contest.web.public import replay
 from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of, zipped
 from arena.fs import scratch_folder
@@ -33,12 +40,12 @@ from arena.web.queries import PAGE_SIZE, number_in
 FETCHES_PER_HOUR = SWITCHES_PER_HOUR = 60
 _MOST_FILES = 50
 _FORM_BYTES = 64 << 10
-"""For what a form wraps its files in."""
+"""Room for what a form wraps its files in."""
 
 
 def _state_of(request: Request, team: str) -> TeamState:
-    site = site_of(request)
-    return site.service.states([team], site.board.final)[team]
+    app = app_state(request)
+    return app.service.states([team], app.board.final)[team]
 
 
 def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
@@ -51,14 +58,11 @@ def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
 
 
 def _team(request: Request) -> Response:
-    team, site = team_of(request), site_of(request)
-    service, versions = site.service, site.service.db.versions(team)
-    state, failed, ready = (
-        _state_of(request, team),
-        service.failures(),
-        service.open_to_challenges(),
-    )
-    row = site.board.overview.bot(team)
+    team, app = team_of(request), app_state(request)
+    service, versions = app.service, app.service.db.versions(team)
+    state, failed = _state_of(request, team), service.failures()
+    ready = service.open_to_challenges()
+    row = app.board.overview.bot(team)
     return page(
         request,
         "contest/team",
@@ -77,7 +81,7 @@ def _team(request: Request) -> Response:
 
 
 def _why_no_upload(request: Request, team: str) -> str:
-    service = site_of(request).service
+    service = app_state(request).service
     try:
         service.check_may_change(team)
         service.check_may_upload(team)
@@ -89,8 +93,8 @@ def _why_no_upload(request: Request, team: str) -> str:
     return ""
 
 
-def _about(request: Request) -> Response:
-    team, limits = team_of(request), site_of(request).service.settings().limits
+def _team_json(request: Request) -> Response:
+    team, limits = team_of(request), app_state(request).service.settings().limits
     facts = {"name": team, "refusal": _why_no_upload(request, team)}
     more = {"upload_mib": limits.upload_mib, "team_state": vars(_state_of(request, team))}
     return JSONResponse(facts | more, headers=PRIVATE)
@@ -98,25 +102,25 @@ def _about(request: Request) -> Response:
 
 @contextlib.asynccontextmanager
 async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, Request]]:
-    """Whatever can be refused is, before any of the body is read."""
-    site, team = site_of(request), await run_in_threadpool(team_of, request)
-    limits = site.service.settings().limits
-    await run_in_threadpool(site.service.check_may_change, team)
-    await run_in_threadpool(site.service.check_may_upload, team)
-    if team in site.uploading:
+    """Yield the team and its limited request, after every refusal that needs none of the body."""
+    app, team = app_state(request), await run_in_threadpool(team_of, request)
+    limits = app.service.settings().limits
+    await run_in_threadpool(app.service.check_may_change, team)
+    await run_in_threadpool(app.service.check_may_upload, team)
+    if team in app.uploading:
         raise RefusedError(429, "the limit is one upload at a time.")
     rate_limit(request, team, "uploads", limits.uploads_per_hour, "hour")
-    site.uploading.add(team)
+    app.uploading.add(team)
     try:
         most = (limits.upload_mib << 20) + spare
         async with limited_body(request, most, f"{limits.upload_mib} MiB") as limited:
             yield team, limited
     finally:
-        site.uploading.discard(team)
+        app.uploading.discard(team)
 
 
 def _file_name(given: str | None) -> str:
-    """Its ending says what it is, so that is what a long one keeps."""
+    """Return a safe name for an uploaded file. A long one keeps its end, which gives its type."""
     return sanitize_name((given or "").replace("\\", "/").rpartition("/")[2][-50:].lstrip(". "))
 
 
@@ -130,7 +134,7 @@ async def _upload_by_form(request: Request) -> Response:
     if not files:
         raise RefusedError(400, "choose a file first.")
     name, content = files.popitem() if len(files) == 1 else ("files.zip", zipped(files))
-    await run_in_threadpool(site_of(request).service.submit, team, name, content)
+    await run_in_threadpool(app_state(request).service.submit, team, name, content)
     return go_to(request, "team")
 
 
@@ -138,12 +142,12 @@ async def _upload(request: Request) -> Response:
     async with _uploading(request, 0) as (team, limited):
         content = await limited.body()
     name = _file_name(request.query_params.get("file") or "bot.py")
-    version = await run_in_threadpool(site_of(request).service.submit, team, name, content)
+    version = await run_in_threadpool(app_state(request).service.submit, team, name, content)
     return JSONResponse(vars(version), 201, PRIVATE)
 
 
 def _own_version(request: Request) -> Version:
-    return site_of(request).service.version(team_of(request), request.path_params["number"])
+    return app_state(request).service.version(team_of(request), request.path_params["number"])
 
 
 def _version_json(request: Request) -> Response:
@@ -153,17 +157,17 @@ def _version_json(request: Request) -> Response:
 
 
 def _version(request: Request) -> Response:
-    return _study(request, version := _own_version(request), version.team, version.bot)
+    return _version_page(request, version := _own_version(request), version.team, version.bot)
 
 
 def _remote_version(request: Request) -> Response:
-    return _study(request, None, team := team_of(request), team + REMOTE)
+    return _version_page(request, None, team := team_of(request), team + REMOTE)
 
 
-def _study(request: Request, version: Version | None, team: str, bot: str) -> Response:
-    site = site_of(request)
-    matches, failures = site.board.match_counts.get(bot, MatchCount()), site.service.failures()
-    study = site.studies.of(team, bot, matches)
+def _version_page(request: Request, version: Version | None, team: str, bot: str) -> Response:
+    app = app_state(request)
+    matches, failures = app.board.match_counts.get(bot, MatchCount()), app.service.failures()
+    report = app.reports.of(team, bot, matches)
     return page(
         request,
         "contest/version",
@@ -171,34 +175,32 @@ def _study(request: Request, version: Version | None, team: str, bot: str) -> Re
         label=version and _label(version, _state_of(request, team), failures),
         matches=matches,
         failure=failures.get(bot),
-        has_output=any(file.exists() for file in output_files(site.service.run, bot)),
-        study=study,
-        stats=study and study.stats,
-        review=study and study.review,
-        pending=matches.counted and study is None,
+        has_output=any(file.exists() for file in output_files(app.service.run, bot)),
+        report=report,
+        stats=report and report.stats,
+        review=report and report.review,
+        pending=matches.counted and report is None,
     )
 
 
 def _output(request: Request) -> Response:
     bot, text = _own_version(request).bot, b""
-    for file in output_files(site_of(request).service.run, bot) if bot else ():
+    for file in output_files(app_state(request).service.run, bot) if bot else ():
         with contextlib.suppress(FileNotFoundError):
             text += file.read_bytes()
     return PlainTextResponse(text.decode(errors="replace"), headers=PRIVATE)
 
 
-def _go_back(request: Request) -> Response:
+def _activate(request: Request) -> Response:
     rate_limit(request, team := team_of(request), "changes of version", SWITCHES_PER_HOUR, "hour")
-    site_of(request).service.activate_version(team, request.path_params["number"])
+    app_state(request).service.activate_version(team, request.path_params["number"])
     return go_to(request, "team")
 
 
 async def _challenge(request: Request) -> Response:
-    team, service = await run_in_threadpool(team_of, request), site_of(request).service
-    rival, most = (
-        (await form_of(request)).get("rival", ""),
-        service.settings().limits.challenges_per_hour,
-    )
+    team, service = await run_in_threadpool(team_of, request), app_state(request).service
+    rival = (await form_of(request)).get("rival", "")
+    most = service.settings().limits.challenges_per_hour
     rate_limit(request, team, "challenges", most, "hour", consume=False)
     challenge = await run_in_threadpool(service.challenge, team, rival)
     with contextlib.suppress(RefusedError):
@@ -207,14 +209,14 @@ async def _challenge(request: Request) -> Response:
 
 
 def _played(request: Request, number: int) -> Run:
-    service = site_of(request).service
+    service = app_state(request).service
     if (challenge := service.challenge_of(team_of(request), number)).state != "played":
         raise RefusedError(404, f"challenge {number} has not been played.")
     return open_run(service.folder_of(challenge))
 
 
 def _challenge_page(request: Request) -> Response:
-    service, number = site_of(request).service, request.path_params["number"]
+    service, number = app_state(request).service, request.path_params["number"]
     challenge = service.challenge_of(team_of(request), number)
     result, rows = None, []
     if challenge.state == "played":
@@ -235,7 +237,7 @@ def _challenge_match(request: Request) -> Response:
 
 
 def _fetch(request: Request) -> Response:
-    team, service = team_of(request), site_of(request).service
+    team, service = team_of(request), app_state(request).service
     rate_limit(request, team, "fetches", FETCHES_PER_HOUR, "hour")
     run, playing = service.run, service.active_version(team)
     bot = playing.bot.name if playing else ""
@@ -256,11 +258,11 @@ ROUTES = [
     Route("/team/versions/remote", _remote_version),
     Route("/team/versions/{number:int}", _version),
     Route("/team/versions/{number:int}/output", _output),
-    Route("/team/versions/{number:int}/play", _go_back, methods=["POST"]),
+    Route("/team/versions/{number:int}/play", _activate, methods=["POST"]),
     Route("/team/challenges", _challenge, methods=["POST"]),
     Route("/team/challenges/{number:int}", _challenge_page),
     Route("/team/challenges/{number:int}/{match:int}", _challenge_match),
-    Route("/api/team", _about),
+    Route("/api/team", _team_json),
     Route("/api/versions", _upload, methods=["POST"]),
     Route("/api/versions/{number:int}", _version_json),
     Route("/api/matches.zip", _fetch),

@@ -1,9 +1,9 @@
-// A person's seat. What the server has told is played out a scene at a time, and then it asks.
+// A person's seat. What the server has sent is played out a scene at a time, and then it asks.
 "use strict";
 
 const headers = { "X-Arena-Token": one("#table").dataset.token };
 const pace = one("#pace");
-let told = { scenes: [] };
+let state = { scenes: [] };
 let table, choices;
 let [place, answered, readyAt, nextRound] = [-1, 0, 0, 0];
 
@@ -29,7 +29,7 @@ function offer(prompt, ...buttons) {
 }
 
 function drawTable(before) {
-  const scene = told.scenes[place];
+  const scene = state.scenes[place];
   const buttons = choices?.buttons();
   table.draw(scene, before, (face) => choices?.slot(face));
   put(one("#round"), `Round ${scene.round}`);
@@ -37,14 +37,14 @@ function drawTable(before) {
 }
 
 function showNextScene() {
-  const [before, scene] = [told.scenes[place], told.scenes[++place]];
+  const [before, scene] = [state.scenes[place], state.scenes[++place]];
   drawTable(before ?? { round: 0 });
-  tellStory(told.scenes, place);
+  tellStory(state.scenes, place);
   offer("");
   // The person knows what they chose, so only what happens to them needs time.
-  const isOwn = scene.seat === told.viewer && !scene.forced;
+  const isOwn = scene.seat === state.viewer && !scene.forced;
   const share = !scene.lines.length ? 0.2 : isOwn ? 0.5 : Math.min(scene.lines.length, 3) / 2 + 0.5;
-  const isLast = place === told.scenes.length - 1;
+  const isLast = place === state.scenes.length - 1;
   readyAt = performance.now() + pace.value * (isLast ? Math.min(share, 0.5) : share);
 }
 
@@ -54,9 +54,9 @@ function offerNextRound(round) {
 }
 
 function offerAgain() {
-  tellStory(told.scenes, place, told.ending);
-  const again = () => (post("api/again", { tale: told.tale }), offer("Dealing…"));
-  const review = el("a", { href: told.review }, "Review this match");
+  tellStory(state.scenes, place, state.ending);
+  const again = () => (post("api/again", { match: state.match }), offer("Dealing…"));
+  const review = el("a", { href: state.review }, "Review this match");
   offer("The match is over.", keyButton("N", "Play again", again, { class: "first" }), review);
 }
 
@@ -64,47 +64,47 @@ let waitingFor = null;
 
 // Does whatever is next, once.
 function advance() {
-  if (!told.scenes.length || performance.now() < readyAt) return;
-  const once = (what, act) => waitingFor !== (waitingFor = `${told.tale} ${what}`) && act();
-  const scene = told.scenes[place];
-  if (place < told.scenes.length - 1) {
+  if (!state.scenes.length || performance.now() < readyAt) return;
+  const once = (what, act) => waitingFor !== (waitingFor = `${state.match} ${what}`) && act();
+  const scene = state.scenes[place];
+  if (place < state.scenes.length - 1) {
     const pauses = scene?.ends_round && nextRound <= scene.round;
     return pauses ? once(`round ${scene.round}`, () => offerNextRound(scene.round)) : showNextScene();
   }
-  if (told.closed) {
+  if (state.closed) {
     choices = null;
-    once("closed", () => (drawTable(), offer("No more play here.", told.closed)));
-  } else if (told.ending) once("ending", offerAgain);
-  else if (told.question?.number > answered) {
-    once(`question ${told.question.number}`, () => {
-      choices = new Choices(told.question, told.names, answer, () => drawTable());
+    once("closed", () => (drawTable(), offer("No more play here.", state.closed)));
+  } else if (state.ending) once("ending", offerAgain);
+  else if (state.question?.number > answered) {
+    once(`question ${state.question.number}`, () => {
+      choices = new Choices(state.question, state.names, answer, () => drawTable());
       drawTable();
     });
   }
 }
 
-function hear(news) {
-  if (news.tale === told.tale) news.scenes = [...told.scenes, ...news.scenes];
+function hear(update) {
+  if (update.match === state.match) update.scenes = [...state.scenes, ...update.scenes];
   else {
-    const labels = news.names.with(news.viewer, "You");
-    table = new CardTable({ names: labels, labels, viewer: news.viewer });
+    const labels = update.names.with(update.viewer, "You");
+    table = new CardTable({ names: labels, labels, viewer: update.viewer });
     // After a reload, what has happened since the person's last move is shown again.
-    [place, nextRound, readyAt] = [news.last_answer - 1, 0, 0];
+    [place, nextRound, readyAt] = [update.last_answer - 1, 0, 0];
   }
-  told = news;
-  if (choices && choices.question.number !== news.question?.number) choices = null;
+  state = update;
+  if (choices && choices.question.number !== update.question?.number) choices = null;
 }
 
 async function follow() {
   for (;;) {
-    const has = query({ version: told.version, tale: told.tale, scenes: told.scenes.length });
+    const has = query({ version: state.version, match: state.match, scenes: state.scenes.length });
     const reply = await fetch(`api/table${has}`, { headers }).catch(() => null);
     // Another table, or another page, now has this address.
     if (reply && !reply.ok) return location.reload();
-    const news = await reply?.json().catch(() => null);
-    put(one("#status"), !news && "○ no server");
-    if (news) hear(news);
-    if (!news || news.closed) await sleep(1000);
+    const update = await reply?.json().catch(() => null);
+    put(one("#status"), !update && "○ no server");
+    if (update) hear(update);
+    if (!update || update.closed) await sleep(1000);
   }
 }
 
