@@ -66,7 +66,7 @@ class CheckScheduler(RunScheduler):
         variants: Sequence[Rules] = (),
         enough_thinking_us: float = math.inf,
     ) -> None:
-        """With no `variants`, a bot gets one round, or if the run shares deals the same few."""
+        """Plan the check. With no `variants` a bot gets one round, or the run's shared deals."""
         super().__init__(context)
         bots, game = self.run.manifest.bots, self.run.manifest.game
         self.states = {bot.name: CheckState() for bot in bots}

@@ -52,7 +52,7 @@ class OrderedSprt:
             self.matches += sum(outcome[2] for outcome, _ in sets)
 
     def never_differed(self, index: Index, warn: Warn) -> bool:
-        """Whether every deal was met at least twice, and played alike whoever sat where."""
+        """Return whether the deals that were met twice were played alike, whoever sat where."""
         if not self.test.sets or any(abs(score - self._even) > 1e-6 for score in self.test.scores):
             return False
         plays: dict[object, list[int]] = {}

@@ -43,7 +43,7 @@ class LogQuota:
             self._run.write_json(_GROWTH_FILE, self._day_start)
 
     def spent_today(self) -> float:
-        """The MiB by which the log has grown."""
+        """Return the MiB by which the log has grown today."""
         if not (self._day_start and self._day_start.day == _today() and self._run.log.exists()):
             return 0.0
         return (self._run.log.stat().st_size - self._day_start.log_bytes) / 2**20

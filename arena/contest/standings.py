@@ -138,7 +138,7 @@ class ContestStandings(Standings):
         return as_csv(tuple(rows[0]), rows) if rows else super().to_csv()
 
     def _with_states(self, part: Line | TextTable) -> Line | TextTable:
-        """A table in which each team's name is followed by its state, unless it simply plays."""
+        """Return the table with each team's state after its name, unless it simply plays."""
 
         def labelled(cell: str | Line) -> str | Line:
             if not isinstance(cell, BotName) or cell.bot not in self.states:

@@ -79,7 +79,7 @@ class VoidFault(NamedTuple):
 
 
 def _void_faults(run: Run, bot: str) -> list[VoidFault]:
-    """The version's latest faults in void matches, which still show its team a bug."""
+    """Return the version's latest faults in void matches, which still show its team a bug."""
     with read_index(run, lambda problem: None) as index:
         faulty = itertools.islice(_latest(index, bot, void=True, faulty=True), _MOST_VOID_FAULTS)
         sets = {number: frame for number, frame, _ in faulty}

@@ -95,7 +95,7 @@ class TeamStates:
 
 
 def _describe(version: str) -> str:
-    """The words for a version, from its name in the log."""
+    """Return the words for a version, from its name in the log."""
     number = version.rpartition("@")[2]
     if number == "remote":
         return "The bot on the team's own machine"

@@ -80,7 +80,7 @@ def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
 
 @functools.cache
 def _own_code() -> bytes:
-    """The arena's modules as a zip, since the sandbox need not show where they are installed."""
+    """Return the arena's modules as a zip, since the sandbox may not show where they are."""
     package, packed = Path(arena.__file__).parent, io.BytesIO()
     with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
         for file in package.rglob("*.py"):

@@ -95,7 +95,7 @@ class Leaderboard:
 
 
 def _progress_of(final: Run | None) -> object:
-    """A value that changes whenever the final's result may have."""
+    """Return a value that changes whenever the final's result may have."""
     if final is None:
         return None
     log_size = final.log.stat().st_size if final.log.exists() else 0

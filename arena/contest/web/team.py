@@ -49,7 +49,7 @@ def _state_of(request: Request, team: str) -> TeamState:
 
 
 def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
-    """A word or two for a version. The one that its team's state is about has that state."""
+    """Return a version's label, which is its team's state if that is about this version."""
     if version.state == "waiting":
         return "being checked"
     if version.is_first_of_its_code and version.bot == state.version:
