@@ -1,1 +1,1 @@
-"""What is made from a log: statistics of play, replays, verification and export."""
+"""Everything that is made from a log: statistics of play, reviews, replays, checks and export."""

@@ -35,6 +35,8 @@ _MAX_REPORT = 16 << 20
 
 
 class Rerun(msgspec.Struct):
+    """The report of a bot that was run again on one decision: its answer, or how it failed."""
+
     earlier: list[str | None] = []
     choice: str = ""
     seconds: float = 0.0
@@ -43,11 +45,11 @@ class Rerun(msgspec.Struct):
     unloadable: str = ""
     died: str = ""
     differed: bool = False
-    """It answered earlier decisions otherwise than the log has it."""
+    """Whether the bot answered earlier decisions otherwise than the log has it."""
 
 
 def params_in_seat(run: Run, record: Record, name: str, bot: BotSpec) -> dict[str, str]:
-    """Those that it played with, if it is the bot that had the seat. Another gets only its own."""
+    """Return the parameters that the bot had in that seat, or its own if another bot sat there."""
     played = bots_of(run).get(name)
     if played is None:
         return bot.params
@@ -68,7 +70,10 @@ def rerun(
     use_pdb: bool,
     show: Callable[[str], None],
 ) -> Rerun:
-    """In a process of its own, which has the terminal. A confined bot prints through `show`."""
+    """Run the bot up to one decision, in a process of its own that has the terminal.
+
+    A sandboxed bot prints through `show` instead.
+    """
     asked, logged = _questions(Replay(record, run.manifest.game.seed), decision)
     with contextlib.ExitStack() as cleanup:
         questions, report = (cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))
@@ -76,7 +81,7 @@ def rerun(
         questions.seek(0)
         files = [questions.fileno(), report.fileno()]
         command = [bot.python or sys.executable, "-P", "-c", _SCRIPT.read_text(), bot.file]
-        command += [*map(str, files), *["pdb"] * use_pdb]
+        command += [*map(str, files), *(["pdb"] if use_pdb else [])]
         if limits.sandbox:
             scratch = cleanup.enter_context(scratch_folder())
             sandbox = Sandbox(scratch, limits.memory_limit, [run.folder.resolve()])
@@ -97,7 +102,7 @@ def rerun(
 
 
 def _questions(replay: Replay, decision: int) -> tuple[list[tuple[list[Event], View]], list[str]]:
-    """All that the seat was asked since its last restart, and what it answered without a fault."""
+    """Return what the seat was asked since its last restart, and its answers that were no fault."""
     record, match = replay.record, replay.match
     seat = record.actions()[decision - 1].seat
     restarts = (r.decision for r in record.restarts if r.seat == seat and r.decision <= decision)

@@ -84,7 +84,7 @@ Row = tuple[object, ...]
 
 
 class _SpooledTable:
-    """Rows are spooled as JSON lines, and turned into Parquet parts a chunk at a time."""
+    """One exported table. Its rows are spooled as JSON lines, and turned into Parquet in chunks."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, name: str) -> None:
         self.rows = 0

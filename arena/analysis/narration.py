@@ -1,4 +1,4 @@
-"""Events as sentences."""
+"""Turns the engine's events into sentences."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def describe_rules(rules: dict[str, bool | int | str]) -> str:
 
 
 def why_forfeited(faults: dict[str, int]) -> str:
-    """From the seat's faults in that match, by kind."""
+    """Say why a seat forfeited, given its faults in that match by kind."""
     if sum(faults.values()) < FAULTS_TO_FORFEIT:
         return "by its retirement"
     return f"after {FAULTS_TO_FORFEIT} faults ({describe_faults(faults)})"
@@ -81,7 +81,7 @@ def ending(match: Header, cast: SeatNames) -> str:
 
 
 def narrate(event: Event, cast: SeatNames) -> Words:
-    """It is empty where the next event says it all."""
+    """Describe an event. The result is empty where the next event says it all."""
     if isinstance(event, engine.Acted):
         return _narrate_action(event, cast)
     if isinstance(event, engine.Drew):

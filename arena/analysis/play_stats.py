@@ -173,7 +173,10 @@ class PlayStats:
             self._note_duplicates(self._set)
 
     def _note_duplicates(self, matches: list[Record]) -> None:
-        """If the bots made no difference, the same seat wins every rotation."""
+        """Count a set whose matches share their deals, and note where they first differ.
+
+        If the bots made no difference, the same seat would win every rotation.
+        """
         self._duplicate_sets += 1
         first = matches[0]
         other = next((match for match in matches if match.winners != first.winners), None)
@@ -317,7 +320,7 @@ def _report(name: str, habits: _BotCounts) -> BotStats:
 
 
 def _quantile(steps: Counter[int], share: float) -> float:
-    """In seconds."""
+    """Return a quantile of the thinking times, in seconds."""
     left = share * steps.total()
     for step in sorted(steps):
         left -= steps[step]

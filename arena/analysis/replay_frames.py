@@ -1,4 +1,4 @@
-"""A match as a series of scenes, for the terminal and the card table to show."""
+"""A match as a series of frames, for the terminal and the card table to show."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class ReplayFrame:
 
     round: int
     decision: int
-    """For a deal, the last before it. A seat counts those that it saw: a gap would tell."""
+    """The decision's number, or the last before a deal. A seat counts only those that it saw."""
     seat: int | None
     """Who decided. None for a deal."""
     public: int = 0
@@ -30,7 +30,7 @@ class ReplayFrame:
     fault: LoggedFault | None = None
     forced: bool = False
     by_referee: bool = False
-    """After a fault, or for a seat that has forfeited."""
+    """Whether the referee chose: after a fault, or for a seat that has forfeited."""
     forfeit: str = ""
     """Who forfeits here, and why."""
     forfeited: list[int] = field(default_factory=list)
@@ -39,7 +39,7 @@ class ReplayFrame:
     """Whether `seat` laid the top card."""
     ends_round: bool = False
     hands: list[list[str] | None] = field(default_factory=list)
-    """None where the viewer may not see them."""
+    """Each seat's cards, or None where the viewer may not see them."""
     hand_sizes: list[int] = field(default_factory=list)
     top: str = ""
     color: str = ""
@@ -50,7 +50,7 @@ class ReplayFrame:
 
 
 class FrameBuilder:
-    """Follows a match's events: all of them, or with a `viewer` those that this seat saw."""
+    """Builds a replay's frames from a match's events: all, or those that the seat `viewer` saw."""
 
     def __init__(self, cast: SeatNames, viewer: int | None) -> None:
         self.round = self.decisions = self.public = 0
@@ -60,7 +60,7 @@ class FrameBuilder:
         self._scores = [0] * len(cast.names)
 
     def begin(self, event: Event) -> ReplayFrame:
-        """A scene for an event that is about to be added to it."""
+        """Start a frame, for an event that is about to be added to it."""
         if isinstance(event, RoundStarted):
             self.round += 1
             self._board = TableState(len(self._scores))
@@ -126,7 +126,7 @@ def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFr
 
 
 def _forfeits(record: Record) -> Iterator[tuple[int, int]]:
-    """Each as the first decision that the referee took over for good, and its seat."""
+    """Yield each forfeit: the first decision that the referee took over for good, and its seat."""
     actions = record.actions()
     for seat in record.forfeits:
         faults = [fault.decision for fault in record.faults if fault.seat == seat]

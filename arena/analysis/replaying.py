@@ -25,7 +25,7 @@ class Step:
     number: int
     acted: Acted
     thinking_us: int | None
-    """None if the referee made it without asking."""
+    """The bot's thinking time, or None if the referee decided without asking."""
     fault: LoggedFault | None
 
     @property
@@ -35,7 +35,7 @@ class Step:
 
 
 class Replay:
-    """While a step is being looked at, `match` stands at that decision."""
+    """Plays a logged match again, step by step. At each step, `match` stands at that decision."""
 
     def __init__(self, record: Record, seed: str) -> None:
         self.record = record

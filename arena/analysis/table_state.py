@@ -20,7 +20,7 @@ from uno_engine.state import penalty_of
 
 
 class TableState:
-    """It follows a log's events, or those that one seat saw."""
+    """The cards on the table, followed from a log's events or from those that one seat saw."""
 
     def __init__(self, players: int) -> None:
         self.hands: list[list[Card]] = [[] for _ in range(players)]

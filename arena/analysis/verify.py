@@ -48,7 +48,7 @@ def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
 def _check_place(
     record: Record, earlier: list[Record], logged: set[int], shares_deals: bool
 ) -> None:
-    """A match must be the next rotation of its set, on that set's deals."""
+    """Check that a match is the next rotation of its set, on that set's deals."""
     rotation = len(earlier)
     if earlier and earlier[0].set != record.set:
         raise MismatchError(f"set {earlier[0].set} lacks a match before match {record.match}")

@@ -1,4 +1,4 @@
-"""From BOT arguments, `--param` and `--entries` to bots."""
+"""Reads BOT arguments, `--param` and `--entries` into bots."""
 
 from __future__ import annotations
 
@@ -31,10 +31,12 @@ SAMPLES = {
 
 @dataclass(frozen=True)
 class Entrants:
+    """The bots that a command was given, by name or in `--entries`, and how each was read."""
+
     bots: list[BotSpec]
-    """Those named, then those among the entries."""
+    """The named bots, and then the bots among the entries."""
     receipts: dict[str, Receipt]
-    """By name: for every entry, and for a named bot that had to be unpacked or found."""
+    """How each entry was read, by name, and each named bot that had to be unpacked or found."""
     unused_names: list[str]
     """The rows of `--names` for which nothing was handed in."""
 
@@ -43,7 +45,7 @@ class Entrants:
 
     @property
     def broken(self) -> dict[str, str]:
-        """By name, why the other entries are no bots."""
+        """Return, by name, why each entry that is not a bot could not be read as one."""
         return {name: each.problem for name, each in self.receipts.items() if each.problem}
 
 
@@ -79,7 +81,7 @@ def read_bots_and_entries(
 
 
 def names_a_bot(argument: str) -> bool:
-    """Whether it is meant as a BOT, and not as the name of one that is already given."""
+    """Return whether an argument is meant as a BOT, and not as the name of one already given."""
     source = _split_name(argument)[1]
     return source in SAMPLES or ":" in source or "/" in source or _exists(source)
 

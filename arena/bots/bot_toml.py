@@ -34,7 +34,7 @@ _MOST_TABLES = 8192
 
 
 def with_settings(bot: BotSpec) -> BotSpec:
-    """A folder's bot, as its bot.toml describes it. `with_programs` finishes the check."""
+    """Return a folder's bot as its bot.toml describes it. `with_programs` finishes the check."""
     folder = Path(bot.folder)
     settings = read_toml(folder / BOT_TOML)
     try:

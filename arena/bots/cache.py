@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def cache_folder(kind: str) -> Path:
-    """Only its owner can enter it."""
+    """Return the cache folder of this kind, which only its owner can enter."""
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uno-arena" / kind
     folder.mkdir(0o700, parents=True, exist_ok=True)
     return folder.resolve()
@@ -25,7 +25,7 @@ def _hash_of(file: Path) -> bytes:
 
 
 def store_by_hash(draft: Path, cache_dir: Path) -> Path:
-    """Move a folder onto the shelf, under a name that its content decides."""
+    """Move a folder into the cache, under a name that its content decides."""
     files = sorted(file for file in draft.rglob("*") if file.is_file())
     key = key_of((f.relative_to(draft), _hash_of(f)) for f in files)
     try:

@@ -9,11 +9,11 @@ from arena.errors import InputError
 
 MAX_NAME = 60
 _JOINERS = "\u200c\u200d"
-"""They print nothing, but Persian and Indic names and some emoji need them."""
+"""The joiners print nothing, but Persian and Indic names and some emoji need them."""
 
 
 def sanitize_name(name: str) -> str:
-    """A file's name as a bot's."""
+    """Turn a file's name into a valid name for a bot."""
     letters = unicodedata.normalize("NFC", name)
     kept = "".join(
         c if (c.isprintable() or c in _JOINERS) and c not in ":/" else "_" for c in letters
@@ -31,7 +31,7 @@ def validate_name(name: str) -> str:
 
 
 def deduplicate(names: Sequence[str]) -> list[str]:
-    """Later ones of the same name get a suffix."""
+    """Return the names with a suffix on each one that repeats an earlier name."""
     wanted, given = set(names), {}
     for first in names:
         name, copies = first, 1

@@ -15,7 +15,7 @@ from arena.fs import scratch_folder
 
 
 def checked_out(revision: str, path: str) -> Path:
-    """Where `path` is in a copy of that whole commit. It is kept, for `resume` and `debug`."""
+    """Return where `path` is in a copy of that commit, which is kept for `resume` and `debug`."""
     wanted = Path(path).absolute()
     near = next(folder for folder in (wanted, *wanted.parents) if folder.is_dir())
     root = Path(_git(near, "rev-parse", "--show-toplevel"))
@@ -83,7 +83,7 @@ def _holder_of(commit: str, git_dirs: list[Path], copy: Path) -> Path | None:
 
 
 def _lend_environments(working: Path, copy: Path) -> None:
-    """A virtual environment is never committed, so a bot.toml that names one gets today's."""
+    """Give the copy the working tree's virtual environments, which are never committed."""
     for mark in working.glob("*/pyvenv.cfg") if copy.is_dir() and working.is_dir() else ():
         with contextlib.suppress(FileExistsError):
             (copy / mark.parent.name).symlink_to(mark.parent)

@@ -33,11 +33,11 @@ _IMPORT_LINE = re.compile(
     re.M,
 )
 _WARNING_FILTERS = threading.Lock()
-"""They are the whole process's, and two threads would restore each other's."""
+"""Warning filters are the whole process's, and two threads would restore each other's."""
 
 
 def files_of(bot: BotSpec) -> list[Path]:
-    """The bot's files. For a command, those that it names."""
+    """Return the bot's files. For a command, these are the files that it names."""
     folder = Path(bot.folder)
     if bot.kind == "folder":
         return files_in(folder, bot.argument)
@@ -49,7 +49,7 @@ def files_of(bot: BotSpec) -> list[Path]:
 
 
 def files_in(folder: Path, what: str) -> list[Path]:
-    """Those that a copy would have. `what` names the folder, if it is over the limits."""
+    """Return the files that a copy of a folder would have. Errors call the folder `what`."""
     return _within_limits(what, _all_files(folder))
 
 
@@ -72,7 +72,7 @@ def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
 def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
     """The bot with a hash of its code and parameters as they are now."""
     digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
-    digest.update(b"stdio" * bot.stdio)
+    digest.update(b"stdio" if bot.stdio else b"")
     for name, hashed in hashes_of(bot):
         if name not in leaving_out:
             # The main file's name is left out, so that a renamed copy is known as the same code.
@@ -82,7 +82,7 @@ def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
 
 
 def is_program(file: Path) -> bool:
-    """Whether it is surely code, and not something that a bot might write as it plays."""
+    """Return whether a file is surely code, and not something that a bot writes as it plays."""
     if file.suffix:
         return file.suffix.lower() in _PROGRAM_SUFFIXES
     return os.access(file, os.X_OK)
@@ -102,7 +102,7 @@ def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
 
 
 def _all_files(folder: Path) -> Iterator[Path]:
-    """Not hidden files, caches, runs, virtual environments, or links that lead outside."""
+    """Yield a folder's files, less hidden ones, caches, runs, environments and outside links."""
     root = folder.resolve()
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in sorted(folders) if _holds_code(Path(parent, name))]
@@ -153,7 +153,9 @@ def imported_names(file: Path) -> list[str]:
         source = file.read_bytes()
         if len(source) > _MOST_PARSED:  # Its tree could take gigabytes.
             lines = dict.fromkeys(_IMPORT_LINE.findall(source))
-            source = b"\n".join(line + b"x" * line.endswith(b" ") for line in [*lines][:1000])
+            source = b"\n".join(
+                line + b"x" if line.endswith(b" ") else line for line in [*lines][:1000]
+            )
         return list(_names_imported_by(source))
     except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
         return []  # Importing it will give the author a better message.

@@ -15,6 +15,8 @@ _STEADY_SAMPLES = ("random", "greedy", "expert", "search")
 
 
 class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One bot: its name, where its code is, how it is started, and its parameters."""
+
     name: str
     kind: Literal["file", "script", "folder", "command", "remote"]
     """A `file` may import its neighbours, and a `script` (one of `--entries`) stands alone."""
@@ -28,7 +30,7 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its own interpreter. Empty for the arena's."""
     command: tuple[str, ...] = ()
     stdio: bool = False
-    """Its command speaks in lines, on standard input and output."""
+    """Whether its command speaks in lines, on standard input and output."""
     build: str = ""
     """A shell command, to run in a copy of its folder before it plays."""
     tables: int = 0
@@ -51,7 +53,7 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_steady_sample(self) -> bool:
-        """It plays alike in every release, whatever becomes of its code."""
+        """Whether it is a sample bot that plays alike in every release, whatever its code."""
         return self.kind == "file" and self.argument in _STEADY_SAMPLES
 
     @property
@@ -67,5 +69,5 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def runs_our_sdk(command: list[str]) -> bool:
-    """Whether it only starts the SDK in the arena's own Python, as a fork could."""
+    """Return whether a command only starts the SDK in the arena's own Python, as a fork could."""
     return command[:-1] == [sys.executable, *SDK_ARGUMENTS]

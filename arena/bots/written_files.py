@@ -1,4 +1,4 @@
-"""Telling what a bot writes from what it is made of."""
+"""Tells the files that a bot writes from those that it is made of."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from arena.bots.spec import BotSpec
 
 
 class WrittenFiles:
-    """Make it before the bot runs. A file that is no program, and changes meanwhile, is output."""
+    """Finds the files that a bot writes: any that is no program, and changes while the bot runs.
+
+    Make it before the bot starts.
+    """
 
     def __init__(self, bot: BotSpec) -> None:
         self._folder = bot.folder
         self._stamps = {file: _stamp(file) for file in files_of(bot) if not is_program(file)}
 
     def take_written(self) -> list[str]:
-        """Those that have changed or gone since the last call, by their names in its folder."""
+        """Return the names of the files that have changed or gone since the last call."""
         written = [file for file, stamp in self._stamps.items() if _stamp(file) != stamp]
         for file in written:
             del self._stamps[file]

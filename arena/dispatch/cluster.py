@@ -29,6 +29,8 @@ _MAX_DEATHS = 10
 
 
 class ClusterWorker:
+    """A worker that runs each of its blocks as a task on a Dask cluster."""
+
     serves_remote_bots = False
 
     def __init__(self, setup: m.Setup, address: str) -> None:
@@ -44,7 +46,7 @@ class ClusterWorker:
         self._draining = False
         self._room = 0
         self._block_size = 4
-        self._hungry = False
+        self._has_asked = False
 
     async def start(self, tell: m.Send) -> None:
         self._tell = tell
@@ -64,7 +66,10 @@ class ClusterWorker:
         """Raises InputError if one of these workers has other code than ours."""
 
         def identify(dask_worker: Any) -> tuple[str, str | None]:
-            """A local function travels by value, so it runs even where the package is missing."""
+            """Return a worker's address and version.
+
+            A local function travels by value, so it runs even where the package is missing.
+            """
             try:
                 return str(dask_worker.name), __import__("arena").__version__
             except (ImportError, AttributeError):
@@ -78,7 +83,7 @@ class ClusterWorker:
 
     def order(self, order: m.Order) -> None:
         if isinstance(order, m.Block):
-            self._hungry = False
+            self._has_asked = False
             self._open_blocks[self._spawn(self._play(order))] = order
             self._ask_for_work()
         else:
@@ -126,8 +131,8 @@ class ClusterWorker:
         self._open_blocks.clear()
 
     def _ask_for_work(self) -> None:
-        if not self._hungry and len(self._open_blocks) < self._room:
-            self._hungry = True
+        if not self._has_asked and len(self._open_blocks) < self._room:
+            self._has_asked = True
             self._tell(m.WorkRequest(self._block_size, self._room))
 
     async def _play(self, block: m.Block) -> None:
@@ -160,7 +165,10 @@ class ClusterWorker:
         raise ArenaError("every worker that takes one of the blocks dies.")
 
     def _bundle(self, bot: BotSpec) -> Any:
-        """A task's result, so that Dask sends it once to each worker and remakes it if lost."""
+        """Return the bot's files as a task's result.
+
+        Dask then sends them once to each worker, and remakes them if they are lost.
+        """
         if bot.name not in self._bundles:
             if bot.kind == "command":
                 raise InputError(

@@ -1,4 +1,4 @@
-"""The loop that joins a schedule, its workers and the log. It alone writes results."""
+"""The loop that joins a scheduler, its workers and the log. Nothing else writes results."""
 
 from __future__ import annotations
 
@@ -17,12 +17,16 @@ BEAT_SECONDS = 0.1
 
 
 class Log(Protocol):
+    """Where the coordinator writes finished sets."""
+
     def add(self, played: PlayedSet) -> None: ...
 
     def sync_if_due(self) -> None: ...
 
 
 class RunObserver(Protocol):
+    """Hears of a run's progress from the coordinator, and may ask it to stop."""
+
     def on_set(self, played: PlayedSet) -> None: ...
 
     def on_notification(self, news: m.Notification) -> None: ...
@@ -33,6 +37,8 @@ class RunObserver(Protocol):
 
 
 class Coordinator:
+    """Hands the scheduler's blocks to the workers, and their finished sets to the log."""
+
     def __init__(
         self,
         schedule: Scheduler,
@@ -49,12 +55,12 @@ class Coordinator:
         self._clock = clock
         self._workers: Sequence[m.Worker] = []
         self._reports: deque[tuple[m.Worker, m.WorkerReport]] = deque()
-        self._hungry: dict[m.Worker, m.WorkRequest] = {}
+        self._requests: dict[m.Worker, m.WorkRequest] = {}
         self._open_sets: set[int] = set()
         self._wake = asyncio.Event()
 
     async def run(self, workers: Sequence[m.Worker]) -> None:
-        """Play until the schedule ends, the time is up, or the observer wants to stop."""
+        """Play until the scheduler is done, the time is up, or the observer wants to stop."""
         self._workers = workers
         finished = False
         try:
@@ -107,7 +113,7 @@ class Coordinator:
             await self._rest()
 
     async def _rest(self) -> None:
-        """Always for a turn of the loop: a worker in this process may be hungry again at once."""
+        """Wait at least a turn of the loop: a worker in this process may ask again at once."""
         timer = asyncio.get_running_loop().call_later(BEAT_SECONDS, self._wake.set)
         await (asyncio.sleep(0) if self._wake.is_set() else self._wake.wait())
         timer.cancel()
@@ -120,14 +126,14 @@ class Coordinator:
 
     def _feed(self) -> None:
         schedule = self._schedule
-        for worker, hungry in list(self._hungry.items()):
-            matches, sharers = hungry.matches, len(self._workers) * hungry.stands_for
+        for worker, request in list(self._requests.items()):
+            matches, sharers = request.matches, len(self._workers) * request.stands_for
             if schedule.target is not None and sharers > 1:
                 # Smaller blocks near the end, so that the workers finish together.
                 share = (schedule.target - schedule.matches) // (4 * sharers)
                 matches = max(1, min(matches, share))
             if block := schedule.next_block(matches, worker.serves_remote_bots):
-                del self._hungry[worker]
+                del self._requests[worker]
                 self._open_sets.update(number for number, _ in block.sets)
                 worker.order(block)
 
@@ -141,7 +147,7 @@ class Coordinator:
                         self._log.add(played)
                         self._observer.on_set(played)
             case m.WorkRequest():
-                self._hungry[worker] = report
+                self._requests[worker] = report
             case m.Dropped(sets):
                 schedule.on_dropped([number for number in sets if number in self._open_sets])
                 self._open_sets.difference_update(sets)

@@ -32,6 +32,8 @@ Bundle = dict[str, tuple[bytes, int]]
 
 @dataclasses.dataclass
 class BlockResult:
+    """What a Dask task returns for one block: the worker's reports, and what the bots printed."""
+
     reports: list[m.WorkerReport] = dataclasses.field(default_factory=list)
     output: dict[str, bytes] = dataclasses.field(default_factory=dict)
     """By file name, what the bots have printed since the last result."""
@@ -46,6 +48,8 @@ class _Job:
 
 
 class _RunHere:
+    """One run's worker on this Dask worker, with the bots' files and the blocks in play."""
+
     def __init__(self, run: str, setup: m.Setup) -> None:
         host = get_worker()
         self._run = run
@@ -123,7 +127,7 @@ _runs: dict[str, _RunHere] = {}
 
 
 async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> BlockResult:
-    """The Dask task. Its arguments are plain, so that any version can at least refuse them."""
+    """Play one block as a Dask task. Its arguments are plain, so any version can refuse them."""
     if version != __version__:
         raise InputError(wrong_version(str(get_worker().name), __version__, version))
     setup, block = pickle.loads(work)

@@ -23,7 +23,7 @@ def default_jobs(cores: int, matches: int | None) -> int:
 
 
 def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool) -> list[Worker]:
-    """Call it on the event loop. `may_be_here`: one of them may take this process over."""
+    """Make a run's workers, on the event loop. With `may_be_here`, one may take this process."""
 
     def alone(share: Setup) -> Worker:
         if not may_be_here:

@@ -7,11 +7,13 @@ from arena.worker.messages import Block, Order, Retired
 
 
 class Scheduler:
+    """Decides which blocks a run plays, counts their results, and says when the run is over."""
+
     def __init__(self) -> None:
         self.target: int | None = None
         """How many matches there will be in the end, if that is known."""
         self.matches = 0
-        """How many count so far, those of earlier sittings included."""
+        """How many matches count so far, those of earlier sessions included."""
         self.retired: list[Retired] = []
         self.closing = False
         """Begin no more sets, but finish those that have begun."""
@@ -20,7 +22,7 @@ class Scheduler:
         """Stop at once: the open sets are not needed."""
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """About this many matches for a worker, which may or may not serve `remote` bots."""
+        """Return a block of about this many matches, for a worker that may serve `remote` bots."""
         raise NotImplementedError
 
     def is_exhausted(self) -> bool:
@@ -37,22 +39,22 @@ class Scheduler:
         return []
 
     def on_dropped(self, sets: list[int]) -> None:
-        """Sets that were handed out will not be played."""
+        """Hear that sets which were handed out will not be played."""
 
     def on_retired(self, retired: Retired) -> None:
         self.retired.append(retired)
 
     def on_problem(self, name: str, text: str) -> None:
-        """A bot has reported an error that belongs to no decision."""
+        """Hear that a bot has reported an error that belongs to no decision."""
 
     def on_declared(self, name: str, defaults: dict[str, str]) -> None:
-        """A bot has said which parameters it takes."""
+        """Hear which parameters a bot takes."""
 
     def on_presence(self, name: str, connected: bool) -> None:
-        """A remote bot has joined or left."""
+        """Hear that a remote bot has joined or left."""
 
     def take_orders(self) -> list[Order]:
-        """Anything but blocks that the workers must be told. Asked for several times a second."""
+        """Return the workers' orders other than blocks. This is called several times a second."""
         orders, self._orders = self._orders, []
         return orders
 

@@ -1,4 +1,7 @@
-"""A worker in a process of its own, for `--jobs` and the Python API. Run, this is that process."""
+"""A worker in a process of its own, for `--jobs` and the Python API.
+
+Run as a program, this module is that process.
+"""
 
 from __future__ import annotations
 
@@ -40,16 +43,16 @@ async def _receive(reader: asyncio.StreamReader) -> AsyncIterator[Any]:
 
 
 class SubprocessWorker:
-    """If the child dies, another plays its unfinished sets again: nobody loses to our failure."""
+    """A worker in a child process. If the child dies, another plays its unfinished sets again."""
 
     def __init__(self, setup: m.Setup) -> None:
         self.serves_remote_bots = setup.listen is not None
         self._setup = setup
         self._expected: dict[str, m.AllowRemote] = {}
         self._deaths = 0
-        """Since a set last finished."""
+        """How many children have died since a set last finished."""
         self._blocks: dict[int, m.Block] = {}
-        """By the number of each set that is still open."""
+        """The block of each set that is still open, by its number."""
         self._writer: asyncio.StreamWriter | None = None
         self._life: asyncio.Task[None] | None = None
         self._draining = self._stopping = False

@@ -19,6 +19,8 @@ _PATIENCE = 5.0
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A remote referee's address, with the token and the TLS settings for calling it."""
+
     address: str
     token: str
     tls: ssl.SSLContext | None
@@ -39,7 +41,10 @@ class Endpoint:
         return Endpoint(address, token, context, grpc.ssl_channel_credentials(roots or None))
 
     def why_unreachable(self) -> str:
-        """gRPC reports every cause as UNAVAILABLE. Raises ArenaError if waiting cannot help."""
+        """Say why the referee cannot be reached, or raise ArenaError if waiting cannot help.
+
+        gRPC itself reports every cause as UNAVAILABLE.
+        """
         host, port = split_address(self.address, "ADDRESS")
         try:
             raw = socket.create_connection((host, port), _PATIENCE)
@@ -73,7 +78,10 @@ class Endpoint:
 
 
 def _system_roots() -> bytes:
-    """Left to itself gRPC trusts only a list of its own, and so no school's or firm's authority."""
+    """Return the system's root certificates.
+
+    By itself gRPC trusts only a list of its own, and so no school's or firm's authority.
+    """
     found = ssl.get_default_verify_paths()
     named = filter(None, [found.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")])
     roots = []

@@ -21,7 +21,7 @@ from uno_sdk.wire.messages import PLAY_METHOD
 
 @contextlib.contextmanager
 def relay_to(invitation: Endpoint, bot: BotSpec) -> Iterator[str]:
-    """It yields its address. The host's parameters override the bot's."""
+    """Run a relay, and yield its address. The host's parameters override the bot's."""
 
     def with_limit(requests: Iterator[bytes]) -> Iterator[bytes]:
         for message in requests:

@@ -1,4 +1,4 @@
-"""A bot's visit to a referee: waiting for the host, playing, and calling again after a drop."""
+"""Plays a bot for a remote referee: waits for the host, and calls again after a drop."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ _A_REAL_START = 5.0
 
 @dataclass
 class RemoteRunner:
+    """Runs one bot on this machine for a remote referee, as `arena join` does."""
+
     bot: BotSpec
     invitation: Endpoint
     patience: float
@@ -48,7 +50,8 @@ class RemoteRunner:
                     self._play_here(bot_class, network_patience)
                 else:
                     self._play_program(network_patience)
-                self.notify("The host has finished." + " Waiting for its next run." * stay)
+                waiting = " Waiting for its next run." if stay else ""
+                self.notify(f"The host has finished.{waiting}")
                 if not stay:
                     return
                 time.sleep(2 * _PAUSE)  # Or it might be welcomed by the run that is ending.
@@ -62,7 +65,7 @@ class RemoteRunner:
         return load_only_bot(self.bot.path)
 
     def _wait_for_host(self, patience: float) -> str:
-        """Returns the name that the token stands for."""
+        """Wait until the host answers, and return the name that the token stands for."""
         invitation, deadline, told = self.invitation, time.monotonic() + patience, False
         while True:
             with contextlib.suppress(RefereeUnreachableError):
@@ -94,7 +97,7 @@ class RemoteRunner:
             time.sleep(_PAUSE)
 
     def _play_program(self, patience: float) -> None:
-        """Start it again whenever it fails."""
+        """Run the bot's program, and start it again whenever it fails."""
         bot, give_up_at = build_here(self.bot), math.inf
         with relay_to(self.invitation, bot) as address:
             environment = bot_environment(os.environ, address, self.invitation.token)

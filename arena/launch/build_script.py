@@ -1,4 +1,4 @@
-"""Builds a bot in the current folder, and sends that folder, as a zip, down the direct line.
+"""Builds a bot in the current folder, and sends that folder, as a zip, down the local socket.
 
     python build_script.py SOURCE COMMAND
 

@@ -31,10 +31,12 @@ _KEPT_SECONDS = 30 * 86400
 
 
 class BuildError(InputError):
-    """It is the bot's own failure."""
+    """A bot's build has failed, through its own fault."""
 
 
 class Builder:
+    """Builds each bot once, or finds its build in the cache."""
+
     def __init__(self, launcher: Launcher, sandbox: Sandbox | None, start_time: float) -> None:
         self._launcher = launcher
         self._sandbox = sandbox
@@ -42,7 +44,7 @@ class Builder:
         self._results: dict[str, BotSpec | BuildError] = {}
 
     async def built(self, bot: BotSpec, output: Path, core: int) -> BotSpec:
-        """The bot as it runs. Raises BuildError."""
+        """Return the bot as it runs once it is built. Raises BuildError."""
         if not bot.build:
             return bot
         known = self._results.get(bot.name)
@@ -120,7 +122,7 @@ def remove_build(folder: Path) -> None:
 
 
 def build_here(bot: BotSpec) -> BotSpec:
-    """For its own author: outside the sandbox, and with an hour to do it in."""
+    """Build a bot for its own author: outside the sandbox, and with an hour to do it in."""
     with contextlib.closing(Launcher()) as launcher:
         builder = Builder(launcher, None, 3600 / START_TIMES)
         return asyncio.run(builder.built(bot, Path(os.devnull), 0))
@@ -128,7 +130,7 @@ def build_here(bot: BotSpec) -> BotSpec:
 
 @contextlib.asynccontextmanager
 async def _alone_with(lock: Path) -> AsyncIterator[None]:
-    """Among all arenas and their jobs. The file's date says when it was last wanted."""
+    """Hold a lock among all arenas and their jobs. The file's date says when it was last wanted."""
     with lock.open("wb") as file:
         while True:
             with contextlib.suppress(BlockingIOError):

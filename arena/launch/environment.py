@@ -16,9 +16,10 @@ FOR_GRPC = {"GRPC_ENABLE_FORK_SUPPORT": "0"}
 
 
 def thread_limits(given: Mapping[str, str]) -> dict[str, str]:
-    """One thread a pool: the arena already fills the cores, and idle threads spin on them.
+    """Return variables that keep each thread pool to one thread, unless the user has set them.
 
-    The user's own settings stand. Most pools follow OMP_NUM_THREADS, so it is the others' default.
+    The arena already fills the cores, and idle threads spin on them. Most pools follow
+    OMP_NUM_THREADS, so it is the others' default.
     """
     default = given.get(THREAD_POOLS[0], "").partition(",")[0] or "1"
     return {name: given.get(name) or default for name in THREAD_POOLS}

@@ -4,7 +4,7 @@ Importing the SDK takes as long as several hundred rounds, and a ladder starts b
 the time. So it is imported here, once. This process runs no bot's code and sees no token.
 
 Its standard input is a socket. Each byte on it brings another socket, on which a new supervisor
-reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's direct line. A byte
+reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's local socket. A byte
 alone only has it get ready for that kind of bot.
 """
 
@@ -37,7 +37,7 @@ def _reap(*_: object) -> None:
 
 @contextlib.contextmanager
 def _reporting_to(worker: int) -> Iterator[None]:
-    """The system's refusal to start a process is not the bot's failure."""
+    """Report the system's refusal to start a process to the worker, as no failure of the bot's."""
     try:
         yield
     except OSError as error:
@@ -46,7 +46,10 @@ def _reporting_to(worker: int) -> Iterator[None]:
 
 
 def _fork_supervisors() -> tuple[bytes, list[int]] | None:
-    """It returns in each new supervisor, with its order, and here once the worker has gone."""
+    """Fork a supervisor for each order, and return that order in it.
+
+    In the server itself this returns None, once the worker has gone.
+    """
     signal.signal(signal.SIGCHLD, _reap)
     with socket.socket(fileno=os.dup(0)) as orders:
         while True:

@@ -30,7 +30,10 @@ def raise_file_limit() -> None:
 
 
 def check_room_for_files(more: int) -> None:
-    """Out of files, gRPC takes no more calls and says nothing, as if a bot had never called."""
+    """Check that this process may open `more` files.
+
+    Out of files, gRPC takes no more calls and says nothing, as if a bot had never called.
+    """
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     with contextlib.suppress(OSError):
         if limit < 0 or len(os.listdir("/dev/fd")) + more <= limit:  # noqa: PTH208
@@ -42,7 +45,10 @@ def check_room_for_files(more: int) -> None:
 
 
 def room_for_processes() -> int:
-    """How many small bots to keep alive. Starting one costs as much as hundreds of rounds."""
+    """Return how many small bots to keep alive.
+
+    Starting one costs as much as hundreds of rounds.
+    """
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     fitting = min(
         _memory()[0] // 2 // _SMALL_BOT, _MOST_PROCESSES, files // 4 if files > 0 else 10**6
@@ -51,13 +57,13 @@ def room_for_processes() -> int:
 
 
 def is_short_of_memory() -> bool:
-    """As it becomes when the bots are not small."""
+    """Return whether little memory is left, as happens when the bots are large."""
     available, total = _memory()
     return available < total // 4
 
 
 def _memory() -> tuple[int, int]:
-    """What is available, and the total: of the machine, or of a container with less."""
+    """Return the available and the total memory: of the machine, or of a container with less."""
     import psutil
 
     machine = psutil.virtual_memory()

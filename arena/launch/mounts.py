@@ -66,6 +66,6 @@ class Mounts:
         return arguments
 
     def closing_arguments(self) -> list[str]:
-        """These come last, as nothing can be mounted in a folder that is already read-only."""
+        """Return the last arguments, which make folders read-only once all is mounted in them."""
         covers = [str(path) for path, is_shown in self._changes.items() if not is_shown]
         return [word for folder in (*covers, "/dev", "/") for word in ("--remount-ro", folder)]

@@ -15,11 +15,13 @@ _CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output i
 
 
 class Output:
+    """Appends what a bot prints to its output file, up to a limit on the file's size."""
+
     def __init__(self, path: str) -> None:
         self.tail = b""
         self._path = path
         self._full_until = 0.0
-        """It looks again after a while, since a contest moves a large file aside."""
+        """When to look at a full file again, since a contest moves a large file aside."""
         self._open_line = b""
 
     def write_lines(self, data: bytes) -> None:

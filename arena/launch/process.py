@@ -23,6 +23,8 @@ _MAY_FORK_BOTS = sys.platform == "linux"  # macOS forbids it.
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start one bot process: its command, folder and environment."""
+
     name: str
     command: list[str]
     folder: str
@@ -31,8 +33,10 @@ class Launch:
 
 @dataclass(frozen=True)
 class Exit:
+    """How a bot's process ended, and the last that it printed."""
+
     status: int | None
-    """Negative for a signal, and None if the arena stopped it."""
+    """The exit status: negative for a signal, and None if the arena stopped it."""
     output: str
     """The end of what it printed."""
     lost: str = ""
@@ -47,7 +51,7 @@ class Exit:
 
 
 class BotProcess:
-    """It is reached through its supervisor's socket."""
+    """A running bot process, which is reached through its supervisor's socket."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writer = writer
@@ -93,7 +97,7 @@ class Launcher:
     """Starts bots, through a fork server that it starts when one is needed."""
 
     def __init__(self, scratch: Path | None = None) -> None:
-        """The fork server outlives a killed arena for long enough to remove `scratch`."""
+        """The fork server removes `scratch` in the end, even if the arena is killed."""
         self._scratch = [str(scratch)] if scratch else []
         self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
@@ -103,7 +107,7 @@ class Launcher:
             self._orders().send(fork_server.RUN_HERE if _MAY_FORK_BOTS else fork_server.EXECUTE)
 
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
-        """The bot is handed `line`, if there is one."""
+        """Start a bot's process, and hand it the local socket `line` if there is one."""
         forkable = runs_our_sdk(launch.command) and _MAY_FORK_BOTS
         ours, theirs = socket.socketpair()
         with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.

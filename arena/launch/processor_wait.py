@@ -23,7 +23,7 @@ def family_of(pid: int) -> list[int]:
 
 
 def is_idle(pid: int) -> bool:
-    """Whether the last of its descendants, which is the bot itself, has no thread that can run."""
+    """Return whether the process's last descendant, the bot itself, has no thread that can run."""
     with contextlib.suppress(OSError):
         threads = Path(f"/proc/{family_of(pid)[-1]}/task").glob("*/stat")
         return all(stat.read_bytes().rpartition(b") ")[2][:1] == b"S" for stat in threads)
@@ -31,6 +31,8 @@ def is_idle(pid: int) -> bool:
 
 
 class ProcessorWait:
+    """Measures how long a bot's threads have been ready to run, but have had no processor."""
+
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._family: list[int] = []

@@ -70,7 +70,7 @@ class Sandbox:
         return launch
 
     def build(self, bot: BotSpec, core: int) -> Launch:
-        """As `launch`, but the build script fills its folder, which has more room."""
+        """Return the launch of a bot's build script, which fills a folder that has more room."""
         script = "/arena/build.py"
         home = [*self._home(bot, BUILD_BYTES), "--ro-bind", build_script.__file__, script]
         command = [sys.executable, "-I", script, _SOURCE, bot.build]
@@ -128,7 +128,7 @@ class Sandbox:
         return Launch(bot.name, arguments, "/", environment)
 
     def _names(self, user: int) -> list[str]:
-        """Files by which a program finds its user and `localhost`. The host's own stay hidden."""
+        """Return arguments for files that name the user and `localhost`. The host's stay hidden."""
         owner, group = (user, user) if os.geteuid() == 0 else (os.getuid(), os.getgid())
         texts = {
             "passwd": f"{_NAME}:x:{owner}:{group}::/tmp:/bin/sh",
@@ -146,7 +146,7 @@ class Sandbox:
         return arguments
 
     def _copy_of(self, bot: BotSpec) -> Path:
-        """A copy, since the bot's own folder may also hold its rivals, or the run."""
+        """Return a copy of the bot, since its own folder may also hold its rivals, or the run."""
         if (key := (bot.name, bot.folder)) not in self._copies:
             copy = Path(tempfile.mkdtemp(dir=self._private))
             take_snapshot(bot, copy)

@@ -29,9 +29,9 @@ from collections.abc import Callable, Iterator
 
 IN_THIS_PYTHON = "--sdk"
 GIVES_WAY = "ARENA_GIVES_WAY"
-"""In the environment, it has the bot run at a low priority."""
+"""An environment variable that has the bot run at a low priority."""
 SOURCE = "ARENA_SOURCE"
-"""In the environment, it names a folder of files with which to fill the current one."""
+"""An environment variable that names a folder of files with which to fill the current one."""
 _COPIED_BYTES, _COPIED_FILES = 8 << 20, 256
 _NICENESS = 10
 MAX_TASKS = 128
@@ -96,7 +96,7 @@ def _prctl(option: int, *values: object) -> None:
 
 
 def _give_way() -> None:
-    """Where Linux shares the processor by session, only the session's own niceness counts."""
+    """Lower the priority of this process and its session, by which Linux may share the cores."""
     os.nice(_NICENESS)
     for _ in range(20):
         try:
@@ -167,7 +167,10 @@ def _memory_of(pid: str, listing: str, kinds: tuple[bytes, ...]) -> int | None:
 
 
 def _pages_of(pid: str) -> int:
-    """Its files too, but quick to read: hundreds of sandboxes may be asking all the time."""
+    """Return a process's resident pages, mapped files included.
+
+    This is quick to read, and hundreds of sandboxes may be asking all the time.
+    """
     try:
         with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:  # noqa: PTH123
             return int(file.read(100).split()[1])

@@ -21,7 +21,7 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 
 
 
 def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
-    """It returns only in the new process, which is to become the bot. This one supervises it."""
+    """Fork, and return only in the child, which is to become the bot. The parent supervises it."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     printed, printed_end = os.pipe()
     if bot := os.fork():
@@ -67,7 +67,7 @@ def _children() -> list[int]:
 
 
 def _kill_everything(bot: int) -> None:
-    """Orphans become our children, so killing those until none is left reaches them all."""
+    """Kill every descendant. Orphans become our children, so we kill those until none is left."""
     with contextlib.suppress(OSError):
         os.killpg(bot, signal.SIGKILL)
     with contextlib.suppress(ChildProcessError):

@@ -70,7 +70,7 @@ def find_toolchains(programs: Iterable[str], words: Iterable[str] = ()) -> Toolc
 
 
 def _locate(name: str) -> Path | None:
-    """Only a program on PATH or a virtual environment's Python, so that no bot opens a folder."""
+    """Find only a program on PATH or a virtual environment's Python, so no bot opens a folder."""
     found = shutil.which(name) if "/" not in name or name.startswith("/") else None
     if found is None or not (path := Path(found)).is_absolute():
         return None
@@ -142,7 +142,7 @@ def _needed_by(program: Path) -> set[Path]:
 
 
 def _parts_of(prefix: Path) -> set[Path]:
-    """Nothing, for a home or a folder with no libraries: its programs stand alone."""
+    """Return an installation's folders, or none for a home or a folder with no libraries."""
     is_home = prefix == Path.home().resolve() or prefix.name == ".local"
     more = [
         part for mark, parts in _MORE_PARTS.items() if (prefix / mark).exists() for part in parts

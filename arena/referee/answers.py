@@ -1,4 +1,4 @@
-"""A bot's message as the referee's answers."""
+"""Reads a bot's message into the referee's answers."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _THINKING: Final[i64] = tag(pb.Answer.THINKING_US_FIELD_NUMBER, VARINT)
 
 @final
 class Answer:
+    """A bot's answer to one decision, before it is judged."""
+
     def __init__(
         self,
         number: int,
@@ -42,12 +44,12 @@ class Answer:
 
 
 def is_unknown(request: pb.PlayRequest) -> bool:
-    """Whether it is a message from a later version, and not merely an empty one."""
+    """Return whether a message is from a later version of the protocol, and not merely empty."""
     return request.WhichOneof("body") is None and bool(request.ByteSize())
 
 
 def read_answers(request: pb.PlayRequest) -> list[Answer]:
-    """An empty message is an answer without an id."""
+    """Return the answers in a message. An empty message is one answer without an id."""
     if request.WhichOneof("body") is None:
         return [Answer(0, "")]
     # Protobuf has checked what the bot sent. Only protobuf's own encoding of that is read here.

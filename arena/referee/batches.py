@@ -51,7 +51,7 @@ def _add_message(out: BytesWriter, key: i64, message: bytes) -> None:
 
 
 def _add_packed(out: BytesWriter, key: i64, numbers: tuple[int, ...]) -> None:
-    """No list has more than ten numbers, so its length takes one byte."""
+    """Append a packed list. No list has more than ten numbers, so its length takes one byte."""
     _add_number(out, key, 0)
     start = len(out)
     for number in numbers:
@@ -111,7 +111,10 @@ _ANTICLOCKWISE: Final = _piece(direction=-1)
 
 
 def _encode_event(event: Event) -> bytes:
-    """Three kinds have too many forms to keep, and are too common to build slowly."""
+    """Encode an event.
+
+    Three kinds are written by hand: they are common, and too varied to cache.
+    """
     out = BytesWriter()
     if isinstance(event, Drew):
         _add_number(out, _DREW_SEAT, event.seat)

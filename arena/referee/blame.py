@@ -19,12 +19,15 @@ CLOSED: Final = 0
 ISOLATING: Final = 1
 """A lost connection has not been paid for. Its open decisions are asked again, one at a time."""
 DRAINING: Final = 2
-"""It has been paid for. The suspects that are left are still asked one at a time."""
+"""The crash has been paid for. The suspects that are left are still asked one at a time."""
 
 
 @final
 class CrashAttribution:
-    """Into a crash or a silence. The suspect that fails again pays, and if none does the oldest."""
+    """Finds the decision that pays for a crash or a silence, by asking the open ones again.
+
+    The suspect that fails again pays. If none does, the oldest pays.
+    """
 
     def __init__(self, fault_record: FaultRecord) -> None:
         self.state = CLOSED
@@ -32,7 +35,7 @@ class CrashAttribution:
         self._suspects: list[Seat] = []
         self._debt: Fault | None = None
         self._oldest: tuple[Seat, Answer] | None = None
-        """Its answer is held while it may have to pay."""
+        """The oldest suspect, whose answer is held while it may have to pay."""
         self._idle_faults: list[Fault] = []
 
     def open(self, unanswered: list[Seat], fault: Fault) -> None:
@@ -47,7 +50,7 @@ class CrashAttribution:
             self._idle_faults.append(fault)
 
     def next_suspect(self) -> Seat | None:
-        """With None, the inquiry has closed."""
+        """Return the next suspect to ask, or None once the attribution is over."""
         while self._suspects:
             suspect = self._suspects.pop(0)
             if suspect.is_due():
@@ -57,13 +60,13 @@ class CrashAttribution:
         return None
 
     def abort(self) -> list[Seat]:
-        """Close an inquiry that is only wary, and return its suspects."""
+        """End an attribution that is only draining, and return its suspects."""
         suspects, self._suspects = self._suspects, []
         self.state = CLOSED
         return suspects
 
     def charge_idle_faults(self, seats: list[Seat]) -> None:
-        """A connection that was lost with nothing open is paid for by the next decision."""
+        """Charge the next decision for a connection that was lost with nothing open."""
         while self._idle_faults and seats:
             self._settle(seats.pop(0), Answer(0, "", True, 0, self._idle_faults.pop(0)))
 
@@ -74,7 +77,7 @@ class CrashAttribution:
             self._settle(seat, answer)
 
     def clear_oldest(self) -> None:
-        """Another decision has failed again, so the oldest suspect's answer stands."""
+        """Let the oldest suspect's answer stand, because another decision has failed again."""
         self._debt = None
         self._release_oldest()
         self.state = DRAINING if self._suspects else CLOSED
@@ -110,7 +113,10 @@ class CrashAttribution:
 
 @final
 class TimeoutAttribution:
-    """Late answers are held until one admits to the overrun. If none does, the oldest pays."""
+    """Finds the decision that pays for an overrun.
+
+    Late answers are held until one admits to the overrun. If none does, the oldest pays.
+    """
 
     def __init__(self, control: TimeControl, crashes: CrashAttribution) -> None:
         self._control = control

@@ -15,7 +15,7 @@ MAX_ROUND_TRIP: Final = 0.500
 SILENCE: Final = 1.0
 """How long after its deadline a bot may still answer, before it is taken to be stuck."""
 MAX_GIVEN_BACK: Final = 20
-"""How many move times of waiting for a processor one decision can be forgiven."""
+"""How many move times of waiting for a processor can be credited to one decision."""
 
 
 @final
@@ -24,7 +24,7 @@ class TimeControl:
 
     def __init__(self, move: float, bank: float = 0.0) -> None:
         self.move: Final = move
-        """Infinite with no clock."""
+        """The seconds for a decision, which are infinite with no clock."""
         self.bank: Final = bank
         self.margin: Final[float] = min(move / 2, MAX_MARGIN)
 
@@ -44,7 +44,7 @@ class SteadyTime:
         return self.now
 
     def has_listened(self) -> None:
-        """Messages have had their chance to come and go. Many short stalls add up until they do."""
+        """Note that messages have had a chance to come and go. Until then, short stalls add up."""
         self._limit = self.now + MAX_UNHEARD
 
 
@@ -72,7 +72,7 @@ class DecisionClock:
         self._given_back = min(seconds, MAX_GIVEN_BACK * self._control.move)
 
     def stop(self, sent_at: float, now: float, thinking_us: int) -> float:
-        """An answer has come: return its time, and start the next decision's."""
+        """Return the time of the answer that has just come, and start the next decision's."""
         spent = self.spent(sent_at, now)
         self._last_arrival = now
         self._given_back = 0.0
@@ -81,13 +81,14 @@ class DecisionClock:
         self._seconds += max(spent, 0.0)
         return spent
 
-    def take_pace(self) -> tuple[int, float]:
-        """The answers since the last call, and the seconds that they were on the clock.
+    def take_timings(self) -> tuple[int, float]:
+        """Return how many answers came since the last call, and their seconds on the clock.
 
-        Small batches are mostly in transit, so it is capped by what the bot says that it took.
+        Small batches are mostly in transit, so the time is capped by what the bot says that it
+        took.
         """
         most = 2 * self._thought_us / 1e6 if self._thought_us else self._seconds
-        pace = (self._answers, min(self._seconds, most))
+        timings = (self._answers, min(self._seconds, most))
         self._answers = self._thought_us = 0
         self._seconds = 0.0
-        return pace
+        return timings

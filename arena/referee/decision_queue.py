@@ -23,6 +23,8 @@ class Batch:
 
 @final
 class DecisionQueue:
+    """The decisions that were sent to one player and await its answers, the oldest first."""
+
     def __init__(self, inbox: Inbox) -> None:
         self._inbox = inbox
         self.next_id = 1

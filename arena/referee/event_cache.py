@@ -10,6 +10,8 @@ from uno_engine.events import Event
 
 @final
 class EventCache:
+    """Keeps the encoded form of each of the engine's shared events."""
+
     def __init__(self, encode: Callable[[Event], bytes]) -> None:
         self._encode = encode
         self._known: list[bytes | None] = []

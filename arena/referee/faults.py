@@ -14,7 +14,7 @@ FAULT_KINDS: Final = (TIMEOUT, ILLEGAL, ERROR, CRASH)
 FAULTS_TO_FORFEIT: Final = 3
 FAULTS_TO_PROBATION: Final = 5
 FAULTS_TO_RETIRE: Final = 5
-"""On probation."""
+"""How many more faults in a row retire a bot that is on probation."""
 FAULTS_IN_A_ROW: Final = f"{FAULTS_TO_PROBATION} faults in a row, then {FAULTS_TO_RETIRE} more"
 """How the reason begins for a bot that is retired for its faults."""
 MAX_REASON: Final = 4000
@@ -22,6 +22,8 @@ MAX_REASON: Final = 4000
 
 @final
 class Fault:
+    """One thing that a bot did wrong: its kind, and the reason that its owner is shown."""
+
     def __init__(self, kind: FaultKind, reason: str) -> None:
         self.kind: Final[FaultKind] = kind
         self.reason: Final[str] = reason[-MAX_REASON:]
@@ -41,7 +43,7 @@ class FaultRecord:
 
     def __init__(self, may_return: bool = False) -> None:
         self.may_return: Final = may_return
-        """It comes back when it likes, so retiring must not spare it its open matches."""
+        """Whether the bot comes back when it likes. If so, it forfeits its open matches."""
         self.on_probation = False
         self.retired_for: str | None = None
         self.tested_at: object = None

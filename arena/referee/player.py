@@ -1,4 +1,4 @@
-"""One bot process as the referee sees it: its queue, its clock and its blame, joined."""
+"""One bot process as the referee sees it, with its queue, its clock and its faults."""
 
 from __future__ import annotations
 
@@ -26,14 +26,16 @@ DISMISSED: Final = 2
 
 @final
 class Player:
+    """One bot process: sends it decisions in batches, times its answers and judges them."""
+
     def __init__(self, control: TimeControl, fault_record: FaultRecord) -> None:
         self.control = control
         self.fault_record = fault_record
         self.inbox = Inbox()
         self.max_tables = 0
-        """With 0, any number."""
+        """The most tables that the player may have open, or 0 for any number."""
         self.lockstep = False
-        """It is asked only once it is due at all its tables, in the order of their opening."""
+        """Whether it is asked only once it is due at all its tables, in their order of opening."""
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
@@ -49,7 +51,7 @@ class Player:
         return len(self.inbox.seats) > 0
 
     def has_room(self) -> bool:
-        """For one more table."""
+        """Return whether the player can take one more table."""
         return (
             not self.max_tables or len(self.inbox.seats) + len(self.inbox.ended) < self.max_tables
         )
@@ -73,11 +75,11 @@ class Player:
             self.dismissed_for = fault
 
     def stop_asking(self) -> None:
-        """The connection has ended. `lose` follows, once the cause is known."""
+        """Ask no more, as the connection has ended. `lose` follows, once the cause is known."""
         self.state = AWAY
 
     def lose(self, fault: Fault | None) -> None:
-        """The connection has ended, and the bot's memory is taken to have gone with it."""
+        """Handle a lost connection. The bot is taken to have forgotten its matches."""
         self.state = AWAY
         self.dismissed_for = None
         # If it was late and then silent, that was one overrun.
@@ -105,7 +107,7 @@ class Player:
         return len(self.inbox.waiting) > 0
 
     def is_out_of_step(self) -> bool:
-        """Whether its decisions are to wait for more. Those of an inquiry never do."""
+        """Return whether its decisions are to wait for more. Suspects of a crash never wait."""
         if not self.lockstep or self._crashes.state != CLOSED:
             return False
         return len(self.inbox.waiting) < len(self.inbox.seats)
@@ -150,8 +152,8 @@ class Player:
         """Take off the running clock the time that the bot has spent waiting for a processor."""
         self._clock.credit_wait(seconds)
 
-    def take_pace(self) -> tuple[int, float]:
-        return self._clock.take_pace()
+    def take_timings(self) -> tuple[int, float]:
+        return self._clock.take_timings()
 
     def check_silence(self, now: float) -> None:
         spent = self.spent(now)
@@ -183,7 +185,7 @@ class Player:
             self._limit_overruns(spent)
 
     def _limit_overruns(self, spent: float) -> None:
-        """Probation cannot test a bot that has thousands of slow answers still to give."""
+        """Limit the overruns of a bot on probation, which may owe thousands of slow answers."""
         if not self.fault_record.on_probation:
             self._overrun_on_probation = 0.0
         elif spent > self.control.move and self.open_decisions() > 0:

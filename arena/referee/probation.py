@@ -16,6 +16,8 @@ from uno_engine.schedule import Deals
 
 @final
 class Probation:
+    """Chooses the one table at which bots on probation are asked, and keeps them to it."""
+
     def __init__(self, bank: float) -> None:
         self._bank = bank
         self._table: Table | None = None
@@ -41,10 +43,10 @@ class Probation:
         return table is not None and any([s.table is table for s in player.inbox.waiting])
 
     def _choose(self, on_probation: list[Player]) -> Table | None:
-        """After its first table, `--tables 1` would give a bot a match from the start.
+        """Choose a match from its start, as `--tables 1` would give a bot after its first table.
 
-        So a bot that fails late in every match is not retired for having many that far along. If
-        no such match is open, it gets one for practice, which does not count.
+        So a bot that fails late in every match is not retired for having many that far along. If no
+        such match is open, it gets one for practice, which does not count.
         """
         last: Seat | None = None
         for player in on_probation:

@@ -1,4 +1,4 @@
-"""The referee's face: bytes and the time go in, and bytes and finished tables come out."""
+"""The referee's interface: bytes and the time go in, and bytes and finished tables come out."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ class Cores:
 
 @final
 class Referee:
+    """Runs many tables at once: decides which players to ask, and judges what they answer."""
+
     def __init__(self, control: TimeControl) -> None:
         self.control = control
         self._cores: list[Cores] = []
@@ -157,7 +159,10 @@ class Referee:
         return self._encode(batches)
 
     def _is_next(self, player: Player) -> bool:
-        """Probation holds up a bot's other tables, so nobody may wait for those."""
+        """Return whether to ask a player now.
+
+        Nobody waits for tables that probation is holding up.
+        """
         if not _may_be_asked(player):
             return False
         return not player.is_out_of_step() or self._probation.waits_for(player)

@@ -30,6 +30,8 @@ class Inbox:
 
 @final
 class Seat:
+    """One player's place at a table, with its time bank, its faults and the events it was told."""
+
     def __init__(self, table: Table, index: int, inbox: Inbox, bank: float) -> None:
         self.table = table
         self.index = index
@@ -53,7 +55,7 @@ class Seat:
         return not self.table.over and not self.forfeited
 
     def keep_note(self, note: str) -> None:
-        """On the open decision."""
+        """Keep a bot's note on the open decision."""
         self._noted += len(note)
         if self._noted <= MAX_NOTES:
             self.table.notes.append((self.table.match.decisions + 1, note))
@@ -68,16 +70,18 @@ class Seat:
 
 @final
 class Table:
+    """One match in progress, with its seats and all that the log will need of it."""
+
     def __init__(self, match: Match, inboxes: list[Inbox], bank: float, done: list[Table]) -> None:
         self.match = match
         self.seats = [Seat(self, index, inbox, bank) for index, inbox in enumerate(inboxes)]
         self.over = False
         self.called_off = False
-        """It was ended early, and has no result."""
+        """Whether the match was ended early, and has no result."""
         self.winners: list[int] = []
         self.forfeits: list[int] = []
         self.faults: list[tuple[int, int, Fault]] = []
-        """Each with its seat and its decision, counted from 1."""
+        """Each fault, with its seat and its decision, counted from 1."""
         self.restarts: list[tuple[int, int]] = []
         """A seat, and the first decision that a fresh process made for it."""
         self.notes: list[tuple[int, str]] = []

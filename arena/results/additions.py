@@ -14,17 +14,22 @@ from arena.text.commands import how_to_join
 
 @dataclass(frozen=True)
 class Added:
+    """The outcome of adding one bot to a ladder."""
+
     name: str
-    """In the ladder. It may have gained a version."""
+    """The bot's name in the ladder, which may have gained a version."""
     new: bool
+    """Whether the ladder did not have this bot yet."""
     token: str | None
-    """A new remote bot's. Only its hash is kept."""
+    """The token of a new remote bot. The ladder keeps only its hash."""
     lines: tuple[str, ...]
+    """What the terminal says of the addition."""
     restored: bool = False
-    """It is an old version, and is back in play."""
+    """Whether it is an earlier version that is now back in play."""
 
     @staticmethod
     def of(bot: BotSpec, name: str, new: bool, token: str | None) -> Added:
+        """Describe the addition of `bot`, which the ladder calls `name`."""
         if not new:
             return Added(name, new, None, (f"{bot.argument} is already in the ladder, as {name}.",))
         lines = [f"Added {name}{'' if name == bot.name else ', a new version'}."]
@@ -55,18 +60,24 @@ def describe_token(token: str) -> str:
 
 @dataclass(frozen=True)
 class Additions(Printable):
+    """The result of `Ladder.add`: the bots that were added, and those that were refused."""
+
     folder: Path
+    """The ladder's folder."""
     created_for: int | None
-    """The size of its tables, if this made the ladder."""
+    """The size of the ladder's tables, if this call created it."""
     bots: list[Added]
+    """The outcome for each bot that is in the ladder now."""
     refused: list[BotFailure]
+    """The bots whose copies failed, each with the reason."""
 
     @property
     def failure(self) -> str | None:
+        """Why some bots were refused, or None if none was."""
         reasons = (f"{p.name} is not added, since its copy fails: {p.reason}" for p in self.refused)
         return "\n".join(reasons) or None
 
     def document(self) -> list[Line | TextTable]:
         created = f"Created the ladder in {self.folder}, with tables of {self.created_for}."
         lines = [line for bot in self.bots for line in bot.lines]
-        return [*map(Line, [created] * bool(self.created_for) + lines)]
+        return [*map(Line, [created, *lines] if self.created_for else lines)]

@@ -1,4 +1,4 @@
-"""What every run's result has."""
+"""The base of every run's result, and of each bot's row in it."""
 
 from __future__ import annotations
 
@@ -19,17 +19,24 @@ from arena.text.units import count, duration
 
 @dataclass(frozen=True, kw_only=True)
 class BotResult:
+    """One bot's figures in a `Result`."""
+
     name: str
+    """The bot's name in the table."""
     matches: int
+    """The number of its matches that count."""
     wins: float
-    """A shared win is a fraction."""
+    """The matches that it won. A shared win is a fraction."""
     win_rate: float
+    """Its wins as a share of its matches, from 0 to 1."""
     points_per_round: float
+    """The points that it scored in a round, on average."""
     faults: dict[str, int]
-    """By kind."""
+    """The number of its faults, by kind."""
     forfeits: int
+    """The number of matches that it forfeited."""
     interval: tuple[float, float]
-    """At 95%: of the win rate, or in a rated table of the rating."""
+    """The 95% interval of the win rate, or in a rated table of the rating."""
 
     @staticmethod
     def of(name: str, totals: Totals, interval: tuple[float, float]) -> BotResult:
@@ -46,9 +53,11 @@ class BotResult:
 
     @property
     def logged_as(self) -> str:
+        """The name that the bot has in the log."""
         return self.name
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the bot's row of what `--json` prints."""
         return dataclasses.asdict(self) | {"interval": list(self.interval)}
 
 
@@ -71,7 +80,7 @@ class RunTotals:
 
 @dataclass(frozen=True)
 class BotFailure:
-    """Why a bot is out."""
+    """The name of a bot that is out of play, and the reason."""
 
     name: str
     reason: str
@@ -82,7 +91,7 @@ class BotFailure:
 
 @dataclass(frozen=True)
 class SessionStats:
-    """What one sitting did."""
+    """How much one session played, and in how long. A resumed run has several sessions."""
 
     rounds: int
     seconds: float
@@ -95,12 +104,13 @@ class SessionStats:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Printable):
-    """What a run came to. It prints as the terminal shows it, and `to_dict()` is its JSON."""
+    """The result of a run. It prints as the terminal shows it, and `to_dict()` is its JSON."""
 
     totals: RunTotals
     bots: Sequence[BotResult]
+    """A row of figures for each bot."""
     session: SessionStats | None = None
-    """None for a result that was read from a folder."""
+    """What this session played, or None for a result that was read from a folder."""
 
     @property
     def run(self) -> Path:
@@ -134,11 +144,12 @@ class Result(Printable):
 
     @property
     def interrupted(self) -> bool:
+        """Whether the session that gave this result was stopped before its end."""
         return self.session is not None and self.session.interrupted
 
     @property
     def summary(self) -> str:
-        """What it comes to, in a sentence."""
+        """The run's conclusion, in a sentence."""
         raise NotImplementedError
 
     @property
@@ -160,7 +171,7 @@ class Result(Printable):
         return Line(", ".join(parts), "warning") if parts else Line("none")
 
     def about(self, name: str) -> list[Line | TextTable]:
-        """What it says of one bot."""
+        """Return the lines and tables that describe the bot of this name."""
         bot = next(bot for bot in self.bots if bot.name == name)
         won = f"It won {bot.win_rate:.1%} of {count(bot.matches, 'match')}."
         faults = self.faults_of(bot)
@@ -170,11 +181,14 @@ class Result(Printable):
         ]
 
     def for_page(self, private: bool) -> Self:
-        """Return it with one line for each failure. Unless `private`, none is in a bot's words."""
+        """Return a copy with one line for each failure.
+
+        Unless `private`, none is in a bot's words.
+        """
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "run": str(self.run),
             "kind": self.kind,
@@ -188,12 +202,14 @@ class Result(Printable):
         }
 
     def describe_size(self) -> str:
+        """Say how many matches and rounds were played."""
         size = f"{count(self.matches, 'match')}, {count(self.rounds, 'round')}"
         return (
             f"{size}, and {count(self.void_matches, 'void match')}" if self.void_matches else size
         )
 
     def describe_session(self) -> str:
+        """Say how much was played, how fast, and where the logs are."""
         played = self.describe_size()
         if self.session:
             rate = self.session.rounds / self.session.seconds

@@ -18,17 +18,24 @@ _NAME_COLUMN = 20
 
 @dataclass(frozen=True)
 class CheckedBot:
+    """What `check` found of one bot. The figures are None if they could not be measured."""
+
     name: str
     ok: bool
+    """Whether the bot passed."""
     problem: str | None = None
+    """Why it failed, with any traceback."""
     next: str | None = None
     """How to see the problem again."""
     decisions: int | None = None
+    """The number of decisions that it was asked."""
     phases: list[str] | None = None
     slowest_move: float | None = None
+    """The seconds that its slowest decision took."""
     seconds_per_100_matches: float | None = None
 
     def finding(self) -> str:
+        """Return the bot's problem, or else its speed, on one line."""
         if self.problem is not None:
             return brief(self.problem)
         slowest, cost = (
@@ -39,14 +46,18 @@ class CheckedBot:
 
 @dataclass(frozen=True)
 class Checks(Printable):
+    """The result of `check`."""
+
     bots: list[CheckedBot]
+    """The finding for each bot."""
 
     @property
     def ok(self) -> bool:
+        """Whether every bot passed."""
         return all(bot.ok for bot in self.bots)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         rows = map(dataclasses.asdict, self.bots)
         return {"bots": [{k: v for k, v in row.items() if v is not None} for row in rows]}
 
@@ -55,7 +66,7 @@ class Checks(Printable):
         return [TextTable(("Bot", "Check", "Finding"), rows, (0, 1, 2))]
 
     def lines(self) -> list[Line]:
-        """For a terminal, with the end of each traceback."""
+        """Return the findings for a terminal, with the end of each traceback."""
         width = min(max(cell_len(bot.name) for bot in self.bots), _NAME_COLUMN)
         lines = []
         for bot in self.bots:

@@ -16,7 +16,7 @@ from arena.text.units import count
 
 @dataclass(frozen=True, kw_only=True)
 class HostResult(Result):
-    """Its `bots` are in the order in which they were given."""
+    """The result of `host`. Its `bots` are in the order in which they were given."""
 
     retired: tuple[BotFailure, ...] = ()
     """The bots whose retirement stopped the run. With any, the figures are no verdict."""
@@ -52,7 +52,7 @@ class HostResult(Result):
         first, second, *_ = self._by_win_rate()
         if first.interval[0] > second.interval[1]:
             return f"{first.name} is ahead by more than luck explains."
-        advice = "Play more --matches" + (", or use `arena compare`" * (len(self.bots) == 2))
+        advice = "Play more --matches" + (", or use `arena compare`" if len(self.bots) == 2 else "")
         return f"{first.name} and {second.name} are too close to call. {advice}."
 
     def _by_win_rate(self) -> list[BotResult]:
@@ -85,14 +85,16 @@ class HostResult(Result):
 
 @dataclass(frozen=True)
 class Opponent:
+    """How NEW and OLD each did against one bot of the field, or against all of it."""
+
     name: str
     sets: int
-    """Against it, for each of the two."""
+    """The number of sets that NEW and OLD each played against it."""
     new: float
     old: float
-    """Their win rates."""
+    """`new` and `old` are their win rates."""
     interval: tuple[float, float]
-    """Of the difference."""
+    """The 95% interval of the difference in win rate."""
 
     def describe_difference(self) -> tuple[str, str]:
         low, high = self.interval  # An edge of -0.0 keeps its sign, to show its side of 0.
@@ -104,26 +106,35 @@ _NO_FIELD = Opponent("", 0, 0.0, 0.0, (-1.0, 1.0))
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(HostResult):
-    """NEW is the first of its `bots`."""
+    """The result of `compare`: a verdict, with the test's figures.
+
+    NEW is the first of its `bots`.
+    """
 
     verdict: Verdict
+    """The test's answer: "better", "not_better" or "undecided"."""
     elo: float
+    """How far NEW is above OLD, in Elo. `elo_interval` is its 95% interval."""
     elo_interval: tuple[float, float]
     elo0: float
     elo1: float
+    """The test is between two gains in Elo: `elo0` for not better, and `elo1` for better."""
     llr: float
+    """The log-likelihood ratio. The test ends when it leaves `bounds`."""
     bounds: tuple[float, float]
     sets: int
     set_scores: dict[str, float]
+    """The number of sets in which NEW had each score."""
     matches_needed: int
-    """An estimate, while it is undecided."""
+    """About how many more matches a verdict needs, while it is undecided."""
     win_rate_less_luck: float | None = None
-    """With `cancel_luck`. The Elo and the intervals are then about this."""
+    """NEW's win rate under `cancel_luck`. The Elo and the intervals are then about this."""
     identical: bool | None = None
     """True if the two never chose differently."""
     against: Sequence[Opponent] = ()
     """Under `--against`, the figures against each bot of the field."""
     overall: Opponent = _NO_FIELD
+    """Under `--against`, the figures against the whole field."""
 
     def document(self) -> list[Line | TextTable]:
         if not self.matches or self.identical:
@@ -183,7 +194,10 @@ class Comparison(HostResult):
 
 @dataclass(frozen=True, kw_only=True)
 class FieldComparison(Comparison):
-    """Its `bots` are NEW, OLD and then the field. Its Elo is what the difference is near even."""
+    """The result of `compare` with `against`. Its `bots` are NEW, OLD and then the field.
+
+    Its Elo is what the difference in win rate comes to near an even share.
+    """
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()
@@ -217,21 +231,21 @@ class FieldComparison(Comparison):
 
 
 class CheckRunResult(HostResult):
-    """Its bots each met a sparring partner, and not one another."""
+    """The result of a check's run, in which each bot met a sparring partner and no other."""
 
     def _conclusion(self) -> str:
         return "These matches were a check, and say nothing of which bot is better."
 
 
 class ExcerptResult(HostResult):
-    """Some of a contest's matches."""
+    """The result of some matches that were fetched from a contest."""
 
     def _conclusion(self) -> str:
         return "These matches are from a contest, whose site has the ranks."
 
 
 class HumanResult(HostResult):
-    """A person played, for as long as they liked."""
+    """The result of a run in which a person played, for as long as they liked."""
 
     def _conclusion(self) -> str:
         return "A few matches are mostly luck. Their reviews say more about how each side played."

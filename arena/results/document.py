@@ -14,6 +14,8 @@ Tone = Literal["plain", "strong", "quiet", "warning", "error", "name"]
 
 @dataclass(frozen=True)
 class Line:
+    """A line of text, with the tone in which to show it."""
+
     text: str = ""
     tone: Tone = "plain"
 
@@ -41,6 +43,8 @@ class Estimate(Line):
 
 @dataclass(frozen=True)
 class TextTable:
+    """A table of text, with a header for each column."""
+
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Line]]
     left: Sequence[int] = (0,)
@@ -48,9 +52,10 @@ class TextTable:
 
 
 class Printable:
-    """It prints as text, and a notebook shows it as tables."""
+    """A result that prints as text, and that a notebook shows as tables."""
 
     def document(self) -> list[Line | TextTable]:
+        """Return the lines and tables to show, in order."""
         raise NotImplementedError
 
     def __str__(self) -> str:

@@ -19,7 +19,7 @@ from arena.text.spreadsheet import as_csv
 _KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
 _PROVISIONAL = "A provisional version is ranked last, with no range, until it has played enough."
 SAMPLE = "sample:"
-"""Before the name of a sample bot that was tried only to compare the entries with."""
+"""The prefix for the name of a sample bot that was tried only to compare the entries with."""
 _CSV_COLUMNS = (
     *("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate", *FAULT_KINDS),
     *("forfeits", "too_close_to_next", "retired", "note", "best_rank", "worst_rank", "tier"),
@@ -30,35 +30,42 @@ _CSV_COLUMNS = (
 
 @dataclass(frozen=True, kw_only=True)
 class RatedBot(BotResult):
+    """One bot's row in `Standings`: a `BotResult` with its rank and rating."""
+
     rank: int | None
-    """None if it is retired, or has not played."""
+    """The bot's place, from 1, or None if it is retired or has not played."""
     rating: float
+    """Its rating in Elo. Only differences between ratings mean anything."""
     too_close_to_next: bool
+    """Whether it is not clearly ahead of the next bot."""
     retired: bool
     retired_for: str | None
+    """Why it was retired, if it was."""
     version: str = ""
     """Its name in the log."""
     rank_range: tuple[int, int] | None = None
-    """At 95%, among those that are not provisional."""
+    """Where its true rank lies at 95%, among the bots that are not provisional."""
     tier: int | None = None
+    """Its tier, from 1. No bot is clearly above another of its tier."""
     points: int = 0
     rounds: int = 0
     points_interval: tuple[float, float] | None = None
-    """Of `points_per_round`, where the ranks go by points."""
+    """The 95% interval of `points_per_round`, where the ranks go by points."""
     beats_baseline: bool | None = None
-    """Clearly. None if there is no baseline."""
+    """Whether it is clearly better than the baseline, or None if there is no baseline."""
     below_baseline: bool | None = None
     disqualified: bool = False
     provisional: bool = False
-    """In a contest: it has played too little to be ranked above those that have played enough."""
+    """Whether it has played too little in a contest to be ranked above those that have enough."""
     house: bool = False
-    """In a contest: it is the organiser's."""
+    """Whether it is one of the organiser's bots in a contest."""
 
     @property
     def logged_as(self) -> str:
         return self.version or self.name
 
     def describe_baseline(self) -> str:
+        """Say whether the bot beats the baseline, as the table does."""
         if self.beats_baseline is None:
             return ""
         return (
@@ -66,6 +73,7 @@ class RatedBot(BotResult):
         )
 
     def describe_rating(self) -> Estimate:
+        """Return the table's cell for the rating's interval."""
         low, high = self.interval
         return Estimate(
             f"{low:+z.0f} to {high:+z.0f}",
@@ -84,15 +92,19 @@ class RatedBot(BotResult):
 
 @dataclass(frozen=True, kw_only=True)
 class Standings(Result):
-    """Its `bots` are in the order of their ranks."""
+    """The table of a ladder or a tournament. Its `bots` are in the order of their ranks."""
 
     bots: Sequence[RatedBot]
     broken: tuple[BotFailure, ...]
     """The entries that never played."""
     head_to_head: HeadToHead | None = None
+    """For each two bots that met, their matches together and the first one's wins."""
     baseline: str | None = None
+    """The name of the bot that the entries are to beat, if there is one."""
     rank_by: str = "rating"
+    """What the ranks go by: "rating" or "points"."""
     alike: tuple[SimilarGroup, ...] = ()
+    """The groups of bots that chose alike."""
 
     @property
     def failure(self) -> str | None:
@@ -132,7 +144,7 @@ class Standings(Result):
             parts.append(
                 Line("\nChose alike, which a shared idea or tutorial can also cause:", "strong")
             )
-            parts += [Line(f"  {_describe_likeness(group)}") for group in self.alike]
+            parts += [Line(f"  {_describe_group(group)}") for group in self.alike]
         if self.head_to_head:
             title = "\nHead to head: how often the row's bot won with the column's at the table"
             parts += [Line(title, "strong"), self._meetings(self.head_to_head)]
@@ -155,9 +167,11 @@ class Standings(Result):
         return dataclasses.replace(self, bots=bots, broken=broken, alike=())
 
     def to_csv(self) -> str:
+        """Return the table as the text of a CSV file."""
         return as_csv(_CSV_COLUMNS, self.csv_rows())
 
     def csv_rows(self) -> list[dict[str, Any]]:
+        """Return a row of the CSV file for each bot and each broken entry."""
         alike = {name: group.bots for group in self.alike for name in group.bots}
         rows = []
         for bot in self.bots:
@@ -173,10 +187,8 @@ class Standings(Result):
         return [{column: row.get(column) for column in _CSV_COLUMNS} for row in rows]
 
     def _table(self) -> TextTable:
-        by_points, baseline = (
-            self.rank_by == "points",
-            [f"Beats {self.baseline}"] * bool(self.baseline),
-        )
+        by_points = self.rank_by == "points"
+        baseline = [f"Beats {self.baseline}"] if self.baseline else []
         merits = (
             ("Points", "Rounds", "Per round", "95% interval")
             if by_points
@@ -185,18 +197,16 @@ class Standings(Result):
         headers = ("Rank", "Bot", "Range", "Tier", *merits, "Won", *baseline, "Faults")
         rows: list[list[str | Line]] = []
         for bot in self.bots:
-            state = " (disqualified)" if bot.disqualified else " (retired)" * bot.retired
-            state = state or " (house)" * bot.house + " (provisional)" * bot.provisional
             figures = self._points_of(bot) if by_points else _rating_of(bot)
             rows.append(
                 [
                     str(bot.rank or "-"),
-                    BotName(bot.name + state, bot=bot.name),
+                    BotName(bot.name + _state_of(bot), bot=bot.name),
                     "–".join(map(str, dict.fromkeys(bot.rank_range or ()))),
                     str(bot.tier or ""),
                     *figures,
                     f"{bot.win_rate:.1%}" if bot.matches else "",
-                    *[bot.describe_baseline()] * len(baseline),
+                    *([bot.describe_baseline()] if baseline else []),
                     self.faults_of(bot),
                 ]
             )
@@ -230,6 +240,12 @@ class Standings(Result):
         return more if self.head_to_head is None else more | {"head_to_head": self.head_to_head}
 
 
+def _state_of(bot: RatedBot) -> str:
+    if bot.disqualified or bot.retired:
+        return " (disqualified)" if bot.disqualified else " (retired)"
+    return (" (house)" if bot.house else "") + (" (provisional)" if bot.provisional else "")
+
+
 def _rating_of(bot: RatedBot) -> list[str | Line]:
     if not bot.matches:
         return ["", "", "0", ""]
@@ -241,8 +257,8 @@ def _rating_of(bot: RatedBot) -> list[str | Line]:
     ]
 
 
-def _describe_likeness(group: SimilarGroup) -> str:
+def _describe_group(group: SimilarGroup) -> str:
     first, *others = (name.replace(SAMPLE, "the sample bot ") for name in group.bots)
-    least = ", at the least" * (len(others) > 1)
+    least = ", at the least" if len(others) > 1 else ""
     often = f"in {group.alike} of {group.positions} positions{least}"
     return f"{', '.join(others)}: as {first} did, {often}."

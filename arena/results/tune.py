@@ -19,18 +19,24 @@ _TOO_EASY = 0.9
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(HostResult):
-    """Its matches are those of the search, and its first bot stands for all the candidates."""
+    """The result of `tune`: the values that were found, and whether they proved better.
+
+    Its matches are those of the search, and its first bot stands for all the candidates.
+    """
 
     ranges: list[ParamRange]
+    """The parameters that were searched, each with its range."""
     params: dict[str, bool | int | float]
+    """The values that were found, by parameter."""
     generations: int
     last_win_rate: float | None
-    """Of the last generation's candidates."""
+    """The win rate of the last generation's candidates."""
     proof: Comparison | None
-    """Of `params` against the starting values, on fresh deals."""
+    """The comparison of `params` with the starting values, on fresh deals."""
 
     @property
     def verdict(self) -> Verdict:
+        """The verdict of the `proof`, which is "undecided" until there is one."""
         return self.proof.verdict if self.proof else "undecided"
 
     def _conclusion(self) -> str:
@@ -62,10 +68,12 @@ class Tuning(HostResult):
         return parts
 
     def as_flags(self) -> str:
+        """Return the values that were found as `--param` flags."""
         settings = (f"{self.bots[0].name}.{key}={json.dumps(v)}" for key, v in self.params.items())
         return " ".join(f"--param {shlex.quote(setting)}" for setting in settings)
 
     def as_toml(self) -> str:
+        """Return the values that were found as the `[params]` table of a bot.toml."""
         keys = {
             key: key if re.fullmatch(r"[\w-]+", key, re.ASCII) else json.dumps(key)
             for key in self.params

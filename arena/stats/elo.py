@@ -8,7 +8,7 @@ PER_NAT = 400 / math.log(10)
 
 
 def win_rate(elo: float, players: int) -> float:
-    """For a bot that is `elo` above each of its opponents."""
+    """Return the win rate of a bot that is `elo` above each of its opponents."""
     return 1 / (1 + (players - 1) * 10 ** (-elo / 400))
 
 

@@ -16,9 +16,10 @@ _EDGE = 1e-9
 
 
 def fixed_interval(scores: Scores, players: int) -> Interval:
-    """For a number of sets that was chosen beforehand: the means that are not much less likely.
+    """Return the interval for a number of sets that was chosen beforehand.
 
-    Unlike a mean ± 1.96 standard errors, it keeps its width when hardly any set differs.
+    It holds the means that are not much less likely than the observed one. Unlike a mean ± 1.96
+    standard errors, it keeps its width when hardly any set differs.
     """
     if not scores:
         return 0.0, 1.0
@@ -30,10 +31,10 @@ def fixed_interval(scores: Scores, players: int) -> Interval:
 
 
 def anytime_interval(scores: Scores) -> Interval:
-    """Valid however the number of sets was chosen, and about half as wide again.
+    """Return an interval that is valid at any stopping time, and is about half as wide again.
 
-    A mean is ruled out once betting against it, at fair odds, would have multiplied a stake by
-    40. By Ville's inequality the true mean has a 2.5% chance of that ever happening on each side.
+    A mean is ruled out once betting against it, at fair odds, would have multiplied a stake by 40.
+    By Ville's inequality the true mean has a 2.5% chance of that ever happening on each side.
     """
     if not scores:
         return 0.0, 1.0

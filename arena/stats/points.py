@@ -14,7 +14,10 @@ _IMAGINED_POINTS = 100.0
 
 
 def mean_points(names: list[str], seats: Sequence[tuple[int, str, int]]) -> Ratings:
-    """From each seat's set, bot and points, in single rounds. A set is one observation."""
+    """Estimate each bot's points a round from each seat's set, bot and points.
+
+    The matches are single rounds, and a set is one observation.
+    """
     places = {name: place for place, name in enumerate(names)}
     sets = np.unique([seat[0] for seat in seats], return_inverse=True)[1]
     bots = np.array([places[seat[1]] for seat in seats], np.intp)

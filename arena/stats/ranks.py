@@ -11,7 +11,7 @@ from arena.stats.ratings import Floats, Ratings, of_differences
 
 
 def _leads(estimates: Ratings, names: list[str]) -> Floats:
-    """For each two, by how many standard errors the first is ahead."""
+    """Return, for each two bots, by how many standard errors the first is ahead."""
     places = [estimates.names.index(name) for name in names]
     values = estimates.elo[places]
     variances = of_differences(estimates.covariance[np.ix_(places, places)])
@@ -19,7 +19,7 @@ def _leads(estimates: Ratings, names: list[str]) -> Floats:
 
 
 def rank_ranges(estimates: Ratings, names: list[str]) -> list[tuple[int, int]]:
-    """Each holds its bot's true rank 95% of the time or more.
+    """Return for each bot a range that holds its true rank 95% of the time or more.
 
     A bot's comparisons with all the others must hold at once, so each is made at Šidák's level.
     """
@@ -30,7 +30,7 @@ def rank_ranges(estimates: Ratings, names: list[str]) -> list[tuple[int, int]]:
 
 
 def tiers(estimates: Ratings, best_first: list[str]) -> list[int]:
-    """A tier ends before the first bot that is clearly below any bot in it."""
+    """Return each bot's tier. A tier ends before the first bot that is clearly below any in it."""
     leads, found, start = _leads(estimates, best_first), list[int](), 0
     for place in range(len(best_first)):
         is_new = not found or bool((leads[start:place, place] > Z95).any())
@@ -40,6 +40,6 @@ def tiers(estimates: Ratings, best_first: list[str]) -> list[int]:
 
 
 def has_a_clear_first(estimates: Ratings, names: list[str], risk: float) -> bool:
-    """Whether one is ahead of every other. Each test is two-sided, as the leader was not known."""
+    """Return whether one bot is ahead of all. Tests are two-sided, as the leader was not known."""
     ahead = _leads(estimates, names) > NormalDist().inv_cdf(1 - risk / 2)
     return bool((ahead.sum(axis=1) == len(names) - 1).any())

@@ -25,7 +25,10 @@ Outcomes = Mapping[tuple[tuple[str, ...], tuple[float, ...], int], int]
 
 @dataclass(frozen=True)
 class Ratings:
-    """In Elo, of which only differences mean anything. `mean_points` gives points instead."""
+    """Bots' ratings in Elo, with their covariance. Only their differences mean anything.
+
+    Those from `mean_points` are in points instead.
+    """
 
     names: list[str]
     elo: Floats
@@ -128,7 +131,7 @@ def fit_ratings(names: Sequence[str], outcomes: Outcomes) -> Ratings:
 
 
 def _imagined_spread(information: Floats, seats: int) -> Floats:
-    """Shared among a bot's opponents, and never more than independent matches would have."""
+    """Return added spread, shared among a bot's opponents, and at most what lone matches have."""
     links = np.diag(np.diag(information)) - information
     shares = links / np.maximum(np.diag(information), 1e-12)
     added = np.minimum(IMAGINED_SWEEPS * (seats - 1) * np.maximum(shares, shares.T), links)
@@ -136,6 +139,6 @@ def _imagined_spread(information: Floats, seats: int) -> Floats:
 
 
 def of_differences(matrix: Floats) -> Floats:
-    """From a covariance matrix, the variance of every difference."""
+    """Return the variance of every difference, given a covariance matrix."""
     diagonal = np.diag(matrix)
     return np.asarray(diagonal[:, None] + diagonal - 2 * matrix)

@@ -20,7 +20,7 @@ class ScoreRange:
     high: float = 1.0
 
     def interval(self, scores: Scores) -> Interval:
-        """For the mean, at any stopping time."""
+        """Return an interval for the mean that is valid at any stopping time."""
         width = self.high - self.low
         low, high = anytime_interval({(s - self.low) / width: n for s, n in scores.items()})
         return self.low + low * width, self.low + high * width
@@ -31,6 +31,9 @@ LESS_LUCK = ScoreRange(-0.5, 1.5)
 
 
 def less_luck(share: float, luck: float, even: float) -> float:
-    """A set's score. It is rounded, about an even share, so that few distinct scores arise."""
+    """Return a set's score with luck taken out.
+
+    It is rounded, so that few distinct scores arise.
+    """
     steps = round((share - _LUCK_WEIGHT * round(luck, 6) - even) / _STEP)
     return min(max(even + steps * _STEP, LESS_LUCK.low), LESS_LUCK.high)

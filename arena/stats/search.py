@@ -13,6 +13,8 @@ _AVERAGED_SHARE = 0.2
 
 
 class BoxSearch:
+    """A CMA-ES search, which offers candidates and learns from their scores."""
+
     def __init__(self, start: Sequence[float], population: int, seed: int) -> None:
         bounds = np.array([[0.0, 1.0]] * len(start))
         # A candidate outside the box is clipped, not drawn again: the best is often at a side.
@@ -28,7 +30,7 @@ class BoxSearch:
         self.candidates = self._ask()
 
     def tell(self, scores: Sequence[float]) -> None:
-        """One for each candidate, where higher is better. There are then new candidates."""
+        """Take a score for each candidate, where higher is better, and make new candidates."""
         if len(set(scores)) > 1:  # Otherwise the order of a tie would move it.
             self._optimiser.tell(
                 [(np.array(x), -s) for x, s in zip(self.candidates, scores, strict=True)]

@@ -24,7 +24,7 @@ def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float)
 
 
 def normal_log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
-    """The same, for scores that are not shares.
+    """Return `log_likelihood_ratio` for scores that are not shares, by a normal approximation.
 
     Allowing for their farthest possible values would cost most of what taking luck out gains.
     """
@@ -43,7 +43,10 @@ def _moments(scores: Scores) -> tuple[float, float]:
 
 
 class SequentialTest:
-    """Feed it the candidate's score in each set, in planned order, until it has a verdict."""
+    """A sequential test, which takes the candidate's score in each set until it has a verdict.
+
+    The sets must come in their planned order.
+    """
 
     def __init__(self, players: int, elo0: float, elo1: float, span: ScoreRange = SHARES) -> None:
         self.span = span
@@ -57,7 +60,10 @@ class SequentialTest:
 
     @property
     def bound(self) -> float:
-        """Raised while few sets differ from an even share, or near-identical bots see 6% errors."""
+        """The ratio at which the test stops.
+
+        It is raised while few sets differ from an even share, or near-identical bots see 6% errors.
+        """
         differing = self.sets - self.scores.get(round(1 / self._players, 9), 0.0)
         return BOUND * (1 + 2 / (differing + 16))
 

@@ -1,5 +1,8 @@
-"""Bots that chose alike. On the same deal and against the same partner, two bots are in the same
-position until their first different choice."""
+"""Finds the bots that chose alike.
+
+On the same deal and against the same partner, two bots are in the same position until their first
+different choice.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ Rounds = list[list[str]]
 
 @dataclass(frozen=True)
 class SimilarGroup:
-    """Each of the other bots chose as the first did in at least this share of its positions."""
+    """Some bots that chose as the first of them did, in at least this share of their positions."""
 
     bots: tuple[str, ...]
     alike: int
@@ -21,7 +24,7 @@ class SimilarGroup:
 
 
 def compare(one: Rounds, other: Rounds) -> tuple[int, int]:
-    """How often they chose alike, and how many positions they shared."""
+    """Return how often two bots chose alike, and how many positions they shared."""
     alike = positions = 0
     for ours, theirs in zip(one, other, strict=False):
         for mine, yours in zip(ours, theirs, strict=False):
@@ -33,7 +36,7 @@ def compare(one: Rounds, other: Rounds) -> tuple[int, int]:
 
 
 def groups(choices: Mapping[str, Rounds]) -> list[SimilarGroup]:
-    """Each bot joins the first group whose first bot it is like."""
+    """Group the bots: each joins the first group whose first bot it is like."""
     found: dict[str, dict[str, tuple[int, int]]] = {}
     for name, own in choices.items():
         for first, others in found.items():

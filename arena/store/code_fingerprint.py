@@ -26,6 +26,8 @@ class _Files(msgspec.Struct):
 
 
 class CodeFingerprint:
+    """Keeps hashes of the bots' files, to tell when a bot has been edited since it first played."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._watched: dict[str, WrittenFiles] = {}
@@ -33,7 +35,10 @@ class CodeFingerprint:
         self._look_due = 0.0
 
     def changed_files(self, bot: BotSpec) -> list[str]:
-        """Those that differ from when it first played here. Of new files, only programs count."""
+        """Return the files that changed since the bot first played.
+
+        Of new ones, only programs count.
+        """
         if bot.is_steady_sample:
             return []
         known = self._read().get(bot.name)
@@ -53,14 +58,20 @@ class CodeFingerprint:
         self._run.write_json(_FILE, self._read() | {bot.name: files})
 
     def watch(self, bot: BotSpec) -> None:
-        """Call it before the bot plays, once it is known not to have changed."""
+        """Start to track what a bot writes.
+
+        Call it before the bot plays, once its code is checked.
+        """
         if bot.name not in self._read():
             self.record(bot, [])
         self._watched[bot.name] = WrittenFiles(bot)
         self._yet_to_play.add(bot.name)
 
     def scan_if_first_result(self, bots: list[str]) -> None:
-        """Before it is logged. Most bots write as they start, and a kill may come before a look."""
+        """Scan the bots' files before their first result is logged.
+
+        Most bots write as they start, and a kill may come before the next scan.
+        """
         if not self._yet_to_play.isdisjoint(bots):
             self._yet_to_play.difference_update(bots)
             self.scan()
@@ -82,7 +93,7 @@ class CodeFingerprint:
         return self._run.read_json(_FILE, dict[str, _Files]) or {}
 
     def _changed_by_date(self, bot: BotSpec) -> list[str]:
-        """With only its digest to go by."""
+        """Return the files newer than the run, for a bot of which only a digest is known."""
         if with_digest(bot).digest == bot.digest:
             return []
         began = (self._run.folder / MANIFEST).stat().st_mtime

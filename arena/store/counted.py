@@ -16,6 +16,8 @@ from arena.store.tally import Outcome, Tally, Totals
 
 @dataclass(frozen=True)
 class CountedMatches:
+    """A filter on a log: the bots whose matches are void, and the name of each bot's row."""
+
     excluded: frozenset[str] = frozenset()
     """No match with one of these counts for anybody."""
     rows: dict[str, str] = field(default_factory=dict)
@@ -27,15 +29,18 @@ class CountedMatches:
     def of(
         members: Collection[Member], latest_version_only: bool, all_numbered: bool = False
     ) -> CountedMatches:
-        """Unless versions are `all_numbered`, an entrant's name may be a lost member's record."""
+        """Make the filter for a roster's members.
+
+        Unless versions are `all_numbered`, an entrant's name may be a lost member's record.
+        """
         gone = {
             m.bot.name for m in members if m.disqualified or (latest_version_only and m.replaced)
         }
         versions: dict[str, list[str]] = {}
         for member in members if latest_version_only else ():
-            versions.setdefault(member.entrant, []).extend(
-                [member.bot.name] * (not member.replaced)
-            )
+            current = versions.setdefault(member.entrant, [])
+            if not member.replaced:
+                current.append(member.bot.name)
         known = versions.keys() if all_numbered else {member.bot.name for member in members}
         rows = {v[0]: name for name, v in versions.items() if len(v) == 1 and name in known}
         return CountedMatches(frozenset(gone), rows, latest_version_only)
@@ -57,7 +62,7 @@ class CountedMatches:
         return (tuple(map(self.display_name, names)), wins, size) if self.counts(names) else None
 
     def matches(self, index: Index) -> Iterator[tuple[int, int, list[str], list[int], int]]:
-        """Each one's number, set, rows, scores and rounds, in planned order."""
+        """Yield the number, set, rows, scores and rounds of each counted match, as planned."""
 
         @functools.cache
         def rows_of(joined: str) -> list[str]:

@@ -30,7 +30,10 @@ def open_for_writing(path: Path | None, schema: str, version: int) -> sqlite3.Co
 
 
 def open_for_reading(path: Path, version: int) -> sqlite3.Connection:
-    """A kill can leave a journal that only a writer may roll back. A private copy is read then."""
+    """Open the database to read it.
+
+    A kill can leave a journal that only a writer may roll back. A private copy is read then.
+    """
     try:
         return _open(f"{path.resolve().as_uri()}?mode=ro", path, version)
     except sqlite3.OperationalError:

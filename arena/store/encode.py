@@ -40,7 +40,7 @@ def encode_line(
     luck: float | None = None,
     params: dict[str, dict[str, str]] | None = None,
 ) -> tuple[bytes, Summary]:
-    """The line, and what `read_summary` would make of it."""
+    """Return a table's line of the log, and what `read_summary` would make of it."""
     match = table.match
     summary = Summary(
         format=LOG_FORMAT,

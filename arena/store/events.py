@@ -50,7 +50,7 @@ _FIELDS: dict[str, Callable[[Any], object]] = {
 
 @functools.lru_cache(maxsize=8192)  # A few hundred events make up nearly all of play.
 def read_event(text: bytes, players: int) -> Event:
-    """Whether it keeps to the rules is for `arena verify`. This makes it safe to follow."""
+    """Read an event, and check that it is safe to follow. `arena verify` checks the rules."""
     try:
         fields = _read_object(text)
         values = {name: _FIELDS[name](value) for name, value in fields.items() if name in _FIELDS}

@@ -26,6 +26,8 @@ _HELD_BYTES = 16 << 20
 
 @dataclass(frozen=True)
 class Frame:
+    """The lines of one whole frame, and its place in the file."""
+
     start: int
     end: int
     lines: list[bytes]
@@ -33,6 +35,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Damage:
+    """A stretch of the log file that cannot be read, and why."""
+
     start: int
     end: int
     cause: str

@@ -39,7 +39,7 @@ CREATE TABLE matches (
 );
 CREATE TABLE troubles {seat_faults.COLUMNS}"""
 _LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
-"""Only a run that works luck out has it."""
+"""The table of each set's luck, which only a run that works luck out has."""
 _ADD = "DO UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
 _ADD_TO_BOT = f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) {_ADD}"
 _ADD_TO_LINEUP = (
@@ -63,6 +63,8 @@ def split_names(joined: str) -> list[str]:
 
 
 class Index:
+    """A run's SQLite index, which has each match's result and place, and the sums by line-up."""
+
     def __init__(self, run: Run, db: sqlite3.Connection) -> None:
         self.run = run
         self.db = db
@@ -284,7 +286,7 @@ def _log_size(run: Run) -> int:
 
 
 def open_index_for_writing(run: Run, warn: Warn = lambda problem: None) -> Index:
-    """A damaged one is begun again. `catch_up` then fills it from the log."""
+    """Open the index to write it. A damaged one is begun again, for `catch_up` to fill."""
     db = None
     try:
         db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
@@ -299,7 +301,10 @@ def open_index_for_writing(run: Run, warn: Warn = lambda problem: None) -> Index
 
 
 def read_index(run: Run, warn: Warn) -> Index:
-    """The index, to read. If it is missing, damaged, old or behind, a private one is made."""
+    """Open the index to read it.
+
+    If it is missing, damaged, old or behind, a private one is made.
+    """
     playing = run.is_playing()
     stored = _stored_index(run, playing, warn)
     if stored and stored.format == INDEX_FORMAT and (playing or stored.log_end == _log_size(run)):

@@ -15,7 +15,7 @@ RUN_FORMAT = 1
 
 
 class GameConfig(msgspec.Struct, frozen=True):
-    """What decides the results. A ladder fixes it for good."""
+    """The settings that decide the results. A ladder fixes them for good."""
 
     rules: dict[str, bool | int | str]
     players: int
@@ -29,7 +29,7 @@ class GameConfig(msgspec.Struct, frozen=True):
         return Rules(dict(self.rules))
 
     def has_rules(self, rules: dict[str, bool | int | str]) -> bool:
-        """By their meaning: what was stored before an option existed does not name it."""
+        """Compare rules by their meaning: those stored before an option existed do not name it."""
         ours = self.rules
         return rules == ours or stored_rules(rules) == stored_rules(ours)
 
@@ -64,7 +64,7 @@ class SprtConfig(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class ParamRange(msgspec.Struct, frozen=True):
-    """One parameter to tune. All three are of its type."""
+    """One parameter to tune, with its lowest, highest and starting values, all of its own type."""
 
     name: str
     low: bool | int | float
@@ -78,7 +78,7 @@ class TuneConfig(msgspec.Struct, frozen=True):
     ranges: list[ParamRange]
     population: int
     sets_each: list[int]
-    """By generation, for each candidate."""
+    """How many sets each candidate plays, by generation."""
     has_field: bool
     """The other bots were given by --against. Otherwise there is one: the bot as it began."""
 
@@ -88,16 +88,18 @@ class TuneConfig(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """The contents of run.json: a run's kind, game, limits and bots."""
+
     format: int
     version: str
-    """Of the package that made it."""
+    """The version of the package that made the run."""
     kind: str
-    """Names its class in `arena.formats`."""
+    """The kind of run, by which `arena.runner.kinds` finds its `RunKind`."""
     created: str
     game: GameConfig
     limits: Limits = Limits()
     bots: list[BotSpec] = []
-    """In argument order. A ladder keeps its bots in its database instead."""
+    """The bots, in argument order. A ladder keeps them in its database instead."""
     matches: int | None = None
     duration: float | None = None
     test: SprtConfig | None = None
@@ -118,7 +120,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 def stored_rules(options: dict[str, bool | int | str]) -> Rules | None:
-    """None if this version does not know one of them."""
+    """Return the rules that stored options give, or None if this version does not know one."""
     return _rules_of(tuple(options.items()))
 
 

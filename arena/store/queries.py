@@ -11,6 +11,8 @@ from arena.store.seat_faults import SeatFaults
 
 @dataclass(frozen=True)
 class Listed:
+    """One row of the list of matches."""
+
     number: int
     set: int
     bots: list[str]
@@ -25,15 +27,17 @@ class Listed:
 
 @dataclass(frozen=True)
 class MatchFilter:
+    """The conditions that a listed match must meet."""
+
     bot: str | None = None
     opponent: str | None = None
     won: bool | None = None
-    """By `bot`."""
+    """Whether `bot` won the match."""
     faults_only: bool = False
-    """With faults or a forfeit: of `bot`, or else of anyone."""
+    """Only matches with faults or a forfeit: of `bot`, or else of anyone."""
     numbers: tuple[int, ...] | None = None
     log_end: int | None = None
-    """Only those that the log had when it was this long. Matches do not finish in order."""
+    """Only matches that the log had when it was this long. Matches do not finish in order."""
 
     def as_sql(self) -> tuple[str, list[object]]:
         tests = [("instr(bots, ?)", self.bot), ("instr(bots, ?)", self.opponent)]

@@ -17,7 +17,7 @@ Warn = Callable[[str], None]
 
 
 class LogReader(Generic[H]):
-    """Yields all that is whole, and passes what is not to `warn`, with its place."""
+    """Reads a log: yields every match that is whole, and passes any damage to `warn`."""
 
     def __init__(
         self,

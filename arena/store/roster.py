@@ -49,13 +49,13 @@ class MetadataKey(Generic[T]):
 
 
 RECEIPTS = MetadataKey("receipts", Receipt)
-"""By entrant."""
+"""How each entrant's submission was read."""
 CHOICES = MetadataKey("choices", list[str])
 """By bot: its actions in each of some rounds that are the same for all."""
 DISQUALIFIED = MetadataKey("disqualified", bool)
-"""By entrant or by version."""
+"""The entrants and versions that are disqualified."""
 HOUSE = MetadataKey("house", str)
-"""By entrant: the BOT that a contest's yardstick was read from."""
+"""By entrant: the BOT that a contest's house bot was read from."""
 FAILURES = MetadataKey("failures", str)
 """By version: why a contest took it out of play."""
 BASELINE = MetadataKey("baseline", str)
@@ -67,6 +67,8 @@ _SETTINGS = MetadataKey("settings", bool)
 
 @dataclass(frozen=True)
 class Member:
+    """One version of a bot in a ladder, and whether it is still in play."""
+
     bot: BotSpec
     entrant: str
     """The name that its versions share."""
@@ -92,7 +94,10 @@ class SessionSettings(msgspec.Struct):
 
 
 class Roster:
-    """Several processes may use it at once: `add` and `retire` work while `run` is going."""
+    """A ladder's list of bots, in SQLite.
+
+    Several processes may use it at once: `add` and `retire` work while `run` is going.
+    """
 
     def __init__(self, run: Run, db: sqlite3.Connection) -> None:
         self._run = run
@@ -118,7 +123,7 @@ class Roster:
         return {name: msgspec.json.decode(value, type=topic.kind) for name, value in rows}
 
     def set_metadata(self, topic: MetadataKey[T], facts: Mapping[str, T | None]) -> None:
-        """None takes a fact away."""
+        """Store values by name under one key. A value of None removes its name."""
         with database.transaction(self._db):
             for name, value in facts.items():
                 key = (topic.name, name)
@@ -159,7 +164,7 @@ class Roster:
             return added, True
 
     def add_version(self, bot: BotSpec, family: str) -> str:
-        """Put it in play under its own name, or else the family's version with the same code."""
+        """Put a bot in play under its own name, or else its entrant's version with that code."""
         own = (
             m.bot.name for m in self.members() if m.entrant == family and m.bot.digest == bot.digest
         )
@@ -193,7 +198,7 @@ class Roster:
 
     @contextlib.contextmanager
     def _drafting(self, bot: BotSpec | None) -> Iterator[Path]:
-        """Copied beside its place first, so that a copy is whole or not there."""
+        """Yield a folder to copy the bot into first, so that its copy is whole or absent."""
         (self._run.folder / "bots").mkdir(exist_ok=True)
         with scratch_folder(self._run.folder / "bots") as scratch:
             if bot:
@@ -235,7 +240,7 @@ class Roster:
             self._db.execute(change, (reason, name))
 
     def reserve_sets(self, count: int, above: int = 0) -> range:
-        """Numbers that were never handed out, even to a run that was killed before it logged."""
+        """Reserve set numbers that were never handed out, even to a run that was killed early."""
         with database.transaction(self._db):
             first = max(self._db.execute("SELECT next_set FROM state").fetchone()[0], above + 1)
             self._db.execute("UPDATE state SET next_set = ?", (first + count,))
@@ -246,14 +251,17 @@ class Roster:
         (text,) = self._db.execute("SELECT sitting FROM state").fetchone()
         return msgspec.json.decode(text, type=SessionSettings) if text else None
 
-    def begin(self, sitting: SessionSettings) -> None:
+    def begin(self, settings: SessionSettings) -> None:
         with database.transaction(self._db):
-            self._db.execute("UPDATE state SET sitting = ?", (msgspec.json.encode(sitting),))
+            self._db.execute("UPDATE state SET sitting = ?", (msgspec.json.encode(settings),))
 
 
 @functools.lru_cache(1 << 14)
 def _at_home(spec: str, ladder: str) -> BotSpec:
-    """A snapshot's path is stored relative, so that a ladder can be moved."""
+    """Read a stored bot, and make its path absolute.
+
+    It is stored relative, so a ladder can move.
+    """
     bot = msgspec.json.decode(spec, type=BotSpec)
     if bot.kind in ("command", "remote"):
         return bot
@@ -264,7 +272,10 @@ def _at_home(spec: str, ladder: str) -> BotSpec:
 
 @contextlib.contextmanager
 def open_roster(run: Run, *, writing: bool) -> Iterator[Roster]:
-    """To a reader, one that is lost or damaged is empty: the results are all in the log."""
+    """Open the roster to read it.
+
+    A lost or damaged one is empty: the results are all in the log.
+    """
     path = run.folder / ROSTER_FILE
     try:
         db = database.open_for_writing(path, _SCHEMA, ROSTER_FORMAT) if writing else _to_read(run)

@@ -32,6 +32,8 @@ class Versioned(msgspec.Struct):
 
 
 class NewerFormatError(InputError):
+    """A stored file was written by a later release than this one."""
+
     def __init__(self, place: object, found: int, known: int) -> None:
         super().__init__(
             f"{place} is in format {found}, from a newer UNO Arena. This one ({__version__}) "
@@ -41,6 +43,8 @@ class NewerFormatError(InputError):
 
 @dataclass(frozen=True)
 class Run:
+    """A run's folder, with its manifest and the paths of its files."""
+
     folder: Path
     manifest: Manifest
 
@@ -80,7 +84,7 @@ class Run:
         self.write_atomic(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
 
     def write_atomic(self, name: str, content: bytes, mode: int = 0o666) -> None:
-        """A reader, or a kill, meets the old file or the new one."""
+        """Replace a file in one step, so that a reader or a kill never meets half of it."""
         draft = self.folder / f".{name}.{secrets.token_hex(4)}"
         try:
             draft.touch(mode)

@@ -21,6 +21,8 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
 class LoggedFault(msgspec.Struct, gc=False):
+    """One fault, as a line of the log has it."""
+
     seat: Seat
     decision: Count
     kind: FaultKind
@@ -38,7 +40,7 @@ class Note(msgspec.Struct, gc=False):
 
 
 class Header(msgspec.Struct, gc=False):
-    """All of a line but the play itself. Lists go by seat."""
+    """A line of the log without the play itself. Its lists go by seat."""
 
     format: int
     match: Count
@@ -68,12 +70,12 @@ class Summary(Header, gc=False):
 
     rounds: list[msgspec.Raw]
     luck: float | None = None
-    """NEW's, under `compare --cancel-luck`."""
+    """NEW's luck, under `compare --cancel-luck`."""
     notes: list[Note] | None = None
     params: dict[str, dict[str, str]] | None = None
-    """By bot, those for this match alone."""
+    """By bot, the parameters for this match alone."""
     deal_key: str | None = None
-    """In an excerpt, in place of the run's seed."""
+    """The key to the deals, which an excerpt has in place of the run's seed."""
 
 
 UNREAD = msgspec.Raw()
@@ -94,6 +96,8 @@ class _Line(Summary, gc=False, kw_only=True):
 
 
 class Record(Header, gc=False):
+    """A whole line of the log: one match, with the events of every round."""
+
     thinking_us: list[int | None]
     rounds: list[list[Event]]
     luck: float | None = None
@@ -123,7 +127,7 @@ _split_round = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def read_record(text: bytes) -> Record:
-    """Raises ValueError, or msgspec's DecodeError."""
+    """Read and check a whole line of the log. Raises ValueError, or msgspec's DecodeError."""
     line = _read_line(text)
     players = len(line.bots)
     rounds = [[read_event(bytes(e), players) for e in _split_round(raw)] for raw in line.rounds]

@@ -47,11 +47,13 @@ class Totals:
 
 
 class Tally:
+    """The sums of some matches: each bot's totals, and how many sets had each outcome."""
+
     def __init__(self) -> None:
         self.matches = 0
         self.rounds = 0
         self.void_matches = 0
-        """Those of the log that it leaves out."""
+        """The number of logged matches that the sums leave out."""
         self.bots: defaultdict[str, Totals] = defaultdict(Totals)
         self.outcomes: Counter[Outcome] = Counter()
 
@@ -93,7 +95,10 @@ class Tally:
 
 
 def outcome_of(bots: list[str], winners: list[list[str]]) -> Outcome:
-    """From each match's winners. Copies of one bot split their wins evenly."""
+    """Return a set's outcome, given each match's winners.
+
+    Copies of a bot split their wins evenly.
+    """
     wins = dict.fromkeys(bots, 0.0)
     for names in winners:
         for name in names:

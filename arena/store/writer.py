@@ -20,7 +20,10 @@ SYNC_SECONDS = 0.25
 
 
 class LogWriter:
-    """A set is in the log whole or not at all, and in the index only once it is on the disk."""
+    """Appends sets to the log and the index.
+
+    A set is in the log whole or not at all, and in the index only once it is on the disk.
+    """
 
     def __init__(self, run: Run, warn: Warn) -> None:
         self._run = run
@@ -53,7 +56,10 @@ class LogWriter:
             self._write_frame()
 
     def sync_if_due(self) -> None:
-        """It never waits for the disk, since every bot would wait too."""
+        """Start a sync if one is due.
+
+        It never waits for the disk, since every bot would wait too.
+        """
         if self._syncing and self._syncing[0].done():
             self._finish_sync()
         if not self._syncing and time.monotonic() - self._synced_at >= SYNC_SECONDS:

@@ -11,7 +11,7 @@ def command(*words: object) -> str:
 
 
 def how_to_join(address: str, token: str, tls: bool = False) -> str:
-    return command("join", "mybot.py", address, "--token", token, *["--tls"] * tls)
+    return command("join", "mybot.py", address, "--token", token, *(["--tls"] if tls else []))
 
 
 def how_to_resume(folder: Path) -> str:
@@ -19,9 +19,9 @@ def how_to_resume(folder: Path) -> str:
 
 
 def game_flags(rules: dict[str, bool | int | str]) -> str:
-    """Those that play these rules."""
+    """Return the flags that select these rules."""
     preset, changes = nearest_preset(rules)
-    words = ["--rules", preset] * (preset != "official")
+    words = [] if preset == "official" else ["--rules", preset]
     for name, value in changes.items():
         is_single = (name, value) == ("target", 0)
         words += ["--single-round"] if is_single else ["--rule", f"{name}={str(value).lower()}"]

@@ -7,7 +7,10 @@ _START, _AROUND = 5, 2
 
 
 def labels_of(names: Iterable[str], width: int) -> dict[str, str]:
-    """By name. Each keeps its start, and every place at which it parts from another."""
+    """Return a short label for each name.
+
+    A label keeps its name's start, and every place at which that differs from another name.
+    """
     names = list(dict.fromkeys(names))
     labels = {name: _label(name, names, width) for name in names}
     shown = list(labels.values())

@@ -35,7 +35,7 @@ def with_output(what: str, output: str) -> str:
 
 
 def with_errors(what: str, output: str) -> str:
-    """With the start of what a compiler printed: its first error is the one that counts."""
+    """Return a reason, with the start of a compiler's output, whose first error matters most."""
     return f"{what}{ERRORS_FOLLOW}\n{output[:_MAX_OUTPUT]}" if output else what
 
 
@@ -51,7 +51,7 @@ def with_files(what: str, files: Sequence[object]) -> str:
 
 
 def with_package(reason: str) -> str:
-    """If it ends in a missing import, with what to do about that."""
+    """Return a reason, and if it ends in a missing import, what to do about that."""
     if not (found := _MISSING_MODULE.search(reason)):
         return reason
     return (
@@ -87,5 +87,5 @@ def cause(kind: str, reason: str) -> str:
 
 
 def describe_faults(faults: Mapping[str, int]) -> str:
-    """From their numbers by kind."""
+    """Put a bot's numbers of faults, by kind, into words."""
     return ", ".join(f"{number:,} {kind}" for kind, number in faults.items() if number)

@@ -11,7 +11,7 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class Call:
-    """gRPC takes one write at a time, so they queue for a task. `close` ends that."""
+    """The stream of one gRPC call. gRPC takes one write at a time, so they queue until `close`."""
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -18,11 +18,13 @@ MAX_UNREAD_BYTES = 32 << 20
 
 
 class Stream(Protocol):
+    """Carries messages to and from one bot, over gRPC or a local socket."""
+
     async def read(self) -> bytes | None:
-        """None at the end."""
+        """Return the next message, or None at the end of the stream."""
 
     def write(self, message: bytes) -> None:
-        """It never waits."""
+        """Send a message, without ever waiting."""
 
     def count_unread(self) -> int:
         """The bytes that the bot has yet to take."""
@@ -39,6 +41,8 @@ class Caller(Protocol):
 
 
 class Connection:
+    """Carries one bot's messages between its stream and the link that its token stands for."""
+
     def __init__(self, stream: Stream, caller: Caller) -> None:
         self.closed = asyncio.Event()
         self.status = (grpc.StatusCode.OK, "")

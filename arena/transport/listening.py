@@ -22,6 +22,8 @@ _USABLE_KEYS = {
 
 @dataclass(frozen=True)
 class Listen:
+    """The address at which remote bots may call, with the certificate and key for TLS."""
+
     host: str = "127.0.0.1"
     port: int = 0
     """0 takes any free port."""

@@ -38,6 +38,8 @@ Status = tuple[grpc.StatusCode, str]
 
 
 class Server:
+    """The gRPC server, which checks each call's token and hands its stream to the holder."""
+
     def __init__(self, on_failure: Callable[[Exception], None]) -> None:
         """`on_failure` gets our own errors, which must not be booked as a bot's crash."""
         self._on_failure = on_failure
@@ -57,7 +59,10 @@ class Server:
         return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
 
     def listen_on_socket(self, path: Path) -> None:
-        """Named through its folder's descriptor: gRPC takes only 107 bytes, and decodes any %."""
+        """Listen on a unix socket.
+
+        It is named through its folder's descriptor: gRPC takes only 107 bytes, and decodes any %.
+        """
         self._folder = os.open(path.parent, os.O_RDONLY)  # gRPC needs it again when it stops.
         self._server.add_insecure_port(f"unix:/proc/self/fd/{self._folder}/{path.name}")
         path.chmod(0o777)

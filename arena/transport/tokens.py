@@ -20,7 +20,7 @@ def new_token() -> str:
 
 
 def token_hash(token: str) -> str:
-    """A plain hash is enough, since a token is 128 random bits and cannot be guessed."""
+    """Hash a token. A plain hash is enough, since a token is 128 random bits."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -33,6 +33,8 @@ def with_tokens(bots: Sequence[BotSpec]) -> tuple[list[BotSpec], dict[str, str]]
 
 
 class TokenBook(Generic[T]):
+    """Maps the hashes of tokens to their holders. A token may be good for one use only."""
+
     def __init__(self) -> None:
         self._holders: dict[str, tuple[T, bool]] = {}
 

@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable, Hashable
 
 BUSY_SHARE = 0.2
-"""Of the time, while the run plays: the bots need the cores more than the page does."""
+"""The share of the time that a job may take while the run plays, and needs the cores."""
 _PAUSE_SECONDS = 1.0
 _WAIT_SECONDS = 0.3
-"""Enough for a short run's figures to be there at once."""
+"""A wait that is long enough for a short run's figures to be there at once."""
 
 
 class Background:
-    """Does each job again and again, but only while a page asks for it."""
+    """Runs slow jobs on threads, again and again, but only while a page asks for them."""
 
     def __init__(self, is_playing: Callable[[], bool]) -> None:
         self._is_playing = is_playing

@@ -17,7 +17,7 @@ _MARGIN = 0.03
 
 @dataclass(frozen=True)
 class Scale:
-    """That of one table's intervals. What lies beyond it is drawn at its edge."""
+    """The scale of one table's intervals. What lies beyond it is drawn at its edge."""
 
     low: float
     high: float
@@ -55,7 +55,7 @@ def heat_map(overview: Overview) -> list[dict[str, Any]]:
 
 
 def history_chart(overview: Overview, history: History) -> dict[str, Any]:
-    """It shows what the table does: ratings, or else win rates."""
+    """Return the chart of what the table shows, over time: ratings, or else win rates."""
     values = history.ratings(overview.ranked) if overview.rated else history.win_rates()
     labels, best = labels_of(overview.arrivals, 26), overview.ranked[:_CHART_LINES]
     lines = [

@@ -18,6 +18,8 @@ Lines = dict[str, list[float | None]]
 
 @dataclass
 class History:
+    """Each bot's rating and win rate, at checkpoints through the run."""
+
     matches: list[int] = field(default_factory=list)
     _ratings: list[dict[str, float]] = field(default_factory=list)
     _win_rates: list[dict[str, float]] = field(default_factory=list)
@@ -39,7 +41,7 @@ class History:
         return history
 
     def ratings(self, centre: list[str]) -> Lines:
-        """With the mean of these bots at 0, as in the table."""
+        """Return each bot's ratings, with the mean of the bots in `centre` at 0."""
 
         def centred(now: dict[str, float]) -> dict[str, float]:
             mean = statistics.fmean([now[name] for name in centre if name in now] or now.values())
@@ -48,7 +50,7 @@ class History:
         return _lines([*map(centred, self._ratings)])
 
     def win_rates(self) -> Lines:
-        """In percent."""
+        """Return each bot's win rates, in percent."""
         return _lines(self._win_rates)
 
     def _add(self, matches: int, outcomes: Counter[Outcome]) -> None:

@@ -18,7 +18,7 @@ _ROOMY_SEATS = 3
 
 
 def seat_labels(names: list[str]) -> list[str]:
-    """As long as a phone has room for."""
+    """Return the seats' names, cut to what a phone has room for."""
     labels = labels_of(names, 24 if len(names) <= _ROOMY_SEATS else 15)
     return [labels[name] for name in names]
 
@@ -30,10 +30,10 @@ def match_data(
     only_round: int | None = None,
     causes: bool = False,
 ) -> dict[str, Any]:
-    """With a `viewer`, it holds nothing that this seat did not see.
+    """Return a match for the card table. With a `viewer`, it holds only what that seat saw.
 
-    `notes` says whether it has the bots' notes and the causes of their faults, or names the one
-    bot whose it has. With `causes` it has those of every bot's faults.
+    `notes` says whether it has the bots' notes and the causes of their faults, or names the one bot
+    whose it has. With `causes` it has those of every bot's faults.
     """
     names = seat_names(record.bots)
     told = scenes(record, viewer, SeatNames(labels := seat_labels(names)))
@@ -68,7 +68,7 @@ def scene_data(scene: ReplayFrame, private: bool = False, cause: bool = False) -
 def review_data(
     record: Record, seed: str, seat: int, only_round: int | None = None
 ) -> dict[str, Any]:
-    """It rests on every hand, so it is not for a seat's view."""
+    """Return a seat's review of a match. It rests on every hand, so it is not for a seat's view."""
     try:
         found = post_mortem(record, seed, seat, lambda done: None)
     except MismatchError as error:

@@ -17,7 +17,7 @@ _FILTERS = ("bot", "opponent", "result", "faults")
 
 
 def match_list(request: Request, overview: Overview, index: Index) -> dict[str, Any]:
-    """The facts for its template."""
+    """Return the values for the template of the match list."""
     wanted = filter_in(request)
     bot, opponent = (n and overview.row(n).logged_as for n in (wanted.bot, wanted.opponent))
     wanted = dataclasses.replace(wanted, bot=bot, opponent=opponent)

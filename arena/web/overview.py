@@ -17,10 +17,12 @@ from uno_engine.spelling import did_you_mean
 
 @dataclass(frozen=True)
 class Overview:
+    """A run's name, rules and result, as every page needs them."""
+
     name: str
     rules: str
     result: Result
-    """As anyone may read it, unless the pages are private."""
+    """The run's result as anyone may read it, unless the pages are private."""
     head_to_head: HeadToHead
     arrivals: list[str]
     """The bots in an order that play never changes."""
@@ -44,13 +46,13 @@ class Overview:
 
     @property
     def in_order(self) -> list[BotResult]:
-        """Those that have played, the best first."""
+        """The bots that have played, the best first."""
         played = [bot for bot in self.result.bots if bot.matches]
         return played if self.rated else sorted(played, key=lambda bot: -bot.win_rate)
 
     @property
     def ranked(self) -> list[str]:
-        """Those whose mean rating is 0."""
+        """The names of the bots whose mean rating is 0."""
         names = [bot.name for bot in self.in_order if getattr(bot, "rank", True)]
         return names or [bot.name for bot in self.in_order]
 

@@ -1,4 +1,4 @@
-"""What an address asks for."""
+"""Reads page numbers and filters from the query of an address."""
 
 from __future__ import annotations
 

@@ -29,6 +29,8 @@ _GROWTH_TO_REVIEW = 2
 
 
 class RunCache:
+    """One run's index, overview, statistics and reviews, kept fresh for its pages."""
+
     def __init__(self, run: Run, warn: Warn, on_loopback: bool) -> None:
         self.run = run
         self.private = on_loopback and not has_public_names(run)
@@ -38,7 +40,7 @@ class RunCache:
         self.problems: list[str] = []
         made = f"{run.folder.resolve()!a} {run.manifest.created}"
         self.identity = hashlib.sha256(made.encode()).hexdigest()[:16]
-        """It tells a page that its address now serves another run. The seed plays no part."""
+        """A hash, without the seed, by which a page tells that its address serves another run."""
         self._warn = warn
         self._lock = threading.RLock()
         self._index = read_index(run, self.note)
@@ -55,7 +57,7 @@ class RunCache:
         self._background = Background(run.is_playing)
 
     def current(self) -> RunCache:
-        """Itself, unless another run has taken its folder, or other matches count now."""
+        """Return this cache, or a new one if the run or the matches that count have changed."""
         run = open_run(self.run.folder)
         is_same = run == self.run and counted_in(run) == self._counted_matches
         return self if is_same else RunCache(run, self._warn, self._on_loopback)
@@ -88,7 +90,7 @@ class RunCache:
         return habits_for_page(row, self.private) if row else None, read
 
     def review(self, name: str, matches: int) -> Review | str | None:
-        """Of a bot that has played this many. None until it is ready, or else why it failed."""
+        """Return the review of a bot with this many matches, why it failed, or None so far."""
 
         def work() -> None:
             with self._reviewing:

@@ -30,6 +30,8 @@ _HEADERS = [
 
 
 class HttpListener:
+    """An open port for pages, and the server that guards them."""
+
     def __init__(
         self,
         listen: str | None,
@@ -37,7 +39,7 @@ class HttpListener:
         key: Path | None = None,
         behind_proxy: bool = False,
     ) -> None:
-        """From `--listen`. Without it, the usual port or else any."""
+        """Open the port that `--listen` gives. Without it, take the usual port or else any."""
         where = Listen(*split_address(listen, "--listen")) if listen else _USUAL
         try:
             self.socket: socket.socket = open_port(where)
@@ -51,7 +53,7 @@ class HttpListener:
         self._behind_proxy = behind_proxy
 
     def server(self, app: ASGIApp) -> uvicorn.Server:
-        """Run it with `[self.socket]`."""
+        """Return a server for `app`. Run it with `[self.socket]`."""
         config = uvicorn.Config(
             GZipMiddleware(_for_loopback(app) if self.private else app, compresslevel=1),
             log_level="error",
@@ -69,7 +71,10 @@ class HttpListener:
 
 
 def _for_loopback(app: ASGIApp) -> ASGIApp:
-    """Another site could point its own name here. Starlette's guard cannot read `[::1]`."""
+    """Refuse any Host but loopback, as another site could point its own name here.
+
+    Starlette's own guard cannot read `[::1]`.
+    """
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         host = Headers(scope=scope).get("host", "")

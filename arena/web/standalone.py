@@ -10,7 +10,7 @@ from arena.web.rendering import render
 
 
 def standalone_page(run: Run, record: Record, viewer: int | None, only_round: int | None) -> str:
-    """With a `viewer`, the file has only that seat's view. Otherwise it has them all."""
+    """Return the page. With a `viewer` it has only that seat's view, and otherwise every seat's."""
     seats, notes = range(len(record.bots)), not hides_notes(run)
     viewers = [None, *seats] if viewer is None else [viewer]
     seed = run.manifest.game.seed

@@ -14,7 +14,7 @@ def query(**values: object) -> str:
 
 @dataclass(frozen=True)
 class Links:
-    """As `arena web` serves them."""
+    """Makes the addresses of pages, as `arena web` serves them."""
 
     depth: int = 0
     """How many folders down the page that has them is."""
@@ -28,14 +28,14 @@ class Links:
         return self.root
 
     def sections(self) -> dict[str, str]:
-        """For the header."""
+        """Return the header's links, by their labels."""
         return {"Standings": self.home(), "Matches": self.matches()}
 
     def static(self, name: str) -> str:
         return f"{self.root}static/{name}"
 
     def bot(self, name: str) -> str | None:
-        """None where there is no such page."""
+        """Return the address of a bot's page, or None if there is no such page."""
         return f"{self.root}bot{query(name=name)}"
 
     def matches(self, **filters: object) -> str:
@@ -47,7 +47,7 @@ class Links:
 
 @dataclass(frozen=True, kw_only=True)
 class FileLinks(Links):
-    """Between the files of a static site."""
+    """Makes the addresses between the files of a static site."""
 
     bots: Mapping[str, str]
     """The names of their pages, with no ending."""

@@ -1,1 +1,1 @@
-"""One worker: its pool, its links to bots, its open blocks and its pace."""
+"""One worker: its pool of bot processes, its links to them, its open blocks and table limit."""

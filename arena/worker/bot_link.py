@@ -36,6 +36,8 @@ class Owner(Protocol):
 
 
 class Link:
+    """Passes messages between one bot's connection and the referee's `Player`."""
+
     def __init__(self, owner: Owner, bot: BotSpec, player: Player) -> None:
         self.bot = bot
         self.player = player
@@ -63,7 +65,10 @@ class Link:
             self._hang_up_if_dismissed()
 
     def tick(self, now: float, needed: bool) -> None:
-        """Called before deadlines are judged. `needed`: it has a seat, or a block waits for it."""
+        """Act before deadlines are judged.
+
+        A link is `needed` if it has a seat, or a block awaits it.
+        """
         self.credit_wait(now)
         self._hang_up_if_dismissed()
 
@@ -79,7 +84,7 @@ class Link:
 
 
 class RemoteLink(Link):
-    """Waits for its bot to call, and for it to call again after a drop."""
+    """The link to a remote bot, which waits for it to call, and to call again after a drop."""
 
     def __init__(self, owner: Owner, bot: BotSpec, player: Player) -> None:
         super().__init__(owner, bot, player)
@@ -98,7 +103,7 @@ class RemoteLink(Link):
         self._owner.advance()
 
     def hang_up(self, why: str) -> None:
-        """For good: the caller is not to try again."""
+        """End the connection for good, and tell the caller not to try again."""
         if self.connection:
             self.connection.close(why, grpc.StatusCode.ABORTED)
             self._drop()

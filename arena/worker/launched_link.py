@@ -28,22 +28,26 @@ from arena.worker.spawner import BotSpawner
 from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
-"""At anything that fails through no fault of a bot."""
+"""How many tries are made at anything that fails through no fault of a bot."""
 _NO_FLUSH = "It sat idle: if it printed its answer, it did not end the line and flush it"
 _DYING_SECONDS = 0.5
 """How long a process whose stream has ended is given to exit, so that its status is known."""
 
 
 class LaunchingOwner(Owner, Protocol):
+    """What a launched bot's link needs from its worker."""
+
     spawner: BotSpawner
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
     def play_again(self, link: Link, cause: str) -> None:
-        """The arena has lost this process, and with it all that the bot knew of its matches."""
+        """Replay a bot's open matches, as the arena has lost its process and all it knew."""
 
 
 class LaunchedLink(Link):
+    """Starts a bot's process, serves its connection, and starts it again after a crash."""
+
     _owner: LaunchingOwner
 
     def __init__(
@@ -54,7 +58,7 @@ class LaunchedLink(Link):
         core: int,
         leaving: set[asyncio.Task[None]],
     ) -> None:
-        """It starts only once the processes `leaving` to make room for it have gone."""
+        """The bot starts only once the processes `leaving` to make room for it have gone."""
         super().__init__(owner, bot, player)
         self._unbuilt = bot
         self._leaving = leaving
@@ -65,12 +69,12 @@ class LaunchedLink(Link):
         self._has_played = False
         self._lost_starts = 0
         self._short_lives = 0
-        """In a row, those that ended before it was asked anything."""
+        """How many processes in a row ended before the bot was asked anything."""
         self._waits: ProcessorWait | None = None
         self._waits_for_id = 0
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
-        if self._joined.is_set():  # It has both a token and a direct line, and may use only one.
+        if self._joined.is_set():  # It has both a token and a local socket, and may use only one.
             connection.close("it is connected already", grpc.StatusCode.ABORTED)
             return
         self.connection = connection

@@ -37,10 +37,12 @@ _MAX_BLOCKS = 4
 
 
 class LocalWorker:
+    """Plays blocks in this process: it seats their bots, runs the referee and reports the sets."""
+
     spawner: BotSpawner
 
     def __init__(self, setup: m.Setup, launcher: Launcher | None = None) -> None:
-        """`launcher`: one that is already warming up, which it takes over."""
+        """The worker takes over `launcher`, if one is already warming up."""
         _settle_in()
         self.setup = setup
         self._launcher = launcher
@@ -56,7 +58,7 @@ class LocalWorker:
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._retired: set[str] = set()
         self._warned_of: set[str] = set()
-        self._hungry = self._draining = self._stopping = False
+        self._has_asked = self._draining = self._stopping = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self, tell: m.Send) -> None:
@@ -74,7 +76,7 @@ class LocalWorker:
     def order(self, order: m.Order) -> None:
         match order:
             case m.Block():
-                self._hungry = False
+                self._has_asked = False
                 if self._backlog:
                     self._backlog.add(order, self.now())
                 self._blocks.waiting.append(OpenBlock(order, self.setup.game))
@@ -157,7 +159,10 @@ class LocalWorker:
     # Its own work
 
     def _report_finished_sets(self) -> None:
-        """A bot on probation may yet be retired, and then its last faults must hand out no wins."""
+        """Report the finished sets, but hold those of a bot on probation.
+
+        It may yet be retired, and then its last faults must hand out no wins.
+        """
         if self._stopping:
             return
         try:
@@ -185,7 +190,7 @@ class LocalWorker:
             self.spawner.add_to_output(bot, text)
 
     async def _appraise_forever(self) -> None:
-        """A round at a time, so that no bot waits long for the referee."""
+        """Work out the sets' luck, a round at a time so that no bot waits long for the referee."""
         while True:
             of_set = await self._to_appraise.get()
             for _ in of_set.work_out_luck():
@@ -251,7 +256,7 @@ class LocalWorker:
             self.tell(m.Dropped(dropped))
 
     def _ask_for_work(self) -> None:
-        if self._hungry or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
+        if self._has_asked or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
             return
         if self._backlog and not self._backlog.has_room(self.now()):
             return
@@ -259,7 +264,7 @@ class LocalWorker:
             self._blocks.count_unopened() + self._to_appraise.qsize()
             <= self._table_limit.tables // 2
         ):
-            self._hungry = True
+            self._has_asked = True
             self.tell(m.WorkRequest(self._table_limit.tables))
 
     def _send(self, messages: Messages) -> None:

@@ -36,7 +36,7 @@ class Block:
     sets: tuple[tuple[int, int], ...]
     """Each set's number, and its number of matches."""
     rules: dict[str, bool | int | str] | None = None
-    """In place of the run's."""
+    """Rules in place of the run's."""
     salt: str = ""
     """Makes the deals fresh for sets that a remote bot may have seen begin."""
     luck_of: str = ""
@@ -44,7 +44,7 @@ class Block:
     deals: dict[int, int] = field(default_factory=dict)
     """For a set that has the deals and seatings of another number, that number."""
     params: dict[str, str] = field(default_factory=dict)
-    """For the first bot of the line-up, over its own."""
+    """Parameters for the first bot of the line-up, over its own."""
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
     lockstep: bool = False
@@ -53,7 +53,7 @@ class Block:
     or times out or crashes, is withdrawn, since it could do so at every table."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
-        """These of its sets, from their start. A remote bot never meets a deal twice."""
+        """Return a block that replays these sets. A remote bot never meets a deal twice."""
         salt = secrets.token_hex(4) if self.has_remote else self.salt
         return replace(self, sets=tuple(sets), salt=salt)
 
@@ -77,7 +77,7 @@ class AllowRemote:
 
     bot: BotSpec
     may_return: bool = False
-    """It comes and goes as it likes, as in a ladder. Otherwise it has `join_time` to call."""
+    """Whether the bot comes and goes freely, as in a ladder, or has `join_time` to call."""
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,12 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Retired:
+    """A bot has been retired, for this reason."""
+
     name: str
     reason: str
     unloadable: bool = False
-    """Its file or parameters are wrong, so it never played."""
+    """Whether its file or parameters are wrong, so it never played."""
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,7 @@ def sets_closed_by(report: WorkerReport) -> list[int]:
 
 
 class Worker(Protocol):
-    """In this process, in a child, or on a cluster."""
+    """Plays the blocks that it is given, in this process, in a child or on a cluster."""
 
     serves_remote_bots: bool
 

@@ -25,6 +25,8 @@ _MOST_THINKING_IN_LOCKSTEP_US: Final = 2_000_000
 
 
 class OpenSet:
+    """A set that is being played, with the tables that it has finished."""
+
     def __init__(self, block: OpenBlock, number: int, size: int, seats: list[list[int]]) -> None:
         self.block = block
         self.number = number
@@ -35,7 +37,7 @@ class OpenSet:
         self._luck: list[float | None] = [None] * size
 
     def work_out_luck(self) -> Iterator[None]:
-        """It yields after each round. A forfeited match has none: it is scored as it is."""
+        """Work out each match's luck, and yield after each round. A forfeited match has none."""
         place = self.block.names.index(self.block.block.luck_of)
         for rotation, table in enumerate(self.tables):
             again, luck = Match(table.match.rules, table.match.players, table.match.deals), 0.0
@@ -45,7 +47,7 @@ class OpenSet:
             self._luck[rotation] = round(luck, 4)
 
     def tracebacks(self) -> Iterator[tuple[BotSpec, str]]:
-        """Each with its bot, and after its place, which only the arena knows."""
+        """Yield each traceback with its bot, headed by its match and decision."""
         for rotation, table in enumerate(self.tables):
             for seat, decision, fault in table.faults:
                 if fault.kind == ERROR:
@@ -70,12 +72,14 @@ class OpenSet:
 
 
 class OpenBlock:
+    """A block that is being played, which opens its sets' tables one by one."""
+
     def __init__(self, block: Block, game: GameConfig, attempt: int = 1) -> None:
         self.block = block
         self.attempt = attempt
         self.names = [bot.name for bot in block.lineup]
         self.links: list[list[Link]] | None = None
-        """By lane, once the pool has had room."""
+        """The bots' links by lane, once the pool has had room."""
         self.unopened = block.matches
         self._game = game
         self._duplicate = game.duplicate and not block.has_remote
@@ -142,19 +146,16 @@ class OpenBlock:
 
 
 class OpenBlocks:
-    """All that a worker has been given, and has not yet handed in."""
+    """All the blocks and sets that a worker has been given, and has not yet reported."""
 
     def __init__(self, referee: Referee) -> None:
         self.waiting: list[OpenBlock] = []
-        """Those with tables still to open."""
+        """The blocks with tables still to open."""
         self._referee = referee
         self._tables: dict[Table, OpenSet] = {}
         self._finished: list[OpenSet] = []
         self._called_off: dict[OpenSet, None] = {}
         self._lockstep: dict[OpenBlock, list[Table]] = {}
-
-    def count_tables(self) -> int:
-        return len(self._tables)
 
     def count_unopened(self) -> int:
         return sum([block.unopened for block in self.waiting])
@@ -181,7 +182,7 @@ class OpenBlocks:
         return [block.names[0] for block in slow]
 
     def collect(self) -> bool:
-        """Take the tables that have closed, and say whether there is a set to hand in."""
+        """Take the tables that have closed, and return whether there is a set to report."""
         for table in self._referee.take_finished():
             of_set = self._tables.pop(table)
             if table.called_off:
@@ -193,7 +194,7 @@ class OpenBlocks:
         return len(self._finished) > 0
 
     def take_finished(self, in_doubt: set[str]) -> list[OpenSet]:
-        """The finished sets, but for those of these bots, which are kept."""
+        """Take the finished sets, but keep those of the bots `in_doubt`."""
         finished, self._finished = self._finished, []
         if in_doubt:
             self._finished = [s for s in finished if in_doubt.intersection(s.block.names)]
@@ -214,7 +215,7 @@ class OpenBlocks:
         return dropped
 
     def call_off_sets_of(self, name: str) -> None:
-        """All that have begun, even those that have finished and were kept."""
+        """Call off every set of this bot that has begun, even a finished one that was kept."""
         begun = [*self._tables.values(), *self._finished, *[b.half_open() for b in self.waiting]]
         for of_set in begun:
             if of_set is not None and name in of_set.block.names:

@@ -24,6 +24,8 @@ _CROWD, _MOST_FOR_A_CROWD = 16, 4096
 
 
 class TableLimit:
+    """Decides how many tables a worker keeps open, from the speed of its slowest bot."""
+
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
         single_rounds = not setup.game.rules["target"]
@@ -38,13 +40,16 @@ class TableLimit:
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
         self._least = min(self._limits[0], least)
         self._speeds: dict[Link, tuple[float, float]] = {}
-        """Each one's latest answers, and their seconds on the clock."""
+        """Each link's latest answers, and their seconds on the clock."""
         self._adjusted_at = 0.0
         self._growing = True
         self.tables = self._least
 
     def adjust(self, now: float, links: Iterable[Link]) -> None:
-        """It goes by clock time for each answer. Response time would take distance for thought."""
+        """Set the limit by each answer's clock time.
+
+        Response time would take distance for thought.
+        """
         if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
             return
         self._adjusted_at = now
@@ -61,7 +66,7 @@ class TableLimit:
             self.tables = tables
 
     def _latest(self, link: Link) -> tuple[float, float]:
-        answers, seconds = link.player.take_pace()
+        answers, seconds = link.player.take_timings()
         earlier, earlier_seconds = self._speeds.get(link, (0.0, 0.0))
         kept = min(1.0, _REMEMBERED_ANSWERS / max(earlier, 1.0))
         return answers + kept * earlier, seconds + kept * earlier_seconds
@@ -74,12 +79,12 @@ class TableLimit:
 
 
 class Backlog:
-    """In a guarded run all of a block's tables open at once, and it is blocks that are counted."""
+    """Limits the open blocks of a guarded run, in which all of a block's tables open at once."""
 
     def __init__(self, cores: int) -> None:
         self._usual = _BLOCKS_PER_CORE * cores
         self._blocks: list[tuple[float, set[int]]] = []
-        """When each came, and its open sets."""
+        """When each block came, and its open sets."""
 
     def add(self, block: Block, now: float) -> None:
         self._blocks.append((now, {number for number, _ in block.sets}))
@@ -89,7 +94,10 @@ class Backlog:
             sets.difference_update(numbers)
 
     def has_room(self, now: float) -> bool:
-        """As many again may be slow, and are then not waited for."""
+        """Return whether another block may open.
+
+        Slow blocks do not count towards the limit on open blocks, up to twice that limit.
+        """
         self._blocks = [block for block in self._blocks if block[1]]
         fresh = sum(now - came < _SLOW_BLOCK_SECONDS for came, _ in self._blocks)
         return fresh < self._usual and len(self._blocks) < 2 * self._usual

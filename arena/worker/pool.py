@@ -26,7 +26,7 @@ Launch = Callable[[LaunchingOwner, BotSpec, Player, int, set[asyncio.Task[None]]
 
 
 class Pool:
-    """No process ever sees one deal from two seats: each rotation has a lane of its own."""
+    """A worker's bot processes. Each rotation has a lane of its own, so none sees a deal twice."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class Pool:
         self._tokens.add(bot.token_hash, link, once=False)
 
     def seat(self, block: Block, lanes: int, busy: set[Link]) -> list[list[Link]] | None:
-        """For each lane, a link for each bot of the line-up. None until there is room for them."""
+        """Return for each lane a link for each bot of the line-up, or None until there is room."""
         names = [bot.name for bot in block.lineup]
         lineup = list(block.lineup)
         marks = [str(block.side) if block.side and not bot.remote else "" for bot in lineup]

@@ -25,6 +25,8 @@ from arena.worker.messages import Setup
 
 
 class BotSpawner:
+    """Builds a worker's bots, and starts their processes a few at a time."""
+
     def __init__(self, setup: Setup, server: Server, launcher: Launcher | None) -> None:
         self._server = server
         self._output = setup.output.resolve()
@@ -47,7 +49,7 @@ class BotSpawner:
         self._building = asyncio.Semaphore(len(setup.cores))
 
     async def built(self, bot: BotSpec, core: int) -> BotSpec:
-        """The bot as it runs. Raises BuildError."""
+        """Return the bot as it runs once it is built. Raises BuildError."""
         async with self._building if bot.build else contextlib.nullcontext():
             return await self._builder.built(bot, self._output_of(bot), core)
 

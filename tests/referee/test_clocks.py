@@ -165,7 +165,7 @@ def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinkin
     r = room()
     r.ask()
     r.answer(thinking, thinking, after=0.5)
-    assert r.bot.take_pace() == (2, pace)
+    assert r.bot.take_timings() == (2, pace)
 
 
 @pytest.mark.parametrize("first_reports", [0, 0.1, 0.25])

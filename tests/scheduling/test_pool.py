@@ -102,7 +102,7 @@ def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
     owner.blocks.call_off_sets_of("a")
     assert [of_set.number for of_set in owner.blocks.take_called_off()] == [1, 2]
     assert owner.blocks.drop_unbegun("a") == [3]
-    assert (owner.blocks.count_tables(), owner.blocks.waiting) == (0, [])
+    assert (len(owner.blocks._tables), owner.blocks.waiting) == (0, [])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`review`. It reads the log alone, and runs no bot's code."""
+"""The `review` command, which reads the log alone and runs no bot's code."""
 
 from __future__ import annotations
 
@@ -47,7 +47,11 @@ def review(
     seed: str | int | None = None,
     watcher: Watcher | None = None,
 ) -> Review | MatchReview:
-    """Where each bot loses win rate, or how one match went. `seed` picks a long log's sample."""
+    """Find the choices that cost each bot its wins, or with `match` how that one match went.
+
+    `bot` limits the review to one bot. A long log is sampled: about `rounds` rounds are reviewed
+    for each bot, and `seed` picks them.
+    """
     opened, watcher = open_run(Path(run)), watcher or Watcher()
     arguments = {name: b.argument for name, b in bots_of(opened).items() if b.file}
     with read_index(opened, watcher.warn) as index:

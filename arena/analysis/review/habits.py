@@ -32,23 +32,29 @@ ALWAYS = ""
 
 
 class Choice(NamedTuple):
+    """A kind of choice: what the bot chose, and what the reference would have chosen instead."""
+
     chose: str
     instead_of: str
     detail: str
-    """For the same card as the reference's: `color`, `target` or `uno`."""
+    """What differed, if the card was the reference's too: `color`, `target` or `uno`."""
 
 
 @dataclass(frozen=True)
 class Cost:
+    """What some of a bot's choices cost it, with a 95% interval."""
+
     when: str
     times: int
     cost: float
-    """In win rate."""
+    """The win rate that is lost."""
     interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Habit:
+    """A kind of choice that clearly costs a bot wins, with its worst situation and examples."""
+
     choice: Choice
     total: Cost
     worst_when: Cost | None
@@ -65,21 +71,21 @@ _Candidate = tuple[tuple[float, int, int], Position, tuple[str, str]]
 
 
 class Costs:
-    """One bot's."""
+    """Adds up what one bot's choices cost it, by kind of choice and situation."""
 
     def __init__(self) -> None:
         self.rounds = 0
         self.matches: Counter[int] = Counter()
-        """By set."""
+        """The number of matches in each set."""
         self._sums: defaultdict[tuple[Choice | None, str], _Sums] = defaultdict(_Sums)
         self._moments: defaultdict[Choice, list[_Candidate]] = defaultdict(list)
 
     def edge(self) -> Cost:
-        """All its choices together."""
+        """Return the cost of all of the bot's choices together."""
         return self._cost(None, ALWAYS)[0]
 
     def habits(self) -> list[Habit]:
-        """Those that clearly cost something, the costliest first."""
+        """Return the kinds of choice that clearly cost something, the costliest first."""
         if len(self.matches) < 2:
             return []
         choices = sorted(self._moments)
@@ -141,13 +147,13 @@ def _is_clear(found: Cost, error: float, sure: float) -> bool:
 
 
 def _stands_out(part: Cost, whole: Cost) -> bool:
-    """Whether it surely costs more each time than the habit does, and holds much of the cost."""
+    """Return whether a part surely costs more each time than its habit, and much in all."""
     share = part.times / whole.times
     return part.interval[0] > 1.25 * share * whole.cost and part.cost > whole.cost / 3
 
 
 def add_match(record: Record, seed: str, costs: dict[str, Costs]) -> None:
-    """To the costs of those of its bots that are in `costs`."""
+    """Add a match's choices to the costs of those of its bots that are in `costs`."""
     replay = Replay(record, seed)
     match = replay.match
     length = max(len(record.thinking_us) / len(record.rounds), _USUAL_ROUND)

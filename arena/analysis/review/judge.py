@@ -12,7 +12,7 @@ from uno_engine.policies import heuristic_action
 from uno_engine.rollouts import calls_uno, sampling_seed, worths_as_seen
 
 Answer = tuple[Action, bool]
-"""With whether UNO is called."""
+"""An action, with whether UNO is called."""
 SITUATIONS = (
     "an opponent has 2 cards or fewer",
     "every opponent has 3 cards or more",
@@ -49,7 +49,7 @@ class Mistake:
     chose: str
     better: str
     cost: float
-    """In the chance of winning the match."""
+    """How much of the chance of winning the match was lost."""
     error: float
     """Half the width of its 95% interval."""
 
@@ -75,7 +75,10 @@ class Position:
         )
 
     def best_of(self, others: list[Answer], samples: int) -> tuple[float, Answer]:
-        """A rough cost, for ranking only: the largest of many noisy estimates is mostly noise."""
+        """Return the best alternative with a rough cost, which serves for ranking only.
+
+        The largest of many noisy estimates is mostly noise.
+        """
         own, *theirs = map(
             sum, worths_as_seen(self.view, [self.chosen, *others], self.seed, samples)
         )

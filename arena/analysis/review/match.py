@@ -21,21 +21,25 @@ _CONFIRMED, _SHOWN = 10, 3
 
 @dataclass(frozen=True)
 class Chance:
+    """A seat's chance of winning the match, just before one decision."""
+
     round: int
     decision: int
-    """It is the chance just before this one."""
     chance: float
 
 
 @dataclass(frozen=True)
 class PostMortem:
-    """`result` is an even share, plus `own_play`, `others_play` and `luck`."""
+    """How one match went for a seat.
+
+    Its `result` is an even share, plus `own_play`, `others_play` and `luck`.
+    """
 
     name: str
     seat: int
     result: float
     forfeited: bool
-    """By any seat. What the rest does not explain is then not luck alone."""
+    """Whether any seat forfeited. What the rest does not explain is then not luck alone."""
     own_play: float
     others_play: float
     luck: float

@@ -85,6 +85,8 @@ def _evidence(run: Path, bot: str | None, verdict: Mistake) -> Iterator[Line]:
 
 @dataclass(frozen=True)
 class BotReview:
+    """The review of one bot: its costly habits, and what its choices cost in all."""
+
     name: str
     matches: int
     rounds: int
@@ -107,7 +109,7 @@ class BotReview:
 
     def describe_size(self) -> str:
         size = f"{count(self.matches, 'match')} and {count(self.rounds, 'round')}"
-        return f"{self.name}, in {'a sample of ' * self.sampled}{size}"
+        return f"{self.name}, in {'a sample of ' if self.sampled else ''}{size}"
 
     def conclusions(self) -> list[str]:
         if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN and not self.habits:
@@ -117,7 +119,7 @@ class BotReview:
         unclear = ["Nothing is clear: no kind of choice surely costs it anything."]
         effect = "cost" if self.edge.cost > 0 else "gain"
         return [
-            *unclear * (not self.habits),
+            *([] if self.habits else unclear),
             f"In all, its choices {effect} it {_points(self.edge)}.",
         ]
 
@@ -125,29 +127,39 @@ class BotReview:
         habits = [
             {
                 **habit.choice._asdict(),
-                **_plain(habit.total),
+                **_cost_to_dict(habit.total),
                 "text": self.describe_habit(habit),
-                "worst_when": habit.worst_when and _plain(habit.worst_when),
+                "worst_when": habit.worst_when and _cost_to_dict(habit.worst_when),
                 "examples": [*map(dataclasses.asdict, habit.examples)],
             }
             for habit in self.habits
         ]
         sizes = {"matches": self.matches, "rounds": self.rounds, "sampled": self.sampled}
-        return {"name": self.name, **sizes, "all_choices": _plain(self.edge), "habits": habits}
+        return {
+            "name": self.name,
+            **sizes,
+            "all_choices": _cost_to_dict(self.edge),
+            "habits": habits,
+        }
 
 
-def _plain(found: Cost) -> dict[str, Any]:
+def _cost_to_dict(found: Cost) -> dict[str, Any]:
     return dataclasses.asdict(found) | {"interval": list(found.interval)}
 
 
 @dataclass(frozen=True)
 class Review(Printable):
+    """The review of a run: for each bot, the kinds of choice that cost it wins."""
+
     run: Path
+    """The run's folder."""
     single_round: bool
+    """Whether each match was a single round."""
     bots: list[BotReview]
+    """A review for each bot."""
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {"run": str(self.run), "bots": [bot.to_dict() for bot in self.bots]}
 
     def document(self) -> list[Line | TextTable]:
@@ -172,14 +184,19 @@ class Review(Printable):
 
 @dataclass(frozen=True)
 class MatchReview(Printable):
+    """The review of one match: each seat's chances, its luck and its worst decisions."""
+
     run: Path
+    """The run's folder."""
     match: int
     players: int
     bots: list[PostMortem]
+    """A review for each seat."""
     arguments: dict[str, str]
+    """By name, the argument that gives each Python bot to `arena debug`."""
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "run": str(self.run),
             "match": self.match,
