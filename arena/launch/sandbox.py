@@ -30,7 +30,7 @@ _SOURCE = "/arena/source"
 _WORD = re.compile(r"[\w./+-]+")
 _MOST_WORDS = 100
 _NAME = "bot"
-"""Of the user, and of the machine."""
+"""The name of the user, and of the machine, in a sandbox."""
 _FIRST_USER = 1 << 30
 _USERS = 4096
 _RECIPE = """\

@@ -28,10 +28,10 @@ _MORE_PARTS = {
     "Cellar": ("Cellar", "opt"),
     "pkg/tool": ("pkg", "src", "go.env", "VERSION"),
 }
-"""By a file that tells which kind of installation it is."""
+"""An installation's parts, by a file that tells which kind of installation it is."""
 _SHIM_MANAGERS = ("pyenv", "rbenv", "nodenv", "goenv", "jenv", "asdf", "mise")
 _PROXY_MANAGERS = {"rustup": "rustup", "volta-shim": "volta"}
-"""By the one program that all of a manager's commands are links to."""
+"""Version managers, by the one program that all of their commands are links to."""
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
 _MANAGER_SECONDS = 20
 

@@ -48,7 +48,7 @@ class Block:
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
     lockstep: bool = False
-    """Its tables open together, and the first bot is asked at all of them at once. The order of
+    """Whether the tables open together, and the first bot is asked at all at once. The order of
     that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,
     or times out or crashes, is withdrawn, since it could do so at every table."""
 

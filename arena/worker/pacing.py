@@ -20,7 +20,7 @@ _USUAL, _SHORT, _DISTANT = (512, 1024), (768, 1024), (2048, 4096)
 More tables do not fit a core's cache, and a verdict waits for the open ones. Single rounds are
 short, so they can have more. That keeps the cores busy, or fills a remote bot's round trip."""
 _CROWD, _MOST_FOR_A_CROWD = 16, 4096
-"""So do single rounds among more processes than one line-up has, or their batches are tiny."""
+"""Single rounds among this many processes get more tables too, or their batches are tiny."""
 
 
 class TableLimit:
