@@ -29,11 +29,11 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
 
     arena.write("mybot.py", GOOD)
     join = shlex.split(re.search(r"arena (join .*?)<", home)[1])
-    guest = arena.start(*join, ARENA_TOKEN=contest.tokens["ann"])
+    remote = arena.start(*join, ARENA_TOKEN=contest.tokens["ann"])
     contest.rated("ann", "ann@remote")
-    replaced = arena("ladder", "token", "ann", "--dir", "contest").stdout
+    replaced = arena("contest", "token", "ann").stdout
     contest.tokens["ann"] = re.search(r"\w{32}", replaced)[0]
-    guest.expect("token has been replaced")
+    remote.expect("token has been replaced")
 
     assert contest.ask("/final.zip").status == 404
     played = arena("contest", "final", "--json")
