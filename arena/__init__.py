@@ -71,7 +71,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The rest is loaded when it is first used, so that `arena --help` stays quick."""
+    """Load a public name when it is first used, so that `arena --help` stays quick."""
     if name == "__version__":
         from arena.version import running_version
 

@@ -11,7 +11,7 @@ from arena.analysis.decisions import Decision, decisions_in
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import MatchReview, Review
 from arena.checking import commands as checking
-from arena.comparing import commands as lineups
+from arena.comparing import commands as comparing
 from arena.errors import InputError
 from arena.league import ladder_commands, tournament_command
 from arena.reporting.report import Report, report
@@ -23,7 +23,7 @@ from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import RatedBot, Standings
 from arena.results.tune import Tuning
 from arena.runner import session
-from arena.runner.blocking import blocking
+from arena.runner.blocking import blocking, with_keywords
 from arena.runner.kinds import bots_of, counted_in, hides_notes, kind_of
 from arena.runner.options import AddOptions, LadderOptions, StrPath
 from arena.runner.watcher import Invitation, Progress, Watcher
@@ -34,8 +34,8 @@ from arena.tuning import commands as tuning
 from uno_engine import Rules
 from uno_engine.spelling import did_you_mean
 
-host = blocking(lineups.host)
-compare = blocking(lineups.compare)
+host = blocking(comparing.host)
+compare = blocking(comparing.compare)
 resume = blocking(session.resume)
 tournament = blocking(tournament_command.tournament)
 check = blocking(checking.check)
@@ -50,13 +50,15 @@ class Ladder:
     def __init__(self, folder: StrPath = "ladder") -> None:
         self.folder = Path(folder)
 
+    @with_keywords
     def add(self, bots: Sequence[StrPath] = (), **options: Unpack[AddOptions]) -> Additions:
-        """Try a copy of each bot, and take it. If any fails, InputError follows the others."""
+        """Try a copy of each bot and add those that work. Raises InputError if any does not."""
         additions = blocking(ladder_commands.add)(self.folder, bots, **options)
         if additions.failure:
             raise InputError(additions.failure)
         return additions
 
+    @with_keywords
     def run(self, **options: Unpack[LadderOptions]) -> Standings:
         """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
         return blocking(ladder_commands.run)(self.folder, **options)
@@ -64,6 +66,7 @@ class Ladder:
     def standings(
         self, anchor: str | None = None, head_to_head: bool = False, baseline: str | None = None
     ) -> Standings:
+        """Return the ratings, with `anchor` rated 0 and each bot compared with `baseline`."""
         return ladder_commands.standings(self.folder, _warn, anchor, head_to_head, baseline)
 
     def retire(self, name: str) -> None:
@@ -75,10 +78,11 @@ class Ladder:
         ladder_commands.disqualify(self.folder, name)
 
     def restore(self, name: str) -> None:
+        """Bring a retired or disqualified bot back into play."""
         ladder_commands.restore(self.folder, name)
 
     def token(self, name: str) -> str:
-        """A new token for a remote bot. Its old one stops working."""
+        """Return a new token for a remote bot. Its old one stops working."""
         return ladder_commands.replace_token(self.folder, name)
 
     def __repr__(self) -> str:
@@ -86,7 +90,7 @@ class Ladder:
 
 
 class OpenedRun(Printable):
-    """A run's or a ladder's folder, finished or still growing. It is only read."""
+    """A read-only view of a run's or a ladder's folder, finished or still growing."""
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
@@ -94,9 +98,11 @@ class OpenedRun(Printable):
 
     @property
     def rules(self) -> Rules:
+        """The rules that the run is played under."""
         return self._run.manifest.game.engine_rules()
 
     def result(self) -> Result:
+        """Return the result of the matches that are logged so far."""
         with read_index(self._run, _warn) as index:
             return kind_of(self._run).result(index, _warn)
 
@@ -118,6 +124,7 @@ class OpenedRun(Printable):
         return (decision for record in wanted for decision in decisions_in(record, seed, bot))
 
     def document(self) -> list[Line | TextTable]:
+        """Return the result as lines and tables, for printing."""
         return self.result().document()
 
     def __repr__(self) -> str:

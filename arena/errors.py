@@ -25,7 +25,7 @@ class RetirementError(ArenaError):
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
         self.result = result
-        """What it had played by then."""
+        """The result of the matches that were played before the run stopped."""
 
 
 class StoppedError(ArenaError):
@@ -35,16 +35,17 @@ class StoppedError(ArenaError):
 
 
 def check_platform() -> None:
-    """Call it before anything that needs a Unix is imported."""
+    """Raise ArenaError on Windows. Call this before importing anything that needs a Unix."""
     if sys.platform.startswith("win"):
         raise ArenaError("UNO Arena does not run on Windows itself: use WSL (`wsl --install`).")
 
 
 def describe_os_error(error: OSError) -> str:
+    """Return the file and the cause of an OSError, as a message for the user."""
     cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
     return cause + (". Raise the limit with `ulimit -n`." if error.errno == errno.EMFILE else "")
 
 
 def is_out_of_room(error: BaseException) -> bool:
-    """Then it is the machine that failed, and not the file that it was given."""
+    """Return whether the error is a full disk or quota, and so no fault of the input."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

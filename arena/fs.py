@@ -16,7 +16,7 @@ _LOCK = "in-use"
 
 @contextlib.contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """Only its owner can enter it. After a `kill -9`, the next one made there removes it."""
+    """Make a private temporary folder, and remove any that a killed process left beside it."""
     parent = (parent or Path(tempfile.gettempdir())).resolve()
     _remove_abandoned(parent)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))

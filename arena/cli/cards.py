@@ -14,7 +14,7 @@ _WILD = "bold magenta"
 
 
 def card_text(notation: object) -> Text:
-    """A card or an action. Its notation names the colour too, so colour is never the only cue."""
+    """Colour a card or an action. Its notation names the colour too, for those who see none."""
     text = str(notation)
     return Text(text, _WILD if text.startswith("W") else _STYLES.get(text[:1], ""))
 

@@ -36,8 +36,9 @@ def debug_decision(
     argument: str | None,
     params: list[str],
     use_pdb: bool,
-    confinement: SandboxOptions,
+    options: SandboxOptions,
 ) -> None:
+    """Print what the seat saw and, if `argument` names a bot, what that bot chooses now."""
     record = read_index(run, Warnings()).record(number, Warnings())
     if not 1 <= decision <= len(record.thinking_us):
         raise InputError(f"match {number} has decisions 1 to {len(record.thinking_us)}.")
@@ -48,11 +49,11 @@ def debug_decision(
         _show_view(record, step, view)
         return
     bot = _read_bot(run, record, record.bots[view.seat], argument, params)
-    limits = with_sandbox(run.manifest.limits, confinement, run)
+    limits = with_sandbox(run.manifest.limits, options, run)
     _show_view(record, step, view)
     say()
     sys.stdout.flush()
-    found = rerun(run, record, decision, bot, limits, use_pdb=use_pdb, show=_pass_on)
+    found = rerun(run, record, decision, bot, limits, use_pdb=use_pdb, show=_print_bot_output)
     _show_outcome(found, replay, step, use_pdb)
 
 
@@ -66,7 +67,7 @@ def _read_bot(run: Run, record: Record, name: str, argument: str, params: list[s
     return replace(bot, params=params_in_seat(run, record, name, plain) | flagged)
 
 
-def _pass_on(text: str) -> None:
+def _print_bot_output(text: str) -> None:
     print(escape_controls(text), end="", flush=True)
 
 

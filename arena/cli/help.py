@@ -21,21 +21,29 @@ def _write_sections(
             formatter.write_dl(section)
 
 
-def _plain(row: tuple[str, str] | None) -> tuple[str, str] | None:
-    """Without Python's types and number ranges. A value out of range gets a message of its own."""
+def _without_types(row: tuple[str, str] | None) -> tuple[str, str] | None:
+    """Strip Python's types and number ranges from a row of help."""
     return row and (re.sub(r" <.*>$", "", row[0]), re.sub(r" +\[\S*x[<>]=\d+\]$", "", row[1]))
 
 
 class Command(TyperCommand):
+    """A command whose help lists its flags under headings."""
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows = [
-            (param, _plain(param.get_help_record(ctx)), f"{param.param_type_name.capitalize()}s")
+            (
+                param,
+                _without_types(param.get_help_record(ctx)),
+                f"{param.param_type_name.capitalize()}s",
+            )
             for param in self.get_params(ctx)
         ]
         _write_sections(formatter, rows)
 
 
 class Group(TyperGroup):
+    """A group whose help lists its commands under headings."""
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         rows = [(c, (name, c.help or ""), "Commands") for name, c in self.commands.items()]
         _write_sections(formatter, rows)

@@ -32,7 +32,7 @@ from arena.cli.commands import (
     web,
 )
 from arena.cli.help import Command, Group
-from arena.cli.options import with_groups
+from arena.cli.options import with_flags
 from arena.cli.streams import PipeSafeStream
 from arena.errors import ArenaError, check_platform, describe_os_error
 from arena.launch.environment import FOR_GRPC, thread_limits
@@ -72,7 +72,7 @@ _GROUPS: dict[str, tuple[str, str, list[Any]]] = {
     ),
 }
 _OBJECTS_PER_SEARCH = 100_000
-"""For the cycle collector. Importing makes many objects, and hardly any garbage."""
+"""The cycle collector's threshold. Importing makes many objects, and hardly any garbage."""
 
 _STYLE: dict[str, Any] = {
     "cls": Group,
@@ -100,24 +100,25 @@ def _arena(
 
 
 def make_app(asked: str = "") -> typer.Typer:
-    """If `asked` is a command's name, with only that one: typer is slow to read all the flags."""
+    """Build the app, with only the command `asked` if there is one: typer reads flags slowly."""
     names = [*(action.__name__ for each in _COMMANDS.values() for action in each), *_GROUPS]
     wanted = [asked] if asked in names else names
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_STYLE)
     app.callback()(_arena)
     for panel, actions in _COMMANDS.items():
         for action in (action for action in actions if action.__name__ in wanted):
-            app.command(cls=Command, rich_help_panel=panel)(with_groups(action))
+            app.command(cls=Command, rich_help_panel=panel)(with_flags(action))
     for name, (panel, text, actions) in _GROUPS.items():
         if name in wanted:
             group = typer.Typer(help=text, **_STYLE)
             for action in actions:
-                group.command(cls=Command)(with_groups(action))
+                group.command(cls=Command)(with_flags(action))
             app.add_typer(group, name=name, rich_help_panel=panel)
     return app
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and turn an `ArenaError` into a message and a status."""
     gc.set_threshold(_OBJECTS_PER_SEARCH)
     # Before NumPy and gRPC are imported. Our matrices are small, and gRPC would only repeat us.
     os.environ.update(

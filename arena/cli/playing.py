@@ -21,6 +21,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **keywords: object) -> T:
+    """Run `play` to its end with a progress display. A signal stops it cleanly."""
     with contextlib.closing(Display()) as display, contextlib.ExitStack() as handlers:
         for number in _STOP_SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
@@ -30,6 +31,7 @@ def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **key
 
 
 def report(result: Result, as_json: bool, require_better: bool = False) -> None:
+    """Print a result, and exit with the status that it calls for."""
     if as_json:
         print_json(result.to_dict())
     else:

@@ -18,13 +18,15 @@ _LINE_SECONDS = 10.0
 
 
 class LogWatcher(Watcher):
-    """For a server: notes, and no progress."""
+    """A watcher for a server, which prints notes and shows no progress."""
 
     def on_note(self, line: Line) -> None:
         note(line)
 
 
 class Display(Watcher):
+    """A watcher that prints notes and draws a progress bar, on standard error."""
+
     owns_process = True
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Printing. Text from users and bots is never read as markup or as escape codes."""
+"""Prints to the terminal. Text from users and bots is never read as markup or as escape codes."""
 
 from __future__ import annotations
 
@@ -42,6 +42,7 @@ def _styled(text: object, tone: Tone = "plain") -> Text:
 
 
 def say(text: object = "", tone: Tone = "plain") -> None:
+    """Print to standard output."""
     out.print(_styled(text, tone))
 
 
@@ -55,6 +56,7 @@ def warn(text: object) -> None:
 
 
 def show(document: Iterable[Line | TextTable]) -> None:
+    """Print a result's lines and tables."""
     for part in document:
         if isinstance(part, Line):
             say(part)
@@ -78,7 +80,7 @@ class Warnings:
 
 @contextlib.contextmanager
 def reading_bar(log: Path) -> Iterator[Callable[[int], None]]:
-    """A progress bar for a pass over a log. Call what it yields with the bytes read so far."""
+    """Show progress through a log. Call what it yields with the bytes read so far."""
     if not err.is_terminal:
         yield lambda position: None
         return
@@ -99,7 +101,7 @@ def print_table(
     *,
     left: Sequence[int] = (0,),
 ) -> None:
-    """The columns in `left` hold words, and may wrap. The others hold figures."""
+    """Print a table. The columns in `left` hold words, and the others hold figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, header in enumerate(headers):
         words = place in left

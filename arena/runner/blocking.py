@@ -9,10 +9,12 @@ import threading
 import typing
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from inspect import Parameter
 from typing import Any, ParamSpec, TypeVar
 
 from arena.errors import ArenaError, RetirementError, describe_os_error
 from arena.results.base import Result
+from arena.runner.options import declared
 from arena.runner.watcher import Watcher
 from arena.text.commands import how_to_resume
 from uno_engine.spelling import did_you_mean
@@ -22,11 +24,14 @@ T = TypeVar("T")
 
 
 def blocking(play: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """It plays on a thread of its own, so the caller may have an event loop running."""
+    """Wrap `play` to run on a thread of its own, so the caller may have an event loop running."""
 
+    @with_keywords
     @functools.wraps(play)
     def call(*arguments: P.args, **keywords: P.kwargs) -> T:
-        _check_keywords(play, keywords)
+        known = inspect.signature(call).parameters
+        for name in keywords.keys() - known.keys():
+            raise TypeError(f"{play.__name__}(): {did_you_mean('keyword', name, sorted(known))}")
         watcher: Any = keywords.get("watcher") or Watcher()
         keywords["watcher"] = watcher
         try:
@@ -42,11 +47,18 @@ def blocking(play: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
     return call
 
 
-def _check_keywords(play: Callable[..., object], keywords: dict[str, Any]) -> None:
-    (options,) = typing.get_args(typing.get_type_hints(play)["options"])
-    known = [*options.__optional_keys__, *inspect.signature(play).parameters]
-    for name in keywords.keys() - {*known} | keywords.keys() & {"options"}:
-        raise TypeError(f"{play.__name__}(): {did_you_mean('keyword', name, sorted(known))}")
+def with_keywords(function: Callable[P, T]) -> Callable[P, T]:
+    """Spell out a function's `**options: Unpack[...]` in its signature and its docstring."""
+    signature = inspect.signature(function)
+    options = declared(*typing.get_args(typing.get_type_hints(function)["options"]))
+    parameters = [p for p in signature.parameters.values() if p.name != "options"]
+    lines = [inspect.getdoc(function) or "", "", "Keywords, which take what the flags do:"]
+    for key, (_, flag) in options.items():
+        parameters.append(Parameter(key, Parameter.KEYWORD_ONLY, default=flag.default))
+        lines.append(f"    {key}: {flag.help}")
+    function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    function.__doc__ = "\n".join(lines)
+    return function
 
 
 def _wait_for(job: Coroutine[Any, Any, T], watcher: Watcher) -> T:

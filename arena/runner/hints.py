@@ -1,4 +1,4 @@
-"""A fault in words, and how to see it again."""
+"""Describes a fault, and gives the command that shows it again."""
 
 from __future__ import annotations
 

@@ -1,13 +1,16 @@
-"""What a run can be told. The names are the flags', and `arena COMMAND --help` explains each."""
+"""The options of runs, declared once for the command line and the Python API.
 
-from __future__ import annotations
+Each key is a keyword of the API and, by its `Flag`, a flag of the commands that take its class.
+`arena --help` imports this module, so it imports nothing slow and quotes the types that would be.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypedDict, get_args
 
-from arena.runner.watcher import Watcher
-from uno_engine import Rules
+if TYPE_CHECKING:
+    from arena.runner.watcher import Watcher
+    from uno_engine import Rules
 
 StrPath = str | os.PathLike[str]
 Duration = str | float
@@ -15,110 +18,234 @@ Duration = str | float
 Params = Mapping[str, Mapping[str, object]] | Sequence[str]
 """By bot and then by key, or as for `--param`."""
 
+_GAME, _WORK, _BOTS, _REMOTE = "Game", "Work", "Bot processes", "Remote bots"
+
+
+class Flag(NamedTuple):
+    """How an option is shown in help, and what it is when left out."""
+
+    help: str
+    metavar: str | None = None
+    panel: str | None = None
+    """The heading that it stands under in `--help`."""
+    default: object = None
+    name: str | None = None
+    """Its spelling on the command line, if that is not the key with dashes."""
+
+
+def declared(options: Any) -> dict[str, tuple[Any, Flag]]:
+    """Return the type and the `Flag` of each key in a class of options. A switch starts off."""
+    pairs = {key: get_args(annotation) for key, annotation in options.__annotations__.items()}
+    return {
+        key: (kind, flag._replace(default=False) if kind is bool else flag)
+        for key, (kind, flag) in pairs.items()
+    }
+
+
+_Players = Annotated[int | None, Flag("Seats at a table, 2 to 10. Default: 2.", "N", _GAME)]
+
 
 class GameOptions(TypedDict, total=False):
-    rules: StrPath | Rules | None
-    rule: Mapping[str, object] | Sequence[str] | None
-    single_round: bool
-    move_time: Duration | Literal["off"] | None
-    time_bank: Duration | None
-    seed: str | int | None
-    no_duplicate: bool
+    """The rules, the clock and the deals."""
+
+    rules: Annotated[
+        "StrPath | Rules | None",
+        Flag("A preset or a TOML file. Default: official.", "PRESET|FILE", _GAME),
+    ]
+    rule: Annotated[
+        Mapping[str, object] | Sequence[str] | None,
+        Flag("Change one option. See `arena rules`.", "KEY=VALUE", _GAME),
+    ]
+    single_round: Annotated[bool, Flag("One round decides a match.", panel=_GAME)]
+    move_time: Annotated[
+        Duration | Literal["off"] | None,
+        Flag("For each decision, or off. Default: 1s.", "TIME", _GAME),
+    ]
+    time_bank: Annotated[
+        Duration | None, Flag("Each seat's reserve for a match. Default: 0s.", "TIME", _GAME)
+    ]
+    seed: Annotated[
+        str | int | None, Flag("Repeats the deals. Default: 128 random bits.", "S", _GAME)
+    ]
+    no_duplicate: Annotated[
+        bool, Flag("Fresh deals for every match, not one for each seating.", panel=_GAME)
+    ]
 
 
 class LengthOptions(TypedDict, total=False):
-    matches: int | None
-    duration: Duration | None
+    """When play ends."""
+
+    matches: Annotated[int | None, Flag("How many matches to play.", "N", _WORK)]
+    duration: Annotated[
+        Duration | None, Flag("Begin no new set after this long, such as 10m.", "TIME", _WORK)
+    ]
 
 
 class WatcherOptions(TypedDict, total=False):
-    watcher: Watcher | None
+    """The one option that has no flag: the command line brings a watcher of its own."""
+
+    watcher: Annotated["Watcher | None", Flag("Hears progress and notes, and can stop the run.")]
 
 
 class SandboxOptions(TypedDict, total=False):
-    sandbox: bool | None
-    """None keeps to the folder's past, and False is `--no-sandbox`."""
-    memory_limit: str | int | None
-    """Mebibytes, or as for the flag: "2G"."""
+    """Whether bots run in the sandbox, and with how much memory."""
+
+    sandbox: Annotated[
+        bool | None,
+        Flag(
+            "Confine each bot. Default: on for hand-ins, and for a folder that was played so.",
+            panel=_BOTS,
+            name="--sandbox/--no-sandbox",
+        ),
+    ]
+    memory_limit: Annotated[
+        str | int | None, Flag("For each sandboxed bot. Default: 1G.", "SIZE", _BOTS)
+    ]
 
 
 class StartOptions(SandboxOptions, total=False):
-    start_time: Duration | None
+    """How a bot's process is started."""
+
+    start_time: Annotated[
+        Duration | None, Flag("For a bot to start and say hello. Default: 30s.", "TIME", _BOTS)
+    ]
 
 
 class LimitOptions(StartOptions, total=False):
-    tables: int | None
-    thinkers: int | None
-    processes: int | None
-    join_time: Duration | None
+    """How much may go on at once, and how long others are waited for."""
+
+    tables: Annotated[
+        int | None, Flag("The most matches open at once. Default: 512 to 4096.", "N", _BOTS)
+    ]
+    thinkers: Annotated[
+        int | None, Flag("Bots that may think at once. Default: the cores.", "N", _BOTS)
+    ]
+    processes: Annotated[
+        int | None, Flag("Bot processes that a job keeps alive. Default: by memory.", "N", _BOTS)
+    ]
+    join_time: Annotated[
+        Duration | None,
+        Flag("For a remote bot, or a cluster's worker, to come. Default: 10m.", "TIME", _REMOTE),
+    ]
 
 
-class WorkerOptions(WatcherOptions, total=False):
-    """Where one sitting plays."""
+class JobOptions(TypedDict, total=False):
+    """The worker processes that play: on this machine, or on a cluster."""
 
-    jobs: int | None
-    cluster: str | None
-    listen: str | None
-    tls_cert: StrPath | None
-    tls_key: StrPath | None
-    insecure: bool
+    jobs: Annotated[int | None, Flag("Worker processes. Default: one for two cores.", "N", _WORK)]
+    cluster: Annotated[str | None, Flag("Play on this Dask scheduler's workers.", "ADDRESS", _WORK)]
 
 
-class NewRun(GameOptions, total=False):
-    params: Params | None
-    out: StrPath | None
+class WorkerOptions(JobOptions, WatcherOptions, total=False):
+    """Where one session plays and listens. `resume` may choose afresh."""
+
+    listen: Annotated[str | None, Flag("Where remote bots call.", "HOST:PORT", _REMOTE)]
+    tls_cert: Annotated[StrPath | None, Flag("A PEM certificate chain.", "FILE", _REMOTE)]
+    tls_key: Annotated[StrPath | None, Flag("Its PEM private key.", "FILE", _REMOTE)]
+    insecure: Annotated[bool, Flag("Listen beyond loopback without TLS.", panel=_REMOTE)]
 
 
-class HostOptions(NewRun, LengthOptions, LimitOptions, WorkerOptions, total=False):
-    pass
+class ParamOptions(TypedDict, total=False):
+    """The values that bots' `setup` methods are given."""
+
+    params: Annotated[
+        Params | None, Flag("Set a bot's parameter.", "NAME.KEY=VALUE", _GAME, name="--param")
+    ]
+
+
+class FolderOptions(TypedDict, total=False):
+    """Where a new run is stored."""
+
+    out: Annotated[
+        StrPath | None, Flag("The run's folder. Default: the next under runs/.", "DIR", _WORK)
+    ]
+
+
+class NewRun(GameOptions, ParamOptions, FolderOptions, total=False):
+    """The options that every new run takes."""
 
 
 class OpponentOptions(TypedDict, total=False):
-    against: Sequence[StrPath] | None
-    players: int | None
+    """The bots that a candidate is measured against."""
 
-
-class TuneOptions(NewRun, OpponentOptions, LimitOptions, WorkerOptions, total=False):
-    range: Mapping[str, Sequence[bool | float]] | Sequence[str] | None
-    """By parameter, its lowest and highest values. Or as for the flag."""
-    matches: int | None
-
-
-class CompareOptions(HostOptions, OpponentOptions, total=False):
-    elo0: float
-    elo1: float
-    cancel_luck: bool
+    against: Annotated[
+        Sequence[StrPath] | None, Flag("Play against this bot. Repeat it for a field.", "BOT")
+    ]
+    players: _Players
 
 
 class EntryOptions(TypedDict, total=False):
-    entries: StrPath | None
-    names: StrPath | None
-    players: int | None
+    """A class's submissions, and the size of their tables."""
 
-
-class TournamentOptions(HostOptions, EntryOptions, total=False):
-    baseline: StrPath | None
-    rank_by: str | None
-    rounds: int | None
-    update: bool
-
-
-class CheckOptions(NewRun, EntryOptions, LimitOptions, WatcherOptions, total=False):
-    pass
-
-
-class ResumeOptions(SandboxOptions, WorkerOptions, total=False):
-    pass
-
-
-class AddOptions(GameOptions, StartOptions, EntryOptions, WatcherOptions, total=False):
-    params: Params | None
-    latest_only: bool | None
+    entries: Annotated[
+        StrPath | None, Flag("A folder or zip of hand-ins. They run in the sandbox.", "DIR")
+    ]
+    names: Annotated[StrPath | None, Flag("A CSV with each entrant's public name.", "FILE")]
+    players: _Players
 
 
 class LadderOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
-    pass
+    """The options of `ladder run`."""
+
+
+class HostOptions(GameOptions, ParamOptions, LadderOptions, FolderOptions, total=False):
+    """The options of `host`."""
+
+
+class CompareOptions(HostOptions, OpponentOptions, total=False):
+    """The options of `compare`."""
+
+    elo0: Annotated[float, Flag("A gain that counts as none.", "ELO", default=0)]
+    elo1: Annotated[float, Flag("The least gain worth finding.", "ELO", default=10)]
+    cancel_luck: Annotated[bool, Flag("Take luck out of each score. It pays for slow bots.")]
+
+
+class TuneOptions(NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=False):
+    """The options of `tune`."""
+
+    range: Annotated[
+        Mapping[str, Sequence[bool | float]] | Sequence[str] | None,
+        Flag("Such as depth=1:6, rate=0.0:1.0 or bold=false:true.", "KEY=LOW:HIGH"),
+    ]
+    matches: Annotated[
+        int | None, Flag("For the search. Default: 2,000, or 10,000 single rounds.", "N")
+    ]
+
+
+class TournamentOptions(EntryOptions, HostOptions, total=False):
+    """The options of `tournament`."""
+
+    baseline: Annotated[StrPath | None, Flag("Say whether each bot clearly beats this one.", "BOT")]
+    rank_by: Annotated[
+        str | None, Flag("Default: rating. Points are of single rounds.", "rating|points")
+    ]
+    rounds: Annotated[
+        int | None, Flag("For each bot, under --rank-by points. Default: 1,000.", "N")
+    ]
+    update: Annotated[bool, Flag("Take new and changed hand-ins into --out, and play on.")]
+
+
+class CheckOptions(EntryOptions, NewRun, LimitOptions, WatcherOptions, total=False):
+    """The options of `check`."""
+
+
+class ResumeOptions(WorkerOptions, SandboxOptions, total=False):
+    """The options of `resume`."""
+
+
+class AddOptions(
+    EntryOptions, GameOptions, ParamOptions, StartOptions, WatcherOptions, total=False
+):
+    """The options of `ladder add`."""
+
+    latest_only: Annotated[
+        bool | None,
+        Flag(
+            "From now on, whether a new version retires the others of its name.",
+            name="--latest-only/--all-versions",
+        ),
+    ]
 
 
 class PlayOptions(NewRun, StartOptions, WatcherOptions, total=False):
-    pass
+    """The options of `play`."""

@@ -20,10 +20,12 @@ from arena.transport.listening import Listen
 from arena.worker import messages as m
 
 _CAUSES_SHOWN = 3
-"""Of each bot's faults. The rest are counted, and `arena stats` lists them."""
+"""How many different causes of each bot's faults are shown. `arena stats` lists the rest."""
 
 
 class ProgressReporter:
+    """Turns a session's sets, faults and notifications into a watcher's progress and notes."""
+
     def __init__(
         self,
         watcher: Watcher,
@@ -56,16 +58,18 @@ class ProgressReporter:
         for match in played.matches:
             self.rounds += len(match.rounds)
             for fault in match.faults if self._scheduler.reports_faults else ():
-                self._tell_of_fault(match, fault)
+                self._report_fault(match, fault)
 
-    def on_notification(self, news: m.Notification) -> None:
-        match news:
+    def on_notification(self, notification: m.Notification) -> None:
+        match notification:
             case m.Listening(listen):
                 self._invite(listen)
             case m.Notice(text):
                 self._watcher.warn(text)
             case m.Presence(name, connected) if name not in self._people:
-                self._absent = [n for n in self._absent if n != name] + [name] * (not connected)
+                self._absent = [n for n in self._absent if n != name]
+                if not connected:
+                    self._absent.append(name)
                 self._note(f"{name} has {'joined' if connected else 'dropped its connection'}.")
             case m.HookError(name, text) if self._scheduler.reports_faults:
                 if name not in self._warned_of:
@@ -106,7 +110,7 @@ class ProgressReporter:
             self._note(f"{who} joins with their own file in place of mybot.py:\n  {join}", "strong")
             self._watcher.on_invitation(Invitation(name, address, token))
 
-    def _tell_of_fault(self, match: Header, fault: LoggedFault) -> None:
+    def _report_fault(self, match: Header, fault: LoggedFault) -> None:
         name, run = match.bots[fault.seat], self._scheduler.run
         shown, why = self._causes[name], cause(fault.kind, fault.reason)
         if why not in shown and len(shown) < _CAUSES_SHOWN:

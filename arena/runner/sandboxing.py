@@ -21,19 +21,19 @@ _FILE = "sandbox.json"
 _WAY_OUT = "If you would run every one of these bots by hand, give --no-sandbox."
 
 
-class _Record(msgspec.Struct):
+class _SandboxSetting(msgspec.Struct):
     memory_limit: int
 
 
 def with_sandbox(limits: Limits, options: SandboxOptions, run: Run | None = None) -> Limits:
-    """The limits, with the sandbox that these options and the folder's past call for.
+    """Return the limits, with the sandbox that these options and the folder's past call for.
 
     Unless the user says otherwise, it is on for `entries`, for a folder that holds any, and for a
     folder that has been played in it.
     """
     asked, memory = options.get("sandbox"), read_memory_limit(options)
     earlier = _earlier_memory_limit(run) if run else None
-    reason = _reason_to_confine(options, run, earlier) if asked is None else None
+    reason = _reason_for_sandbox(options, run, earlier) if asked is None else None
     if not (asked or reason):
         if memory:
             raise InputError("--memory-limit is enforced only by --sandbox. Give both.")
@@ -50,13 +50,15 @@ def with_sandbox(limits: Limits, options: SandboxOptions, run: Run | None = None
 
 
 def save_sandbox_setting(run: Run, limits: Limits) -> None:
-    """Call it before the folder's bots run. `--no-sandbox` holds for one command only."""
+    """Record that the folder uses the sandbox, before its bots run. `--no-sandbox` is not kept."""
     memory = limits.memory_limit if limits.sandbox else _earlier_memory_limit(run)
     if memory:
-        run.write_json(_FILE, _Record(memory))
+        run.write_json(_FILE, _SandboxSetting(memory))
 
 
-def _reason_to_confine(options: SandboxOptions, run: Run | None, earlier: int | None) -> str | None:
+def _reason_for_sandbox(
+    options: SandboxOptions, run: Run | None, earlier: int | None
+) -> str | None:
     if options.get("entries") is not None:
         return "hand-ins run in the sandbox"
     if run and earlier:
@@ -67,7 +69,7 @@ def _reason_to_confine(options: SandboxOptions, run: Run | None, earlier: int | 
 
 
 def _earlier_memory_limit(run: Run) -> int | None:
-    if record := run.read_json(_FILE, _Record):
+    if record := run.read_json(_FILE, _SandboxSetting):
         return record.memory_limit
     with open_roster(run, writing=False) as roster:  # The first release kept no such file.
         earlier = [run.manifest.limits, *(s.limits for s in [roster.last_session] if s)]

@@ -29,6 +29,7 @@ S = TypeVar("S", bound=RunScheduler)
 
 
 def watcher_of(options: WatcherOptions) -> Watcher:
+    """Return the caller's watcher, or else one that only logs."""
     return options.get("watcher") or Watcher()
 
 
@@ -36,16 +37,16 @@ async def play(
     run: Run,
     begin: Callable[[SessionContext, SessionOptions], S],
     session: SessionOptions,
-    where: WorkerOptions,
+    options: WorkerOptions,
     tokens: Mapping[str, str] | None = None,
 ) -> tuple[Result, S]:
     """Play until the scheduler that `begin` makes has had enough, or the watcher stops it.
 
     All play comes through here. No bot process outlives the call.
     """
-    watcher, jobs = watcher_of(where), settings.read_jobs(where)
+    watcher, jobs = watcher_of(options), settings.read_jobs(options)
     bots = list(bots_of(run, retired_too=False).values())
-    listen = settings.where_to_listen(where, bots)
+    listen = settings.where_to_listen(options, bots)
     with contextlib.ExitStack() as cleanup:
         cleanup.enter_context(run.locked())
         log = cleanup.enter_context(contextlib.closing(LogWriter(run, watcher.warn)))
@@ -62,7 +63,7 @@ async def play(
         )
         coordinator = Coordinator(scheduler, log, reporter, session.duration)
         try:
-            await coordinator.run(_workers(setup, scheduler, jobs, where.get("cluster"), watcher))
+            await coordinator.run(_workers(setup, scheduler, jobs, options.get("cluster"), watcher))
             stats = SessionStats(reporter.rounds, reporter.seconds, coordinator.interrupted)
             log.sync()
         except InputError:

@@ -9,7 +9,7 @@ from arena.store.index import Index
 
 
 class LoggedSets:
-    """The numbers of the sets that earlier sittings logged, in room that grows only with gaps."""
+    """The numbers of the sets that earlier sessions logged, in room that grows only with gaps."""
 
     def __init__(self, ascending: Iterable[int]) -> None:
         self._highest = 0
@@ -22,7 +22,7 @@ class LoggedSets:
         return number <= self._highest and number not in self._gaps
 
     def missing(self) -> Iterator[int]:
-        """Every other number, in order, without end."""
+        """Yield the numbers that are not logged, in order, without end."""
         yield from sorted(self._gaps)
         number = self._highest
         while True:
@@ -31,7 +31,7 @@ class LoggedSets:
 
 
 def set_size(number: int, players: int, target: int | None) -> int:
-    """A set has a match for each rotation, but the last may be short, and later ones empty."""
+    """Return a set's matches: one for each rotation, fewer in the last set, and none after it."""
     return players if target is None else max(0, min(players, target - (number - 1) * players))
 
 

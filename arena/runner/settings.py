@@ -1,4 +1,4 @@
-"""From options, as they were given, to checked settings."""
+"""Checks options as the user gave them, and turns them into a run's settings."""
 
 from __future__ import annotations
 
@@ -59,6 +59,7 @@ def _quantity(given: str | float, units: dict[str, Any]) -> float | None:
 
 
 def read_seconds(flag: str, text: Duration, least: float = 0.0) -> float:
+    """Return a time such as `100ms` in seconds. An error names `flag`."""
     seconds = _quantity(text, _SECONDS)
     if seconds is None:
         raise InputError(f"{flag} takes a time, such as 100ms, 2s, 10m or 1h, not {text!r}.")
@@ -78,19 +79,19 @@ def read_count(flag: str, number: Any, least: int, most: int) -> int | None:
 
 
 def read_length(length: LengthOptions) -> tuple[int | None, float | None]:
-    """The matches, and the seconds."""
+    """Return the number of matches and the duration in seconds, each None if it is not given."""
     matches = read_count("--matches", length.get("matches"), 1, _MOST_MATCHES)
     return matches, _seconds_or(0, "--duration", length.get("duration"), 0.001) or None
 
 
-def read_path_option(place: StrPath | None) -> Path | None:
-    return None if place is None else Path(place)
+def read_path_option(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 def read_entrants(
     bots: Sequence[StrPath], options: Mapping[str, Any], earlier: Mapping[str, Receipt] = {}
 ) -> Entrants:
-    """By `params`, `entries` and `names`. The watcher is told what was done to each."""
+    """Read the bots with `params`, `entries` and `names`, and tell the watcher of any repairs."""
     params: Params = options.get("params") or []
     given = as_list(bots)
     for bot in given:
@@ -102,16 +103,16 @@ def read_entrants(
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
     entries, names = (read_path_option(options.get(key)) for key in ("entries", "names"))
-    field = read_bots_and_entries(
+    entrants = read_bots_and_entries(
         [os.fspath(bot) for bot in given], params, entries, names, earlier
     )
     watcher = options.get("watcher") or Watcher()
-    for name, receipt in field.receipts.items():
+    for name, receipt in entrants.receipts.items():
         if receipt.done:
             watcher.on_note(Line(f"{name}: {'; '.join(receipt.done)}.", "quiet"))
-    if field.unused_names:
-        watcher.warn(f"nothing was handed in by {', '.join(field.unused_names)}.")
-    return field
+    if entrants.unused_names:
+        watcher.warn(f"nothing was handed in by {', '.join(entrants.unused_names)}.")
+    return entrants
 
 
 def read_field_of(options: OpponentOptions) -> list[StrPath]:
@@ -129,6 +130,7 @@ def _as_typed(value: Any) -> str:
 
 
 def read_rules(options: GameOptions, base: Rules | None = None) -> Rules:
+    """Return `base`, or else the preset or file in `rules`, with the changes in `rule`."""
     source, given = options.get("rules") or "official", options.get("rule") or ()
     rules = base or (source if isinstance(source, Rules) else _base_rules(os.fspath(source)))
     if isinstance(given, Mapping):
@@ -169,6 +171,7 @@ def _base_rules(source: str) -> Rules:
 def read_game(
     options: GameOptions, players: int | None, most_duplicate: int = MAX_DUPLICATE_SEATS
 ) -> GameConfig:
+    """Return the game. Deals are duplicated at tables of up to `most_duplicate` seats."""
     rules, players = read_rules(options), 2 if players is None else players
     try:
         rules.check_players(players)
@@ -196,7 +199,7 @@ def read_memory_limit(options: SandboxOptions) -> int | None:
 
 
 def read_limits(options: LimitOptions) -> Limits:
-    """With no sandbox: that is for `arena.runner.sandboxing` to add."""
+    """Return the limits that the options ask for. `with_sandbox` adds the sandbox to them."""
     usual = Limits()
     processes = read_count("--processes", options.get("processes"), 2, _MOST_PROCESSES)
     return Limits(
@@ -208,20 +211,21 @@ def read_limits(options: LimitOptions) -> Limits:
     )
 
 
-def read_jobs(where: WorkerOptions) -> int | None:
-    if where.get("cluster") and where.get("jobs"):
+def read_jobs(options: WorkerOptions) -> int | None:
+    if options.get("cluster") and options.get("jobs"):
         raise InputError("--jobs and --cluster each say where to play. Give one.")
-    return read_count("--jobs", where.get("jobs"), 1, _MOST_PROCESSES)
+    return read_count("--jobs", options.get("jobs"), 1, _MOST_PROCESSES)
 
 
-def where_to_listen(where: WorkerOptions, bots: Sequence[BotSpec]) -> Listen | None:
+def where_to_listen(options: WorkerOptions, bots: Sequence[BotSpec]) -> Listen | None:
+    """Return where remote bots call, or None if the run needs no listener."""
     certificate, key = (
-        read_path_option(where.get("tls_cert")),
-        read_path_option(where.get("tls_key")),
+        read_path_option(options.get("tls_cert")),
+        read_path_option(options.get("tls_key")),
     )
-    if where.get("listen") or certificate or key or any(bot.remote for bot in bots):
-        address = where.get("listen") or Listen().target
-        return read_listen(address, certificate, key, bool(where.get("insecure")))
+    if options.get("listen") or certificate or key or any(bot.remote for bot in bots):
+        address = options.get("listen") or Listen().target
+        return read_listen(address, certificate, key, bool(options.get("insecure")))
     return None
 
 

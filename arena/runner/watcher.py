@@ -11,10 +11,12 @@ from arena.text.controls import escape_controls
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has come, as `Watcher.on_progress` hears it."""
+
     matches: int
     target: int | None
     done: float | None
-    """From 0 to 1, if the end is known."""
+    """The share that is played, from 0 to 1, or None if the end is not known."""
     text: str
 
 
@@ -25,14 +27,14 @@ class Invitation:
     name: str
     address: str
     token: str | None
-    """None if it was given out earlier."""
+    """The bot's token, or None if that was given out earlier."""
 
 
 class Watcher:
-    """Override what you want to hear. Its methods are called on the run's own thread."""
+    """Follows a run, and can stop it. Override its `on_` methods, which the run's thread calls."""
 
     owns_process = False
-    """The run may use this process as a worker, and leave it changed. For a command line."""
+    """Whether the run may use this process as a worker and leave it changed, as a command may."""
     stopping = False
 
     def stop(self) -> None:
@@ -40,15 +42,16 @@ class Watcher:
         self.stopping = True
 
     def on_progress(self, progress: Progress) -> None:
-        """About ten times a second."""
+        """Hear how far the run has come, about ten times a second."""
 
     def on_note(self, note: Line) -> None:
-        """A fault, a warning or a remote bot's coming and going. It goes to the `arena` logger."""
+        """Hear of a fault, a warning or a remote bot. By default it goes to the `arena` logger."""
         level = logging.INFO if note.tone in ("plain", "quiet") else logging.WARNING
         logging.getLogger("arena").log(level, "%s", escape_controls(note.text))
 
     def on_invitation(self, invitation: Invitation) -> None:
-        """A remote bot can now call."""
+        """Hear that a remote bot can now call, and where."""
 
     def warn(self, problem: str) -> None:
+        """Pass a problem to `on_note`, as a warning."""
         self.on_note(Line(f"Warning: {problem}", "warning"))

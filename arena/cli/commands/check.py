@@ -1,38 +1,19 @@
-"""`arena check`"""
+"""`arena check` tries bots on every kind of decision."""
 
-from typing import Annotated
+from typing import Unpack
 
-from typer import Argument, Exit
+from typer import Exit
 
-from arena.cli.options import (
-    BOT_HELP,
-    Entries,
-    GameFlags,
-    Json,
-    LimitFlags,
-    Out,
-    Params,
-    Players,
-    keywords,
-)
+from arena.cli.options import Bots, Json
+from arena.runner.options import CheckOptions
 
 
-def check(
-    entries: Entries,
-    game: GameFlags,
-    limits: LimitFlags,
-    bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
-    players: Players = None,
-    param: Params = None,
-    out: Out = None,
-    json: Json = False,
-) -> None:
+def check(bots: Bots = None, *, json: Json = False, **options: Unpack[CheckOptions]) -> None:
     """Take bots through every kind of decision, under every preset or just the rules given."""
     from arena.checking import commands as checking
     from arena.cli.playing import watch
     from arena.cli.terminal import print_json, show
 
-    options = keywords(game, limits, entries, players=players, params=param, out=out)
     checks = watch(checking.check, bots or [], **options)
     print_json(checks.to_dict()) if json else show(checks.lines())
     if not checks.ok:

@@ -1,33 +1,40 @@
-"""`arena contest`"""
+"""`arena contest` sets up, serves and ends a contest."""
 
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Exit, Option
 
 from arena.cli.commands import ladder
-from arena.cli.options import Baseline, GameFlags, Json, LimitFlags, Players, Workers, keywords
+from arena.cli.options import Baseline, Json, Players
 from arena.errors import InputError, StoppedError
+from arena.runner.options import GameOptions, JobOptions, LimitOptions
 
 DEFAULT_FOLDER = Path("contest")
 Folder = Annotated[Path, Option("--dir", help="The contest's folder.", metavar="DIR")]
 Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
 
 
-def init(game: GameFlags, folder: Folder = DEFAULT_FOLDER, players: Players = None) -> None:
+class ServerOptions(JobOptions, LimitOptions):
+    """The options of the runs that `serve` and `final` play."""
+
+
+def init(
+    *, folder: Folder = DEFAULT_FOLDER, players: Players = None, **options: Unpack[GameOptions]
+) -> None:
     """Make a contest's folder, fix its game, and write its contest.toml."""
     from arena.cli.terminal import say
     from arena.contest.config import SETTINGS_FILE
     from arena.contest.service import create_contest
     from arena.text.commands import command
 
-    create_contest(folder, keywords(game), players)
-    where = ["--dir", folder] * (folder != DEFAULT_FOLDER)
+    create_contest(folder, options, players)
+    flags = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
     say(f"Made the contest in {folder}. Edit {folder / SETTINGS_FILE}, and then:")
     say(
-        f"  {command('contest', 'invite', 'TEAM', *where)}\n  {command('contest', 'serve', *where)}"
+        f"  {command('contest', 'invite', 'TEAM', *flags)}\n  {command('contest', 'serve', *flags)}"
     )
 
 
@@ -68,8 +75,7 @@ def invite(
 
 
 def serve(
-    workers: Workers,
-    limits: LimitFlags,
+    *,
     folder: Folder = DEFAULT_FOLDER,
     listen: Annotated[
         str | None, Option(help="The site's. Default: 127.0.0.1:8000.", metavar="HOST:PORT")
@@ -84,6 +90,7 @@ def serve(
     behind_proxy: Annotated[
         bool, Option("--behind-proxy", help="A proxy in front has the TLS.")
     ] = False,
+    **options: Unpack[ServerOptions],
 ) -> None:
     """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
     from arena.cli.progress import LogWatcher
@@ -91,8 +98,16 @@ def serve(
 
     sys.setswitchinterval(0.001)  # A viewer's request waits this long for each turn of Python's.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    options = keywords(workers, limits, listen=listen, tls_cert=tls_cert, tls_key=tls_key)
-    app.serve(folder, join_listen, behind_proxy, **options, watcher=LogWatcher())
+    app.serve(
+        folder,
+        join_listen,
+        behind_proxy,
+        listen=listen,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        watcher=LogWatcher(),
+        **options,
+    )
 
 
 def show(
@@ -131,8 +146,7 @@ def disqualify(
 
 
 def final(
-    workers: Workers,
-    limits: LimitFlags,
+    *,
     folder: Folder = DEFAULT_FOLDER,
     top: Annotated[int | None, Option(help="Only the board's best teams.", metavar="N")] = None,
     matches: Annotated[
@@ -140,15 +154,14 @@ def final(
     ] = None,
     now: Annotated[bool, Option("--now", help="Even before the closing time.")] = False,
     json: Json = False,
+    **options: Unpack[ServerOptions],
 ) -> None:
     """Close the contest, and play a fresh tournament until first place is settled."""
     from arena.cli import terminal
     from arena.cli.playing import watch
     from arena.contest import final_command
 
-    result = watch(
-        final_command.final, folder, top, now, **keywords(workers, limits, matches=matches)
-    )
+    result = watch(final_command.final, folder, top, now, matches=matches, **options)
     if json:
         terminal.print_json(result.to_dict())
     else:

@@ -1,4 +1,4 @@
-"""`arena export`"""
+"""`arena export` writes a run's log as tables."""
 
 from enum import StrEnum
 from pathlib import Path

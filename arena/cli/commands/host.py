@@ -1,35 +1,21 @@
-"""`arena host`"""
+"""`arena host` plays matches between a fixed list of bots."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument
 
-from arena.cli.options import (
-    BOT_HELP,
-    GameFlags,
-    Json,
-    LengthFlags,
-    LimitFlags,
-    Out,
-    Params,
-    WorkerFlags,
-    keywords,
-)
+from arena.cli.options import BOT_HELP, Json
+from arena.runner.options import HostOptions
 
 
 def host(
     bots: Annotated[list[str], Argument(metavar="BOT", help=BOT_HELP, show_default=False)],
-    game: GameFlags,
-    length: LengthFlags,
-    limits: LimitFlags,
-    where: WorkerFlags,
-    param: Params = None,
-    out: Out = None,
+    *,
     json: Json = False,
+    **options: Unpack[HostOptions],
 ) -> None:
     """Play matches between 2 to 10 bots (100 unless told), and print the standings."""
     from arena.cli.playing import report, watch
-    from arena.comparing import commands as lineups
+    from arena.comparing import commands
 
-    options = keywords(game, length, limits, where, params=param, out=out)
-    report(watch(lineups.host, bots, **options), json)
+    report(watch(commands.host, bots, **options), json)

@@ -1,4 +1,4 @@
-"""`arena join`"""
+"""`arena join` connects a local bot to a run elsewhere."""
 
 import os
 import signal
@@ -42,24 +42,24 @@ def join(
     (spec,) = read_bots([bot], param or [])
     if spec.remote:
         raise InputError("give the bot that runs here, such as mybot.py, and not remote:NAME.")
-    invitation = Endpoint.at(address, token.strip(), tls, tls_ca)
-    RemoteRunner(spec, invitation, read_seconds("--rejoin", rejoin), note).run(stay)
+    endpoint = Endpoint.at(address, token.strip(), tls, tls_ca)
+    RemoteRunner(spec, endpoint, read_seconds("--rejoin", rejoin), note).run(stay)
 
 
 def _end_on_sigint() -> None:
-    """A thread hears the signal too, and ends everything if KeyboardInterrupt does not.
+    """Start a thread that ends the process after SIGINT, if KeyboardInterrupt does not.
 
     The bot may swallow that or be deep in a C call, or it may strike while gRPC holds a lock.
     """
     from arena.joining.runner import end_descendants
 
-    heard, told = os.pipe()
-    os.set_blocking(told, False)
+    read_end, write_end = os.pipe()
+    os.set_blocking(write_end, False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.set_wakeup_fd(told)
+    signal.set_wakeup_fd(write_end)
 
     def end() -> None:
-        while signal.SIGINT not in os.read(heard, 64):
+        while signal.SIGINT not in os.read(read_end, 64):
             pass
         time.sleep(_SECONDS_TO_END)
         end_descendants()

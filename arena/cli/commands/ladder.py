@@ -1,26 +1,14 @@
-"""`arena ladder`"""
+"""`arena ladder` keeps a standing league."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
-from arena.cli.options import (
-    BOT_HELP,
-    Baseline,
-    Entries,
-    GameFlags,
-    Json,
-    LengthFlags,
-    LimitFlags,
-    Params,
-    Players,
-    StartFlags,
-    WorkerFlags,
-    keywords,
-)
+from arena.cli.options import Baseline, Bots, Json
 from arena.errors import InputError
+from arena.runner.options import AddOptions, LadderOptions
 
 DEFAULT_FOLDER = Path("ladder")
 Folder = Annotated[Path, Option("--dir", help="The ladder's folder.", metavar="DIR")]
@@ -28,28 +16,13 @@ Name = Annotated[str, Argument(metavar="NAME", help="As `show` lists it.", show_
 
 
 def add(
-    entries: Entries,
-    game: GameFlags,
-    start: StartFlags,
-    bots: Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP)] = None,
-    latest_only: Annotated[
-        bool | None,
-        Option(
-            "--latest-only/--all-versions",
-            help="From now on, whether a new version retires the others of its name.",
-            show_default=False,
-        ),
-    ] = None,
-    folder: Folder = DEFAULT_FOLDER,
-    players: Players = None,
-    param: Params = None,
+    bots: Bots = None, *, folder: Folder = DEFAULT_FOLDER, **options: Unpack[AddOptions]
 ) -> None:
     """Try bots, and copy them into a ladder. The first add creates it, and fixes its game."""
     from arena.cli.playing import watch
     from arena.cli.terminal import show
     from arena.league import ladder_commands
 
-    options = keywords(entries, game, start, players=players, params=param, latest_only=latest_only)
     additions = watch(ladder_commands.add, folder, bots or [], **options)
     show(additions.document())
     if additions.failure:
@@ -57,17 +30,13 @@ def add(
 
 
 def run(
-    length: LengthFlags,
-    limits: LimitFlags,
-    where: WorkerFlags,
-    folder: Folder = DEFAULT_FOLDER,
-    json: Json = False,
+    *, folder: Folder = DEFAULT_FOLDER, json: Json = False, **options: Unpack[LadderOptions]
 ) -> None:
     """Play the matches that will settle most, until --matches, --duration or Ctrl-C."""
     from arena.cli.playing import report, watch
     from arena.league import ladder_commands
 
-    report(watch(ladder_commands.run, folder, **keywords(length, limits, where)), json)
+    report(watch(ladder_commands.run, folder, **options), json)
 
 
 def show(

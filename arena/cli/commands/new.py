@@ -1,4 +1,4 @@
-"""`arena new`"""
+"""`arena new` writes a starter bot."""
 
 from typing import Annotated
 

@@ -1,34 +1,25 @@
-"""`arena play`"""
+"""`arena play` seats a person against bots."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
-from arena.cli.options import (
-    BOT_HELP,
-    GameFlags,
-    Out,
-    PageAddress,
-    Params,
-    StartFlags,
-    keywords,
-)
+from arena.cli.options import BOT_HELP, PageAddress
 from arena.errors import ArenaError, InputError
+from arena.runner.options import PlayOptions
 
 
 def play(
-    game: GameFlags,
-    start: StartFlags,
     bots: Annotated[
         list[str] | None,
         Argument(metavar="[BOT]", help=f"Default: expert. {BOT_HELP}", show_default=False),
     ] = None,
+    *,
     listen: PageAddress = None,
     browser: Annotated[
         bool, Option("--browser/--no-browser", help="Open it, if this is a terminal.")
     ] = True,
-    param: Params = None,
-    out: Out = None,
+    **options: Unpack[PlayOptions],
 ) -> None:
     """Take a seat yourself, in the browser, against one to nine bots."""
     import contextlib
@@ -38,7 +29,7 @@ def play(
 
     from arena.cli import terminal
     from arena.cli.playing import watch
-    from arena.human import commands as person
+    from arena.human import commands
     from arena.human.routes import make_table
     from arena.human.seat import HumanSeat
     from arena.store.run import Run
@@ -47,24 +38,25 @@ def play(
     from arena.web.run_cache import RunCache
     from arena.web.serving import HttpListener
 
-    port, seat = HttpListener(listen), HumanSeat(seat_labels)
-    if not port.private:
+    listener, seat = HttpListener(listen), HumanSeat(seat_labels)
+    if not listener.private:
         raise InputError("whoever can open the table can play it, so --listen must be on loopback.")
 
     with contextlib.ExitStack() as cleanup:
 
         def open_table(run: Run) -> None:
-            server = port.server(make_table(seat, RunCache(run, terminal.warn, on_loopback=True)))
-            thread = threading.Thread(target=server.run, args=([port.socket],), daemon=True)
+            server = listener.server(
+                make_table(seat, RunCache(run, terminal.warn, on_loopback=True))
+            )
+            thread = threading.Thread(target=server.run, args=([listener.socket],), daemon=True)
             thread.start()
             cleanup.callback(thread.join, 2)
             cleanup.callback(setattr, server, "should_exit", True)
-            terminal.say(f"Your table is at {port.url}  (Ctrl-C leaves it)")
+            terminal.say(f"Your table is at {listener.url}  (Ctrl-C leaves it)")
             if browser and terminal.out.is_terminal:
-                typer.launch(port.url)
+                typer.launch(listener.url)
 
-        options = keywords(game, start, params=param, out=out)
-        result = watch(person.play, bots or [], seat, open_table, **options)
+        result = watch(commands.play, bots or [], seat, open_table, **options)
     if result.matches:
         terminal.say("")
         terminal.show(result.document())

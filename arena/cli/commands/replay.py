@@ -1,4 +1,4 @@
-"""`arena replay`"""
+"""`arena replay` prints one match, or writes it as a page."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -57,8 +57,8 @@ def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | N
     from arena.runner.hints import how_to_repeat
     from arena.text.reasons import brief
 
-    cast = SeatNames(names := seat_names(record.bots))
-    shown = [scene for scene in scenes(record, viewer, cast) if only_round in (None, scene.round)]
+    seats = SeatNames(names := seat_names(record.bots))
+    shown = [frame for frame in scenes(record, viewer, seats) if only_round in (None, frame.round)]
     say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "strong")
     say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
     say(
@@ -68,38 +68,38 @@ def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | N
     )
     if viewer is not None:
         say("Only what this seat saw is counted, so these are not `debug`'s numbers.", "quiet")
-    for scene in shown:
-        if scene.seat is None:
-            totals = ", ".join(f"{n} {s}" for n, s in zip(names, scene.scores, strict=True))
-            say(f"\nRound {scene.round}" + (f" ({totals})" if scene.round > 1 else ""), "strong")
-        if fault := scene.fault:
+    for frame in shown:
+        if frame.seat is None:
+            totals = ", ".join(f"{n} {s}" for n, s in zip(names, frame.scores, strict=True))
+            say(f"\nRound {frame.round}" + (f" ({totals})" if frame.round > 1 else ""), "strong")
+        if fault := frame.fault:
             say(f"{'':7}FAULT ({fault.kind}): {brief(fault.reason)}", "error")
         if fault and viewer is None:
             say(" " * 7 + how_to_repeat(run, record.bots[fault.seat], record.match, fault.decision))
-        _print_scene(scene)
-        if scene.forfeit:
-            say(f"{'':7}{scene.forfeit}", "error")
+        _print_frame(frame)
+        if frame.forfeit:
+            say(f"{'':7}{frame.forfeit}", "error")
     totals = ", ".join(f"{name} {score}" for name, score in zip(names, record.scores, strict=True))
-    say(f"\n{ending(record, cast)} Scores: {totals}.", "strong")
+    say(f"\n{ending(record, seats)} Scores: {totals}.", "strong")
 
 
-def _print_scene(scene: "ReplayFrame") -> None:
+def _print_frame(frame: "ReplayFrame") -> None:
     from rich.text import Text
 
     from arena.cli.cards import cards_text, sentence
     from arena.cli.terminal import out, say
 
-    for place, words in enumerate(scene.lines):
+    for place, words in enumerate(frame.lines):
         line = Text(" " * 7) + sentence(words)
-        if place == 0 and scene.seat is not None:
+        if place == 0 and frame.seat is not None:
             number = (
-                f"{scene.decision:5}{'!' if scene.by_referee else '·' if scene.forced else ' '} "
+                f"{frame.decision:5}{'!' if frame.by_referee else '·' if frame.forced else ' '} "
             )
             line = Text.assemble((number, "dim"), sentence(words))
-            hand, size = scene.hands[scene.seat], scene.hand_sizes[scene.seat]
+            hand, size = frame.hands[frame.seat], frame.hand_sizes[frame.seat]
             line.pad_right(max(2, _HAND_COLUMN - line.cell_len))
             line += cards_text(hand) if hand is not None else Text(f"{size} left", "dim")
         line.rstrip()
         out.print(line)
-    for text in scene.note.splitlines():
+    for text in frame.note.splitlines():
         say(f"{'':9}# {text}", "quiet")

@@ -1,4 +1,4 @@
-"""`arena report`"""
+"""`arena report` writes a site, marks and feedback."""
 
 from pathlib import Path
 from typing import Annotated

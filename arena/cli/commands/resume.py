@@ -1,20 +1,23 @@
-"""`arena resume`"""
+"""`arena resume` carries on with an unfinished run."""
+
+from typing import Unpack
 
 from arena.cli.commands.compare import RequireBetter
-from arena.cli.options import Json, RunFolder, SandboxFlags, WorkerFlags, keywords
+from arena.cli.options import Json, RunFolder
+from arena.runner.options import ResumeOptions
 
 
 def resume(
     folder: RunFolder,
-    where: WorkerFlags,
-    confinement: SandboxFlags,
+    *,
     require_better: RequireBetter = False,
     json: Json = False,
+    **options: Unpack[ResumeOptions],
 ) -> None:
     """Carry on with a run that was interrupted or killed. Each planned match counts once."""
     from arena.cli.playing import report, watch
     from arena.results.standings import Standings
     from arena.runner import session
 
-    result = watch(session.resume, folder, **keywords(where, confinement))
+    result = watch(session.resume, folder, **options)
     report(result, json, require_better and not isinstance(result, Standings))

@@ -1,4 +1,4 @@
-"""`arena review`"""
+"""`arena review` finds the choices that cost a bot its wins."""
 
 from typing import Annotated
 

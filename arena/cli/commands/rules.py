@@ -1,4 +1,4 @@
-"""`arena rules`"""
+"""`arena rules` explains the presets and rule options."""
 
 from typing import Annotated
 

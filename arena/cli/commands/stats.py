@@ -1,4 +1,4 @@
-"""`arena stats`"""
+"""`arena stats` prints how each bot plays."""
 
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
@@ -30,16 +30,16 @@ def stats(
     from uno_engine.spelling import did_you_mean
 
     run = open_run(folder)
-    analysis = PlayStats()
+    play_stats = PlayStats()
     counted = counted_in(run)
     bot = bot and counted.logged_as(bot)
     reader = counted.with_bot(bot).read(run, read_record, Warnings())
     with reading_bar(run.log) as advance:
         for record in reader:
             if bot is None or bot in record.bots:
-                analysis.add(record)
+                play_stats.add(record)
             advance(reader.end)
-    report = analysis.report()
+    report = play_stats.report()
     if bot is not None:
         report = replace(report, bots=[row for row in report.bots if row.name == bot])
         if not report.bots:

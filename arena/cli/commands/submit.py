@@ -1,4 +1,4 @@
-"""`arena submit` and `arena fetch`"""
+"""`arena submit` and `arena fetch` upload a bot to a contest, and download its matches."""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,10 +25,10 @@ def submit(
     from arena.cli.terminal import note, print_json, say
     from arena.contest.client import ContestClient
 
-    site = ContestClient(url, token, tls_ca)
-    version = site.submit(bot)
+    client = ContestClient(url, token, tls_ca)
+    version = client.submit(bot)
     note(f"The contest has version {version['number']}, and is checking it.", "quiet")
-    version = site.wait_for(version)
+    version = client.wait_for(version)
     accepted, name = version["state"] == "accepted", f"Version {version['number']}"
     if json:
         print_json(version)
@@ -41,7 +41,7 @@ def submit(
         if state := version.get("team_state"):  # The server may be of an earlier release.
             say(state["text"])
         if accepted:
-            say(f"Watch it at {site.url}board", "quiet")
+            say(f"Watch it at {client.url}board", "quiet")
     if not accepted:
         raise Exit(1)
 

@@ -1,4 +1,4 @@
-"""`arena verify`"""
+"""`arena verify` checks a log against the engine."""
 
 from arena.cli.options import RunFolder
 from arena.errors import ArenaError

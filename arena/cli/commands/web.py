@@ -1,4 +1,4 @@
-"""`arena web`"""
+"""`arena web` serves a run's pages."""
 
 from arena.cli.options import PageAddress, RunFolder
 
@@ -11,9 +11,9 @@ def web(folder: RunFolder, listen: PageAddress = None) -> None:
     from arena.web.run_cache import RunCache
     from arena.web.serving import HttpListener
 
-    run, port = open_run(folder), HttpListener(listen)
-    cache = RunCache(run, warn, on_loopback=port.private)
-    if not port.private:
+    run, listener = open_run(folder), HttpListener(listen)
+    cache = RunCache(run, warn, on_loopback=listener.private)
+    if not listener.private:
         warn("anyone who can reach this machine can read the page.")
-    say(f"Serving {folder} at {port.url}  (Ctrl-C stops)")
-    port.server(make_app(cache)).run([port.socket])
+    say(f"Serving {folder} at {listener.url}  (Ctrl-C stops)")
+    listener.server(make_app(cache)).run([listener.socket])
