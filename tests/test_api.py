@@ -1,11 +1,17 @@
 """The Python API, as a script, pytest, threads and a notebook use it."""
 
+import ast
 import asyncio
+import importlib
+import inspect
 import json
 import pickle
+import pkgutil
+import pydoc
 import signal
 import socket
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -197,3 +203,39 @@ def test_keyboard_interrupt_stops_cleanly_and_says_how_to_resume(arena):
 def test_every_public_name_is_there_and_documented():
     page = (ROOT / "docs/python.md").read_text()
     assert [name for name in api.__all__ if not (getattr(api, name) and name in page)] == []
+
+
+def test_help_shows_each_keyword_with_its_default_and_its_meaning():
+    public = [getattr(api, name) for name in api.__all__]
+    methods = [method for name, method in vars(api.Ladder).items() if not name.startswith("_")]
+    for function in filter(inspect.isfunction, [*public, *methods]):
+        assert function.__doc__ and "**" not in str(inspect.signature(function)), function
+    shown = pydoc.render_doc(api.compare)
+    for words in ("elo1=10", "single_round=False", "move_time: For each decision, or off."):
+        assert words in shown
+    assert "latest_only=None" in pydoc.render_doc(api.Ladder().add)
+
+
+def test_the_defaults_that_help_shows_can_be_passed():
+    parameters = inspect.signature(api.host).parameters.values()
+    defaults = {p.name: p.default for p in parameters if p.kind == p.KEYWORD_ONLY}
+    assert api.host(["random", "greedy"], **defaults | QUICK | {"matches": 2}).matches == 2
+
+
+def test_no_module_hides_a_public_function():
+    """Importing a module `arena.compare` would put it in the place of the function."""
+    modules = [module.name for module in pkgutil.iter_modules(api.__path__)]
+    for name in set(modules) - {"__main__"}:
+        importlib.import_module(f"arena.{name}")
+    assert not set(modules) & set(api.__all__)
+    assert all(map(inspect.isfunction, (api.compare, api.check, api.tune, api.report)))
+
+
+def test_no_two_classes_share_a_name():
+    files = defaultdict(list)
+    for path in [*ROOT.glob("arena/**/*.py"), *ROOT.glob("sdk/uno_*/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ClassDef):
+                files[node.name].append(str(path.relative_to(ROOT)))
+    assert files["Watcher"] == ["arena/runner/watcher.py"]
+    assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}

@@ -30,7 +30,7 @@ def _flag_type(kind: Any, flag: Flag) -> Any:
     """Return the type that typer reads a flag as. The API takes more, such as dicts."""
     if kind in (bool, bool | None, int, int | None, float, float | None):
         return kind
-    if Sequence in map(get_origin, get_args(kind)):
+    if any(get_origin(each) is Sequence for each in get_args(kind)):
         return list[str] | None
     return Path | None if flag.metavar in ("DIR", "FILE") else str | None
 

@@ -4,7 +4,7 @@ import signal
 import socket
 
 import pytest
-from driver import NO_FAULTS, games, read_log
+from driver import NO_FAULTS, games, read_log, wait_for
 
 from sample_bots.greedy import Greedy
 from sample_bots.random import RandomBot
@@ -150,15 +150,20 @@ def test_duration_ends_the_run_with_no_gap_in_its_sets(arena):
 
 
 def test_no_more_bots_think_at_once_than_allowed_across_all_jobs(arena):
-    body = "t = time.time(); time.sleep(0.002); print(t, time.time()); return view.legal_actions[0]"
-    bot = arena.bot("my.py", body, "import time")
-    flags = ("--jobs", 2, "--thinkers", 2, "--no-duplicate", "--single-round", "--matches", 24)
-    arena("host", bot, bot, *flags, "--out", "run")
-    lines = [line for log in (arena.folder / "run/output").iterdir() for line in log.open()]
-    changes = sorted(
-        (float(t), step) for line in lines for t, step in zip(line.split(), (1, -1), strict=True)
-    )
-    assert max(itertools.accumulate(step for _, step in changes)) == 2
+    marks = arena.write("marks", "")
+    top = f"import time\nmarks = open({str(marks)!r}, 'ab', buffering=0)"
+    body = "marks.write(b'+'); time.sleep(0.002); marks.write(b'-'); return view.legal_actions[0]"
+    bot = arena.bot("my.py", body, top)
+    flags = ("--jobs", 2, "--thinkers", 2, "--move-time", "off", "--matches", 10**6, "--tables", 8)
+    running = arena.start("host", bot, bot, *FEW_PROCESSES, *flags)
+
+    def thinking():
+        return list(itertools.accumulate(1 if mark == "+" else -1 for mark in marks.read_text()))
+
+    wait_for(lambda: thinking().count(2) >= 200, "two bots to think at once, again and again")
+    assert max(thinking()) == 2
+    running.process.send_signal(signal.SIGINT)
+    running.finish(130)
 
 
 def test_help_has_headings_and_no_python_types(arena):

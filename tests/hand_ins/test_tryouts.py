@@ -23,10 +23,14 @@ def test_copies_of_a_bot_with_global_state_agree_in_every_position(arena):
 
 
 def test_a_bot_that_fails_only_in_the_later_deals_is_still_entered(arena):
-    sins = {"raises": "raise ValueError", "dies": "os._exit(3)"}
-    bots = [arena.greedy(f"{n}.py", TRIED, AFTER_ONE_MATCH.format(sin)) for n, sin in sins.items()]
+    failures = {"raises": "raise ValueError", "dies": "os._exit(3)"}
+    bots = []
+    for name, failure in failures.items():
+        marked = f"open({str(arena.folder / name)!r}, 'w').close(); {failure}"
+        bots.append(arena.greedy(f"{name}.py", TRIED, AFTER_ONE_MATCH.format(marked)))
     result = arena.json("tournament", *bots, *BRIEF)
     assert (result["broken"], result["matches"]) == ([], 6)
+    assert [name for name in failures if (arena.folder / name).exists()] == ["raises", "dies"]
 
 
 def test_a_bot_that_turns_slow_in_the_later_deals_is_cut_short_and_still_entered(arena):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from browsing import fetch, serve
+from browsing import serve
 from driver import SHORT_ROUNDS
 from playwright.sync_api import expect
 
@@ -53,7 +53,7 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
     result = printed[: printed.rindex("\n", 0, size)].partition("Chose alike")[0]  # Not public.
     url = serve(arena, "run").url
     assert_agrees(page, url, f"{result} {failure}")
-    assert str(arena.folder) not in fetch(f"{url}api/overview")[1]
+    assert str(arena.folder) not in page.content()
 
 
 def test_after_a_retirement_the_chart_ends_at_the_table_and_the_others_set_the_scale(arena, page):

@@ -1,6 +1,5 @@
 """The standings, a bot's page and the list of matches, in real browsers."""
 
-import json
 import shutil
 import signal
 from urllib.parse import quote, urlsplit
@@ -9,6 +8,8 @@ import pytest
 from browsing import DESKTOP, PHONE, box, fetch, fits, in_both_browsers, serve
 from driver import read_log
 from playwright.sync_api import expect
+
+from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-1")
 
@@ -109,11 +110,7 @@ def test_back_returns_to_the_same_row(site, page):
     assert page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
 
 
-def test_old_addresses_lead_on_and_wrong_ones_get_help(site, page):
-    page.goto(f"{site.url}#/bot?name=greedy")
-    expect(page.locator("h1")).to_have_text("greedy")
-    page.goto(f"{site.url}#/matches/3?decision=4")
-    expect(page.locator(".where")).to_contain_text("decision 4")
+def test_wrong_addresses_get_help(site, page):
     wrong = {"bot?name=gredy": "Did you mean 'greedy'", "a/b/c": "no page", "matches/999": "999"}
     for path, said in wrong.items():
         assert page.goto(site.url + path).status == 404
@@ -182,24 +179,19 @@ def test_it_serves_no_seed_no_source_and_no_file_and_only_to_its_own_host_name(s
     faulty = next(match for match in site.log if match["faults"])
     assert SOURCE in faulty["faults"][0]["reason"]
     assert PRINTED in (site.folder / "cup/run.json").read_text()
-    bots = [f"bot?name={quote(name)}" for name in (NAME, "loud", "quits")]
-    pages = ["matches", f"matches/{faulty['match']}", *bots]
-    for path in ("", "api/overview", *pages, *(f"api/{path}" for path in pages)):
+    pages = ["", "matches", f"matches/{faulty['match']}", f"bot?name={quote(NAME)}"]
+    never_played = ["bot?name=loud", "bot?name=quits"]
+    for path in (*pages, f"api/matches/{faulty['match']}/review", *never_played):
         status, text = fetch(site.url + path)
-        assert status == 200 or "name=" in path
+        assert status == (404 if path in never_played else 200), path
         for secret in (SOURCE, PRINTED, "hidden-seed", str(site.folder)):
             assert secret not in text, path
     assert "no_such_module" in fetch(site.url)[1]
-    for path in (
-        "run.json",
-        "static/../../cup/run.json",
-        "api/matches/999",
-        "api/matches/1?seat=7",
-    ):
+    for path in ("run.json", "static/../../cup/run.json", "matches/999", "matches/1?seat=7"):
         assert fetch(site.url + path)[0] == 404
-    assert fetch(f"{site.url}api/overview", Host="elsewhere.example")[0] == 400
-    assert fetch(f"{site.url}api/matches?page=x")[0] == 400
-    scenes = json.loads(fetch(f"{site.url}api/matches/1?seat=0")[1])["scenes"]
+    assert fetch(site.url, Host="elsewhere.example")[0] == 400
+    assert fetch(f"{site.url}matches?page=x")[0] == 400
+    scenes = match_on_page(f"{site.url}matches/1?seat=0")["scenes"]
     assert scenes[0]["hands"][0] and scenes[0]["hands"][1] is None
 
 

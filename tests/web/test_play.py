@@ -11,6 +11,7 @@ from driver import faults_in, read_log
 from playwright.sync_api import expect
 
 from uno_engine.options import PRESETS
+from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-2")
 
@@ -119,7 +120,7 @@ def test_under_any_rules_the_browser_gets_what_the_seat_saw_and_no_more(arena, p
     while question := (news := client.wait())["question"]:
         assert client.answer(question, question["actions"][0]["text"]) == 200
     assert "not-for-the-browser" not in json.dumps(news)
-    seen = json.loads(fetch(f"{client.url}run/api/matches/1?seat={news['viewer']}")[1])["scenes"]
+    seen = match_on_page(f"{client.url}run/matches/1?seat={news['viewer']}")["scenes"]
 
     def tables(scenes):
         by_moment = {(scene["round"], scene["decision"]): scene for scene in scenes}
@@ -130,7 +131,7 @@ def test_under_any_rules_the_browser_gets_what_the_seat_saw_and_no_more(arena, p
 
 
 def test_only_the_page_plays_once_and_only_the_bots_have_a_clock(arena):
-    arena.bot("slow.py", "time.sleep(0.3)\nreturn view.legal_actions[0]", "import time")
+    arena.bot("slow.py", "time.sleep(3600)", "import time")
     clock = ("--move-time", "50ms", "--time-bank", "0s", "--single-round", "--seed", 3)
     client = Client(open_table(arena, "slow.py", *clock).url)
     question = client.wait()["question"]
@@ -139,8 +140,8 @@ def test_only_the_page_plays_once_and_only_the_bots_have_a_clock(arena):
     assert client.answer(question, action, Host="elsewhere.example") == 400
     assert client.answer(question, "nonsense") == 409
     assert fetch(f"{client.url}api/table")[0] == 403
-    assert fetch(f"{client.url}run/api/matches/1")[0] == 404
-    time.sleep(3)
+    assert fetch(f"{client.url}run/matches/1")[0] == 404
+    time.sleep(0.5)  # The person takes at least ten times as long as a bot may.
     assert [client.answer(question, action) for _ in range(2)] == [200, 409]
     while question := client.wait()["question"]:
         client.answer(question, question["actions"][0]["text"])

@@ -6,13 +6,14 @@ import math
 import re
 
 import pytest
-from browsing import PHONE, box, fetch, fits, in_both_browsers, in_view, serve
+from browsing import PHONE, box, fits, in_both_browsers, in_view, serve
 from driver import read_log
 from hypothesis import given, settings
 from playwright.sync_api import expect
 from positions import games, wander
 
 from arena.analysis.table_state import TableState
+from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-1")
 
@@ -108,7 +109,7 @@ def test_a_seats_decision_numbers_have_no_gap_to_tell_of_a_kept_card(site):
     number = match["match"]
     printed = site("replay", "run", number, "--seat", seat, "--html", "seat.html").stdout
     saved = re.search(r'id="match">(.*)</script>', (site.folder / "seat.html").read_text())[1]
-    served = json.loads(fetch(f"{site.url}api/matches/{number}?seat={seat}")[1])
+    served = match_on_page(f"{site.url}matches/{number}?seat={seat}")
     assert json.loads(saved) == {"views": [served], "reviews": {}}
     numbers = [scene["decision"] for scene in served["scenes"] if scene["seat"] is not None]
     assert numbers == list(range(1, len(numbers) + 1))
@@ -140,7 +141,7 @@ def test_ten_seats_fit_a_phone_in_their_order_and_the_buttons_stay_put(crowd, pa
     for _ in range(20):
         page.mouse.click(*forward)
     expect(page.locator(".where")).to_contain_text("decision 20")
-    scenes = json.loads(fetch(f"{crowd}api/matches/1")[1])["scenes"]
+    scenes = match_on_page(f"{crowd}matches/1")["scenes"]
     due = max(scenes, key=lambda scene: scene["penalty"])
     page.goto(f"{crowd}matches/1?decision={due['decision']}")
     expect(page.locator(".penalty")).to_have_text(f"+{due['penalty']} due")

@@ -62,13 +62,13 @@ def fetch(
     """Bring your bot's latest matches home from a contest, to replay, review and debug."""
     from arena.cli.terminal import print_json, say, warn
     from arena.contest.client import ContestClient
-    from arena.contest.excerpt_kind import Excerpt
+    from arena.runner.kinds import kind_of
     from arena.store.index import read_index
     from arena.text.commands import command
 
     run = ContestClient(url, token, tls_ca).fetch(out, version, challenge)
     with read_index(run, warn) as index:
-        result = Excerpt.result(index, warn)
+        result = kind_of(run).result(index, warn)
     if json:
         print_json(result.to_dict())
     else:
