@@ -14,7 +14,7 @@ _CORES_PER_JOB = 2
 """A referee keeps about one core busy with quick bots, and they keep one more."""
 _MOST_DEFAULT_JOBS = 8
 _MATCHES_PER_JOB = 200
-"""With fewer matches for each job, starting another set of bot processes costs more than it gains."""
+"""With fewer matches a job, starting another set of bot processes costs more than it gains."""
 
 
 def default_jobs(cores: int, matches: int | None) -> int:

@@ -17,7 +17,7 @@ _USABLE_KEYS = {
     "P-256": "06082a8648ce3d030107",
     "P-384": "06052b81040022",
 }
-"""The curves that gRPC takes, as certificates name them. Any other fails every handshake."""
+"""The keys that gRPC takes, as certificates name them. Any other fails every handshake."""
 
 
 @dataclass(frozen=True)
