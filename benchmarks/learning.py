@@ -34,6 +34,16 @@ def _vector(tables: int, **settings: Any) -> float:
     return steps * tables / spent
 
 
+def _vector_with_an_agent(tables: int) -> float:
+    """The agent takes its first legal action, which makes short rounds, and that is timed too."""
+    envs = learning.vector_env(tables)
+    seen, steps = envs.reset(seed=0)[0], 300_000 // tables
+    started = time.perf_counter()
+    for _ in range(steps):
+        seen = envs.step(seen["action_mask"].argmax(axis=1))[0]
+    return steps * tables / (time.perf_counter() - started)
+
+
 def _single() -> float:
     env, spent = learning.gym_env(), 0.0
     seen = env.reset(seed=0)[0]
@@ -73,6 +83,7 @@ def environments() -> None:
         "RLCard": peers.rlcard_steps_per_second,
         "vector_env(1024)": lambda: _vector(1024),
         "vector_env(256)": lambda: _vector(256),
+        "vector_env(256), first legal action, timed": lambda: _vector_with_an_agent(256),
         "vector_env(1024, eager=True)": lambda: _vector(1024, eager=True),
         "vector_env(1024, layout='history')": lambda: _vector(1024, layout="history"),
         "gym_env()": _single,

@@ -1,4 +1,4 @@
-"""This version against release 0.1, side by side: python benchmarks/release.py [PART...]
+"""This version against the last release, side by side: python benchmarks/release.py [PART...]
 
 The release is built from git, once, in build/. Both play that release's `expert` and `greedy`, as
 files, so that a quicker sample bot does not count. TURNS sets the number of turns.
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import Measured, arena, run_parts, spread
 
-RELEASE = "9978579"
+RELEASE = "f845461"
 ROOT = Path(__file__).resolve().parent.parent
 HOME = Path(os.environ.get("RELEASE_VENV") or ROOT / "build" / f"release-{RELEASE}")
 TURNS = int(os.environ.get("TURNS", 3))

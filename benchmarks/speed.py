@@ -17,7 +17,10 @@ from pathlib import Path
 import peers
 from harness import arena, burning, run_parts, spread, write_bot
 
+from sample_bots.expert import Expert
+from sample_bots.random import RandomBot
 from uno_engine import Acted, Round, Rules
+from uno_sdk import play
 
 TURNS = 5
 ROUNDS = 20_000
@@ -62,6 +65,19 @@ def host() -> None:
     print(f"  arena host: {spread(ours, 0)} rounds/s, with {max(memory):.0f} MB in the referee")
     print(f"  env.run(): {spread(default, 0)} rounds/s; we are {ratios(ours, default)}")
     print(f"  env.run(is_training=True): {spread(training, 0)}; we are {ratios(ours, training)}")
+
+
+def in_process() -> None:
+    """`arena host`, with start-up, clocks and logs, against `uno_sdk.play` on the same matches"""
+    for name, bot, matches in (("expert", Expert, 4000), ("random", RandomBot, 10_000)):
+        hosted, local = [], []
+        for seed in range(3):
+            run = arena("host", name, name, "--single-round", "--matches", matches, "--seed", seed)
+            hosted.append(matches / run.seconds)
+            started = time.perf_counter()
+            play([bot, bot], matches, rules=Rules({"target": 0}), seed=seed)
+            local.append(matches / (time.perf_counter() - started))
+        print(f"  {name}: {spread(hosted, 0)} against {spread(local, 0)}: {ratios(hosted, local)}")
 
 
 def engine() -> None:
@@ -169,4 +185,4 @@ def cores() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(host, engine, latency, stdio, verdict, startup, cores)
+    run_parts(host, in_process, engine, latency, stdio, verdict, startup, cores)
