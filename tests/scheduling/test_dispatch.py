@@ -4,6 +4,7 @@ import pytest
 
 from arena.dispatch.coordinator import Coordinator
 from arena.errors import ArenaError
+from arena.runner.kinds import kind_of
 from arena.worker import messages as m
 
 
@@ -88,7 +89,7 @@ def test_a_retirement_drops_its_sets_and_ends_a_host(bench):
     host = bench.begin("host", "a b", matches=200)
     witness, _ = coordinate(bench, host, [worker])
     assert (witness.logged, witness.news) == ([], [retired])
-    assert host.conclude(bench.index, pytest.fail).summary.startswith("No verdict")
+    assert kind_of(bench.run).result(bench.index, pytest.fail).summary.startswith("No verdict")
 
 
 def test_a_stop_or_a_failure_ends_every_worker_at_once(bench):
