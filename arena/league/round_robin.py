@@ -9,15 +9,15 @@ from collections import Counter
 _MOST_LINEUPS = 2000
 
 
-def pairings(bots: int, players: int) -> list[tuple[int, ...]]:
+def pairings(bots: int, players: int, most: int = _MOST_LINEUPS) -> list[tuple[int, ...]]:
     """Return one cycle, in which all bots play equally often, and about so in any first part.
 
-    It is every line-up there is, unless those are too many. Then it is enough of them for any
+    It is every line-up there is, unless those are over `most`. Then it is enough of them for any
     two bots to meet about equally often.
     """
     if players == 2:
         return _circle(bots)
-    if math.comb(bots, players) <= _MOST_LINEUPS:
+    if math.comb(bots, players) <= most:
         return _evenly(list(itertools.combinations(range(bots), players)))
     return _greedy(bots, players)
 
