@@ -29,6 +29,7 @@ from arena.runner.watcher import Watcher
 from arena.store.manifest import GameConfig, Limits, Manifest
 from arena.store.run import Run, create_run, discard, new_run
 from arena.text.reasons import with_package
+from arena.worker.messages import Usage
 from uno_engine import Rules
 from uno_engine.options import PRESETS, nearest_preset
 
@@ -47,6 +48,8 @@ class SmokeResult:
     """Why the bot cannot start, or gives no good answer."""
     written: list[str]
     """The files of its own that the bot changed."""
+    usage: Usage | None = None
+    """How long it thought."""
     choices: list[str] | None = None
 
 
@@ -92,6 +95,7 @@ async def smoke_test(
             copy.name: SmokeResult(
                 _failure(copy, state := states[copy.name]),
                 output.take_written(),
+                state.usage,
                 state.choices if compare and copy.argument not in SAMPLES else None,
             )
             for copy, output in zip(copies, outputs, strict=True)

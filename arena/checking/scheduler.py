@@ -16,7 +16,7 @@ from arena.runner.lineup import win_rates
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.store.manifest import GameConfig
 from arena.store.schema import LoggedFault, PlayedSet, Record, read_record
-from arena.worker.messages import Block, Retired
+from arena.worker.messages import Block, Retired, Usage
 from uno_engine import Phase, Round, Rules
 from uno_engine.match import Match
 from uno_engine.schedule import Deals, deal_label, seatings
@@ -48,6 +48,10 @@ class CheckState:
     defaults: dict[str, str] = dataclasses.field(default_factory=dict)
     choices: list[str] = dataclasses.field(default_factory=list)
     """For each shared deal, its actions before any fault."""
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.decisions, self.thinking_us / 1e6)
 
 
 class CheckScheduler(RunScheduler):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from arena.results.comparison import HostResult
+from arena.runner.hints import SHORTER_PLAY
 from arena.runner.kinds import RunKind
 from arena.runner.lineup import LineupScheduler, win_rates
 from arena.runner.scheduler import SessionContext, SessionOptions
@@ -14,6 +15,8 @@ from arena.worker.messages import Block
 
 class HostScheduler(LineupScheduler):
     """Plays all the manifest's bots at one table, set after set."""
+
+    ways_to_shorten = SHORTER_PLAY
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
         super().__init__(context, session)

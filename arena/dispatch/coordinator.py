@@ -96,7 +96,8 @@ class Coordinator:
                 self._handle(*self._reports.popleft())
             if (now := self._clock()) >= next_beat:
                 next_beat = now + BEAT_SECONDS
-                schedule.closing = schedule.closing or now >= deadline
+                if now >= deadline:
+                    schedule.on_time_up()
                 self._give_orders()
                 self._observer.on_beat()
                 self._log.sync_if_due()
@@ -148,6 +149,10 @@ class Coordinator:
                         self._observer.on_set(played)
             case m.WorkRequest():
                 self._requests[worker] = report
+                schedule.on_workers(len(self._workers) * report.stands_for)
+            case m.Thinking(usage):
+                for name, used in usage:
+                    schedule.on_usage(name, used)
             case m.Dropped(sets):
                 schedule.on_dropped([number for number in sets if number in self._open_sets])
                 self._open_sets.difference_update(sets)

@@ -112,6 +112,8 @@ class _RunHere:
             waiting = [job for job in waiting if job.open_sets & numbers]
             for job in waiting:
                 job.open_sets -= numbers
+        if isinstance(report, m.Thinking):  # It must be counted once.
+            waiting = waiting[:1]
         for job in waiting if not isinstance(report, m.WorkRequest) else ():
             job.result.reports.append(report)
             if not job.open_sets or isinstance(report, m.Failed):

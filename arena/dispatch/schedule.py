@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arena.store.schema import PlayedSet
-from arena.worker.messages import Block, Order, Retired
+from arena.worker.messages import Block, Order, Retired, Usage
 
 
 class Scheduler:
@@ -37,6 +37,16 @@ class Scheduler:
     def leftovers(self) -> list[PlayedSet]:
         """The sets still to log when play stops."""
         return []
+
+    def on_time_up(self) -> None:
+        """Hear, from now on at every beat, that the session's duration has passed."""
+        self.closing = True
+
+    def on_workers(self, count: int) -> None:
+        """Hear how many workers share the run, which on a cluster may change."""
+
+    def on_usage(self, name: str, usage: Usage) -> None:
+        """Hear how long a bot has thought lately, in open matches too."""
 
     def on_dropped(self, sets: list[int]) -> None:
         """Hear that sets which were handed out will not be played."""

@@ -43,6 +43,7 @@ from arena.runner.options import (
 )
 from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play, watcher_of
+from arena.runner.speeds import save_speeds
 from arena.store.code_fingerprint import CodeFingerprint
 from arena.store.index import read_index
 from arena.store.manifest import GameConfig
@@ -50,6 +51,7 @@ from arena.store.reader import Warn
 from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, RETIRED_BY_HAND, Roster, open_roster
 from arena.store.run import MANIFEST, Run, create_run, open_run, require_empty
 from arena.transport.tokens import new_token, token_hash, with_tokens
+from arena.worker.messages import Usage
 from uno_engine.spelling import did_you_mean
 
 _FEW_BOTS = 12
@@ -128,12 +130,15 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
         if (latest_only := options.get("latest_only")) is not None:
             roster.set_latest_only(latest_only)
         added = []
+        speeds: dict[str, Usage] = {}
         for bot in taken:
             smoke = tried.pop(bot.name, SmokeResult(None, []))
             is_named = not field.is_entry(bot.name)
             added.append(
                 _enrol(run, roster, bot, smoke, in_the_log, tokens.get(bot.name), is_named)
             )
+            speeds |= {added[-1].name: smoke.usage} if smoke.usage else {}
+        save_speeds(run, speeds)
         keep_records(roster, field, tried, failures)
     keep_names(run, settings.read_path_option(options.get("names")))
     _refresh_csv(run)

@@ -32,6 +32,7 @@ from arena.runner.options import AddOptions, StrPath, TournamentOptions, WorkerO
 from arena.runner.sandboxing import with_sandbox
 from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play, resumed_session, watcher_of
+from arena.runner.speeds import save_speeds
 from arena.store.roster import BASELINE, CYCLES, Roster, open_roster
 from arena.store.run import MANIFEST, Run, new_run, require_empty
 from arena.text.reasons import brief
@@ -98,6 +99,7 @@ async def tournament(
         with open_roster(run, writing=True) as roster:
             ladder_commands.keep_records(roster, entrants, tried, rejected)
             roster.set_latest_only(options.get("entries") is not None)
+        save_speeds(run, {b.name: t.usage for b in field if (t := tried.get(b.name)) and t.usage})
         keep_names(run, settings.read_path_option(options.get("names")))
         return await play_tournament(run, SessionOptions(limits, duration), options, tokens)
 

@@ -14,6 +14,8 @@ MAX_ROUND_TRIP: Final = 0.500
 """The most that a remote bot's distance adds to its margin."""
 SILENCE: Final = 1.0
 """How long after its deadline a bot may still answer, before it is taken to be stuck."""
+MAX_TRANSIT: Final = 0.001
+"""The most of a decision's time that a bot is believed not to have spent thinking."""
 MAX_GIVEN_BACK: Final = 20
 """How many move times of waiting for a processor can be credited to one decision."""
 
@@ -60,6 +62,8 @@ class DecisionClock:
         self._answers = 0
         self._seconds = 0.0
         self._thought_us = 0
+        self._timed = self._used = (0, 0.0, 0)
+        """Those three totals, when `take_timings` and `take_usage` were last called."""
 
     def reset(self, round_trip: float) -> None:
         self._round_trip = min(round_trip, MAX_ROUND_TRIP)
@@ -87,8 +91,17 @@ class DecisionClock:
         Small batches are mostly in transit, so the time is capped by what the bot says that it
         took.
         """
-        most = 2 * self._thought_us / 1e6 if self._thought_us else self._seconds
-        timings = (self._answers, min(self._seconds, most))
-        self._answers = self._thought_us = 0
-        self._seconds = 0.0
-        return timings
+        answers, seconds, thought = self._since(self._timed)
+        self._timed = (self._answers, self._seconds, self._thought_us)
+        return answers, min(seconds, 2 * thought) if thought else seconds
+
+    def take_usage(self) -> tuple[int, float]:
+        """Return how many answers came since the last call, and their seconds of thinking."""
+        answers, seconds, thought = self._since(self._used)
+        self._used = (self._answers, self._seconds, self._thought_us)
+        return answers, max(min(seconds, thought), seconds - answers * MAX_TRANSIT)
+
+    def _since(self, totals: tuple[int, float, int]) -> tuple[int, float, float]:
+        answers, seconds, thought_us = totals
+        thought = (self._thought_us - thought_us) / 1e6
+        return self._answers - answers, self._seconds - seconds, thought

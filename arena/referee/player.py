@@ -155,6 +155,9 @@ class Player:
     def take_timings(self) -> tuple[int, float]:
         return self._clock.take_timings()
 
+    def take_usage(self) -> tuple[int, float]:
+        return self._clock.take_usage()
+
     def check_silence(self, now: float) -> None:
         spent = self.spent(now)
         overdue = spent - self.control.move - self.control.margin - SILENCE

@@ -7,6 +7,11 @@ from arena.store.run import Run
 from arena.store.schema import Header, LoggedFault
 from arena.text.commands import command
 
+SHORTER_PLAY = (
+    "To take less time, give fewer --matches, a --duration, --single-round, a shorter "
+    "--move-time for bots that heed it, or more cores by --cluster."
+)
+
 
 def describe_fault(match: Header, fault: LoggedFault) -> str:
     place = f"{match.bots[fault.seat]}, match {match.match}, decision {fault.decision}"

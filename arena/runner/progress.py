@@ -5,7 +5,7 @@ from __future__ import annotations
 import socket
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from arena.bots.spec import BotSpec
 from arena.results.document import Line, Tone
@@ -21,6 +21,11 @@ from arena.worker import messages as m
 
 _CAUSES_SHOWN = 3
 """How many different causes of each bot's faults are shown. `arena stats` lists the rest."""
+_ESTIMATE_SECONDS = 0.5
+_ANNOUNCE_AFTER = 4.0
+"""How long play is watched before the run's length is announced."""
+_WORTH_ANNOUNCING, _LONG = 30.0, 3600.0
+_SLOWEST_SHOWN = 3
 
 
 class ProgressReporter:
@@ -33,6 +38,7 @@ class ProgressReporter:
         bots: Sequence[BotSpec],
         tokens: Mapping[str, str],
         limit: float | None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.rounds = 0
         self._watcher = watcher
@@ -44,12 +50,15 @@ class ProgressReporter:
         self._causes: defaultdict[str, set[str]] = defaultdict(set)
         self._with_more_faults: set[str] = set()
         self._warned_of: set[str] = set()
-        self._started = time.monotonic()
-        self._first: tuple[float, int] | None = None
+        self._clock = clock
+        self._started = self._estimate_due = clock()
+        self._left: float | None = None
+        self._playing_since: float | None = None
+        self._announced = 0.0
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._started
+        return self._clock() - self._started
 
     def wants_to_stop(self) -> bool:
         return self._watcher.stopping
@@ -81,12 +90,14 @@ class ProgressReporter:
                 self._watcher.warn(f"{name} is set aside: {reason}")
 
     def on_beat(self) -> None:
-        now, matches, target = time.monotonic(), self._scheduler.matches, self._scheduler.target
-        if self._first is None and self.rounds:
-            self._first = (now, matches)
+        now, matches, target = self._clock(), self._scheduler.matches, self._scheduler.target
+        if now >= self._estimate_due:
+            self._estimate_due = now + _ESTIMATE_SECONDS
+            self._left = self._estimate(now)
+            self._announce(now)
         parts = [
             f"{matches:,}/{target:,}" if target else count(matches, "match"),
-            self._time_left(now),
+            self._time_left(),
             f"waiting for {', '.join(self._absent)}" if self._absent else "",
             self._scheduler.status(),
         ]
@@ -121,12 +132,53 @@ class ProgressReporter:
             self._with_more_faults.add(name)
             self._note(f"{name} has more faults. See: {command('stats', run.folder)}")
 
-    def _time_left(self, now: float) -> str:
+    def _estimate(self, now: float) -> float | None:
+        """Return the seconds that are left, if anything is known of them."""
+        scheduler, estimator = self._scheduler, self._scheduler.estimator
+        estimator.measure(now)
+        estimates = []
+        if estimator.has_measured and (seats := scheduler.seats_left()):
+            estimates.append(estimator.seconds_for(seats))
+        if self._limit:
+            owed = estimator.seconds_for(scheduler.seats_owed())
+            estimates.append(max(self._limit - self.seconds, owed))
+        return min(estimates, default=None)
+
+    def _announce(self, now: float) -> None:
+        """Say how long the run will take, and say it again if that more than doubles."""
+        scheduler, left = self._scheduler, self._left
+        if not (scheduler.ways_to_shorten and scheduler.speeds.decisions) or self._people:
+            return
+        self._playing_since = now if self._playing_since is None else self._playing_since
+        if left is None or now - self._playing_since < _ANNOUNCE_AFTER:
+            return
+        whole, expected = self.seconds + left, max(self._announced, self._limit or 0.0)
+        if left < _WORTH_ANNOUNCING or whole <= 2 * expected:
+            return
+        self._announced = whole
+        why = ", so that all play equally often" if self._limit else ""
+        self._note(
+            f"This will take about {_rounded(left)}{why}.", "strong" if left > _LONG else "plain"
+        )
+        if left > _LONG:
+            self._note(f"{self._name_the_slowest()}{scheduler.ways_to_shorten}")
+
+    def _name_the_slowest(self) -> str:
         scheduler = self._scheduler
-        if scheduler.closing:
+        slowest = scheduler.estimator.slowest(scheduler.seats_left() or scheduler.seats_owed())
+        named = [
+            f"{name} ({duration(scheduler.speeds.per_decision(name))} a decision)"
+            for name in slowest[:_SLOWEST_SHOWN]
+        ]
+        if more := len(slowest) - len(named):
+            named.append(f"and {more} more")
+        return f"Slowest: {', '.join(named)}. " if named else ""
+
+    def _time_left(self) -> str:
+        if self._scheduler.closing:
             return "finishing the open sets"
-        estimates = [self._started + self._limit - now] if self._limit else []
-        if scheduler.target and self._first and scheduler.matches > self._first[1]:
-            rate = (scheduler.matches - self._first[1]) / (now - self._first[0])
-            estimates.append((scheduler.target - scheduler.matches) / rate)
-        return f"{duration(max(1.0, min(estimates)))} left".replace(".0 ", " ") if estimates else ""
+        return "" if self._left is None else f"{_rounded(self._left)} left"
+
+
+def _rounded(seconds: float) -> str:
+    return duration(max(1.0, seconds)).replace(".0 ", " ")

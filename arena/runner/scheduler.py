@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from arena.dispatch.schedule import Scheduler
+from arena.runner.estimate import TimeEstimator
+from arena.runner.speeds import BotSpeeds, read_speeds
 from arena.store.index import Index
 from arena.store.manifest import Limits
 from arena.store.reader import Warn
+from arena.store.schema import PlayedSet
+from arena.worker.messages import Usage
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class SessionContext:
     """The session closes this when it ends."""
     clock: Callable[[], float] = time.monotonic
     suggest: Callable[[str], None] = lambda advice: None
+    thinkers: int = 1
+    """How many launched bots may think at once on this machine."""
 
 
 class RunScheduler(Scheduler):
@@ -43,12 +49,48 @@ class RunScheduler(Scheduler):
     """Whether the watcher hears of faults as they happen."""
     reports_retirements = False
     """Whether it hears of retirements too, because the run goes on without the bot."""
+    ways_to_shorten = ""
+    """Advice for a run of more than an hour. Only a run that has some announces its length."""
 
     def __init__(self, context: SessionContext) -> None:
         super().__init__()
         self.run = context.index.run
         self.tokens: dict[str, str] = {}
         """The tokens that this session made for remote bots, by name."""
+        game, self._thinkers = self.run.manifest.game, context.thinkers
+        self.speeds = BotSpeeds(game, read_speeds(self.run))
+        remote = {bot.name for bot in self.run.manifest.bots if bot.remote}
+        self.estimator = TimeEstimator(self.speeds, game.players if game.duplicate else 1, remote)
+        self.on_workers(1)
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self.speeds.add_set(played)
+        return super().accept(played)
+
+    def on_workers(self, count: int) -> None:
+        self.estimator.workers, self.estimator.thinkers = count, max(count, self._thinkers)
+
+    def on_usage(self, name: str, usage: Usage) -> None:
+        self.speeds.add_usage(name, usage)
+
+    def matches_left(self) -> int | None:
+        """Return how many matches the command has yet to finish, if that is known."""
+        return None if self.target is None else max(0, self.target - self.matches)
+
+    def seats_left(self) -> Mapping[str, float] | None:
+        """Return how many seats each bot has in those matches, from which their time is estimated.
+
+        Unless a scheduler knows better, the bots go on sharing the play as they have so far.
+        """
+        left, made = self.matches_left(), self.speeds.decisions
+        if left is None or not (total := made.total()):
+            return None
+        seats = left * self.run.manifest.game.players
+        return {name: seats * decisions / total for name, decisions in made.items()}
+
+    def seats_owed(self) -> Mapping[str, float]:
+        """Return those of each bot's seats that will be played even after the time is up."""
+        return {}
 
     def finish(self) -> None:
         """Do what is left once play has stopped and all is logged."""

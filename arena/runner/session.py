@@ -51,12 +51,16 @@ async def play(
         cleanup.enter_context(run.locked())
         log = cleanup.enter_context(contextlib.closing(LogWriter(run, watcher.warn)))
         sandboxing.save_sandbox_setting(run, session.limits)
-        context = SessionContext(
-            log.index, watcher.warn, cleanup, suggest=lambda text: watcher.on_note(Line(text))
-        )
-        scheduler = begin(context, session)
         cores = available_cores()
         thinkers = session.limits.thinkers or len(cores)
+        context = SessionContext(
+            log.index,
+            watcher.warn,
+            cleanup,
+            suggest=lambda text: watcher.on_note(Line(text)),
+            thinkers=thinkers,
+        )
+        scheduler = begin(context, session)
         setup = Setup(run.manifest.game, session.limits, run.output, cores, thinkers, listen)
         reporter = ProgressReporter(
             watcher, scheduler, bots, tokens or scheduler.tokens, session.duration

@@ -89,6 +89,8 @@ class PlayedSet(msgspec.Struct, gc=False):
     lines: list[bytes]
     matches: list[Summary]
     thinking_us: int = 0
+    decisions: int = 0
+    """How many decisions its bots were asked for."""
 
 
 class _Line(Summary, gc=False, kw_only=True):

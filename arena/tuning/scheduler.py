@@ -12,9 +12,17 @@ from arena.store.tally import outcome_of_set
 from arena.tuning.generations import Generations, Values
 from arena.worker.messages import Block
 
+_PROOF_SHARE = 0.3
+"""A proof's length is not known beforehand. It is taken to be this part of the search's."""
+
 
 class TuneScheduler(LineupScheduler):
     """Plays candidate values for the manifest's first bot, against the others."""
+
+    ways_to_shorten = (
+        "To take less time, give fewer --matches, --single-round, a --param that makes the bot "
+        "think less, or more cores by --cluster."
+    )
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
         super().__init__(context, session)
@@ -39,6 +47,10 @@ class TuneScheduler(LineupScheduler):
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         return self._ready.popleft() if self._ready else None
+
+    def matches_left(self) -> int | None:
+        """Return the search's matches, and a guess at those of the proof that follows it."""
+        return (super().matches_left() or 0) + int((self.target or 0) * _PROOF_SHARE)
 
     def is_exhausted(self) -> bool:
         return self._generations.finished

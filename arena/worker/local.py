@@ -31,6 +31,7 @@ from arena.worker.spawner import BotSpawner
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12
+_USAGE_SECONDS = 0.2
 _WITHDRAWN = "it was withdrawn"
 _MAX_BLOCKS = 4
 """Blocks that may wait at once, so that the next line-up's processes start during this one."""
@@ -58,6 +59,7 @@ class LocalWorker:
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._retired: set[str] = set()
         self._warned_of: set[str] = set()
+        self._usage_due = 0.0
         self._has_asked = self._draining = self._stopping = False
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -206,6 +208,7 @@ class LocalWorker:
     def _tick(self, now: float) -> None:
         for name in self._blocks.take_too_slow_for_lockstep():
             self.order(m.Withdraw(name))
+        self._report_usage(now)
         self._note_retirements()
         self._seat_blocks()
         needed = self._needed_links()
@@ -217,6 +220,14 @@ class LocalWorker:
         self._send(self._referee.tick(now))
         self._table_limit.adjust(now, self._pool.links.values())
         self.advance()
+
+    def _report_usage(self, now: float) -> None:
+        if now >= self._usage_due:
+            self._usage_due = now + _USAGE_SECONDS
+            links = self._pool.links.values()
+            taken = [(link.bot.name, m.Usage(*link.player.take_usage())) for link in links]
+            if usage := [(name, used) for name, used in taken if used.decisions]:
+                self.tell(m.Thinking(usage))
 
     def _needed_links(self) -> set[Link]:
         seated = {link for link in self._pool.links.values() if link.player.is_engaged()}

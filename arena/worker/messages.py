@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from arena.bots.spec import BotSpec
 from arena.store.manifest import GameConfig, Limits
@@ -106,6 +106,20 @@ class WorkRequest:
     """How many blocks it plays side by side."""
 
 
+class Usage(NamedTuple):
+    """Some decisions of one bot, and the seconds for which it thought about them."""
+
+    decisions: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Thinking:
+    """What each bot process has used since the last such report, in open matches too."""
+
+    usage: list[tuple[str, Usage]]
+
+
 @dataclass(frozen=True)
 class Listening:
     """Remote bots can call here."""
@@ -169,7 +183,7 @@ class Failed:
 
 
 Notification = Listening | Notice | Retired | Presence | ParamsDeclared | HookError
-WorkerReport = WorkRequest | PlayedSet | Dropped | Notification | Failed
+WorkerReport = WorkRequest | PlayedSet | Thinking | Dropped | Notification | Failed
 Send = Callable[[WorkerReport], None]
 
 

@@ -68,6 +68,7 @@ class OpenSet:
             played.lines.append(line)
             played.matches.append(summary)
             played.thinking_us += table.total_thinking_us
+            played.decisions += len(table.thinking_us) - table.thinking_us.count(None)
         return played
 
 

@@ -12,11 +12,13 @@ from arena.league.ladder import LadderScheduler
 from arena.league.tournament import TournamentScheduler
 from arena.runner import settings
 from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.speeds import save_speeds
 from arena.store.index import open_index_for_writing
 from arena.store.manifest import Limits
 from arena.store.roster import open_roster
 from arena.store.run import create_run
 from arena.store.schema import UNREAD, PlayedSet, Summary
+from arena.worker.messages import Usage
 
 SCHEDULERS = {
     "check": CheckScheduler,
@@ -47,16 +49,18 @@ class Bench:
         listed = [] if kind == "ladder" else bots
         manifest = settings.new_manifest(kind, game, bots=listed, limits=limits, **details)
         self.run = create_run(self._folder / "run", manifest)
+        paces = {bot.name: 0.7 if bot.name.startswith("slow") else 1e-5 for bot in bots}
+        save_speeds(self.run, {name: Usage(10, 10 * pace) for name, pace in paces.items()})
         if kind == "ladder":
             with open_roster(self.run, writing=True) as roster:
                 for bot in bots:
                     roster.add(bot, ())
         self.index = open_index_for_writing(self.run)
         self._cleanup.callback(self.index.db.close)
-        return self.sit(SessionOptions(limits, matches=more))
+        return self.sit(SessionOptions(limits, manifest.duration, more))
 
     def sit(self, session):
-        context = SessionContext(self.index, pytest.fail, self._cleanup, self.clock)
+        context = SessionContext(self.index, pytest.fail, self._cleanup, self.clock, thinkers=2)
         return SCHEDULERS[self.run.manifest.kind](context, session)
 
     @staticmethod

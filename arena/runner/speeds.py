@@ -1,0 +1,109 @@
+"""How long each bot thinks in a match: what estimates and schedulers know of a run's cost."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from arena.errors import ArenaError
+from arena.store.manifest import GameConfig
+from arena.store.run import Run
+from arena.store.schema import PlayedSet
+from arena.worker.messages import Usage
+from uno_engine.match import Match
+from uno_engine.policies import heuristic_action
+from uno_engine.schedule import Deals
+
+_SPEEDS_FILE = "speeds.json"
+_REMEMBERED_DECISIONS, _REMEMBERED_SECONDS = 1000, 10.0
+"""A bot's speed is that of its latest decisions, so one that turns slow is soon known to be."""
+_SIMULATED_STEPS = 8000
+_WEIGHT_OF_SIMULATION = 20
+"""The simulated length of a match counts as much as this many that a bot has played."""
+
+
+def read_speeds(run: Run) -> dict[str, Usage]:
+    """Return what is stored of each bot's speed. A lost or damaged file is only measured again."""
+    with contextlib.suppress(ArenaError):
+        return run.read_json(_SPEEDS_FILE, dict[str, Usage]) or {}
+    return {}
+
+
+def save_speeds(run: Run, speeds: Mapping[str, Usage]) -> None:
+    """Store these bots' speeds beside the others'. A full disk is for the log to report."""
+    with contextlib.suppress(ArenaError):
+        run.write_json(_SPEEDS_FILE, read_speeds(run) | dict(speeds))
+
+
+def decisions_per_seat(game: GameConfig) -> float:
+    """Estimate how often a seat is asked in a match, from the heuristic's play."""
+    rules, asked, steps, matches = game.engine_rules(), 0, 0, 0.0
+    while steps < _SIMULATED_STEPS:
+        match = Match(rules, game.players, Deals("length", str(steps)))
+        while not match.over and steps < 2 * _SIMULATED_STEPS:
+            asked += len(match.legal_actions) > 1
+            match.apply(heuristic_action(match.state))
+            steps += 1
+        matches += 1 if match.over else (max(match.scores) + 1) / (rules.target + 1)
+    return asked / game.players / matches
+
+
+class BotSpeeds:
+    """Each bot's thinking time, from its trial, from earlier sessions and from open matches."""
+
+    def __init__(self, game: GameConfig, known: Mapping[str, Usage]) -> None:
+        self.latest = dict(known)
+        """By bot, the time of its latest decisions."""
+        self.decisions: Counter[str] = Counter()
+        """By bot, its decisions in this session."""
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        """By bot, its thinking time in this session."""
+        self._game = game
+        self._seats: Counter[str] = Counter()
+        self._finished: defaultdict[str, float] = defaultdict(float)
+        """By bot, its decisions in the matches that `_seats` counts."""
+
+    def add_usage(self, name: str, usage: Usage) -> None:
+        self.decisions[name] += round(usage.decisions)
+        self.seconds[name] += usage.seconds
+        old = self.latest.get(name, Usage(0, 0))
+        kept = min(1.0, _REMEMBERED_DECISIONS / max(old.decisions, 1))
+        kept *= math.exp(-usage.seconds / _REMEMBERED_SECONDS)
+        self.latest[name] = Usage(
+            usage.decisions + kept * old.decisions, usage.seconds + kept * old.seconds
+        )
+
+    def add_set(self, played: PlayedSet) -> None:
+        bots = played.matches[0].bots
+        for name in bots:
+            self._seats[name] += len(played.matches)
+            self._finished[name] += played.decisions / len(bots)
+
+    def is_known(self, name: str) -> bool:
+        return name in self.latest or name in self._seats
+
+    def per_decision(self, name: str) -> float:
+        """Return a bot's seconds for a decision, or 0 if it has made none."""
+        usage = self.latest.get(name)
+        return usage.seconds / usage.decisions if usage and usage.decisions else 0.0
+
+    def decisions_per_match(self, name: str) -> float:
+        simulated = _WEIGHT_OF_SIMULATION * self._simulated
+        return (simulated + self._finished[name]) / (_WEIGHT_OF_SIMULATION + self._seats[name])
+
+    def per_match(self, names: Iterable[str]) -> float:
+        """Return the seconds for which these bots together think in one match."""
+        return sum(self.per_decision(name) * self.decisions_per_match(name) for name in names)
+
+    def decisions_left(self, name: str, seats: float) -> float:
+        """Return the decisions to come in a bot's unfinished matches, of which some have begun."""
+        whole = seats * self.decisions_per_match(name)
+        made = max(0.0, self.decisions[name] - self._finished[name])
+        return max(whole - made, whole / 10)
+
+    @functools.cached_property
+    def _simulated(self) -> float:
+        return decisions_per_seat(self._game)
