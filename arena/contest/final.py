@@ -1,35 +1,42 @@
-"""A contest's final: a tournament in stages, each twice as long, until first place is settled."""
+"""A contest's final as it is stored: its folder, its plan, and the table that its log gives."""
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from arena.contest.standings import FinalStandings
-from arena.league.round_robin import pairings
+from arena.contest import round_robin_final
+from arena.contest.race import Lineup, Race, Stage, drawn_order, not_clearly_beaten, trace_race
+from arena.contest.race_plan import PlannedStage
+from arena.contest.standings import FinalStandings, StageResult, StageRow
+from arena.errors import InputError
 from arena.league.standings import league_standings
-from arena.league.tournament import default_matches
-from arena.runner.kinds import bots_of, counted_in
+from arena.results.standings import RatedBot
+from arena.runner.kinds import counted_in
+from arena.stats.intervals import fixed_interval
 from arena.store.index import Index
 from arena.store.reader import Warn
+from arena.store.roster import DISQUALIFIED, Roster, open_roster
 from arena.store.run import MANIFEST, Run, open_run
+from arena.store.tally import Outcome
 
-FIRST_STAGE, LAST_STAGE = 200, 12_800
-"""The matches for each bot by the end of the first stage, and by default of the last."""
-_STAGES_FILE = "stages.json"
+FINAL_FOLDER, PLAN_FILE = "final", "race.json"
 
 
-class Stages(msgspec.Struct):
-    """How far a final has got, as stages.json stores it."""
+class RacePlan(msgspec.Struct):
+    """The contents of race.json. With the log and the roster, it fixes every decision."""
 
-    done: int = 0
-    settled: bool | None = None
-    """None until play has ended."""
+    stages: list[PlannedStage]
+    left_out: list[str] = []
+    """The teams that `--top` did not take, best first."""
 
 
 def final_of(contest: Run) -> Run | None:
-    folder = contest.folder / "final"
+    folder = contest.folder / FINAL_FOLDER
     return open_run(folder) if (folder / MANIFEST).exists() else None
 
 
@@ -37,58 +44,109 @@ def seed_hash(seed: str) -> str:
     return hashlib.sha256(seed.encode()).hexdigest()
 
 
-def whole_cycles(bots: int, players: int, cap: int | None) -> int:
-    """Return the most matches that are balanced and within the cap, but at least one cycle."""
-    cycle = len(pairings(bots, players)) * players
-    return max(cycle, cap // cycle * cycle) if cap else default_matches(bots, players, LAST_STAGE)
+def is_race(final: Run) -> bool:
+    """Return whether a final is a race. One that release 0.1 called is not, and has no duration."""
+    return final.manifest.duration is not None
 
 
-def stage_ends(run: Run) -> list[int]:
-    """Return the total of matches at which each stage ends."""
-    manifest = run.manifest
-    ends = [default_matches(len(manifest.bots), manifest.game.players, FIRST_STAGE)]
-    while ends[-1] < (manifest.matches or 0):
-        ends.append(2 * ends[-1])
-    return [*ends[:-1], manifest.matches or 0]
+def read_plan(final: Run) -> RacePlan:
+    plan = final.read_json(PLAN_FILE, RacePlan)
+    if not (plan and plan.stages and all(stage.sets > 0 for stage in plan.stages)):
+        raise InputError(
+            f"{final.folder / PLAN_FILE} is lost or damaged. Restore it from a backup."
+        )
+    return plan
 
 
-def read_stages(run: Run) -> Stages:
-    return run.read_json(_STAGES_FILE, Stages) or Stages()
+def write_plan(final: Run, plan: RacePlan) -> None:
+    final.write_json(PLAN_FILE, plan)
 
 
-def _has_a_clear_first(index: Index) -> bool:
-    """Test the leader. Each stage has an equal share of the 5% chance of a wrong winner."""
-    from arena.stats.ranks import has_a_clear_first
-    from arena.stats.ratings import fit_ratings
-
-    tally, active = counted_in(index.run).tally(index), list(bots_of(index.run, retired_too=False))
-    if not active:
-        return False
-    ratings = fit_ratings(sorted({*tally.bots, *active}), tally.outcomes)
-    return has_a_clear_first(ratings, active, 0.05 / len(stage_ends(index.run)))
+def sets_by_lineup(outcomes: Iterable[tuple[int, Outcome]]) -> defaultdict[Lineup, list[int]]:
+    """Return the numbers of each line-up's sets, in order."""
+    numbers: defaultdict[Lineup, list[int]] = defaultdict(list)
+    for number, (lineup, _, _) in sorted(outcomes):
+        numbers[lineup].append(number)
+    return numbers
 
 
-def end_stage(index: Index) -> None:
-    """Record that a stage has been played, and whether the final is over."""
-    run, settled = index.run, _has_a_clear_first(index)
-    done, active = read_stages(run).done + 1, bots_of(run, retired_too=False)
-    is_over = settled or done == len(stage_ends(run)) or len(active) < run.manifest.game.players
-    run.write_json(_STAGES_FILE, Stages(done, settled if is_over else None))
+def trace_final(
+    final: Run, plan: RacePlan, outcomes: Iterable[tuple[int, Outcome]], roster: Roster
+) -> Race:
+    """Return the race as it stands. It is run as if no disqualified team had ever been in it."""
+    results: defaultdict[Lineup, list[tuple[float, ...]]] = defaultdict(list)
+    for _, (lineup, wins, _) in sorted(outcomes):
+        results[lineup].append(wins)
+    barred = roster.get_metadata(DISQUALIFIED)
+    teams = (bot.name for bot in final.manifest.bots if bot.name not in barred)
+    retired = {member.bot.name for member in roster.members() if member.retired_for}
+    order = drawn_order(teams, final.manifest.game.seed)
+    return next(trace_race(plan.stages, order, results, retired))
 
 
 def final_standings(
     index: Index, warn: Warn, anchor: str | None = None, baseline: str | None = None
 ) -> FinalStandings:
     """Return the final's table, with its seed once it has ended."""
-    seed, settled = index.run.manifest.game.seed, read_stages(index.run).settled
+    from arena.stats.collusion import suspicious_pairs  # NumPy and SciPy are slow to import.
+
+    run, seed = index.run, index.run.manifest.game.seed
     table = league_standings(index, warn, anchor, baseline)
-    return FinalStandings(
+    final = FinalStandings(
         totals=table.totals,
         bots=table.bots,
         broken=table.broken,
         baseline=table.baseline,
-        # The team that was clearly first may have been disqualified since.
-        settled=settled and _has_a_clear_first(index),
-        seed=None if settled is None else seed,
+        suspicious=tuple(suspicious_pairs(counted_in(run).tally(index).outcomes)),
+        settled=None if is_race(run) else round_robin_final.is_settled(index),
+        seed=None,
         seed_hash=seed_hash(seed),
     )
+    final = _with_race(final, index) if is_race(run) else final
+    return final if final.settled is None else dataclasses.replace(final, seed=seed)
+
+
+def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
+    plan = read_plan(index.run)
+    with open_roster(index.run, writing=False) as roster:
+        race = trace_final(index.run, plan, index.outcomes(), roster)
+    suspects = [(pair.bot, pair.other) for pair in final.suspicious or ()]
+    doubtful = not_clearly_beaten(race, suspects) if race.is_over else []
+    to_come = 0 if race.is_over else len(plan.stages) - race.stages[-1].planned - 1
+    return dataclasses.replace(
+        final,
+        bots=_placed(final.bots, race),
+        stages=tuple(_result_of(stage, race) for stage in race.stages),
+        stage_count=len(race.stages) + to_come,
+        not_beaten=tuple(doubtful),
+        left_out=tuple(plan.left_out),
+        settled=bool(race.order and not doubtful) if race.is_over else None,
+    )
+
+
+def _placed(bots: Sequence[RatedBot], race: Race) -> list[RatedBot]:
+    """Return the rows in the race's order, less what the ratings alone say of the ranks."""
+    able = {bot.name for bot in bots if not bot.retired}
+    order = [team for team in race.order if team in able]
+    places = {team: n for n, team in enumerate(order, 1) if race.stages or len(order) == 1}
+    return [
+        dataclasses.replace(bot, rank=places.get(bot.name), rank_range=None, tier=None)
+        for bot in sorted(bots, key=lambda bot: places.get(bot.name, len(bots) + 1))
+    ]
+
+
+def _result_of(stage: Stage, race: Race) -> StageResult:
+    rows, players = [], len(stage.lineups[0])
+    for team in stage.teams:
+        scores = stage.scores(team)
+        low, high = fixed_interval(scores, players)
+        rows.append(
+            StageRow(
+                name=team,
+                matches=round(sum(scores.values())) * players,
+                win_rate=round(stage.win_rates[team], 6),
+                interval=(round(low, 6), round(high, 6)),
+                went_on=race.last_stage_of(team) is not stage,
+            )
+        )
+    return StageResult(tuple(rows), stage.staying, stage.is_over)

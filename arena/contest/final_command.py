@@ -4,124 +4,171 @@ from __future__ import annotations
 
 import asyncio
 import dataclasses
+import functools
 import shutil
 from pathlib import Path
 from typing import Unpack
 
 from msgspec.structs import replace
 
-from arena.bots.spec import BotSpec
+from arena.contest import round_robin_final
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final import (
-    end_stage,
+    FINAL_FOLDER,
+    RacePlan,
     final_of,
     final_standings,
-    read_stages,
-    stage_ends,
-    whole_cycles,
+    is_race,
+    write_plan,
 )
 from arena.contest.jobs import read_limits, server_lock
-from arena.contest.kinds import contest_standings
+from arena.contest.qualifying import Cut, rank_field
+from arena.contest.race_plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
+from arena.contest.race_scheduler import RaceScheduler
 from arena.contest.service import FINAL_SEED, ContestService, open_service
 from arena.contest.standings import FinalStandings
 from arena.contest.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
-from arena.league.tournament_command import play_tournament
+from arena.league.standings import save_csv
 from arena.results.base import SessionStats
 from arena.results.document import Line
 from arena.runner import settings
 from arena.runner.options import LadderOptions
 from arena.runner.scheduler import SessionOptions
-from arena.runner.session import watcher_of
+from arena.runner.session import play, watcher_of
 from arena.runner.watcher import Watcher
 from arena.store.index import read_index
 from arena.store.manifest import Limits
-from arena.store.run import Run, create_run
+from arena.store.roster import DISQUALIFIED, Member, open_roster
+from arena.store.run import Run, create_run, open_run
+from arena.text.units import count, duration
 
 PUBLIC_LOG = "public.zip"
+_QUALIFYING_SHARE = 0.25
+"""How long, as a part of the final's duration, close calls for `--top` may be played out."""
 
 
 async def final(
     folder: Path, top: int | None, now: bool, **options: Unpack[LadderOptions]
 ) -> FinalStandings:
     """Play the final, or carry on with one that has begun. `matches` is the cap."""
-    watcher, (cap, _) = watcher_of(options), settings.read_length(options)
+    watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
     with open_service(folder, watcher.warn) as service:
         guarded, run = read_limits(service.run, options), final_of(service.run)
         limits = replace(guarded, thinkers=options.get("thinkers"), guarded=False)
         settings.read_jobs(options)
         if run is None:
             top = settings.read_count("--top", top, service.run.manifest.game.players, 10**6)
-            run = await _create_final(service, top, cap, now, limits, watcher)
+            await _close_contest(service, now, limits, watcher)
+            run = await _create_final(service, top, limits, options)
         elif top or cap:
             watcher.warn("the final has been called already, so its field and its cap stay.")
-    session = SessionStats(0, 1e-9, False)
-    while read_stages(run).settled is None and not session.interrupted:
-        asked = SessionOptions(limits, matches=stage_ends(run)[read_stages(run).done], resumed=True)
-        session += (await play_tournament(run, asked, options)).session or session
-        if not session.interrupted:
-            with read_index(run, watcher.warn) as index:
-                end_stage(index)
-    if not session.interrupted and not (run.folder / PUBLIC_LOG).exists():
+    if seconds and not is_race(run):
+        raise InputError(
+            "release 0.1 called this final, as a round robin, so it has no --duration."
+        )
+    session, result = SessionStats(0, 1e-9, False), _read(run, watcher)
+    while result.settled is None and not session.interrupted:
+        (run.folder / PUBLIC_LOG).unlink(missing_ok=True)  # It ended before a disqualification.
+        if run.manifest.duration:
+            left = (seconds or run.manifest.duration) - session.seconds
+            begin = functools.partial(RaceScheduler, seconds=left)
+            played = (await play(run, begin, SessionOptions(limits), options))[0].session
+        else:
+            played = await round_robin_final.play_stage(run, limits, options)
+        session, result = session + (played or session), _read(run, watcher)
+    save_csv(run, result)
+    if result.settled is not None and not (run.folder / PUBLIC_LOG).exists():
         _publish(run)
+    return dataclasses.replace(result, session=session)
+
+
+def _read(run: Run, watcher: Watcher) -> FinalStandings:
     with read_index(run, watcher.warn) as index:
-        return dataclasses.replace(final_standings(index, watcher.warn), session=session)
+        return final_standings(index, watcher.warn)
 
 
-async def _create_final(
-    service: ContestService,
-    top: int | None,
-    cap: int | None,
-    now: bool,
-    limits: Limits,
-    watcher: Watcher,
-) -> Run:
-    game, closes = service.run.manifest.game, service.settings().closes
+async def _close_contest(
+    service: ContestService, now: bool, limits: Limits, watcher: Watcher
+) -> None:
+    """Take no more uploads, and check those that came in time."""
+    closes = service.settings().closes
     if closes and not (now or service.is_closed):
         raise InputError(f"the contest closes at {closes:%Y-%m-%d %H:%M %z}. Or give --now.")
     hopeful = {version.team for version in service.db.waiting_versions()}
-    _check_enough(len(hopeful | {bot.name for bot in _field(service, Watcher())}), game.players)
+    _check_enough(len(hopeful | _versions(service, Watcher()).keys()), service)
     service.db.freeze()
     validator = UploadValidator(service, limits, watcher)
-    while service.db.waiting_versions():  # They came in time.
+    while service.db.waiting_versions():
         with server_lock(service.run) as is_sole:
             await (validator.check_next() if is_sole else asyncio.sleep(0.2))
         if watcher.stopping:
             raise StoppedError("stopped while the last uploads were being checked.")
-    bots = _field(service, watcher)[:top]
-    _check_enough(len(bots), game.players)
+
+
+async def _create_final(
+    service: ContestService, top: int | None, limits: Limits, options: LadderOptions
+) -> Run:
+    watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
+    game, seconds = service.run.manifest.game, seconds or DEFAULT_SECONDS
+    versions = _versions(service, watcher)
+    bots, left_out = [replace(m.bot, name=team) for team, m in versions.items()], []
+    if top and top < len(bots):
+        cut = Cut(top, service.settings().limits, seconds * _QUALIFYING_SHARE)
+        unrated = [team for team, member in versions.items() if not member.active]
+        order = await rank_field(service, bots, unrated, cut, limits, options)
+        left_out = order[top:] + [bot.name for bot in bots if bot.name not in order]
+        bots = [bot for bot in bots if bot.name not in left_out]
+        watcher.on_note(Line(f"--top {top} leaves out {', '.join(left_out)}."))
+    _check_enough(len(bots), service)
+    stages = plan_race(len(bots), game.players, cap or default_cap(len(bots)))
     manifest = settings.new_manifest(
         "final",
         replace(game, seed=service.db.secret(FINAL_SEED)),
-        bots=sorted(bots, key=lambda bot: bot.name),
+        bots=bots,
         limits=limits,
-        matches=whole_cycles(len(bots), game.players, cap),
+        matches=planned_matches(stages, game.players),
+        duration=seconds,
     )
-    return create_run(service.run.folder / "final", manifest)
+    sizes = ", then ".join(str(stage.teams) for stage in stages)
+    most = f"{count(manifest.matches or 0, 'match')} or {duration(seconds)}"
+    watcher.on_note(Line(f"The final has {sizes} teams, and ends by {most}."))
+    with scratch_folder(service.run.folder) as scratch:  # So that it is there whole, or not at all.
+        draft = create_run(scratch / FINAL_FOLDER, manifest)
+        write_plan(draft, RacePlan(stages, left_out))
+        with open_roster(draft, writing=True) as roster:
+            for bot in bots:
+                roster.enrol(bot)
+            barred = [bot.name for bot in bots if service.is_disqualified(bot.name)]
+            roster.set_metadata(DISQUALIFIED, dict.fromkeys(barred, True))
+        return open_run(draft.folder.rename(service.run.folder / FINAL_FOLDER))
 
 
-def _check_enough(teams: int, players: int) -> None:
-    if teams < players:
+def _check_enough(teams: int, service: ContestService) -> None:
+    if teams < (players := service.run.manifest.game.players):
         raise InputError(f"a table has {players} seats, but {teams} teams have a working upload.")
 
 
-def _field(service: ContestService, watcher: Watcher) -> list[BotSpec]:
-    """Return each team's version under the team's name, in the order of the board."""
-    with read_index(service.run, watcher.warn) as index:
-        order = [bot.name for bot in contest_standings(index, watcher.warn).bots]
-    teams, failed, members = service.db.teams(), service.failures(), service.members()
-    field = []
-    for team in (name for name in order if name in teams):
+def _versions(service: ContestService, watcher: Watcher) -> dict[str, Member]:
+    """Return the version with which each team plays, if it has one."""
+    failed, members, versions = service.failures(), service.members(), {}
+    for team in sorted(service.db.teams()):
         own = [m for m in members if m.entrant == team and not (m.disqualified or m.bot.remote)]
         usable = [m for m in own if m.active] or [m for m in own if m.replaced]
         usable = [m for m in usable if m.active or m.bot.name not in failed]
         if usable:
-            field.append(replace(usable[-1].bot, name=team))
+            versions[team] = usable[-1]
         if not (usable and usable[-1].active):
             plays = f"plays with {usable[-1].bot.name}" if usable else "takes no part"
             watcher.on_note(Line(f"{team} has no upload in play, and {plays}."))
-    return field
+    return versions
+
+
+def must_play_on(contest: Run) -> bool:
+    """Return whether the contest has a final that lacks matches, and that nobody is playing."""
+    run = final_of(contest)
+    return run is not None and not run.is_playing() and _read(run, Watcher()).settled is None
 
 
 def _publish(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""How to read the three kinds of folder that a contest makes: its own, its final's, and a fetch."""
+"""How to read the kinds of folder that a contest makes: its own, its final's, and lesser ones."""
 
 from __future__ import annotations
 
@@ -85,6 +85,11 @@ FINAL = RunKind(
     standings=final_standings,
     resume="is a final. Carry on with `arena contest final`.",
     counted=lambda run: counted_in_league(run, latest_version_only=True),
+    hides_notes=True,
+)
+QUALIFYING = RunKind(
+    result=_excerpt_result,
+    resume="is a final's qualifying. Carry on with `arena contest final --top`.",
     hides_notes=True,
 )
 EXCERPT = RunKind(result=_excerpt_result, resume="has matches from a contest, but not its bots.")

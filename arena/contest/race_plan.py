@@ -11,7 +11,7 @@ from arena.league.round_robin import pairings
 
 DEFAULT_SECONDS = 2 * 3600.0
 """The default `--duration` of a final, which is what limits a field of slow bots."""
-_BASE_MATCHES, _MATCHES_PER_TEAM = 12_000, 1000
+_BASE_MATCHES, _MATCHES_PER_TEAM = 12_000, 1200
 _STAYING = 0.6
 """The part of a stage's teams that goes on. It is over half, so that four become three, and a
 team that throws its matches is gone before its friend can take a place in the last two."""
@@ -42,14 +42,19 @@ def stage_lineups(teams: int, players: int) -> list[tuple[int, ...]]:
     return pairings(teams, players, _MOST_LINEUPS)
 
 
+def stage_share(place: int, stages: int) -> float:
+    """Return a stage's part of the matches, or the time, that is left. The last counts as two."""
+    return 1.0 if place == stages - 1 else 1 / (stages - place + 1)
+
+
 def plan_race(teams: int, players: int, cap: int) -> list[PlannedStage]:
-    """Share the cap evenly among the stages. Every line-up gets a set, even beyond the cap."""
+    """Share the cap among the stages. Every line-up gets a set, even beyond the cap."""
     sizes = [teams]
     while sizes[-1] > players:
         sizes.append(max(players, min(sizes[-1] - 1, math.ceil(sizes[-1] * _STAYING))))
     plan: list[PlannedStage] = []
     for place, size in enumerate(sizes):
-        share = max(0, cap - planned_matches(plan, players)) // (len(sizes) - place)
+        share = int(max(0, cap - planned_matches(plan, players)) * stage_share(place, len(sizes)))
         more = share // (len(stage_lineups(size, players)) * players)
         carried = sets_carried(plan[-1], players) if plan else 0
         plan.append(PlannedStage(size, max(1, carried + more)))

@@ -77,6 +77,10 @@ class TeamStates:
         return self.why_paused
 
     def _in_the_final(self, team: str, final: FinalStandings) -> TeamState:
+        if team in final.left_out:
+            best = len(self._finalists)
+            text = f"The final took the ladder's best {best} teams, and this was not among them."
+            return TeamState("out of the final", text)
         if team not in self._finalists:
             return TeamState("out of the final", "The team has no part in the final.")
         digest = self._finalists[team].digest
@@ -85,13 +89,20 @@ class TeamStates:
         version, row = _describe(name), next((b for b in final.bots if b.name == team), None)
         if row and row.retired:
             return TeamState("out of the final", f"{version} was taken out of the final.", name)
+        stage = reached[0] if (reached := final.reached(team)) else 0
+        where = f"stage {stage} of {final.stage_count}"
+        if final.settled is None and stage < len(final.stages):
+            text = f"{version} went out of the final in {where}."
+            return TeamState("out of the final", text, name)
         if final.settled is None:
-            return TeamState("in the final", f"{version} is in the final.", name)
+            text = f"{version} is in {f'{where} of ' if stage else ''}the final."
+            return TeamState("in the final", text, name)
         if not (row and row.rank):
             return TeamState("out of the final", f"{version} has no result in the final.", name)
         field = sum(bool(bot.rank) for bot in final.bots)
         text = f"{version} took place {row.rank} of {field} in the final."
-        return TeamState("placed", text, name, row.rank)
+        how_far = f" It reached {where}." if stage and row.rank > 1 else ""
+        return TeamState("placed", text + how_far, name, row.rank)
 
 
 def _describe(version: str) -> str:

@@ -16,7 +16,7 @@ from arena.store.tally import HeadToHead
 from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv
 
-_KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
+RANK_KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
 _PROVISIONAL = "A provisional version is ranked last, with no range, until it has played enough."
 SAMPLE = "sample:"
 """The prefix for the name of a sample bot that was tried only to compare the entries with."""
@@ -133,7 +133,7 @@ class Standings(Result):
     def document(self) -> list[Line | TextTable]:
         parts: list[Line | TextTable] = [self._table(), Line(), Line(self.summary, "strong")]
         if sum(bool(bot.rank) for bot in self.bots) > 1:
-            parts.append(Line(_KEY, "quiet"))
+            parts.append(Line(RANK_KEY, "quiet"))
         if any(bot.provisional for bot in self.bots):
             parts.append(Line(_PROVISIONAL, "quiet"))
         retired = [BotFailure(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]

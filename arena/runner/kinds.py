@@ -28,6 +28,7 @@ KINDS = {
     "play": "arena.human.scheduler:KIND",
     "contest": "arena.contest.kinds:CONTEST",
     "final": "arena.contest.kinds:FINAL",
+    "qualifying": "arena.contest.kinds:QUALIFYING",
     "excerpt": "arena.contest.kinds:EXCERPT",
 }
 """Where each kind is defined, by its name in run.json. Only the one that is needed is imported."""

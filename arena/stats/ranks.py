@@ -18,6 +18,12 @@ def _leads(estimates: Ratings, names: list[str]) -> Floats:
     return np.asarray((values[:, None] - values) / np.sqrt(np.maximum(variances, 1e-12)))
 
 
+def leads_over(estimates: Ratings, name: str) -> dict[str, float]:
+    """Return by how many standard errors one bot is ahead of each."""
+    leads = _leads(estimates, estimates.names)[estimates.names.index(name)]
+    return dict(zip(estimates.names, map(float, leads), strict=True))
+
+
 def rank_ranges(estimates: Ratings, names: list[str]) -> list[tuple[int, int]]:
     """Return for each bot a range that holds its true rank 95% of the time or more.
 

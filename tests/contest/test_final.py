@@ -40,17 +40,27 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert "ann has no upload in play, and plays with ann@1" in played.stderr
     final = played.json
     assert final["settled"] and final["bots"][0]["name"] == "ann"
-    assert [bot["matches"] for bot in final["bots"]] == [200] * 3
+    assert [[team["matches"] for team in stage["teams"]] for stage in final["stages"]] == [
+        [200] * 3,
+        [200] * 2,
+    ]
     assert hashlib.sha256(final["seed"].encode()).hexdigest() == promised
     assert contest.ask("/api/versions", "bob", GOOD).status == 403
     wait_for(lambda: "First place is settled" in contest.ask("/final").text)
     zipfile.ZipFile(io.BytesIO(contest.ask("/final.zip").body)).extractall(arena.folder / "got")
-    assert "agrees with all 300 matches" in arena("verify", "got").stdout
+    assert "agrees with all 400 matches" in arena("verify", "got").stdout
     assert final["seed"] in (text := (arena.folder / "got/run.json").read_text())
     assert str(arena.folder) not in text
     assert arena.json("contest", "final")["bots"] == final["bots"]
 
     assert contest.says("ann", "placed") == "Version 1 took place 1 of 3 in the final."
+    third = final["bots"][2]["name"]
+    assert contest.says(third, "placed").endswith("3 of 3 in the final. It reached stage 1 of 2.")
+    assert re.findall(r"<h2>(Stage.*?)<", contest.ask("/final").text) == [
+        "Stage 2 of 2",
+        "Stage 1 of 2",
+    ]
+    assert final["suspicious"] == [] and "suspicious" not in contest.ask("/api/board").text
     assert contest.says("idle", "out of the final") == "The team has no part in the final."
     assert contest.ask("/api/board").json["final"] == {"winner": "ann", "settled": True}
     for text in (
@@ -60,28 +70,41 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     ):
         assert "ann wins" in text and " leads" not in text
 
-    arena("contest", "disqualify", "ann")
+    assert "Play on with: arena contest final" in arena("contest", "disqualify", "ann").stdout
     contest.says("ann", "disqualified")
-    after = contest.ask("/api/board").json["final"]
-    assert after["winner"] in ("bob", "cy") and after["settled"] is False  # They play alike.
+    assert contest.says(third, "in the final") == "Version 1 is in stage 1 of 1 of the final."
+    assert contest.ask("/api/board").json["final"] == {"winner": None, "settled": None}
+    after = arena.json("contest", "final", "--duration", "3s")
+    assert (
+        after["bots"][0]["name"] in ("bob", "cy") and after["settled"] is False
+    )  # They are alike.
+    assert after["seed"] == final["seed"] and after["matches"] > 100
+    zipfile.ZipFile(io.BytesIO(contest.ask("/final.zip").body)).extractall(arena.folder / "again")
+    logged = after["matches"] + after["void_matches"]
+    assert f"agrees with all {logged:,} matches" in arena("verify", "again").stdout
 
 
-def test_a_final_checks_what_came_in_time_and_says_when_its_cap_ended_it(arena):
-    Contest(arena, "ann", "bob", "cy", closes="2099-01-01")
+def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ended_it(arena):
+    Contest(arena, "ann", "yo", "zed", closes="2099-01-01", provisional_matches=100)
     with open_service(arena.folder / "contest", pytest.fail) as service:
-        for team in ("ann", "bob", "cy"):
-            service.submit(team, "bot.py", f"{GOOD}# {team}".encode())
+        for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
+            service.submit(team, "bot.py", f"{code}# {team}".encode())
     assert "closes at 2099-01-01 23:59" in arena.refuses("contest", "final")
-    said = arena("contest", "final", "--now", "--top", 2, "--matches", 500).stdout
-    assert "Play ended before first place was settled" in said
+    assert "--duration" in arena.refuses("contest", "final", "--now", "--duration", "soon")
+    played = arena("contest", "final", "--now", "--top", 2, "--matches", 500)
+    assert "--top 2 leaves out ann." in played.stderr
+    assert "Play ended before first place was settled" in played.stdout
     log = read_log(arena.folder / "contest/final")
-    assert [match["match"] for match in log] == list(range(1, 501))
-    assert len({name for match in log for name in match["bots"]}) == 2
+    assert sorted(match["match"] for match in log) == list(range(1, 501))
+    assert {name for match in log for name in match["bots"]} == {"yo", "zed"}
+    arena("verify", "contest/qualifying")
 
     def states():
-        return sorted(row["team_state"]["name"] for row in arena.json("contest", "show")["bots"])
+        return {row["name"]: row["team_state"] for row in arena.json("contest", "show")["bots"]}
 
-    assert states() == ["out of the final", "placed", "placed"]
-    (arena.folder / "contest/final/stages.json").unlink()  # As while its first stage is played.
-    assert states() == ["in the final", "in the final", "out of the final"]
+    ended = states()
+    assert (ended["yo"]["name"], ended["ann"]["name"]) == ("placed", "out of the final")
+    assert "best 2 teams, and this was not among them" in ended["ann"]["text"]
+    (arena.folder / "contest/final/matches.jsonl.zst").unlink()  # As when it has just begun.
+    assert states()["yo"]["name"] == "in the final"
     assert "the final has not ended" in arena("contest", "show").stdout

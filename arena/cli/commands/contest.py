@@ -138,11 +138,18 @@ def disqualify(
 ) -> None:
     """Take a team out of play, and its matches out of everyone's ratings."""
     from arena.cli.terminal import say, warn
+    from arena.contest.final_command import must_play_on
     from arena.contest.service import open_service
+    from arena.text.commands import command
 
     with open_service(folder, warn) as service:
         service.disqualify(team, undo)
     say(f"{team} is {'no longer disqualified' if undo else 'disqualified. --undo brings it back'}.")
+    if must_play_on(service.run):
+        flags = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
+        say(
+            f"The final now needs more matches. Play on with: {command('contest', 'final', *flags)}"
+        )
 
 
 def final(
@@ -150,18 +157,23 @@ def final(
     folder: Folder = DEFAULT_FOLDER,
     top: Annotated[int | None, Option(help="Only the board's best teams.", metavar="N")] = None,
     matches: Annotated[
-        int | None, Option(help="The cap. Default: 12,800 for each team.", metavar="N")
+        int | None, Option(help="The cap. Default: 12,000, and 1,200 for each team.", metavar="N")
+    ] = None,
+    duration: Annotated[
+        str | None, Option(help="Shorten the stages to fit this. Default: 2h.", metavar="TIME")
     ] = None,
     now: Annotated[bool, Option("--now", help="Even before the closing time.")] = False,
     json: Json = False,
     **options: Unpack[ServerOptions],
 ) -> None:
-    """Close the contest, and play a fresh tournament until first place is settled."""
+    """Close the contest, and play its final: round robins among ever fewer teams."""
     from arena.cli import terminal
     from arena.cli.playing import watch
     from arena.contest import final_command
 
-    result = watch(final_command.final, folder, top, now, matches=matches, **options)
+    result = watch(
+        final_command.final, folder, top, now, matches=matches, duration=duration, **options
+    )
     if json:
         terminal.print_json(result.to_dict())
     else:

@@ -13,13 +13,14 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.contest.final import final_of, read_stages
+from arena.contest.final import PLAN_FILE, final_of
+from arena.contest.round_robin_final import STAGES_FILE
 from arena.contest.service import ContestService
 from arena.contest.standings import ContestStandings, FinalStandings, TeamState
 from arena.contest.team_reports import MatchCount, match_counts
 from arena.contest.web.urls import ContestLinks
-from arena.runner.kinds import bots_of
 from arena.store.index import read_index
+from arena.store.roster import open_roster
 from arena.store.run import Run
 from arena.web.overview import Overview
 from arena.web.rendering import render
@@ -98,5 +99,8 @@ def _progress_of(final: Run | None) -> object:
     """Return a value that changes whenever the final's result may have."""
     if final is None:
         return None
+    with open_roster(final, writing=False) as roster:
+        members = roster.members()
     log_size = final.log.stat().st_size if final.log.exists() else 0
-    return log_size, read_stages(final), list(bots_of(final, retired_too=False))
+    plans = (final.folder / name for name in (PLAN_FILE, STAGES_FILE))
+    return log_size, members, [path.read_bytes() for path in plans if path.exists()]

@@ -1,0 +1,180 @@
+"""A final's race, as a pure function of its plan and its results, so that anyone can retrace it."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from arena.contest.race_plan import PlannedStage, stage_lineups
+from arena.stats.intervals import anytime_interval
+from arena.stats.likelihood import Scores
+from arena.store.tally import Outcome
+
+Lineup = tuple[str, ...]
+"""The teams at a table, in name order."""
+Results = Mapping[Lineup, Sequence[tuple[float, ...]]]
+"""For each line-up, the wins of its teams in each of its sets, in the order of their numbers."""
+
+_FIRST_LOOK = 200
+"""The matches that each team has in a stage before a test may end it."""
+_LOOK_GROWTH = 1.5
+_CLEAR_LEAD = 2.5
+"""The standard errors by which the winner must have led a team that went out earlier."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage of a race, as far as its results go."""
+
+    planned: int
+    """Its index in the plan. A stage is skipped if too few teams are left to need it."""
+    teams: list[str]
+    """Best first, by the matches among them alone."""
+    win_rates: dict[str, float]
+    staying: int
+    lineups: list[Lineup]
+    sets: int
+    """The sets that count for each line-up. Until it is over, those that its next look needs."""
+    outcomes: Counter[Outcome]
+    is_over: bool
+
+    def scores(self, team: str) -> Scores:
+        """Return a team's share of each of its sets, with how many sets gave that share."""
+        scores: Counter[float] = Counter()
+        for (names, wins, size), sets in self.outcomes.items():
+            if team in names:
+                scores[round(wins[names.index(team)] / size, 9)] += sets
+        return scores
+
+
+@dataclass(frozen=True)
+class Race:
+    """The stages so far, and the order that they give."""
+
+    stages: list[Stage]
+    order: list[str]
+    """The teams by the stage that they reached, and then by their result in it."""
+
+    @property
+    def is_over(self) -> bool:
+        return not self.stages or self.stages[-1].is_over
+
+    def last_stage_of(self, team: str) -> Stage | None:
+        return next((stage for stage in reversed(self.stages) if team in stage.teams), None)
+
+
+def drawn_order(teams: Iterable[str], seed: str) -> list[str]:
+    """Return the teams in the order that breaks the first stage's ties."""
+    return sorted(teams, key=lambda team: hashlib.sha256(f"{seed}/{team}".encode()).digest())
+
+
+def trace_race(
+    plan: Sequence[PlannedStage],
+    teams: Sequence[str],
+    results: Results,
+    retired: Collection[str] = (),
+) -> Iterator[Race]:
+    """Yield the race whenever it lacks sets, and then once it is over.
+
+    The first is the race as it stands. A caller may add the missing sets to `results`, and go on.
+    A retired team leaves at the first stage that it cannot finish, and the next best moves up.
+    """
+    players, order, done = plan[-1].teams, list(teams), list[Stage]()
+    for place, planned in enumerate(plan):
+        is_last = place == len(plan) - 1
+        staying = 1 if is_last else plan[place + 1].teams
+        looks = None
+        while len(order) >= max(players, staying + 1):
+            field = order[: planned.teams]
+            if looks is None:
+                names = sorted(field)
+                lineups = [tuple(names[n] for n in at) for at in stage_lineups(len(names), players)]
+                looks = _looks(len(names), lineups, done[-1].sets if done else 0, planned.sets)
+            short = {t for each in lineups if len(results.get(each, ())) < looks[0] for t in each}
+            if gone := set(retired).intersection(field if is_last else short):
+                order, looks = [team for team in order if team not in gone], None
+                continue
+            outcomes = _outcomes(lineups, results, looks[0])
+            rates = _win_rates(field, outcomes)
+            ranked = sorted(field, key=rates.__getitem__, reverse=True)  # A tie keeps the order.
+            is_over = not short and (
+                len(looks) == 1 or all(_beat(ranked[0], t, outcomes) for t in ranked[staying:])
+            )
+            stage = Stage(place, ranked, rates, staying, lineups, looks[0], outcomes, is_over)
+            if short:
+                yield Race([*done, stage], [*ranked, *order[len(field) :]])
+            elif is_over:
+                done, order = [*done, stage], [*ranked, *order[len(field) :]]
+                break
+            else:
+                looks = looks[1:]
+    yield Race(done, [team for team in order if team not in retired])
+
+
+def _looks(teams: int, lineups: list[Lineup], before: int, most: int) -> list[int]:
+    """Return the numbers of sets for each line-up at which a stage is tested."""
+    matches_per_cycle = len(lineups) * len(lineups[0]) ** 2 / teams
+    looks = [math.ceil(_FIRST_LOOK / matches_per_cycle)]
+    while looks[-1] < most:
+        looks.append(math.ceil(looks[-1] * _LOOK_GROWTH))
+    return [*(sets for sets in looks if before <= sets < most), most]
+
+
+def _outcomes(lineups: list[Lineup], results: Results, sets: int) -> Counter[Outcome]:
+    return Counter(
+        {
+            (lineup, wins, len(lineup)): times
+            for lineup in lineups
+            for wins, times in Counter(results.get(lineup, ())[:sets]).items()
+        }
+    )
+
+
+def _win_rates(teams: list[str], outcomes: Counter[Outcome]) -> dict[str, float]:
+    won, played = dict.fromkeys(teams, 0.0), dict.fromkeys(teams, 0)
+    for (names, wins, size), sets in outcomes.items():
+        for name, its_wins in zip(names, wins, strict=True):
+            won[name] += its_wins * sets
+            played[name] += size * sets
+    return {team: round(won[team] / max(played[team], 1), 9) for team in teams}
+
+
+def _beat(one: str, other: str, outcomes: Counter[Outcome]) -> bool:
+    """Return whether a team clearly won more than another where they met, at any stopping time."""
+    scores: defaultdict[float, float] = defaultdict(float)
+    for (names, wins, size), sets in outcomes.items():
+        if one in names and other in names:
+            lead = (wins[names.index(one)] - wins[names.index(other)]) / size
+            scores[round((1 + lead) / 2, 9)] += sets
+    return anytime_interval(scores)[0] > 0.5
+
+
+def not_clearly_beaten(race: Race, suspects: Collection[tuple[str, str]] = ()) -> list[str]:
+    """Return the teams that the leader did not clearly beat. With none, first place is settled.
+
+    Each is judged in the stage in which it went out. The meetings of `suspects` are no evidence
+    against a third team.
+    """
+    from arena.stats.ranks import leads_over  # NumPy and SciPy are slow to import.
+    from arena.stats.ratings import fit_ratings
+
+    doubtful = race.order[1:]
+    for stage in race.stages:
+        left = [team for team in doubtful if race.last_stage_of(team) is stage]
+        if not left or (leader := race.order[0]) not in stage.teams:
+            continue
+        beaten = set()
+        if stage.staying > 1:
+            trusted = {
+                outcome: sets
+                for outcome, sets in stage.outcomes.items()
+                if not any(a in outcome[0] and b in outcome[0] for a, b in suspects)
+            }
+            leads = leads_over(fit_ratings(stage.teams, trusted), leader)
+            beaten = {team for team in left if leads[team] > _CLEAR_LEAD}
+        beaten |= {t for t in left if t not in beaten and _beat(leader, t, stage.outcomes)}
+        doubtful = [team for team in doubtful if team not in beaten]
+    return doubtful
