@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.analysis.play_stats import BotStats, PlayStats
 from arena.analysis.review.commands import review_bots
@@ -17,7 +17,10 @@ from arena.store.schema import Record, Summary, read_record, read_summary
 
 ROUNDS_EACH = 1000
 """About how many of each bot's rounds are read for its habits, and how many are reviewed."""
-_OWN_REPLAYS = 3
+_OWN_LOSSES = 3
+_MOST_SITE_REPLAYS = 30
+ClosestWins = dict[tuple[str, str], tuple[int, int]]
+"""By winner and loser, the margin and the number of their closest match that had no fault."""
 
 
 @dataclass
@@ -31,39 +34,71 @@ class Entrant:
     problem: BotFailure | None = None
     stats: BotStats | None = None
     review: Review | None = None
-    best_win: int | None = None
     replays: list[int] = field(default_factory=list)
 
 
-def study(entrants: list[Entrant], index: Index, counted: CountedMatches, watcher: Watcher) -> None:
-    """Fill in the statistics, the review and the replays of those that have played."""
+def study(
+    entrants: list[Entrant], index: Index, counted: CountedMatches, watcher: Watcher
+) -> list[int]:
+    """Fill in the statistics, reviews and replays of entrants, who are in order of rank.
+
+    Returns the matches that are most worth showing to everyone.
+    """
     played = {e.bot.logged_as: e for e in entrants if e.bot and e.bot.matches}
     if not played:
-        return
+        return []
     analysis, wins = _read(index, counted, watcher)
-    reviews = review_bots(index, played, ROUNDS_EACH, watcher)
+    reviews, notable = review_bots(index, played, ROUNDS_EACH, watcher), _notable([*played], wins)
     for own in reviews.bots:
         entrant = played[own.name]
-        entrant.stats = stats = analysis.report_on(own.name)
+        stats = analysis.report_on(own.name)
         assert stats  # It has played.
-        entrant.review = Review(reviews.run, reviews.single_round, [own])
-        entrant.best_win = wins.get(own.name, (0, None))[1]
+        rates = {counted.display_name(name): rate for name, rate in stats.by_opponent.items()}
+        losses = stats.worst_losses[:_OWN_LOSSES]
+        entrant.stats = stats = replace(stats, by_opponent=rates, worst_losses=losses)
+        entrant.review = Review(
+            reviews.run, reviews.single_round, [replace(own, name=entrant.name)]
+        )
         wanted = [
             *(fault.match for fault in stats.first_faults[:1]),
             *(example.match for habit in own.habits[:2] for example in habit.examples[:1]),
-            *(loss.match for loss in stats.worst_losses[:1]),
-            *filter(None, [entrant.best_win]),
+            *(loss.match for loss in stats.worst_losses),
+            *filter(None, [notable.get(own.name)]),
         ]
-        wanted += [loss.match for loss in stats.worst_losses]
-        entrant.replays = list(dict.fromkeys(wanted))[:_OWN_REPLAYS]
+        entrant.replays = list(dict.fromkeys(wanted))
+    shown = [*_greatest_upset([*played], wins), *notable.values()]
+    return list(dict.fromkeys(shown))[:_MOST_SITE_REPLAYS]
 
 
-def _read(
-    index: Index, counted: CountedMatches, watcher: Watcher
-) -> tuple[PlayStats, dict[str, tuple[int, int]]]:
-    """Read all results and a sample of play. Also return each bot's widest win without faults."""
+def _notable(ranking: list[str], wins: ClosestWins) -> dict[str, int]:
+    """Return each bot's closest win over the nearest bot in rank that it beat, the higher first."""
+    found = {}
+    for place, name in enumerate(ranking):
+        beaten = [
+            (abs(other - place), other, wins[name, rival][1])
+            for other, rival in enumerate(ranking)
+            if (name, rival) in wins
+        ]
+        if beaten:
+            found[name] = min(beaten)[2]
+    return found
+
+
+def _greatest_upset(ranking: list[str], wins: ClosestWins) -> list[int]:
+    """Return the closest win of a bot over the one furthest above it, if there is any."""
+    places = {name: place for place, name in enumerate(ranking)}
+    upsets = [
+        (places[loser] - places[winner], *closest)
+        for (winner, loser), closest in wins.items()
+        if places.get(winner, -1) > places.get(loser, len(places))
+    ]
+    return [min(upsets)[2]] if upsets else []
+
+
+def _read(index: Index, counted: CountedMatches, watcher: Watcher) -> tuple[PlayStats, ClosestWins]:
+    """Read all results and faults, and a sample of play."""
     totals, analysis = counted.logged_tally(index).bots, PlayStats()
-    wins: dict[str, tuple[int, int]] = {}
+    wins: ClosestWins = {}
 
     def read(line: bytes) -> Summary | Record:
         match = read_summary(line)
@@ -74,7 +109,12 @@ def _read(
 
     for match in counted.read(index.run, read, watcher.warn):
         analysis.add(match) if isinstance(match, Record) else analysis.add_result(match)
-        if not match.faults and not match.forfeits:
-            name, margin = match.bots[match.winners[0]], max(match.scores) - min(match.scores)
-            wins[name] = max(wins.get(name, (-1, 0)), (margin, match.match))
+        if match.faults or match.forfeits:
+            continue
+        winner = match.winners[0]
+        for seat, loser in enumerate(match.bots):
+            if seat not in match.winners:
+                pair = (match.bots[winner], loser)
+                this = (abs(match.scores[winner] - match.scores[seat]), match.match)
+                wins[pair] = min(wins.get(pair, this), this)
     return analysis, wins

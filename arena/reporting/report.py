@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from arena.analysis.play_stats_text import habits_for_page
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
@@ -25,9 +27,11 @@ from arena.runner.kinds import counted_in, kind_of
 from arena.runner.options import StrPath
 from arena.runner.watcher import Progress, Watcher
 from arena.store import queries
+from arena.store.counted import CountedMatches
 from arena.store.index import Index, read_index
 from arena.store.roster import RECEIPTS, open_roster
 from arena.store.run import Run, file_name, open_run, require_empty
+from arena.store.schema import Record
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
 from arena.web.history import History
@@ -36,7 +40,6 @@ from arena.web.overview import Overview
 from arena.web.rendering import STATIC, render
 from arena.web.urls import FileLinks
 
-_MOST_SITE_REPLAYS = 30
 _UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')
 
 
@@ -79,13 +82,12 @@ def report(
         entrants = _entrants(opened, standings)
         if not entrants:
             raise InputError(f"{opened.folder} has no entrant yet.")
-        study(entrants, index, counted_in(opened), watcher)
+        notable = study(entrants, index, counted_in(opened), watcher)
         overview = dataclasses.replace(
             Overview.of(index, watcher.warn), result=standings.for_page(private=False)
         )
-        best = [entrant.best_win for entrant in entrants if entrant.best_win]
         draft, folders = scratch / "report", _folder_names([entrant.name for entrant in entrants])
-        _write_site(draft / "site", index, overview, entrants, replay or best[:_MOST_SITE_REPLAYS])
+        _write_site(draft / "site", index, overview, entrants, replay or notable)
         for done, entrant in enumerate(entrants):
             watcher.on_progress(Progress(0, None, done / len(entrants), f"For {entrant.name}"))
             own = dataclasses.replace(overview, result=standings)
@@ -130,6 +132,19 @@ def _write(path: Path, text: str) -> None:
     path.write_text(text, "utf-8")
 
 
+def _record_as_shown(index: Index, counted: CountedMatches, number: int) -> Record:
+    """Return a match with its bots named as in the table, where the log has `ann@2`."""
+    record = index.record(number, lambda problem: None)
+    return msgspec.structs.replace(record, bots=[*map(counted.display_name, record.bots)])
+
+
+def _row_as_shown(row: queries.Listed, counted: CountedMatches) -> queries.Listed:
+    name = counted.display_name
+    troubles = [dataclasses.replace(each, bot=name(each.bot)) for each in row.troubles]
+    bots, winners = [*map(name, row.bots)], [*map(name, row.winners)]
+    return dataclasses.replace(row, bots=bots, winners=winners, troubles=troubles)
+
+
 def _write_site(
     site: Path, index: Index, overview: Overview, entrants: list[Entrant], replays: Sequence[int]
 ) -> None:
@@ -141,16 +156,22 @@ def _write_site(
         _write(site / path, render(template, links, overview=overview, **facts))
 
     page("index.html", "standings", history=History.of(index))
-    wanted, counted = (
-        queries.MatchFilter(numbers=tuple(replays)),
-        counted_in(index.run),
-    )
-    page("matches.html", "chosen", rows=queries.listed(index, counted, wanted, 0, len(replays)))
+    wanted, counted = queries.MatchFilter(numbers=tuple(replays)), counted_in(index.run)
+    rows = queries.listed(index, counted, wanted, 0, len(replays))
+    page("matches.html", "chosen", rows=[_row_as_shown(row, counted) for row in rows])
     for entrant in (entrant for entrant in entrants if entrant.bot):
         stats = habits_for_page(entrant.stats, private=False) if entrant.stats else None
-        page(f"bots/{pages[entrant.name]}.html", "bot", bot=entrant.bot, stats=stats, review=None)
+        # Its losses are listed in the entrant's own folder, which has their replays.
+        page(
+            f"bots/{pages[entrant.name]}.html",
+            "bot",
+            bot=entrant.bot,
+            stats=stats,
+            review=None,
+            hides_losses=True,
+        )
     for number in replays:
-        view = match_data(index.record(number, lambda problem: None), None, notes=False)
+        view = match_data(_record_as_shown(index, counted, number), None, notes=False)
         page(f"matches/{number}.html", "match", views=[view], viewers=[None], reviews={})
 
 
@@ -174,10 +195,11 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
     retired = (getattr(entrant.bot, "retired_for", None) or "").replace(home, "")
     facts |= {"overview": overview, "has_output": bool(printed), "retired": retired}
     _write(folder / "index.html", render("entrant", links, alone=True, stats=stats, **facts))
+    counted = counted_in(run)
     for number in entrant.replays:
-        record = index.record(number, lambda problem: None)
-        seat = record.bots.index(logged)
-        views = [match_data(record, None, notes=logged)]
+        record = _record_as_shown(index, counted, number)
+        seat = record.bots.index(entrant.name)
+        views = [match_data(record, None, notes=entrant.name)]
         reviews = {seat: review_data(record, run.manifest.game.seed, seat)}
         text = render("match", None, views=views, viewers=[None], reviews=reviews)
         _write(folder / "matches" / f"{number}.html", text)

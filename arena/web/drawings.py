@@ -55,8 +55,11 @@ def heat_map(overview: Overview) -> list[dict[str, Any]]:
 
 
 def history_chart(overview: Overview, history: History) -> dict[str, Any]:
-    """Return the chart of what the table shows, over time: ratings, or else win rates."""
-    values = history.ratings(overview.ranked) if overview.rated else history.win_rates()
+    """Return the chart of what the table shows, over time: points, ratings or win rates."""
+    if overview.by_points:
+        values = history.points()
+    else:
+        values = history.ratings(overview.ranked) if overview.rated else history.win_rates()
     labels, best = labels_of(overview.arrivals, 26), overview.ranked[:_CHART_LINES]
     lines = [
         {"name": name, "label": labels[name], "pen": pen, "shown": name in best, "y": values[name]}

@@ -1,9 +1,10 @@
-"""Each bot's rating and win rate, as the run went."""
+"""Each bot's rating, win rate and points, as the run went."""
 
 from __future__ import annotations
 
 import statistics
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from arena.runner.kinds import counted_in
@@ -18,11 +19,12 @@ Lines = dict[str, list[float | None]]
 
 @dataclass
 class History:
-    """Each bot's rating and win rate, at checkpoints through the run."""
+    """Each bot's rating, win rate and points, at checkpoints through the run."""
 
     matches: list[int] = field(default_factory=list)
     _ratings: list[dict[str, float]] = field(default_factory=list)
     _win_rates: list[dict[str, float]] = field(default_factory=list)
+    _points: list[dict[str, float]] = field(default_factory=list)
 
     @staticmethod
     def of(index: Index) -> History:
@@ -38,6 +40,8 @@ class History:
             matches += logged[2]
         if matches:
             history._add(matches, outcomes)
+        if index.run.manifest.rank_by == "points":
+            history._add_points(counted.matches(index))
         return history
 
     def ratings(self, centre: list[str]) -> Lines:
@@ -52,6 +56,19 @@ class History:
     def win_rates(self) -> Lines:
         """Return each bot's win rates, in percent."""
         return _lines(self._win_rates)
+
+    def points(self) -> Lines:
+        """Return each bot's points a round."""
+        return _lines(self._points)
+
+    def _add_points(self, matches: Iterable[tuple[int, int, list[str], list[int], int]]) -> None:
+        points, rounds, checkpoints = Counter[str](), Counter[str](), set(self.matches)
+        for played, (_, _, names, scores, length) in enumerate(matches, 1):
+            for name, score in zip(names, scores, strict=True):
+                points[name] += score
+                rounds[name] += length
+            if played in checkpoints:
+                self._points.append({name: points[name] / max(rounds[name], 1) for name in rounds})
 
     def _add(self, matches: int, outcomes: Counter[Outcome]) -> None:
         if not outcomes:

@@ -12,9 +12,16 @@ from arena.analysis.review.text import describe_luck, describe_verdict
 from arena.results.failures import Failure
 from arena.store.schema import Record
 from arena.text.labels import labels_of
-from uno_engine import Card
+from uno_engine import Card, Rules
 
 _ROOMY_SEATS = 3
+
+
+def describe_game(rules: dict[str, bool | int | str]) -> str:
+    """Return the rules in words, with `single rounds` for a target of 0."""
+    if rules["target"]:
+        return describe_rules(rules)
+    return f"{describe_rules(rules | {'target': Rules().target})}, single rounds"
 
 
 def seat_labels(names: list[str]) -> list[str]:
@@ -40,7 +47,7 @@ def match_data(
     noted = [seat for seat, name in enumerate(record.bots) if notes in (True, name)]
     return {
         "match": record.match,
-        "rules": describe_rules(record.rules),
+        "rules": describe_game(record.rules),
         "names": names,
         "labels": labels,
         "rounds": len(record.rounds),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from arena.analysis.narration import describe_rules
 from arena.errors import InputError
 from arena.results.base import BotResult, Result
 from arena.results.standings import Standings
@@ -12,6 +11,7 @@ from arena.runner.kinds import bots_of, counted_in, kind_of
 from arena.store.index import Index
 from arena.store.reader import Warn
 from arena.store.tally import HeadToHead
+from arena.web.match_data import describe_game
 from uno_engine.spelling import did_you_mean
 
 
@@ -34,7 +34,7 @@ class Overview:
         names = {bot.name for bot in result.bots}
         return Overview(
             run.folder.resolve().name,
-            describe_rules(run.manifest.game.rules),
+            describe_game(run.manifest.game.rules),
             result,
             counted_in(run).tally(index).head_to_head(),
             [name for name in dict.fromkeys([*bots_of(run), *sorted(names)]) if name in names],
@@ -43,6 +43,10 @@ class Overview:
     @property
     def rated(self) -> bool:
         return isinstance(self.result, Standings)
+
+    @property
+    def by_points(self) -> bool:
+        return isinstance(self.result, Standings) and self.result.rank_by == "points"
 
     @property
     def in_order(self) -> list[BotResult]:

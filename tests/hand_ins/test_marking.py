@@ -1,6 +1,7 @@
 """A class's tournament, what happens after it, and its report."""
 
 import csv
+import json
 import re
 import shutil
 import urllib.request
@@ -66,7 +67,7 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     assert "add --update" in cup.refuses("tournament", *FLAGS)
     cup.greedy("in/cy_LATE_9003_6000_bot-1.py")
     cup.bot("in/ed_9005_6001_s9005.py")
-    cup.write("in/bob_9002_6002_bot-1.py", "def choose(")
+    cup.write("in/bob_9002_6002_bot.py", "def choose(")
     done = cup("tournament", *FLAGS, "--update", "--json")
     bots, log = rows(done.json), read_log(cup.folder / "cup")
     assert "=Bob's hand-in is not taken" in done.stderr and not done.json["broken"]
@@ -77,6 +78,9 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     assert log[:600] == before
     added = Counter(frozenset(match["bots"]) for match in log[600:])
     assert set(added.values()) == {60} and all(pair & {"Cy@2", "Ed"} for pair in added)
+    cup("report", "cup", "--out", "report")
+    pages = [*(cup.folder / "report").rglob("*.html")]
+    assert len(pages) > 20 and not [page for page in pages if "Cy@2" in page.read_text()]
     same = cup.json("tournament", *FLAGS, "--update")
     assert (same["matches"], same["void_matches"], len(log)) == (15 * 60, 4 * 60, 600 + 9 * 60)
 
@@ -180,6 +184,22 @@ def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
         assert set(re.findall(private, text)) == set(kinds)
         assert "In all, its choices" in text and "matches/" in text
         assert "hidden-seed" not in text and str(played.folder) not in text
+        page = (report / f"entrants/{name}/index.html").read_text()
+        losses = page.partition("Worst losses")[2].partition("</section>")[0]
+        links = re.findall(r'href="([^"#]+)', losses)
+        assert len(links) == losses.count("<dt>") == 3
+        assert all((report / "entrants" / name / link).is_file() for link in links)
+    assert "single rounds" in site and "target=0" not in site and "Worst losses" not in site
+    log = {match["match"]: match for match in read_log(played.folder / "cup")}
+    shown = [log[int(page.stem)] for page in (report / "site/matches").iterdir()]
+    for match in shown:
+        winner = match["bots"][match["winners"][0]]
+        alike = [
+            m for m in log.values() if set(m["bots"]) == set(match["bots"]) and not m["faults"]
+        ]
+        won = [max(m["scores"]) for m in alike if m["bots"][m["winners"][0]] == winner]
+        assert max(match["scores"]) == min(won)
+    assert len({frozenset(match["bots"]) for match in shown}) >= 4
     assert "import sklearn.tree" in text_of("entrants/Ed")
     with (report / "marks.csv").open(encoding="utf-8-sig") as file:
         marks = {row["name"]: row for row in csv.DictReader(file)}
@@ -203,6 +223,12 @@ def test_ranking_by_points_over_a_fixed_number_of_rounds(arena, scoring):
     for bot in bots:
         low, high = bot["points_interval"]
         assert bot["rounds"] == 60 and low < bot["points"] / 60 < high
+    arena("report", "cup", "--out", "report")
+    page = (arena.folder / "report/site/index.html").read_text()
+    chart = json.loads(re.search(r"data-chart='(.*)'", page)[1])
+    last = {line["name"]: line["y"][-1] for line in chart["lines"]}
+    assert last == {name: round(points / 60, 1) for name, points in totals.items()}
+    assert "Points a round, by" in page
 
 
 def test_twins_are_both_entered_and_an_old_version_comes_back(arena):

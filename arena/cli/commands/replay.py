@@ -51,15 +51,16 @@ def replay(
 
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
-    from arena.analysis.narration import SeatNames, describe_rules, ending, seat_names
+    from arena.analysis.narration import SeatNames, ending, seat_names
     from arena.analysis.replay_frames import scenes
     from arena.cli.terminal import say
     from arena.runner.hints import how_to_repeat
     from arena.text.reasons import brief
+    from arena.web.match_data import describe_game
 
     seats = SeatNames(names := seat_names(record.bots))
     shown = [frame for frame in scenes(record, viewer, seats) if only_round in (None, frame.round)]
-    say(f"Match {record.match} (set {record.set}), {describe_rules(record.rules)}", "strong")
+    say(f"Match {record.match} (set {record.set}), {describe_game(record.rules)}", "strong")
     say(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(record.bots)))
     say(
         "Each line has the decision's number (· if it was forced, ! if the referee took over), "
