@@ -21,8 +21,9 @@ from arena.bots.bot_toml import with_settings
 from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
-from arena.bots.submissions.aliases import AliasTable, read_team_names
+from arena.bots.submissions.aliases import AliasTable
 from arena.bots.submissions.archives import UnpackBudget, unpack_here
+from arena.bots.submissions.class_list import read_team_names
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.text.toml_file import MAX_BYTES
@@ -56,8 +57,8 @@ def _notebook(rng, folder, size):
     if rng.random() < 0.1:
         text = '{"cells": [], "a": ' + _repetitive(rng, ["[", '{"a":', "1", ",", "]", '"'], size)
     (folder / "n.ipynb").write_text(text)
-    for name, code in notebooks.convert(folder / "n.ipynb").items():
-        (folder / name[-50:]).write_text(code)
+    for name, code in notebooks.convert(folder / "n.ipynb").files.items():
+        (folder / Path(name).name[-50:]).write_text(code)
     entry_point.candidates([*folder.iterdir()])
 
 

@@ -16,6 +16,7 @@ from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import assemble
 from arena.bots.submissions.aliases import AliasTable
+from arena.bots.submissions.causes import explain_program
 from arena.bots.submissions.class_download import Entry, read_entries
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
@@ -39,6 +40,8 @@ class Entrants:
     """How each entry was read, by name, and each named bot that had to be unpacked or found."""
     unused_names: list[str]
     """The rows of `--names` for which nothing was handed in."""
+    notes: list[str]
+    """Which system the entries are from, and any guess that is not about one entry."""
 
     def is_entry(self, name: str) -> bool:
         return name in self.receipts and bool(self.receipts[name].files)
@@ -66,10 +69,11 @@ def read_bots_and_entries(
         raise InputError("give some bots, or a folder of them with --entries DIR.")
     if names and entries is None:
         raise InputError("--names names the entries, so give --entries too.")
-    public = AliasTable(names) if names else None
+    notes = list[str]()
+    public = AliasTable(names, notes.append) if names else None
     found = [
         *map(_read_argument, arguments),
-        *(read_entries(entries, public, earlier) if entries else []),
+        *(read_entries(entries, public, earlier, notes.append) if entries else []),
     ]
     named = list(zip(deduplicate([each.name for each in found]), found, strict=True))
     bots = _with_params([replace(each.bot, name=name) for name, each in named if each.bot], params)
@@ -77,6 +81,7 @@ def read_bots_and_entries(
         [*map(with_digest, bots)],
         {name: each.receipt for name, each in named if each.receipt.files or each.receipt.done},
         sorted(public.unused) if public else [],
+        notes,
     )
 
 
@@ -160,7 +165,8 @@ def _read_path(source: str, done: list[str]) -> BotSpec:
             return assemble.read_path(path.resolve(), source, done)
         except InputError as error:
             named = str(path.resolve()) in str(error)
-            raise InputError(str(error) if named else f"{source}: {error}") from None
+            problem = explain_program(str(error))
+            raise InputError(problem if named else f"{source}: {problem}") from None
     raise InputError(
         f"{source} is not a .py file, a notebook, a folder or a zip. "
         "Run a program with stdio:COMMAND or cmd:COMMAND."

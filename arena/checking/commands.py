@@ -13,6 +13,7 @@ from arena.bots.arguments import SAMPLES
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.starters import PYTHON_STARTER
+from arena.bots.submissions.causes import explain, file_stamps, warnings_about
 from arena.bots.written_files import WrittenFiles
 from arena.checking.scheduler import CheckScheduler, CheckState, rounds_per_match
 from arena.errors import ArenaError, InputError, StoppedError
@@ -34,10 +35,6 @@ from uno_engine import Rules
 from uno_engine.options import PRESETS, nearest_preset
 
 _SEED = "check"
-_ONLY_MODULES = (
-    "\nA lone file is copied only with the modules that it imports. Put it in a folder, as bot.py, "
-    "with its other files."
-)
 
 
 @dataclass(frozen=True)
@@ -64,9 +61,15 @@ async def check(bots: Sequence[StrPath] = (), **options: Unpack[CheckOptions]) -
     variants = [game.engine_rules()] if chosen else [Rules.preset(name) for name in PRESETS]
     limits = with_sandbox(settings.read_limits(options), options)
     seed = _SEED if options.get("seed") is None else game.seed
+    own = [bot for bot in field if bot.argument not in SAMPLES and bot.kind != "command"]
+    before = [file_stamps(bot) for bot in own]
     with new_run(settings.read_path_option(out), check_manifest(field, game, limits, seed)) as run:
         states = await run_check(run, variants, watcher_of(options))
-    rows = [_checked_bot(run, name, state) for name, state in states.items()]
+    for bot, stamps in zip(own, before, strict=True):
+        for warning in warnings_about(bot, stamps):
+            watcher_of(options).warn(warning)
+    by_name = {bot.name: bot for bot in field}
+    rows = [_checked_bot(run, by_name[name], state) for name, state in states.items()]
     if out is None and not any(state.fault for state in states.values()):
         discard(run)  # It is kept only for `arena debug`.
     return Checks(rows + [CheckedBot(name, False, why) for name, why in unreadable.items()])
@@ -113,8 +116,7 @@ def _failure(copy: BotSpec, state: CheckState) -> str | None:
     if reason is None and state.fault and not state.good_answers:
         fault = state.fault[1]
         reason = f"it gave no good answer ({fault.kind}): {with_package(fault.reason)}"
-    if reason and copy.kind in ("file", "script") and "FileNotFoundError" in reason:
-        reason += _ONLY_MODULES
+    reason = reason and explain(reason, copy)
     return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
 
 
@@ -143,17 +145,17 @@ async def run_check(
     return scheduler.states
 
 
-def _checked_bot(run: Run, name: str, state: CheckState) -> CheckedBot:
+def _checked_bot(run: Run, bot: BotSpec, state: CheckState) -> CheckedBot:
+    name = bot.name
     if state.fault:
         record, fault = state.fault
         preset, _ = nearest_preset(record.rules)
         where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
         repeat = how_to_repeat(run, name, record.match, fault.decision)
-        return CheckedBot(
-            name, False, f"{fault.kind} {where}: {with_package(fault.reason)}", repeat
-        )
+        reason = explain(with_package(fault.reason), bot)
+        return CheckedBot(name, False, f"{fault.kind} {where}: {reason}", repeat)
     if state.retired:
-        return CheckedBot(name, False, state.retired)
+        return CheckedBot(name, False, explain(state.retired, bot))
     if state.problem:
         return CheckedBot(name, False, f"raised at the end of a match: {state.problem}")
     per_round = state.thinking_us / 1e6 / max(state.rounds, 1)

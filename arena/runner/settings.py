@@ -107,6 +107,8 @@ def read_entrants(
         [os.fspath(bot) for bot in given], params, entries, names, earlier
     )
     watcher = options.get("watcher") or Watcher()
+    for note in entrants.notes:
+        watcher.on_note(Line(f"{note}.", "quiet"))
     for name, receipt in entrants.receipts.items():
         if receipt.done:
             watcher.on_note(Line(f"{name}: {'; '.join(receipt.done)}.", "quiet"))

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arena.errors import InputError
 
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "mac-roman", "cp932", "gb18030", "cp949")
+"""Those that Excel and Notepad commonly write. With more, short files are misread more often."""
 
-def read_text(path: Path, max_bytes: int) -> str:
+
+def read_text(path: Path, max_bytes: int, warn: Callable[[str], object] | None = None) -> str:
+    """Return a file's text. `warn` is told the code page, if that had to be guessed."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -16,18 +21,31 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes >> 10:,} KiB.")
-    return "\n".join(_decode(data).splitlines())
+    try:
+        text, guess = decode(data.removesuffix(b"\x1a"))  # DOS ends a file with that byte.
+    except UnicodeError:
+        raise InputError(f"{path} is not plain text. Save it as text or CSV, in UTF-8.") from None
+    if guess and warn:
+        warn(f"{path.name} is not UTF-8, so it was read as {guess}, which is a guess")
+    return "\n".join(text.splitlines())
+
+
+def decode(data: bytes, code_pages: Sequence[str] = _CODE_PAGES) -> tuple[str, str]:
+    """Return the text, and the code page if it is not Unicode. Raises UnicodeError if binary."""
+    import chardet  # It is slow to import, and most commands read no text file.
+
+    encoding = chardet.detect(
+        data,
+        include_encodings=[*_UNICODE, *code_pages],
+        no_match_encoding=code_pages[0],
+        compat_names=False,
+        max_bytes=len(data) + 1,
+    )["encoding"]
+    if encoding is None:
+        raise UnicodeError
+    return data.decode(encoding, "replace"), "" if encoding in _UNICODE else encoding
 
 
 def escape_surrogates(text: str) -> str:
     """Escape the bytes of a file's name that are not UTF-8, which JSON cannot hold."""
     return text.encode(errors="backslashreplace").decode()
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")

@@ -15,9 +15,9 @@ from contesting import GOOD
 from driver import zipped
 
 from arena.bots.submissions import limited
-from arena.bots.submissions.aliases import read_team_names
 from arena.bots.submissions.archives import UnpackBudget, unpack, unpack_here
 from arena.bots.submissions.class_download import read_entries
+from arena.bots.submissions.class_list import read_team_names
 from arena.bots.submissions.limited import call_limited
 from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError
@@ -62,12 +62,20 @@ def test_cells_that_made_a_pattern_go_back_are_converted_within_the_limits(tmp_p
     ]
     cells = [{"cell_type": "code", "source": cell} for cell in cells]
     (path := tmp_path / "n.ipynb").write_text(json.dumps({"cells": cells}))
-    assert call_limited(10, convert, path)["n.py"].startswith("x=1\n  ")
+    assert call_limited(10, convert, path).files["n.py"].startswith("# Cell 1\nx=1\n  ")
+
+
+def test_a_long_cell_of_magics_is_refused_within_the_limits(tmp_path):
+    cells = [{"cell_type": "code", "source": "!a\n" * 30_000}]
+    (path := tmp_path / "n.ipynb").write_text(json.dumps({"cells": cells}))
+    with pytest.raises(InputError, match="too many magics"):
+        call_limited(10, convert, path)
 
 
 def test_a_run_of_accents_in_a_csv_is_read_within_the_limits(tmp_path):
     (path := tmp_path / "a.csv").write_text(("a" + "\u0301\u0316" * 60_000 + "\n") * 4)
-    assert len(call_limited(10, read_team_names, path)) == 1
+    with pytest.raises(InputError, match="cannot be a bot's name"):
+        call_limited(10, read_team_names, path)
 
 
 def packed(method, content, stated=None):

@@ -1,48 +1,19 @@
 """From files as they arrive to bots. Nothing here is played."""
 
-import json
 import os
 import re
+import unicodedata
 import zipfile
 from pathlib import Path
 
 import pytest
 from driver import zipped
+from handing_in import code, marks, notebook
 
-from arena.bots.arguments import read_bots, read_bots_and_entries
+from arena.bots.arguments import read_bots
 from arena.bots.snapshot import imported_names
-from arena.bots.submissions.aliases import AliasTable
-from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError
 from arena.results.base import BotFailure
-
-
-def code(mark):
-    return f"from uno_sdk import Bot\nclass B(Bot):\n    def choose(self, view): ...  # {mark}\n"
-
-
-def notebook(*cells):
-    text = [{"cell_type": "markdown", "source": ["# Notes"]}]
-    cells = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
-    return json.dumps({"cells": text + cells, "nbformat": 4})
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(files, names=None, entries="in"):
-        for name, content in files.items():
-            (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        if names is not None:
-            (tmp_path / "names.csv").write_bytes(names)
-        return read_bots_and_entries([], [], tmp_path / entries, names and tmp_path / "names.csv")
-
-    return read
-
-
-def marks(field):
-    return {bot.name: bot.path.read_text().partition("# ")[2].split()[0] for bot in field.bots}
-
 
 PACKAGINGS = {
     "zip": {"a.zip": zipped({"bot.py": code("right")})},
@@ -60,7 +31,10 @@ PACKAGINGS = {
     "notebook": {"a.ipynb": notebook(code("right"), "%pip install x")},
     "writefile": {"a.ipynb": notebook("%%writefile my.py\n" + code("right"), "!arena check my.py")},
     "notebook in a zip": {"a.zip": zipped({"x.ipynb": notebook(code("right"))})},
-    "notebook beside": {"a/x.py": code("right"), "a/try.ipynb": notebook(code("wrong"))},
+    "notebook beside": {"a/x.py": code("right"), "a/try.ipynb": notebook("import x")},
+    "exported": {"a/x.py": code("right"), "a/x.ipynb": notebook(code("wrong"))},
+    "named notebook": {"a/bot.ipynb": notebook(code("right")), "a/rival.py": code("wrong")},
+    "capitals": {"a/Bot.PY": code("right"), "a/rival.py": code("wrong")},
     "unpacked by hand": {"a/x.py": code("right"), "a.zip": zipped({"x.py": code("right")})},
 }
 
@@ -85,13 +59,13 @@ CANVAS = {
     "doejane_1001_5001_bot.py": code("wrong"),
     "doejane_LATE_1001_5900_bot-1.py": "import helper\n" + code("jane"),
     "doejane_1001_5002_helper.py": "",
-    "mullerzoe_1002_5003_first.py": code("wrong"),
+    "mullerzoe_1002_5003_notes.txt": "",
     "mullerzoe_1002_5004_s1234567_final.zip": zipped({"x/y.py": code("zoe")}),
     "mullerzoe_1003_5005_essay_s7654321.docx": "",
 }
 
 
-def test_a_canvas_download_has_one_entry_for_each_student_and_the_latest_counts(read):
+def test_a_canvas_download_has_one_entry_for_each_student(read):
     field = read({"class.zip": zipped(CANVAS)}, entries="in/class.zip")
     assert marks(field) == {"doejane": "jane", "mullerzoe": "zoe"}
     assert Path(field.bots[0].folder, "helper.py").exists()
@@ -158,6 +132,8 @@ def nested(depth):
     [
         ({"one.py": code(1), "two.py": code(2)}, "several bots.*one.py, .*two.py"),
         ({"x/bot.py": code(1), "y/bot.py": code(2)}, "several bots"),
+        ({"one.py": code(1), "two.ipynb": notebook(code(2))}, "several bots.*one.py, .*two.ipynb"),
+        ({"bot.exe": ""}, "Windows program"),
         ({"main.cpp": ""}, "needs a bot.toml"),
         ({"work.rar": ""}, "only a .zip"),
         ({"x.ipynb": "{"}, "not a notebook"),
@@ -188,17 +164,6 @@ def test_a_bomb_is_refused_by_its_stated_size_and_a_link_stays_a_file(read, tmp_
     assert Path(field.bots[0].folder, "secret.txt").read_text() == "/etc/passwd"
 
 
-def test_magics_are_left_out_and_pythons_own_percent_stays(tmp_path):
-    cells = (
-        "%matplotlib inline\n!echo it's\nfiles = !ls\nlen?\nif True:\n    %time print(1)",
-        "%%bash\nrm -rf x",
-        '%%time\ny = 4\nx = (7\n%y)\ntext = """\n!kept\n%kept"""',
-    )
-    (path := tmp_path / "n.ipynb").write_text(notebook(*cells))
-    exec(convert(path)["n.py"], found := {})
-    assert (found["x"], found["text"], "files" in found) == (3, "\n!kept\n%kept", False)
-
-
 def test_a_huge_file_is_not_parsed_whole_but_its_imports_are_found(tmp_path):
     lines = [
         "import one, two as t",
@@ -210,6 +175,34 @@ def test_a_huge_file_is_not_parsed_whole_but_its_imports_are_found(tmp_path):
     assert imported_names(tmp_path / "big.py") == ["one", "three", "two"]
 
 
-def test_a_student_number_that_a_spreadsheet_made_a_decimal_is_found(tmp_path):
-    (tmp_path / "names.csv").write_text("ID,Public name\n40100.0,Fox\n")
-    assert AliasTable(tmp_path / "names.csv").find(["40100"]) == "Fox"
+class Unmarked(zipfile.ZipInfo):
+    """A member whose name is written without the zip's mark of UTF-8."""
+
+    def _encodeFilenameFlags(self):
+        return self.filename.encode(self.comment.decode()), self.flag_bits
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [(["Jose\u0301", "李明"], "utf-8"), (["Søren"], "cp850"), (["Ольга", "Иван"], "cp866")],
+)
+def test_names_in_a_zip_are_read_as_they_were_written_and_a_guess_is_said(read, names, encoding):
+    members = [Unmarked(f"class/{name}.py") for name in names]
+    for member in members:
+        member.comment = encoding.encode()
+    field = read({"c.zip": zipped(dict.fromkeys(members, code(1)))}, entries="in/c.zip")
+    assert set(marks(field)) == {unicodedata.normalize("NFC", name) for name in names}
+    guesses = re.findall(r"read as (\w+), which is a guess", " ".join(field.notes))
+    assert guesses == ([] if encoding == "utf-8" else [encoding])
+
+
+def test_a_folder_of_the_users_own_is_not_taken_for_the_cache(read):
+    files = {"hand-ins/week1/ann/mine.py": code("ann"), "hand-ins/week1/ann/util.py": ""}
+    assert marks(read(files, entries="in/hand-ins/week1")) == {"ann": "ann"}
+
+
+def test_no_file_is_written_over_another(read):
+    files = {"x.py.txt": code("wrong"), "x.py": code("right"), "x.ipynb": notebook(code("wrong"))}
+    field = read({f"ann_101_900{n}_{name}": text for n, (name, text) in enumerate(files.items())})
+    assert marks(field) == {"ann": "right"}
+    assert {file.name for file in Path(field.bots[0].folder).iterdir()} == files.keys()

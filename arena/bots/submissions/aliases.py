@@ -1,107 +1,128 @@
-"""This module reads `--names`, a CSV file that says what each entrant is called in public."""
+"""This module reads `--names`, a roster that says what each entrant is called in public."""
 
 from __future__ import annotations
 
-import csv
-import io
+import itertools
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from arena.bots.names import validate_name
-from arena.errors import InputError
-from arena.text.files import read_text
-
-_MAX_BYTES = 1 << 20
-_MOST_IN_A_CELL = 500
-"""More is no name, and normalising a long run of accents takes time by its square."""
-_HEADINGS = (
-    *("publicname", "public", "displayname", "alias", "nickname", "pseudonym"),
-    *("teamname", "team", "botname", "name", "fullname"),
+from arena.bots.submissions.class_list import (
+    ALIASES,
+    FIRST_NAMES,
+    GROUPS,
+    LAST_NAMES,
+    TEAMS,
+    ClassList,
+    Row,
+    normalize,
 )
-"""The headings that a column of public names may have, the surest first."""
-_OF_TEAMS = ("teamname", "team", "teams", "groupname", "group", *_HEADINGS)
-_MOODLE_ID = re.compile(r"participant(?=\d+$)")
+from arena.errors import InputError
+
+_MARKS = re.compile(r"\(\d+\)$|\b(?:points?|pts|grade|score|total|real|bewertung)\b", re.IGNORECASE)
+"""The heading of a column of marks, in which a 100 is not student 100."""
+_LABELLED_NUMBER = re.compile(r"\D++(\d++)")
+"""Moodle's identifier in any language, such as `Participant 501` or `Teilnehmer/in501`."""
+_NAME_COLUMNS = 8
+"""First and last names stand side by side among the first few columns, however they are headed."""
+_Index = defaultdict[str, set[str]]
 
 
-def _normalize_key(text: str) -> str:
-    """Reduce a cell to its letters and digits, so that `Müller, Zoë` matches `mullerzoe`."""
-    text = re.sub(r"(?<=^\d)(\d*)[.,]0$", r"\1", text)  # As a column of numbers may be saved.
-    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
-    return _MOODLE_ID.sub("", letters).lstrip("0")
+@dataclass(frozen=True)
+class Keys:
+    """The keys by which a roster may know one entrant."""
+
+    file: str
+    """It names the entrant in an error."""
+    names: Sequence[str]
+    numbers: Sequence[str] = ()
 
 
 class AliasTable:
-    """A table that finds an entrant's public name from any cell of their row."""
+    """An alias table finds an entrant's public name from the other cells of their row."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._keys: dict[str, set[str]] = {}
-        rows = _rows(path)
-        heading, column = _heading(rows, path)
-        for line, row in rows[heading + 1 :]:
-            if column < len(row) and row[column] and sum(map(bool, row)) > 1:
-                try:
-                    name = validate_name(" ".join(row[column].split()))
-                except InputError as error:
-                    raise InputError(f"{path}, line {line}: {error}") from None
-                for key in filter(None, map(_normalize_key, row)):
-                    self._keys.setdefault(key, set()).add(name)
-        if not self._keys:
+    def __init__(self, path: Path, warn: Callable[[str], object] = lambda text: None) -> None:
+        self._path, roster = path, ClassList(path, warn)
+        column = _alias_column(roster)
+        marks = {n for n, heading in enumerate(roster.headings) if _MARKS.search(heading)}
+        self._cells, self._respelt, self._aliases = _Index(set), _Index(set), _Index(set)
+        first, last = roster.column(FIRST_NAMES), roster.column(LAST_NAMES)
+        for row in roster.rows:
+            if row[column] and sum(map(bool, row.cells)) > 1:
+                name = roster.name_in(row, column)
+                cells = [c for n, c in enumerate(row.cells) if n != column and n not in marks]
+                _add(self._cells, cells, name)
+                _add(self._respelt, _respellings(cells, row, first, last), name)
+                _add(self._aliases, [row[column]], name)
+        if not self._aliases and not self._cells:
             raise InputError(f"{path} has no row with both an entrant and a public name.")
-        self.unused = set[str]().union(*self._keys.values())
+        self.unused = set[str]().union(*self._cells.values(), *self._aliases.values())
 
-    def find(self, keys: Iterable[str]) -> str | None:
-        """Return the public name for the first of these keys that only one row has."""
-        matches = [self._keys[key] for key in map(_normalize_key, keys) if key in self._keys]
-        for (name,) in (names for names in matches if len(names) == 1):
-            self.unused.discard(name)
-            return name
-        if matches:
-            who = " and ".join(sorted(matches[0])[:3])
-            raise InputError(f"{self._path} gives one entrant several names: {who}.")
-        return None
+    def find_all(self, entrants: Sequence[Keys]) -> list[str | None]:
+        """Return each entrant's public name. Raises InputError where the roster is ambiguous."""
+        by_name = [self._matches(keys.names, (self._cells, self._respelt)) for keys in entrants]
+        claimed = {name for names in by_name if len(names) == 1 for name in names}
+        found: dict[str, Keys] = {}
+        result: list[str | None] = []
+        for keys, named in zip(entrants, by_name, strict=True):
+            numbered = self._matches(keys.numbers, (self._cells, self._respelt))
+            # A system's own number for one student may be the school's number for another.
+            names = named & numbered or named or numbered - claimed
+            names = names or self._matches(keys.names, (self._aliases,)) - claimed
+            if len(names) > 1:
+                raise InputError(
+                    f"{self._path} gives {keys.file} several names: "
+                    f"{' and '.join(sorted(names)[:3])}. Put that file's name in its row."
+                )
+            if (name := next(iter(names), None)) and found.setdefault(name, keys) is not keys:
+                raise InputError(
+                    f"--names gives both {found[name].file} and {keys.file} the name {name}. "
+                    "Keep one of them, or give each a row with its number."
+                )
+            result.append(name)
+        self.unused -= found.keys()
+        return result
 
-
-def read_team_names(path: Path) -> list[str]:
-    """Return the distinct names in the column that is headed as names, or else in the first."""
-    rows = _rows(path, 1)
-    cells = [[*map(_normalize_key, row)] for _, row in rows[:10]]
-    headed = ((p, row.index(h)) for p, row in enumerate(cells) for h in _OF_TEAMS if h in row)
-    used = [place for _, row in rows for place, cell in enumerate(row) if cell]
-    heading, column = next(headed, (-1, min(used, default=0)))
-    names = [" ".join(row[column].split()) for _, row in rows[heading + 1 :] if row[column:]]
-    if not any(names):
-        raise InputError(f"{path} has no team's name.")
-    return [*dict.fromkeys(filter(None, names))]
-
-
-def _rows(path: Path, least: int = 2) -> list[tuple[int, list[str]]]:
-    text = re.sub(r"\Asep=.\n", "\n", read_text(path, _MAX_BYTES))
-
-    def split_at(delimiter: str) -> list[tuple[int, list[str]]]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = ((reader.line_num, [c.strip()[:_MOST_IN_A_CELL] for c in row]) for row in reader)
-        return [(line, row) for line, row in rows if sum(map(bool, row)) >= least]
-
-    def wide_rows(rows: list[tuple[int, list[str]]]) -> int:
-        return sum(len(row) > 1 for _, row in rows)
-
-    try:
-        # Names have commas, so a comma is the delimiter only if no other splits as many rows.
-        return max(map(split_at, "\t;|,"), key=wide_rows)
-    except csv.Error as error:
-        raise InputError(f"{path} is not a CSV file: {error}.") from None
+    @staticmethod
+    def _matches(keys: Iterable[str], indexes: Sequence[_Index]) -> set[str]:
+        """Return the names for the first key that has only one, or else for the first with any."""
+        found = [index[key] for index in indexes for key in map(normalize, keys) if key in index]
+        return next((names for names in found if len(names) == 1), found[0] if found else set())
 
 
-def _heading(rows: list[tuple[int, list[str]]], path: Path) -> tuple[int, int]:
-    """Return the place of the row of headings, or -1, and the column of public names."""
-    used = sorted({place for _, row in rows for place, cell in enumerate(row) if cell})
-    for place, (_, row) in enumerate(rows[:10]):
-        cells = [*map(_normalize_key, row)]
-        if found := next((heading for heading in _HEADINGS if heading in cells), None):
-            return place, cells.index(found)
-    if len(used) > 2:
-        raise InputError(f'{path} has {len(used)} columns. Head one of them "public name".')
-    return -1, used[-1] if used else 1
+def _add(index: _Index, cells: Iterable[str], name: str) -> None:
+    for key in filter(None, map(normalize, cells)):
+        index[key].add(name)
+
+
+def _respellings(cells: list[str], row: Row, first: int | None, last: int | None) -> Iterator[str]:
+    """Yield the other ways in which a download may write what a row says."""
+    pairs = [*itertools.pairwise(cells[:_NAME_COLUMNS])]
+    if first is not None and last is not None:
+        pairs.append((row[first], row[last]))
+    for one, other in pairs:
+        if one[:1].isalpha() and other[:1].isalpha():
+            yield from (one + other, other + one)
+    for cell in cells:
+        if "@" in cell:
+            yield cell.partition("@")[0]
+        elif found := _LABELLED_NUMBER.fullmatch(cell):
+            yield found[1]
+        elif len(words := cell.replace(",", " ").split()) <= 6:
+            yield from ("".join(words[n:] + words[:n]) for n in range(1, len(words)))
+
+
+def _alias_column(roster: ClassList) -> int:
+    """In a system's export `name` is the student's own, which must not become the public one."""
+    has_real_names = roster.is_export or roster.column(FIRST_NAMES) is not None
+    own = () if has_real_names else ("name", "fullname")
+    if (column := roster.column([*ALIASES, *TEAMS, *own, *GROUPS])) is not None:
+        return column
+    if len(roster.used) > 2 or has_real_names or any(map(roster.is_known, roster.used[1:])):
+        raise InputError(
+            f'{roster.path} has no column of public names. Head one of them "public name", '
+            f"or add one. {roster.describe_columns()}"
+        )
+    return roster.used[-1] if roster.used else 1

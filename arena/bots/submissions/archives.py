@@ -8,6 +8,7 @@ import copy
 import lzma
 import os
 import time
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,13 +18,17 @@ from typing import IO
 
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError, is_out_of_room
+from arena.text.files import decode
 
 MAX_DEPTH = 20
 MAX_PATH_BYTES = 1000
 """This is far below the system's limit, so that a bot can be copied into any folder."""
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OverflowError)
 _CHUNK = 1 << 16
-_PROGRAM_STARTS = (b"#!", b"\x7fELF")
+_UTF_8_FLAG = 0x800
+_NAME_CODE_PAGES = ("cp437", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp949")
+"""Those in which Windows commonly writes the names in a zip."""
+PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
 @dataclass
@@ -63,22 +68,34 @@ def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
 
-def unpack(archive: Path, target: Path, budget: UnpackBudget) -> None:
-    """Unpack a zip in a child process with limits on time and memory. Raises InputError."""
-    used = call_limited(budget.seconds, unpack_here, archive, target, budget)
+def unpack(archive: Path, target: Path, budget: UnpackBudget) -> str:
+    """Run `unpack_here` in a child process with limits on time and memory. Raises InputError."""
+    guess, used = call_limited(budget.seconds, _unpack_and_count, archive, target, budget)
     vars(budget).update(vars(used))
+    return guess
 
 
-def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> UnpackBudget:
-    """Unpack a zip in this process, once all of it is known to fit. Links become plain files."""
+def _unpack_and_count(
+    archive: Path, target: Path, budget: UnpackBudget
+) -> tuple[str, UnpackBudget]:
+    return unpack_here(archive, target, budget), budget
+
+
+def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> str:
+    """Unpack a zip in this process, once all of it is known to fit. Links become plain files.
+
+    Returns a sentence for the user if the code page of its names was guessed, and else "".
+    """
     try:
         UnpackBudget(budget.mebibytes).take(size := archive.stat().st_size, 0)
         with zipfile.ZipFile(archive) as opened:
+            code_page = _decode_names(opened.infolist())
             members = [m for m in opened.infolist() if not m.filename.endswith(("/", "\\"))]
             budget.take(sum(member.file_size for member in members), len(members))
             if sum(member.compress_size for member in members) > size:
                 raise zipfile.BadZipFile  # Members overlap, so one stretch could be read for each.
             places = [_place_of(member) for member in members]
+            _refuse_twins(members, places)
             budget.take_folders(places)
             target.mkdir(parents=True, exist_ok=True)
             for member, place in zip(members, places, strict=True):
@@ -91,7 +108,32 @@ def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> UnpackBudg
         if is_out_of_room(error):
             raise
         raise InputError(f"the zip cannot be unpacked: {error.strerror or error}.") from None
-    return budget
+    return code_page and f"the names in {archive.name} were read as {code_page}, which is a guess"
+
+
+def _decode_names(members: list[zipfile.ZipInfo]) -> str:
+    """Correct the names that are not marked as UTF-8, and return their code page if guessed."""
+    unmarked = [
+        member
+        for member in members
+        if not (member.flag_bits & _UTF_8_FLAG or member.filename.isascii())
+        and member.filename == member.orig_filename  # Or an extra field has corrected it.
+    ]
+    if not unmarked:
+        return ""
+    raw = b"\n".join(member.filename.encode("cp437") for member in unmarked)
+    text, code_page = decode(raw, _NAME_CODE_PAGES)
+    # A Mac stores a letter and its accent apart, and lets programs name them as one.
+    for member, name in zip(unmarked, text.split("\n"), strict=True):
+        member.filename = unicodedata.normalize("NFC", name[: 2 * MAX_PATH_BYTES])
+    return code_page
+
+
+def _refuse_twins(members: list[zipfile.ZipInfo], places: list[PurePosixPath]) -> None:
+    checksums: dict[PurePosixPath, int] = {}
+    for member, place in zip(members, places, strict=True):
+        if checksums.setdefault(place, member.CRC) != member.CRC:
+            raise InputError(f"the zip has two different files called {place}. Keep one.")
 
 
 def _place_of(member: zipfile.ZipInfo) -> PurePosixPath:
@@ -113,7 +155,7 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: Path) -> 
         file.writelines(_content(archive, member))
         file.seek(0)
         # A zip from Windows has no modes.
-        runs = member.external_attr >> 16 & 0o100 or file.read(4).startswith(_PROGRAM_STARTS)
+        runs = member.external_attr >> 16 & 0o100 or file.read(4).startswith(PROGRAM_STARTS)
     place.chmod(0o755 if runs else 0o644)
     with contextlib.suppress(OverflowError):
         os.utime(place, (time.time(), time.mktime((*member.date_time, 0, 0, -1))))

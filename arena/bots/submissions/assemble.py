@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec.structs import replace
@@ -17,11 +17,12 @@ from arena.bots.names import sanitize_name
 from arena.bots.snapshot import files_in, take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
-from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack_here
+from arena.bots.submissions.archives import PROGRAM_STARTS, UnpackBudget, is_zip, unpack_here
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.text.files import read_text
+from arena.text.toml_file import MAX_BYTES
 
 MAX_NESTING = 3
 SUFFIXES = (".py", ".zip", ".ipynb")
@@ -34,7 +35,7 @@ class Upload:
 
     path: Path
     name: str
-    """What its author called it."""
+    """What its author called it. A folder with no name is the whole submission."""
 
 
 class Found(msgspec.Struct):
@@ -47,8 +48,8 @@ class Found(msgspec.Struct):
 
 def is_one_python_file(uploads: Sequence[Upload]) -> bool:
     """Return whether the submission is a lone Python file, which is copied and not parsed."""
-    first = uploads[0]
-    return len(uploads) == 1 and Path(first.name).suffix.lower() == ".py" and first.path.is_file()
+    suffixes = [Path(upload.name).suffix.lower() for upload in uploads]
+    return suffixes == [".py"] and uploads[0].path.is_file()
 
 
 def strip_txt_suffix(name: str) -> str:
@@ -66,7 +67,7 @@ def read_path(path: Path, argument: str, steps: list[str]) -> BotSpec:
     bot = BotSpec(name, "folder", argument, str(path))
     if path.is_dir() and (main := _main_file(path, argument, steps)):
         return with_programs(_at(main, bot, steps), main)
-    return read_uploads([Upload(path, path.name)], bot, steps)
+    return read_uploads([Upload(path, "" if path.is_dir() else path.name)], bot, steps)
 
 
 def _main_file(folder: Path, argument: str, steps: list[str]) -> Path | None:
@@ -84,7 +85,9 @@ def _main_file(folder: Path, argument: str, steps: list[str]) -> Path | None:
 
 def _search(folder: Path, files: list[Path]) -> tuple[Path | None, list[str]]:
     steps = list[str]()
-    return _choose(folder, files, {}, steps) if entry_point.candidates(files) else None, steps
+    if not entry_point.candidates(files) or any(map(_is_named_bot, files)):
+        return None, steps
+    return _choose(folder, files, steps), steps
 
 
 def read_uploads(
@@ -94,7 +97,7 @@ def read_uploads(
     cache_dir: Path | None = None,
     budget: UnpackBudget | None = None,
 ) -> BotSpec:
-    """Assemble a bot in the cache from uploads, which are in order with the latest last."""
+    """Assemble a bot in the cache from the files that were handed in together."""
     cache_dir, budget = cache_dir or cache_folder("hand-ins"), budget or UnpackBudget()
     with scratch_folder(cache_dir) as scratch:
         job = (uploads, bot, scratch / "staging", budget)
@@ -111,91 +114,142 @@ def read_uploads(
 
 def find_bot(uploads: Sequence[Upload], bot: BotSpec, staging: Path, budget: UnpackBudget) -> Found:
     """Unpack and convert uploads into the new folder `staging`. Call it through `call_limited`."""
-    steps, upload_order, home = list[str](), dict[str, int](), staging
+    steps, home = list[str](), staging
     staging.mkdir()
     try:
-        for order, upload in enumerate(uploads):
-            made = _lay_out(upload, staging, budget, steps, alone=len(uploads) == 1)
-            upload_order |= dict.fromkeys(made, order)
-        _open_until_found(staging, budget, steps)
-        main = _choose(staging, files_in(staging, "it"), upload_order, steps)
+        loose = _copy_in(uploads, staging, budget, steps)
+        # Beside a file that is named as the bot, a zip is data and a notebook is notes.
+        if not any((staging / name).is_file() for name in (BOT_TOML, "bot.py")):
+            for file in filter(is_zip, loose):
+                _open(file, budget, steps)
+            _open_until_found(staging, budget, steps)
+        main = _choose(staging, files_in(staging, "it"), steps)
         home = main.parent
+        _bring_along([file for file in loose if file.exists()], home, steps)
         return Found(_at(main, bot, steps), steps)
     except InputError as error:
         return Found(None, steps, str(error).replace(f"{home}/", ""))
 
 
-def _lay_out(
-    upload: Upload, staging: Path, budget: UnpackBudget, steps: list[str], alone: bool
-) -> list[str]:
-    """Copy an upload into the staging folder, and return the names that it has there."""
-    copy = staging / strip_txt_suffix(upload.name)
-    if upload.path.is_dir():
-        take_snapshot(BotSpec("", "folder", "it", str(upload.path)), staging if alone else copy)
-        return [copy.name]
-    if not upload.path.is_file():
-        raise InputError("it is not a file or a folder.")
-    if copy.exists():
-        steps.append(f"took the latest upload of {copy.name}")
-    elif copy.name != upload.name:
-        steps.append(f"read {upload.name} as {copy.name}")
-    budget.take(upload.path.stat().st_size, 1)
-    shutil.copyfile(upload.path, copy)
-    return [copy.name, *_open(copy, budget, steps)]
+def _copy_in(
+    uploads: Sequence[Upload], staging: Path, budget: UnpackBudget, steps: list[str]
+) -> list[Path]:
+    """Copy the uploads into the staging folder, and return the copies of those that are files."""
+    files, names = [], {upload.name for upload in uploads}
+    for upload in uploads:
+        plain = strip_txt_suffix(upload.name)
+        copy = staging / (upload.name if plain in names else plain)
+        if upload.name and copy.exists():
+            raise InputError(f"it has two files called {copy.name}. Keep one.")
+        if upload.path.is_dir():
+            take_snapshot(BotSpec("", "folder", "it", str(upload.path)), copy)
+            continue
+        if not upload.path.is_file():
+            raise InputError("it is not a file or a folder.")
+        if copy.name != upload.name:
+            steps.append(f"read {upload.name} as {copy.name}")
+        budget.take(upload.path.stat().st_size, 1)
+        files.append(shutil.copyfile(upload.path, copy))
+        with copy.open("rb") as content:  # No system keeps the mode of a file that is uploaded.
+            copy.chmod(0o755 if content.read(4).startswith(PROGRAM_STARTS) else 0o644)
+    return files
 
 
-def _open(file: Path, budget: UnpackBudget, steps: list[str]) -> list[str]:
-    """Unpack or convert it, and return the names that this makes beside it."""
-    if is_zip(file):
-        folder = file.with_name(f"{file.stem} (unpacked)")
-        shutil.rmtree(folder, ignore_errors=True)
-        unpack_here(file, folder, budget)
-        steps.append(f"unpacked {file.name}")
-        return [folder.name]
-    if file.suffix.lower() == ".ipynb":
-        files = notebooks.convert(file)
-        budget.take(sum(len(text.encode(errors="replace")) for text in files.values()), len(files))
-        for name, text in files.items():
-            file.with_name(name).write_text(text, "utf-8", "replace")
-        file.unlink()
-        steps.append(f"converted {file.name}, without its magics")
-        return list(files)
-    if (name := strip_txt_suffix(file.name)) != file.name:
-        steps.append(f"read {file.name} as {name}")
-        return [file.rename(file.with_name(name)).name]
-    return []
+def _bring_along(files: list[Path], home: Path, steps: list[str]) -> None:
+    """Put the files that were handed in beside a bot's zip or folder into the bot's folder."""
+    for file in files:
+        if file.parent == home or (is_zip(file) and home.is_relative_to(_unpacked_folder(file))):
+            continue
+        if (home / file.name).exists():
+            steps.append(f"the bot has its own {file.name}, so the one beside it is not used")
+        else:
+            file.rename(home / file.name)
+            steps.append(f"put {file.name} beside the bot")
+
+
+def _open(file: Path, budget: UnpackBudget, steps: list[str]) -> bool:
+    """Unpack, convert or rename a file, and return whether it was one that needed it."""
+    if is_zip(file) and not _is_unpacked(file):
+        guess = unpack_here(file, _unpacked_folder(file), budget)
+        steps += filter(None, [f"unpacked {file.name}", guess])
+    elif file.suffix.lower() == ".ipynb":
+        _convert(file, budget, steps)
+    elif not (plain := file.with_name(strip_txt_suffix(file.name))).exists():
+        steps.append(f"read {file.name} as {plain.name}")
+        file.rename(plain)
+    else:
+        return False
+    return True
+
+
+def _convert(notebook: Path, budget: UnpackBudget, steps: list[str]) -> None:
+    converted = notebooks.convert(notebook)
+    size = sum(len(text.encode(errors="replace")) for text in converted.files.values())
+    budget.take(size, len(converted.files))
+    budget.take_folders([*map(PurePosixPath, converted.files)])
+    steps += [f"converted {notebook.name}", *converted.steps]
+    for name, text in converted.files.items():
+        if not (file := notebook.parent / name).exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, "utf-8", "replace")
+        elif name != notebooks.SHELL_FILE:
+            steps.append(f"kept the {name} that was handed in, which {notebook.name} also writes")
+    notebook.unlink()
 
 
 def _open_until_found(staging: Path, budget: UnpackBudget, steps: list[str]) -> None:
     """Open zips and notebooks until a bot appears. Those beside a bot are its data or notes."""
-    for _ in range(MAX_NESTING):
-        if entry_point.candidates(files := files_in(staging, "it")):
+    for depth in range(MAX_NESTING + 1):
+        files = files_in(staging, "it")
+        if not any(file.name in (BOT_TOML, "bot.py") for file in files):
+            for file in filter(_is_named_bot, files):
+                _open(file, budget, steps)
+            files = files_in(staging, "it")
+        if entry_point.candidates(files):
             return
-        closed = [file for file in files if not _is_unpacked(file)]
-        if not [name for file in closed for name in _open(file, budget, steps)]:
+        if depth == MAX_NESTING and any(is_zip(f) and not _is_unpacked(f) for f in files):
+            raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
+        if not [file for file in files if _open(file, budget, steps)]:
             return
-    if not entry_point.candidates(files_in(staging, "it")):
-        raise InputError(f"it has zips within zips, over the limit of {MAX_NESTING + 1} deep.")
+
+
+def _is_named_bot(file: Path) -> bool:
+    """Return whether a file that has yet to be opened is named as the bot."""
+    return file.name.lower() in ("bot.ipynb", "bot.py.txt", "bot.toml.txt")
+
+
+def _unpacked_folder(archive: Path) -> Path:
+    return archive.with_name(f"{archive.stem} (unpacked)")
+
+
+def _is_unpacked(file: Path) -> bool:
+    return is_zip(file) and _unpacked_folder(file).exists()
 
 
 def _as_packed(paths: object) -> str:
     return str(paths).replace(" (unpacked)/", ".zip/")
 
 
-def _is_unpacked(file: Path) -> bool:
-    return is_zip(file) and file.with_name(f"{file.stem} (unpacked)").exists()
-
-
-def _choose(root: Path, files: list[Path], upload_order: dict[str, int], steps: list[str]) -> Path:
+def _choose(root: Path, files: list[Path], steps: list[str]) -> Path:
     try:
-        main = entry_point.choose(root, [f for f in files if not _is_unpacked(f)], upload_order)
+        main, others = entry_point.choose(root, [f for f in files if not _is_unpacked(f)])
+        if main.stem.lower() != "bot" and (rivals := _rival_notebooks(main, files)):
+            raise entry_point.several_bots([file.relative_to(root) for file in (main, *rivals)])
     except InputError as error:
         raise InputError(_as_packed(error)) from None
-    if len(files) > 1 or main.parent != root:
-        shown = _as_packed(main.relative_to(root))
-        several = len(set(upload_order.values())) > 1 and len(entry_point.candidates(files)) > 1
-        steps.append(f"the bot is {shown}" + (", the latest" if several else ""))
+    if (
+        len([file for file in files if file.name != notebooks.SHELL_FILE]) > 1
+        or main.parent != root
+    ):
+        shown = [_as_packed(file.relative_to(root)) for file in (main, *others[:3])]
+        steps.append(f"the bot is {', not '.join(shown)}")
     return main
+
+
+def _rival_notebooks(main: Path, files: list[Path]) -> list[Path]:
+    """Return the notebooks that define a bot, and that `main` was not exported or written from."""
+    found = [f for f in files if f.suffix.lower() == ".ipynb" and f.stem != main.stem]
+    return [file for file in found if notebooks.has_another_bot(file, main.name)]
 
 
 def _at(main: Path, bot: BotSpec, steps: list[str]) -> BotSpec:
@@ -207,4 +261,7 @@ def _at(main: Path, bot: BotSpec, steps: list[str]) -> BotSpec:
             r"^[ \t]*(\w[\w.-]{0,40})", read_text(requirements, 1 << 20), re.MULTILINE
         )
         steps.append(f"requirements.txt is not installed ({', '.join(packages[:10]) or 'empty'})")
-    return with_settings(bot) if main.name == BOT_TOML else bot
+    if main.name != BOT_TOML:
+        return bot
+    read_text(main, MAX_BYTES, steps.append)
+    return with_settings(bot)

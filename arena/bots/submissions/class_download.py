@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,21 +13,34 @@ from arena.bots.cache import cache_folder, store_by_hash
 from arena.bots.names import sanitize_name
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.aliases import AliasTable
+from arena.bots.submissions.aliases import AliasTable, Keys
 from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack
-from arena.bots.submissions.assemble import Upload, read_path, read_uploads, strip_txt_suffix
+from arena.bots.submissions.assemble import read_path, read_uploads
+from arena.bots.submissions.causes import explain_program
 from arena.bots.submissions.entrant_names import Receipt, any_is_public, new_name, remembered_names
-from arena.bots.submissions.entry_point import COPY_NUMBER
+from arena.bots.submissions.systems import (
+    blackboard,
+    brightspace,
+    canvas,
+    gradescope,
+    moodle,
+    plain,
+)
+from arena.bots.submissions.systems.submission import Submission
 from arena.errors import InputError, describe_os_error
 from arena.fs import scratch_folder
 from arena.text.files import escape_surrogates
+from arena.text.units import count
 
 _LITTER = ("__pycache__", "__macosx", "__init__.py", "thumbs.db", "desktop.ini")
-_CANVAS = re.compile(
-    r"(?P<who>[^_\s]+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d{3,})_(?P<file>.+)"
-)
-_CANVAS_AGAIN = re.compile(r"-\d{1,2}(?=\.\w+$)")
-_MOODLE = re.compile(r"(?P<who>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)")
+_SYSTEMS = {
+    "Gradescope": (gradescope.read, gradescope.METADATA),
+    "Moodle": (moodle.read, ""),
+    "Brightspace": (brightspace.read, "index.html"),
+    "Blackboard": (blackboard.read, ""),
+    "Canvas": (canvas.read, ""),
+}
+"""Each one's reader, and the file that it adds to a download. The least distinct form is last."""
 
 
 @dataclass
@@ -39,33 +52,37 @@ class Entry:
     bot: BotSpec | None
 
 
-@dataclass
-class _Entrant:
-    """An entrant of a download, with their uploads and the key that orders each."""
-
-    who: str
-    number: str = ""
-    late: bool = False
-    uploads: list[tuple[tuple[float, ...], Upload]] = field(default_factory=list)
-
-
 def read_entries(
-    source: Path, names: AliasTable | None, earlier: Mapping[str, Receipt]
+    source: Path,
+    names: AliasTable | None,
+    earlier: Mapping[str, Receipt],
+    note: Callable[[str], object] = lambda text: None,
 ) -> list[Entry]:
-    """Read a download. `earlier` has the entrants that the folder knows already, by name."""
-    entrants = _sort(_folder_of(source))
-    if not entrants:
+    """Read a download. `earlier` has the entrants that the run knows already, by name.
+
+    `note` is told which system the download is from, and anything that was guessed.
+    """
+    by_system = _sort(_unpacked(source, note), from_zip=is_zip(source))
+    if not by_system:
         raise InputError(f"{source} has no entries. Each is a .py file, notebook, zip or folder.")
-    entries = [_read(entrant) for entrant in entrants]
-    in_table = [_look_up(entry.receipt, names) if names else None for entry in entries]
-    if twice := next((name for name in in_table if name and in_table.count(name) > 1), None):
-        clashing = (e for e, name in zip(entries, in_table, strict=True) if name == twice)
-        files = " and ".join(entry.receipt.files[0] for entry in clashing)
-        raise InputError(f"--names gives both {files} the name {twice}. Keep one of them.")
-    remembered = remembered_names([entry.receipt for entry in entries], earlier)
+    parts = [f"{count(len(own), 'entrant')} {origin}" for origin, own in by_system.items()]
+    note(f"{source} has {', and '.join(parts)}")
+    submissions = [submission for own in by_system.values() for submission in own]
+    entries = [*map(_read, submissions)]
+    keys = [_keys(entry.receipt, own) for entry, own in zip(entries, submissions, strict=True)]
     hidden = names is not None or any_is_public(earlier)
+    _name(entries, names.find_all(keys) if names else [None] * len(keys), earlier, hidden)
+    # In the download's order, the public names would be in the order of the real ones.
+    return sorted(entries, key=lambda entry: entry.name) if hidden else entries
+
+
+def _name(
+    entries: list[Entry], aliases: list[str | None], earlier: Mapping[str, Receipt], hidden: bool
+) -> None:
+    """Give each entry the name that the run has for it, or else a new one."""
+    remembered = remembered_names([entry.receipt for entry in entries], aliases, earlier)
     taken = [name for name, old in earlier.items() if old.student and name not in old.files]
-    for entry, listed, known in zip(entries, in_table, remembered, strict=True):
+    for entry, listed, known in zip(entries, aliases, remembered, strict=True):
         entry.name = known or new_name(listed if hidden else entry.name, taken)
         entry.bot = entry.bot and replace(entry.bot, name=entry.name)
         taken.append(entry.name)
@@ -75,8 +92,19 @@ def read_entries(
             entry.receipt.done.append(f"--names has no row for {entry.receipt.student}")
         elif listed and listed != entry.name:
             entry.receipt.done.append(f"it is not called {listed}, since the folder's names stay")
-    # In the download's order, the public names would be in the order of the real ones.
-    return sorted(entries, key=lambda entry: entry.name) if hidden else entries
+
+
+def _unpacked(source: Path, note: Callable[[str], object]) -> Path:
+    if not is_zip(source):
+        return source
+    with scratch_folder(cache_dir := cache_folder("hand-ins")) as scratch:
+        try:
+            guess = unpack(source, scratch / "all", UnpackBudget(mebibytes=2048, files=100_000))
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+        if guess:
+            note(guess)
+        return store_by_hash(scratch / "all", cache_dir)
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -85,89 +113,77 @@ def _listed(folder: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"cannot read the entries in {folder}: {error.strerror}.") from None
     paths = [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _LITTER]
-    return [path for path in paths if not any(path.glob("run.json"))]
+    return [path for path in paths if not _is_run(path)]
 
 
-def _folder_of(source: Path) -> Path:
-    if is_zip(source):
-        with scratch_folder(cache_dir := cache_folder("hand-ins")) as scratch:
-            try:
-                unpack(source, scratch / "all", UnpackBudget(mebibytes=2048, files=100_000))
-            except InputError as error:
-                raise InputError(f"{source}: {error}") from None
-            source = store_by_hash(scratch / "all", cache_dir)
-    while len(inside := _listed(source)) == 1 and _is_wrapper(inside[0], source):
-        source = inside[0]
-    return source
+def _is_run(path: Path) -> bool:
+    """Return whether it is one of the arena's own folders, and not a bot that has such a file."""
+    return any(path.glob("run.json")) and not any(path.glob("*.py"))
 
 
-def _is_wrapper(only: Path, parent: Path) -> bool:
-    """Return whether a lone folder only wraps the entries, as a zip's or GitHub Classroom's."""
-    if only.is_symlink() or not only.is_dir() or _MOODLE.fullmatch(only.name):
+def _sort(folder: Path, from_zip: bool) -> dict[str, list[Submission]]:
+    """Return a folder's submissions, by the words that say where they are from."""
+    found, paths = _by_system(_listed(folder))
+    if not found and len(paths) == 1 and _is_wrapper(paths[0], from_zip):
+        return _sort(paths[0], from_zip=False)
+    if paths:
+        prefix = plain.classroom_prefix(folder)
+        origin = "from GitHub Classroom" if prefix else "named by their files or folders"
+        found[origin] = plain.read(paths, prefix)
+    return found
+
+
+def _by_system(paths: list[Path]) -> tuple[dict[str, list[Submission]], list[Path]]:
+    """Return the submissions of each system that is recognised, and the paths that are left."""
+    found = {}
+    for system, (read, own_file) in _SYSTEMS.items():
+        if submissions := read(paths):
+            found[f"from {system}"] = submissions
+            taken = {path for submission in submissions for path in submission.paths}
+            paths = [path for path in paths if path not in taken and path.name != own_file]
+    return found, paths
+
+
+def _is_wrapper(only: Path, from_zip: bool) -> bool:
+    """Return whether a lone folder only wraps the entries, and is no entry itself."""
+    if only.is_symlink() or not only.is_dir():
         return False
-    unpacked = parent.parent.name == "hand-ins" and not any(only.glob("bot.*"))
-    return unpacked or only.name.endswith("-submissions")
+    if plain.classroom_prefix(only) or (from_zip and not any(only.glob("bot.*"))):
+        return True
+    return bool(_by_system(_listed(only))[0])
 
 
-def _sort(folder: Path) -> list[_Entrant]:
-    entrants: dict[tuple[str, str], _Entrant] = {}
-    assignment = folder.resolve().name.removesuffix("submissions")
-    paths = _listed(folder)
-    folders = {path.name for path in paths if path.is_dir()}
-    for path in paths:
-        order: tuple[float, ...] = (0, path.lstat().st_mtime)
-        who, number, late, name = path.name, "", False, path.name
-        if found := _MOODLE.fullmatch(path.name):
-            who, number, name = found["who"], found["id"], found["file"] or path.name
-        elif path.is_dir():
-            who = who.removeprefix(assignment) if assignment.endswith("-") else who
-        elif found := _CANVAS.fullmatch(path.name):
-            who, number, late = found["who"], found["id"], bool(found["late"])
-            order, name = (int(found["upload"]),), _CANVAS_AGAIN.sub("", found["file"])
-        else:
-            who = (plain := Path(strip_txt_suffix(path.name))).stem
-            if copy := COPY_NUMBER.fullmatch(who):
-                who, order, name = copy[1], (int(copy[2]), order[1]), copy[1] + plain.suffix
-        is_folder = path.is_dir() or (is_zip(path) and who in folders)
-        key = (who, number or ("folder" if is_folder else ""))
-        entrant = entrants.setdefault(key, _Entrant(who, number))
-        entrant.late |= late
-        entrant.uploads.append((order, Upload(path, name)))
-    return list(entrants.values())
-
-
-def _read(entrant: _Entrant) -> Entry:
-    uploads = [upload for _, upload in sorted(entrant.uploads, key=lambda pair: pair[0])]
-    files, path = [upload.path.name for upload in uploads], uploads[-1].path
-    as_it_is = len(uploads) == 1 and not entrant.number and not path.is_dir()
-    who = Path(strip_txt_suffix(path.name)).stem if as_it_is else entrant.who
-    receipt = Receipt(
-        sanitize_name(who), entrant.number, entrant.late, [*map(escape_surrogates, files)], []
-    )
-    name = receipt.student
+def _read(submission: Submission) -> Entry:
+    paths, uploads, name = submission.paths, submission.uploads, sanitize_name(submission.student)
+    files = [escape_surrogates(path.name) for path in paths]
+    receipt = Receipt(name, submission.number, submission.late, files, submission.steps)
+    path = paths[-1]
+    as_it_is = [upload.path for upload in uploads] == paths == [path] and not submission.number
     try:
-        if any(upload.path.is_symlink() for upload in uploads):
+        if any(each.is_symlink() for each in paths):
             raise InputError("it is a link, which could lead outside the entries.")
-        if len(uploads) == 1 and (path.is_dir() or as_it_is):
+        if submission.problem:
+            raise InputError(submission.problem)
+        if as_it_is:
             bot = read_path(path.resolve(), str(path), receipt.done)
         else:
             bot = read_uploads(uploads, BotSpec(name, "folder", ""), receipt.done)
             bot = replace(bot, argument=str(bot.path if bot.file else bot.folder))
-        # The name on the file is the one that the host gave, or can check.
         bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
     except (InputError, OSError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
+        cause = (
+            describe_os_error(error) if isinstance(error, OSError) else explain_program(str(error))
+        )
         receipt.problem = escape_surrogates(
             cause.replace(f"{path.resolve()}/", "").replace(str(path), "it")
         )
-        return Entry(sanitize_name(path.name) if as_it_is else name, receipt, None)
+        is_lone_file = as_it_is and not path.is_dir()
+        return Entry(sanitize_name(path.name) if is_lone_file else name, receipt, None)
     finally:
         receipt.done = [*map(escape_surrogates, receipt.done)]
     return Entry(name, receipt, bot)
 
 
-def _look_up(receipt: Receipt, names: AliasTable) -> str | None:
-    numbers = re.findall(r"\d{4,}", receipt.student)
-    return names.find(
-        [receipt.number, *receipt.files, receipt.student, *receipt.identity, *numbers]
-    )
+def _keys(receipt: Receipt, submission: Submission) -> Keys:
+    names = [*receipt.files, submission.student, receipt.identity[1], *submission.other_keys]
+    return Keys(receipt.files[0], names, [receipt.number, *re.findall(r"\d{4,}", receipt.student)])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import secrets
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from arena.bots.names import deduplicate
+from arena.bots.names import deduplicate, sanitize_name
 from arena.bots.submissions.entry_point import COPY_NUMBER
 
 
@@ -16,7 +17,7 @@ class Receipt(msgspec.Struct, omit_defaults=True):
 
     student: str = ""
     number: str = ""
-    """Canvas's or Moodle's."""
+    """The identifier that the download's system has for the entrant."""
     late: bool = False
     files: list[str] = []
     done: list[str] = []
@@ -40,24 +41,35 @@ def _is_public(name: str, receipt: Receipt) -> bool:
 
 
 def remembered_names(
-    receipts: Sequence[Receipt], earlier: Mapping[str, Receipt]
+    receipts: Sequence[Receipt], aliases: Sequence[str | None], earlier: Mapping[str, Receipt]
 ) -> list[str | None]:
     """Return, for each of these hand-ins, the name that the folder has for its entrant."""
     # A lone file that was broken went by the file's name, which is not the entrant's.
     free = {name: old for name, old in earlier.items() if old.student and name not in old.files}
     found: list[str | None] = [None] * len(receipts)
-    for needs_same_file in (True, False):  # ann.py and a folder ann have one identity.
-        for place, new in enumerate(receipts):
-            fitting = [
-                name
-                for name, old in free.items()
-                if old.identity == new.identity
-                and not (needs_same_file and set(old.files).isdisjoint(new.files))
-            ]
-            if fitting and found[place] is None:
-                found[place] = name = max(fitting, key=lambda name: _is_public(name, free[name]))
-                del free[name]
+    for rule in range(4):
+        for place, (new, alias) in enumerate(zip(receipts, aliases, strict=True)):
+            if found[place] is None:
+                fitting = [n for n, old in free.items() if _is_same(rule, old, new, n == alias)]
+                if fitting:
+                    found[place] = name = max(fitting, key=lambda n: _is_public(n, free[n]))
+                    del free[name]
     return found
+
+
+def _is_same(rule: int, old: Receipt, new: Receipt, has_its_alias: bool) -> bool:
+    """Return whether two receipts are one entrant's, by one of four rules. The surest is first."""
+    shares_a_file = not set(old.files).isdisjoint(new.files)
+    if rule == 0:  # ann.py and a folder ann have one identity.
+        return old.identity == new.identity and shares_a_file
+    if rule == 1:
+        return old.identity == new.identity
+    if rule == 2:  # Canvas gives a group one member's number, and not always the same one's.
+        return has_its_alias and old.student == new.student
+    # Release 0.1 knew fewer systems, and read the names in a Mac's zip as code page 437.
+    spellings = (unicodedata.normalize(form, new.student) for form in ("NFC", "NFD"))
+    misread = {sanitize_name(name.encode().decode("cp437")) for name in spellings} - {new.student}
+    return not old.number and (shares_a_file or old.student in misread)
 
 
 def new_name(wanted: str | None, taken: Sequence[str]) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import filecmp
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.bots.bot_toml import BOT_TOML
@@ -32,36 +33,59 @@ def candidates(files: list[Path]) -> list[Path]:
         for file in files
         if file.suffix.lower() == ".py" and described.isdisjoint(file.parents)
     }
-    bots = [f for f, text in texts.items() if f.name == "bot.py" or _DEFINES_A_BOT.search(text)]
+    bots = [
+        f for f, text in texts.items() if f.name.lower() == "bot.py" or _DEFINES_A_BOT.search(text)
+    ]
     modules = {file.stem for file in bots}
     others = texts.keys() - bots
     heirs = [f for f, text in texts.items() if f in others and _HAS_A_SUBCLASS.search(text)]
     bots += [file for file in heirs if modules.intersection(imported_names(file))]
     bots = [file for file in bots if not re.fullmatch(r"test_.*|.*_test", file.stem)] or bots
     helpers = {(f.parent, name) for f in bots for name in imported_names(f) if name != f.stem}
-    return settings + [f for f in bots if f.name == "bot.py" or (f.parent, f.stem) not in helpers]
+    return settings + [
+        f for f in bots if f.name.lower() == "bot.py" or (f.parent, f.stem) not in helpers
+    ]
 
 
-def choose(root: Path, files: list[Path], upload_order: Mapping[str, int]) -> Path:
-    """Return the bot's file. `upload_order` ranks the names in `root`. Raises InputError."""
+def defines_a_bot(source: bytes) -> bool:
+    return bool(_DEFINES_A_BOT.search(source))
+
+
+def choose(root: Path, files: list[Path]) -> tuple[Path, list[Path]]:
+    """Return the bot's file, and the other files that could have been. Raises InputError."""
     python = [file for file in files if file.suffix.lower() == ".py"]
     found = candidates(files) or (python if len(python) == 1 else [])
     if not found:
         raise InputError(with_files(_why_none(files), [f.relative_to(root) for f in files]))
 
-    def claim(file: Path) -> tuple[int, int, int]:
-        parts = file.relative_to(root).parts
-        named = {BOT_TOML: 2, "bot.py": 1}.get(file.name, 0)
-        return upload_order.get(parts[0], 0), named, -len(parts) * bool(named)
+    def claim(file: Path) -> tuple[int, int]:
+        named = {BOT_TOML: 2, "bot.py": 1}.get(_copy_of(file)[0].lower() + file.suffix.lower(), 0)
+        return (named, -len(file.parts)) if named else (0, 0)
 
     strongest = max(map(claim, found))
     best = [file for file in found if claim(file) == strongest]
     if len({(file.parent, _copy_of(file)[0]) for file in best}) == 1:
-        return max(best, key=_copy_of)
-    if len(set(map(_start_of, best))) == 1 and not strongest[1]:
-        return best[0]
+        main = max(best, key=_copy_of)
+    elif all(_is_same_bot(best[0], file, files) for file in best[1:]):
+        main = best[0]
+    else:
+        raise several_bots([file.relative_to(root) for file in best])
+    return main, [file for file in found if file != main]
+
+
+def several_bots(files: Sequence[object]) -> InputError:
     problem = "it has several bots, and nothing says which counts. Keep one, or name it bot.py."
-    raise InputError(with_files(problem, [file.relative_to(root) for file in best]))
+    return InputError(with_files(problem, files))
+
+
+def _is_same_bot(one: Path, other: Path, files: list[Path]) -> bool:
+    """Return whether two files are alike, and so is all that lies beside them."""
+    names = [
+        {file.relative_to(main.parent) for file in files if file.is_relative_to(main.parent)}
+        for main in (one, other)
+    ]
+    pairs = [(one, other), *((one.parent / n, other.parent / n) for n in names[0] & names[1])]
+    return all(filecmp.cmp(*pair, shallow=False) for pair in pairs)
 
 
 def _copy_of(file: Path) -> tuple[str, int]:
@@ -78,8 +102,12 @@ def _why_none(files: list[Path]) -> str:
     suffixes = {file.suffix.lower() for file in files}
     if ".py" in suffixes:
         return "none of its Python files has a subclass of uno_sdk.Bot."
+    if any(file.name.lower() == BOT_TOML for file in files):
+        return "its bot.toml must be named in small letters."
     if suffixes.intersection(_OTHER_LANGUAGES):
         return "a program needs a bot.toml with its command. `arena new --language` writes one."
+    if suffixes.intersection((".exe", ".lnk")):
+        return "a Windows program or shortcut cannot run here. Hand in the source files."
     if suffixes.intersection(_OTHER_ARCHIVES):
         return "only a .zip is unpacked. Pack it as one."
     return (

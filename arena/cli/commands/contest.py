@@ -13,6 +13,7 @@ from arena.errors import InputError, StoppedError
 from arena.runner.options import GameOptions, JobOptions, LimitOptions
 
 DEFAULT_FOLDER = Path("contest")
+_ROSTER_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx")
 Folder = Annotated[Path, Option("--dir", help="The contest's folder.", metavar="DIR")]
 Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
 
@@ -45,17 +46,26 @@ def invite(
     csv: Annotated[
         Path | None, Option("--csv", "--names", help="A file of teams' names.", metavar="FILE")
     ] = None,
+    column: Annotated[
+        str | None, Option(help="The heading or number of the file's column.", metavar="NAME")
+    ] = None,
     folder: Folder = DEFAULT_FOLDER,
     json: Json = False,
 ) -> None:
     """Make teams, and print their tokens, which are shown only now."""
-    from arena.bots.submissions.aliases import read_team_names
+    from arena.bots.submissions.class_list import read_team_names
     from arena.cli import terminal
     from arena.contest.service import open_service
 
-    names = read_team_names(csv) if csv else []
+    def read(file: Path) -> list[str]:
+        return read_team_names(file, column, lambda text: terminal.warn(f"{text}."))
+
+    files = [team for team in teams or [] if team.lower().endswith(_ROSTER_SUFFIXES)]
+    if column and not (csv or files):
+        raise InputError("--column chooses a column of a file, so give a .csv file too.")
+    names = read(csv) if csv else []
     for team in teams or []:
-        names += read_team_names(Path(team)) if team.lower().endswith(".csv") else [team]
+        names += read(Path(team)) if team in files else [team]
     if not names:
         raise InputError("give some teams' names, or a CSV file of them.")
     with open_service(folder, terminal.warn) as service:

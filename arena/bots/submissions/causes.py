@@ -1,0 +1,169 @@
+"""This module names the true cause when a bot that worked for its author fails in the arena."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from arena.bots.snapshot import files_of
+from arena.bots.spec import BotSpec
+
+_READ_BYTES = 1 << 20
+_MISSING_FILE = re.compile(
+    r"""No such file or directory: b?['"](.{1,300})['"]$"""
+    r"""|^FileNotFoundError: (.{1,300}) not found""",
+    re.MULTILINE,
+)
+_MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'", re.MULTILINE)
+_ADVICE_TO_INSTALL = re.compile(r"\n\(Unless that is a file of its own, .*\)\Z")
+_WINDOWS_MODULES = re.compile(r"msvcrt|winreg|winsound|_winapi|pywintypes|pythoncom|win32\w+")
+_WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|bat|cmd|ps1)\b|^(?:py|cmd|powershell)$")
+_QUOTED = re.compile(rb"""["']([^"'\n\0]{1,200})["']""")
+_LONE_FILE = (
+    "A lone file is copied only with the modules that it imports. Put it in a folder, as bot.py, "
+    "with its other files, and hand in that folder."
+)
+
+
+def explain(reason: str, bot: BotSpec) -> str:
+    """Return why a bot failed, followed by the cause if it is one that is easy to mistake."""
+    cause = _missing_module(reason, bot) or _missing_file(reason, bot) or _encoding(reason)
+    cause = cause or _script(bot)
+    return f"{_ADVICE_TO_INSTALL.sub('', reason)}\n{cause}" if cause else reason
+
+
+def explain_program(problem: str) -> str:
+    """Return why a bot.toml cannot be used, followed by the cause if that is Windows."""
+    program = re.search(r"cannot run '(.*)':", problem)
+    if program and _WINDOWS_PROGRAM.search(program[1]):
+        return f"{problem} That is a Windows program. Give a command, and a build, for Linux."
+    if re.search(r"there is no file .*\\|Unescaped '\\'|Invalid hex value", problem):
+        return f"{problem} Write its paths with /, since \\ separates folders only on Windows."
+    return problem
+
+
+def file_stamps(bot: BotSpec) -> dict[str, int]:
+    """Return when each file that the bot has, or names beside itself, was last written."""
+    files = [Path(bot.folder, name) for name in (*_names(bot), *_left_behind(bot))]
+    return {os.path.relpath(f, bot.folder): f.stat().st_mtime_ns for f in files if f.exists()}
+
+
+def warnings_about(bot: BotSpec, before: dict[str, int]) -> Iterator[str]:
+    """Yield what worked in a check, and will not once handed in. `before` is from `file_stamps`."""
+    written = [name for name, time in file_stamps(bot).items() if before.get(name) != time]
+    if needed := [name for name in _left_behind(bot) if name in before and name not in written]:
+        yield f"{bot.name} names {', '.join(needed[:5])}, beside it. {_LONE_FILE}"
+    if written:
+        yield (
+            f"{bot.name} wrote {', '.join(written[:5])}. In the sandbox each of its processes "
+            "writes to a private copy of its folder, which is gone when the process ends."
+        )
+
+
+def _left_behind(bot: BotSpec) -> list[str]:
+    """Return the data beside a lone file that its code names, and that a copy would not have."""
+    if bot.kind not in ("file", "script"):
+        return []
+    own = files_of(bot)
+    texts = {
+        text for f in own if f.suffix.lower() == ".py" for text in _QUOTED.findall(_start_of(f))
+    }
+    names = {os.path.normpath(os.fsdecode(text)) for text in texts}
+    return sorted(
+        name
+        for name in names
+        if not name.startswith(("/", "."))
+        and os.path.exists(path := Path(bot.folder, name))  # noqa: PTH110
+        and not any(file.is_relative_to(path) for file in own)
+    )
+
+
+def _missing_module(reason: str, bot: BotSpec) -> str:
+    if not (found := _MISSING_MODULE.search(reason)):
+        return ""
+    name = found[1]
+    if _WINDOWS_MODULES.fullmatch(name):
+        return f"{name} exists only on Windows, so no package can be added for it here."
+    if name in ("google", "google.colab") and _mentions(bot, b"google.colab"):
+        return (
+            "google.colab exists only in Colab. Remove it, and hand in the files that it fetched."
+        )
+    path = name.replace(".", "/")
+    if other := _in_other_case(bot, path) or _in_other_case(bot, f"{path}.py"):
+        return f"It has {other}. Capitals count here, though not on Windows or a Mac."
+    if any(
+        Path(file).name.startswith(f"{name}.") and file.endswith(".pyd") for file in _names(bot)
+    ):
+        return f"Its {name} is compiled for Windows, and cannot be loaded here."
+    return _drive(bot)
+
+
+def _missing_file(reason: str, bot: BotSpec) -> str:
+    if not (found := _MISSING_FILE.search(reason)):
+        return ""
+    written = (found[1] or found[2]).replace("\\\\", "\\")
+    path = written.replace("\\", "/").removeprefix(f"{bot.folder}/").removeprefix("/bot/")
+    if drive := _drive(bot):
+        return drive
+    if PureWindowsPath(path).drive or path.startswith(("/Users/", "/home/", "/content/")):
+        return "That path is on its author's machine. Hand the file in, and open it by its name."
+    if bot.kind in ("file", "script"):
+        return _LONE_FILE
+    if "\\" in written:
+        return "Write that path with /, since \\ separates folders only on Windows."
+    if other := _in_other_case(bot, path.removeprefix("./")):
+        return f"It has {other}. Capitals count here, though not on Windows or a Mac."
+    if bot.file and len(_names(bot)) == 1:
+        return "It was handed in alone. Hand in its whole folder, with the files that it opens."
+    return ""
+
+
+def _drive(bot: BotSpec) -> str:
+    if not _mentions(bot, b"drive.mount("):
+        return ""
+    return "Google Drive cannot be mounted outside Colab. Hand in those files with the notebook."
+
+
+def _encoding(reason: str) -> str:
+    if "UnicodeDecodeError: 'utf-8'" not in reason:
+        return ""
+    return "Text is UTF-8 here, unlike on Windows. Save the file so, or give open() its encoding."
+
+
+def _script(bot: BotSpec) -> str:
+    """Return what is wrong with a program that was made for Windows."""
+    for word in bot.command:
+        start = _start_of(Path(bot.folder, word))
+        if start.startswith(b"MZ"):
+            return f"{word} is a Windows program. Give a command, and a build, for Linux."
+        is_script = word.endswith(".sh") or (word == bot.command[0] and start.startswith(b"#!"))
+        if is_script and start.partition(b"\n")[0].endswith(b"\r"):
+            return f"{word} has Windows line endings, which a shell cannot read. Save it with LF."
+    return ""
+
+
+def _names(bot: BotSpec) -> list[str]:
+    return [os.path.relpath(file, bot.folder) for file in files_of(bot)]
+
+
+def _in_other_case(bot: BotSpec, path: str) -> str:
+    """Return the bot's file or folder whose name differs from this only in its capitals."""
+
+    def paths() -> Iterator[str]:
+        for name in _names(bot):
+            yield from (name, *map(str, Path(name).parents))
+
+    return next((own for own in paths() if own != path and own.lower() == path.lower()), "")
+
+
+def _mentions(bot: BotSpec, text: bytes) -> bool:
+    return bool(bot.file) and text in _start_of(bot.path)
+
+
+def _start_of(file: Path) -> bytes:
+    if not os.path.isfile(file):  # noqa: PTH113
+        return b""
+    with file.open("rb") as opened:
+        return opened.read(_READ_BYTES)

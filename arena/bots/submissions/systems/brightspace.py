@@ -1,0 +1,64 @@
+"""This module reads a Brightspace (D2L) assignment's download, which can hold several attempts.
+
+An attempt is a folder "USER-ASSIGNMENT - Name - Mar 1, 2030 926 PM", or that name in front of each
+file. Brightspace's source is not public, so the forms are from teachers' scripts and reports.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.systems.submission import Submission, uploads_in
+
+_FORM = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?:.+? - )??"  # A group's name, then who handed it in.
+    r"(?P<when>(?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?)\s(?P<hour>\d{1,2})[_.h]?(?P<minute>\d\d)"
+    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?"
+)
+_MONTHS = (
+    *("jan|ene", "feb|fév|fev", "mar|maa|mrt|mär", "apr|avr|abr", "may|mai|mei", "jun|juin"),
+    *("jul|juil", "aug|aoû|ago", "sep|set", "oct|okt|out", "nov", "dec|déc|dic|dez"),
+)
+"""How they begin in English, Dutch, French, German, Portuguese and Spanish."""
+
+
+def read(paths: list[Path]) -> list[Submission]:
+    """Return one submission for each user or group, with the files of their latest attempt."""
+    entrants: defaultdict[tuple[str, str], list[tuple[re.Match[str], Path]]] = defaultdict(list)
+    for path in paths:
+        if found := _FORM.fullmatch(path.name):
+            entrants[found["who"], found["id"]].append((found, path))
+    return [_submission(who, number, own) for (who, number), own in entrants.items()]
+
+
+def _submission(who: str, number: str, own: list[tuple[re.Match[str], Path]]) -> Submission:
+    submission = Submission(who, number, paths=[path for _, path in own])
+    times = {found["when"]: _time_of(found) for found, _ in own}
+    latest = max(times, key=times.__getitem__)
+    if len(times) > 1 and not all(times.values()):
+        submission.problem = (
+            f"the dates of its attempts cannot be read ({'; '.join(times)}). "
+            "Delete all but the one that counts."
+        )
+    elif len(times) > 1:
+        submission.steps.append(f"took the latest of {len(times)} attempts, {latest}")
+    for found, path in own:
+        if found["when"] == latest:
+            name = found["file"] or path.name
+            submission.uploads += uploads_in(path) if path.is_dir() else [Upload(path, name)]
+    return submission
+
+
+def _time_of(found: re.Match[str]) -> tuple[int, ...]:
+    """Return the year, month, day, hour and minute, or nothing if the date could be misread."""
+    date, hour = found["date"].lower(), int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    numbers = [*map(int, re.findall(r"\d+", date))]
+    months = [n for n, starts in enumerate(_MONTHS, 1) if re.search(rf"\b(?:{starts})", date)]
+    if len(months) == 1 and len(numbers) == 2:
+        numbers = [max(numbers), months[0], min(numbers)]
+    return (*numbers, hour, int(found["minute"])) if len(numbers) == 3 and numbers[0] > 31 else ()

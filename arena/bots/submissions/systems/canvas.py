@@ -1,0 +1,92 @@
+"""This module reads Canvas's "Download Submissions", which holds one attempt for each entrant.
+
+The forms are those of lib/content_zipper.rb and quiz_submission_zipper.rb in Canvas's source.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.systems.submission import Submission
+
+_FILE = r"_(?:(?P<upload>\d{3,})_(?P<file>.+)|(?P<page>text|link)\.html)"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"(?P<late>LATE_)?(?P<who>anon_(?P<id>[A-Za-z0-9]{{5}})){_FILE}",
+        rf"(?P<who>[-\w]*?)(?P<id>\d+)_question_\d+{_FILE}",
+        # A group may be called team_1, so a longer number is tried as the user's first.
+        rf"(?P<who>[-\w]+?)(?P<late>_LATE|_late)?_(?P<id>\d{{3,}}){_FILE}",
+        rf"(?P<who>[-\w]+?)(?P<late>_LATE|_late)?_(?P<id>\d+){_FILE}",
+    )
+]
+_REPEAT = re.compile(r"-\d{1,2}(?=\.\w+$)")
+"""What Canvas adds when its author has uploaded a file of that name before, for any course."""
+_CODE = (".py", ".ipynb", ".toml")
+_ONE_DOWNLOAD_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class _File:
+    """A file of a Canvas download, with what its name says."""
+
+    upload: int
+    name: str
+    late: bool
+    path: Path
+
+
+def read(paths: list[Path]) -> list[Submission]:
+    """Return nothing unless most names are Canvas's, since its form is easy to meet by chance."""
+    entrants: defaultdict[tuple[str, str], list[_File]] = defaultdict(list)
+    for path in paths:
+        found = next(filter(None, (form.fullmatch(path.name) for form in _FORMS)), None)
+        if found and not path.is_dir():
+            name, late = found["file"] or f"{found['page']}.html", found.groupdict().get("late")
+            who = found["who"].strip("_") or found["id"]
+            entrants[who, found["id"]].append(
+                _File(int(found["upload"] or 0), name, bool(late), path)
+            )
+    if 2 * sum(map(len, entrants.values())) < len(paths):
+        return []
+    for own in entrants.values():
+        numbered = {(file.upload, file.name) for file in own if file.upload}
+        if len(dict(numbered)) < len(numbered):  # Canvas never gives two uploads one number.
+            return []
+    return [_submission(who, number, own) for (who, number), own in entrants.items()]
+
+
+def _submission(who: str, number: str, files: list[_File]) -> Submission:
+    files = sorted(files, key=lambda file: file.upload)
+    submission = Submission(who, number, any(f.late for f in files), [f.path for f in files])
+    by_plain_name: defaultdict[str, list[_File]] = defaultdict(list)
+    for place, file in enumerate(files):
+        if newer := next((f for f in files[place + 1 :] if _replaces(f, file)), None):
+            submission.steps.append(f"{newer.name} of a later download replaces {file.name}")
+        else:
+            by_plain_name[_REPEAT.sub("", file.name)].append(file)
+    for plain, own in by_plain_name.items():
+        is_code, names = PurePath(plain).suffix.lower() in _CODE, [file.name for file in own]
+        if len(own) == 1 and names != [plain]:
+            submission.uploads.append(Upload(own[0].path, plain))
+            submission.steps.append(f"read {names[0]} as {plain}")
+            if is_code or len(files) == 1:
+                continue  # Data keeps its other name too, since the number may be its author's.
+        submission.uploads += [Upload(file.path, file.name) for file in own]
+        if is_code and len(own) > 1 and plain in names:
+            submission.problem = (
+                f"it has {' and '.join(names)}. Canvas numbers a second upload of one name, "
+                "so nothing says which counts. Delete the other."
+            )
+    return submission
+
+
+def _replaces(new: _File, old: _File) -> bool:
+    """Return whether `new` is `old` again, from a download that was unpacked over an older one."""
+    apart = new.path.lstat().st_mtime - old.path.lstat().st_mtime > _ONE_DOWNLOAD_SECONDS
+    is_later = new.name == old.name or new.late != old.late or apart
+    return is_later and _REPEAT.sub("", new.name) == _REPEAT.sub("", old.name)

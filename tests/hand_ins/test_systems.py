@@ -1,0 +1,179 @@
+"""Each system's download, in the forms that it really has. Nothing here is played."""
+
+import os
+from pathlib import Path
+
+import pytest
+from driver import zipped
+from handing_in import code, marks, notebook
+
+from arena.bots.submissions.entrant_names import Receipt
+from arena.errors import InputError
+
+MINE = {"bot.py": code("right"), "helper.py": "", "sparring.py": code("wrong")}
+
+
+def flat(start, files=MINE):
+    return {start.format(9001 + n) + name: text for n, (name, text) in enumerate(files.items())}
+
+
+def receipt(name, *files, comment="None."):
+    listed = "".join(f"\tOriginal filename: {own}\n\tFilename: {kept}\n\n" for own, kept in files)
+    return f"Name: {name}\nAssignment: UNO\n\nComments:\n{comment}\n\nFiles:\n{listed}"
+
+
+def metadata(**folders):
+    person = "  - :name: {}\n    :sid: '{}'\n    :email: {}@example.org\n"
+    return "".join(
+        f"{folder}:\n  :submitters:\n"
+        + "".join(person.format(name, sid, name[:3].lower()) for name, sid in people)
+        + "  :created_at: 2030-03-01 10:00:00.000000000 Z\n  :score: 0.0\n"
+        for folder, people in folders.items()
+    )
+
+
+OLD = {"bot.py": code("wrong"), "old.py": ""}
+ATTEMPT = "UNO 1_a_roe_attempt_2030-03-0{}-10-00-00"
+FORMS = [
+    ("Canvas", flat("roeann_101_{}_"), "roeann", "101"),
+    ("Canvas", flat("müllerzoë_LATE_7_{}_"), "müllerzoë", "7"),
+    ("Canvas", flat("anon_aB3dE_{}_"), "anon_aB3dE", "aB3dE"),
+    ("Canvas", flat("LATE_anon_12345_{}_"), "anon_12345", "12345"),
+    ("Canvas", flat("roe-diaz_ann101_question_77001_{}_"), "roe-diaz_ann", "101"),
+    ("Canvas", flat("team_red_104_{}_"), "team_red", "104"),
+    ("Canvas", flat("team_1_104_{}_"), "team_1", "104"),
+    ("Moodle", flat("Ann Roe_501_assignsubmission_file_"), "Ann Roe", "501"),
+    ("Moodle", flat("Ann Roe_501_assignsubmission_file/"), "Ann Roe", "501"),
+    ("Moodle", flat("Participant_501_assignsubmission_file_/"), "Participant 501", "501"),
+    ("Moodle", flat("Standardgruppe_assignsubmission_file/"), "Standardgruppe", ""),
+    (
+        "Blackboard",
+        flat(ATTEMPT.format(1) + "_", OLD)
+        | flat(ATTEMPT.format(2) + "_")
+        | {f"{ATTEMPT.format(day)}.txt": receipt("Ann Roe (a_roe)") for day in (1, 2)},
+        "Ann Roe",
+        "a_roe",
+    ),
+    ("Blackboard", flat("UNO_aroe_poging_2030-03-01-10-00-00_"), "aroe", "aroe"),
+    *(
+        (
+            "Brightspace",
+            flat(f"11-22 - {who[0]} - {old}{gap}", OLD)
+            | flat(f"11-22 - {who[-1]} - {new}{gap}")
+            | {"index.html": ""},
+            who[0].partition(" - ")[0],
+            "11",
+        )
+        for who, old, new, gap in [
+            (["Ann Roe"], "Mar 9, 2030 926 PM", "Mar 10, 2030 1205 AM", "/"),
+            (["Ann Roe-Diaz"], "Mar 9, 2030 1205 PM", "Mar 9, 2030 101 PM", " - "),
+            (["Ann Roe"], "30 maart 2030 2359", "1 april 2030 0001", "/"),
+            (["Ann Roe"], "2030-03-30 2359", "2030-04-01 0001", " - "),
+            (["Red - Bo Kim", "Red - Al Wu"], "Dec 1, 2029 926 PM", "Jan 2, 2030 926 AM", "/"),
+        ]
+    ),
+    (
+        "Gradescope",
+        flat("assignment_7_export/submission_31/")
+        | {
+            "assignment_7_export/submission_metadata.yml": metadata(
+                submission_31=[("Bo Kim", "08"), ("Ann Roe", "07")]
+            )
+        },
+        "Ann Roe & Bo Kim",
+        "07+08",
+    ),
+]
+
+
+@pytest.mark.parametrize(("system", "files", "student", "number"), FORMS)
+def test_files_handed_in_together_are_one_entry(read, system, files, student, number):
+    field = read(files)
+    assert (marks(field), field.broken) == ({student: "right"}, {})
+    assert {file.name for file in Path(field.bots[0].folder).iterdir()} == MINE.keys()
+    own = field.receipts[student]
+    assert (own.student, own.number, own.late) == (student, number, "LATE" in str(files))
+    assert field.notes[0].endswith(f"has 1 entrant from {system}")
+
+
+def test_names_that_only_look_like_canvas_stay_apart(read):
+    field = read({"hw_1_2030_ann.py": code("ann"), "hw_1_2030_bo.py": code("bo")})
+    assert marks(field) == {"hw_1_2030_ann": "ann", "hw_1_2030_bo": "bo"}
+
+
+def test_canvas_numbers_are_taken_off_code_and_data_keeps_its_own(read):
+    files = {"bot-3.py": code("right"), "w-1.npy": "1", "w-2.npy": "2", "q-1.json": "q"}
+    folder = Path(read(flat("ann_101_{}_", files)).bots[0].folder)
+    found = {file.name: file.read_text() for file in folder.iterdir()}
+    assert found.pop("bot.py") == code("right")
+    assert found == {"w-1.npy": "1", "w-2.npy": "2", "q-1.json": "q", "q.json": "q"}
+
+
+def test_a_numbered_file_replaces_another_only_if_it_is_of_a_later_download(read, tmp_path):
+    field = read(flat("ann_101_{}_", {"bot.py": code("old"), "bot-1.py": code("new")}))
+    assert "bot.py and bot-1.py" in field.broken["ann"]
+    os.utime(tmp_path / "in/ann_101_9001_bot.py", (1e9, 1e9))
+    assert marks(read({})) == {"ann": "new"}
+
+
+def test_two_bots_handed_in_together_are_listed_and_data_beside_a_zip_is_kept(read):
+    two = flat("ann_101_{}_", {"mine.ipynb": notebook(code(1)), "sparring.py": code(2)})
+    field = read(two | flat("bo_102_{}_", {"a.zip": zipped({"x/bot.py": code(3)}), "w.npy": "w"}))
+    assert "several bots" in field.broken["ann"]
+    assert Path(field.bots[0].folder, "w.npy").read_text() == "w"
+
+
+def test_a_blackboard_receipt_restores_a_name_and_its_comments_take_nobodys_file(read):
+    ann, bo = (f"UNO_{user}_attempt_2030-03-01-10-00-00" for user in ("ann", "bo"))
+    theft = "\tOriginal filename: bot.py\n\tFilename: x7f3.py"
+    files = {
+        f"{ann}.txt": receipt("Ann Roe (ann)", comment=theft),
+        f"{bo}.txt": receipt("Bo Kim (bo)", ("bót.py", "x7f3.py")),
+        "x7f3.py": code("bo"),
+    }
+    field = read(files)
+    assert (marks(field), field.bots[0].file) == ({"Bo Kim": "bo"}, "bót.py")
+    assert field.broken == {"Ann Roe": "its latest attempt has no files."}
+
+
+def test_brightspace_attempts_whose_order_is_unclear_are_listed(read):
+    field = read({f"1-2 - Ann - {day} 1000/bot.py": code(1) for day in ("1-2-2030", "2-1-2030")})
+    assert "dates of its attempts cannot be read" in field.broken["Ann"]
+
+
+def test_damaged_gradescope_metadata_is_refused_by_name(read):
+    with pytest.raises(InputError, match=r"submission_metadata\.yml: it cannot be read"):
+        read({"submission_metadata.yml": "a: [", "submission_1/bot.py": code(1)})
+
+
+def test_a_gradescope_resubmission_keeps_its_entrant(read):
+    def export(folder, name):
+        listed = metadata(**{folder: [(name, "07")]})
+        return {f"{folder}/submission_metadata.yml": listed, f"{folder}/{folder}/a.py": code(1)}
+
+    first = read(export("submission_1", "Ann Roe"), entries="in/submission_1")
+    later = read(export("submission_2", "Ann Wu"), None, "in/submission_2", first.receipts)
+    assert list(later.receipts) == ["Ann Roe"]
+
+
+@pytest.mark.parametrize(
+    ("file", "stored"),
+    [
+        (
+            "anon_aB3dE_9001_bot.py",
+            Receipt("anon_aB3dE_9001_bot", files=["anon_aB3dE_9001_bot.py"]),
+        ),
+        ("Participant_5_assignsubmission_file_a.py", Receipt("Participant", "5", files=["x"])),
+        ("Zoë.py", Receipt("Zoe╠ê", files=["Zoe╠ê.py"])),
+    ],
+)
+def test_an_entrant_that_the_first_release_read_otherwise_keeps_their_name(read, file, stored):
+    for name in (stored.student, "Fox"):
+        assert list(read({file: code(1)}, earlier={name: stored}).receipts) == [name]
+
+
+def test_a_canvas_group_keeps_its_name_under_another_members_number(read):
+    names = b"name,canvas_user_id,group_name\nAnn Roe,101,Red\nBo Kim,102,Red\n"
+    first = read({"a/red_101_9001_bot.py": code(1)}, names, "in/a")
+    later = read({"b/red_102_9002_bot.py": code(2)}, names, "in/b", first.receipts)
+    assert list(first.receipts) == list(later.receipts) == ["Red"]
