@@ -146,14 +146,24 @@ def test_damaged_gradescope_metadata_is_refused_by_name(read):
         read({"submission_metadata.yml": "a: [", "submission_1/bot.py": code(1)})
 
 
-def test_a_gradescope_resubmission_keeps_its_entrant(read):
-    def export(folder, name):
-        listed = metadata(**{folder: [(name, "07")]})
+def test_a_folder_over_the_limits_costs_only_its_own_entry(read, tmp_path):
+    files = flat("Ann_1_assignsubmission_file/") | flat("Bo_2_assignsubmission_file/")
+    read(files)
+    os.truncate(tmp_path / "in/Ann_1_assignsubmission_file/helper.py", 2 << 30)
+    field = read({})
+    assert marks(field) == {"Bo": "right"} and "limit" in field.broken["Ann"]
+
+
+def test_a_gradescope_resubmission_keeps_its_entrant_though_a_partner_joins(read):
+    def export(folder, *people):
+        listed = metadata(**{folder: people})
         return {f"{folder}/submission_metadata.yml": listed, f"{folder}/{folder}/a.py": code(1)}
 
-    first = read(export("submission_1", "Ann Roe"), entries="in/submission_1")
-    later = read(export("submission_2", "Ann Wu"), None, "in/submission_2", first.receipts)
-    assert list(later.receipts) == ["Ann Roe"]
+    names = b"SID,alias\n07,Fox\n08,Jay\n"
+    first = read(export("submission_1", ("Ann Roe", "07")), names, "in/submission_1")
+    pair = export("submission_2", ("Ann Wu", "07"), ("Al Ek", "08"))
+    later = read(pair, names, "in/submission_2", first.receipts)
+    assert (first.unused_names, later.unused_names, list(later.receipts)) == (["Jay"], [], ["Fox"])
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,9 @@ class AliasTable:
                     "Keep one of them, or give each a row with its number."
                 )
             result.append(name)
+            for key in keys.names if name else ():  # Each member of a group may have a row.
+                own = self._matches([key], (self._cells, self._respelt))
+                self.unused -= own if len(own) == 1 else set()
         self.unused -= found.keys()
         return result
 

@@ -115,8 +115,8 @@ def _missing_file(reason: str, bot: BotSpec) -> str:
         return "Write that path with /, since \\ separates folders only on Windows."
     if other := _in_other_case(bot, path.removeprefix("./")):
         return f"It has {other}. Capitals count here, though not on Windows or a Mac."
-    if bot.file and len(_names(bot)) == 1:
-        return "It was handed in alone. Hand in its whole folder, with the files that it opens."
+    if bot.file and all(name.endswith(".py") for name in _names(bot)):
+        return "It came without that file. Hand in its whole folder, with the files that it opens."
     return ""
 
 

@@ -65,7 +65,9 @@ def _is_same(rule: int, old: Receipt, new: Receipt, has_its_alias: bool) -> bool
     if rule == 1:
         return old.identity == new.identity
     if rule == 2:  # Canvas gives a group one member's number, and not always the same one's.
-        return has_its_alias and old.student == new.student
+        members = set(old.number.split("+")) - {""}  # Gradescope's groups can gain a member.
+        same_group = has_its_alias and old.student == new.student
+        return same_group or not members.isdisjoint(new.number.split("+"))
     # Release 0.1 knew fewer systems, and read the names in a Mac's zip as code page 437.
     spellings = (unicodedata.normalize(form, new.student) for form in ("NFC", "NFD"))
     misread = {sanitize_name(name.encode().decode("cp437")) for name in spellings} - {new.student}

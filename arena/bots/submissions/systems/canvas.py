@@ -64,11 +64,12 @@ def _submission(who: str, number: str, files: list[_File]) -> Submission:
     files = sorted(files, key=lambda file: file.upload)
     submission = Submission(who, number, any(f.late for f in files), [f.path for f in files])
     by_plain_name: defaultdict[str, list[_File]] = defaultdict(list)
-    for place, file in enumerate(files):
-        if newer := next((f for f in files[place + 1 :] if _replaces(f, file)), None):
-            submission.steps.append(f"{newer.name} of a later download replaces {file.name}")
-        else:
-            by_plain_name[_REPEAT.sub("", file.name)].append(file)
+    for file in files:
+        alike = by_plain_name[_REPEAT.sub("", file.name)]
+        for old in [old for old in alike if _replaces(file, old)]:
+            submission.steps.append(f"{file.name} of a later download replaces {old.name}")
+            alike.remove(old)
+        alike.append(file)
     for plain, own in by_plain_name.items():
         is_code, names = PurePath(plain).suffix.lower() in _CODE, [file.name for file in own]
         if len(own) == 1 and names != [plain]:
@@ -88,5 +89,4 @@ def _submission(who: str, number: str, files: list[_File]) -> Submission:
 def _replaces(new: _File, old: _File) -> bool:
     """Return whether `new` is `old` again, from a download that was unpacked over an older one."""
     apart = new.path.lstat().st_mtime - old.path.lstat().st_mtime > _ONE_DOWNLOAD_SECONDS
-    is_later = new.name == old.name or new.late != old.late or apart
-    return is_later and _REPEAT.sub("", new.name) == _REPEAT.sub("", old.name)
+    return new.name == old.name or new.late != old.late or apart

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena.bots.snapshot import files_in
 from arena.bots.submissions.assemble import Upload
+from arena.errors import InputError
 
 
 @dataclass
@@ -31,5 +32,8 @@ def uploads_in(folder: Path) -> list[Upload]:
     """Return what lies at the top of a folder that a system made for one attempt."""
     if folder.is_symlink():
         return []
-    names = {file.relative_to(folder).parts[0] for file in files_in(folder, folder.name)}
+    try:
+        names = {file.relative_to(folder).parts[0] for file in files_in(folder, folder.name)}
+    except InputError:  # It is over a limit. Reading it says so, of this entrant alone.
+        return [Upload(folder, "")]
     return [Upload(folder / name, name) for name in sorted(names)]
