@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
+import random
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +25,6 @@ from arena.league.round_robin import pairings
 from arena.league.tournament import default_matches
 from arena.stats.collusion import suspicious_pairs
 from arena.stats.ratings import fit_ratings
-from arena.store.tally import Outcome
 
 RUNS = 1000
 RELEASED_CAP = 12_800
@@ -39,15 +40,23 @@ class Field:
     seats: int = 2
     throws: bool = False
 
-    def play(self, lineup: Lineup, sets: int) -> list[tuple[float, ...]]:
-        """Return the wins in each set. Its matches are independent, which is the noisiest case."""
-        strengths = np.array([10 ** (self.elo[team] / 400) for team in lineup])
+    def chances(self, lineup: Lineup) -> list[float]:
+        """Return the chance of each way for a set to end. Its matches are independent."""
+        strengths = [10 ** (self.elo[team] / 400) for team in lineup]
         if self.throws and (friend := [*self.elo][1]) in lineup and [*self.elo][-1] in lineup:
             thrower = lineup.index([*self.elo][-1])
             strengths[lineup.index(friend)] += 0.9 * strengths[thrower]
             strengths[thrower] *= 0.1
-        wins = self.rng.multinomial(self.seats, strengths / strengths.sum(), sets)
-        return [*map(tuple, wins.tolist())]
+        whole = sum(strengths) ** self.seats
+        ways = endings(self.seats).items()
+        return [n * math.prod(map(pow, strengths, wins)) / whole for wins, n in ways]
+
+
+@functools.cache
+def endings(seats: int) -> Counter[tuple[float, ...]]:
+    """Return each team's wins in every way for a set to end, with how many orders give it."""
+    orders = itertools.product(range(seats), repeat=seats)
+    return Counter(tuple(map(winners.count, range(seats))) for winners in orders)
 
 
 @dataclass
@@ -68,17 +77,21 @@ def field_of(seed: int, teams: int, lead: float | None = None, close: int = 1) -
     if lead is not None:
         elo[: close + 1] = elo[0] + 60
         elo[0] += lead
-    return Field(rng, {f"t{n:02}": e for n, e in zip(rng.permutation(teams), elo, strict=True)})
+    return Field(
+        rng, {f"t{n:02}": e for n, e in zip(rng.permutation(teams), elo.tolist(), strict=True)}
+    )
 
 
 def race(field: Field, cap: int) -> Ending:
     results: defaultdict[Lineup, list[tuple[float, ...]]] = defaultdict(list)
+    ways, rng = [*endings(field.seats)], random.Random(int(field.rng.integers(2**32)))
     for state in trace_race(
         plan_race(len(field.elo), field.seats, cap), sorted(field.elo), results
     ):
         stage = state.stages[-1]
         for lineup in stage.lineups:
-            results[lineup] += field.play(lineup, max(0, stage.sets - len(results[lineup])))
+            if (missing := stage.sets - len(results[lineup])) > 0:
+                results[lineup] += rng.choices(ways, field.chances(lineup), k=missing)
     outcomes = {
         (lineup, wins, field.seats): sets
         for lineup, played in results.items()
@@ -94,11 +107,11 @@ def round_robin(field: Field, cap: int) -> Ending:
     lineups = [tuple(names[n] for n in at) for at in pairings(len(names), seats)]
     cycle, matches = len(lineups) * seats, 0
     ends = stage_ends(len(names), seats, cap // cycle * cycle)
-    outcomes: Counter[Outcome] = Counter()
+    keys = [(lineup, wins, seats) for lineup in lineups for wins in endings(seats)]
+    chances, sets = np.array([*map(field.chances, lineups)]), np.zeros(len(keys), int)
     for end in ends:
-        for lineup in lineups:
-            for wins, sets in Counter(field.play(lineup, (end - matches) // cycle)).items():
-                outcomes[lineup, wins, seats] += sets
+        sets += field.rng.multinomial((end - matches) // cycle, chances).ravel()
+        outcomes = {key: n for key, n in zip(keys, sets.tolist(), strict=True) if n}
         matches = end
         if settled := has_a_clear_winner(outcomes, names, len(ends)):
             break
@@ -136,13 +149,12 @@ def simulate(
 
 
 def best() -> None:
-    """how often the best of 30 teams wins, by default and at smaller caps"""
+    """how often the best of 30 teams wins, by default and at a small cap"""
     draw = functools.partial(field_of, teams=30)
     simulate("default", draw, round_robin, default_matches(30, 2, RELEASED_CAP))
     simulate("default", draw, race, default_cap(30))
-    for cap in (75_000, 15_000):
-        simulate("capped", draw, round_robin, cap)
-        simulate("capped", draw, race, cap // 10 * 3)
+    simulate("capped", draw, round_robin, 15_000)
+    simulate("capped", draw, race, 4_700)
 
 
 def settled() -> None:

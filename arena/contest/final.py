@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -115,7 +116,7 @@ def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
     to_come = 0 if race.is_over else len(plan.stages) - race.stages[-1].planned - 1
     return dataclasses.replace(
         final,
-        bots=_placed(final.bots, race),
+        bots=_placed(final.bots, race, doubtful),
         stages=tuple(_result_of(stage, race) for stage in race.stages),
         stage_count=len(race.stages) + to_come,
         not_beaten=tuple(doubtful),
@@ -124,13 +125,28 @@ def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
     )
 
 
-def _placed(bots: Sequence[RatedBot], race: Race) -> list[RatedBot]:
+def _placed(bots: Sequence[RatedBot], race: Race, doubtful: list[str]) -> list[RatedBot]:
     """Return the rows in the race's order, less what the ratings alone say of the ranks."""
+    from arena.stats.ratings import fit_ratings
+
     able = {bot.name for bot in bots if not bot.retired}
     order = [team for team in race.order if team in able]
     places = {team: n for n, team in enumerate(order, 1) if race.stages or len(order) == 1}
+    too_close: dict[str, bool] = {}
+    for stage in race.stages:  # Two teams are compared in the last stage that had them both.
+        ratings = fit_ratings(stage.teams, stage.outcomes)
+        pairs = (pair for pair in itertools.pairwise(order) if set(pair) <= set(stage.teams))
+        too_close |= {pair[0]: ratings.too_close(*pair) for pair in pairs}
+    if race.is_over and len(order) > 1:
+        too_close[order[0]] = order[1] in doubtful
     return [
-        dataclasses.replace(bot, rank=places.get(bot.name), rank_range=None, tier=None)
+        dataclasses.replace(
+            bot,
+            rank=places.get(bot.name),
+            rank_range=None,
+            tier=None,
+            too_close_to_next=too_close.get(bot.name, False),
+        )
         for bot in sorted(bots, key=lambda bot: places.get(bot.name, len(bots) + 1))
     ]
 

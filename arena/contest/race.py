@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from arena.contest.race_plan import PlannedStage, stage_lineups
 from arena.stats.intervals import anytime_interval
-from arena.stats.likelihood import Scores
+from arena.stats.likelihood import Scores, mean
 from arena.store.tally import Outcome
 
 Lineup = tuple[str, ...]
@@ -149,7 +149,7 @@ def _beat(one: str, other: str, outcomes: Counter[Outcome]) -> bool:
         if one in names and other in names:
             lead = (wins[names.index(one)] - wins[names.index(other)]) / size
             scores[round((1 + lead) / 2, 9)] += sets
-    return anytime_interval(scores)[0] > 0.5
+    return bool(scores) and mean(scores) > 0.5 and anytime_interval(scores)[0] > 0.5
 
 
 def not_clearly_beaten(race: Race, suspects: Collection[tuple[str, str]] = ()) -> list[str]:

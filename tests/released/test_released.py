@@ -151,6 +151,24 @@ def test_a_stored_contest_opens_whole_and_serves_on(released, sandbox):
     assert "Download the matches" in contest.ask("/team/challenges/1", "ann").text
 
 
+def test_a_round_robin_final_that_a_release_began_is_finished_as_one(released, sandbox):
+    (released.folder / "contest_2").rename(released.folder / "contest")
+    assert "has no --duration" in released.refuses("contest", "final", "--duration", "1h")
+    final = released.json("contest", "final")
+    assert [bot["matches"] for bot in final["bots"]] == [20] * 3
+    assert (final["settled"], final["stages"]) == (False, [])
+    assert hashlib.sha256(final["seed"].encode()).hexdigest().startswith("2132c8b9bac8a482")
+    assert "agrees with all 30 matches" in released("verify", "contest/final").stdout
+
+
+def test_a_stored_race_retraces_its_stages(released):
+    final = result_of(released.folder / "contest_3/final")
+    stages = [[(team.name, team.matches) for team in stage.teams] for stage in final.stages]
+    assert stages == [[("bob", 4), ("cy", 4), ("ann", 4)], [("bob", 20), ("cy", 20)]]
+    assert (final.settled, final.not_beaten) == (False, ("cy", "ann"))
+    assert "agrees with all 24 matches" in released("verify", "contest_3/final").stdout
+
+
 def test_fetched_matches_open_without_a_seed(released):
     assert "agrees with all" in released("verify", "fetched_1").stdout
     assert released.json("review", "fetched_1")["bots"][0]["name"] == "ann@3"

@@ -1,0 +1,9 @@
+import time
+
+from sample_bots.greedy import Greedy
+
+
+class Cy(Greedy):
+    def choose(self, view):
+        time.sleep(0.01)
+        return super().choose(view)
