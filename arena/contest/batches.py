@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from arena.bots.spec import BotSpec
-from arena.league.meetings import Lineup, Meeting, MeetingQueue
+from arena.league.meetings import Lineup, Meeting, MeetingQueue, order_for_few_starts
 from arena.runner.scheduler import RunScheduler, SessionContext
 from arena.runner.speeds import save_speeds
 from arena.store.roster import DISQUALIFIED, Roster
@@ -60,10 +60,14 @@ class BatchScheduler(RunScheduler):
         if not (self._open or self._unbegun or self._is_over):
             self.cut_batch_short()
             batch = {lineup: numbers for lineup, numbers in self.next_batch().items() if numbers}
-            self._meetings = [
+            places = {name: place for place, name in enumerate(sorted(set().union(*batch)))}
+            seats = [[places[name] for name in lineup] for lineup in batch]
+            meetings = [
                 Meeting(tuple(self._bots[name] for name in lineup), iter(numbers))
-                for lineup, numbers in reversed(batch.items())
+                for lineup, numbers in batch.items()
             ]
+            order = order_for_few_starts(seats, self.run.manifest)
+            self._meetings = [meetings[place] for place in reversed(order)]
             self._unbegun = sum(map(len, batch.values()))
             self._batch_matches, self._is_over = self._unbegun * self.players, not batch
         return self._is_over

@@ -138,8 +138,6 @@ async def _create_final(
         draft = create_run(scratch / FINAL_FOLDER, manifest)
         write_plan(draft, RacePlan(stages, left_out))
         with open_roster(draft, writing=True) as roster:
-            for bot in bots:
-                roster.enrol(bot)
             barred = [bot.name for bot in bots if service.is_disqualified(bot.name)]
             roster.set_metadata(DISQUALIFIED, dict.fromkeys(barred, True))
         return open_run(draft.folder.rename(service.run.folder / FINAL_FOLDER))

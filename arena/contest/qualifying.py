@@ -48,6 +48,8 @@ class Cut:
 class QualifyingScheduler(BatchScheduler):
     """Plays each new version until it is clearly in or out, or has had its matches or its time."""
 
+    ways_to_shorten = "To take less time, interrupt, and lower provisional_matches in contest.toml."
+
     def __init__(
         self,
         context: SessionContext,
@@ -97,6 +99,8 @@ class QualifyingScheduler(BatchScheduler):
                 self._turns[team] += 1
                 table = (rivals[turn:] + rivals[:turn])[: self.players - 1]
                 batch[tuple(sorted([team, *table]))].append(number)
+        owed = sum(max(0, limits.provisional_matches - has[team]) for team in new)
+        self.target = self.matches + max(owed, sum(map(len, batch.values())) * self.players)
         return batch
 
     def status(self) -> str:

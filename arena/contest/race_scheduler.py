@@ -35,6 +35,10 @@ class RaceScheduler(BatchScheduler):
 
     def __init__(self, context: SessionContext, session: SessionOptions, seconds: float) -> None:
         roster = context.cleanup.enter_context(open_roster(context.index.run, writing=True))
+        enrolled = {member.bot.name for member in roster.members()}
+        for bot in context.index.run.manifest.bots:
+            if bot.name not in enrolled:
+                roster.enrol(bot)
         super().__init__(context, [member.bot for member in roster.members()], roster)
         self._plan, self._deadline = read_plan(self.run), self.clock() + seconds
         self._stage: Stage | None = None

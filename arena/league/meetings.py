@@ -5,11 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from arena.bots.spec import BotSpec
+from arena.launch.machine import FEWEST_PROCESSES
 from arena.runner.estimate import TimeEstimator
 from arena.runner.speeds import BotSpeeds
+from arena.store.manifest import Manifest
 
 Lineup = tuple[str, ...]
 
@@ -27,6 +29,16 @@ class Meeting:
     def __init__(self, bots: tuple[BotSpec, ...], numbers: Iterator[int]) -> None:
         self.bots, self.numbers = bots, numbers
         self.names: Lineup = tuple(bot.name for bot in bots)
+
+
+def order_for_few_starts(lineups: Sequence[Sequence[int]], manifest: Manifest) -> list[int]:
+    """Return the places of these line-ups of numbered bots, so ordered that few processes start."""
+    game = manifest.game
+    lanes = game.players if game.duplicate else 1
+    # Two groups of this many bots fit in the pool together, even if memory runs short.
+    group = max(1, min(manifest.limits.processes, FEWEST_PROCESSES) // lanes // game.players - 1)
+    keys = [([bot // group for bot in lineup[::-1]], lineup[::-1]) for lineup in lineups]
+    return sorted(range(len(lineups)), key=keys.__getitem__)
 
 
 class MeetingQueue:

@@ -8,8 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
 from arena.errors import InputError
-from arena.launch.machine import FEWEST_PROCESSES
-from arena.league.meetings import Lineup, Meeting, MeetingQueue
+from arena.league.meetings import Lineup, Meeting, MeetingQueue, order_for_few_starts
 from arena.league.round_robin import pairings
 from arena.runner.hints import SHORTER_PLAY
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
@@ -67,10 +66,6 @@ class TournamentScheduler(RunScheduler):
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
         roster.reserve_sets(0, above=self._sets)  # Later ladder play numbers its sets after ours.
         lanes = self._players if manifest.game.duplicate else 1
-        # Two groups of this many bots fit in the pool together, even if memory runs short.
-        self._group = max(
-            1, min(manifest.limits.processes, FEWEST_PROCESSES) // lanes // self._players - 1
-        )
         all_fit = len(self._bots) * lanes <= manifest.limits.processes
         cycles = -(-self._sets // len(self._cycle))
         self._pass = _CYCLES_PER_PASS if all_fit or session.duration else cycles
@@ -140,9 +135,7 @@ class TournamentScheduler(RunScheduler):
     def _plan_passes(self, logged: LoggedSets) -> Iterator[list[Meeting]]:
         """Yield each pass's meetings, in an order that seldom starts a process."""
         length = len(self._cycle)
-        last_first = [lineup[::-1] for lineup in self._cycle]
-        keys = [([bot // self._group for bot in lineup], lineup) for lineup in last_first]
-        order = sorted(range(length), key=keys.__getitem__)
+        order = order_for_few_starts(self._cycle, self.run.manifest)
         first = start = (next(logged.missing()) - 1) // length * length
         while start < self._sets and (cycles := self._next_pass((start - first) // length)):
             end, meetings = min(start + cycles * length, self._sets), []

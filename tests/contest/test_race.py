@@ -130,8 +130,6 @@ class Final:
         write_plan(self.run, RacePlan(plan_race(len(elo), 2, cap)))
         save_speeds(self.run, {team: Usage(10, 10 * self.pace(team)) for team in elo})
         self.roster = cleanup.enter_context(open_roster(self.run, writing=True))
-        for bot in bots:
-            self.roster.enrol(bot)
         self.index = cleanup.enter_context(open_index_for_writing(self.run))
 
     def pace(self, team):
