@@ -26,7 +26,6 @@ from arena.league.tournament import default_matches
 from arena.stats.collusion import suspicious_pairs
 from arena.stats.ratings import fit_ratings
 
-RUNS = 1000
 RELEASED_CAP = 12_800
 """The default cap of release 0.1, in matches for each team."""
 
@@ -99,7 +98,7 @@ def race(field: Field, cap: int) -> Ending:
     }
     flagged = [(pair.bot, pair.other) for pair in suspicious_pairs(outcomes)]
     matches = sum(outcomes.values()) * field.seats
-    return Ending(state.order[0], matches, not not_clearly_beaten(state, flagged), flagged)
+    return Ending(state.order[0], matches, not any(not_clearly_beaten(state, flagged)), flagged)
 
 
 def round_robin(field: Field, cap: int) -> Ending:
@@ -125,11 +124,15 @@ def rate(happened: list[bool]) -> str:
 
 
 def simulate(
-    label: str, draw: Callable[[int], Field], final: Callable[[Field, int], Ending], cap: int
+    label: str,
+    draw: Callable[[int], Field],
+    final: Callable[[Field, int], Ending],
+    cap: int,
+    runs: int = 500,
 ) -> None:
     """Print how a final does. With equal leaders, every "settled" is wrong."""
     best, settled, wrong, named, others, matches = [], [], [], [], [], []
-    for seed in range(RUNS):
+    for seed in range(runs):
         field = draw(seed)
         ending, (first, second, *_) = final(field, cap), field.elo
         thrown = {(second, [*field.elo][-1])} if field.throws else set()
@@ -151,10 +154,10 @@ def simulate(
 def best() -> None:
     """how often the best of 30 teams wins, by default and at a small cap"""
     draw = functools.partial(field_of, teams=30)
-    simulate("default", draw, round_robin, default_matches(30, 2, RELEASED_CAP))
-    simulate("default", draw, race, default_cap(30))
-    simulate("capped", draw, round_robin, 15_000)
-    simulate("capped", draw, race, 4_700)
+    simulate("default", draw, round_robin, default_matches(30, 2, RELEASED_CAP), 1000)
+    simulate("default", draw, race, default_cap(30), 1000)
+    simulate("capped", draw, round_robin, 15_000, 1000)
+    simulate("capped", draw, race, 4_700, 1000)
 
 
 def settled() -> None:

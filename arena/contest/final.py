@@ -112,7 +112,7 @@ def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
     with open_roster(index.run, writing=False) as roster:
         race = trace_final(index.run, plan, index.outcomes(), roster)
     suspects = [(pair.bot, pair.other) for pair in final.suspicious or ()]
-    doubtful = not_clearly_beaten(race, suspects) if race.is_over else []
+    doubtful = [*not_clearly_beaten(race, suspects)] if race.is_over else []
     to_come = 0 if race.is_over else len(plan.stages) - race.stages[-1].planned - 1
     return dataclasses.replace(
         final,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -152,29 +153,29 @@ def _beat(one: str, other: str, outcomes: Counter[Outcome]) -> bool:
     return bool(scores) and mean(scores) > 0.5 and anytime_interval(scores)[0] > 0.5
 
 
-def not_clearly_beaten(race: Race, suspects: Collection[tuple[str, str]] = ()) -> list[str]:
-    """Return the teams that the leader did not clearly beat. With none, first place is settled.
+def not_clearly_beaten(race: Race, suspects: Collection[tuple[str, str]] = ()) -> Iterator[str]:
+    """Yield the teams that the leader did not clearly beat. With none, first place is settled.
 
     Each is judged in the stage in which it went out. The meetings of `suspects` are no evidence
     against a third team.
     """
+    for stage, teams in itertools.groupby(race.order[1:], race.last_stage_of):
+        if stage is None or (leader := race.order[0]) not in stage.teams:
+            yield from teams
+            continue
+        leads = _leads(leader, stage, suspects) if stage.staying > 1 else {}
+        for team in teams:
+            if leads.get(team, 0.0) <= _CLEAR_LEAD and not _beat(leader, team, stage.outcomes):
+                yield team
+
+
+def _leads(leader: str, stage: Stage, suspects: Collection[tuple[str, str]]) -> dict[str, float]:
     from arena.stats.ranks import leads_over  # NumPy and SciPy are slow to import.
     from arena.stats.ratings import fit_ratings
 
-    doubtful = race.order[1:]
-    for stage in race.stages:
-        left = [team for team in doubtful if race.last_stage_of(team) is stage]
-        if not left or (leader := race.order[0]) not in stage.teams:
-            continue
-        beaten = set()
-        if stage.staying > 1:
-            trusted = {
-                outcome: sets
-                for outcome, sets in stage.outcomes.items()
-                if not any(a in outcome[0] and b in outcome[0] for a, b in suspects)
-            }
-            leads = leads_over(fit_ratings(stage.teams, trusted), leader)
-            beaten = {team for team in left if leads[team] > _CLEAR_LEAD}
-        beaten |= {t for t in left if t not in beaten and _beat(leader, t, stage.outcomes)}
-        doubtful = [team for team in doubtful if team not in beaten]
-    return doubtful
+    trusted = {
+        outcome: sets
+        for outcome, sets in stage.outcomes.items()
+        if not any(a in outcome[0] and b in outcome[0] for a, b in suspects)
+    }
+    return leads_over(fit_ratings(stage.teams, trusted), leader)

@@ -9,6 +9,8 @@ from arena.runner.speeds import BotSpeeds
 
 _USUAL_OVERHEAD = 30e-6
 """The arena's own seconds for each decision, until play has shown them."""
+_MOST_OVERHEAD = 1e-3
+"""Beside slow bots, time beyond this for each decision is that of cores which wait for them."""
 _SECONDS_TO_MEASURE = 1.0
 
 
@@ -25,6 +27,8 @@ class TimeEstimator:
         self._first: tuple[float, int, dict[str, float]] | None = None
         """The time, the decisions and the thinking by bot, when play was first seen."""
         self._overhead: float | None = None
+        self._stretch = 1.0
+        """How much longer the thinking takes than if it kept all the cores busy."""
 
     @property
     def has_measured(self) -> bool:
@@ -39,8 +43,11 @@ class TimeEstimator:
             _, earlier, thought = self._first
             if decisions > earlier:
                 since = {name: total - thought.get(name, 0.0) for name, total in seconds.items()}
-                spare = max(0.0, elapsed - self._side_by_side(since))
-                self._overhead = spare / (decisions - earlier)
+                thinking, made = self._side_by_side(since), decisions - earlier
+                spare = max(0.0, elapsed - thinking)
+                waiting = min(max(0.0, spare - _MOST_OVERHEAD * made), thinking)
+                self._stretch = 1 + waiting / thinking if waiting else 1.0
+                self._overhead = (spare - waiting) / made
 
     def seconds_for(self, seats: Mapping[str, float], begun: bool = True) -> float:
         """Return the time for these seats. If `begun`, they include those of the open matches."""
@@ -53,7 +60,7 @@ class TimeEstimator:
         usual = statistics.median(known.values()) if known else 0.0
         thinking = {name: n * known.get(name, usual) for name, n in decisions.items()}
         overhead = _USUAL_OVERHEAD if self._overhead is None else self._overhead
-        return self._side_by_side(thinking) + overhead * sum(decisions.values())
+        return self._stretch * self._side_by_side(thinking) + overhead * sum(decisions.values())
 
     def slowest(self, seats: Mapping[str, float]) -> list[str]:
         """Return the bots that have at least half as much thinking left as the one with most."""

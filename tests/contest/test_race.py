@@ -59,7 +59,7 @@ def test_places_go_by_the_stage_reached_and_the_same_results_retrace_them():
     elo = {f"t{n}": -150 * n for n in range(8)}
     race, results = run_race(elo, plan := plan_race(8, 2, 20_000))
     assert [len(stage.teams) for stage in race.stages] == [8, 5, 3, 2]
-    assert race.order == sorted(elo) and not_clearly_beaten(race) == []
+    assert race.order == sorted(elo) and [*not_clearly_beaten(race)] == []
     assert next(trace_race(plan, sorted(elo), results)) == race
     assert sum(map(len, results.values())) * 2 < 3000  # Each stage was clear early.
 
@@ -95,18 +95,18 @@ def test_a_team_that_went_out_only_for_the_budget_keeps_first_place_unsettled():
     results["b", "c"] = [(1, 1)] * 2
     race = next(trace_race([PlannedStage(3, 2), PlannedStage(2, 202)], "abc", results))
     assert race.is_over and race.stages[-1].sets < 202  # The test has ended the last stage.
-    assert (race.order, not_clearly_beaten(race)) == (["a", "b", "c"], ["c"])
+    assert (race.order, [*not_clearly_beaten(race)]) == (["a", "b", "c"], ["c"])
 
 
 def test_without_the_winner_the_next_two_play_on_and_level_teams_are_not_settled():
     elo, plan = {"ann": 400, "bob": 0, "cy": 0, "di": -400}, plan_race(4, 2, 4000)
     race, results = run_race(elo, plan)
-    assert race.order[0] == "ann" and not_clearly_beaten(race) == []
+    assert race.order[0] == "ann" and [*not_clearly_beaten(race)] == []
     del elo["ann"]
     assert not next(trace_race(plan, sorted(elo), results)).is_over
     race, _ = run_race(elo, plan, results)
     assert sorted(race.stages[-1].teams) == ["bob", "cy"]
-    assert not_clearly_beaten(race) == [race.order[1]]
+    assert [*not_clearly_beaten(race)] == [race.order[1]]
 
 
 def test_a_retired_team_keeps_its_finished_stages_and_the_next_best_moves_up():
@@ -199,6 +199,15 @@ def test_a_slow_field_keeps_its_duration_in_balanced_stages_as_was_estimated(fin
         assert {sum(stage.scores(t).values()) for t in stage.teams} == {
             stage.sets * (len(stage.teams) - 1)
         }
+
+
+def test_cores_that_wait_for_a_slow_bot_do_not_make_the_quick_ones_seem_slow(final):
+    scheduler = final("slow", LEVEL, 16_000, slow="a").begin().scheduler
+    for now in (0.0, 50.0):  # Its 70 s of thought could have been done in 35.
+        scheduler.on_usage("a", Usage(100, 70.0))
+        scheduler.estimator.measure(now)
+    assert scheduler.estimator.seconds_for({"b": 1000, "c": 1000}, begun=False) < 60
+    assert 1800 < scheduler.estimator.seconds_for(scheduler.seats_left()) < 5400
 
 
 def test_a_bot_that_turns_slow_cannot_hold_the_final_past_its_duration(final):
