@@ -33,6 +33,7 @@ def metadata(**folders):
 
 
 OLD = {"bot.py": code("wrong"), "old.py": ""}
+FOLDER = "1-2 - Ann Roe - Mar 1, 2030 926 PM"
 ATTEMPT = "UNO 1_a_roe_attempt_2030-03-0{}-10-00-00"
 FORMS = [
     ("Canvas", flat("roeann_101_{}_"), "roeann", "101"),
@@ -174,6 +175,7 @@ def test_a_gradescope_resubmission_keeps_its_entrant_though_a_partner_joins(read
             Receipt("anon_aB3dE_9001_bot", files=["anon_aB3dE_9001_bot.py"]),
         ),
         ("Participant_5_assignsubmission_file_a.py", Receipt("Participant", "5", files=["x"])),
+        (f"{FOLDER}/a.py", Receipt(FOLDER, files=[FOLDER])),
         ("Zoë.py", Receipt("Zoe╠ê", files=["Zoe╠ê.py"])),
     ],
 )

@@ -17,7 +17,13 @@ from arena.bots.submissions.aliases import AliasTable, Keys
 from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack
 from arena.bots.submissions.assemble import read_path, read_uploads
 from arena.bots.submissions.causes import explain_program
-from arena.bots.submissions.entrant_names import Receipt, any_is_public, new_name, remembered_names
+from arena.bots.submissions.entrant_names import (
+    Receipt,
+    any_is_public,
+    named_entrants,
+    new_name,
+    remembered_names,
+)
 from arena.bots.submissions.systems import (
     blackboard,
     brightspace,
@@ -81,7 +87,7 @@ def _name(
 ) -> None:
     """Give each entry the name that the run has for it, or else a new one."""
     remembered = remembered_names([entry.receipt for entry in entries], aliases, earlier)
-    taken = [name for name, old in earlier.items() if old.student and name not in old.files]
+    taken = list(named_entrants(earlier))
     for entry, listed, known in zip(entries, aliases, remembered, strict=True):
         entry.name = known or new_name(listed if hidden else entry.name, taken)
         entry.bot = entry.bot and replace(entry.bot, name=entry.name)

@@ -40,12 +40,20 @@ def _is_public(name: str, receipt: Receipt) -> bool:
     return not name.startswith(receipt.student)
 
 
+def named_entrants(earlier: Mapping[str, Receipt]) -> dict[str, Receipt]:
+    """Return the entrants who have a name. A broken lone file only went by the file's name."""
+    return {
+        name: old
+        for name, old in earlier.items()
+        if old.student and (name == old.student or name not in old.files)
+    }
+
+
 def remembered_names(
     receipts: Sequence[Receipt], aliases: Sequence[str | None], earlier: Mapping[str, Receipt]
 ) -> list[str | None]:
     """Return, for each of these hand-ins, the name that the folder has for its entrant."""
-    # A lone file that was broken went by the file's name, which is not the entrant's.
-    free = {name: old for name, old in earlier.items() if old.student and name not in old.files}
+    free = named_entrants(earlier)
     found: list[str | None] = [None] * len(receipts)
     for rule in range(4):
         for place, (new, alias) in enumerate(zip(receipts, aliases, strict=True)):
