@@ -73,6 +73,21 @@ def crowd() -> None:
     print(f"  {faults} faults and {retired} retirements in {result['matches']:,} matches")
 
 
+def contest() -> None:
+    """The four starters, search and master under a contest's default clock, in the sandbox"""
+    for language in ("python", "cpp", "java", "javascript"):
+        arena("new", f"in_{language}", "--language", language)
+    bots = ["in_python.py", "in_cpp", "in_java", "in_javascript", "search", "master"]
+    for name, flags, matches in (("matches", [], 60), ("rounds", ["--single-round"], 900)):
+        arena("contest", "init", "--dir", name, *flags)
+        game = json.loads(Path(name, "run.json").read_text())["game"]
+        flags += ["--move-time", game["move_time"], "--time-bank", game["time_bank"]]
+        with loaded(2):
+            played = arena("tournament", *bots, *flags, "--sandbox", "--matches", matches, "--json")
+        print(f"  {name}, at a load of {os.getloadavg()[0]:.1f}:")
+        report(played.stdout)
+
+
 def suspend() -> None:
     """The arena and its bots are suspended for 5 s"""
     process = start("host", write_bot("steady.py", burning(0.02)), "greedy", *GAME, "--matches", 20)
@@ -127,4 +142,4 @@ def abuse() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(hog, gil, load, crowd, suspend, overrun, distance, abuse)
+    run_parts(hog, gil, load, crowd, contest, suspend, overrun, distance, abuse)

@@ -1,7 +1,8 @@
 """A contest under load: python benchmarks/contest.py [PART...]
 
-Each team uploads five versions, of which about a third are broken or hostile. Meanwhile 100 viewers
-ask for the board once a second, as its page does, and the server is killed ten times.
+In `forty` and `four_hundred` each team uploads five versions, of which about a third are broken or
+hostile. Meanwhile 100 viewers ask for the board once a second, as its page does, and the server is
+killed ten times. In the other parts a quick newcomer arrives among ten teams that use their time.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
+import os
 import random
 import re
 import statistics
@@ -60,10 +62,23 @@ BAD = [
     ),
 ]
 
+SLOW = """
+import time
+from sample_bots.greedy import Greedy
+class It(Greedy):
+    def choose(self, view):
+        end = time.time() + {seconds}
+        while {since} < time.time() < end:
+            {waiting}
+        return super().choose(view)
+# {team}
+"""
+SLOW_TEAMS, MOST_SECONDS = 10, 300
 
-class CheckRunResult:
-    def __init__(self, teams: int) -> None:
-        arena("contest", "init", "--single-round")
+
+class ServedContest:
+    def __init__(self, teams: int, *game: str) -> None:
+        arena("contest", "init", *game)
         names = [f"team{n}" for n in range(teams)]
         self.tokens = arena("contest", "invite", *names, "quick", "--json").json["tokens"]
         self.port, self.life, self.is_up = 0, 0, False
@@ -198,6 +213,36 @@ class CheckRunResult:
         watching.cancel()
         await asyncio.gather(watching, return_exceptions=True)
 
+    async def upload(self, team: str, code: str) -> None:
+        number = (await self.insist("api/versions", team, code.encode()))["number"]
+        while (version := await self.insist(f"api/versions/{number}", team))["state"] == "waiting":
+            await asyncio.sleep(0.3)
+        assert version["state"] == "accepted", version
+
+    async def rows(self) -> dict[str, Any]:
+        return {row["name"]: row for row in (await self.insist("api/board"))["bots"]}
+
+    async def beside_slow_teams(self, seconds: float, waiting: str, turn_after: float) -> None:
+        """Time a newcomer. The others are slow from the start, or all turn slow at one moment."""
+        await self.start()
+        teams, since = [team for team in self.tokens if team != "quick"], time.time() + turn_after
+        codes = [SLOW.format(seconds=seconds, waiting=waiting, since=since, team=t) for t in teams]
+        await asyncio.gather(*map(self.upload, teams, codes))
+        await asyncio.sleep(max(5, since + 2 - time.time()))
+        before, started = await self.rows(), time.perf_counter()
+        await self.upload("quick", HONEST.format(lapses=0))
+        while (await self.rows())["quick"]["provisional"]:
+            await asyncio.sleep(1)
+        print(f"  from submit to the newcomer's 200 matches: {time.perf_counter() - started:.0f} s")
+        gains = [0]
+        while min(gains) == 0 and time.perf_counter() - started < MOST_SECONDS:
+            await asyncio.sleep(2)
+            rows = await self.rows()
+            gains = [rows[team]["matches"] - before[team]["matches"] for team in teams]
+        print(f"  the slow teams' new matches after {time.perf_counter() - started:.0f} s: {gains}")
+        print(f"  faults: {sum(sum(row['faults'].values()) for row in rows.values())}")
+        print(f"  the machine's load: {os.getloadavg()[1]:.1f}")
+
     async def report(self) -> None:
         kept = [await self.insist(f"api/versions/{n}", team) for team, n, _ in self.acknowledged]
         honest = [v for v, (_, _, good) in zip(kept, self.acknowledged, strict=True) if good]
@@ -219,7 +264,7 @@ def _count(versions: list[Any], state: str) -> int:
 
 
 def under_load(teams: int) -> None:
-    trial = CheckRunResult(teams)
+    trial = ServedContest(teams, "--single-round")
     try:
         asyncio.run(trial.run())
     finally:
@@ -234,6 +279,30 @@ def under_load(teams: int) -> None:
     print(f"  failures of the server's own: {said.count('Trying again')}")
 
 
+def among_slow_teams(seconds: float, waiting: str, turn_after: float, *game: str) -> None:
+    contest = ServedContest(SLOW_TEAMS, *game)
+    try:
+        asyncio.run(contest.beside_slow_teams(seconds, waiting, turn_after))
+    finally:
+        contest.server.terminate()
+        contest.server.wait()
+
+
+def slow() -> None:
+    """Ten teams sleep for 0.7 s of a 1 s clock at every decision"""
+    among_slow_teams(0.7, "time.sleep(0.1)", 0, "--move-time", "1s")
+
+
+def turning() -> None:
+    """The same ten are quick at first, and turn slow all at once"""
+    among_slow_teams(0.7, "time.sleep(0.1)", 30, "--move-time", "1s")
+
+
+def busy() -> None:
+    """Ten teams keep a core busy for 15 ms at every decision, under the default clock"""
+    among_slow_teams(0.015, "pass", 0)
+
+
 def forty() -> None:
     """40 teams"""
     under_load(40)
@@ -245,4 +314,4 @@ def four_hundred() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(forty, four_hundred)
+    run_parts(forty, four_hundred, slow, turning, busy)

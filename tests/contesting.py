@@ -118,6 +118,6 @@ class Contest(Served):
     """A new one, with short limits."""
 
     def __init__(self, arena, *teams, **settings):
-        arena("contest", "init", "--single-round")
+        arena("contest", "init", "--single-round", "--move-time", "1s")
         configure(arena, **QUICK | {"house": '["greedy"]'} | settings)
         super().__init__(arena, arena.json("contest", "invite", *teams)["tokens"] if teams else {})

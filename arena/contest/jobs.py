@@ -19,6 +19,7 @@ from arena.contest import maintenance
 from arena.contest.challenges import play_challenges
 from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import ContestService
+from arena.contest.sharing import THINKERS_PER_CORE
 from arena.contest.upload_queue import MOST_CHECKS
 from arena.contest.validation import UploadValidator
 from arena.errors import ArenaError, InputError
@@ -34,7 +35,6 @@ from arena.store.run import Run
 
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
-_THINKERS_PER_CORE = 8
 _LOCK_FILE = "serving.lock"
 
 
@@ -44,7 +44,7 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
         raise InputError("a contest's bots always run in the sandbox.")
     usual: LimitOptions = {
         "start_time": _START_SECONDS,
-        "thinkers": _THINKERS_PER_CORE * len(available_cores()),
+        "thinkers": THINKERS_PER_CORE * len(available_cores()),
     }
     given = usual | {key: value for key, value in options.items() if value is not None}
     limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS, guarded=True)  # type: ignore[arg-type]

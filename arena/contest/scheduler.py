@@ -7,17 +7,23 @@ import contextlib
 from arena.bots.spec import BotSpec
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
+from arena.contest.forecast import save_waits
 from arena.contest.pairing import ContestPairing
 from arena.contest.quotas import NoteQuota
+from arena.contest.sharing import THINKERS_PER_CORE, TimeSharing
 from arena.league.ladder import LadderScheduler
 from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.speeds import read_speeds, save_speeds
 from arena.store.roster import DISQUALIFIED, FAILURES
 from arena.store.schema import PlayedSet
-from arena.worker.messages import Retired, Withdraw
+from arena.worker.messages import Order, Reinstate, Retired, Usage, Withdraw
 
 REMOTE = "@remote"
 """After a team's name, the version that plays from its own machine."""
 _NO_TOKEN = "revoked"
+_RESTART_SECONDS = 3.0
+"""What a timeout or a crash is taken to cost, in waiting and in starting the bot again."""
+_FORECAST_SECONDS = 2.0
 
 
 class ContestScheduler(LadderScheduler):
@@ -29,11 +35,50 @@ class ContestScheduler(LadderScheduler):
         run = context.index.run
         self._db = context.cleanup.enter_context(contextlib.closing(ContestDb(run)))
         self._settings = ConfigWatcher(run, lambda problem: None)
-        self._notes, self._pairing = NoteQuota(), ContestPairing(context, self._settings)
+        self._sharing = TimeSharing(context, session.limits)
+        self._pairing = ContestPairing(context, self._settings, self._sharing)
+        self._notes, self._forecast_due = NoteQuota(), 0.0
+        self._forecast_for: object = None
         super().__init__(context, session, self._pairing)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        for match in played.matches:
+            for fault in (f for f in match.faults if f.kind in ("timeout", "crash")):
+                self.on_usage(match.bots[fault.seat], Usage(0, _RESTART_SECONDS))
         return super().accept(self._notes.within(played))
+
+    def on_usage(self, name: str, usage: Usage) -> None:
+        super().on_usage(name, usage)
+        self._sharing.charge(name, usage.seconds)
+
+    def on_workers(self, count: int) -> None:
+        super().on_workers(count)
+        self._sharing.cores = max(count, self.estimator.thinkers // THINKERS_PER_CORE)
+
+    def take_orders(self) -> list[Order]:
+        for name in self._sharing.take_turned_slow():
+            if (bot := self.state.active.get(name)) and not bot.remote:
+                self._orders += [Withdraw(name), Reinstate(name)]
+        orders = super().take_orders()
+        if self._clock() >= self._forecast_due:
+            self._forecast_due = self._clock() + _FORECAST_SECONDS
+            self._save_forecast()
+        return orders
+
+    def _save_forecast(self) -> None:
+        """Store the versions' speeds for the final, and their waits for the teams' pages."""
+        active, enough = self.state.active, self._settings().limits.provisional_matches
+        known = (self.state.tally.matches, self.speeds.decisions.total(), enough, tuple(active))
+        if known == self._forecast_for:
+            return
+        self._forecast_for = known
+        speeds = {name: usage for name, usage in self.speeds.latest.items() if name in active}
+        save_speeds(self.run, speeds, forget=self.state.counted.excluded)
+        played = {name: totals.matches for name, totals in self.state.tally.bots.items()}
+        left = {name: enough - played.get(name, 0) for name in speeds}
+        save_waits(
+            self.run, self._sharing.seconds_to_play({n: m for n, m in left.items() if m > 0})
+        )
 
     def on_presence(self, name: str, connected: bool) -> None:
         super().on_presence(name, connected)
@@ -58,6 +103,10 @@ class ContestScheduler(LadderScheduler):
     def read_roster(self) -> None:
         before = self.state.active
         super().read_roster()
+        if newcomers := self.state.active.keys() - before.keys():
+            tried = read_speeds(self.run)
+            for name in newcomers & (tried.keys() - self.speeds.latest.keys()):
+                self.speeds.latest[name] = tried[name]
         gone = (bot for name, bot in before.items() if name not in self.state.active)
         self._orders += [Withdraw(bot.name) for bot in gone if not bot.remote]
         self._pairing.is_over = self._db.frozen

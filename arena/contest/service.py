@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arena.bots.names import validate_name
 from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
@@ -31,6 +33,8 @@ from uno_engine.spelling import did_you_mean
 MOST_WAITING = 3
 """How many of one team's uploads may wait for their checks."""
 FINAL_SEED = "final_seed"
+_MOVE_SECONDS, _MATCH_BANK, _ROUND_BANK = 0.02, 1.0, 0.5
+"""The default clock. Its bank is for warming up, and for a garbage collector's pauses."""
 
 
 class RefusedError(ArenaError):
@@ -43,6 +47,10 @@ class RefusedError(ArenaError):
 
 def create_contest(folder: Path, options: GameOptions, players: int | None) -> Run:
     game = settings.read_game(options, players, MOST_DUPLICATE_SEATS)
+    if options.get("move_time") is None:
+        game = replace(game, move_time=_MOVE_SECONDS)
+        if options.get("time_bank") is None:
+            game = replace(game, time_bank=_MATCH_BANK if game.rules["target"] else _ROUND_BANK)
     if game.move_time is None:
         raise InputError("a contest needs a clock, or one bot could hold up all the others.")
     run = create_run(folder, settings.new_manifest("contest", game))

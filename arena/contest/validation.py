@@ -20,6 +20,7 @@ from arena.errors import InputError, StoppedError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
 from arena.results.document import Line
+from arena.runner.speeds import save_speeds
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.roster import FAILURES
@@ -72,6 +73,7 @@ class UploadValidator:
                 remove_build(built)
             self._reject(version, why)
         elif built is None or built.exists():  # A build removed unmeasured is checked again.
+            save_speeds(self._service.run, {name: states[name].usage})
             self._accept(version, bot, steps)
 
     def _accept(self, version: Version, bot: BotSpec, steps: list[str]) -> None:

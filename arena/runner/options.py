@@ -59,10 +59,11 @@ class GameOptions(TypedDict, total=False):
     single_round: Annotated[bool, Flag("One round decides a match.", panel=_GAME)]
     move_time: Annotated[
         Duration | Literal["off"] | None,
-        Flag("For each decision, or off. Default: 1s.", "TIME", _GAME),
+        Flag("For each decision, or off. Default: 1s, but 20ms in a contest.", "TIME", _GAME),
     ]
     time_bank: Annotated[
-        Duration | None, Flag("Each seat's reserve for a match. Default: 0s.", "TIME", _GAME)
+        Duration | None,
+        Flag("Each seat's reserve for a match. Default: 0s, except in a contest.", "TIME", _GAME),
     ]
     seed: Annotated[
         str | int | None, Flag("Repeats the deals. Default: 128 random bits.", "S", _GAME)

@@ -15,7 +15,7 @@ from arena.runner.watcher import Invitation, Progress, Watcher
 from arena.store.schema import Header, LoggedFault, PlayedSet
 from arena.text.commands import command, how_to_join
 from arena.text.reasons import cause
-from arena.text.units import count, duration
+from arena.text.units import count, duration, rough_duration
 from arena.transport.listening import Listen
 from arena.worker import messages as m
 
@@ -158,7 +158,8 @@ class ProgressReporter:
         self._announced = whole
         why = ", so that all play equally often" if self._limit else ""
         self._note(
-            f"This will take about {_rounded(left)}{why}.", "strong" if left > _LONG else "plain"
+            f"This will take about {rough_duration(left)}{why}.",
+            "strong" if left > _LONG else "plain",
         )
         if left > _LONG:
             self._note(f"{self._name_the_slowest()}{scheduler.ways_to_shorten}")
@@ -177,8 +178,4 @@ class ProgressReporter:
     def _time_left(self) -> str:
         if self._scheduler.closing:
             return "finishing the open sets"
-        return "" if self._left is None else f"{_rounded(self._left)} left"
-
-
-def _rounded(seconds: float) -> str:
-    return duration(max(1.0, seconds)).replace(".0 ", " ")
+        return "" if self._left is None else f"{rough_duration(self._left)} left"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -41,6 +42,10 @@ class SessionContext:
     thinkers: int = 1
     """How many launched bots may think at once on this machine."""
 
+    @functools.cached_property
+    def speeds(self) -> BotSpeeds:
+        return BotSpeeds(self.index.run.manifest.game, read_speeds(self.index.run))
+
 
 class RunScheduler(Scheduler):
     """A scheduler for one session of a run that is stored in a folder."""
@@ -58,7 +63,7 @@ class RunScheduler(Scheduler):
         self.tokens: dict[str, str] = {}
         """The tokens that this session made for remote bots, by name."""
         game, self._thinkers = self.run.manifest.game, context.thinkers
-        self.speeds = BotSpeeds(game, read_speeds(self.run))
+        self.speeds = context.speeds
         remote = {bot.name for bot in self.run.manifest.bots if bot.remote}
         self.estimator = TimeEstimator(self.speeds, game.players if game.duplicate else 1, remote)
         self.on_workers(1)

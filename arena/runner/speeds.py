@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from arena.errors import ArenaError
 from arena.store.manifest import GameConfig
@@ -18,9 +19,12 @@ from uno_engine.policies import heuristic_action
 from uno_engine.schedule import Deals
 
 _SPEEDS_FILE = "speeds.json"
+_SAVING = threading.Lock()
+"""A contest's checks and its ladder save from different threads."""
 _REMEMBERED_DECISIONS, _REMEMBERED_SECONDS = 1000, 10.0
 """A bot's speed is that of its latest decisions, so one that turns slow is soon known to be."""
-_SIMULATED_STEPS = 8000
+_SIMULATED_STEPS, _STEPS_PER_LAPSE = 8000, 7
+"""With its lapses, the heuristic's matches are about as long as those of `greedy` and `expert`."""
 _WEIGHT_OF_SIMULATION = 20
 """The simulated length of a match counts as much as this many that a bot has played."""
 
@@ -32,10 +36,11 @@ def read_speeds(run: Run) -> dict[str, Usage]:
     return {}
 
 
-def save_speeds(run: Run, speeds: Mapping[str, Usage]) -> None:
+def save_speeds(run: Run, speeds: Mapping[str, Usage], forget: Collection[str] = ()) -> None:
     """Store these bots' speeds beside the others'. A full disk is for the log to report."""
-    with contextlib.suppress(ArenaError):
-        run.write_json(_SPEEDS_FILE, read_speeds(run) | dict(speeds))
+    with _SAVING, contextlib.suppress(ArenaError):
+        known = read_speeds(run) | dict(speeds)
+        run.write_json(_SPEEDS_FILE, {name: known[name] for name in known if name not in forget})
 
 
 def decisions_per_seat(game: GameConfig) -> float:
@@ -44,8 +49,10 @@ def decisions_per_seat(game: GameConfig) -> float:
     while steps < _SIMULATED_STEPS:
         match = Match(rules, game.players, Deals("length", str(steps)))
         while not match.over and steps < 2 * _SIMULATED_STEPS:
-            asked += len(match.legal_actions) > 1
-            match.apply(heuristic_action(match.state))
+            legal = match.legal_actions
+            asked += len(legal) > 1
+            is_careless = steps % _STEPS_PER_LAPSE == 0
+            match.apply(legal[steps % len(legal)] if is_careless else heuristic_action(match.state))
             steps += 1
         matches += 1 if match.over else (max(match.scores) + 1) / (rules.target + 1)
     return asked / game.players / matches

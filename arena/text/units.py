@@ -14,3 +14,10 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def rough_duration(seconds: float) -> str:
+    """Return an estimate in words, with no more digits than it deserves."""
+    if seconds >= 2 * 86400:
+        return f"{seconds / 86400:,.0f} days"
+    return duration(seconds) if seconds >= 120 else f"{max(1, round(seconds))} s"

@@ -94,10 +94,6 @@ class Backlog:
             sets.difference_update(numbers)
 
     def has_room(self, now: float) -> bool:
-        """Return whether another block may open.
-
-        Slow blocks do not count towards the limit on open blocks, up to twice that limit.
-        """
+        """Return whether another block may open. Slow blocks are for the scheduler to limit."""
         self._blocks = [block for block in self._blocks if block[1]]
-        fresh = sum(now - came < _SLOW_BLOCK_SECONDS for came, _ in self._blocks)
-        return fresh < self._usual and len(self._blocks) < 2 * self._usual
+        return sum(now - came < _SLOW_BLOCK_SECONDS for came, _ in self._blocks) < self._usual

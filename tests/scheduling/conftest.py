@@ -32,7 +32,7 @@ SCHEDULERS = {
 class Bench:
     def __init__(self, folder, cleanup):
         self.now = 0.0
-        self._folder, self._cleanup = folder, cleanup
+        self._folder, self.cleanup = folder, cleanup
 
     def clock(self):
         return self.now
@@ -56,11 +56,11 @@ class Bench:
                 for bot in bots:
                     roster.add(bot, ())
         self.index = open_index_for_writing(self.run)
-        self._cleanup.callback(self.index.db.close)
+        self.cleanup.callback(self.index.db.close)
         return self.sit(SessionOptions(limits, manifest.duration, more))
 
     def sit(self, session):
-        context = SessionContext(self.index, pytest.fail, self._cleanup, self.clock, thinkers=2)
+        context = SessionContext(self.index, pytest.fail, self.cleanup, self.clock, thinkers=2)
         return SCHEDULERS[self.run.manifest.kind](context, session)
 
     @staticmethod

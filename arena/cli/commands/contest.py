@@ -25,18 +25,25 @@ class ServerOptions(JobOptions, LimitOptions):
 def init(
     *, folder: Folder = DEFAULT_FOLDER, players: Players = None, **options: Unpack[GameOptions]
 ) -> None:
-    """Make a contest's folder, fix its game, and write its contest.toml."""
-    from arena.cli.terminal import say
-    from arena.contest.config import SETTINGS_FILE
+    """Make a contest's folder, fix its game, and write its contest.toml.
+
+    Without --move-time, the clock is 20ms, with a bank of 1s, or 500ms for single rounds.
+    """
+    from arena.cli.terminal import say, warn
+    from arena.contest.config import SETTINGS_FILE, ConfigWatcher
+    from arena.contest.forecast import describe_cost
     from arena.contest.service import create_contest
+    from arena.launch.machine import available_cores
     from arena.text.commands import command
 
-    create_contest(folder, options, players)
+    run = create_contest(folder, options, players)
+    enough = ConfigWatcher(run, warn)().limits.provisional_matches
     flags = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
     say(f"Made the contest in {folder}. Edit {folder / SETTINGS_FILE}, and then:")
     say(
         f"  {command('contest', 'invite', 'TEAM', *flags)}\n  {command('contest', 'serve', *flags)}"
     )
+    say(describe_cost(run.manifest.game, enough, len(available_cores())))
 
 
 def invite(

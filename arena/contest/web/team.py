@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.contest.db import Version
+from arena.contest.forecast import wait_of
 from arena.contest.maintenance import output_files
 from arena.contest.scheduler import REMOTE
 from arena.contest.service import RefusedError
@@ -35,6 +36,7 @@ from arena.store import queries
 from arena.store.counted import CountedMatches
 from arena.store.index import read_index
 from arena.store.run import Run, open_run
+from arena.text.units import rough_duration
 from arena.web.queries import PAGE_SIZE, number_in
 
 FETCHES_PER_HOUR = SWITCHES_PER_HOUR = 60
@@ -46,6 +48,11 @@ _FORM_BYTES = 64 << 10
 def _state_of(request: Request, team: str) -> TeamState:
     app = app_state(request)
     return app.service.states([team], app.board.final)[team]
+
+
+def _wait_for_rating(request: Request, state: TeamState) -> float | None:
+    is_coming = state.name == "provisional" and state.version
+    return wait_of(app_state(request).service.run, state.version or "") if is_coming else None
 
 
 def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
@@ -62,12 +69,14 @@ def _team(request: Request) -> Response:
     service, versions = app.service, app.service.db.versions(team)
     state, failed = _state_of(request, team), service.failures()
     ready = service.open_to_challenges()
-    row = app.board.overview.bot(team)
+    row, wait = app.board.overview.bot(team), _wait_for_rating(request, state)
     return page(
         request,
         "contest/team",
         team=team,
         state=state,
+        wait=wait
+        and ("within a minute" if wait < 60 else f"in about {rough_duration(max(wait, 120))}"),
         has_record=row and row.matches and row.logged_as == state.version,
         is_remote=state.version == team + REMOTE,
         has_new_token=bool(new_token_of(request)),
@@ -96,8 +105,10 @@ def _why_no_upload(request: Request, team: str) -> str:
 def _team_json(request: Request) -> Response:
     team, limits = team_of(request), app_state(request).service.settings().limits
     facts = {"name": team, "refusal": _why_no_upload(request, team)}
-    more = {"upload_mib": limits.upload_mib, "team_state": vars(_state_of(request, team))}
-    return JSONResponse(facts | more, headers=PRIVATE)
+    state = _state_of(request, team)
+    more = {"upload_mib": limits.upload_mib, "team_state": vars(state)}
+    wait = {"seconds_to_rating": _wait_for_rating(request, state)}
+    return JSONResponse(facts | more | wait, headers=PRIVATE)
 
 
 @contextlib.asynccontextmanager

@@ -1,0 +1,53 @@
+"""What a contest's clock costs, and when its provisional versions will have their ratings."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+
+from arena.contest.race_plan import DEFAULT_SECONDS, fewest_matches
+from arena.errors import ArenaError
+from arena.runner.speeds import decisions_per_seat
+from arena.store.manifest import GameConfig
+from arena.store.run import Run
+from arena.text.units import count, rough_duration
+
+_WAITS_FILE = "waits.json"
+_EXAMPLE_TEAMS = 30
+
+
+def seconds_per_seat(game: GameConfig) -> float:
+    """Return the thinking in one match of a bot that uses all its time."""
+    return decisions_per_seat(game) * game.move_seconds + game.time_bank
+
+
+def describe_cost(game: GameConfig, provisional_matches: int, cores: int) -> str:
+    """Say what the clock is, and what it costs on this machine if every team uses all of it."""
+    seat, teams = seconds_per_seat(game), _EXAMPLE_TEAMS
+    each = seat * game.players / cores
+    if (fewest := fewest_matches(teams, game.players)) * each > DEFAULT_SECONDS:
+        final = f"their final takes at least {rough_duration(fewest * each)}"
+    else:
+        fitting = int(float(f"{DEFAULT_SECONDS / each:.2g}"))
+        final = f"their final plays {fitting:,} matches in its {DEFAULT_SECONDS / 3600:g} h"
+    bank = f", with a bank of {game.time_bank:g} s for each match" if game.time_bank else ""
+    match = rough_duration(seat * game.players)
+    ratings = rough_duration(teams * provisional_matches * seat / cores)
+    return (
+        f"The clock is {game.move_seconds * 1000:,g} ms a decision{bank}. "
+        f"If every team uses all of it, a match takes about {match}. "
+        f"On {count(cores, 'core')}, {teams} such teams have ratings after {ratings}, and {final}."
+    )
+
+
+def save_waits(run: Run, seconds: Mapping[str, float]) -> None:
+    """Store each provisional version's wait. A full disk is for the log to report."""
+    with contextlib.suppress(ArenaError):
+        run.write_json(_WAITS_FILE, seconds)
+
+
+def wait_of(run: Run, version: str) -> float | None:
+    """Return the seconds until a version is no longer provisional, if the ladder has said."""
+    with contextlib.suppress(ArenaError):
+        return (run.read_json(_WAITS_FILE, dict[str, float]) or {}).get(version)
+    return None

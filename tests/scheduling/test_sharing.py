@@ -1,0 +1,133 @@
+"""How a contest's ladder shares its time, with every bot's thinking simulated step by step."""
+
+from collections import Counter
+
+import pytest
+
+from arena.contest.forecast import describe_cost, seconds_per_seat, wait_of
+from arena.contest.race_plan import DEFAULT_SECONDS, fewest_matches
+from arena.contest.scheduler import ContestScheduler
+from arena.contest.service import create_contest
+from arena.contest.sharing import THINKERS_PER_CORE
+from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.speeds import save_speeds
+from arena.store.index import open_index_for_writing
+from arena.store.manifest import Limits
+from arena.worker.messages import Usage, Withdraw
+
+DECISIONS, QUICK, SLOW = 250, 1e-4, 0.7
+TEN = [f"s{n}" for n in range(10)]
+
+
+class Ladder:
+    """A contest on two cores. Each block plays in two lanes, and its sets end together."""
+
+    def __init__(self, bench, folder, processes=24):
+        self.bench, self.paces, self.open = bench, {}, []
+        self.played, self.thought, self.most_seated = Counter(), Counter(), 0
+        self.run = create_contest(folder / "contest", {"move_time": "1s"}, None)
+        self.run.log.touch()
+        (self.run.folder / "contest.toml").write_text("most_matches = 200")
+        index = open_index_for_writing(self.run)
+        bench.cleanup.callback(index.db.close)
+        thinkers = 2 * THINKERS_PER_CORE
+        context = SessionContext(index, pytest.fail, bench.cleanup, bench.clock, thinkers=thinkers)
+        self.schedule = ContestScheduler(context, SessionOptions(Limits(processes=processes)))
+
+    def enter(self, names, pace):
+        for name in names:
+            self.paces[name] = pace
+            save_speeds(self.run, {name: Usage(10, 10 * pace)})
+            self.schedule.roster.add_version(self.bench.bot(name), name)
+
+    def play(self, seconds, step=1):
+        for _ in range(seconds // step):
+            self.bench.now += step
+            for order in self.schedule.take_orders():
+                for entry in self.open.copy() if isinstance(order, Withdraw) else ():
+                    if order.name in (bot.name for bot in entry[0].lineup):
+                        self.open.remove(entry)
+                        self.schedule.on_dropped([number for number, _ in entry[0].sets])
+            while block := self.schedule.next_block(512, False):
+                self.open.append([block, block.matches * DECISIONS])
+            seated = {bot.name for block, _ in self.open for bot in block.lineup}
+            self.most_seated = max(self.most_seated, len(seated))
+            for entry in self.open.copy():
+                self._think(entry, step)
+
+    def _think(self, entry, step):
+        names = [bot.name for bot in entry[0].lineup]
+        made = min(entry[1], 2 * step / sum(self.paces[name] for name in names))
+        entry[1] -= made
+        for name in names:
+            self.schedule.on_usage(name, Usage(made, made * self.paces[name]))
+            self.thought[name] += made * self.paces[name]
+        if entry[1] <= 0:
+            self.open.remove(entry)
+            for played in self.bench.play(entry[0], winner=min):
+                played.decisions = 2 * DECISIONS * len(played.matches)
+                self.schedule.accept(played)
+                self.played.update(dict.fromkeys(names, len(played.matches)))
+
+
+def test_a_newcomer_is_rated_at_once_beside_ten_slow_teams_that_all_advance(bench, tmp_path):
+    ladder = Ladder(bench, tmp_path)
+    ladder.enter(["greedy", "expert"], QUICK)
+    ladder.enter(TEN, SLOW)
+    ladder.play(20)
+    ladder.enter(["new"], QUICK)
+    ladder.play(20)
+    assert ladder.played["new"] >= 200
+    ladder.play(400, step=10)
+    assert min(ladder.played[name] for name in TEN) >= 2
+    assert 2 * ladder.most_seated <= 24
+
+
+def test_teams_that_all_turn_slow_at_once_hold_nobody_up_and_still_advance(bench, tmp_path):
+    ladder = Ladder(bench, tmp_path, processes=64)
+    ladder.enter(["greedy", "expert", *TEN], QUICK)
+    ladder.play(2)
+    before = ladder.played.copy()
+    ladder.paces |= dict.fromkeys(TEN, SLOW)
+    ladder.play(2)
+    ladder.enter(["new"], QUICK)
+    ladder.play(90)
+    assert ladder.played["new"] >= 200
+    ladder.play(330, step=10)
+    assert all(ladder.played[name] > before[name] for name in TEN)
+
+
+def test_teams_get_equal_time_so_the_slower_have_fewer_matches(bench, tmp_path):
+    ladder = Ladder(bench, tmp_path)
+    ladder.enter(["greedy"], QUICK)
+    ladder.enter(TEN[:5], 0.01)
+    ladder.enter(TEN[5:], 0.04)
+    ladder.play(500, step=2)
+    seconds = [ladder.thought[name] for name in TEN]
+    assert max(seconds) < 1.5 * min(seconds)
+    assert min(ladder.played[n] for n in TEN[:5]) > 2 * max(ladder.played[n] for n in TEN[5:])
+
+
+def test_the_wait_for_a_rating_is_forecast_to_a_factor_of_two(bench, tmp_path):
+    ladder = Ladder(bench, tmp_path)
+    ladder.enter(["greedy"], QUICK)
+    ladder.enter(TEN[:6], 0.004)
+    ladder.play(5)
+    forecast, since = wait_of(ladder.run, "s0"), bench.now
+    while ladder.played["s0"] < 200:
+        ladder.play(5)
+    assert 0.5 < forecast / (bench.now - since) < 2
+
+
+@pytest.mark.parametrize("single_round", [False, True])
+def test_thirty_teams_that_use_all_the_default_clock_fit_the_default_final(tmp_path, single_round):
+    game = create_contest(tmp_path / "c", {"single_round": single_round}, None).manifest.game
+    assert (game.move_time, game.time_bank) == (0.02, 0.5 if single_round else 1)
+    assert fewest_matches(30, 2) * 2 * seconds_per_seat(game) / 2 < DEFAULT_SECONDS
+    assert describe_cost(game, 200, 2).endswith("matches in its 2 h.")
+
+
+def test_a_clock_that_is_given_is_kept_and_its_cost_is_said(tmp_path):
+    game = create_contest(tmp_path / "c", {"move_time": "1s"}, None).manifest.game
+    assert (game.move_time, game.time_bank) == (1, 0)
+    assert "their final takes at least 2 days" in describe_cost(game, 200, 2)
