@@ -73,7 +73,7 @@ class It(Greedy):
         return super().choose(view)
 # {team}
 """
-SLOW_TEAMS, MOST_SECONDS = 10, 300
+SLOW_TEAMS, MOST_SECONDS = 10, 480
 
 
 class ServedContest:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import msgspec
 
 from arena.errors import ArenaError, InputError
+from arena.store.manifest import GameConfig
 from arena.store.reader import Warn
 from arena.store.run import Run
 from arena.text.files import read_text
@@ -98,12 +99,15 @@ class ContestConfig(msgspec.Struct, frozen=True):
         return self.closes is not None and self.closes <= datetime.datetime.now(datetime.UTC)
 
 
+def default_limits(game: GameConfig) -> ContestLimits:
+    if game.rules["target"]:
+        return ContestLimits()
+    # A single round says much less than a match.
+    return ContestLimits(provisional_matches=1000, most_matches=20_000, challenge_matches=2000)
+
+
 def write_settings(run: Run, title: str) -> None:
-    limits = ContestLimits()
-    if not run.manifest.game.rules["target"]:  # A single round says much less than a match.
-        limits = ContestLimits(
-            provisional_matches=1000, most_matches=20_000, challenge_matches=2000
-        )
+    limits = default_limits(run.manifest.game)
     quoted = json.dumps(title, ensure_ascii=False)
     text = _TEMPLATE.format(title=quoted, **msgspec.structs.asdict(limits))
     run.write_atomic(SETTINGS_FILE, text.encode())

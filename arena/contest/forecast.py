@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Mapping
 
+from arena.contest.config import default_limits
 from arena.contest.race_plan import DEFAULT_SECONDS, fewest_matches
 from arena.errors import ArenaError
 from arena.runner.speeds import decisions_per_seat
@@ -21,7 +22,7 @@ def seconds_per_seat(game: GameConfig) -> float:
     return decisions_per_seat(game) * game.move_seconds + game.time_bank
 
 
-def describe_cost(game: GameConfig, provisional_matches: int, cores: int) -> str:
+def describe_cost(game: GameConfig, cores: int) -> str:
     """Say what the clock is, and what it costs on this machine if every team uses all of it."""
     seat, teams = seconds_per_seat(game), _EXAMPLE_TEAMS
     each = seat * game.players / cores
@@ -32,7 +33,7 @@ def describe_cost(game: GameConfig, provisional_matches: int, cores: int) -> str
         final = f"their final plays {fitting:,} matches in its {DEFAULT_SECONDS / 3600:g} h"
     bank = f", with a bank of {game.time_bank:g} s for each match" if game.time_bank else ""
     match = rough_duration(seat * game.players)
-    ratings = rough_duration(teams * provisional_matches * seat / cores)
+    ratings = rough_duration(teams * default_limits(game).provisional_matches * seat / cores)
     return (
         f"The clock is {game.move_seconds * 1000:,g} ms a decision{bank}. "
         f"If every team uses all of it, a match takes about {match}. "

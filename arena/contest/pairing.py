@@ -43,7 +43,7 @@ class ContestPairing(PairingPolicy):
         with_room = [name for name in free if self._sharing.pace(name) in room]
         present = [name for name, bot in state.active.items() if name in free or not bot.remote]
         for needy in self._needs_matches(with_room, state):
-            for first in self._sharing.least_served_first(needy):
+            for first in self._sharing.least_served(needy):
                 if others := self._sharing.opponents(first, free, present):
                     return [first, *others], [first]
         return [], []

@@ -77,8 +77,12 @@ class TimeSharing:
                 self._used[team] *= math.exp(-passed / _MEMORY_SECONDS)
         self._used[_team_of(name)] += seconds
 
-    def least_served_first(self, names: Iterable[str]) -> list[str]:
-        return sorted(names, key=lambda name: self._used[_team_of(name)])
+    def least_served(self, names: Iterable[str]) -> list[str]:
+        """Return, for each pace among these versions, the one whose team has lately used least."""
+        firsts: dict[Pace, str] = {}
+        for name in sorted(names, key=lambda name: self._used[_team_of(name)]):
+            firsts.setdefault(self.pace(name), name)
+        return list(firsts.values())
 
     def pace(self, *names: str) -> Pace:
         """Return the pace of the slowest of these versions."""

@@ -133,4 +133,5 @@ def test_a_bot_that_turns_slow_in_a_long_block_holds_nobody_up(arena):
     contest.submit("ann")
     assert contest.rated("ann")["faults"] == NO_FAULTS
     assert contest.rows()["sly"]["provisional"]
+    assert "Expect its rating in about" in contest.ask("/team", "sly").text
     assert int(contest.ask("/team/versions/1/output", "sly").text.split()[0]) >= 10

@@ -124,10 +124,10 @@ def test_thirty_teams_that_use_all_the_default_clock_fit_the_default_final(tmp_p
     game = create_contest(tmp_path / "c", {"single_round": single_round}, None).manifest.game
     assert (game.move_time, game.time_bank) == (0.02, 0.5 if single_round else 1)
     assert fewest_matches(30, 2) * 2 * seconds_per_seat(game) / 2 < DEFAULT_SECONDS
-    assert describe_cost(game, 200, 2).endswith("matches in its 2 h.")
+    assert describe_cost(game, 2).endswith("matches in its 2 h.")
 
 
 def test_a_clock_that_is_given_is_kept_and_its_cost_is_said(tmp_path):
     game = create_contest(tmp_path / "c", {"move_time": "1s"}, None).manifest.game
     assert (game.move_time, game.time_bank) == (1, 0)
-    assert "their final takes at least 2 days" in describe_cost(game, 200, 2)
+    assert "their final takes at least 2 days" in describe_cost(game, 2)

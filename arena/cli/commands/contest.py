@@ -29,21 +29,20 @@ def init(
 
     Without --move-time, the clock is 20ms, with a bank of 1s, or 500ms for single rounds.
     """
-    from arena.cli.terminal import say, warn
-    from arena.contest.config import SETTINGS_FILE, ConfigWatcher
+    from arena.cli.terminal import say
+    from arena.contest.config import SETTINGS_FILE
     from arena.contest.forecast import describe_cost
     from arena.contest.service import create_contest
     from arena.launch.machine import available_cores
     from arena.text.commands import command
 
     run = create_contest(folder, options, players)
-    enough = ConfigWatcher(run, warn)().limits.provisional_matches
     flags = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
     say(f"Made the contest in {folder}. Edit {folder / SETTINGS_FILE}, and then:")
     say(
         f"  {command('contest', 'invite', 'TEAM', *flags)}\n  {command('contest', 'serve', *flags)}"
     )
-    say(describe_cost(run.manifest.game, enough, len(available_cores())))
+    say(describe_cost(run.manifest.game, len(available_cores())))
 
 
 def invite(
