@@ -131,10 +131,11 @@ def errors() -> None:
             runs = [
                 decide(resampled(real, rng, truth), LESS_LUCK, elo1, players) for _ in range(1000)
             ]
-            intervals = [LESS_LUCK.interval(test.scores) for test in runs[:200]]
+            intervals = [test.conclusion()[1] for test in runs]
+            covered = sum(low <= truth <= high for low, high in intervals) / len(runs)
             print(
                 f"    resampled to {truth:.1%}: {sum(t.verdict == wrong for t in runs) / 1000:.1%} "
-                f"{wrong}; {sum(low <= truth <= high for low, high in intervals) / 200:.1%} covered"
+                f"{wrong}; {covered:.1%} covered"
             )
 
 

@@ -11,7 +11,7 @@ from harness import run_parts
 
 from arena.league.pairing import Pairing, largest_block
 from arena.stats.elo import win_rate
-from arena.stats.intervals import anytime_interval, fixed_interval
+from arena.stats.intervals import fixed_interval
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges
 from arena.stats.ratings import Ratings, fit_ratings
@@ -32,24 +32,28 @@ def candidate_wins(
 
 
 def sequential() -> None:
-    """compare's default test, 0 against 10 Elo: 1,500 runs at each hypothesis"""
+    """compare's default test, 0 against 10 Elo: 1,500 runs at each true difference"""
     rng, runs = np.random.default_rng(1), 1500
-    for (kind, (seats, lively)), truth in itertools.product(KINDS.items(), (0, 10)):
-        errors = covered = matches = 0
-        for _ in range(runs):
-            test = SequentialTest(seats, 0, 10)
-            while test.verdict == "undecided":
-                for wins in candidate_wins(rng, seats, lively, truth, 500):
-                    if test.verdict == "undecided":
-                        test.add(wins / seats)
-            low, high = anytime_interval(test.scores)
-            errors += test.verdict == ("not_better" if truth else "better")
-            covered += low <= win_rate(truth, seats) <= high
-            matches += test.sets * seats
-        print(
-            f"  {kind}, {truth} Elo: wrong {errors / runs:.1%}, interval covers "
-            f"{covered / runs:.1%}, {matches // runs:,} matches on average"
-        )
+    for kind, (seats, lively) in KINDS.items():
+        for truth in (0, 10, -20, 5, 20, *((60, 400) if lively > 0.5 else ())):
+            better = covered = agreeing = matches = 0
+            for _ in range(runs):
+                test = SequentialTest(seats, 0, 10)
+                while test.verdict == "undecided":
+                    for wins in candidate_wins(rng, seats, lively, truth, 500):
+                        if test.verdict == "undecided":
+                            test.add(wins / seats)
+                verdict, (low, high) = test.conclusion()
+                none, least = test.hypotheses
+                better += verdict == "better"
+                agreeing += low > none if verdict == "better" else high < least
+                covered += low <= win_rate(truth, seats) <= high
+                matches += test.sets * seats
+            print(
+                f"  {kind}, {truth} Elo: better {better / runs:.1%}, interval covers "
+                f"{covered / runs:.1%} and agrees {agreeing / runs:.1%}, "
+                f"{matches // runs:,} matches on average"
+            )
 
 
 def win_rates() -> None:

@@ -13,7 +13,6 @@ from arena.runner.lineup import LineupScheduler, bot_results, retirements
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.session import resuming_with
 from arena.runner.set_numbers import SetNumbers
-from arena.stats.elo import elo
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import mean
 from arena.stats.score_range import SHARES
@@ -113,24 +112,24 @@ def comparison(make: type[C], index: Index, ordered: OrderedSprt, warn: Warn) ->
     config, players, retired = run.manifest.test, run.manifest.game.players, retirements(run)
     assert config is not None
     new, old, *others = bots = bot_results(run, tally, anytime_interval)
-    verdict = "undecided" if retired else test.verdict
+    verdict, edges = test.conclusion()
+    verdict = "undecided" if retired else verdict
     if test.sets and test.verdict == "undecided":
         test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
-    rate, (low, high), scores = new.win_rate, new.interval, dict(test.scores)
-    if test.span is not SHARES and test.sets:
-        rate, scores = round(mean(test.scores), 6), tally.set_scores(new.name)
-        low, high = (round(min(max(e, 0.0), 1.0), 6) for e in test.span.interval(test.scores))
-    if config.cancel_luck and not others:
+    rate = round(mean(test.scores), 6) if test.sets else new.win_rate
+    scores = dict(test.scores) if test.span is SHARES else tally.set_scores(new.name)
+    if not others:
+        low, high = (round(min(max(edge, 0.0), 1.0), 6) for edge in edges)
         rest = round((1 - high) / (players - 1), 6), round((1 - low) / (players - 1), 6)
         bots = [replace(new, interval=(low, high)), replace(old, interval=rest)]
-    least, most = (round(elo(edge, players, max(new.matches, 1)), 2) for edge in (low, high))
+    least, most = (round(ordered.elo(edge, max(new.matches, 1)), 2) for edge in edges)
     is_open = verdict == "undecided" and not retired
     return make(
         totals=RunTotals.of(run, tally),
         bots=bots,
         retired=retired,
         verdict=verdict,
-        elo=round(elo(rate, players, new.matches), 2) if new.matches else 0.0,
+        elo=round(ordered.elo(rate, new.matches), 2) if new.matches else 0.0,
         elo_interval=(least, most),
         elo0=config.elo0,
         elo1=config.elo1,

@@ -61,11 +61,30 @@ def _result(index: Index, warn: Warn) -> FieldComparison:
         if number % 2 == 0 and number - 1 in shares:
             opponent = names[2 + _deal_of(number) % len(pairs)]
             pairs[opponent][shares.pop(number - 1), shares.pop(number)] += 1
+    ordered, even = PairedSprt.of_log(index), 1 / index.run.manifest.game.players
+    test, overall = ordered.test, _against("", sum(pairs.values(), Counter()))
+    low, high = (round(edge - even, 6) for edge in test.conclusion()[1])
+    against = [_against(name, met) for name, met in pairs.items()]
+    if len(against) == 1:
+        against = [dataclasses.replace(against[0], interval=(low, high))]
+    differences: Counter[str] = Counter()
+    for (new, old), sets in sorted(sum(pairs.values(), Counter()).items(), key=_lead):
+        differences[f"{new - old:+z.3g}"] += sets
     return dataclasses.replace(
-        comparison(FieldComparison, index, PairedSprt.of_log(index), warn),
-        against=[_against(name, met) for name, met in pairs.items()],
-        overall=_against("", sum(pairs.values(), Counter())),
+        comparison(FieldComparison, index, ordered, warn),
+        against=against,
+        overall=dataclasses.replace(overall, interval=(low, high)),
+        set_differences=dict(differences),
+        tested_differences=(test.hypotheses[0] - even, test.hypotheses[1] - even),
+        difference_less_luck=mean(test.scores) - even
+        if ordered.cancels_luck and test.sets
+        else None,
     )
+
+
+def _lead(counted: tuple[tuple[float, float], int]) -> float:
+    (new, old), _ = counted
+    return new - old
 
 
 KIND = RunKind(result=_result, resume=resuming_with(GauntletScheduler))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar, Self
 
+from arena.stats.elo import elo
 from arena.stats.score_range import LESS_LUCK, SHARES, ScoreRange, less_luck
 from arena.stats.sequential import SequentialTest
 from arena.store.index import Index
@@ -20,6 +21,7 @@ class OrderedSprt:
     def __init__(self, manifest: Manifest) -> None:
         assert manifest.test is not None
         self.cancels_luck = manifest.test.cancel_luck
+        self._config, self._players = manifest.test, manifest.game.players
         self._even = 1 / manifest.game.players
         self.test = SequentialTest(
             manifest.game.players, manifest.test.elo0, manifest.test.elo1, self._span()
@@ -50,6 +52,10 @@ class OrderedSprt:
             self.test.add(self._score(shares), size / len(names))
             self.sets += len(sets)
             self.matches += sum(outcome[2] for outcome, _ in sets)
+
+    def elo(self, score: float, matches: int) -> float:
+        """Return the Elo that a mean score stands for."""
+        return elo(score, self._players, matches)
 
     def never_differed(self, index: Index, warn: Warn) -> bool:
         """Return whether the deals that were met twice were played alike, whoever sat where."""
@@ -83,6 +89,11 @@ class PairedSprt(OrderedSprt):
     """A gauntlet's test. A score is an even share, plus NEW's lead over OLD on the same deals."""
 
     sets_per_score = 2
+
+    def elo(self, score: float, matches: int) -> float:
+        """Return the Elo on the straight line through the hypotheses. A lead is no win rate."""
+        (low, high), config = self.test.hypotheses, self._config
+        return config.elo0 + (score - low) / (high - low) * (config.elo1 - config.elo0)
 
     def _span(self) -> ScoreRange:
         return ScoreRange(self._even - 1, self._even + 1)

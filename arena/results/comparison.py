@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -65,7 +65,7 @@ class HostResult(Result):
                 f"{bot.wins:,.2f}".rstrip("0").rstrip("."),
                 f"{bot.win_rate:.1%}",
                 Estimate(
-                    _percentages(bot.interval),
+                    _percentages(bot.interval, 1 / self.players),
                     value=bot.win_rate,
                     interval=bot.interval,
                     even=1 / self.players,
@@ -97,8 +97,9 @@ class Opponent:
     """The 95% interval of the difference in win rate."""
 
     def describe_difference(self) -> tuple[str, str]:
-        low, high = self.interval  # An edge of -0.0 keeps its sign, to show its side of 0.
-        return f"{(self.new - self.old) * 100:+z.1f}", f"{low * 100:+.1f} to {high * 100:+.1f}"
+        low, high = self.interval
+        edges = (f"{edge * 100:+.{_digits(edge, 0)}f}" for edge in (low, high))
+        return f"{(self.new - self.old) * 100:+z.1f}", " to ".join(edges)
 
 
 _NO_FIELD = Opponent("", 0, 0.0, 0.0, (-1.0, 1.0))
@@ -153,12 +154,15 @@ class Comparison(HostResult):
             return f"{new.name} {claim} {old.name}: it {self._record()}"
         if self.verdict == "not_better":
             return (
-                f"{new.name} shows no gain as large as {self.elo1:g} Elo over {old.name}"
+                f"{new.name} shows no gain as large as {self._least_gain()} over {old.name}"
                 f"{', and is in fact worse' if self.elo_interval[1] < 0 else ''}: "
                 f"it {self._record()}"
             )
         needed = int(float(f"{self.matches_needed:.2g}"))
         return f"Undecided: {new.name} {self._record()} About {needed:,} more matches are needed."
+
+    def _least_gain(self) -> str:
+        return f"{self.elo1:g} Elo"
 
     def _record(self) -> str:
         new = self.bots[0]
@@ -166,7 +170,7 @@ class Comparison(HostResult):
         rate = f"{new.win_rate:.1%} of matches"
         if self.win_rate_less_luck is not None:
             rate += f", or {self.win_rate_less_luck:.1%} with luck taken out"
-        interval = _percentages(new.interval)
+        interval = _percentages(new.interval, 1 / self.players)
         return f"wins {rate}{even}, 95% interval {interval}, {self.elo:+z.0f} Elo."
 
     def _test_figures(self) -> str:
@@ -176,8 +180,7 @@ class Comparison(HostResult):
             f"Elo {self.elo:+z.1f} ({low:+.1f} to {high:+.1f}). "
             f"LLR {self.llr:+z.2f}, bounds ±{self.bounds[1]:.2f}, for "
             f"{self.elo1:g} against {self.elo0:g} Elo with 5% errors.\n"
-            f"Sets by score: {scores or 'none'}.\n"
-            "The intervals allow for stopping early, so they are more cautious than the verdict."
+            f"Sets by score: {scores or 'none'}."
         )
 
     def _more_for_json(self) -> dict[str, Any]:
@@ -196,19 +199,35 @@ class Comparison(HostResult):
 class FieldComparison(Comparison):
     """The result of `compare` with `against`. Its `bots` are NEW, OLD and then the field.
 
-    Its Elo is what the difference in win rate comes to near an even share.
+    Its Elo is the difference in win rate, at the rate of exchange that holds near an even share.
     """
+
+    set_differences: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    """The number of deals on which NEW's score less OLD's had each value."""
+    tested_differences: tuple[float, float] = (0.0, 0.0)
+    """The differences in win rate that `elo0` and `elo1` stand for."""
+    difference_less_luck: float | None = None
+    """The difference under `cancel_luck`. The overall interval is then about this."""
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()
-        record = (
-            f"wins {self.overall.new:.1%} against the field, to {self.overall.old:.1%}: "
-            f"{difference} points, 95% interval {interval}."
+        record = f"wins {self.overall.new:.1%} against the field, to {self.overall.old:.1%}"
+        if self.difference_less_luck is not None:
+            difference += f" points, or with luck taken out {self.difference_less_luck * 100:+z.1f}"
+        return f"{record}: {difference} points, 95% interval {interval}."
+
+    def _least_gain(self) -> str:
+        return f"{self.tested_differences[1] * 100:.1f} points"
+
+    def _test_figures(self) -> str:
+        (new, old, *_), (none, least) = self.bots, self.tested_differences
+        differences = ", ".join(f"{n} × {lead}" for lead, n in self.set_differences.items())
+        return (
+            f"The test is of {new.name}'s score less {old.name}'s, on the same deals. "
+            f"LLR {self.llr:+z.2f}, bounds ±{self.bounds[1]:.2f}, for "
+            f"{least * 100:+.1f} against {none * 100:+z.1f} points with 5% errors.\n"
+            f"Pairs of sets by difference: {differences or 'none'}."
         )
-        if self.win_rate_less_luck is None:
-            return record
-        gain = (self.win_rate_less_luck - 1 / self.players) * 100
-        return f"{record} With luck taken out, as for the verdict, that is {gain:+z.1f} points."
 
     def _table(self) -> TextTable:
         rows = [
@@ -227,7 +246,11 @@ class FieldComparison(Comparison):
 
     def _more_for_json(self) -> dict[str, Any]:
         rows = [vars(o) | {"interval": list(o.interval)} for o in (self.overall, *self.against)]
-        return super()._more_for_json() | {"overall": rows[0], "against": rows[1:]}
+        return super()._more_for_json() | {
+            "overall": rows[0],
+            "against": rows[1:],
+            "set_differences": dict(self.set_differences),
+        }
 
 
 class CheckRunResult(HostResult):
@@ -251,5 +274,11 @@ class HumanResult(HostResult):
         return "A few matches are mostly luck. Their reviews say more about how each side played."
 
 
-def _percentages(interval: tuple[float, float]) -> str:
-    return f"{interval[0] * 100:.1f}–{interval[1]:.1%}"
+def _digits(edge: float, even: float) -> int:
+    """Return how many decimals of a percentage show on which side of `even` an edge lies."""
+    return next((n for n in (1, 2, 3) if f"{edge:z.{n}%}" != f"{even:.{n}%}"), 1)
+
+
+def _percentages(interval: tuple[float, float], even: float) -> str:
+    low, high = (f"{edge * 100:.{_digits(edge, even)}f}" for edge in interval)
+    return f"{low}–{high}%"

@@ -54,13 +54,13 @@ def anytime_interval(scores: Scores) -> Interval:
 
 
 def _invert(ruled_out: Callable[[float], bool], centre: float) -> Interval:
-    low = _bisect(ruled_out, _EDGE, centre) if centre > _EDGE else 0.0
-    high = _bisect(lambda m: not ruled_out(m), centre, 1 - _EDGE) if centre < 1 - _EDGE else 1.0
+    low = bisect(ruled_out, _EDGE, centre) if centre > _EDGE else 0.0
+    high = bisect(lambda m: not ruled_out(m), centre, 1 - _EDGE) if centre < 1 - _EDGE else 1.0
     return low, high
 
 
-def _bisect(too_low: Callable[[float], bool], low: float, high: float) -> float:
-    """The point between `low` and `high` at which `too_low` stops being true."""
+def bisect(too_low: Callable[[float], bool], low: float, high: float) -> float:
+    """Return the point between `low` and `high` at which `too_low` stops being true."""
     for _ in range(24):
         middle = (low + high) / 2
         low, high = (middle, high) if too_low(middle) else (low, middle)

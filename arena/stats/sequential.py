@@ -7,10 +7,11 @@ from collections import defaultdict
 from typing import Literal
 
 from arena.stats.elo import win_rate
+from arena.stats.intervals import Interval
 from arena.stats.likelihood import Scores, constrained_log_loss, mean, with_unseen
 from arena.stats.score_range import SHARES, ScoreRange
+from arena.stats.stopped_interval import ERROR_RATE, stopped_interval
 
-ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 Verdict = Literal["better", "not_better", "undecided"]
 
@@ -81,13 +82,33 @@ class SequentialTest:
         if abs(self.llr) >= self.bound:
             self.verdict = "better" if self.llr > 0 else "not_better"
 
+    @property
+    def hypotheses(self) -> Interval:
+        """The mean scores that stand for `elo0` and `elo1`."""
+        return win_rate(self._elos[0], self._players), win_rate(self._elos[1], self._players)
+
+    def conclusion(self) -> tuple[Verdict, Interval]:
+        """Return the verdict, and a 95% interval of the mean score that agrees with it.
+
+        Before the test stops, the interval is one that holds at any time. The ratio grows only so
+        fast however wide a gap is, so that interval may already have ruled a hypothesis out.
+        """
+        if self.verdict == "undecided":
+            low, high = self.span.interval(self.scores)
+            if low > self.hypotheses[0]:
+                return "better", (low, high)
+            return "not_better" if high < self.hypotheses[1] else "undecided", (low, high)
+        sets, (_, variance) = sum(self.scores.values()), _moments(self.scores)
+        low, high = stopped_interval(sets, mean(self.scores), variance, self.hypotheses)
+        return self.verdict, (max(low, self.span.low), min(high, self.span.high))
+
     def sets_to_go(self) -> int:
         """About how many more sets a verdict needs, if the win rate so far is the true one.
 
         The ratio moves like a Brownian motion, whose mean time to leave an interval is known.
         """
         centre, variance = _moments(self.scores)
-        low, high = (win_rate(elo, self._players) for elo in self._elos)
+        low, high = self.hypotheses
         spread = (high - low) ** 2 / variance
         drift = (high - low) * (centre - (low + high) / 2) / variance
         bound = self.bound

@@ -2,7 +2,7 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from driver import needs, read_log
+from driver import SHORT_ROUNDS, needs, read_log
 
 from arena.bots.revisions import checked_out
 from arena.errors import InputError
@@ -21,6 +21,7 @@ def test_all_wins_end_quickly_in_a_sentence(arena):
     assert "95% interval" in printed and "LLR +" in printed
     result = arena.json("resume", "run")
     assert (result["verdict"], finite(result)) == ("better", True)
+    assert result["bots"][0]["interval"][0] > 0.5 > result["bots"][1]["interval"][1]
     assert result["matches"] == len(read_log(arena.folder / "run")) < 100
 
 
@@ -50,6 +51,19 @@ def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
     printed = arena("compare", "greedy", "random", "--single-round", "--matches", 3).stdout
     assert printed.startswith("Undecided: ") and "more matches are needed" in printed
     assert "must be below" in arena.refuses("compare", "greedy", "random", "--elo1", 0)
+
+
+def test_a_wide_gap_against_a_field_is_better_at_a_cap_and_is_shown_as_a_difference(arena):
+    old = arena.bot("old.py", HOPELESS)
+    flags = ("--against", "greedy", "--single-round", "--matches", 160, "--seed", 1, *SHORT_ROUNDS)
+    printed = arena("compare", "expert", old, *flags, "--out", "run").stdout
+    assert printed.startswith("expert is better than old") and "Elo" not in printed
+    assert "Pairs of sets by difference: " in printed
+    result = arena.json("resume", "run")
+    overall, differences = result["overall"], result["set_differences"]
+    mean = sum(float(lead) * n for lead, n in differences.items()) / sum(differences.values())
+    assert 0 < overall["interval"][0] < mean == pytest.approx(overall["new"] - overall["old"])
+    assert 0 < result["elo_interval"][0] < result["elo"] < result["elo_interval"][1] < 700
 
 
 def test_against_a_field_both_play_the_same_deals_and_the_difference_is_shown_by_opponent(arena):

@@ -49,9 +49,9 @@ def test_the_test_and_its_interval_hold_for_scores_outside_0_to_1():
         test = SequentialTest(2, 0, 100, LESS_LUCK)
         while test.verdict == "undecided":
             test.add(less_luck(0.5, rng.gauss(0, 0.45), 0.5))
-        low, high = LESS_LUCK.interval(test.scores)
+        low, high = test.conclusion()[1]
         wrong, covered = wrong + (test.verdict == "better"), covered + (low <= 0.5 <= high)
-    assert wrong <= 9 and covered >= 95
+    assert wrong <= 9 and covered >= 90
 
 
 def test_it_repeats_on_any_workers_and_after_a_kill_and_a_lost_index(arena):

@@ -58,11 +58,35 @@ def test_the_test_errs_about_5_percent_of_the_time_and_its_interval_still_covers
         test = SequentialTest(2, 0, 60)
         while test.verdict == "undecided":
             test.add(duplicate_set(rng, win_rate(truth, 2), 0.4))
-        low, high = anytime_interval(test.scores)
+        verdict, (low, high) = test.conclusion()
+        assert low > 0.5 if verdict == "better" else high < win_rate(60, 2)
         errors += test.verdict == wrong
         misses += not low <= win_rate(truth, 2) <= high
     assert 0 < errors <= 13
-    assert misses <= 7
+    assert errors <= misses <= 14  # A wrong verdict's interval misses, and 5% of 150 is 7.5.
+
+
+@pytest.mark.parametrize("truth", [-80, 30, 130])
+def test_the_interval_covers_between_and_beyond_the_hypotheses_and_is_no_wider_than_it_must_be(
+    truth,
+):
+    rng, misses, narrower = random.Random(truth), 0, 0
+    for _ in range(100):
+        test = SequentialTest(2, 0, 60)
+        while test.verdict == "undecided":
+            test.add(duplicate_set(rng, win_rate(truth, 2), 0.4))
+        (low, high), (least, most) = test.conclusion()[1], anytime_interval(test.scores)
+        misses += not low <= win_rate(truth, 2) <= high
+        narrower += high - low < most - least
+    assert misses <= 10 and narrower >= 90
+
+
+def test_a_gap_that_the_interval_already_shows_is_not_undecided():
+    test = SequentialTest(2, 0, 10)
+    for _ in range(30):
+        test.add(1.0)
+    verdict, (low, _) = test.conclusion()
+    assert (test.verdict, verdict) == ("undecided", "better") and low > 0.5
 
 
 def test_the_bound_is_wider_only_while_few_sets_differ():
