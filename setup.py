@@ -17,6 +17,7 @@ INTERPRETED = {"__init__", "options", "slots", "spelling"}
 ENGINE = [str(p) for p in sorted(Path("sdk/uno_engine").glob("*.py")) if p.stem not in INTERPRETED]
 REFEREE = [
     *(str(p) for p in sorted(Path("arena/referee").glob("*.py")) if p.stem not in INTERPRETED),
+    "arena/analysis/review/playouts.py",
     "arena/store/encode.py",
     "arena/store/tally.py",
     "arena/worker/open_blocks.py",

@@ -14,6 +14,7 @@ from arena.checking import commands as checking
 from arena.comparing import commands as comparing
 from arena.errors import InputError
 from arena.league import ladder_commands, tournament_command
+from arena.proving import commands as proving
 from arena.reporting.report import Report, report
 from arena.results.additions import Added, Additions
 from arena.results.base import BotResult, Result
@@ -40,6 +41,7 @@ resume = blocking(session.resume)
 tournament = blocking(tournament_command.tournament)
 check = blocking(checking.check)
 tune = blocking(tuning.tune)
+prove = blocking(proving.prove)
 
 _warn = Watcher().warn
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from harness import arena, run_parts
 
@@ -11,6 +14,7 @@ from sample_bots.expert import TWO_PLAYERS
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
+SEED = ("--seed", "review", "--json")
 BAD_START = {
     "wild": 9,
     "wild_four": 9,
@@ -21,21 +25,142 @@ BAD_START = {
 }
 
 
-def review() -> None:
-    """The first habit that review names for each bot, in 1,500 single rounds against greedy"""
-    from flaws import AS_THE_REFERENCE, FLAWS  # type: ignore[import-not-found]
+CALIBRATION = [
+    "starter.py greedy",
+    "greedy expert",
+    "expert greedy",
+    "master greedy",
+    "bluffer.py master",
+    "trusting.py bluffer.py",
+    "accepting.py greedy",
+    "suspicious.py greedy",
+    "red.py greedy",
+    "forgetful.py expert",
+    "forgetful.py starter.py",
+    "greedy random --rules party",
+    "starter.py greedy greedy greedy",
+    "greedy expert --rules strict",
+    "starter.py greedy --rule target=500",
+    "spendthrift.py expert",
+    "keeper.py greedy",
+    "gentle.py greedy",
+    "random greedy",
+    "heuristic.py master",
+    "master expert expert",
+    "greedy expert random --rules lowest-wins --rule target=200",
+    "expert greedy greedy greedy --rules party",
+    "greedy random random random random random",
+]
+"""The bot to review, then its opponents and rules. A match is one round unless it has a target."""
+ROUNDS, ROUNDS_PROVED = 1500, 2000
+
+
+def _write_bots() -> None:
+    import flaws  # type: ignore[import-not-found]
 
     arena("new", "starter")
-    sources = {name: source for name, (source, _) in FLAWS.items()} | {"same": AS_THE_REFERENCE}
+    sources = {name: source for name, (source, _) in flaws.FLAWS.items()}
+    sources |= {"heuristic": flaws.AS_THE_REFERENCE, "accepting": flaws.MASTER_THAT_ACCEPTS}
+    sources |= {"suspicious": flaws.SUSPICIOUS, "trusting": flaws.TRUSTING}
     for name, source in sources.items():
         Path(f"{name}.py").write_text(source)
-    for bot in ("starter.py", *(f"{name}.py" for name in sources), "expert"):
-        flags = ("--single-round", "--matches", 1500, "--seed", "review", "--json")
-        played = arena("host", bot, "greedy", *flags).json
-        found = arena("review", played["run"], "--json")
-        habits = found.json["bots"][0]["habits"]
-        first = habits[0]["text"] if habits else "Nothing clear."
-        print(f"  {bot}, in {found.seconds:.1f} s: {first}")
+
+
+def _processor_seconds() -> float:
+    return sum(os.times()[2:4])
+
+
+def _agrees(forecast: dict[str, Any]) -> bool:
+    """Return whether a gain is within a factor of two of its forecast, or their intervals meet."""
+    (low, high), measured = forecast["interval"], forecast["measured"]
+    overlap = measured["interval"][0] <= high and low <= measured["interval"][1]
+    return bool(overlap or forecast["cost"] / 2 <= measured["gain"] <= forecast["cost"] * 2)
+
+
+def calibration() -> None:
+    """Every habit, tip and question that review states, against what --prove measures"""
+    _write_bots()
+    stated: dict[str, list[dict[str, Any]]] = {"habit": [], "tip": [], "question": []}
+    for case in CALIBRATION:
+        words = case.split()
+        rounds_each = int(case.partition("target=")[2] or 30) // 30
+        game = [] if "target=" in case else ["--single-round"]
+        played = arena("host", *words, *game, "--matches", ROUNDS // rounds_each, *SEED).json
+        proving = (
+            "--bot",
+            Path(words[0]).stem,
+            "--prove",
+            "--matches",
+            ROUNDS_PROVED // rounds_each,
+        )
+        (found,) = arena("review", played["run"], *proving, "--json").json["bots"]
+        print(f"  {case}")
+        rows = [("question", question) for question in found["questions"]]
+        for habit in found["habits"]:
+            rows += [("habit", habit), *([("tip", habit["tip"])] if habit["tip"] else [])]
+        for kind, row in rows:
+            stated[kind].append(row)
+            low, high = row["measured"]["interval"]
+            flag = "WRONG SIGN" if high < 0 < row["cost"] else "" if _agrees(row) else "apart"
+            print(
+                f"    {kind:8} {row['cost']:+6.1%} ± {row['interval'][1] - row['cost']:.1%}, "
+                f"measured {row['measured']['gain']:+6.1%} ({low:+.1%} to {high:+.1%}) {flag:10} "
+                + re.split("[:?]", row["text"])[0]
+            )
+    for kind, found in stated.items():
+        wrong = sum(row["measured"]["interval"][1] < 0 < row["cost"] for row in found)
+        gains = sum(row["measured"]["interval"][0] > 0 for row in found)
+        near = sum(row["cost"] / 2 <= row["measured"]["gain"] <= row["cost"] * 2 for row in found)
+        print(
+            f"  {len(found)} {kind}s: {gains} clearly gain, {wrong} clearly have the wrong sign, "
+            f"{near} are within a factor of two, {sum(map(_agrees, found))} that or the intervals"
+        )
+
+
+FOLLOWING = """
+from sample_bots.{0} import {1}
+
+class Following({1}):
+    def choose(self, view):
+        own = super().choose(view)
+        numbers = [a for a in view.legal_actions if a.card and a.card.is_number]
+        seen = [card.color for card in view.hand + view.discards]
+        if own not in numbers:
+            return own
+        return max([own, *numbers], key=lambda action: {2})
+"""
+TIPS = {
+    ("greedy", "expert"): "seen.count(action.card.color)",
+    ("expert", "greedy"): "view.drew_on[view.next_seat].count(action.card.color)",
+}
+"""For a bot and its opponent, review's tip about the wrong number, written from its words."""
+
+
+def tips() -> None:
+    """A bot that follows only the tip for its commonest habit, against the same bot without it"""
+    for (bot, opponent), merit in TIPS.items():
+        Path("following.py").write_text(FOLLOWING.format(bot, bot.title(), merit))
+        flags = ("--against", opponent, "--single-round", "--elo1", 5, *SEED)
+        found = arena("compare", "following.py", bot, *flags).json
+        gain, (low, high) = (
+            found["overall"]["new"] - found["overall"]["old"],
+            found["overall"]["interval"],
+        )
+        print(
+            f"  {bot} against {opponent}, by {merit}: {found['verdict']}, "
+            f"{gain:+.1%} ({low:+.1%} to {high:+.1%}) in {found['rounds']:,} rounds"
+        )
+
+
+def cost() -> None:
+    """The processor time of review, and of a proof of the default length, after 1,500 rounds"""
+    _write_bots()
+    for bot in ("starter.py", "expert"):
+        run = arena("host", bot, "greedy", "--single-round", "--matches", ROUNDS, *SEED).json["run"]
+        for flags in ([], ["--bot", Path(bot).stem], ["--bot", Path(bot).stem, "--prove"]):
+            before = _processor_seconds()
+            arena("review", run, *flags)
+            print(f"  {bot} against greedy, {flags}: {_processor_seconds() - before:.1f} s")
 
 
 def tune() -> None:
@@ -73,4 +198,4 @@ def tune_matches() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(review, tune, tune_matches)
+    run_parts(calibration, tips, cost, tune, tune_matches)

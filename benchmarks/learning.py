@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import peers
@@ -16,7 +15,6 @@ from numpy.typing import NDArray
 from speed import TURNS, ratios
 
 from arena import open_run, review
-from arena.analysis.review import match as match_review
 from sample_bots.master import Master
 from uno_sdk import Rules, View, learning, play
 
@@ -210,26 +208,22 @@ def _won_by_masters(view: View, answer: str, samples: int) -> NDArray[np.bool_]:
 
 
 def reference() -> None:
-    """The worst decision of each match by play-outs alone, judged again with `master` playing on"""
-    for bot in ("greedy", "search", "master"):
-        run = arena("host", bot, "expert", "--single-round", "--matches", 200, *SEED).json["run"]
+    """The worst decision that each match's review gives, judged again with `master` playing on"""
+    for bot in ("greedy", "expert"):
+        run = arena("host", bot, "master", "--single-round", "--matches", 100, *SEED).json["run"]
         views = {(d.match, d.number): d.view for d in open_run(run).decisions(bot=bot)}
-        with mock.patch.object(match_review, "Master"):  # Without its veto.
-            worst = [v for n in range(1, 201) for v in review(run, n, bot=bot).bots[0].worst[:1]]
-        gains: dict[str, list[list[float]]] = {"kept": [], "vetoed": []}
-        for verdict in worst:
-            view = views[verdict.match, verdict.decision]
-            answers = (verdict.chose, verdict.better, str(Master().choose(view)))
-            won = {answer: _won_by_masters(view, answer, 100).mean() for answer in set(answers)}
-            gains["vetoed" if answers[2] == verdict.chose else "kept"].append(
-                [100 * (won[answer] - won[verdict.chose]) for answer in answers[1:]]
-            )
-        for fate, some in (each for each in gains.items() if each[1]):
-            (advised, own), errors = np.mean(some, 0), 1.96 * np.std(some, 0) / len(some) ** 0.5
-            print(
-                f"  {bot}, {len(some)} {fate}: review's action gains {advised:+.1f} ± "
-                f"{errors[0]:.1f} points, and master's {own:+.1f} ± {errors[1]:.1f}"
-            )
+        gains = []
+        for mistake in (
+            m for n in range(1, 101) for m in review(run, n, bot=bot).bots[0].worst[:1]
+        ):
+            view = views[mistake.match, mistake.decision]
+            own, better = (_won_by_masters(view, a, 100) for a in (mistake.chose, mistake.better))
+            gains.append([100 * mistake.cost, 100 * (better.mean() - own.mean())])
+        (stated, found), errors = np.mean(gains, 0), 1.96 * np.std(gains, 0) / len(gains) ** 0.5
+        print(
+            f"  {bot}, {len(gains)} decisions: review says {stated:+.1f} points, "
+            f"and master gains {found:+.1f} ± {errors[1]:.1f}"
+        )
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ Until a table is `over`, exactly one of its seats is waiting on its player for a
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, final
 
 from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
 from uno_engine.actions import Action, passive
+from uno_engine.legality import legal_action
 from uno_engine.match import EventCursor, Match
 
 MAX_NOTES: Final = 100_000
@@ -88,6 +90,8 @@ class Table:
         self.thinking_us: list[int | None] = []
         """For each decision: what the bot says it took, or None if no bot was asked."""
         self.total_thinking_us = 0
+        self.overrulers: dict[int, Callable[[Action, bool], Action | None]] = {}
+        """For a seat in a proof: what to play in place of its answer, or None to let it stand."""
         self._done = done
         for seat in self.seats:
             seat.inbox.seats[seat] = None
@@ -95,6 +99,8 @@ class Table:
 
     def play(self, action: Action | str, call_uno: bool, thinking_us: int) -> None:
         """Answer the open decision. An illegal action raises ValueError and changes nothing."""
+        if self.overrulers and self.match.seat in self.overrulers:
+            action, call_uno = self._overrule(action, call_uno)
         self.match.apply(action, call_uno)
         self.total_thinking_us += thinking_us
         self.thinking_us.append(thinking_us)
@@ -122,6 +128,23 @@ class Table:
         if not self.over:
             self.called_off = True
             self._close()
+
+    def _overrule(self, answer: Action | str, call_uno: bool) -> tuple[Action, bool]:
+        """Return the answer to play. If it is not the bot's, the decision's note says so."""
+        match = self.match
+        chosen = legal_action(match.state, match.legal_actions, answer)
+        other = self.overrulers[match.seat](chosen, call_uno)
+        if other is None:
+            return chosen, call_uno
+        note = (
+            "Overruled: it did not call UNO."
+            if other is chosen
+            else f"Overruled: it chose {chosen}."
+        )
+        if self.notes and self.notes[-1][0] == match.decisions + 1:
+            note += "\n" + self.notes.pop()[1]
+        self.notes.append((match.decisions + 1, note))
+        return other, True
 
     def _mark_forfeit(self, seat: Seat) -> None:
         seat.forfeited = True

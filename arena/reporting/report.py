@@ -200,7 +200,7 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
         record = _record_as_shown(index, counted, number)
         seat = record.bots.index(entrant.name)
         views = [match_data(record, None, notes=entrant.name)]
-        reviews = {seat: review_data(record, run.manifest.game.seed, seat)}
+        reviews = {seat: review_data(run, record, seat)}
         text = render("match", None, views=views, viewers=[None], reviews=reviews)
         _write(folder / "matches" / f"{number}.html", text)
 

@@ -21,6 +21,7 @@ KINDS = {
     "host": "arena.comparing.host:KIND",
     "compare": "arena.comparing.compare:KIND",
     "gauntlet": "arena.comparing.gauntlet:KIND",
+    "proof": "arena.proving.scheduler:KIND",
     "check": "arena.checking.scheduler:KIND",
     "tune": "arena.tuning.commands:KIND",
     "ladder": "arena.league.ladder_commands:KIND",

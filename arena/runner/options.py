@@ -201,6 +201,21 @@ class CompareOptions(HostOptions, OpponentOptions, total=False):
     cancel_luck: Annotated[bool, Flag("Take luck out of each score. It pays for slow bots.")]
 
 
+class ProveOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
+    """The options of `review --prove`."""
+
+    against: Annotated[
+        Sequence[StrPath] | None,
+        Flag("Play this bot, in place of the logged opponents. Repeat it.", "BOT", _WORK),
+    ]
+    code: Annotated[
+        StrPath | None, Flag("The reviewed bot, if the run does not have it.", "BOT", _WORK)
+    ]
+    out: Annotated[
+        StrPath | None, Flag("The proof's folder. Default: under RUN/proofs/.", "DIR", _WORK)
+    ]
+
+
 class TuneOptions(NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=False):
     """The options of `tune`."""
 

@@ -56,6 +56,12 @@ def save_sandbox_setting(run: Run, limits: Limits) -> None:
         run.write_json(_FILE, _SandboxSetting(memory))
 
 
+def inherit_sandbox_setting(run: Run, source: Run) -> None:
+    """Have a run of another folder's bots keep to the sandbox, if that folder does."""
+    if (memory := _earlier_memory_limit(source)) or has_hand_ins(source):
+        run.write_json(_FILE, _SandboxSetting(memory or Limits().memory_limit))
+
+
 def _reason_for_sandbox(
     options: SandboxOptions, run: Run | None, earlier: int | None
 ) -> str | None:

@@ -87,6 +87,20 @@ class TuneConfig(msgspec.Struct, frozen=True):
         return len(self.sets_each)
 
 
+class Change(msgspec.Struct, frozen=True):
+    """One kind of choice in which a proof overrules a bot. `arena.advice` knows the words."""
+
+    chose: str
+    instead_of: str
+    detail: str
+    when: str
+    tip: tuple[str, str] | None
+    """The tip that picks the other action. With None, the proposer picks it."""
+    text: str
+    forecast: float
+    """The gain in win rate that the review expected."""
+
+
 class Manifest(msgspec.Struct, frozen=True):
     """The contents of run.json: a run's kind, game, limits and bots."""
 
@@ -110,6 +124,10 @@ class Manifest(msgspec.Struct, frozen=True):
     shares_deals: bool = False
     """Whether a set may have the deals of another."""
     search: TuneConfig | None = None
+    changes: list[Change] = []
+    """What a proof measures. Its `bots` are the bot as it is, one for each change, and the rest."""
+    lineups: list[list[str]] = []
+    """The opponents at each of a proof's tables, which take a deal in turn."""
     baseline: str | None = None
     """The bot that a tournament's entries are to beat."""
     rank_by: Literal["rating", "points"] = "rating"

@@ -43,7 +43,7 @@ def _review_of(cache: RunCache, number: int, seat: int) -> dict[str, Any]:
     record = _record(cache, number)
     if seat >= len(record.bots):
         raise InputError(f"match {number} has seats 0 to {len(record.bots) - 1}, not {seat}.")
-    return review_data(record, cache.run.manifest.game.seed, seat)
+    return review_data(cache.run, record, seat)
 
 
 def _review(request: Request) -> Response:

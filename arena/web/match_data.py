@@ -8,8 +8,9 @@ from arena.analysis.narration import SeatNames, describe_rules, ending, seat_nam
 from arena.analysis.replay_frames import ReplayFrame, scenes
 from arena.analysis.replaying import MismatchError
 from arena.analysis.review.match import post_mortem
-from arena.analysis.review.text import describe_luck, describe_verdict
+from arena.analysis.review.wording import describe_chances, describe_mistake
 from arena.results.failures import Failure
+from arena.store.run import Run
 from arena.store.schema import Record
 from arena.text.labels import labels_of
 from uno_engine import Card, Rules
@@ -73,11 +74,11 @@ def scene_data(scene: ReplayFrame, private: bool = False, cause: bool = False) -
 
 
 def review_data(
-    record: Record, seed: str, seat: int, only_round: int | None = None
+    run: Run, record: Record, seat: int, only_round: int | None = None
 ) -> dict[str, Any]:
     """Return a seat's review of a match. It rests on every hand, so it is not for a seat's view."""
     try:
-        found = post_mortem(record, seed, seat, lambda done: None)
+        found = post_mortem(run, record, seat, lambda done: None)
     except MismatchError as error:
         return {"summary": f"It cannot be reviewed: {error}.", "chances": [], "worst": []}
     curve = [(c.round, c.decision - 1, c.chance) for c in found.chances]
@@ -86,15 +87,15 @@ def review_data(
         s.decision for s in scenes(record, None, SeatNames(record.bots)) if s.round == only_round
     }
     return {
-        "summary": describe_luck(found, len(record.bots)),
+        "summary": describe_chances(found),
         "chances": [
             {"round": of_round, "decision": decision, "chance": chance}
             for of_round, decision, chance in curve
             if only_round in (None, of_round)
         ],
         "worst": [
-            {"decision": verdict.decision, "text": describe_verdict(verdict)}
-            for verdict in found.worst
-            if only_round is None or verdict.decision in shown
+            {"decision": mistake.decision, "text": describe_mistake(mistake, found.person)}
+            for mistake in found.worst
+            if only_round is None or mistake.decision in shown
         ],
     }

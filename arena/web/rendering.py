@@ -8,7 +8,6 @@ from pathlib import Path
 import jinja2
 
 from arena.analysis.narration import why_forfeited
-from arena.analysis.review.text import describe_verdict
 from arena.results.document import BotName, Estimate, TextTable
 from arena.text.controls import escape_controls
 from arena.text.labels import labels_of
@@ -49,7 +48,6 @@ _templates.tests.update(
 _templates.globals.update(
     count=count,
     describe_faults=describe_faults,
-    describe_verdict=describe_verdict,
     drawings=drawings,
     labels_of=labels_of,
     why_forfeited=why_forfeited,

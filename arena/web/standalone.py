@@ -13,11 +13,10 @@ def standalone_page(run: Run, record: Record, viewer: int | None, only_round: in
     """Return the page. With a `viewer` it has only that seat's view, and otherwise every seat's."""
     seats, notes = range(len(record.bots)), not hides_notes(run)
     viewers = [None, *seats] if viewer is None else [viewer]
-    seed = run.manifest.game.seed
     return render(
         "match",
         None,
         views=[match_data(record, seat, notes, only_round) for seat in viewers],
         viewers=viewers,
-        reviews={s: review_data(record, seed, s, only_round) for s in seats if viewer is None},
+        reviews={s: review_data(run, record, s, only_round) for s in seats if viewer is None},
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from arena.bots.spec import BotSpec
-from arena.store.manifest import GameConfig, Limits
+from arena.store.manifest import Change, GameConfig, Limits
 from arena.store.schema import PlayedSet
 from arena.transport.listening import Listen
 
@@ -45,6 +45,8 @@ class Block:
     """For a set that has the deals and seatings of another number, that number."""
     params: dict[str, str] = field(default_factory=dict)
     """Parameters for the first bot of the line-up, over its own."""
+    change: Change | None = None
+    """The kind of choice in which the first bot of the line-up is overruled."""
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
     lockstep: bool = False

@@ -140,6 +140,11 @@ class OpenBlock:
         match = Match(self._rules, len(lane), Deals(seed, label))
         params = [b"" if place else self._params for place in current.seatings[rotation]]
         table = referee.open_table(match, players, params if self._params else None)
+        if self.block.change:
+            from arena.advice.overruling import Overruler  # Only now: it loads NumPy and `master`.
+
+            seat = current.seatings[rotation].index(0)
+            table.overrulers[seat] = Overruler(self.block.change, match, seat)
         current.tables.append(table)
         self._current = current if rotation + 1 < current.size else None
         self.unopened -= 1

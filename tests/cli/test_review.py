@@ -3,9 +3,21 @@ import shlex
 
 import pytest
 from driver import read_log, write_log
-from flaws import AS_THE_REFERENCE, FLAWS
+from flaws import FLAWS, FORGETFUL, TRUSTING
+
+import arena as api
+from arena.advice.proposer import Proposer
+from arena.analysis.replaying import Replay
+from arena.analysis.review.judge import Mistake
+from arena.analysis.review.wording import describe_mistake
+from arena.store.reader import records
+from arena.store.run import open_run
 
 GAME = ("--single-round", "--seed", "review", "--no-duplicate", "--out", "run")
+PREFERRING = """
+def choose(self, view):
+    return {0!r} if {0!r} in view.legal_actions else super().choose(view)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +32,15 @@ def test_the_starters_first_habit_is_named_with_examples_that_can_be_run(starter
     printed = starter("review", "run", "--bot", "mybot").stdout
     assert re.match(
         r"  Playing a number when a Skip, Reverse or Draw Two was better: "
-        r"[\d.]+ times a round, costing [\d.]+ ± [\d.]+ points\.",
+        r"[\d.]+ times a round, costing [\d.]+% ± [\d.]+%\.",
         printed.splitlines()[1],
     )
-    assert "itself only a bot" in printed
-    chose = re.search(r"it chose (\S+)\. ", printed)[1]
+    assert "    What to do: " in printed and "arena review run --bot mybot --prove" in printed
+    assert "points" not in printed.replace("more points", "") and not re.search(
+        r"\b[RYGB]\d", printed
+    )
+    color, rank = re.search(r", it played the (\w)\w+ (\d)\. ", printed).groups()
+    chose = f"{color.upper()}{rank}"
     debug = shlex.split(re.search(r"\|  arena (debug .*)", printed)[1])
     assert f"In the log: {chose}" in starter(*debug[:-1]).stdout
     assert "arena review run" in starter("stats", "run").stdout
@@ -42,33 +58,74 @@ def test_it_repeats_whatever_the_order_of_the_log_and_samples_a_long_one(starter
     assert starter.json(*review)["bots"] == [found] != starter.json(*review, "--seed", 2)["bots"]
 
 
-@pytest.mark.parametrize("flaw", ["red", "forgetful"])
-def test_a_known_flaw_comes_first(arena, flaw):
-    arena.write("my.py", FLAWS[flaw][0])
-    arena("host", "my.py", "greedy", *GAME, "--matches", 500)
-    first = arena.json("review", "run", "--bot", "my")["bots"][0]["habits"][0]
-    assert (first["chose"], first["instead_of"], first["detail"]) == FLAWS[flaw][1]
+def test_a_decision_that_the_runs_review_cites_is_in_its_matchs_review(starter):
+    (found,) = api.review(starter.folder / "run", bot="mybot", rounds=300).bots
+    cited = [example for habit in found.habits for example in habit.examples]
+    assert cited
+    for example in cited:
+        assert (
+            example in api.review(starter.folder / "run", example.match, bot="mybot").bots[0].worst
+        )
+
+
+def reviewed(arena, source, opponent, matches, *flags):
+    arena.write("my.py", source)
+    arena("host", "my.py", opponent, *GAME, "--matches", matches, *flags)
+    return arena.json("review", "run", "--bot", "my")["bots"][0]
+
+
+def kind(habit):
+    return habit["chose"], habit["instead_of"], habit["detail"]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "opponent"), [("red", "greedy"), ("forgetful", "greedy"), ("bluffer", "master")]
+)
+def test_a_known_flaw_comes_first(arena, flaw, opponent):
+    first = reviewed(arena, FLAWS[flaw][0], opponent, 400)["habits"][0]
+    assert kind(first) == FLAWS[flaw][1]
+    if flaw == "red":
+        assert (first["tip"]["prefer"], first["tip"]["cost"] > 0.02) == ("followers", True)
+
+
+def test_a_missed_call_that_nobody_catches_costs_nothing(arena):
+    lenient = arena.greedy("lenient.py", body=PREFERRING.format("pass"))
+    assert "uno" not in [
+        habit["detail"] for habit in reviewed(arena, FORGETFUL, lenient, 60)["habits"]
+    ]
+
+
+def test_never_challenging_a_bluffer_is_a_habit(arena):
+    bluffer = arena.greedy("bluffer.py", body=PREFERRING.format("W4:R"))
+    habits = reviewed(arena, TRUSTING, bluffer, 300)["habits"]
+    assert kind(habits[0]) == ("accept", "challenge", "")
+
+
+def test_master_is_asked_about_its_challenges_and_is_told_of_no_habit(arena):
+    arena("host", "master", "greedy", *GAME, "--matches", 400)
+    (found,) = arena.json("review", "run", "--bot", "master")["bots"]
+    assert (found["habits"], [*map(kind, found["questions"])]) == (
+        [],
+        [("challenge", "accept", "")],
+    )
 
 
 @pytest.mark.parametrize("rules", ["party", "lowest-wins"])
-def test_a_bot_that_plays_as_the_reference_does_has_no_habit_at_any_table(arena, rules):
-    arena.write("same.py", AS_THE_REFERENCE)
-    flags = ("--rules", rules, "--rule", "target=100", "--matches", 6, *GAME[1:])
-    arena("host", "same.py", "random", "greedy", *flags)
-    same, random, _ = arena.json("review", "run")["bots"]
-    assert (same["habits"], same["all_choices"]["times"]) == ([], 0)
-    assert random["all_choices"]["times"] > 0
-    printed = arena("review", "run").stdout
-    assert "it always chose as the reference does" in printed and "1% of whole matches" in printed
+def test_the_proposer_agrees_with_master_at_any_table(arena, rules):
+    flags = ("--rules", rules, "--rule", "target=100", "--matches", 3, *GAME[1:])
+    arena("host", "master", "random", "greedy", *flags)
+    for record in records(open_run(arena.folder / "run"), pytest.fail):
+        replay, seat = Replay(record, "review"), record.bots.index("master")
+        proposer = Proposer(replay.match, seat)
+        for step in replay.steps():
+            if step.acted.seat == seat and step.is_own_choice:
+                ranking = proposer.rank()
+                own = ranking.scores[ranking.legal.index(step.acted.action)]
+                assert own == pytest.approx(max(ranking.scores), abs=1e-3)
+    assert "in 100 whole matches" in arena("review", "run").stdout
 
 
-def test_no_decision_that_master_would_make_is_listed_among_the_worst(arena):
-    arena("host", "master", "random", "--rule", "target=300", "--matches", 1, *GAME[1:])
-    worst = {seat["name"]: seat["worst"] for seat in arena.json("review", "run", 1)["bots"]}
-    assert worst["master"] == [] != worst["random"]
-
-
-def test_one_match_has_its_chances_its_luck_and_its_worst_decisions(arena):
+def test_one_match_has_its_chances_and_its_worst_decisions_in_words(arena):
     arena.write("my.py", FLAWS["red"][0])
     arena("host", "my.py", "greedy", "--rule", "target=200", "--matches", 1, *GAME[1:])
     (match,) = read_log(arena.folder / "run")
@@ -79,10 +136,19 @@ def test_one_match_has_its_chances_its_luck_and_its_worst_decisions(arena):
             range(1, len(match["rounds"]) + 1)
         )
         assert abs(seat["chances"][-1]["chance"] - seat["result"]) < 0.5
-    assert seats[0]["luck"] == pytest.approx(-seats[1]["luck"], abs=0.001)
-    assert seats[0]["own_play"] == pytest.approx(-seats[1]["others_play"], abs=0.001)
     worst = next(seat for seat in seats if seat["name"] == "my")["worst"][0]
     assert worst["chose"].endswith(":R") and worst["better"] != worst["chose"]
-    printed = arena("review", "run", 1, "--bot", "my").stdout
-    assert f"decision {worst['decision']}: " in printed and "as the match went: " in printed
+    printed = " ".join(arena("review", "run", 1, "--bot", "my").stdout.split())
+    assert f"decision {worst['decision']}: It held " in printed and "As the match went: " in printed
+    assert re.search(r"it played the Wild( Draw Four)? for red\. .* from \d+% to \d+%", printed)
     assert "Did you mean 'greedy'" in arena.refuses("review", "run", 1, "--bot", "gredy")
+
+
+def test_a_person_is_addressed_as_you():
+    hand = ["Y1", "B0", "W4"]
+    mistake = Mistake(1, 9, "", "W4:R", "draw", 0.12, 0.03, 0.4, hand, "GD", [7])
+    assert describe_mistake(mistake, person=True) == (
+        "You held yellow 1, blue 0 and Wild Draw Four, against 7 cards. On the green Draw Two, you "
+        "played the Wild Draw Four for red. Drawing would have raised your chance of winning from "
+        "40% to 52%."
+    )

@@ -58,7 +58,7 @@ def test_from_the_standings_to_a_bot_its_fault_and_its_matches(site, page, size)
     expect(page.locator("h1")).to_have_text(NAME)
     assert page.title() == f"{NAME} in cup · UNO Arena"
     expect(page.get_by_text("error: ZeroDivisionError")).to_be_visible()
-    expect(page.locator("#review")).to_contain_text("In all, its choices")
+    expect(page.locator("#review")).to_contain_text("A cost of 1% is one win fewer")
     assert fits(page)
     page.locator("#faults a").first.click()
     expect(page.locator(".seat.acting .flag")).to_have_text("⚠ error")

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import overload
 
+from arena.advice.tips import TipSearch
 from arena.analysis.replaying import MismatchError
-from arena.analysis.review.habits import Costs, add_match
-from arena.analysis.review.match import post_mortem
+from arena.analysis.review.habits import Costs
+from arena.analysis.review.match import is_person, post_mortem
+from arena.analysis.review.passes import price_match, study_match
+from arena.analysis.review.reactions import BLUFF, Reactions
 from arena.analysis.review.text import BotReview, MatchReview, Review
 from arena.errors import InputError, StoppedError
 from arena.runner.kinds import bots_of, counted_in
@@ -22,6 +25,9 @@ from arena.store.schema import Record, Summary, read_record, read_summary
 from uno_engine.spelling import did_you_mean
 
 DEFAULT_ROUNDS = 3000
+_SHARE_FOR_TIPS, _FEWEST_FOR_TIPS = 0.15, 200
+"""How much of a bot's sample the search for tips reads, and in how few rounds at least."""
+_SHARE_OF_FIRST_PASS = 0.2
 
 
 @overload
@@ -53,13 +59,22 @@ def review(
     for each bot, and `seed` picks them.
     """
     opened, watcher = open_run(Path(run)), watcher or Watcher()
-    arguments = {name: b.argument for name, b in bots_of(opened).items() if b.file}
+    arguments = arguments_of(opened)
     with read_index(opened, watcher.warn) as index:
         if match is not None:
             return _of_match(opened, index.record(match, watcher.warn), bot, arguments, watcher)
-        budget = read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
+        budget = read_rounds(rounds)
         names = None if bot is None else [counted_in(opened).logged_as(bot)]
         return review_bots(index, names, budget, watcher, str(seed or ""), arguments)
+
+
+def read_rounds(rounds: int | None) -> int:
+    return read_count("--rounds", rounds, 1, 10**12) or DEFAULT_ROUNDS
+
+
+def arguments_of(run: Run) -> dict[str, str]:
+    """Return, by name, the argument that gives each Python bot to `arena debug`."""
+    return {name: bot.argument for name, bot in bots_of(run).items() if bot.file}
 
 
 def _tell(watcher: Watcher, done: float, text: str) -> None:
@@ -80,7 +95,7 @@ def _of_match(
         def advance(done: float, name: str = record.bots[seat]) -> None:
             _tell(watcher, done, f"Reviewing {name}")
 
-        found.append(post_mortem(record, run.manifest.game.seed, seat, advance))
+        found.append(post_mortem(run, record, seat, advance))
     return MatchReview(run.folder, record.match, len(record.bots), found, arguments)
 
 
@@ -104,30 +119,57 @@ def review_bots(
     # Matches that were fetched from a contest list only the reader's own bots.
     listed = [name for name in bots_of(run) if name in totals]
     names, order = names or listed, dict.fromkeys([*listed, *sorted(totals)])
-    shares = {n: budget / totals[n].rounds for n in order if n in totals and n in (names or totals)}
-    costs = {name: Costs() for name in shares}
+    rounds = {n: totals[n].rounds for n in order if n in totals and n in (names or totals)}
+    planned = {name: min(budget, played) for name, played in rounds.items()}
+    for_tips = {n: min(r, max(r * _SHARE_FOR_TIPS, _FEWEST_FOR_TIPS)) for n, r in planned.items()}
 
-    def sampled(match: Summary | Record) -> dict[str, Costs]:
+    def sampled(match: Summary | Record, wanted: Mapping[str, float]) -> list[str]:
         lot = int.from_bytes(hashlib.sha256(f"{seed} {match.set}".encode()).digest()[:6]) / 2**48
-        return {name: costs[name] for name in match.bots if lot < shares.get(name, 0)}
+        return [name for name in match.bots if name in wanted and lot * rounds[name] < wanted[name]]
 
     def read(line: bytes) -> Summary | Record:
         summary = read_summary(line)
-        return read_record(line) if counted.counts(summary.bots) and sampled(summary) else summary
+        is_wanted = counted.counts(summary.bots) and sampled(summary, planned)
+        return read_record(line) if is_wanted else summary
 
-    reader = counted.read(run, read, watcher.warn)
-    planned = sum(min(budget, totals[name].rounds) for name in shares)
-    for record in (each for each in reader if isinstance(each, Record)):
-        try:
-            add_match(record, run.manifest.game.seed, sampled(record))
-        except MismatchError as error:
-            raise MismatchError(f"{reader.place}: {error}. See `arena verify`.") from None
-        done = sum(own.rounds for own in costs.values())
-        _tell(watcher, min(1.0, done / planned), f"{done:,} rounds reviewed")
-    reviews = [
-        BotReview(
-            n, c.matches.total(), c.rounds, shares[n] < 1, c.edge(), c.habits(), arguments.get(n)
+    def go_through(take: Callable[[Record], None], start: float, end: float, verb: str) -> None:
+        reader, done = counted.read(run, read, watcher.warn if start else lambda problem: None), 0
+        for record in (each for each in reader if isinstance(each, Record)):
+            try:
+                take(record)
+            except MismatchError as error:
+                raise MismatchError(f"{reader.place}: {error}. See `arena verify`.") from None
+            done += len(record.rounds) * len(sampled(record, planned))
+            share = min(1.0, done / sum(planned.values()))
+            _tell(watcher, start + share * (end - start), f"{done:,} rounds {verb}")
+
+    def study(record: Record) -> None:
+        own = {name: searches[name] for name in sampled(record, for_tips)}
+        study_match(record, run.manifest.game.seed, reactions, own)
+
+    def price(record: Record) -> None:
+        own = {name: costs[name] for name in sampled(record, planned)}
+        price_match(record, run.manifest.game.seed, reactions, own)
+
+    reactions, searches = Reactions(), {name: TipSearch() for name in planned}
+    go_through(study, 0.0, _SHARE_OF_FIRST_PASS, "read")
+    costs = {name: Costs(search.best()) for name, search in searches.items()}
+    go_through(price, _SHARE_OF_FIRST_PASS, 1.0, "reviewed")
+    reviews = []
+    for name, own in costs.items():
+        habits, questions = own.findings()
+        reviews.append(
+            BotReview(
+                name=name,
+                matches=own.matches.total(),
+                rounds=own.rounds,
+                sampled=budget < rounds[name],
+                edge=own.edge(),
+                habits=habits,
+                questions=questions,
+                bluffs=reactions.to_player(BLUFF, name),
+                person=is_person(run, name),
+                argument=arguments.get(name),
+            )
         )
-        for n, c in costs.items()
-    ]
     return Review(run.folder, not run.manifest.game.rules["target"], reviews)

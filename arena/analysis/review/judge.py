@@ -1,42 +1,25 @@
-"""Kinds of choice, the situations in which they are made, and single decisions judged fairly."""
+"""Single decisions, judged by what the seat knew.
+
+A judgement depends on nothing but its match, so a run's review and the match's own agree on it.
+"""
 
 from __future__ import annotations
 
 import statistics
 from dataclasses import dataclass
 
-from arena.analysis.replaying import Replay, Step
+from arena.advice.choices import NOT_BLUFFING, NOT_CHALLENGING, Answer, Choice
+from arena.analysis.replaying import Replay
+from arena.analysis.review.playouts import Playouts
+from arena.analysis.review.reactions import Reactions
+from arena.stats.intervals import Z95
+from arena.store.schema import Record
 from uno_engine import Action, View
-from uno_engine.match import Match
-from uno_engine.policies import heuristic_action
-from uno_engine.rollouts import calls_uno, sampling_seed, worths_as_seen
+from uno_engine.rollouts import ValueFunction, sampling_seed
 
-Answer = tuple[Action, bool]
-"""An action, with whether UNO is called."""
-SITUATIONS = (
-    "an opponent has 2 cards or fewer",
-    "every opponent has 3 cards or more",
-    "holding 3 cards or fewer",
-    "holding 4 to 7 cards",
-    "holding 8 cards or more",
-)
-_FRESH = 1 << 50
-_SURE = 2.5
-"""Standard errors, on samples that played no part in picking the decision."""
-
-
-def kind_of(action: Action) -> str:
-    if action.card is None:
-        return action.kind
-    return (
-        action.card.rank if action.card.is_wild else "number" if action.card.is_number else "action"
-    )
-
-
-def situations(match: Match) -> tuple[str, str]:
-    sizes = [hand.size for hand in match.state.hands]
-    own = sizes.pop(match.seat)
-    return SITUATIONS[min(sizes) > 2], SITUATIONS[2 + (own > 3) + (own > 7)]
+_STAGES = ((24, 0.0), (96, 1.0), (500, 2.5))
+"""Fresh samples, and the standard errors by which the other action must then be ahead."""
+_APART = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -52,51 +35,85 @@ class Mistake:
     """How much of the chance of winning the match was lost."""
     error: float
     """Half the width of its 95% interval."""
+    chance: float
+    """The chance of winning that the choice left."""
+    hand: list[str]
+    top: str
+    """The top card. A wild has the colour that was named, as in `W:G`."""
+    other_hand_sizes: list[int]
+
+
+def can_be_judged(choice: Choice) -> bool:
+    """Return whether one choice of this kind can be judged by itself.
+
+    Samples deal a bluff as often as any hand, and a bluff that was not made met no challenge.
+    """
+    return choice not in (NOT_BLUFFING, NOT_CHALLENGING) and choice.chose != "challenge"
+
+
+def playouts_of(record: Record, seed: str) -> Playouts:
+    """Return play-outs in which the seats react as they did in this one match."""
+    replay, reactions = Replay(record, seed), Reactions()
+    for step in replay.steps():
+        reactions.note(record.bots, replay.match.state, step)
+    return reactions.playouts(record.bots)
 
 
 @dataclass(frozen=True)
 class Position:
-    """A decision, kept to be judged later."""
+    """A decision and the action that is proposed for it, kept to be judged later."""
 
     match: int
     decision: int
     view: View
     chosen: Answer
-    reference: Answer
+    better: Action
     seed: int
+    playouts: Playouts
 
     @staticmethod
-    def at(replay: Replay, step: Step) -> Position:
+    def at(replay: Replay, chosen: Answer, better: Action, playouts: Playouts) -> Position:
         match = replay.match
-        chosen = (step.acted.action, calls_uno(match.state, step.acted))
-        view, reference = match.round.view(match.seat), (heuristic_action(match.state), True)
-        return Position(
-            replay.record.match, step.number, view, chosen, reference, sampling_seed(match)
-        )
+        view, number = match.round.view(match.seat), match.decisions + 1
+        seed = sampling_seed(match)
+        return Position(replay.record.match, number, view, chosen, better, seed, playouts)
 
-    def best_of(self, others: list[Answer], samples: int) -> tuple[float, Answer]:
-        """Return the best alternative with a rough cost, which serves for ranking only.
+    def judge(self) -> Mistake | None:
+        """Return the mistake, if the proposed action is clearly better."""
+        view, start = self.view, self.seed + _APART
+        value = ValueFunction(view.rules, view.scores, view.seat)
+        for samples, lead in _STAGES:
+            own, gains = [], []
+            for seed in range(start, start := start + samples):
+                state, stock = (
+                    view.sample_round(seed)._state,
+                    range(seed + _APART, seed + _APART + 1),
+                )
+                (mine,) = self.playouts.worths(state, self.chosen, value, stock)
+                (other,) = self.playouts.worths(state, (self.better, True), value, stock)
+                own.append(mine)
+                gains.append(other - mine)
+            cost = statistics.fmean(gains)
+            error = (statistics.fmean([(gain - cost) ** 2 for gain in gains]) / samples) ** 0.5
+            if cost <= lead * error:
+                return None
+        return self._mistake(cost, Z95 * error, statistics.fmean(own))
 
-        The largest of many noisy estimates is mostly noise.
-        """
-        own, *theirs = map(
-            sum, worths_as_seen(self.view, [self.chosen, *others], self.seed, samples)
-        )
-        return (max(theirs) - own) / samples, others[theirs.index(max(theirs))]
-
-    def confirm(self, other: Answer, samples: int) -> Mistake | None:
-        own, theirs = worths_as_seen(self.view, [self.chosen, other], self.seed + _FRESH, samples)
-        gains = [one - mine for one, mine in zip(theirs, own, strict=True)]
-        cost = statistics.fmean(gains)
-        error = (statistics.fmean([(gain - cost) ** 2 for gain in gains]) / samples) ** 0.5
-        return self.verdict(other, cost, 1.96 * error) if cost > _SURE * error else None
-
-    def verdict(self, other: Answer, cost: float, error: float) -> Mistake:
-        view = self.view
-        top = f"{view.top}:{view.color or '?'}" if view.top.is_wild else view.top
-        sizes = ", ".join(str(n) for seat, n in enumerate(view.hand_sizes) if seat != view.seat)
-        position = f"{' '.join(map(str, view.hand))} on {top}, against {sizes}"
-        chose, better = (f"{a}{'' if uno else ' with no UNO'}" for a, uno in (self.chosen, other))
+    def _mistake(self, cost: float, error: float, chance: float) -> Mistake:
+        view, (action, called_uno) = self.view, self.chosen
+        top = f"{view.top}:{view.color or '?'}" if view.top.is_wild else view.top.text
+        hand = [card.text for card in view.hand]
+        sizes = [n for seat, n in enumerate(view.hand_sizes) if seat != view.seat]
         return Mistake(
-            self.match, self.decision, position, chose, better, round(cost, 5), round(error, 5)
+            match=self.match,
+            decision=self.decision,
+            position=f"{' '.join(hand)} on {top}, against {', '.join(map(str, sizes))}",
+            chose=action.text if called_uno else f"{action} with no UNO",
+            better=self.better.text,
+            cost=round(cost, 5),
+            error=round(error, 5),
+            chance=round(chance, 5),
+            hand=hand,
+            top=top,
+            other_hand_sizes=sizes,
         )

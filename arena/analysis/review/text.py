@@ -1,4 +1,4 @@
-"""What `arena review` found, and its wording."""
+"""What `arena review` found, as a document and as JSON."""
 
 from __future__ import annotations
 
@@ -8,143 +8,137 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.review.habits import Choice, Cost, Habit
+from arena.advice.choices import BLUFFING
+from arena.analysis.review import wording
+from arena.analysis.review.habits import Cost, Habit
 from arena.analysis.review.judge import Mistake
 from arena.analysis.review.match import PostMortem
 from arena.results.document import Line, Printable, TextTable
+from arena.results.proof import Measured, Proof
 from arena.text.commands import command
 from arena.text.units import count
 
-_CARDS = {
-    "number": "a number",
-    "action": "a Skip, Reverse or Draw Two",
-    "W": "a Wild",
-    "W4": "a Wild Draw Four",
-}
-_DEEDS = {
-    "draw": "drawing",
-    "pass": "passing",
-    "accept": "accepting the penalty",
-    "challenge": "challenging",
-    "catch": "catching a missed UNO call",
-    "color": "naming the opening colour",
-}
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDEST_MARGIN = 0.5
 """An interval any wider spans every win rate."""
-_REFERENCE = (
-    "Better means better than the built-in heuristic's choice, with it playing on for everyone. "
-    "It is itself only a bot, so prove any change with `arena compare`."
-)
+_WITH_COMMANDS = 3
 
 
-def describe_choice(choice: Choice) -> str:
-    card = _CARDS.get(choice.chose)
-    if choice.detail:
-        return {
-            "uno": f"Not calling UNO with {card}",
-            "color": f"The colour named with {card}",
-            "target": "The seat picked with a 7",
-        }[choice.detail]
-    if choice.chose == choice.instead_of:
-        return f"Playing {card} when another was better" if card else "The opening colour named"
-    deed = f"playing {card}" if card else _DEEDS[choice.chose]
-    other = _CARDS.get(choice.instead_of) or _DEEDS[choice.instead_of]
-    return f"{deed[0].upper()}{deed[1:]} when {other} was better"
+def _percent(found: Cost) -> str:
+    return f"{abs(found.cost):.1%} ± {found.interval[1] - found.cost:.1%}"
 
 
-def _points(found: Cost) -> str:
-    return f"{abs(found.cost) * 100:.1f} ± {(found.interval[1] - found.cost) * 100:.1f} points"
-
-
-def describe_verdict(verdict: Mistake) -> str:
-    how_sure = (
-        f"± {verdict.error * 100:.1f} points" if verdict.error else "points, as the cards lay"
-    )
-    return (
-        f"with {verdict.position}, it chose {verdict.chose}. {verdict.better} was better "
-        f"by {verdict.cost * 100:.1f} {how_sure}."
-    )
-
-
-def describe_luck(seat: PostMortem, players: int) -> str:
-    return (
-        f"From an even {100 / players:.0f} points: its own play {seat.own_play * 100:+z.0f}, "
-        f"the others' play {seat.others_play * 100:+z.0f}, "
-        f"{'luck and forfeits' if seat.forfeited else 'luck'} {seat.luck * 100:+z.0f}."
-    )
-
-
-def _evidence(run: Path, bot: str | None, verdict: Mistake) -> Iterator[Line]:
-    yield Line(
-        f"    Match {verdict.match}, decision {verdict.decision}: {describe_verdict(verdict)}"
-    )
-    debug = command("debug", run, verdict.match, verdict.decision, *([bot] if bot else []))
-    yield Line(f"      {command('replay', run, verdict.match)}  |  {debug}", "quiet")
+def _evidence(
+    run: Path, bot: str | None, mistake: Mistake, person: bool, with_commands: bool = True
+) -> Iterator[Line]:
+    said = wording.describe_mistake(mistake, person)
+    yield Line(f"    Match {mistake.match}, decision {mistake.decision}: {said}")
+    debug = command("debug", run, mistake.match, mistake.decision, *([bot] if bot else []))
+    if with_commands:
+        commands = [command("replay", run, mistake.match), *([] if person else [debug])]
+        yield Line(f"      {'  |  '.join(commands)}", "quiet")
 
 
 @dataclass(frozen=True)
 class BotReview:
-    """The review of one bot: its costly habits, and what its choices cost in all."""
+    """The review of one bot: its costly habits, and the questions that its log cannot answer."""
 
     name: str
     matches: int
     rounds: int
     sampled: bool
     edge: Cost
-    """What all its choices cost together. It is negative for a bot that beats the reference."""
+    """The sum over all the choices that were priced. Habits do not add up, so it is no forecast."""
     habits: list[Habit]
+    questions: list[Habit]
+    """The kinds of choice whose cost leaves out something that only a proof can measure."""
+    bluffs: tuple[int, int]
+    """How many of its bluffs were challenged, and how many could have been."""
+    person: bool
     argument: str | None
     """How `arena debug` is given it, if it is a Python bot."""
+    proof: Proof | None = None
+    """The run that measured its habits, under `--prove`."""
 
     def describe(self, found: Cost) -> str:
-        return f"{found.times / self.rounds:.2g} times a round, costing {_points(found)}."
+        return f"{found.times / self.rounds:.2g} times a round, costing {_percent(found)}."
+
+    def title_of(self, habit: Habit) -> str:
+        if habit in self.questions:
+            return wording.describe_question(habit.choice)[0]
+        when = f", while {habit.total.when}" if habit.total.when else ""
+        return f"{wording.describe_choice(habit.choice)}{when}"
 
     def describe_habit(self, habit: Habit) -> str:
-        when = f", while {habit.total.when}" if habit.total.when else ""
-        return f"{describe_choice(habit.choice)}{when}: {self.describe(habit.total)}"
+        if habit not in self.questions:
+            return f"{self.title_of(habit)}: {self.describe(habit.total)}"
+        question, why = wording.describe_question(habit.choice)
+        effect = "gain" if habit.total.cost > 0 else "lose"
+        return f"{question} By the cards alone it would {effect} {_percent(habit.total)}. {why}"
 
-    def describe_part(self, part: Cost) -> str:
-        return f"Most of all while {part.when}: {self.describe(part)}"
+    def details(self, habit: Habit) -> Iterator[str]:
+        """Yield the sentences that stand under a habit or a question."""
+        if habit.measured:
+            yield f"Measured, with the better choice made for it: {habit.measured.describe()}."
+        if habit.choice == BLUFFING:
+            yield f"{self.bluffs[0]:,} of {count(self.bluffs[1], 'bluff')} met a challenge."
+        if part := habit.worst_when:
+            yield f"Most of all while {part.when}: {self.describe(part)}"
+        if remedy := habit.remedy:
+            tip = wording.describe_tip(habit.choice, remedy.tip)
+            measured = f" Measured: {remedy.measured.describe()}." if remedy.measured else ""
+            yield f"What to do: {tip}. That alone should gain {_percent(remedy.total)}.{measured}"
+
+    def describe_mistake(self, mistake: Mistake) -> str:
+        return wording.describe_mistake(mistake, self.person)
 
     def describe_size(self) -> str:
         size = f"{count(self.matches, 'match')} and {count(self.rounds, 'round')}"
-        return f"{self.name}, in {'a sample of ' if self.sampled else ''}{size}"
+        who = f"You ({self.name})" if self.person else self.name
+        return f"{who}, in {'a sample of ' if self.sampled else ''}{size}"
 
-    def conclusions(self) -> list[str]:
-        if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN and not self.habits:
-            return ["It has played too few matches for a review."]
+    def conclusion(self) -> str:
+        """Say why no habit is listed, if none is."""
+        if self.habits:
+            return ""
+        if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN:
+            return "There are too few matches for a review."
         if not self.edge.times:
-            return ["Nothing is clear: it always chose as the reference does."]
-        unclear = ["Nothing is clear: no kind of choice surely costs it anything."]
-        effect = "cost" if self.edge.cost > 0 else "gain"
-        return [
-            *([] if self.habits else unclear),
-            f"In all, its choices {effect} it {_points(self.edge)}.",
-        ]
+            return "Nothing is clear: every card was the one that `master` would have played."
+        return "Nothing is clear: no kind of choice surely costs anything."
 
     def to_dict(self) -> dict[str, Any]:
-        habits = [
-            {
-                **habit.choice._asdict(),
-                **_cost_to_dict(habit.total),
-                "text": self.describe_habit(habit),
-                "worst_when": habit.worst_when and _cost_to_dict(habit.worst_when),
-                "examples": [*map(dataclasses.asdict, habit.examples)],
-            }
-            for habit in self.habits
-        ]
-        sizes = {"matches": self.matches, "rounds": self.rounds, "sampled": self.sampled}
         return {
             "name": self.name,
-            **sizes,
+            "matches": self.matches,
+            "rounds": self.rounds,
+            "sampled": self.sampled,
             "all_choices": _cost_to_dict(self.edge),
-            "habits": habits,
+            "habits": [*map(self._habit_to_dict, self.habits)],
+            "questions": [*map(self._habit_to_dict, self.questions)],
+            **({"proof": str(self.proof.run)} if self.proof else {}),
+        }
+
+    def _habit_to_dict(self, habit: Habit) -> dict[str, Any]:
+        tip = None
+        if remedy := habit.remedy:
+            text = wording.describe_tip(habit.choice, remedy.tip)
+            tip = (
+                remedy.tip._asdict() | _cost_to_dict(remedy.total, remedy.measured) | {"text": text}
+            )
+        return {
+            **habit.choice._asdict(),
+            **_cost_to_dict(habit.total, habit.measured),
+            "text": self.describe_habit(habit),
+            "worst_when": habit.worst_when and _cost_to_dict(habit.worst_when),
+            "tip": tip,
+            "examples": [*map(dataclasses.asdict, habit.examples)],
         }
 
 
-def _cost_to_dict(found: Cost) -> dict[str, Any]:
-    return dataclasses.asdict(found) | {"interval": list(found.interval)}
+def _cost_to_dict(found: Cost, measured: Measured | None = None) -> dict[str, Any]:
+    proved = {"measured": measured.to_dict()} if measured else {}
+    return dataclasses.asdict(found) | {"interval": list(found.interval)} | proved
 
 
 @dataclass(frozen=True)
@@ -163,28 +157,42 @@ class Review(Printable):
         return {"run": str(self.run), "bots": [bot.to_dict() for bot in self.bots]}
 
     def document(self) -> list[Line | TextTable]:
-        return [*(line for bot in self.bots for line in self._of(bot)), Line(self.key, "quiet")]
+        lines = [*(line for bot in self.bots for line in self._of(bot)), Line(self.key, "quiet")]
+        unproved = [b for b in self.bots if (b.habits or b.questions) and not (b.proof or b.person)]
+        if unproved and not any(bot.proof for bot in self.bots):
+            only = ["--bot", unproved[0].name] if len(unproved) == 1 else []
+            proving = command("review", self.run, *only, "--prove")
+            lines.append(Line(f"Measure them in real play: {proving}", "quiet"))
+        return [*lines]
 
     @property
     def key(self) -> str:
+        """The sentences that say what the figures mean."""
         unit = "single rounds" if self.single_round else "whole matches"
-        return f"A point is 1% of {unit} won. {_REFERENCE}"
+        return (
+            f"A cost of 1% is one win fewer in 100 {unit}. Costs are forecasts, from playing out "
+            "what the sample bot `master` would have done instead, and they do not add up."
+        )
 
     def _of(self, bot: BotReview) -> Iterator[Line]:
         yield Line(bot.describe_size(), "strong")
-        for habit in bot.habits:
+        if not bot.habits:
+            yield Line(f"  {bot.conclusion()}")
+        for habit in (*bot.habits, *bot.questions):
+            if habit in bot.questions[:1]:
+                yield Line("  Questions that the log alone cannot answer:", "quiet")
             yield Line(f"  {bot.describe_habit(habit)}")
-            if habit.worst_when:
-                yield Line(f"    {bot.describe_part(habit.worst_when)}")
+            yield from (Line(f"    {text}") for text in bot.details(habit))
             for example in habit.examples:
-                yield from _evidence(self.run, bot.argument, example)
-        yield from (Line(f"  {text}") for text in bot.conclusions())
+                yield from _evidence(self.run, bot.argument, example, bot.person)
+        if bot.proof:
+            yield Line(f"  Measured in {bot.proof.describe_session()}", "quiet")
         yield Line()
 
 
 @dataclass(frozen=True)
 class MatchReview(Printable):
-    """The review of one match: each seat's chances, its luck and its worst decisions."""
+    """The review of one match: each seat's chances and its worst decisions."""
 
     run: Path
     """The run's folder."""
@@ -204,28 +212,24 @@ class MatchReview(Printable):
         }
 
     def document(self) -> list[Line | TextTable]:
-        lines = [line for seat in self.bots for line in self._of(seat)]
-        return [*lines, Line(f"A point is 1% of this match. {_REFERENCE}", "quiet")]
+        key = "Chances are estimates, from letting a simple bot play on for every seat."
+        return [*(line for seat in self.bots for line in self._of(seat)), Line(key, "quiet")]
 
     def _of(self, seat: PostMortem) -> Iterator[Line]:
         ending = "lost" if not seat.result else "won" if seat.result == 1 else "shared"
-        yield Line(f"{seat.name}, in seat {seat.seat}, {ending} match {self.match}", "strong")
+        who = f"You ({seat.name})" if seat.person else seat.name
+        yield Line(f"{who}, in seat {seat.seat}, {ending} match {self.match}", "strong")
+        yield Line(f"  {wording.describe_chances(seat)}")
         if seat.chances:
-            bars = "".join(
-                _BARS[min(int(c.chance * len(_BARS)), len(_BARS) - 1)] for c in seat.chances
-            )
-            yield Line(f"  Its chance of winning, as the match went: {bars}")
-            by_chance = sorted(seat.chances, key=lambda point: point.chance)
-            low, high = (
-                f"{c.chance:.0%} at decision {c.decision}" for c in (by_chance[0], by_chance[-1])
-            )
-            yield Line(f"  It was {seat.chances[0].chance:.0%} after the deal, {low} and {high}.")
-        yield Line(f"  {describe_luck(seat, self.players)}")
+            places = (min(int(c.chance * len(_BARS)), len(_BARS) - 1) for c in seat.chances)
+            yield Line(f"  As the match went: {''.join(_BARS[place] for place in places)}")
+        knew = "you" if seat.person else "it"
         yield Line(
-            "  Its worst decisions, by what it knew:"
+            f"  The worst decisions, by what {knew} knew:"
             if seat.worst
             else "  No decision was clearly wrong."
         )
-        for verdict in seat.worst:
-            yield from _evidence(self.run, self.arguments.get(seat.name), verdict)
+        for place, mistake in enumerate(seat.worst):
+            bot = self.arguments.get(seat.name)
+            yield from _evidence(self.run, bot, mistake, seat.person, place < _WITH_COMMANDS)
         yield Line()

@@ -1,0 +1,137 @@
+"""Review's sentences about choices, tips and single decisions, in a player's words."""
+
+from __future__ import annotations
+
+from arena.advice.choices import BLUFFING, NOT_BLUFFING, NOT_CHALLENGING, Choice
+from arena.advice.tips import CONDITIONS, PREFERENCES, Tip
+from arena.analysis.review.judge import Mistake
+from arena.analysis.review.match import PostMortem
+from arena.text.units import count
+from uno_engine import Action
+
+_KINDS = {
+    "number": "a number",
+    "action": "a Skip, Reverse or Draw Two",
+    "W": "a Wild",
+    "W4": "a Wild Draw Four",
+}
+_DEEDS = {
+    "draw": ("draw", "drawing", "drew"),
+    "pass": ("pass", "passing", "passed"),
+    "accept": ("accept the penalty", "accepting the penalty", "accepted the penalty"),
+    "challenge": ("challenge", "challenging", "challenged"),
+    "catch": (
+        "catch the missed UNO call",
+        "catching a missed UNO call",
+        "caught a missed UNO call",
+    ),
+    "color": ("name", "naming", "named"),
+    "play": ("play", "playing", "played"),
+}
+_ORDER, _DOING, _DID = range(3)
+_COLORS = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
+_RANKS = {"S": "Skip", "R": "Reverse", "D": "Draw Two", "W": "Wild", "W4": "Wild Draw Four"}
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _deed(kind: str, form: int) -> str:
+    return f"{_DEEDS['play'][form]} {_KINDS[kind]}" if kind in _KINDS else _DEEDS[kind][form]
+
+
+def describe_choice(choice: Choice) -> str:
+    if choice == BLUFFING:
+        return "Bluffing with a Wild Draw Four"
+    card = _KINDS.get(choice.chose)
+    if choice.detail:
+        return {
+            "uno": f"Not calling UNO with {card}",
+            "color": f"The colour named with {card}",
+            "target": "The seat picked with a 7",
+        }[choice.detail]
+    if choice.chose == choice.instead_of:
+        return f"Playing {card} when another was better" if card else "The opening colour named"
+    other = _KINDS.get(choice.instead_of) or _deed(choice.instead_of, _DOING)
+    return f"{_capitalised(_deed(choice.chose, _DOING))} when {other} was better"
+
+
+def describe_question(choice: Choice) -> tuple[str, str]:
+    """Return a question about a kind of choice, and why a log cannot answer it."""
+    if choice == NOT_BLUFFING:
+        return "Would more bluffs pay?", "An opponent may learn to challenge them."
+    sight = "A challenge also shows the other hand, which helps a player who remembers it."
+    if choice == NOT_CHALLENGING:
+        return "Would challenging every Wild Draw Four pay?", sight
+    return f"Would {_deed(choice.instead_of, _DOING)} pay better than challenging?", sight
+
+
+def describe_tip(choice: Choice, tip: Tip) -> str:
+    """Return a tip as an instruction."""
+    provided, preference = CONDITIONS[tip.provided].text, PREFERENCES.get(tip.prefer)
+    if preference is None:
+        longest = " (of the hand's longest colour)" if choice.instead_of in _KINDS else ""
+        order = f"{_deed(choice.instead_of, _ORDER)}{longest} instead"
+        return f"{order}, {f'whenever {provided}' if provided else 'every time'}"
+    if choice.detail == "target":
+        order = "pick the seat with the fewest cards"
+    elif choice.chose == choice.instead_of and choice.chose not in ("number", "action"):
+        order = f"prefer a colour {preference.text}"
+    else:
+        of_color = "in a colour " if preference.is_of_color else ""
+        order = f"prefer {_KINDS[choice.instead_of]} {of_color}{preference.text}"
+    return f"{order}, if {provided}" if provided else order
+
+
+def _card_name(card: str) -> str:
+    """Return the name of a card such as `R5`, or of a wild with its colour, such as `W:G`."""
+    if not card.startswith("W"):
+        return f"{_COLORS[card[0]]} {_RANKS.get(card[1], card[1])}"
+    rank, _, color = card.partition(":")
+    return f"{_RANKS[rank]} ({_COLORS[color]})" if color in _COLORS else _RANKS[rank]
+
+
+def _describe_answer(answer: str, form: int) -> str:
+    text, _, no_uno = answer.partition(" ")
+    action = Action.parse(text)
+    words = [_DEEDS[action.kind][form]]
+    if action.card:
+        words.append(f"the {_card_name(action.card.text)}")
+    if action.color:
+        words.append(f"{'for ' if action.card else ''}{_COLORS[action.color]}")
+    if action.target is not None:
+        words.append(f"to swap with seat {action.target}")
+    return " ".join([*words, *(["without calling UNO"] if no_uno else [])])
+
+
+def describe_mistake(mistake: Mistake, person: bool) -> str:
+    who, whose = ("You", "your") if person else ("It", "its")
+    *first, last = mistake.other_hand_sizes
+    others = _listed([*map(str, first), count(last, "card")])
+    is_call = mistake.chose.partition(" ")[0] == mistake.better
+    better = "calling it" if is_call else _describe_answer(mistake.better, _DOING)
+    before, after = mistake.chance, mistake.chance + mistake.cost
+    digits = 0 if mistake.cost >= 0.02 else 1 if mistake.cost >= 0.002 else 2
+    return (
+        f"{who} held {_listed([*map(_card_name, mistake.hand)])}, against {others}. "
+        f"On the {_card_name(mistake.top)}, {who.lower()} {_describe_answer(mistake.chose, _DID)}. "
+        f"{_capitalised(better)} would have raised {whose} chance of winning from "
+        f"{before:.{digits}%} to {after:.{digits}%}."
+    )
+
+
+def describe_chances(seat: PostMortem) -> str:
+    """Say how a seat's chance of winning began, and where it was lowest and highest."""
+    if not seat.chances:
+        return "The match ended before any decision."
+    by_chance = sorted(seat.chances, key=lambda point: point.chance)
+    low, high = (f"{c.chance:.0%} at decision {c.decision}" for c in (by_chance[0], by_chance[-1]))
+    return (
+        f"{'Your' if seat.person else 'Its'} chance of winning was {seat.chances[0].chance:.0%} "
+        f"after the deal. The lowest was {low}, and the highest {high}."
+    )
