@@ -14,8 +14,8 @@ MAX_ROUND_TRIP: Final = 0.500
 """The most that a remote bot's distance adds to its margin."""
 SILENCE: Final = 1.0
 """How long after its deadline a bot may still answer, before it is taken to be stuck."""
-MAX_TRANSIT: Final = 0.001
-"""The most of a decision's time that a bot is believed not to have spent thinking."""
+MAX_TRANSIT: Final = 0.005
+"""The most of a decision's time that a bot is believed to have spent waiting, not thinking."""
 MAX_GIVEN_BACK: Final = 20
 """How many move times of waiting for a processor can be credited to one decision."""
 

@@ -168,6 +168,14 @@ def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinkin
     assert r.bot.take_timings() == (2, pace)
 
 
+def test_a_bot_cannot_hide_its_use_of_time_by_reporting_none(room):
+    r = room()
+    r.ask()
+    r.answer(0, 0, after=0.5)
+    assert r.bot.take_usage() == (2, pytest.approx(0.49))
+    assert r.bot.take_usage() == (0, 0)
+
+
 @pytest.mark.parametrize("first_reports", [0, 0.1, 0.25])
 @pytest.mark.parametrize("together", [False, True])
 def test_two_overruns_cost_two_faults_whatever_the_first_reports(room, first_reports, together):
