@@ -13,6 +13,7 @@ from driver import ROOT, SHORT_ROUNDS, Arena, read_log
 from arena import open_run
 
 FLAGS = ("--entries", "in", "--names", "names.csv", "--baseline", "random", "--out", "cup")
+UPDATE = ("tournament", *FLAGS[:4], "--out", "cup", "--update")
 NOISY = """
     def choose(self, view):
         view.note("note-of-{0}")
@@ -41,6 +42,20 @@ def played(shared_arena, sandbox):
 def cup(played, tmp_path):
     shutil.copytree(played.folder, tmp_path, dirs_exist_ok=True)
     with Arena(tmp_path) as arena:
+        yield arena
+
+
+@pytest.fixture(scope="module")
+def revised(played, tmp_path_factory):
+    """The cup and its report after a resubmission, more matches, a new baseline and a ruling."""
+    folder = tmp_path_factory.mktemp("revised")
+    shutil.copytree(played.folder, folder, dirs_exist_ok=True)
+    with Arena(folder) as arena:
+        arena.bot("in/cy_LATE_9003_6000_bot-1.py", "return [*view.legal_actions][-1]")
+        arena.updated = arena.json(*UPDATE, "--matches", 700, "--baseline", "Di")
+        arena.again = arena.json(*UPDATE, "--matches", 700)
+        arena("ladder", "disqualify", "=Bob", "--dir", "cup")
+        arena("report", "cup", "--out", "revised")
         yield arena
 
 
@@ -78,9 +93,6 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     assert log[:600] == before
     added = Counter(frozenset(match["bots"]) for match in log[600:])
     assert set(added.values()) == {60} and all(pair & {"Cy@2", "Ed"} for pair in added)
-    cup("report", "cup", "--out", "report")
-    pages = [*(cup.folder / "report").rglob("*.html")]
-    assert len(pages) > 20 and not [page for page in pages if "Cy@2" in page.read_text()]
     same = cup.json("tournament", *FLAGS, "--update")
     assert (same["matches"], same["void_matches"], len(log)) == (15 * 60, 4 * 60, 600 + 9 * 60)
 
@@ -127,12 +139,6 @@ def test_every_reader_counts_the_same_matches(cup):
     with (cup.folder / "cup/export/matches.csv").open() as file:
         assert {int(r["match_id"]) for r in csv.DictReader(file) if r["void"] == "true"} == void
 
-    cup("report", "cup", "--out", "report")
-    replays = {int(file.stem) for file in (cup.folder / "report").rglob("matches/*.html")}
-    assert replays and void.isdisjoint(replays)
-    own = (cup.folder / "report/entrants/Ann/index.html").read_text()
-    assert set(re.findall(r"in (\d+) matches", own)) == {"180"} and "against Di" not in own
-
     url = cup.start("web", "cup", "--listen", "127.0.0.1:0").expect(r"http://\S+/")[0]
     with urllib.request.urlopen(f"{url}matches?bot=Ann") as answer:
         listed = answer.read().decode()
@@ -141,18 +147,32 @@ def test_every_reader_counts_the_same_matches(cup):
         assert ("Void" in row) == (int(number) in void)
 
 
-def test_an_update_takes_a_larger_total_and_another_baseline(cup):
-    update = ("tournament", *FLAGS[:4], "--out", "cup", "--update")
-    assert "can only grow" in cup.refuses(*update, "--matches", 100)
-    result = cup.json(*update, "--matches", 700, "--baseline", "Di")
+def test_an_update_takes_a_larger_total_and_another_baseline(revised):
+    assert "can only grow" in revised.refuses(*UPDATE, "--matches", 100)
+    result = revised.updated
     assert {bot["matches"] for bot in result["bots"]} == {280} and result["baseline"] == "Di"
-    assert cup.json(*update, "--matches", 700)["matches"] == result["matches"] == 700
-    cup("report", "cup", "--out", "report")
-    for table in ("cup/standings.csv", "report/marks.csv"):
-        with (cup.folder / table).open(encoding="utf-8-sig") as file:
+    assert revised.again["matches"] == result["matches"] == 700
+    for table in ("cup/standings.csv", "revised/marks.csv"):
+        with (revised.folder / table).open(encoding="utf-8-sig") as file:
             beats = {row["name"]: row["beats_baseline"] for row in csv.DictReader(file)}
         assert (beats["Cy"], beats["Di"]) == ("no, worse", "")
-    cup("verify", "cup")
+    revised("verify", "cup")
+
+
+def test_the_report_calls_a_resubmission_by_its_entrants_name(revised):
+    assert rows(revised.updated)["Cy"]["version"] == "Cy@2"
+    pages = [*(revised.folder / "revised").rglob("*.html")]
+    assert len(pages) > 20 and not [page for page in pages if "Cy@2" in page.read_text()]
+
+
+def test_the_report_leaves_out_void_matches(revised):
+    log, report = read_log(revised.folder / "cup"), revised.folder / "revised"
+    void = {match["match"] for match in log if {"=Bob", "Cy"} & set(match["bots"])}
+    replays = {int(file.stem) for file in report.rglob("matches/*.html")}
+    assert replays and void.isdisjoint(replays)
+    own = (report / "entrants/Ann/index.html").read_text()
+    assert set(re.findall(r"in (\d+) matches", own)) == {"210"}
+    assert "against Di" in own and "against =Bob" not in own
 
 
 def test_one_bot_may_be_given_without_a_list(arena):
