@@ -25,6 +25,8 @@ PACKAGINGS = {
     "any name": {"a/mine.py": code("right"), "a/util.py": "x = 1", "a/test_it.py": code("no")},
     "own base": {"a/base.py": code("no"), "a/top.py": "import base\nclass T(base.B): ... # right"},
     "a copy": {"a/mine.py": code("wrong"), "a/mine (2).py": code("right")},
+    "a copy of bot.py": {"a/bot.py": code("wrong"), "a/bot (2).py": code("right")},
+    "a broken copy": {"a.zip": zipped({"bot.py": code("wrong"), "bot (1).py": "... # right"})},
     "downloaded twice": {"a.py": code("wrong"), "a (1).py": code("right")},
     "with an essay": {"a.py": code("right"), "a.pdf": ""},
     "Notepad": {"a.py.txt": code("right")},

@@ -24,6 +24,7 @@ from arena.bots.submissions.entrant_names import (
     new_name,
     remembered_names,
 )
+from arena.bots.submissions.entry_point import has_copy_of_bot
 from arena.bots.submissions.systems import (
     blackboard,
     brightspace,
@@ -170,7 +171,7 @@ def _read(submission: Submission) -> Entry:
             raise InputError("it is a link, which could lead outside the entries.")
         if submission.problem:
             raise InputError(submission.problem)
-        if as_it_is:
+        if as_it_is and not has_copy_of_bot(path):
             bot = read_path(path.resolve(), str(path), receipt.done)
         else:
             bot = read_uploads(uploads, BotSpec(name, "folder", ""), receipt.done)

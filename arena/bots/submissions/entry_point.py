@@ -36,6 +36,9 @@ def candidates(files: list[Path]) -> list[Path]:
     bots = [
         f for f, text in texts.items() if f.name.lower() == "bot.py" or _DEFINES_A_BOT.search(text)
     ]
+    originals = {(file.parent, _copy_of(file)[0]) for file in bots}
+    # A later copy counts even if it is broken: its author is told, and no old one plays unseen.
+    bots = [file for file in texts if (file.parent, _copy_of(file)[0]) in originals]
     modules = {file.stem for file in bots}
     others = texts.keys() - bots
     heirs = [f for f, text in texts.items() if f in others and _HAS_A_SUBCLASS.search(text)]
@@ -45,6 +48,11 @@ def candidates(files: list[Path]) -> list[Path]:
     return settings + [
         f for f in bots if f.name.lower() == "bot.py" or (f.parent, f.stem) not in helpers
     ]
+
+
+def has_copy_of_bot(folder: Path) -> bool:
+    """Return whether a folder has a file such as `bot (2).py`."""
+    return any(_copy_of(file)[0] == "bot" for file in folder.glob("bot*(*).py"))
 
 
 def defines_a_bot(source: bytes) -> bool:
