@@ -142,6 +142,15 @@ def test_brightspace_attempts_whose_order_is_unclear_are_listed(read):
     assert "dates of its attempts cannot be read" in field.broken["Ann"]
 
 
+@pytest.mark.parametrize(
+    "form", ["1-2 - Ann - Mar 1, 2030 9{} AM/", "UNO_Ann_attempt_2030-03-01-09-{}-00_"]
+)
+def test_files_that_only_an_earlier_attempt_has_are_named(read, form):
+    old, new = form.format(10), form.format(15)
+    field = read({f"{old}bot.py": code(1), f"{old}util.py": "", f"{new}util.py": ""})
+    assert "only an earlier attempt has (bot.py)" in field.receipts["Ann"].done[1]
+
+
 def test_damaged_gradescope_metadata_is_refused_by_name(read):
     with pytest.raises(InputError, match=r"submission_metadata\.yml: it cannot be read"):
         read({"submission_metadata.yml": "a: [", "submission_1/bot.py": code(1)})

@@ -55,6 +55,8 @@ def _submission(
     submission.uploads = [Upload(path, name) for path, name in names.items()]
     if len(times) > 1:
         submission.steps.append(f"took the latest of {len(times)} attempts, {times[-1]}")
+        earlier = [Upload(path, f["file"]) for f, path in files if f["file"] and path not in names]
+        submission.note_left_out(earlier)
     if not names:
         submission.problem = "its latest attempt has no files."
     return submission

@@ -43,12 +43,13 @@ def _submission(who: str, number: str, own: list[tuple[re.Match[str], Path]]) ->
             f"the dates of its attempts cannot be read ({'; '.join(times)}). "
             "Delete all but the one that counts."
         )
-    elif len(times) > 1:
-        submission.steps.append(f"took the latest of {len(times)} attempts, {latest}")
+    earlier: list[Upload] = []
     for found, path in own:
-        if found["when"] == latest:
-            name = found["file"] or path.name
-            submission.uploads += uploads_in(path) if path.is_dir() else [Upload(path, name)]
+        uploads = uploads_in(path) if path.is_dir() else [Upload(path, found["file"] or path.name)]
+        (submission.uploads if found["when"] == latest else earlier).extend(uploads)
+    if len(times) > 1 and not submission.problem:
+        submission.steps.append(f"took the latest of {len(times)} attempts, {latest}")
+        submission.note_left_out(earlier)
     return submission
 
 

@@ -27,6 +27,14 @@ class Submission:
     steps: list[str] = field(default_factory=list)
     problem: str = ""
 
+    def note_left_out(self, earlier: list[Upload]) -> None:
+        """Name the files that only earlier attempts have, which the latest one may still need."""
+        if names := sorted({old.name for old in earlier} - {new.name for new in self.uploads}):
+            self.steps.append(
+                f"left out what only an earlier attempt has ({', '.join(names[:5])}), "
+                "which counts if you move it into the latest"
+            )
+
 
 def uploads_in(folder: Path) -> list[Upload]:
     """Return what lies at the top of a folder that a system made for one attempt."""
