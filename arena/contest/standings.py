@@ -131,7 +131,7 @@ class FinalStandings(Standings):
     def document(self) -> list[Line | TextTable]:
         parts = [
             Line(_PLACES, "quiet") if self.stages and part == Line(RANK_KEY, "quiet") else part
-            for part in super().document()
+            for part in Standings.document(_retired_only_for_faults(self))
         ]
         if self.left_out:
             parts.append(Line(f"Not among the best on the ladder: {', '.join(self.left_out)}."))
@@ -236,10 +236,7 @@ class ContestStandings(Standings):
         return f"The final has ended. {self.final.summary}"
 
     def document(self) -> list[Line | TextTable]:
-        bots = [  # A disqualified team is not listed again among the retired.
-            dataclasses.replace(b, retired_for=None) if b.disqualified else b for b in self.bots
-        ]
-        parts = [*map(self._with_states, Standings.document(dataclasses.replace(self, bots=bots)))]
+        parts = [*map(self._with_states, Standings.document(_retired_only_for_faults(self)))]
         if self.final:
             headline = Line(self.summary, "strong")
             caption = Line("This table is the ladder's, which decides no place.", "quiet")
@@ -290,6 +287,12 @@ class ContestStandings(Standings):
         if isinstance(part, Line):
             return part
         return dataclasses.replace(part, rows=[[*map(labelled, row)] for row in part.rows])
+
+
+def _retired_only_for_faults(table: S) -> S:
+    """Return a table that does not list a disqualified team again among the retired."""
+    bots = [dataclasses.replace(b, retired_for=None) if b.disqualified else b for b in table.bots]
+    return dataclasses.replace(table, bots=bots)
 
 
 def _without_path(table: S) -> S:

@@ -161,6 +161,15 @@ def test_a_round_robin_final_that_a_release_began_is_finished_as_one(released, s
     assert "agrees with all 30 matches" in released("verify", "contest/final").stdout
 
 
+def test_a_round_robin_final_plays_on_if_its_first_place_is_no_longer_clear(released):
+    folder = released.folder / "contest_2/final"
+    (folder / "stages.json").write_text('{"done": 1, "settled": true}')
+    assert result_of(folder).settled is False  # It had no further stage.
+    manifest = json.loads((folder / "run.json").read_text()) | {"matches": 600}
+    (folder / "run.json").write_text(json.dumps(manifest))
+    assert (result_of(folder).settled, result_of(folder).seed) == (None, None)
+
+
 def test_a_stored_race_retraces_its_stages(released):
     final = result_of(released.folder / "contest_3/final")
     stages = [[(team.name, team.matches) for team in stage.teams] for stage in final.stages]
