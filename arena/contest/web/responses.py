@@ -11,7 +11,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from arena.contest.web.auth import app_state
-from arena.contest.web.urls import ContestLinks
+from arena.contest.web.urls import ContestLinks, SiteAddresses
+from arena.text.commands import command
+from arena.transport.listening import Listen
 from arena.web.rendering import render
 
 PRIVATE = {"Cache-Control": "private, no-store"}
@@ -19,6 +21,12 @@ PRIVATE = {"Cache-Control": "private, no-store"}
 
 def links_for(request: Request) -> ContestLinks:
     return ContestLinks(request.scope["path"].count("/") - 1)
+
+
+def addresses_for(request: Request) -> SiteAddresses:
+    app = app_state(request)
+    join = Listen(request.url.hostname or app.join.host, app.join.port).target
+    return SiteAddresses(str(request.base_url), app.service.settings().join_address or join)
 
 
 def page(
@@ -35,6 +43,8 @@ def page(
         "overview": app.board.overview,
         "settings": app.service.settings(),
         "identity": app.board.identity if follows else "",
+        "site": addresses_for(request),
+        "command": command,
     }
     links = links or links_for(request)
     return HTMLResponse(render(template, links, **shared | variables), status, PRIVATE)

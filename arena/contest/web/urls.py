@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass
 
+from arena.contest.wheel import wheel_name
+from arena.text.commands import command
 from arena.web.urls import Links, query
 
 
@@ -19,3 +22,30 @@ class ContestLinks(Links):
 
     def match(self, number: int, **place: object) -> str | None:
         return f"{self.root}{self.matches_in}/{number}{query(**place)}"
+
+    def docs(self, page: str = "") -> str:
+        """Return the address of a page of the manual, such as `game`, `guide` or `sdk`."""
+        return f"{self.root}docs/{page}"
+
+
+@dataclass(frozen=True)
+class SiteAddresses:
+    """The whole addresses that an entrant gives to commands, as one visitor reaches the site."""
+
+    url: str
+    """The home page's, with a slash at its end."""
+    join: str
+    """Where remote bots call, as HOST:PORT."""
+
+    @property
+    def wheel(self) -> str:
+        return f"{self.url}wheel/{wheel_name()}"
+
+    @property
+    def install_command(self) -> str:
+        return shlex.join(["pip", "install", self.wheel])
+
+    @property
+    def join_command(self) -> str:
+        tls = ["--tls"] if self.url.startswith("https:") else []
+        return command("join", "mybot.py", self.join, "--stay", *tls)
