@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.causes import explain
 from arena.checking.commands import check_manifest, run_check
 from arena.checking.scheduler import CheckState
 from arena.contest.db import Version
@@ -71,7 +72,7 @@ class UploadValidator:
             # A version that was accepted with the same files has the same build.
             if built and all(m.bot.digest != bot.digest for m in self._service.members()):
                 remove_build(built)
-            self._reject(version, why)
+            self._reject(version, explain(why, bot))
         elif built is None or built.exists():  # A build removed unmeasured is checked again.
             save_speeds(self._service.run, {name: states[name].usage})
             self._accept(version, bot, steps)

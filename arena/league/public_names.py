@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.bots.submissions.entrant_names import any_is_public
 from arena.store.roster import RECEIPTS, open_roster
 from arena.store.run import Run
+from arena.text.files import read_text
 
 _FILE = "names.csv"
 
@@ -14,7 +15,7 @@ _FILE = "names.csv"
 def keep_names(run: Run, names: Path | None) -> None:
     """Copy the file of public names into the folder, if one was given."""
     if names is not None:
-        run.write_atomic(_FILE, names.read_bytes(), mode=0o600)
+        run.write_atomic(_FILE, read_text(names, names.stat().st_size).encode(), mode=0o600)
 
 
 def kept_names(run: Run) -> Path | None:

@@ -136,7 +136,8 @@ class Standings(Result):
             parts.append(Line(RANK_KEY, "quiet"))
         if any(bot.provisional for bot in self.bots):
             parts.append(Line(_PROVISIONAL, "quiet"))
-        retired = [BotFailure(bot.name, bot.retired_for) for bot in self.bots if bot.retired_for]
+        out = (bot for bot in self.bots if not bot.disqualified)  # Their rows say it all.
+        retired = [BotFailure(bot.name, bot.retired_for) for bot in out if bot.retired_for]
         for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
             parts += [Line(f"\n{heading}:", "strong")] if entries else []
             parts += [Line(f"  {entry.name}: {brief(entry.reason)}") for entry in entries]
@@ -182,6 +183,8 @@ class Standings(Result):
                 row |= zip(keys, pair, strict=False)
             row["beats_baseline"] = bot.describe_baseline()
             row["alike_with"] = "; ".join(n for n in alike.get(bot.name, ()) if n != bot.name)
+            if not bot.matches:
+                row |= dict.fromkeys(("rating", "low", "high", "win_rate", "points_per_round"))
             rows.append(row)
         rows += [{"name": e.name, "retired": True, "note": brief(e.reason)} for e in self.broken]
         return [{column: row.get(column) for column in _CSV_COLUMNS} for row in rows]

@@ -118,7 +118,9 @@ def test_a_disqualified_bots_matches_leave_every_figure_until_it_is_restored(cup
         sum(fault["seat"] == seat for match, seat in seats for fault in match["faults"]),
     )
     assert (rows(after)["Di"]["rank"], "Di" in after["head_to_head"]) == (None, False)
-    assert "disqualified" in (cup.folder / "cup/standings.csv").read_text()
+    with (cup.folder / "cup/standings.csv").open(encoding="utf-8-sig") as file:
+        (out,) = (row for row in csv.DictReader(file) if row["name"] == "Di")
+    assert (out["note"], out["rating"], out["low"]) == ("disqualified", "", "")
     cup("ladder", "restore", "Di", "--dir", "cup")
     assert cup.json(*show) == before
 
