@@ -14,6 +14,7 @@ from arena.errors import InputError
 from arena.runner import settings
 from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play
+from arena.runner.speeds import BotSpeeds, read_speeds
 from arena.runner.watcher import Progress, Watcher
 from arena.store.manifest import Limits, SprtConfig
 from arena.store.run import create_run
@@ -52,11 +53,15 @@ async def _play(
     service: ContestService, challenge: Challenge, limits: Limits, watcher: Watcher
 ) -> None:
     bots = {member.bot.name: member.bot for member in service.members()}
+    game = service.run.manifest.game
+    each = BotSpeeds(game, read_speeds(service.run)).per_match([challenge.bot, challenge.rival])
+    # Open matches end together, so bots that use their time get few, or none would end in time.
+    tables = max(game.players, min(_TABLES, int(SECONDS / max(each, 1e-6))))
     manifest = settings.new_manifest(
         "compare",
-        replace(service.run.manifest.game, seed=new_token()),
+        replace(game, seed=new_token()),
         bots=[bots[challenge.bot], bots[challenge.rival]],
-        limits=replace(limits, thinkers=None, tables=_TABLES),
+        limits=replace(limits, thinkers=None, tables=tables),
         matches=service.settings().limits.challenge_matches,
         test=SprtConfig(0, 10),
     )

@@ -59,6 +59,7 @@ class TimeSharing:
         self._used: defaultdict[str, float] = defaultdict(float)
         self._forgot_at = self._clock()
         self._turned_slow: set[str] = set()
+        self._heard_at: dict[str, float] = {}
 
     def add_block(self, block: Block) -> None:
         names = tuple(bot.name for bot in block.lineup)
@@ -76,13 +77,17 @@ class TimeSharing:
             for team in self._used:
                 self._used[team] *= math.exp(-passed / _MEMORY_SECONDS)
         self._used[_team_of(name)] += seconds
+        self._heard_at[name] = self._clock()
 
     def least_served(self, names: Iterable[str]) -> list[str]:
-        """Return, for each pace among these versions, the one whose team has lately used least."""
+        """Return, for each pace among these versions, the one whose team has lately used least.
+
+        The slowest comes first, since the quick opponent that it takes stays free for others.
+        """
         firsts: dict[Pace, str] = {}
         for name in sorted(names, key=lambda name: self._used[_team_of(name)]):
             firsts.setdefault(self.pace(name), name)
-        return list(firsts.values())
+        return [firsts[pace] for pace in sorted(firsts, reverse=True)]
 
     def pace(self, *names: str) -> Pace:
         """Return the pace of the slowest of these versions."""
@@ -122,7 +127,11 @@ class TimeSharing:
                 n for n in others if self._seconds(n) <= limit and self.pace(n, first) in room
             }
         chosen = [name for name in free if name in fitting]
-        if self.pace(first) is Pace.SLOW:
+        if self.pace(first) is Pace.SLOW or first in self._turned_slow:
+            # One that has not played lately may have turned slow too.
+            since = self._clock() - _HELD_UP_SECONDS
+            sure = [name for name in chosen if self._heard_at.get(name, -math.inf) > since]
+            chosen = sure if len(sure) >= needed else chosen
             seated = self._in_slow_blocks()
             already = [name for name in chosen if name in seated]
             if len(seated) >= self._room_for_slow / 2 and len(already) >= needed:

@@ -97,6 +97,15 @@ def test_teams_that_all_turn_slow_at_once_hold_nobody_up_and_still_advance(bench
     assert all(ladder.played[name] > before[name] for name in TEN)
 
 
+def test_slow_teams_need_not_wait_for_two_quick_ones_to_finish_with_each_other(bench, tmp_path):
+    ladder = Ladder(bench, tmp_path)
+    ladder.enter(["greedy", "expert", "s0"], QUICK)
+    ladder.schedule.on_usage("s0", Usage(100, 100 * SLOW))
+    ladder.paces["s0"] = SLOW
+    ladder.play(1)
+    assert ladder.thought["s0"] > 0 and ladder.played["greedy"] > 0
+
+
 def test_teams_get_equal_time_so_the_slower_have_fewer_matches(bench, tmp_path):
     ladder = Ladder(bench, tmp_path)
     ladder.enter(["greedy"], QUICK)
