@@ -240,7 +240,9 @@ class ServedContest:
             rows = await self.rows()
             gains = [rows[team]["matches"] - before[team]["matches"] for team in teams]
         print(f"  the slow teams' new matches after {time.perf_counter() - started:.0f} s: {gains}")
-        print(f"  faults: {sum(sum(row['faults'].values()) for row in rows.values())}")
+        faults = {name: sum(row["faults"].values()) for name, row in rows.items()}
+        theirs = sum(faults.pop(team) for team in teams)
+        print(f"  faults: {theirs} of the slow teams', and {sum(faults.values())} of the others'")
         print(f"  the machine's load: {os.getloadavg()[1]:.1f}")
 
     async def report(self) -> None:

@@ -5,9 +5,10 @@ from collections import Counter
 import pytest
 
 from arena.runner.progress import ProgressReporter
+from arena.runner.session import resumed_session
 from arena.runner.speeds import decisions_per_seat
 from arena.runner.watcher import Watcher
-from arena.store.roster import DISQUALIFIED, open_roster
+from arena.store.roster import CYCLES, DISQUALIFIED, open_roster
 from arena.worker.messages import Usage, Withdraw
 
 DECISIONS = 14
@@ -97,6 +98,17 @@ def test_a_duration_ends_with_as_many_matches_for_every_pair(bench, duration):
     one_cycle = 3 * 2 * DECISIONS * 0.7 / 2
     assert len(met) == 6 and len(set(met.values())) == 1
     assert abs(bench.now - duration) <= one_cycle
+
+
+def test_an_update_to_a_larger_total_adds_to_what_is_unplayed(bench):
+    first = bench.begin("tournament", "slow a b c", matches=24)
+    logged = bench.play(first.next_block(4, True))
+    bench.index.add([(0, played.matches) for played in logged], 0)
+    with open_roster(bench.run, writing=True) as roster:
+        roster.set_metadata(CYCLES, {"": 5})
+    cup = bench.sit(resumed_session(bench.run, {}))
+    assert sorted(play_out(bench, cup).values()) == [6, 10, 10, 10, 10, 10]
+    assert cup.matches == 60
 
 
 def test_a_disqualification_withdraws_a_bot_from_a_running_tournament(bench):
