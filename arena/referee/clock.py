@@ -18,6 +18,8 @@ MAX_TRANSIT: Final = 0.005
 """The most of a decision's time that a bot is believed to have spent waiting, not thinking."""
 MAX_GIVEN_BACK: Final = 20
 """How many move times of waiting for a processor can be credited to one decision."""
+_LEAST_CAP_ON_WAITING: Final = 2.0
+"""Seconds. A loaded machine keeps a bot waiting just as long, however tight its clock."""
 
 
 @final
@@ -73,7 +75,8 @@ class DecisionClock:
         return now - max(sent_at, self._last_arrival) - self._round_trip - self._given_back
 
     def credit_wait(self, seconds: float) -> None:
-        self._given_back = min(seconds, MAX_GIVEN_BACK * self._control.move)
+        most = max(MAX_GIVEN_BACK * self._control.move, _LEAST_CAP_ON_WAITING)
+        self._given_back = min(seconds, most)
 
     def stop(self, sent_at: float, now: float, thinking_us: int) -> float:
         """Return the time of the answer that has just come, and start the next decision's."""

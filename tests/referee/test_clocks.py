@@ -129,6 +129,16 @@ def test_waiting_for_a_processor_is_given_back_up_to_a_cap(room, waited, fault):
     assert r.faults == [fault]
 
 
+@pytest.mark.parametrize(("waited", "fault"), [(1.5, ""), (3, "timeout")])
+def test_under_a_tight_clock_two_seconds_of_waiting_are_still_given_back(room, waited, fault):
+    r = room(tables=1, move=0.02)
+    r.ask()
+    r.now += waited + 0.015
+    r.bot.credit_wait(waited)
+    r.answer(waited + 0.015)
+    assert r.faults == [fault]
+
+
 def test_with_the_clock_off_nothing_is_late(room):
     r = room(move=math.inf)
     r.ask()
