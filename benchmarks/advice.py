@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,7 @@ CALIBRATION = [
     "greedy random random random random random",
 ]
 """The bot to review, then its opponents and rules. A match is one round unless it has a target."""
-ROUNDS, ROUNDS_PROVED = 1500, 2000
+ROUNDS, ROUNDS_PROVED = 1500, 1000
 
 
 def _write_bots() -> None:
@@ -66,10 +67,6 @@ def _write_bots() -> None:
         Path(f"{name}.py").write_text(source)
 
 
-def _processor_seconds() -> float:
-    return sum(os.times()[2:4])
-
-
 def _agrees(forecast: dict[str, Any]) -> bool:
     """Return whether a gain is within a factor of two of its forecast, or their intervals meet."""
     (low, high), measured = forecast["interval"], forecast["measured"]
@@ -77,23 +74,23 @@ def _agrees(forecast: dict[str, Any]) -> bool:
     return bool(overlap or forecast["cost"] / 2 <= measured["gain"] <= forecast["cost"] * 2)
 
 
+def _proved(case: str) -> Any:
+    """Play one case, and return its bot's proved review. With no clock, load changes nothing."""
+    words, run = case.split(), f"run{CALIBRATION.index(case)}"
+    rounds_each = int(case.partition("target=")[2] or 30) // 30
+    game = ["--move-time", "off", *([] if "target=" in case else ["--single-round"])]
+    patience = ("--start-time", "10m")
+    arena("host", *words, *game, *patience, "--matches", ROUNDS // rounds_each, "--out", run, *SEED)
+    proving = ("--prove", "--matches", ROUNDS_PROVED // rounds_each, "--json")
+    return arena("review", run, "--bot", Path(words[0]).stem, *proving).json["bots"][0]
+
+
 def calibration() -> None:
     """Every habit, tip and question that review states, against what --prove measures"""
     _write_bots()
     stated: dict[str, list[dict[str, Any]]] = {"habit": [], "tip": [], "question": []}
-    for case in CALIBRATION:
-        words = case.split()
-        rounds_each = int(case.partition("target=")[2] or 30) // 30
-        game = [] if "target=" in case else ["--single-round"]
-        played = arena("host", *words, *game, "--matches", ROUNDS // rounds_each, *SEED).json
-        proving = (
-            "--bot",
-            Path(words[0]).stem,
-            "--prove",
-            "--matches",
-            ROUNDS_PROVED // rounds_each,
-        )
-        (found,) = arena("review", played["run"], *proving, "--json").json["bots"]
+    proved = ThreadPoolExecutor(4).map(_proved, CALIBRATION)
+    for case, found in zip(CALIBRATION, proved, strict=True):
         print(f"  {case}")
         rows = [("question", question) for question in found["questions"]]
         for habit in found["habits"]:
@@ -115,6 +112,8 @@ def calibration() -> None:
             f"  {len(found)} {kind}s: {gains} clearly gain, {wrong} clearly have the wrong sign, "
             f"{near} are within a factor of two, {sum(map(_agrees, found))} that or the intervals"
         )
+        forecast, gain = sum(r["cost"] for r in found), sum(r["measured"]["gain"] for r in found)
+        print(f"    forecast {forecast:.1%} in all, measured {gain:.1%}")
 
 
 FOLLOWING = """
@@ -153,14 +152,15 @@ def tips() -> None:
 
 
 def cost() -> None:
-    """The processor time of review, and of a proof of the default length, after 1,500 rounds"""
-    _write_bots()
-    for bot in ("starter.py", "expert"):
-        run = arena("host", bot, "greedy", "--single-round", "--matches", ROUNDS, *SEED).json["run"]
-        for flags in ([], ["--bot", Path(bot).stem], ["--bot", Path(bot).stem, "--prove"]):
-            before = _processor_seconds()
-            arena("review", run, *flags)
-            print(f"  {bot} against greedy, {flags}: {_processor_seconds() - before:.1f} s")
+    """The arena's processor time for a review of 1,500 rounds, and for a proof of default length"""
+    run = arena("host", "greedy", "expert", "--single-round", "--matches", ROUNDS, *SEED).json[
+        "run"
+    ]
+    for flags in ([], ["--bot", "greedy"], ["--bot", "greedy", "--prove"]):
+        before = sum(os.times()[2:4])
+        printed = arena("review", run, *flags).stdout
+        rounds = re.findall(r"Measured in .*? rounds", printed)
+        print(f"  review {' '.join(flags)}: {sum(os.times()[2:4]) - before:.1f} s", *rounds)
 
 
 def tune() -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from harness import run_parts
@@ -15,6 +16,7 @@ from arena.stats.intervals import fixed_interval
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges
 from arena.stats.ratings import Ratings, fit_ratings
+from arena.stats.score_range import SHARES, ScoreRange
 from arena.stats.sequential import SequentialTest
 from arena.store.tally import Outcome
 
@@ -31,29 +33,54 @@ def candidate_wins(
     return list(map(int, wins))
 
 
+def _decided(test: SequentialTest, draw: Callable[[], Iterable[float]]) -> SequentialTest:
+    while test.verdict == "undecided":
+        for score in draw():
+            if test.verdict == "undecided":
+                test.add(score)
+    return test
+
+
+def _shares(
+    rng: np.random.Generator, seats: int, lively: float, elo: float, sets: int
+) -> list[float]:
+    return [wins / seats for wins in candidate_wins(rng, seats, lively, elo, sets)]
+
+
 def sequential() -> None:
-    """compare's default test, 0 against 10 Elo: 1,500 runs at each true difference"""
+    """compare's default test, 0 against 10 Elo: 1,500 runs at each hypothesis"""
     rng, runs = np.random.default_rng(1), 1500
-    for kind, (seats, lively) in KINDS.items():
-        for truth in (0, 10, -20, 5, 20, *((60, 400) if lively > 0.5 else ())):
-            better = covered = agreeing = matches = 0
+    for (kind, (seats, lively)), truth in itertools.product(KINDS.items(), (0, 10)):
+        draw = functools.partial(_shares, rng, seats, lively, truth, 500)
+        tests = [_decided(SequentialTest(seats, 0, 10), draw) for _ in range(runs)]
+        errors = sum(test.verdict == ("not_better" if truth else "better") for test in tests)
+        matches = sum(test.sets * seats for test in tests)
+        print(f"  {kind}, {truth} Elo: wrong {errors / runs:.1%}, {matches // runs:,} matches each")
+
+
+def _differences(
+    rng: np.random.Generator, seats: int, lively: float, elo: float, sets: int
+) -> list[float]:
+    new, old = (_shares(rng, seats, lively, each, sets) for each in (elo, 0))
+    return [1 / seats + ours - theirs for ours, theirs in zip(new, old, strict=True)]
+
+
+def verdict_intervals() -> None:
+    """How often the interval of a verdict covers the truth, and agrees with it: 1,000 runs each"""
+    rng, runs = np.random.default_rng(1), 1000
+    cases = [(kind, *each, _shares, SHARES) for kind, each in KINDS.items()]
+    cases.append(("2 seats, against a field", 2, 0.9, _differences, ScoreRange(-0.5, 1.5)))
+    for kind, seats, lively, scores, span in cases:
+        elo1, covers, agreeing = 40 if lively > 0.5 else 10, [], 0
+        for truth in (elo1 * share for share in (-1, 0, 0.5, 1, 2.5)):
+            draw, covered = functools.partial(scores, rng, seats, lively, truth, 100), 0
             for _ in range(runs):
-                test = SequentialTest(seats, 0, 10)
-                while test.verdict == "undecided":
-                    for wins in candidate_wins(rng, seats, lively, truth, 500):
-                        if test.verdict == "undecided":
-                            test.add(wins / seats)
-                verdict, (low, high) = test.conclusion()
-                none, least = test.hypotheses
-                better += verdict == "better"
+                test = _decided(SequentialTest(seats, 0, elo1, span), draw)
+                (verdict, (low, high)), (none, least) = test.conclusion(), test.hypotheses
                 agreeing += low > none if verdict == "better" else high < least
                 covered += low <= win_rate(truth, seats) <= high
-                matches += test.sets * seats
-            print(
-                f"  {kind}, {truth} Elo: better {better / runs:.1%}, interval covers "
-                f"{covered / runs:.1%} and agrees {agreeing / runs:.1%}, "
-                f"{matches // runs:,} matches on average"
-            )
+            covers.append(f"{covered / runs:.1%} at {truth:g}")
+        print(f"  {kind}, 0 against {elo1} Elo: covers {', '.join(covers)}; {agreeing:,} agree")
 
 
 def win_rates() -> None:
@@ -203,4 +230,4 @@ def pairing() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(sequential, win_rates, ratings, ranks, pairing)
+    run_parts(sequential, verdict_intervals, win_rates, ratings, ranks, pairing)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import Literal
 
 from arena.stats.elo import win_rate
-from arena.stats.intervals import Interval
+from arena.stats.intervals import Interval, fixed_interval
 from arena.stats.likelihood import Scores, constrained_log_loss, mean, with_unseen
 from arena.stats.score_range import SHARES, ScoreRange
 from arena.stats.stopped_interval import ERROR_RATE, stopped_interval
@@ -100,6 +100,9 @@ class SequentialTest:
             return "not_better" if high < self.hypotheses[1] else "undecided", (low, high)
         sets, (_, variance) = sum(self.scores.values()), _moments(self.scores)
         low, high = stopped_interval(sets, mean(self.scores), variance, self.hypotheses)
+        if self.span is SHARES:  # A few lopsided sets reach further than a normal curve does.
+            least, most = fixed_interval(self.scores, self._players)
+            low, high = (low, max(high, most)) if self.llr > 0 else (min(low, least), high)
         return self.verdict, (max(low, self.span.low), min(high, self.span.high))
 
     def sets_to_go(self) -> int:

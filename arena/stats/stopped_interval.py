@@ -16,7 +16,7 @@ from arena.stats.intervals import Interval, bisect
 ERROR_RATE = 0.05
 _LEAST_TAIL = 0.002
 """Either side keeps this much, or no outcome, however extreme, could rule a hypothesis out."""
-_STANDARD_ERRORS, _STEPS = 8, 160
+_STANDARD_ERRORS, _STEPS = 8, 32
 _TERMS = 200
 
 

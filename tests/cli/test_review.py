@@ -6,8 +6,10 @@ from driver import read_log, write_log
 from flaws import FLAWS, FORGETFUL, TRUSTING
 
 import arena as api
+from arena.advice.choices import ALWAYS, BLUFFING, Choice
 from arena.advice.proposer import Proposer
 from arena.analysis.replaying import Replay
+from arena.analysis.review.habits import Costs
 from arena.analysis.review.judge import Mistake
 from arena.analysis.review.wording import describe_mistake
 from arena.store.reader import records
@@ -99,6 +101,17 @@ def test_never_challenging_a_bluffer_is_a_habit(arena):
     bluffer = arena.greedy("bluffer.py", body=PREFERRING.format("W4:R"))
     habits = reviewed(arena, TRUSTING, bluffer, 300)["habits"]
     assert kind(habits[0]) == ("accept", "challenge", "")
+
+
+@pytest.mark.parametrize("bluffs", [False, True])
+def test_keeping_a_wild_draw_four_is_only_a_question_for_a_bot_that_bluffs(bluffs):
+    costs, keeping = Costs({}), Choice("W4", "number")
+    for number in range(20):
+        costs.matches[number] = 1
+        for choice in (keeping, BLUFFING)[: 1 + bluffs]:
+            costs.note(number, choice, (ALWAYS,), 0.1 + number / 1000)
+    habits, questions = ([habit.choice for habit in each] for each in costs.findings())
+    assert (habits, questions) == (([BLUFFING], [keeping]) if bluffs else ([keeping], []))
 
 
 def test_master_is_asked_about_its_challenges_and_is_told_of_no_habit(arena):

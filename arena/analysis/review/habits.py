@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from scipy.special import stdtrit
 
-from arena.advice.choices import ALWAYS, NOT_BLUFFING, NOT_CHALLENGING, SITUATIONS, Choice
+from arena.advice.choices import ALWAYS, BLUFFING, NOT_BLUFFING, NOT_CHALLENGING, SITUATIONS, Choice
 from arena.advice.tips import Tip
 from arena.analysis.review.judge import Mistake, Position
 from arena.results.proof import Measured
@@ -136,6 +136,11 @@ class Costs:
                 habits.append(self._habit(choice, max(clear, key=lambda part: part.cost), None))
             elif choice == NOT_CHALLENGING and whole.times >= max(_LEAST_TIMES, challenges):
                 questions.append(Habit(choice, whole))  # The sight of the hand may be worth more.
+        if any(habit.choice == BLUFFING for habit in habits):
+            # It may bluff with a Wild Draw Four that it is told to keep, as no play-out would.
+            keeping = [h for h in habits if h.choice.chose == "W4" and not h.choice.detail]
+            questions += [Habit(habit.choice, habit.total) for habit in keeping]
+            habits = [habit for habit in habits if habit not in keeping]
         habits.sort(key=lambda habit: -habit.total.cost)
         return habits, questions
 

@@ -65,6 +65,9 @@ def describe_question(choice: Choice) -> tuple[str, str]:
     """Return a question about a kind of choice, and why a log cannot answer it."""
     if choice == NOT_BLUFFING:
         return "Would more bluffs pay?", "An opponent may learn to challenge them."
+    if choice.chose == "W4":
+        question = f"Would {_deed(choice.instead_of, _DOING)} pay better than a Wild Draw Four?"
+        return question, "The card that is kept may be used for a bluff later."
     sight = "A challenge also shows the other hand, which helps a player who remembers it."
     if choice == NOT_CHALLENGING:
         return "Would challenging every Wild Draw Four pay?", sight
@@ -75,7 +78,8 @@ def describe_tip(choice: Choice, tip: Tip) -> str:
     """Return a tip as an instruction."""
     provided, preference = CONDITIONS[tip.provided].text, PREFERENCES.get(tip.prefer)
     if preference is None:
-        longest = " (of the hand's longest colour)" if choice.instead_of in _KINDS else ""
+        how = "naming" if choice.instead_of.startswith("W") else "in"
+        longest = f" ({how} the hand's longest colour)" if choice.instead_of in _KINDS else ""
         order = f"{_deed(choice.instead_of, _ORDER)}{longest} instead"
         return f"{order}, {f'whenever {provided}' if provided else 'every time'}"
     if choice.detail == "target":
