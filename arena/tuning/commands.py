@@ -21,7 +21,7 @@ from arena.runner import settings
 from arena.runner.kinds import RunKind
 from arena.runner.options import StrPath, TuneOptions, WorkerOptions
 from arena.runner.sandboxing import with_sandbox
-from arena.runner.scheduler import SessionOptions
+from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.session import play, resumed_session, watcher_of
 from arena.store.index import read_index
 from arena.store.manifest import ParamRange, TuneConfig
@@ -95,15 +95,20 @@ async def _search_and_prove(run: Run, session: SessionOptions, where: WorkerOpti
         proving = begun or create_run(
             run.folder / PROOF_FOLDER, proof_manifest(run.manifest, found)
         )
-        comparer = GauntletScheduler if proving.manifest.shares_deals else CompareScheduler
         again = SessionOptions(session.limits, resumed=begun is not None)
-        proof, _ = await play(proving, comparer, again, where)
+        proof, _ = await play(proving, _proof_scheduler, again, where)
     assert found.session and proof.session
     warn = watcher_of(where).warn
     with read_index(run, warn) as index:
         return dataclasses.replace(
             tuning_result(index, warn), session=found.session + proof.session
         )
+
+
+def _proof_scheduler(context: SessionContext, session: SessionOptions) -> CompareScheduler:
+    """Return a comparison that gives no advice, since `tune` lacks the options of `compare`."""
+    comparer = GauntletScheduler if context.index.run.manifest.shares_deals else CompareScheduler
+    return comparer(dataclasses.replace(context, suggest=lambda advice: None), session)
 
 
 KIND = RunKind(

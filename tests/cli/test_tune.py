@@ -86,10 +86,14 @@ def test_later_generations_play_more_and_all_keep_to_the_budget():
         assert each == sorted(each) and each[0] >= 1
 
 
-def test_a_bot_with_nothing_to_gain_is_told_so(arena):
-    bot = arena.greedy("my.py", body="def setup(self, unused=1): pass")
-    printed = arena("tune", bot, "--range", "unused=0:9", *GAME, "--matches", 48).stdout
+def test_a_slow_bot_with_nothing_to_gain_is_told_so_and_of_no_option_that_tune_lacks(arena):
+    body = "def setup(self, unused=1): pass\ndef choose(self, view):\n"
+    body += "    time.sleep(0.001)\n    return super().choose(view)"
+    bot = arena.greedy("my.py", "import time", body)
+    tuned = arena("tune", bot, "--range", "unused=0:9", *GAME, "--matches", 48)
+    printed = tuned.stdout
     assert printed.startswith("The search found nothing to gain") and "--param" not in printed
+    assert "--cancel-luck" not in tuned.stderr
 
 
 def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_candidate(arena):
