@@ -19,6 +19,7 @@ from arena.contest.final import (
     final_of,
     final_standings,
     is_race,
+    read_plan,
     write_plan,
 )
 from arena.contest.jobs import read_limits, server_lock
@@ -37,6 +38,7 @@ from arena.runner import settings
 from arena.runner.options import LadderOptions
 from arena.runner.scheduler import SessionOptions
 from arena.runner.session import play, watcher_of
+from arena.runner.speeds import read_speeds, save_speeds
 from arena.runner.watcher import Watcher
 from arena.store.index import read_index
 from arena.store.manifest import Limits
@@ -62,7 +64,7 @@ async def final(
             top = settings.read_count("--top", top, service.run.manifest.game.players, 10**6)
             await _close_contest(service, now, limits, watcher)
             run = await _create_final(service, top, limits, options)
-        elif top or cap:
+        elif _would_change(run, top, cap):
             watcher.warn("the final has been called already, so its field and its cap stay.")
     if seconds and not is_race(run):
         raise InputError(
@@ -84,6 +86,18 @@ async def final(
     return dataclasses.replace(result, session=session)
 
 
+def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
+    """Return whether these options ask for another field or cap than the final was called with."""
+    if not is_race(run):
+        return bool(top or cap)
+    teams, players = len(run.manifest.bots), run.manifest.game.players
+    if top and (top < teams or (top > teams and read_plan(run).left_out)):
+        return True
+    if cap is None:
+        return False
+    return planned_matches(plan_race(teams, players, cap), players) != run.manifest.matches
+
+
 def _read(run: Run, watcher: Watcher) -> FinalStandings:
     with read_index(run, watcher.warn) as index:
         return final_standings(index, watcher.warn)
@@ -95,7 +109,10 @@ async def _close_contest(
     """Take no more uploads, and check those that came in time."""
     closes = service.settings().closes
     if closes and not (now or service.is_closed):
-        raise InputError(f"the contest closes at {closes:%Y-%m-%d %H:%M %z}. Or give --now.")
+        raise InputError(
+            f"the contest closes at {closes:%Y-%m-%d %H:%M %z}. "
+            "Call the final after that, or give --now to close it at once."
+        )
     hopeful = {version.team for version in service.db.waiting_versions()}
     _check_enough(len(hopeful | _versions(service, Watcher()).keys()), service)
     service.db.freeze()
@@ -137,6 +154,10 @@ async def _create_final(
     with scratch_folder(service.run.folder) as scratch:  # So that it is there whole, or not at all.
         draft = create_run(scratch / FINAL_FOLDER, manifest)
         write_plan(draft, RacePlan(stages, left_out))
+        known = read_speeds(service.run)
+        save_speeds(
+            draft, {t: known[m.bot.name] for t, m in versions.items() if m.bot.name in known}
+        )
         with open_roster(draft, writing=True) as roster:
             barred = [bot.name for bot in bots if service.is_disqualified(bot.name)]
             roster.set_metadata(DISQUALIFIED, dict.fromkeys(barred, True))

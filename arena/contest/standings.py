@@ -120,7 +120,7 @@ class FinalStandings(Standings):
         if self.not_beaten and ranked[1] not in self.not_beaten:
             doubt = f"won the last stage, but did not clearly beat {_some_of(self.not_beaten)}"
         else:
-            doubt = f"leads, but not clearly, and {ranked[1]} is next"
+            doubt = f"takes it, but is not clearly ahead of {ranked[1]}"
         return f"Play ended before first place was settled: {ranked[0]} {doubt}."
 
     def reached(self, team: str) -> tuple[int, StageRow] | None:
@@ -131,7 +131,7 @@ class FinalStandings(Standings):
     def document(self) -> list[Line | TextTable]:
         parts = [
             Line(_PLACES, "quiet") if self.stages and part == Line(RANK_KEY, "quiet") else part
-            for part in Standings.document(_retired_only_for_faults(self))
+            for part in Standings.document(self)
         ]
         if self.left_out:
             parts.append(Line(f"Not among the best on the ladder: {', '.join(self.left_out)}."))
@@ -236,7 +236,7 @@ class ContestStandings(Standings):
         return f"The final has ended. {self.final.summary}"
 
     def document(self) -> list[Line | TextTable]:
-        parts = [*map(self._with_states, Standings.document(_retired_only_for_faults(self)))]
+        parts = [*map(self._with_states, Standings.document(self))]
         if self.final:
             headline = Line(self.summary, "strong")
             caption = Line("This table is the ladder's, which decides no place.", "quiet")
@@ -287,12 +287,6 @@ class ContestStandings(Standings):
         if isinstance(part, Line):
             return part
         return dataclasses.replace(part, rows=[[*map(labelled, row)] for row in part.rows])
-
-
-def _retired_only_for_faults(table: S) -> S:
-    """Return a table that does not list a disqualified team again among the retired."""
-    bots = [dataclasses.replace(b, retired_for=None) if b.disqualified else b for b in table.bots]
-    return dataclasses.replace(table, bots=bots)
 
 
 def _without_path(table: S) -> S:

@@ -1,5 +1,6 @@
 """A contest's final, and what the site says of it."""
 
+import asyncio
 import hashlib
 import io
 import re
@@ -10,7 +11,9 @@ import pytest
 from contesting import GOOD, Contest
 from driver import read_log, wait_for
 
+from arena.contest import final_command
 from arena.contest.service import open_service
+from arena.runner.speeds import read_speeds
 
 WEAK = "from uno_sdk import Bot\nclass It(Bot):\n    def choose(self, view):\n"
 WEAK += "        return view.legal_actions[-1]\n"
@@ -72,6 +75,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
 
     assert "Play on with: arena contest final" in arena("contest", "disqualify", "ann").stdout
     contest.says("ann", "disqualified")
+    assert "Retired" not in arena("contest", "show").stdout
     assert contest.says(third, "in the final") == "Version 1 is in stage 1 of 1 of the final."
     assert contest.ask("/api/board").json["final"] == {"winner": None, "settled": None}
     after = arena.json("contest", "final", "--duration", "3s")
@@ -89,15 +93,19 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     with open_service(arena.folder / "contest", pytest.fail) as service:
         for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
             service.submit(team, "bot.py", f"{code}# {team}".encode())
-    assert "closes at 2099-01-01 23:59" in arena.refuses("contest", "final")
+    early = arena.refuses("contest", "final")
+    assert "closes at 2099-01-01 23:59" in early and "after that, or give --now" in early
     assert "--duration" in arena.refuses("contest", "final", "--now", "--duration", "soon")
     played = arena("contest", "final", "--now", "--top", 2, "--matches", 500)
     assert "--top 2 leaves out ann." in played.stderr
-    assert "Play ended before first place was settled" in played.stdout
+    assert re.search("Play ended before first place was settled: (yo|zed) takes it", played.stdout)
     log = read_log(arena.folder / "contest/final")
     assert sorted(match["match"] for match in log) == list(range(1, 501))
     assert {name for match in log for name in match["bots"]} == {"yo", "zed"}
     arena("verify", "contest/qualifying")
+    assert "called already" not in arena("contest", "final", "--top", 2, "--matches", 500).stderr
+    assert "called already" in arena("contest", "final", "--top", 3).stderr
+    assert "called already" in arena("contest", "final", "--matches", 900).stderr
 
     def states():
         return {row["name"]: row["team_state"] for row in arena.json("contest", "show")["bots"]}
@@ -108,3 +116,18 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     (arena.folder / "contest/final/matches.jsonl.zst").unlink()  # As when it has just begun.
     assert states()["yo"]["name"] == "in the final"
     assert "the final has not ended" in arena("contest", "show").stdout
+
+
+def test_a_final_starts_from_the_speeds_that_the_contest_knows(arena, monkeypatch):
+    async def stop_before_play(run, *_):
+        raise InterruptedError(read_speeds(run))
+
+    Contest(arena, "ann", "bob")
+    with open_service(arena.folder / "contest", pytest.fail) as service:
+        for team in ("ann", "bob"):
+            service.submit(team, "bot.py", f"{GOOD}# {team}".encode())
+    monkeypatch.setattr(final_command, "play", stop_before_play)
+    with pytest.raises(InterruptedError) as stopped:
+        asyncio.run(final_command.final(arena.folder / "contest", None, True))
+    known = read_speeds(service.run)
+    assert stopped.value.args[0] == {"ann": known["ann@1"], "bob": known["bob@1"]}
