@@ -67,6 +67,12 @@ class Tuning(HostResult):
             parts.append(Line(f"\nAs flags:\n{self.as_flags()}\n\nIn bot.toml:\n{self.as_toml()}"))
         return parts
 
+    def describe_size(self) -> str:
+        size = super().describe_size()
+        return (
+            f"{size}, and {count(self.proof.matches, 'match')} in the proof" if self.proof else size
+        )
+
     def as_flags(self) -> str:
         """Return the values that were found as `--param` flags."""
         settings = (f"{self.bots[0].name}.{key}={json.dumps(v)}" for key, v in self.params.items())

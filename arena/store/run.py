@@ -126,6 +126,7 @@ def open_run(folder: Path) -> Run:
         inside = sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST}"))
         hint = f" Did you mean {inside[-1]}?" if inside else ""
         why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        why = "it is a file. If it is a zip, unpack it first" if folder.is_file() else why
         raise InputError(f"{folder} is not a run or a ladder: {why}.{hint}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
