@@ -5,12 +5,14 @@ Without a C compiler the same files are installed, and run interpreted.
 
 import os
 import runpy
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 INTERPRETED = {"__init__", "options", "slots", "spelling"}
@@ -72,11 +74,23 @@ class AllOrNothing(build_ext):
                 Path(built).unlink(missing_ok=True)
 
 
+class WithProjectFiles(build_py):
+    """The package also gets the manual and the other files that a contest's site gives out."""
+
+    def run(self) -> None:
+        super().run()
+        copy = Path(self.build_lib, VERSIONING["PROJECT_COPY"])
+        shutil.rmtree(copy, ignore_errors=True)  # An earlier build's page may since have gone.
+        for name, path in VERSIONING["project_files"]("arena"):
+            (target := Path(self.build_lib, name)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+
+
 VERSIONING = runpy.run_path("arena/version.py")
 FOLDERS = {name: name if Path(name).is_dir() else f"sdk/{name}" for name in VERSIONING["PACKAGES"]}
 setup(
     version=VERSIONING["version_of"](FOLDERS),
     package_data={"": [f"*{suffix}" for suffix in VERSIONING["DATA_SUFFIXES"]]},
     ext_modules=extensions(),
-    cmdclass={"build_ext": AllOrNothing},
+    cmdclass={"build_ext": AllOrNothing, "build_py": WithProjectFiles},
 )

@@ -7,6 +7,7 @@ setup.py runs this file by itself, so it imports nothing of the arena's.
 from __future__ import annotations
 
 import functools
+import glob
 import hashlib
 import importlib.util
 import os
@@ -19,15 +20,18 @@ DATA_SUFFIXES = (
     *(".txt", ".cpp", ".java", ".toml", ".npz"),
 )
 """The kinds of file that are installed with the Python files."""
+PROJECT_FILES = ("docs/*.md", "proto/uno_arena/v1/referee.proto", "pyproject.toml", "LICENSE")
+"""What a contest's site needs from outside the packages, for its manual and its wheel."""
+PROJECT_COPY = "arena/project"
+"""Where those are installed. A checkout has no such folder."""
 
 
 def version_of(folders: Mapping[str, str]) -> str:
     """The version of the packages that are in these folders, which are given by name."""
     digest = hashlib.sha256()
-    for package in PACKAGES:
-        for name, path in sorted(_files_in(folders[package], package)):
-            with open(path, "rb") as file:  # noqa: PTH123
-                digest.update(os.fsencode(name) + hashlib.sha256(file.read()).digest())
+    for name, path in installed_files(folders):
+        with open(path, "rb") as file:
+            digest.update(os.fsencode(name) + hashlib.sha256(file.read()).digest())
     # Without the letter, pip would drop the leading zeros of a hash that is all digits.
     return f"{RELEASE}+h{digest.hexdigest()[:10]}"
 
@@ -35,15 +39,41 @@ def version_of(folders: Mapping[str, str]) -> str:
 @functools.cache
 def running_version() -> str:
     """The version of the packages that this process imports."""
+    return version_of(running_folders())
+
+
+def running_folders() -> dict[str, str]:
+    """Return the folder of each package that this process imports."""
     specs = filter(None, map(importlib.util.find_spec, PACKAGES))
-    return version_of({spec.name: os.path.dirname(str(spec.origin)) for spec in specs})  # noqa: PTH120
+    return {spec.name: os.path.dirname(str(spec.origin)) for spec in specs}
+
+
+def installed_files(folders: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return the name in a wheel, and the path here, of each file that is not compiled."""
+    files = [file for package in PACKAGES for file in _files_in(folders[package], package)]
+    return sorted([*files, *project_files(folders["arena"])])
+
+
+def project_folder(arena: str) -> str:
+    """Return the folder that has PROJECT_FILES: the installed copy, or else the checkout."""
+    above = os.path.dirname(os.path.realpath(arena))
+    copy = os.path.join(arena, os.path.basename(PROJECT_COPY))
+    return copy if os.path.isdir(copy) else above
+
+
+def project_files(arena: str) -> Iterator[tuple[str, str]]:
+    """Yield the name in a wheel, and the path here, of each of PROJECT_FILES."""
+    folder = project_folder(arena)
+    for pattern in PROJECT_FILES:
+        for name in glob.glob(pattern, root_dir=folder):
+            yield f"{PROJECT_COPY}/{name.replace(os.sep, '/')}", os.path.join(folder, name)
 
 
 def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
-    """Each file's name and path. Every command waits for this, and pathlib is slower."""
+    """Each file's name and path."""
     for entry in os.scandir(folder):
         name = f"{prefix}/{entry.name}"
-        if entry.name.startswith(".") or entry.name == "__pycache__":
+        if entry.name.startswith(".") or entry.name == "__pycache__" or name == PROJECT_COPY:
             continue
         if not entry.is_dir():
             if name.endswith((".py", *DATA_SUFFIXES)):

@@ -37,6 +37,15 @@ def test_a_copy_has_the_same_version_whether_or_not_it_is_compiled(folders, tmp_
     assert version_of(moved) == before
 
 
+def test_the_manual_counts_alike_in_a_checkout_and_once_installed(folders, tmp_path):
+    before = version_of(folders)
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/rules.md").write_text("1")
+    in_checkout = version_of(folders)
+    shutil.move(tmp_path / "docs", tmp_path / "arena/project/docs")
+    assert before != in_checkout == version_of(folders)
+
+
 def test_the_command_gives_the_version_and_the_changelog_begins_with_its_release(arena):
     assert re.fullmatch(rf"{RELEASE}\+h[0-9a-f]{{10}}", package.__version__)
     assert f"uno-arena {package.__version__} (" in arena("--version").stdout
