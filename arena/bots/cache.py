@@ -4,15 +4,59 @@ from __future__ import annotations
 
 import hashlib
 import os
+import stat
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+
+from arena.errors import ArenaError, describe_os_error, is_out_of_room
+
+_VARIABLE, _NAME = "XDG_CACHE_HOME", "uno-arena"
 
 
 def cache_folder(kind: str) -> Path:
     """Return the cache folder of this kind, which only its owner can enter."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uno-arena" / kind
-    folder.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        folder = (_usual_cache() or _temporary_cache()) / kind
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        if is_out_of_room(error):
+            raise
+        raise ArenaError(
+            f"cannot make the arena's cache: {describe_os_error(error)}. "
+            f"Set {_VARIABLE} to a folder that this user can write to."
+        ) from None
     return folder.resolve()
+
+
+def keep_cache_in(folder: Path) -> None:
+    """Have this process and its children use `folder`, if the user has no cache of their own.
+
+    It is for a server, whose builds the system would in time clear out of a temporary folder.
+    """
+    if _usual_cache() is None:
+        os.environ[_VARIABLE] = str(folder.resolve())
+
+
+def _usual_cache() -> Path | None:
+    """Return the user's cache, or None for one with no home to write in, as a service often is."""
+    if chosen := os.environ.get(_VARIABLE):
+        return Path(chosen, _NAME)
+    try:
+        (folder := Path.home() / ".cache" / _NAME).mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def _temporary_cache() -> Path:
+    folder = Path(tempfile.gettempdir(), f"{_NAME}-cache-{os.geteuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    found = folder.lstat()
+    # Anyone could have made it first, and filled it with programs for the arena to run.
+    if found.st_uid != os.geteuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+        raise PermissionError(0, "it is not this user's alone", str(folder))
+    return folder
 
 
 def key_of(facts: Iterable[object]) -> str:

@@ -22,6 +22,7 @@ from arena.results.check import CheckedBot, Checks
 from arena.results.standings import SAMPLE
 from arena.runner import settings
 from arena.runner.hints import how_to_repeat
+from arena.runner.like import with_like
 from arena.runner.options import CheckOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
 from arena.runner.scheduler import SessionOptions
@@ -52,6 +53,7 @@ class SmokeResult:
 
 async def check(bots: Sequence[StrPath] = (), **options: Unpack[CheckOptions]) -> Checks:
     """Take bots through every kind of decision, under every preset or just the rules given."""
+    options = with_like(options)
     game, out = settings.read_game(options, options.get("players")), options.get("out")
     entrants = settings.read_entrants(bots, options)
     field, unreadable = entrants.bots, entrants.broken

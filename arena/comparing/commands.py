@@ -12,6 +12,7 @@ from arena.errors import InputError
 from arena.results.base import Result
 from arena.results.comparison import Comparison, HostResult
 from arena.runner import settings
+from arena.runner.like import fill_table, with_like
 from arena.runner.lineup import LineupScheduler
 from arena.runner.options import CompareOptions, HostOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
@@ -21,6 +22,7 @@ from arena.store.manifest import Manifest, SprtConfig
 from arena.store.run import new_run
 
 DEFAULT_MATCHES = 100
+_USUAL_OPPONENT = "greedy"
 _MAX_ELO = 1000
 _LEAST_ELO_GAP = 0.001
 
@@ -28,7 +30,9 @@ _LEAST_ELO_GAP = 0.001
 async def host(bots: Sequence[StrPath], **options: Unpack[HostOptions]) -> HostResult:
     """Play matches between 2 to 10 bots at one table, 100 by default, and return the win rates."""
     matches, duration = settings.read_length(options)
-    game = settings.read_game(options, len(settings.as_list(bots)))
+    options = with_like(options)
+    bots = fill_table(settings.as_list(bots), _USUAL_OPPONENT, options)
+    game = settings.read_game(options, len(bots))
     manifest = settings.new_manifest(
         "host",
         game,
@@ -49,6 +53,7 @@ async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions])
             f"and both within ±{_MAX_ELO}."
         )
     matches, duration = settings.read_length(options)
+    options = with_like(options)
     game = settings.read_game(options, options.get("players"))
     field = settings.read_field_of(options)
     if field and matches:  # Only whole pairs of sets can be counted.

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import http.client
+import contextlib
 import io
 import json
-import ssl
 import time
-import urllib.error
-import urllib.request
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from arena.bots.arguments import read_bots
 from arena.bots.snapshot import files_in, files_of
@@ -21,35 +19,30 @@ from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.store.run import Run, create_run, open_run, require_empty
 from arena.text.files import escape_surrogates
+from arena.transport.site_client import NotFoundError, SiteClient, UnreachableError
 
-_ANSWER_SECONDS, _PATIENCE_SECONDS, _POLL_SECONDS = 120, 120, 0.3
-
-
-class UnreachableError(ArenaError):
-    """The site cannot be reached, perhaps only for now, as when its server is restarting."""
+_PATIENCE_SECONDS, _POLL_SECONDS = 120, 0.3
 
 
 class ContestClient:
     """Calls a contest's HTTP API with a team's token."""
 
-    def __init__(self, url: str, token: str, authority: Path | None = None) -> None:
-        self.url = f"{url.strip().rstrip('/')}/"
-        if urlsplit(self.url).scheme not in ("http", "https"):
-            raise InputError(
-                f"URL is the contest's address, with http:// or https://, not {url!r}."
-            )
+    def __init__(
+        self, url: str, token: str, authority: Path | None, warn: Callable[[str], None]
+    ) -> None:
+        self._site, self._warn = SiteClient(url, authority, "--tls-ca"), warn
         self._token = token.strip()
         if not (self._token.isascii() and self._token.isalnum()):
             raise InputError("a token has only letters and digits. Copy it again.")
-        try:
-            self._tls = ssl.create_default_context(cafile=authority)
-        except OSError as error:
-            raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
-        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as `arena join`.
+
+    @property
+    def url(self) -> str:
+        return self._site.url
 
     def submit(self, argument: str) -> dict[str, Any]:
         """Upload a bot, and return its version once the server has stored it."""
         name, content = _packed(argument)
+        self._check_version()
         team = self._json("api/team")
         if team["refusal"]:
             raise ArenaError(team["refusal"])
@@ -72,6 +65,7 @@ class ContestClient:
     def fetch(self, out: Path | None, version: int | None, challenge: int | None) -> Run:
         """Download the matches of a version or a challenge, as a run in `out`."""
         require_empty(out)
+        self._check_version()
         asked = {"version": version, "challenge": challenge}
         packed = self._ask(f"api/matches.zip?{urlencode({k: v for k, v in asked.items() if v})}")
         with scratch_folder() as scratch:
@@ -89,26 +83,13 @@ class ContestClient:
             raise InputError(f"{self.url} is not a contest's site.") from None
 
     def _ask(self, path: str, body: bytes | None = None) -> bytes:
-        request = urllib.request.Request(self.url + path, body)
-        request.add_header("Content-Type", "application/octet-stream")
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
-        try:
-            with urllib.request.urlopen(request, timeout=_ANSWER_SECONDS, context=self._tls) as got:
-                return bytes(got.read())
-        except urllib.error.HTTPError as error:
-            raise self._refusal(error) from None
-        except (OSError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            is_untrusted = isinstance(cause, ssl.CertificateError)
-            trust = " Trust its issuer with --tls-ca." if is_untrusted else ""
-            raise UnreachableError(f"cannot reach {self.url}: {cause}.{trust}") from None
+        return self._site.ask(path, self._token, body)
 
-    def _refusal(self, error: urllib.error.HTTPError) -> ArenaError:
-        try:
-            said = str(json.load(error)["error"])
-        except (ValueError, KeyError, TypeError, OSError):
-            said = f"{self.url} answers {error.code} {error.reason}. Is it the contest's home page?"
-        return (UnreachableError if error.code in (502, 503, 504) else ArenaError)(said)
+    def _check_version(self) -> None:
+        """It goes first, and has no token, so that a redirect to https comes before the token."""
+        with contextlib.suppress(NotFoundError):  # A server of release 0.1 does not say.
+            if outdated := self._site.why_outdated(self._site.describe()):
+                self._warn(outdated)
 
 
 def _packed(argument: str) -> tuple[str, bytes]:

@@ -16,6 +16,7 @@ from arena.human.seat import HumanSeat, RunEnded
 from arena.results.base import Result
 from arena.results.document import Line
 from arena.runner import session, settings
+from arena.runner.like import fill_table, with_like
 from arena.runner.options import GameOptions, PlayOptions, StrPath
 from arena.runner.sandboxing import with_sandbox
 from arena.runner.scheduler import SessionOptions
@@ -40,7 +41,9 @@ async def play(
     """Play until the watcher stops it. `on_ready` is called once, as the first match is dealt."""
     if len(bots) >= MAX_PLAYERS:
         raise InputError(f"a table has room for you and {MAX_PLAYERS - 1} bots, not {len(bots)}.")
-    arguments = [f"remote:{PERSON}", *(bots or [USUAL_OPPONENT])]
+    options = with_like(options)
+    seated = [f"remote:{PERSON}", *(bots or [USUAL_OPPONENT])]
+    arguments = fill_table(seated, USUAL_OPPONENT, options)
     person, *others = settings.read_entrants(arguments, options).bots
     game: GameOptions = options.copy()
     game["no_duplicate"] = True

@@ -73,6 +73,15 @@ class GameOptions(TypedDict, total=False):
     ]
 
 
+class LikeOptions(TypedDict, total=False):
+    """The contest or the run whose game is to be played."""
+
+    like: Annotated[
+        StrPath | None,
+        Flag("Take the rules, table size and clock of this contest or run.", "URL|RUN", _GAME),
+    ]
+
+
 class LengthOptions(TypedDict, total=False):
     """When play ends."""
 
@@ -189,7 +198,11 @@ class LadderOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
     """The options of `ladder run`."""
 
 
-class HostOptions(GameOptions, ParamOptions, LadderOptions, FolderOptions, total=False):
+class SeriesOptions(GameOptions, ParamOptions, LadderOptions, FolderOptions, total=False):
+    """The options that `host`, `compare` and `tournament` share."""
+
+
+class HostOptions(LikeOptions, SeriesOptions, total=False):
     """The options of `host`."""
 
 
@@ -216,7 +229,7 @@ class ProveOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
     ]
 
 
-class TuneOptions(NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=False):
+class TuneOptions(LikeOptions, NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=False):
     """The options of `tune`."""
 
     range: Annotated[
@@ -228,7 +241,7 @@ class TuneOptions(NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=Fa
     ]
 
 
-class TournamentOptions(EntryOptions, HostOptions, total=False):
+class TournamentOptions(EntryOptions, SeriesOptions, total=False):
     """The options of `tournament`."""
 
     baseline: Annotated[StrPath | None, Flag("Say whether each bot clearly beats this one.", "BOT")]
@@ -241,7 +254,7 @@ class TournamentOptions(EntryOptions, HostOptions, total=False):
     update: Annotated[bool, Flag("Take new and changed hand-ins into --out, and play on.")]
 
 
-class CheckOptions(EntryOptions, NewRun, LimitOptions, WatcherOptions, total=False):
+class CheckOptions(EntryOptions, LikeOptions, NewRun, LimitOptions, WatcherOptions, total=False):
     """The options of `check`."""
 
 
@@ -263,5 +276,5 @@ class AddOptions(
     ]
 
 
-class PlayOptions(NewRun, StartOptions, WatcherOptions, total=False):
+class PlayOptions(LikeOptions, NewRun, StartOptions, WatcherOptions, total=False):
     """The options of `play`."""

@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 
 from arena.errors import InputError
 from arena.transport.call import Call, Context
+from arena.transport.certificate import Certificate
 from arena.transport.connection import MAX_MESSAGE_BYTES, Caller, Connection
 from arena.transport.listening import Listen, open_port
 from arena.transport.tokens import TokenBook
@@ -35,6 +36,16 @@ _OPTIONS = [
     ("grpc.http2.max_ping_strikes", 0),
 ]
 Status = tuple[grpc.StatusCode, str]
+
+
+def _credentials(certificate: Certificate) -> grpc.ServerCredentials:
+    """Return credentials that give each new connection the latest certificate."""
+
+    def latest() -> grpc.ServerCertificateConfiguration:
+        pair = certificate.current()
+        return grpc.ssl_server_certificate_configuration([(pair.key, pair.chain)])
+
+    return grpc.dynamic_ssl_server_credentials(latest(), latest)
 
 
 class Server:
@@ -75,8 +86,7 @@ class Server:
 
         try:
             if listen.certificate and listen.key:
-                pair = (listen.key.read_bytes(), listen.certificate.read_bytes())
-                credentials = grpc.ssl_server_credentials([pair])
+                credentials = _credentials(Certificate(listen.certificate, listen.key))
                 port = self._server.add_secure_port(listen.target, credentials)
             else:
                 port = self._server.add_insecure_port(listen.target)

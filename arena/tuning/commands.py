@@ -19,6 +19,7 @@ from arena.launch.machine import FEWEST_PROCESSES
 from arena.results.tune import Tuning
 from arena.runner import settings
 from arena.runner.kinds import RunKind
+from arena.runner.like import with_like
 from arena.runner.options import StrPath, TuneOptions, WorkerOptions
 from arena.runner.sandboxing import with_sandbox
 from arena.runner.scheduler import SessionContext, SessionOptions
@@ -39,6 +40,7 @@ Value = bool | int | float
 
 async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
     """Search ranges of a bot's parameters, and test what is found against its starting values."""
+    options = with_like(options)
     game = settings.read_game(options, options.get("players"))
     field = settings.read_field_of(options)
     bounds = _read_bounds(options.get("range") or ())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import socket
+import ssl
+from collections.abc import Callable
 from pathlib import Path
 
 import uvicorn
@@ -13,11 +15,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from arena.errors import InputError
 from arena.text.addresses import is_loopback, split_address
+from arena.transport.certificate import Certificate
 from arena.transport.listening import Listen, open_port
 
 _USUAL = Listen("127.0.0.1", 8000)
-_PROXIES = ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
-"""Whose X-Forwarded-For is believed. To trust all would be to believe what the client wrote."""
 _HEADERS = [
     (
         "Content-Security-Policy",
@@ -50,10 +51,12 @@ class HttpListener:
         self.where = Listen(where.host, self.socket.getsockname()[1], certificate, key)
         self.private = is_loopback(where.host) and not behind_proxy
         self.url = f"{'https' if certificate else 'http'}://{self.where.target}/"
-        self._behind_proxy = behind_proxy
 
-    def server(self, app: ASGIApp) -> uvicorn.Server:
-        """Return a server for `app`. Run it with `[self.socket]`."""
+    def server(self, app: ASGIApp, warn: Callable[[str], None] | None = None) -> uvicorn.Server:
+        """Return a server for `app`. Run it with `[self.socket]`.
+
+        `warn` hears of a renewed certificate that cannot be used.
+        """
         config = uvicorn.Config(
             GZipMiddleware(_for_loopback(app) if self.private else app, compresslevel=1),
             log_level="error",
@@ -61,13 +64,24 @@ class HttpListener:
             headers=_HEADERS,
             interface="asgi3",
             ws="none",
-            ssl_certfile=self.where.certificate,
-            ssl_keyfile=self.where.key,
-            proxy_headers=self._behind_proxy,
-            forwarded_allow_ips=_PROXIES,
+            proxy_headers=False,
             timeout_graceful_shutdown=5,
         )
+        if self.where.certificate and self.where.key:
+            config.load()
+            config.ssl = _renewing(Certificate(self.where.certificate, self.where.key, warn))
         return uvicorn.Server(config)
+
+
+def _renewing(certificate: Certificate) -> ssl.SSLContext:
+    """Return a context that gives each new connection the latest certificate."""
+
+    def choose(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+        connection.context = certificate.current().context
+
+    context = certificate.current().context
+    context.sni_callback = choose  # OpenSSL calls it for a client that names no host, too.
+    return context
 
 
 def _for_loopback(app: ASGIApp) -> ASGIApp:

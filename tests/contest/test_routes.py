@@ -12,6 +12,7 @@ from contesting import GOOD, Contest, configure
 from driver import read_log, wait_for
 
 from arena.contest.web.app import ROUTES
+from arena.contest.wheel import wheel_name
 
 TALKER = (
     GOOD
@@ -60,7 +61,7 @@ def everything_in(answer):
         files = {name: archive.read(name) for name in archive.namelist()}
     log = files.pop("matches.jsonl.zst", b"")
     lines = zstandard.ZstdDecompressor().stream_reader(log, read_across_frames=True).read()
-    return b"".join([lines, *files.values()]).decode()
+    return b"".join([lines, *files.values()]).decode(errors="replace")
 
 
 def addresses(contest):
@@ -68,6 +69,7 @@ def addresses(contest):
     for route in (route for route in ROUTES if "GET" in route.methods):
         for number in {1, 2, contest.version, faulty} if "{number" in route.path else [0]:
             path = re.sub(r"{number:int}", str(number), route.path)
+            path = path.replace("{page}", "sdk").replace("{name}", wheel_name())
             yield path.replace("{match:int}", "1").replace("{language}", "cpp")
     yield from ("/bot?name=ann", "/matches?bot=ann&faults=1", "/matches?faults=1")
     for key in ("version", "challenge"):

@@ -106,6 +106,10 @@ def serve(
     behind_proxy: Annotated[
         bool, Option("--behind-proxy", help="A proxy in front has the TLS.")
     ] = False,
+    proxy: Annotated[
+        list[str] | None,
+        Option(help="The proxy's, if it is on another machine. Repeat it.", metavar="ADDRESS"),
+    ] = None,
     **options: Unpack[ServerOptions],
 ) -> None:
     """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
@@ -118,6 +122,7 @@ def serve(
         folder,
         join_listen,
         behind_proxy,
+        proxy or [],
         listen=listen,
         tls_cert=tls_cert,
         tls_key=tls_key,

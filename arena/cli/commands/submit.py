@@ -22,10 +22,10 @@ def submit(
     json: Json = False,
 ) -> None:
     """Upload a bot to a contest, and wait until it has been checked."""
-    from arena.cli.terminal import note, print_json, say
+    from arena.cli.terminal import note, print_json, say, warn
     from arena.contest.client import ContestClient
 
-    client = ContestClient(url, token, tls_ca)
+    client = ContestClient(url, token, tls_ca, warn)
     version = client.submit(bot)
     note(f"The contest has version {version['number']}, and is checking it.", "quiet")
     version = client.wait_for(version)
@@ -66,7 +66,7 @@ def fetch(
     from arena.store.index import read_index
     from arena.text.commands import command
 
-    run = ContestClient(url, token, tls_ca).fetch(out, version, challenge)
+    run = ContestClient(url, token, tls_ca, warn).fetch(out, version, challenge)
     with read_index(run, warn) as index:
         result = kind_of(run).result(index, warn)
     if json:

@@ -5,26 +5,33 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from arena.contest.db import ContestDbError
-from arena.contest.jobs import BackgroundJobs, server_lock
-from arena.contest.service import RefusedError, open_service
+from arena.contest.jobs import BackgroundJobs, read_limits, server_lock
+from arena.contest.sandbox_contents import SandboxSurvey
+from arena.contest.service import RefusedError, open_contest, open_service
+from arena.contest.startup import check_machine
 from arena.contest.team_reports import VersionReportQueue
-from arena.contest.web import public, team
+from arena.contest.web import docs, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
-from arena.contest.web.responses import page
+from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
+from arena.contest.web.responses import links_for, page
+from arena.contest.wheel import read_wheel_files
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.results.document import Line
 from arena.runner.options import LadderOptions
@@ -36,14 +43,19 @@ from arena.transport.listening import Listen, open_port, read_listen
 from arena.web.rendering import STATIC
 from arena.web.serving import HttpListener
 
-ROUTES = [*public.ROUTES, *team.ROUTES]
+ROUTES = [*public.ROUTES, *docs.ROUTES, *team.ROUTES]
 
 
 def serve(
-    folder: Path, join: str | None, behind_proxy: bool, **options: Unpack[LadderOptions]
+    folder: Path,
+    join: str | None,
+    behind_proxy: bool,
+    proxies: Sequence[str] = (),
+    **options: Unpack[LadderOptions],
 ) -> None:
     """Serve until SIGINT or SIGTERM. `listen` is the site's address, and `join` that for bots."""
     watcher, listen = watcher_of(options), options.get("listen")
+    trusted, behind_proxy = read_proxies(proxies), behind_proxy or bool(proxies)
     tls = read_path_option(options.get("tls_cert")), read_path_option(options.get("tls_key"))
     for flag, address in (("--listen", listen), ("--join-listen", join)):
         if address and not (
@@ -53,6 +65,9 @@ def serve(
                 f"other machines can reach {address}, and would see tokens in the clear. Give "
                 "--tls-cert and --tls-key, or --behind-proxy if a proxy in front has the TLS."
             )
+    read_wheel_files()
+    limits = read_limits(open_contest(folder), options)
+    check_machine(folder, limits, watcher.warn)
     with open_service(folder, watcher.warn) as service, server_lock(service.run) as is_sole:
         if not is_sole:
             raise ArenaError(f"{folder} is already being served.")
@@ -61,14 +76,19 @@ def serve(
         calls = _where_bots_call(join, port.where)
         options |= {"listen": calls.target, "insecure": behind_proxy}
         jobs = BackgroundJobs(service, options, watcher)
-        state = AppState(service, Leaderboard(service), VersionReportQueue(service.run), calls)
+        survey = SandboxSurvey(limits)
+        state = AppState(
+            service, Leaderboard(service), VersionReportQueue(service.run), calls, survey
+        )
         app = _make_app(state, watcher, https_only=behind_proxy or any(tls))
         try:
             jobs.start()
             jobs.repeat(state.board.refresh, pause=0.5)
             jobs.repeat(state.reports.make_next)
             watcher.on_note(Line(f"Serving {folder} at {port.url}  (Ctrl-C stops)", "strong"))
-            port.server(csrf_guard(app)).run([port.socket])
+            site = csrf_guard(app)
+            site = ForwardedHeaders(site, trusted, watcher.warn) if behind_proxy else site
+            port.server(site, watcher.warn).run([port.socket])
         finally:
             jobs.stop()
 
@@ -92,6 +112,8 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         if isinstance(error, RefusedError):
             status, message = error.status, str(error)
         elif isinstance(error, HTTPException):
+            if error.status_code == 404 and (mended := _with_slash_mended(request)):
+                return mended
             status, message = error.status_code, error.detail
         elif isinstance(error, InputError | ClientDisconnect):
             status, message = 404, "that cannot be found."
@@ -108,18 +130,35 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         message = "There is no page at this address." if message == "Not Found" else message
         return page(request, "contest/refused", status, message=message, signs_in=status == 401)
 
-    sessions = Middleware(
-        SessionMiddleware,
-        secret_key=state.service.db.secret("cookie_key"),
-        session_cookie=f"arena-{state.board.identity[:8]}",
-        https_only=https_only,
-    )
+    key, cookie = state.service.db.secret("cookie_key"), f"arena-{state.board.identity[:8]}"
+
+    def sessions(app: ASGIApp) -> ASGIApp:
+        async def within_prefix(scope: Scope, receive: Receive, send: Send) -> None:
+            """Keep the cookie from the host's other sites. One for the whole host is not ours."""
+            prefix = prefix_of(scope)
+            name = f"{cookie}-path" if prefix else cookie
+            own = SessionMiddleware(app, key, name, path=f"{prefix}/", https_only=https_only)
+            await own(scope, receive, send)
+
+        return within_prefix
+
     app = Starlette(
         routes=[*ROUTES, Mount("/static", StaticFiles(directory=STATIC))],
-        middleware=[sessions],
+        middleware=[Middleware(sessions)],
         exception_handlers=dict.fromkeys(
             (ArenaError, HTTPException, OSError, sqlite3.Error, ClientDisconnect), refuse
         ),
     )
+    app.router.redirect_slashes = False  # Its redirects would lose a proxy's sub-path.
     app.state.contest = state
     return app
+
+
+def _with_slash_mended(request: Request) -> Response | None:
+    """Return a redirect, if the address only lacks a last slash or has one too many."""
+    path, query = request.scope["path"], request.url.query
+    other = path.removesuffix("/") if path.endswith("/") else f"{path}/"
+    if not any(route.path_regex.match(other) for route in ROUTES):
+        return None
+    target = links_for(request).root + quote(other[1:])
+    return RedirectResponse(f"{target}?{query}" if query else target)

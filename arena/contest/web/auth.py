@@ -19,6 +19,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.contest.sandbox_contents import SandboxSurvey
 from arena.contest.service import ContestService, RefusedError
 from arena.contest.team_reports import VersionReportQueue
 from arena.contest.web.leaderboard import Leaderboard
@@ -37,6 +38,7 @@ class AppState:
     board: Leaderboard
     reports: VersionReportQueue
     join: Listen
+    sandbox: SandboxSurvey
     rates: MovingWindowRateLimiter = field(
         default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
     )

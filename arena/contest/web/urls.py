@@ -5,9 +5,13 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-from arena.contest.wheel import wheel_name
+from arena.contest.wheel import project, wheel_name
 from arena.text.commands import command
 from arena.web.urls import Links, query
+
+
+def wheel_path() -> str:
+    return f"wheel/{wheel_name()}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,11 @@ class SiteAddresses:
 
     @property
     def wheel(self) -> str:
-        return f"{self.url}wheel/{wheel_name()}"
+        return f"{self.url}{wheel_path()}"
+
+    @property
+    def oldest_python(self) -> str:
+        return str(project()["requires-python"]).removeprefix(">=")
 
     @property
     def install_command(self) -> str:
