@@ -67,7 +67,7 @@ PREFERENCES = {
     "draw_two": Preference("draw_two", 1, "that is a Draw Two"),
     "not_draw_two": Preference("draw_two", -1, "that is not a Draw Two"),
     "small_hand": Preference(
-        "size_received", -1, "that ends with a smaller hand (view.hand_sizes)"
+        "size_received", -1, "that leaves a smaller hand, once hands have moved (view.hand_sizes)"
     ),
 }
 _FEATURES = [*dict.fromkeys(p.feature for p in PREFERENCES.values())]
@@ -119,6 +119,9 @@ CONDITIONS = {
     ),
 }
 _COLORED = ("number", "action")
+_EARLY = ("next_size>2", "next_size>4", "hand_size>3", "hand_size>5")
+"""The conditions for a tip that holds a card back. Play-outs spend the card in good time, so they
+would not show the harm of a rule that never lets it go."""
 _PRICED = 2
 _PLAINER = 1.15
 """How much more a tip must promise for each part that it has."""
@@ -208,11 +211,14 @@ class TipSearch:
 
 
 def _suits(tip: Tip, choice: Choice) -> bool:
-    """Return whether a tip's words mean something for this kind of choice."""
+    """Return whether a tip means something, and is safe, for this kind of choice."""
     are_colored = choice.chose in _COLORED and choice.instead_of in _COLORED
     if CONDITIONS[tip.provided].compares_cards and not are_colored:
         return False
     if choice.chose != choice.instead_of:
+        keeps_card = choice.chose in ("W", "W4") or choice.instead_of in ("draw", "pass")
+        if keeps_card and tip.provided not in _EARLY:
+            return False
         return not tip.prefer or are_colored
     if choice.detail == "target":
         return tip.prefer == "small_hand"

@@ -8,9 +8,12 @@ from flaws import FLAWS, FORGETFUL, TRUSTING
 import arena as api
 from arena.advice.choices import ALWAYS, BLUFFING, Choice
 from arena.advice.proposer import Proposer
+from arena.advice.tips import TipSearch
 from arena.analysis.replaying import Replay
 from arena.analysis.review.habits import Costs
 from arena.analysis.review.judge import Mistake
+from arena.analysis.review.passes import study_match
+from arena.analysis.review.reactions import Reactions
 from arena.analysis.review.wording import describe_mistake
 from arena.store.reader import records
 from arena.store.run import open_run
@@ -112,6 +115,20 @@ def test_keeping_a_wild_draw_four_is_only_a_question_for_a_bot_that_bluffs(bluff
             costs.note(number, choice, (ALWAYS,), 0.1 + number / 1000)
     habits, questions = ([habit.choice for habit in each] for each in costs.findings())
     assert (habits, questions) == (([BLUFFING], [keeping]) if bluffs else ([keeping], []))
+
+
+def test_no_tip_holds_a_card_back_to_the_end(arena):
+    arena("host", "random", "greedy", *GAME, "--matches", 60)
+    search = TipSearch()
+    for record in records(open_run(arena.folder / "run"), pytest.fail):
+        study_match(record, "review", Reactions(), {"random": search})
+    keeping = [
+        tip
+        for choice, tips in search.best().items()
+        if choice.chose in ("W", "W4") and choice.instead_of != choice.chose
+        for tip in tips
+    ]
+    assert keeping and all(re.fullmatch(r"\w+>[2-5]", tip.provided) for tip in keeping)
 
 
 def test_master_is_asked_about_its_challenges_and_is_told_of_no_habit(arena):
