@@ -119,6 +119,7 @@ CONDITIONS = {
     ),
 }
 _COLORED = ("number", "action")
+_DECLINING = ("draw", "pass")
 _EARLY = ("next_size>2", "next_size>4", "hand_size>3", "hand_size>5")
 """The conditions for a tip that holds a card back. Play-outs spend the card in good time, so they
 would not show the harm of a rule that never lets it go."""
@@ -143,8 +144,10 @@ class Alternatives:
         self.own = ranking.legal.index(chosen)
         self.rows: list[list[float]] = ranking.features[:, _COLUMNS].tolist()
         self.places: defaultdict[Choice, list[int]] = defaultdict(list)
+        # A tip to decline is for a card that is the only one to play, or it could repeat for ever.
+        only_card = all(a.card is None or a.card is chosen.card for a in ranking.legal)
         for place in ranking.plain if self.own in ranking.plain else ():
-            if place != self.own:
+            if place != self.own and (only_card or ranking.legal[place].kind not in _DECLINING):
                 self.places[choice_between(chosen, ranking.legal[place])].append(place)
 
     def following(self, choice: Choice, tip: Tip) -> Action | None:
@@ -216,8 +219,9 @@ def _suits(tip: Tip, choice: Choice) -> bool:
     if CONDITIONS[tip.provided].compares_cards and not are_colored:
         return False
     if choice.chose != choice.instead_of:
-        keeps_card = choice.chose in ("W", "W4") or choice.instead_of in ("draw", "pass")
-        if keeps_card and tip.provided not in _EARLY:
+        if choice.instead_of in _DECLINING:
+            return not tip.prefer and tip.provided in _EARLY
+        if choice.chose in ("W", "W4"):  # Followed by itself, it only puts the wild off a turn.
             return False
         return not tip.prefer or are_colored
     if choice.detail == "target":

@@ -81,6 +81,8 @@ def describe_tip(choice: Choice, tip: Tip) -> str:
         how = "naming" if choice.instead_of.startswith("W") else "in"
         longest = f" ({how} the hand's longest colour)" if choice.instead_of in _KINDS else ""
         order = f"{_deed(choice.instead_of, _ORDER)}{longest} instead"
+        if choice.instead_of == "draw":
+            provided = f"no other card can be played and {provided}"
         return f"{order}, {f'whenever {provided}' if provided else 'every time'}"
     if choice.detail == "target":
         order = "pick the seat with the fewest cards"
