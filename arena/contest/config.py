@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import datetime
 import json
+import math
 import threading
+import time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,9 +30,9 @@ _TEMPLATE = '''\
 
 title = {title}
 
-# The home page shows this, as plain text, above the rules and the commands.
+# The home page shows this, at its top. It is Markdown, in which HTML stays text.
 text = """
-Write a bot that plays UNO, upload it, and watch the board. The final is played on fresh deals.
+Write a bot that plays UNO, enter it, and watch the board. The final is played on fresh deals.
 """
 
 # No upload is taken after this. With no offset, it is the server's local time.
@@ -50,8 +52,9 @@ remote = true
 [limits]
 teams = {teams}
 upload_mib = {upload_mib}  # Unpacked and with its build, it may be four times this.
-uploads_per_hour = {uploads_per_hour}  # For each team, as are the next two.
+uploads_per_hour = {uploads_per_hour}  # For each team, as are the next three.
 versions = {versions}
+tries_per_hour = {tries_per_hour}
 challenges_per_hour = {challenges_per_hour}
 signups_per_hour = {signups_per_hour}  # From each address, as is the next.
 failed_signins_per_minute = {failed_signins_per_minute}
@@ -60,6 +63,10 @@ failed_signins_per_minute = {failed_signins_per_minute}
 provisional_matches = {provisional_matches}
 most_matches = {most_matches}
 challenge_matches = {challenge_matches}
+
+# A try of a draft in the site's editor plays about this many rounds, for at most this long.
+try_rounds = {try_rounds}
+try_seconds = {try_seconds}
 
 # After half of this only provisional versions play, and after all of it none do, until 00:00 UTC.
 log_mib_per_day = {log_mib_per_day}
@@ -73,13 +80,21 @@ class ContestLimits(msgspec.Struct, frozen=True):
     upload_mib: Annotated[int, msgspec.Meta(ge=1, le=64)] = 8
     uploads_per_hour: Count = 30
     versions: Count = 200
+    tries_per_hour: Count = 60
     challenges_per_hour: Count = 10
     signups_per_hour: Count = 60
     failed_signins_per_minute: Positive = 10
     provisional_matches: Positive = 200
     most_matches: Positive = 4000
     challenge_matches: Positive = 200
+    try_rounds: Annotated[int, msgspec.Meta(ge=1, le=20_000)] = 2000
+    try_seconds: Annotated[int, msgspec.Meta(ge=1, le=600)] = 20
     log_mib_per_day: Positive = 500
+
+    @property
+    def unpacked_mib(self) -> int:
+        """How large an upload may be once it is unpacked and built."""
+        return 4 * self.upload_mib
 
 
 class ContestConfig(msgspec.Struct, frozen=True):
@@ -95,8 +110,12 @@ class ContestConfig(msgspec.Struct, frozen=True):
     limits: ContestLimits = ContestLimits()
 
     @property
+    def seconds_left(self) -> float:
+        return self.closes.timestamp() - time.time() if self.closes else math.inf
+
+    @property
     def is_past_closing(self) -> bool:
-        return self.closes is not None and self.closes <= datetime.datetime.now(datetime.UTC)
+        return self.seconds_left <= 0
 
 
 def default_limits(game: GameConfig) -> ContestLimits:

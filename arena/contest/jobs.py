@@ -20,6 +20,7 @@ from arena.contest.challenges import play_challenges
 from arena.contest.scheduler import ContestScheduler
 from arena.contest.service import ContestService
 from arena.contest.sharing import THINKERS_PER_CORE
+from arena.contest.tries import Tries
 from arena.contest.upload_queue import MOST_CHECKS
 from arena.contest.validation import UploadValidator
 from arena.errors import ArenaError, InputError
@@ -80,7 +81,7 @@ class _QuietWatcher(Watcher):
 
 
 class BackgroundJobs:
-    """Runs the ladder, the upload checks, the challenges and the maintenance, each in threads."""
+    """Runs the ladder, upload checks, tries, challenges and maintenance, each in threads."""
 
     def __init__(self, service: ContestService, options: LadderOptions, watcher: Watcher) -> None:
         """Raises InputError, before anything has started."""
@@ -95,6 +96,7 @@ class BackgroundJobs:
             # A contest that has begun restarts with the house that it had. `_maintain` reports it.
             if not service.members():
                 raise
+        self.tries = Tries(service, self._limits, len(available_cores()), self._watcher)
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
@@ -103,6 +105,8 @@ class BackgroundJobs:
         self.repeat(self._play_ladder)
         self.repeat(self._maintain, pause=1.0)
         self.repeat(lambda: asyncio.run(play_challenges(service, limits, watcher)))
+        for _ in range(self.tries.queue.most_at_once):
+            self.repeat(self.tries.play_next)
         for _ in range(MOST_CHECKS):
             self.repeat(lambda: asyncio.run(validator.check_next()))
 

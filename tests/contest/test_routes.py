@@ -11,6 +11,7 @@ import zstandard
 from contesting import GOOD, Contest, configure
 from driver import read_log, wait_for
 
+from arena.contest.tries import TRY_SEED
 from arena.contest.web.app import ROUTES
 from arena.contest.wheel import wheel_name
 
@@ -36,7 +37,7 @@ SECRETS = [f"ANN_{kind}" for kind in ("CODE", "OUTPUT", "NOTE", "ERROR")]
 def contest(shared_arena, sandbox):
     """Ann's bot prints, takes notes and now and then raises, on deals that its check never has."""
     limits = {"provisional_matches": 160, "most_matches": 160, "signup_code": '"sesame"'}
-    contest = Contest(shared_arena, "ann", "bob", "cy", **limits).serve()
+    contest = Contest(shared_arena, "ann", "bob", "cy", try_rounds=2, **limits).serve()
     contest.submit("bob")
     assert contest.submit("ann", TALKER.format("ANN", True))["state"] == "rejected"
     for rest in range(10):
@@ -49,6 +50,10 @@ def contest(shared_arena, sandbox):
     for team, rival in (("ann", "bob"), ("bob", "ann")):
         place = contest.ask("/team/challenges", team, {"rival": rival}).headers["location"]
         wait_for(lambda: "Download" in contest.ask(place[2:], team).text)  # noqa: B023
+    for team, code in (("ann", TALKER.format("ANN", "len(view.events) > 12")), ("bob", GOOD)):
+        form = {"language": "python", "code": code, "opponent": "greedy", "do": "try"}
+        assert contest.ask("/team/draft", team, form).status == 303
+        wait_for(lambda: "Watch it play" in contest.ask("/team", team).text)  # noqa: B023
     for team, number in (("ann", contest.version), ("bob", 1)):
         wait_for(lambda: "Faults" in contest.ask(f"/team/versions/{number}", team).text)  # noqa: B023
     return contest
@@ -72,12 +77,15 @@ def addresses(contest):
             path = path.replace("{page}", "sdk").replace("{name}", wheel_name())
             yield path.replace("{match:int}", "1").replace("{language}", "cpp")
     yield from ("/bot?name=ann", "/matches?bot=ann&faults=1", "/matches?faults=1")
+    for code in ("draft:python", "version:1", f"version:{contest.version}"):
+        yield from (f"{path}?open={code}&team=ann" for path in ("/team", "/api/team/code"))
     for key in ("version", "challenge"):
         yield from (f"/api/matches.zip?{key}={n}&team=ann" for n in {1, 2, contest.version})
     for file in (
         "run.json",
         "contest.sqlite",
         "contest.toml",
+        "drafts/ann.python",
         f"bots/ann@{contest.version}/bot.py",
     ):
         yield from (f"/{file}", f"/static/../{file}", f"/static/%2e%2e/{file}", f"/starter/{file}")
@@ -89,7 +97,12 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
     seeds = [json.loads(path.read_text())["game"]["seed"] for path in folder.rglob("run.json")]
     with sqlite3.connect(folder / "contest.sqlite") as db:
         kept = [value for (value,) in db.execute("SELECT value FROM facts")]
-    never = [*(seed for seed in seeds if seed != "check"), *kept, "sesame", str(folder)]
+    never = [
+        *(seed for seed in seeds if seed not in ("check", TRY_SEED)),
+        *kept,
+        "sesame",
+        str(folder),
+    ]
     assert len(never) >= 7
     seen = ""
     for path in addresses(contest):
@@ -102,6 +115,19 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
         )
         seen += text
     assert [secret in seen for secret in SECRETS] == [visitor == "ann"] * 4
+
+
+def test_a_teams_page_leads_with_its_place_and_what_to_mend(contest):
+    lead = contest.ask("/team", "ann").text.partition('id="write"')[0]
+    assert re.search(r"Place \d of 3", lead) and "Mend its faults first" in lead
+
+
+def test_the_replay_of_a_try_has_its_own_teams_notes_and_faults(contest):
+    for path in ("/team/tries/1/1", "/team/tries/1/1/preview"):
+        ann, bob = (contest.ask(path, team) for team in ("ann", "bob"))
+        assert "ANN_NOTE" in ann.text and "ANN_ERROR" in ann.text
+        assert "bob@draft" in bob.text and "ann@draft" not in bob.text
+        assert contest.ask(path, "cy").status == 404
 
 
 def test_every_change_needs_the_team_and_comes_from_this_site(contest):

@@ -3,18 +3,20 @@
 import re
 
 import pytest
-from browsing import DESKTOP, PHONE, fits
+from browsing import DESKTOP, PHONE, fits, in_view
 from contesting import GOOD, Contest
+from driver import wait_for
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.xdist_group("browsers-2")
 
+CHROMEBOOK = {"width": 1366, "height": 768}
 NAME = "<img src=x onerror=alert(1)> & Zoë"
 
 
 @pytest.fixture(scope="module")
 def contest(shared_arena, sandbox):
-    return Contest(shared_arena, signup_code='"sesame"').serve()
+    return Contest(shared_arena, signup_code='"sesame"', try_rounds=600, try_seconds=300).serve()
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,8 @@ def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, s
     upload(starter)
     expect(state(2)).to_have_text("playing")
     expect(page.locator("#standing")).to_contain_text("Its matches")
-    page.select_option("select", "greedy")
+    expect(page.locator("#place")).to_contain_text("on the board")
+    page.select_option("select[name=rival]", "greedy")
     click("Challenge", "button")
     expect(page.locator("#verdict")).to_contain_text("Win rate")
     click("▸ 1")
@@ -107,3 +110,128 @@ def test_a_page_says_that_its_token_was_replaced_and_keeps_the_upload(contest, p
     sign_in(new)
     expect(page.locator("#versions [data-key='1']")).to_contain_text("kept.py")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random(contest, page):
+    def code():
+        return page.evaluate("ace.edit(one('.ace_editor')).getValue()")
+
+    def try_it(number, outcome):
+        page.keyboard.press("Control+Enter")
+        expect(page.locator("#try-result")).to_contain_text(
+            re.compile(rf"Try {number},.*{outcome}", re.DOTALL)
+        )
+        return page.locator("#try-result").inner_text()
+
+    def press_until(key, selector):
+        for _ in range(3):
+            page.keyboard.press(key)
+            if page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"{key} does not reach {selector}")
+
+    def win_rate(result):
+        return float(re.search(r"It won ([\d.]+)%", result)[1])
+
+    page.set_viewport_size(CHROMEBOOK)
+    page.goto(contest.url)
+    page.get_by_label("New team").fill("newcomer")
+    page.get_by_label("Sign-up code").fill("sesam")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not the sign-up code")
+    page.get_by_label("Sign-up code").press("End")
+    page.keyboard.type("e\n")
+    page.get_by_role("button", name="I have saved it").click()
+    expect(page.locator("h1")).to_have_text("newcomer")
+    assert in_view(page, ".ace_editor") and "class Starter" in code()
+
+    page.select_option("select[name=opponent]", "random")
+    page.get_by_role("button", name="Enter it").focus()
+    press_until("Tab", ".ace_scroller")
+    page.keyboard.press("Enter")
+    before = win_rate(try_it(1, "It won"))
+    expect(page.locator("#try-habits")).to_contain_text("Skip, Reverse or Draw Two was better")
+    expect(page.locator("#try .felt")).to_contain_text("newcomer@draft")
+
+    page.keyboard.press("Control+End")
+    for key in ("ArrowUp", "ArrowUp", "ArrowUp", "Home"):
+        page.keyboard.press(key)
+    page.keyboard.insert_text('followers += 9 * (action.card.kind in ("S", "R", "D"))')
+    page.keyboard.press("Enter")
+    try_it(2, "It failed at line 14")
+    expect(page.locator("#failure")).to_contain_text("has no attribute 'kind'")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_contain_text("14")
+
+    page.keyboard.type("  # Not sent")
+    page.get_by_role("link", name="UNO Arena").click()
+    page.get_by_role("link", name="how to write a bot").click()
+    page.get_by_role("link", name="Cards and notation").first.click()
+    skip = page.get_by_role("row").filter(has=page.get_by_role("img", name="green Skip"))
+    column = skip.locator("td").all_inner_texts().index('"S"')
+    field = page.locator("#card-fields th").nth(column).inner_text()
+    page.get_by_role("link", name="Team", exact=True).click()
+    page.get_by_role("link", name="line 14").click()
+    assert "# Not sent" in code()
+    page.keyboard.press("Shift+Home")
+    page.keyboard.insert_text(f'followers += 9 * (action.card{field} in ("S", "R", "D"))')
+    assert win_rate(try_it(3, "it beats random")) > before + 3
+
+    page.keyboard.press("Escape")
+    press_until("Shift+Tab", "[value=enter]")
+    page.keyboard.press("Enter")
+    expect(page.locator("#versions [data-key='1'] .state")).to_have_text("playing")
+    expect(page.locator("#advice")).to_contain_text(re.compile("costing|too few|Nothing is clear"))
+    assert (contest.arena.folder / "contest/bots/newcomer@1/bot.py").read_text() == code()
+
+    page.goto(contest.url)
+    expect(page.locator("#leaders")).to_contain_text("newcomer")
+    expect(page.locator("#featured .card").first).to_be_visible()
+    assert all(in_view(page, part) for part in ("#closing", ".primary", "#leaders", ".felt"))
+
+
+def test_drafts_outlast_a_change_of_language_and_leave_the_browser_at_sign_out(contest, page):
+    token = contest.arena.json("contest", "invite", "shared")["tokens"]["shared"]
+    shown = page.locator(".ace_content")
+    page.goto(contest.url)
+    page.get_by_label("Token").fill(token)
+    page.keyboard.press("Enter")
+    shown.click()
+    page.keyboard.type("# mine")
+    page.get_by_label("Language").select_option("cpp")
+    expect(shown).to_contain_text("#include")
+    page.get_by_label("Start again from").select_option("starter:python")
+    page.get_by_role("button", name="Open").click()
+    expect(shown).to_contain_text("class Starter")
+    expect(shown).not_to_contain_text("# mine")
+    shown.click()
+    page.keyboard.press("Control+z")
+    expect(shown).to_contain_text("# mine")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert not page.evaluate("Object.keys(localStorage).some((key) => key.endsWith(' shared'))")
+    assert "# mine" in contest.ask("/api/team/code", token).json["code"]
+
+
+def test_the_editor_is_a_plain_form_without_script(contest, browser):
+    token = contest.arena.json("contest", "invite", "plain")["tokens"]["plain"]
+    with browser.browser.new_context(java_script_enabled=False) as window:
+        page = window.new_page()
+        page.goto(contest.url)
+        page.get_by_label("Token").fill(token)
+        page.keyboard.press("Enter")
+        page.get_by_label("Your bot's code").fill("\n1 / 0\n")
+        page.get_by_role("button", name="Try it").click()
+        wait_for(lambda: "It failed" in contest.ask("/team", token).text)
+        page.reload()
+        expect(page.locator("#try-result")).to_contain_text("It failed at line 2")
+        expect(page.get_by_label("Your bot's code")).to_have_value("\n1 / 0\n")
+
+
+def test_on_a_phone_a_lost_server_is_said_in_full(contest, page):
+    page.set_viewport_size(PHONE)
+    page.goto(contest.url)
+    page.route("**/api/pulse", lambda route: route.abort())
+    page.keyboard.press("End")
+    expect(page.locator("#status")).to_have_text("○ no server")
+    assert in_view(page, "#status") and fits(page)
+    assert page.locator("#status").evaluate("node => node.scrollWidth <= node.clientWidth")

@@ -7,7 +7,7 @@ import dataclasses
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 from urllib.parse import quote
 
 from starlette.applications import Starlette
@@ -25,11 +25,14 @@ from arena.contest.jobs import BackgroundJobs, read_limits, server_lock
 from arena.contest.sandbox_contents import SandboxSurvey
 from arena.contest.service import RefusedError, open_contest, open_service
 from arena.contest.startup import check_machine
+from arena.contest.team_advice import TeamAdvice
 from arena.contest.team_reports import VersionReportQueue
-from arena.contest.web import docs, public, team
+from arena.contest.tries import Tries
+from arena.contest.web import docs, editor, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
+from arena.contest.web.refused_forms import typed_in
 from arena.contest.web.responses import links_for, page
 from arena.contest.wheel import read_wheel_files
 from arena.errors import ArenaError, InputError, is_out_of_room
@@ -43,7 +46,7 @@ from arena.transport.listening import Listen, open_port, read_listen
 from arena.web.rendering import STATIC
 from arena.web.serving import HttpListener
 
-ROUTES = [*public.ROUTES, *docs.ROUTES, *team.ROUTES]
+ROUTES = [*public.ROUTES, *docs.ROUTES, *team.ROUTES, *editor.ROUTES]
 
 
 def serve(
@@ -80,7 +83,7 @@ def serve(
         state = AppState(
             service, Leaderboard(service), VersionReportQueue(service.run), calls, survey
         )
-        app = _make_app(state, watcher, https_only=behind_proxy or any(tls))
+        app = _make_app(state, jobs.tries, watcher, https_only=behind_proxy or any(tls))
         try:
             jobs.start()
             jobs.repeat(state.board.refresh, pause=0.5)
@@ -107,7 +110,7 @@ def _where_bots_call(join: str | None, site: Listen) -> Listen:
         return dataclasses.replace(wanted, port=tried.getsockname()[1])
 
 
-def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
+def _make_app(state: AppState, tries: Tries, watcher: Watcher, https_only: bool) -> Starlette:
     def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, RefusedError):
             status, message = error.status, str(error)
@@ -128,7 +131,8 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         if request.scope["path"].startswith("/api/"):
             return JSONResponse({"error": message}, status)
         message = "There is no page at this address." if message == "Not Found" else message
-        return page(request, "contest/refused", status, message=message, signs_in=status == 401)
+        said: dict[str, Any] = typed_in(request) | {"message": message, "signs_in": status == 401}
+        return page(request, "contest/refused", status, **said)
 
     key, cookie = state.service.db.secret("cookie_key"), f"arena-{state.board.identity[:8]}"
 
@@ -143,14 +147,15 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         return within_prefix
 
     app = Starlette(
-        routes=[*ROUTES, Mount("/static", StaticFiles(directory=STATIC))],
+        routes=[*ROUTES, editor.LIBRARY, Mount("/static", StaticFiles(directory=STATIC))],
         middleware=[Middleware(sessions)],
         exception_handlers=dict.fromkeys(
             (ArenaError, HTTPException, OSError, sqlite3.Error, ClientDisconnect), refuse
         ),
     )
     app.router.redirect_slashes = False  # Its redirects would lose a proxy's sub-path.
-    app.state.contest = state
+    app.state.contest, app.state.tries = state, tries
+    app.state.advice = TeamAdvice(state.reports)
     return app
 
 

@@ -19,13 +19,15 @@ from arena.contest.service import ContestService
 from arena.contest.standings import ContestStandings, FinalStandings, TeamState
 from arena.contest.team_reports import MatchCount, match_counts
 from arena.contest.web.urls import ContestLinks
-from arena.store.index import read_index
+from arena.results.standings import RatedBot
+from arena.store.index import Index, read_index, split_names
 from arena.store.roster import open_roster
 from arena.store.run import Run
 from arena.web.overview import Overview
 from arena.web.rendering import render
 
 _BUSY_SHARE = 0.15
+_LEADERS, _MATCHES_SEARCHED = 5, 5000
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Leaderboard:
 
     overview: Overview
     match_counts: dict[str, MatchCount]
+    leaders: list[RatedBot]
+    """The top of the table: the final's once there is one, and otherwise the ladder's."""
+    featured: int | None
+    """The number of a match for the home page to show."""
     page: CachedResponse
     json: CachedResponse
 
@@ -82,7 +88,10 @@ class Leaderboard:
                 return
             overview = Overview.of(index, lambda problem: None)
             self.match_counts = match_counts(index)
-        assert isinstance(overview.result, ContestStandings)
+            assert isinstance(overview.result, ContestStandings)
+            self.featured = _featured_match(index, overview.result)
+        table = overview.result.final or overview.result
+        self.leaders = [bot for bot in table.bots if bot.rank][:_LEADERS]
         self.final, self._states = overview.result.final, overview.result.states
         self.overview = overview = dataclasses.replace(overview, name=service.settings().title)
         text = render(
@@ -93,6 +102,21 @@ class Leaderboard:
             msgspec.json.encode(overview.result.to_dict()), "application/json"
         )
         self._made_from, self._due = sources, started + (time.monotonic() - started) / _BUSY_SHARE
+
+
+def _featured_match(index: Index, standings: ContestStandings) -> int | None:
+    """Return, of the latest matches with no fault, one between the best bots that are ranked."""
+    ranks = {bot.logged_as: bot.rank for bot in standings.bots if bot.rank}
+    query = (
+        "SELECT bots, max(number) FROM (SELECT bots, number FROM matches ORDER BY number DESC "
+        "LIMIT ?) WHERE number NOT IN (SELECT number FROM troubles) GROUP BY bots"
+    )
+    found = [
+        (sum(ranks[name] for name in split_names(bots)), number)
+        for bots, number in index.db.execute(query, (_MATCHES_SEARCHED,))
+        if ranks.keys() >= {*split_names(bots)}
+    ]
+    return min(found)[1] if found else None
 
 
 def _progress_of(final: Run | None) -> object:

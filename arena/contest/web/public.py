@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -9,41 +10,44 @@ from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
+from arena.contest.drafts import EDITABLE
 from arena.contest.excerpts import record_for
 from arena.contest.final import final_of
 from arena.contest.final_command import PUBLIC_LOG
 from arena.contest.service import RefusedError
+from arena.contest.tries import DRAFT
 from arena.contest.web import auth
 from arena.contest.web.auth import address_of, app_state, rate_limit
-from arena.contest.web.responses import download, go_to, page, zip_of
+from arena.contest.web.markdown import safe_markdown
+from arena.contest.web.refused_forms import keep_typed
+from arena.contest.web.responses import PRIVATE, download, go_to, page, zip_of
 from arena.store.index import read_index
 from arena.store.run import Run
-from arena.text.commands import game_flags
-from arena.transport.listening import Listen
+from arena.store.schema import Record
+from arena.text.units import rough_duration
 from arena.web.match_data import match_data
 from arena.web.match_list import match_list
-from uno_engine.options import OPTIONS
+from arena.web.queries import number_in
 
 LOG_PAGES_PER_MINUTE = 600
 
 
 def _home(request: Request) -> Response:
     app = app_state(request)
-    game, host = app.service.run.manifest.game, request.url.hostname or app.join.host
     return page(
         request,
         "contest/home",
         team=auth.current_team(request),
         why_signed_out=auth.why_signed_out(request),
+        text=safe_markdown(app.service.settings().text),
         final=app.board.final,
-        game=game,
-        options=OPTIONS,
-        flags=game_flags(game.rules),
-        url=str(request.base_url),
-        join=app.service.settings().join_address or Listen(host, app.join.port).target,
-        tls=request.url.scheme == "https",
+        leaders=app.board.leaders,
+        featured=app.board.featured,
+        game=app.service.run.manifest.game,
         closed=app.service.is_closed,
-        languages=LANGUAGES,
+        time_left=app.service.settings().seconds_left,
+        rough_duration=rough_duration,
+        languages=EDITABLE,
         final_hash=app.service.final_hash,
     )
 
@@ -88,21 +92,40 @@ def _matches(request: Request) -> Response:
     return page(request, "matches", **variables, identity="")
 
 
-def replay(request: Request, run: Run, number: int) -> Response:
-    """Return a match's page, with the notes of the signed-in team's own bots."""
+def _record(request: Request, run: Run, number: int) -> Record:
+    """Return a match, with the notes and the reasons for faults of only the signed-in team."""
     _limit_log_pages(request)
-    team = auth.current_team(request)
-    own = [member.bot.name for member in app_state(request).service.members(team)] if team else []
+    team, service = auth.current_team(request), app_state(request).service
+    own = [team + DRAFT, *(member.bot.name for member in service.members(team))] if team else []
     with read_index(run, lambda problem: None) as index:
         record = record_for(index, number, own)
     if record is None:
         raise RefusedError(404, f"there is no match {number}.")
-    views = [match_data(record, None, notes=True)]
+    return record
+
+
+def replay(request: Request, run: Run, number: int) -> Response:
+    """Return a match's page."""
+    views = [match_data(_record(request, run, number), None, notes=True)]
     return page(request, "match", views=views, viewers=[None], reviews={}, identity="")
+
+
+def preview(request: Request, run: Run, number: int) -> Response:
+    """Return one round of a match for preview.js: the first, or that of `?decision=`."""
+    record, decision = _record(request, run, number), number_in(request, "decision")
+    match = match_data(record, None, notes=True, only_round=None if decision else 1)
+    scenes = match["scenes"]
+    wanted = next((scene["round"] for scene in scenes if scene["decision"] == decision), 1)
+    match |= {"decision": decision or None, "scenes": [s for s in scenes if s["round"] == wanted]}
+    return Response(msgspec.json.encode(match), 200, PRIVATE, "application/json")
 
 
 def _match(request: Request) -> Response:
     return replay(request, app_state(request).service.run, request.path_params["number"])
+
+
+def _preview(request: Request) -> Response:
+    return preview(request, app_state(request).service.run, request.path_params["number"])
 
 
 def _final(request: Request) -> Response:
@@ -125,6 +148,7 @@ def _final_log(request: Request) -> Response:
 
 async def _sign_in(request: Request) -> Response:
     token = (await auth.form_of(request)).get("token", "")
+    keep_typed(request, "sign_in", typed_token=token)
     await run_in_threadpool(auth.team_for_token, request, token)
     auth.sign_in(request, token)
     return go_to(request, "team")
@@ -136,6 +160,7 @@ async def _sign_up(request: Request) -> Response:
         form.get("name", "")
     ):
         return _token(request)  # The browser has sent the same form again.
+    keep_typed(request, "sign_up", typed_name=form.get("name", ""), typed_code=form.get("code", ""))
     auth.check_code(request, form.get("code", ""))
     most = service.settings().limits.signups_per_hour
     rate_limit(request, address_of(request), "sign-ups", most, "hour")
@@ -169,6 +194,7 @@ ROUTES = [
     Route("/bot", _bot),
     Route("/matches", _matches),
     Route("/matches/{number:int}", _match),
+    Route("/matches/{number:int}/preview", _preview),
     Route("/final", _final),
     Route("/final.zip", _final_log),
     Route("/api/board", _board_json),

@@ -14,11 +14,13 @@ from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.contest.db import Version
+from arena.contest.drafts import as_upload
 from arena.contest.forecast import wait_of
 from arena.contest.maintenance import output_files
 from arena.contest.scheduler import REMOTE
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
+from arena.contest.team_advice import TeamAdvice
 from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.web.auth import (
     app_state,
@@ -28,8 +30,10 @@ from arena.contest.web.auth import (
     rate_limit,
     team_of,
 )
+from arena.contest.web.editor import editor_variables
 from arena.contest.web.public import replay
-from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of, zipped
+from arena.contest.web.refused_forms import keep_typed
+from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of
 from arena.fs import scratch_folder
 from arena.runner.kinds import kind_of
 from arena.store import queries
@@ -70,9 +74,14 @@ def _team(request: Request) -> Response:
     state, failed = _state_of(request, team), service.failures()
     ready = service.open_to_challenges()
     row, wait = app.board.overview.bot(team), _wait_for_rating(request, state)
+    advice: TeamAdvice = request.app.state.advice
+    matches = app.board.match_counts.get(state.version, MatchCount())
     return page(
         request,
         "contest/team",
+        **editor_variables(request, team),
+        row=row,
+        advice=advice.of(team, state.version, matches) if matches.counted else None,
         team=team,
         state=state,
         wait=wait
@@ -144,7 +153,7 @@ async def _upload_by_form(request: Request) -> Response:
         files = {_file_name(each.filename): await each.read() for each in given if each.filename}
     if not files:
         raise RefusedError(400, "choose a file first.")
-    name, content = files.popitem() if len(files) == 1 else ("files.zip", zipped(files))
+    name, content = as_upload(files)
     await run_in_threadpool(app_state(request).service.submit, team, name, content)
     return go_to(request, "team")
 
@@ -211,6 +220,7 @@ def _activate(request: Request) -> Response:
 async def _challenge(request: Request) -> Response:
     team, service = await run_in_threadpool(team_of, request), app_state(request).service
     rival = (await form_of(request)).get("rival", "")
+    keep_typed(request, "challenge_form", rivals=[rival])
     most = service.settings().limits.challenges_per_hour
     rate_limit(request, team, "challenges", most, "hour", consume=False)
     challenge = await run_in_threadpool(service.challenge, team, rival)

@@ -29,12 +29,16 @@ function patch(node, fresh) {
 
 let shownText = "";
 
+function showStatus(text, isTrouble = false) {
+  put(one("#status"), text).classList.toggle("is-trouble", isTrouble);
+}
+
 async function refresh() {
   const { root, identity } = document.body.dataset;
   const pulse = await (await fetch(`${root}api/pulse`)).json();
-  if (pulse.error) return put(one("#status"), pulse.error);
+  if (pulse.error) return showStatus(pulse.error, true);
   if (pulse.identity !== identity) return location.reload();
-  put(one("#status"), pulse.playing && "● playing");
+  showStatus(pulse.playing && "● playing");
   if (!one("main[data-live]")) return;
   const address = window.liveAddress?.() ?? location.href;
   const answer = await fetch(address);
@@ -54,7 +58,7 @@ async function refresh() {
 async function follow() {
   for (;;) {
     await sleep(POLL_MILLISECONDS);
-    if (!document.hidden) await refresh().catch(() => put(one("#status"), "○ no server"));
+    if (!document.hidden) await refresh().catch(() => showStatus("○ no server", true));
   }
 }
 

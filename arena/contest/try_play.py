@@ -1,0 +1,243 @@
+"""Plays and reviews one try of a draft. It is run as a program, so the site is not slowed."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+import pickle
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.analysis.review.commands import review
+from arena.analysis.review.text import Review
+from arena.bots.spec import BotSpec
+from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.causes import explain
+from arena.checking.scheduler import rounds_per_match
+from arena.contest.config import ContestLimits
+from arena.contest.quotas import NoteQuota
+from arena.contest.uploads import read_upload
+from arena.errors import ArenaError, InputError
+from arena.fs import scratch_folder
+from arena.launch.building import build_folder, remove_build
+from arena.results.base import BotResult
+from arena.runner import settings
+from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
+from arena.runner.session import play
+from arena.runner.set_numbers import SetNumbers
+from arena.runner.watcher import Watcher
+from arena.store.manifest import GameConfig, Limits
+from arena.store.run import Run, create_run, file_name
+from arena.store.schema import PlayedSet
+from arena.text.reasons import with_package
+from arena.worker.messages import Block, Order, Retired, Usage
+
+OUTPUT_KIB = 16
+_REVIEWED_ROUNDS = 400
+_GROWTH, _LARGEST_BLOCK = 4, 512
+_QUICK_SHARE = 0.1
+"""A block that takes less than this share of the time limit is followed by a larger one."""
+
+
+@dataclass(frozen=True)
+class TryRequest:
+    """All that the program needs to play a try."""
+
+    folder: Path
+    """Where its run is to be."""
+    name: str
+    """The draft's name in the log."""
+    file: str
+    content: bytes
+    """With `file`, the draft as an upload."""
+    opponent: BotSpec
+    game: GameConfig
+    limits: Limits
+    contest_limits: ContestLimits
+
+
+@dataclass(frozen=True)
+class TryReport:
+    """What a team is shown of its try."""
+
+    failure: str = ""
+    """What the draft did wrong, with any traceback."""
+    remark: str = ""
+    """Why play ended early, if the draft did nothing wrong."""
+    result: BotResult | None = None
+    match: int | None = None
+    """The match to replay: that of its fault, or else its first loss, or else the first."""
+    decision: int | None = None
+    """The decision at which it faulted."""
+    output: str = ""
+    review: Review | None = None
+
+
+class TryScheduler(RunScheduler):
+    """Plays a draft against copies of one opponent, until a fault or a limit ends the try.
+
+    It has one block at a time, and larger ones only while they are quick. So a slow bot finishes
+    a few matches, where it would otherwise begin many. A fault is known only when its set ends,
+    and each hang or crash costs a restart. So the first match is played alone, and then again
+    with its set, unless it had a fault or the time is up.
+    """
+
+    reports_faults = False
+
+    def __init__(self, context: SessionContext, seconds: float) -> None:
+        super().__init__(context)
+        self._draft, opponent = self.run.manifest.bots
+        self._size = self.run.manifest.game.players
+        self._lineup = (self._draft, *[opponent] * (self._size - 1))
+        self._numbers, self._notes = SetNumbers(context.index), NoteQuota()
+        self._clock, self._seconds = context.clock, seconds
+        self._open = 0
+        self._first: PlayedSet | None = None
+        self._block_began, self._play_began = -math.inf, math.inf
+        self.failure = ""
+        self.fault_at: tuple[int, int] | None = None
+        self.won: dict[int, bool] = {}
+        """By the number of each match, whether the draft won it."""
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        if self._open or self.is_exhausted():
+            return None
+        if self._first is None:
+            self._open = 1
+            return Block(self._lineup, ((1, 1),))
+        if self._clock() - self._block_began < _QUICK_SHARE * self._seconds:
+            self._size = min(self._size * _GROWTH, _LARGEST_BLOCK)
+        sets = self._numbers.take(self._size)
+        self._open, self._block_began = len(sets), self._clock()
+        return Block(self._lineup, sets)
+
+    def is_exhausted(self) -> bool:
+        return self._numbers.are_used_up()
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._open -= 1
+        self._play_began = min(self._play_began, self._clock())
+        for match in played.matches:
+            seat = match.bots.index(self._draft.name)
+            self.won[match.match] = seat in match.winners
+            if fault := next((fault for fault in match.faults if fault.seat == seat), None):
+                self.failure = self.failure or f"{fault.kind}: {fault.reason}"
+                self.fault_at, self.done = self.fault_at or (match.match, fault.decision), True
+        if self._first is None:
+            self._first = self._notes.within(played)
+            return []
+        return super().accept(self._notes.within(played))
+
+    def leftovers(self) -> list[PlayedSet]:
+        return [self._first] if self._first and not self.matches else []
+
+    def on_dropped(self, sets: list[int]) -> None:
+        self._open -= len(sets)
+
+    def on_usage(self, name: str, usage: Usage) -> None:
+        super().on_usage(name, usage)
+        self._play_began = min(self._play_began, self._clock())
+
+    def on_retired(self, retired: Retired) -> None:
+        super().on_retired(retired)
+        self.done = True
+        if retired.name == self._draft.name:
+            self.failure = self.failure or retired.reason
+
+    def on_problem(self, name: str, text: str) -> None:
+        if name == self._draft.name:
+            self.failure = self.failure or f"it raised at the end of a match: {text}"
+            self.closing = True
+
+    def take_orders(self) -> list[Order]:
+        played_for = self._clock() - self._play_began
+        self.closing |= played_for > self._seconds / 2
+        self.done |= played_for > self._seconds
+        return super().take_orders()
+
+
+class _OwnProcess(Watcher):
+    """Lets the run use this process as its worker, and ignores its notes."""
+
+    owns_process = True
+
+    def on_note(self, note: object) -> None:
+        """Ignore the note: the report says what the team needs."""
+
+
+def play_try(request: TryRequest) -> TryReport:
+    """Read the draft as an upload is read, play it, and review it. Raises ArenaError."""
+    with scratch_folder(request.folder.parent) as scratch:
+        upload = Upload(scratch / "upload", request.file)
+        upload.path.write_bytes(request.content)
+        (files := scratch / "files").mkdir()
+        try:
+            bot, _ = read_upload(upload, request.name, files, request.contest_limits.unpacked_mib)
+        except InputError as error:
+            return TryReport(failure=str(error).replace(str(scratch), ""))
+        try:
+            return _play(request, bot)
+        finally:
+            if bot.build:
+                remove_build(build_folder(bot, sandboxed=True))
+
+
+def _play(request: TryRequest, bot: BotSpec) -> TryReport:
+    game, limits = request.game, request.contest_limits
+    matches = game.players * math.ceil(limits.try_rounds / rounds_per_match(game) / game.players)
+    bots = [bot, request.opponent]
+    manifest = settings.new_manifest(
+        "host", game, bots=bots, limits=request.limits, matches=matches
+    )
+    run = create_run(request.folder, manifest)
+    result, scheduler = asyncio.run(
+        play(
+            run,
+            lambda context, session: TryScheduler(context, limits.try_seconds),
+            SessionOptions(request.limits),
+            {"jobs": 1, "watcher": _OwnProcess()},
+        )
+    )
+    failure = scheduler.failure and explain(with_package(scheduler.failure), bot)
+    failure, remark = failure.replace(f"{bot.folder}/", ""), ""
+    if scheduler.retired and not failure:  # The reason may be the organiser's secret.
+        remark = "The house bot failed, so play ended early. Choose another."
+    elif not (result.matches or failure):
+        remark = (
+            f"No match ended within the limit of {limits.try_seconds} s. The bot is too slow for "
+            "that, or it keeps hanging or crashing."
+        )
+    elif result.matches < matches and not failure:
+        remark = f"Play ended early, to keep within the limit of {limits.try_seconds} s."
+    output = _take_output(run, bot.name)
+    if not result.matches:
+        return TryReport(failure, remark, output=output)
+    match, decision = scheduler.fault_at or (
+        min(sorted(scheduler.won), key=scheduler.won.__getitem__),
+        None,
+    )
+    os.nice(10)
+    found = None if failure else review(run.folder, bot=bot.name, rounds=_REVIEWED_ROUNDS)
+    return TryReport(failure, remark, result.bots[0], match, decision, output, found)
+
+
+def _take_output(run: Run, name: str) -> str:
+    """Return the start and the end of what a bot printed, and delete every bot's output."""
+    path, half = run.output / f"{file_name(name)}.log", (OUTPUT_KIB << 10) // 2
+    text = path.read_bytes() if path.exists() else b""
+    shutil.rmtree(run.output, ignore_errors=True)
+    if (left_out := len(text) - 2 * half) > 0:
+        text = text[:half] + f"\n[arena: {left_out:,} bytes are left out]\n".encode() + text[-half:]
+    return text.decode(errors="replace")
+
+
+if __name__ == "__main__":
+    from arena.contest import try_play  # So that the server knows the pickled classes.
+
+    try:
+        pickle.dump(try_play.play_try(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    except ArenaError as error:
+        sys.exit(str(error))

@@ -1,0 +1,174 @@
+"""Drafts from the site's editor, and their tries."""
+
+import html
+import re
+import shutil
+
+import pytest
+from contesting import GOOD, Contest, configured
+from driver import wait_for
+
+from arena.bots.starters import LANGUAGES
+from arena.contest.drafts import EDITABLE, Draft, starter
+from arena.contest.service import RefusedError
+from arena.contest.tries import TryQueue
+from arena.contest.try_play import TryReport
+
+STARTER = starter("python").code
+
+
+@pytest.fixture(scope="module")
+def contest(shared_arena, sandbox):
+    return Contest(
+        shared_arena, "ann", "bob", "cy", try_rounds=8, try_seconds=300, signup_code='"sesame"'
+    ).serve()
+
+
+def send(contest, team, code, do="try", language="python", opponent="greedy"):
+    form = {"code": code, "language": language, "opponent": opponent, "do": do}
+    return contest.ask("/team/draft", team, form)
+
+
+def report(contest, team):
+    def ended():
+        page = contest.ask("/team?following", team).text
+        return 'data-state="ended"' in page and page
+
+    return html.unescape(wait_for(ended, "a try").partition('id="try"')[2])
+
+
+def tried(contest, team, code, **more):
+    assert send(contest, team, code, **more).status == 303
+    return report(contest, team)
+
+
+def in_textarea(answer):
+    return html.unescape(re.search(r"(?s)<textarea[^>]*>\n(.*)</textarea>", answer.text)[1])
+
+
+def test_teams_take_turns_on_half_the_cores_and_one_sleeper_holds_nobody_up():
+    now = 0
+    queue = TryQueue(cores=4, clock=lambda: now)
+    asked = [queue.add(team, None, None) for team in "abcde"]
+    with pytest.raises(RefusedError, match="one try at a time"):
+        queue.add("a", None, None)
+    assert [queue.take() for _ in range(3)] == [*asked[:2], None]
+    queue.finish(asked[0], TryReport())
+    again = queue.add("a", None, None)
+    assert (again.number, queue.ahead_of(again)) == (2, 4)
+    assert [queue.take(), queue.take()] == [asked[2], None]
+    now = 11
+    assert [queue.take(), queue.take()] == [asked[3], None]
+
+
+@pytest.mark.parametrize(
+    ("language", "failure", "line"),
+    [
+        ("python", 'File "/bot/bot.py", line 9, in a\nFile "/bot/bot.py", line 4, in b', 4),
+        ("python", 'File "/bot/bot.py", line 3\nFile "/lib/uno_sdk/bot.py", line 7', 3),
+        ("python", 'File "/bot/bot.py", line 999', None),
+        ("cpp", "bot.cpp:2:1: warning: x\nbot.cpp:5:3: error: y\nbot.cpp:6:3: error: z", 5),
+        ("java", "at Bot.choose(Bot.java:7)\nat Bot.main(Bot.java:9)", 7),
+        ("javascript", "played R5 on B7", None),
+    ],
+)
+def test_a_failure_is_put_at_the_drafts_own_line(language, failure, line):
+    assert Draft(language, "\n" * 10).line_in(failure) == line
+
+
+def test_every_starter_can_be_edited():
+    assert tuple(EDITABLE) == LANGUAGES
+    assert all("choose" in starter(language).code for language in LANGUAGES)
+
+
+def test_a_try_is_played_in_the_sandbox_and_enters_nothing(contest):
+    secret = contest.arena.folder / "contest/contest.toml"
+    probe = f"import os\nprint('sees', os.path.exists({str(secret)!r}))\nprint('x' * 99999)\n"
+    page = tried(contest, "ann", probe + GOOD, opponent="random")
+    assert "against random" in page and re.search(r"It won [\d.]+% of 8 matches", page)
+    assert "sees False" in page and "bytes are left out" in page and len(page) < 30_000
+    replay = re.search(r'href="\.(/team/tries/1/\d+)"', page)[1]
+    assert [contest.ask(replay, team).status for team in ("ann", "bob", None)] == [200, 404, 401]
+    assert contest.ask("/api/versions/1", "ann").status == 404
+    assert "ann@draft" not in contest.ask("/matches").text
+
+    page = tried(contest, "ann", STARTER.replace("action.card.is_wild", "action.card.wild_"))
+    assert 'data-line="14"' in page and "AttributeError" in page
+    assert "Try 1, against random" in page and contest.ask(replay, "ann").status == 404
+    assert len([*secret.with_name("tries").glob("ann*")]) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "program", "good", "bad", "said"),
+    [
+        ("cpp", "g++", "#include <iostream>", "int a = b;\n#include <no_such>", "no_such"),
+        ("javascript", "node", "decision.hand", "decision.hands", "TypeError"),
+    ],
+)
+def test_other_languages_fail_at_their_line(contest, language, program, good, bad, said):
+    if not shutil.which(program):
+        pytest.skip(f"it needs {program}")
+    code = starter(language).code.replace(good, bad)
+    line = code[: code.index(bad) + len(bad)].count("\n") + 1
+    page = tried(contest, "bob", code, language=language)
+    assert f'data-line="{line}"' in page and said in page
+
+
+def test_a_draft_that_hangs_is_told_so(contest):
+    hangs = STARTER.replace(
+        "        plays =", "        __import__('time').sleep(99)\n        plays ="
+    )
+    with configured(contest.arena, try_rounds=2000):
+        page = tried(contest, "bob", hangs)
+    assert "timeout: gave no answer" in page and "Watch it play" in page
+
+
+def test_a_slow_draft_is_stopped_at_the_limit_and_a_team_has_one_try_at_a_time(contest):
+    slow = STARTER.replace(
+        "        plays =", "        __import__('time').sleep(0.5)\n        plays ="
+    )
+    with configured(contest.arena, try_seconds=1, tries_per_hour=2):
+        assert send(contest, "cy", slow).status == 303
+        assert "one try at a time" in send(contest, "cy", slow).text
+        assert "within the limit of 1 s" in report(contest, "cy")
+        assert "failed to import" in tried(contest, "cy", "(")
+        assert "limit is 2 tries per hour" in send(contest, "cy", slow).text
+
+
+def test_the_editor_opens_with_the_newest_of_a_teams_drafts_and_versions(contest):
+    team = contest.arena.json("contest", "invite", "..Dee")["tokens"]["..Dee"]
+    assert in_textarea(contest.ask("/team", team)) == STARTER
+    odd = "\n# </textarea> &amp; \x0c é\n"
+    send(contest, team, odd.replace("\n", "\r\n"), "save")
+    assert in_textarea(contest.ask("/team", team)) == odd
+    contest.upload(team, GOOD, "mine.py")
+    contest.upload(team, b"PK", "two.zip")
+    assert in_textarea(contest.ask("/team", team)) == GOOD
+    assert contest.ask("/api/team/code?open=draft:python", team).json["code"] == odd
+    assert in_textarea(contest.ask("/team?open=starter:java", team)) == starter("java").code
+    asked = ("version:1", "version:2", "version:3", "version:x", "draft:../x", "starter")
+    statuses = [contest.ask(f"/api/team/code?open={each}", team).status for each in asked]
+    assert statuses == [200, 409, 404, 404, 404, 404]
+
+
+def test_a_draft_in_another_language_is_entered_and_opens_again_as_that_version(contest):
+    if not shutil.which("node"):
+        pytest.skip("it needs node")
+    draft = starter("javascript")
+    send(contest, "bob", draft.code, "enter", "javascript")
+    assert contest.verdict("bob", 1)["state"] == "accepted"
+    assert contest.ask("/api/team/code?open=version:1", "bob").json == vars(draft)
+
+
+def test_a_refused_form_keeps_what_was_typed(contest):
+    code = "# <b>mine</b>"
+    with configured(contest.arena, closes="2001-01-01"):
+        closed = [send(contest, "ann", code, do) for do in ("try", "enter")]
+    others = [send(contest, None, code), send(contest, "ann", code, opponent="bob")]
+    answers = [(answer.status, in_textarea(answer)) for answer in closed + others]
+    assert answers == [(403, code), (403, code), (401, code), (404, code)]
+    large = send(contest, "ann", "#" * 300_000)
+    assert (large.status, len(in_textarea(large))) == (413, 300_000) and "256 KiB" in large.text
+    sign_up = contest.ask("/sign-up", body={"name": 'A "team"', "code": "sesam"}).text
+    assert 'value="A &#34;team&#34;"' in sign_up and 'value="sesam"' in sign_up
+    assert 'value="mistyped"' in contest.ask("/sign-in", body={"token": "mistyped"}).text
