@@ -22,7 +22,7 @@ class ContestLinks(Links):
 
     def sections(self) -> dict[str, str]:
         paths = {"Board": "board", "Matches": "matches", "Final": "final", "Team": "team"}
-        return {label: self.root + path for label, path in paths.items()}
+        return {"Docs": self.docs()} | {label: self.root + path for label, path in paths.items()}
 
     def match(self, number: int, **place: object) -> str | None:
         return f"{self.root}{self.matches_in}/{number}{query(**place)}"
