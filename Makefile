@@ -4,7 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
-	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print)
+	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print) \
+	$(wildcard docs/*.md) proto/uno_arena/v1/referee.proto LICENSE
 PROTO := proto/uno_arena/v1/referee.proto
 PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(dir $(PROTO))
 # Four, since many tests spend their time waiting for a bot that sleeps.

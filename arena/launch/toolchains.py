@@ -143,7 +143,8 @@ def _needed_by(program: Path) -> set[Path]:
 
 def _parts_of(prefix: Path) -> set[Path]:
     """Return an installation's folders, or none for a home or a folder with no libraries."""
-    is_home = prefix == Path.home().resolve() or prefix.name == ".local"
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises for a user with no home.)
+    is_home = prefix == Path(home).resolve() or prefix.name == ".local"
     more = [
         part for mark, parts in _MORE_PARTS.items() if (prefix / mark).exists() for part in parts
     ]
