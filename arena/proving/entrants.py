@@ -61,14 +61,17 @@ def subjects_of(index: Index, only: str | None, options: ProveOptions) -> list[S
     against, others = given[1:] if code else given, run.manifest.game.players - 1
     found = []
     for name in names:
+        met = [] if against else _lineups_met(index, name, specs.keys() - active.keys())
+        opponents = sorted({n for each in met for n in each})
         if code:
             params = specs[name].params if name in specs else {}
             bot = replace(given[0], params=params | given[0].params)
         else:
-            bot = _at_hand(run, specs, name, "Give its code with --code BOT.")
-        met = [] if against else _lineups_met(index, name, specs.keys() - active.keys())
+            elsewhere = any(n not in specs or specs[n].remote for n in opponents)
+            too = ", and the opponents with --against BOT" if elsewhere else ""
+            bot = _at_hand(run, specs, name, f"Give its code with --code BOT{too}.")
         way_out = "Give the opponents with --against BOT."
-        at_hand = {n: _at_hand(run, specs, n, way_out) for n in {n for each in met for n in each}}
+        at_hand = {n: _at_hand(run, specs, n, way_out) for n in opponents}
         lineups = [[at_hand[n] for n in each] for each in met] or [[b] * others for b in against]
         found.append(Subject(name, bot, lineups))
     return found

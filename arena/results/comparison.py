@@ -211,7 +211,8 @@ class FieldComparison(Comparison):
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()
-        record = f"wins {self.overall.new:.1%} against the field, to {self.overall.old:.1%}"
+        old = f"{self.bots[1].name}'s {self.overall.old:.1%}"
+        record = f"wins {self.overall.new:.1%} against the field, to {old}"
         if self.difference_less_luck is not None:
             difference += f" points, or with luck taken out {self.difference_less_luck * 100:+z.1f}"
         return f"{record}: {difference} points, 95% interval {interval}."

@@ -71,7 +71,7 @@ def test_against_a_field_both_play_the_same_deals_and_the_difference_is_shown_by
     flags = ("--against", spy, "--against", "random", "--single-round", "--elo1", 60, "--seed", 1)
     printed = arena("compare", "expert", "a=random", *flags, "--out", "run").stdout
     assert (
-        printed.startswith("expert is better than a: it wins ") and "against the field" in printed
+        printed.startswith("expert is better than a: it wins ") and "the field, to a's " in printed
     )
     result, log = arena.json("resume", "run"), read_log(arena.folder / "run")
     ours, theirs = ([m for m in log if name in m["bots"]] for name in ("expert", "a"))

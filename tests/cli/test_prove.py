@@ -1,11 +1,17 @@
+import dataclasses
 import json
+import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from driver import games, needs, read_log
 
 import arena as api
+from arena.advice.choices import NOT_CHALLENGING
+from arena.analysis.review.habits import Cost, Habit
+from arena.results.proof import Measured
 
 GAME = ("--single-round", "--seed", "prove", "--out", "run")
 FORGETS = "def call_uno(self, view, action): return False"
@@ -49,6 +55,7 @@ def test_a_habit_is_measured_on_the_same_deals_and_the_log_verifies(forgetful):
     assert again.to_dict()["bots"][0]["habits"] == found["habits"]
     assert again.bots[0].proof.session.rounds == 0
     assert "Measured, with the better choice made for it: a gain, +" in str(again)
+    assert "rounds. The logs are in" in str(again) and "more --matches narrow it" in str(again)
 
 
 def test_a_stopped_proof_carries_on_to_the_same_games_on_any_workers(forgetful):
@@ -116,3 +123,25 @@ def test_options_that_do_not_fit_are_refused(forgetful):
     assert "Leave MATCH out" in forgetful.refuses("review", "run", 1, "--prove")
     assert "Did you mean 'greedy'" in forgetful.refuses(*PROVE, "--bot", "gredy")
     assert "remote bot" in forgetful.refuses(*PROVE, "--against", "remote:far")
+
+
+def test_fetched_matches_are_told_all_that_their_proof_needs_at_once(arena):
+    shutil.copytree(Path(__file__).parents[1] / "released/fetched_1", arena.folder / "run")
+    refusal = arena.refuses(*PROVE)
+    assert "--code BOT, and the opponents with --against BOT" in refusal
+    found = api.review(arena.folder / "run", rounds=2)
+    question = Habit(NOT_CHALLENGING, Cost("", 10, -0.01, (-0.02, 0.0)))
+    found.bots[0] = dataclasses.replace(found.bots[0], questions=[question])
+    assert "--prove --code YOUR_BOT --against expert" in " ".join(str(found).split())
+
+
+def test_a_review_words_its_figures_so_that_they_do_not_mislead(forgetful):
+    (found,) = api.review(forgetful.folder / "run", bot="my", rounds=4).bots
+    close = Cost("", found.rounds, 0.0123, (0.0004, 0.0242))
+    assert found.describe(close) == "1.0 times a round, costing 1.23% ± 1.19%."
+    question = Habit(NOT_CHALLENGING, close, measured=Measured(-0.05, (-0.08, -0.02)))
+    found = dataclasses.replace(found, habits=[], questions=[question], edge=close)
+    assert next(found.details(question)).startswith(
+        "Measured, with that change made for it: a loss"
+    )
+    assert found.conclusion().endswith("More matches may tell.")

@@ -172,4 +172,5 @@ def review_bots(
                 argument=arguments.get(name),
             )
         )
-    return Review(run.folder, not run.manifest.game.rules["target"], reviews)
+    is_fetched = run.manifest.kind == "excerpt"
+    return Review(run.folder, not run.manifest.game.rules["target"], reviews, is_fetched)

@@ -22,10 +22,17 @@ _BARS = "▁▂▃▄▅▆▇█"
 _WIDEST_MARGIN = 0.5
 """An interval any wider spans every win rate."""
 _WITH_COMMANDS = 3
+_MEASURED_KEY = (
+    "What was measured is a change in win rate, with its 95% interval. It is not clear while that "
+    "interval holds 0, and more --matches narrow it."
+)
 
 
 def _percent(found: Cost) -> str:
-    return f"{abs(found.cost):.1%} ± {found.interval[1] - found.cost:.1%}"
+    """Return a cost and its margin, with enough decimals to show which is the greater."""
+    cost, margin = abs(found.cost), found.interval[1] - found.cost
+    digits = next((n for n in (1, 2, 3) if f"{cost:.{n}%}" != f"{margin:.{n}%}"), 1)
+    return f"{cost:.{digits}%} ± {margin:.{digits}%}"
 
 
 def _evidence(
@@ -61,7 +68,9 @@ class BotReview:
     """The run that measured its habits, under `--prove`."""
 
     def describe(self, found: Cost) -> str:
-        return f"{found.times / self.rounds:.2g} times a round, costing {_percent(found)}."
+        rate = found.times / self.rounds
+        times = f"{rate:.1f}" if rate > 0.99 else f"{rate:.2g}"
+        return f"{times} times a round, costing {_percent(found)}."
 
     def title_of(self, habit: Habit) -> str:
         if habit in self.questions:
@@ -79,7 +88,8 @@ class BotReview:
     def details(self, habit: Habit) -> Iterator[str]:
         """Yield the sentences that stand under a habit or a question."""
         if habit.measured:
-            yield f"Measured, with the better choice made for it: {habit.measured.describe()}."
+            made = "that change" if habit in self.questions else "the better choice"
+            yield f"Measured, with {made} made for it: {habit.measured.describe()}."
         if habit.choice == BLUFFING:
             yield f"{self.bluffs[0]:,} of {count(self.bluffs[1], 'bluff')} met a challenge."
         if part := habit.worst_when:
@@ -105,7 +115,7 @@ class BotReview:
             return "There are too few matches for a review."
         if not self.edge.times:
             return "Nothing is clear: every card was the one that `master` would have played."
-        return "Nothing is clear: no kind of choice surely costs anything."
+        return "Nothing is clear: no kind of choice surely costs anything. More matches may tell."
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,6 +161,8 @@ class Review(Printable):
     """Whether each match was a single round."""
     bots: list[BotReview]
     """A review for each bot."""
+    fetched: bool = False
+    """Whether the matches came from a contest, without the code of any bot."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints."""
@@ -161,8 +173,11 @@ class Review(Printable):
         unproved = [b for b in self.bots if (b.habits or b.questions) and not (b.proof or b.person)]
         if unproved and not any(bot.proof for bot in self.bots):
             only = ["--bot", unproved[0].name] if len(unproved) == 1 else []
-            proving = command("review", self.run, *only, "--prove")
+            code = ["--code", "YOUR_BOT", "--against", "expert"] if self.fetched else []
+            proving = command("review", self.run, *only, "--prove", *code)
             lines.append(Line(f"Measure them in real play: {proving}", "quiet"))
+        if any(bot.proof for bot in self.bots):
+            lines.append(Line(_MEASURED_KEY, "quiet"))
         return [*lines]
 
     @property
@@ -185,8 +200,9 @@ class Review(Printable):
             yield from (Line(f"    {text}") for text in bot.details(habit))
             for example in habit.examples:
                 yield from _evidence(self.run, bot.argument, example, bot.person)
-        if bot.proof:
-            yield Line(f"  Measured in {bot.proof.describe_session()}", "quiet")
+        if proof := bot.proof:
+            where = f"The logs are in {proof.run}"
+            yield Line(f"  Measured in {proof.describe_size()}. {where}", "quiet")
         yield Line()
 
 
