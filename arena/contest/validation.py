@@ -29,7 +29,6 @@ from arena.store.run import create_run
 from arena.text.files import escape_surrogates
 from arena.text.reasons import with_package
 
-_UNPACKED_TIMES = 4
 _ENOUGH_THINKING_US = 3_000_000
 
 
@@ -52,7 +51,7 @@ class UploadValidator:
             self._queue.release(version)
 
     async def _check(self, version: Version, scratch: Path) -> None:
-        quota = _UNPACKED_TIMES * self._service.settings().limits.upload_mib
+        quota = self._service.settings().limits.unpacked_mib
         upload, name = Upload(scratch / "upload", version.file), f"{version.team}@{version.number}"
         upload.path.write_bytes(self._service.db.upload(version))
         (files := scratch / "files").mkdir()

@@ -27,7 +27,6 @@ from arena.contest.service import RefusedError, open_contest, open_service
 from arena.contest.startup import check_machine
 from arena.contest.team_advice import TeamAdvice
 from arena.contest.team_reports import VersionReportQueue
-from arena.contest.tries import Tries
 from arena.contest.web import docs, editor, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
@@ -79,11 +78,11 @@ def serve(
         calls = _where_bots_call(join, port.where)
         options |= {"listen": calls.target, "insecure": behind_proxy}
         jobs = BackgroundJobs(service, options, watcher)
-        survey = SandboxSurvey(limits)
+        survey, reports = SandboxSurvey(limits), VersionReportQueue(service.run)
         state = AppState(
-            service, Leaderboard(service), VersionReportQueue(service.run), calls, survey
+            service, Leaderboard(service), reports, calls, survey, jobs.tries, TeamAdvice(reports)
         )
-        app = _make_app(state, jobs.tries, watcher, https_only=behind_proxy or any(tls))
+        app = _make_app(state, watcher, https_only=behind_proxy or any(tls))
         try:
             jobs.start()
             jobs.repeat(state.board.refresh, pause=0.5)
@@ -110,7 +109,7 @@ def _where_bots_call(join: str | None, site: Listen) -> Listen:
         return dataclasses.replace(wanted, port=tried.getsockname()[1])
 
 
-def _make_app(state: AppState, tries: Tries, watcher: Watcher, https_only: bool) -> Starlette:
+def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
     def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, RefusedError):
             status, message = error.status, str(error)
@@ -154,8 +153,7 @@ def _make_app(state: AppState, tries: Tries, watcher: Watcher, https_only: bool)
         ),
     )
     app.router.redirect_slashes = False  # Its redirects would lose a proxy's sub-path.
-    app.state.contest, app.state.tries = state, tries
-    app.state.advice = TeamAdvice(state.reports)
+    app.state.contest = state
     return app
 
 

@@ -21,7 +21,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.contest.sandbox_contents import SandboxSurvey
 from arena.contest.service import ContestService, RefusedError
+from arena.contest.team_advice import TeamAdvice
 from arena.contest.team_reports import VersionReportQueue
+from arena.contest.tries import Tries
 from arena.contest.web.leaderboard import Leaderboard
 from arena.transport.listening import Listen
 from arena.transport.tokens import token_hash
@@ -39,6 +41,8 @@ class AppState:
     reports: VersionReportQueue
     join: Listen
     sandbox: SandboxSurvey
+    tries: Tries
+    advice: TeamAdvice
     rates: MovingWindowRateLimiter = field(
         default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
     )

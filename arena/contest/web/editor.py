@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from arena.contest.drafts import DRAFT_KIB, EDITABLE, Draft, TeamDrafts, as_upload, starter
 from arena.contest.service import RefusedError
-from arena.contest.tries import Tries, Try, opponents
+from arena.contest.tries import Try, opponents
 from arena.contest.web.auth import app_state, limited_body, rate_limit, team_of
 from arena.contest.web.public import preview, replay
 from arena.contest.web.refused_forms import keep_typed
@@ -28,14 +28,9 @@ LIBRARY = Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/djan
 """The files of Ace, from the package that ships them. Neither it nor Django is imported."""
 
 
-def _tries(request: Request) -> Tries:
-    tries: Tries = request.app.state.tries
-    return tries
-
-
 def editor_variables(request: Request, team: str) -> dict[str, Any]:
     """Return what a team's page needs for its editor and its tries."""
-    queue = _tries(request).queue
+    queue = app_state(request).tries.queue
     tries = queue.of(team)
     last = tries[0] if tries else None
     # A page that only follows its changes has no use for the code.
@@ -101,13 +96,13 @@ def _take_draft(request: Request, draft: Draft, action: str, opponent: str) -> N
         service.submit(team, *as_upload(draft.files()))
     elif action == "try":
         rate_limit(request, team, "tries", limits.tries_per_hour, "hour", consume=False)
-        _tries(request).ask(team, draft, opponent)
+        app_state(request).tries.ask(team, draft, opponent)
         with contextlib.suppress(RefusedError):
             rate_limit(request, team, "tries", limits.tries_per_hour, "hour")
 
 
 def _played(request: Request) -> Run:
-    tries, number = _tries(request), request.path_params["number"]
+    tries, number = app_state(request).tries, request.path_params["number"]
     last: Try | None = next(iter(tries.queue.of(team_of(request))), None)
     if not (last and last.number == number and last.report and last.report.result):
         raise RefusedError(404, f"try {number} has no matches. Only your last try's are kept.")

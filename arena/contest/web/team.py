@@ -20,7 +20,6 @@ from arena.contest.maintenance import output_files
 from arena.contest.scheduler import REMOTE
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
-from arena.contest.team_advice import TeamAdvice
 from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.web.auth import (
     app_state,
@@ -74,14 +73,13 @@ def _team(request: Request) -> Response:
     state, failed = _state_of(request, team), service.failures()
     ready = service.open_to_challenges()
     row, wait = app.board.overview.bot(team), _wait_for_rating(request, state)
-    advice: TeamAdvice = request.app.state.advice
     matches = app.board.match_counts.get(state.version, MatchCount())
     return page(
         request,
         "contest/team",
         **editor_variables(request, team),
         row=row,
-        advice=advice.of(team, state.version, matches) if matches.counted else None,
+        advice=app.advice.of(team, state.version, matches) if matches.counted else None,
         team=team,
         state=state,
         wait=wait
