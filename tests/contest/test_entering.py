@@ -81,6 +81,11 @@ def test_the_game_in_words_follows_every_option():
     assert "W4no" in enforced and "challenge" not in enforced
 
 
+@pytest.mark.parametrize("path", ["/", "/docs/"])
+def test_the_clock_is_stated_with_its_bank(contest, path):
+    assert "750 ms for each decision, and a bank of 3 s" in words_of(contest.ask(path).text)
+
+
 def test_the_site_states_what_the_sandbox_has(contest):
     said = words_of(contest.ask("/docs/sandbox").text)
     for fact in (

@@ -94,6 +94,7 @@ def test_a_try_is_played_in_the_sandbox_and_enters_nothing(contest):
 
     page = tried(contest, "ann", STARTER.replace("action.card.is_wild", "action.card.wild_"))
     assert 'data-line="14"' in page and "AttributeError" in page
+    assert 'href="./docs/notation"' in page and 'href="./docs/sdk"' in page
     assert "Try 1, against random" in page and contest.ask(replay, "ann").status == 404
     assert len([*secret.with_name("tries").glob("ann*")]) == 1
 
@@ -111,7 +112,7 @@ def test_other_languages_fail_at_their_line(contest, language, program, good, ba
     code = starter(language).code.replace(good, bad)
     line = code[: code.index(bad) + len(bad)].count("\n") + 1
     page = tried(contest, "bob", code, language=language)
-    assert f'data-line="{line}"' in page and said in page
+    assert f'data-line="{line}"' in page and said in page and 'href="./docs/protocol"' in page
 
 
 def test_a_draft_that_hangs_is_told_so(contest):
