@@ -28,7 +28,15 @@ def fetch(url, body=None, **headers):
 
 
 def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    """Fails with the elements that stick out, if the page is wider than the window."""
+    too_wide = page.evaluate(
+        """document.documentElement.scrollWidth <= innerWidth ? null
+        : [...document.querySelectorAll("body *")]
+            .filter((each) => each.getBoundingClientRect().right > innerWidth)
+            .map((each) => each.outerHTML.slice(0, 200))"""
+    )
+    assert too_wide is None, too_wide
+    return True
 
 
 def box(page, selector):

@@ -106,7 +106,7 @@ class LocalWorker:
             for task in self._tasks:
                 task.cancel()
             await self._server.stop()
-            if hasattr(self, "starter"):
+            if hasattr(self, "spawner"):
                 self.spawner.close()
 
     # For links

@@ -49,7 +49,7 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
     done = arena(*command.split(), *GAME, status=None)
     printed, failure = done.stdout, done.stderr.partition("Error: ")[2]
     assert said in printed
-    size = printed.index(" rounds (")
+    size = printed.index(". The logs are in")
     result = printed[: printed.rindex("\n", 0, size)].partition("Chose alike")[0]  # Not public.
     url = serve(arena, "run").url
     assert_agrees(page, url, f"{result} {failure}")

@@ -114,7 +114,7 @@ class BotReview:
         if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN:
             return "There are too few matches for a review."
         if not self.edge.times:
-            return "Nothing is clear: every card was the one that `master` would have played."
+            return "Nothing is clear: every card was the one that master would have played."
         return "Nothing is clear: no kind of choice surely costs anything. More matches may tell."
 
     def to_dict(self) -> dict[str, Any]:
@@ -186,7 +186,7 @@ class Review(Printable):
         unit = "single rounds" if self.single_round else "whole matches"
         return (
             f"A cost of 1% is one win fewer in 100 {unit}. Costs are forecasts, from playing out "
-            "what the sample bot `master` would have done instead, and they do not add up."
+            "what the sample bot master would have done instead, and they do not add up."
         )
 
     def _of(self, bot: BotReview) -> Iterator[Line]:

@@ -15,6 +15,7 @@ function startEditor(form) {
     textInputAriaLabel: "Your bot's code",
     fontSize: 14,
     showPrintMargin: false,
+    wrap: true,
     useWorker: false,
     newLineMode: "unix",
   });
