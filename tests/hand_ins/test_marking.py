@@ -204,7 +204,8 @@ def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
         text = text_of(f"entrants/{name}")
         kinds = [f"note-of-{own}", f"output-of-{own}", f"source_of_{own}"] * bool(own)
         assert set(re.findall(private, text)) == set(kinds)
-        assert "In all, its choices" in text and "matches/" in text
+        assert re.search(r"<h2>Review</h2>.*?\d+ matches and \d+ rounds", text, re.S)
+        assert "matches/" in text
         assert "hidden-seed" not in text and str(played.folder) not in text
         page = (report / f"entrants/{name}/index.html").read_text()
         losses = page.partition("Worst losses")[2].partition("</section>")[0]
