@@ -29,6 +29,7 @@ def fetch(url, body=None, **headers):
 
 def fits(page):
     """Fails with the elements that stick out, if the page is wider than the window."""
+    page.wait_for_load_state()  # Its styles may still be on their way.
     too_wide = page.evaluate(
         """document.documentElement.scrollWidth <= innerWidth ? null
         : [...document.querySelectorAll("body *")]
