@@ -52,3 +52,15 @@ def in_view(page, selector):
     found, size = box(page, selector), page.viewport_size
     across = found["left"] >= 0 and found["right"] <= size["width"]
     return across and 0 <= found["top"] < found["bottom"] <= size["height"]
+
+
+def is_on_top(page, selector):
+    """Whether each such element is whole in the window, and a tap at its centre would reach it."""
+    return page.locator(selector).evaluate_all(
+        """nodes => nodes.length > 0 && nodes.every((node) => {
+            const { left, top, right, bottom } = node.getBoundingClientRect();
+            const hit = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+            return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight
+                && node.contains(hit);
+        })"""
+    )

@@ -13,7 +13,7 @@ from uno_engine import Card, Event
 from uno_engine import events as engine
 from uno_engine.options import nearest_preset
 
-_COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
+COLOR_NAMES = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
 _WHY_DRAWN = {"penalty": "as a penalty", "challenge": "for the challenge", "uno": "for no UNO"}
 _PASSES = {"drawn": "keeps it", "catch": "lets it go", "jump_in": "does not jump in"}
 _TO_YOU = {
@@ -69,15 +69,24 @@ def why_forfeited(faults: dict[str, int]) -> str:
 
 def describe_forfeit(match: Header, seat: int, cast: SeatNames) -> str:
     faults: Counter[str] = Counter(fault.kind for fault in match.faults if fault.seat == seat)
-    return f"{cast.does(seat, 'forfeits')} {why_forfeited(faults)}."
+    return _sentence(f"{cast.does(seat, 'forfeits')} {why_forfeited(faults)}.", cast)
+
+
+def describe_win(match: Header, cast: SeatNames) -> str:
+    *others, last = match.winners
+    if not others:
+        return _sentence(cast.does(last, "wins the match"), cast)
+    winners = f"{', '.join(map(cast.name, others))} and {cast.name(last)}"
+    return _sentence(f"{winners} share the match", cast)
+
+
+def _sentence(text: str, cast: SeatNames) -> str:
+    return text if cast.you is None else re.sub("^you(?=[ ,])", "You", text)
 
 
 def ending(match: Header, cast: SeatNames) -> str:
-    first, *others = match.winners
-    winners = " and ".join(map(cast.name, match.winners))
-    won = f"{winners} share the match." if others else cast.does(first, "wins the match.")
-    told = [*(describe_forfeit(match, seat, cast) for seat in match.forfeits), won]
-    return " ".join(re.sub("^you ", "You ", s) if cast.you is not None else s for s in told)
+    forfeits = [describe_forfeit(match, seat, cast) for seat in match.forfeits]
+    return " ".join([*forfeits, f"{describe_win(match, cast)}."])
 
 
 def narrate(event: Event, cast: SeatNames) -> Words:
@@ -106,12 +115,10 @@ def narrate(event: Event, cast: SeatNames) -> Words:
     if isinstance(event, engine.Reversed):
         return [f"play now runs {'clockwise' if event.direction == 1 else 'anticlockwise'}"]
     if isinstance(event, engine.HandsMoved):
-        moves = [
-            cast.does(to, "takes yours" if of == cast.you else f"takes {cast.name(of)}'s")
-            for to, of in enumerate(event.sources)
-            if to != of
-        ]
-        return [f"hands move: {', '.join(moves)}"]
+        moved = [cast.name(to) for to, of in enumerate(event.sources) if to != of]
+        way = "clockwise" if event.sources[1] == 0 else "anticlockwise"
+        how = f"{' and '.join(moved)} swap" if len(moved) == 2 else f"each goes one seat {way}"
+        return [f"hands move: {how}"]
     if isinstance(event, engine.Reshuffled):
         return [f"{event.count} discards are shuffled into a new stock"]
     if isinstance(event, engine.RoundEnded):
@@ -123,7 +130,7 @@ def narrate(event: Event, cast: SeatNames) -> Words:
 
 def _narrate_action(event: engine.Acted, cast: SeatNames) -> Words:
     seat, action = event.seat, event.action
-    color = _COLOR_NAMES.get(action.color or "")
+    color = COLOR_NAMES.get(action.color or "")
     if action.card is None:
         deed = {
             "pass": _PASSES.get(event.phase),

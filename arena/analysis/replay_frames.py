@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.analysis.narration import SeatNames, Words, describe_forfeit, narrate
+from arena.analysis.seat_effects import SeatEffect, effects_of
 from arena.analysis.table_state import TableState
 from arena.errors import InputError
 from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import LoggedFault, Record
-from uno_engine import Acted, Event, RoundEnded, RoundStarted, seen_by
+from uno_engine import Acted, Event, HandsMoved, Judged, RoundEnded, RoundStarted, seen_by
 
 _NOBODY = -1
+
+
+@dataclass(frozen=True)
+class RoundOutcome:
+    """How a round ended. Its lists go by seat."""
+
+    winner: int
+    blocked: bool
+    points: list[int]
+    hand_values: list[int]
 
 
 @dataclass
@@ -26,7 +37,10 @@ class ReplayFrame:
     """Who decided. None for a deal."""
     public: int = 0
     """How many decisions every seat has seen, which finds the same moment in another view."""
+    acted: Acted | None = None
+    """The decision. A frame that only continues another has none."""
     lines: list[Words] = field(default_factory=list)
+    effects: list[SeatEffect] = field(default_factory=list)
     fault: LoggedFault | None = None
     forced: bool = False
     by_referee: bool = False
@@ -35,9 +49,11 @@ class ReplayFrame:
     """Who forfeits here, and why."""
     forfeited: list[int] = field(default_factory=list)
     note: str = ""
-    played: bool = False
-    """Whether `seat` laid the top card."""
-    ends_round: bool = False
+    outcome: RoundOutcome | None = None
+    sources: tuple[int, ...] = ()
+    """If hands moved: by seat, whose hand it now has."""
+    shown: dict[int, list[str]] = field(default_factory=dict)
+    """The hand that a challenge showed to the viewer, by its seat."""
     hands: list[list[str] | None] = field(default_factory=list)
     """Each seat's cards, or None where the viewer may not see them."""
     hand_sizes: list[int] = field(default_factory=list)
@@ -48,6 +64,15 @@ class ReplayFrame:
     penalty: int = 0
     scores: list[int] = field(default_factory=list)
 
+    @property
+    def played(self) -> bool:
+        """Whether `seat` laid the top card."""
+        return self.acted is not None and self.acted.action.card is not None
+
+    def continued(self) -> ReplayFrame:
+        """Return a frame of the same table, for what is heard later of the same decision."""
+        return replace(self, acted=None, lines=[], effects=[], sources=(), shown={})
+
 
 class FrameBuilder:
     """Builds a replay's frames from a match's events: all, or those that the seat `viewer` saw."""
@@ -56,6 +81,7 @@ class FrameBuilder:
         self.round = self.decisions = self.public = 0
         self._cast = cast
         self._viewer = viewer
+        self._player = 0
         self._board = TableState(len(cast.names))
         self._scores = [0] * len(cast.names)
 
@@ -63,25 +89,33 @@ class FrameBuilder:
         """Start a frame, for an event that is about to be added to it."""
         if isinstance(event, RoundStarted):
             self.round += 1
+            self._player = event.dealer
             self._board = TableState(len(self._scores))
         if not isinstance(event, Acted):
             return ReplayFrame(self.round, self.decisions, None, self.public)
         self.decisions += 1
         self.public += seen_by(event, _NOBODY) is not None
-        played = event.action.card is not None
-        return ReplayFrame(self.round, self.decisions, event.seat, self.public, played=played)
+        if event.action.card:
+            self._player = event.seat
+        return ReplayFrame(self.round, self.decisions, event.seat, self.public, event)
 
     def add(self, scene: ReplayFrame, event: Event) -> None:
         board = self._board
         board.apply(event)
         if isinstance(event, RoundEnded):
-            scene.ends_round = True
+            values = [sum(card.value for card in hand) for hand in event.hands]
+            scene.outcome = RoundOutcome(event.winner, event.blocked, list(event.points), values)
             self._scores = [sum(pair) for pair in zip(self._scores, event.points, strict=True)]
+        elif isinstance(event, HandsMoved):
+            scene.sources = event.sources
+        elif isinstance(event, Judged) and event.cards:
+            scene.shown = {event.seat: [card.text for card in event.cards]}
+        scene.effects += effects_of(event, self._player)
         if words := narrate(event, self._cast):
             scene.lines.append(words)
         scene.hands = [
             [card.text for card in sorted(hand, key=lambda card: card.index)]
-            if self._viewer in (None, seat) or scene.ends_round
+            if self._viewer in (None, seat) or scene.outcome
             else None
             for seat, hand in enumerate(board.hands)
         ]

@@ -13,29 +13,19 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.analysis.narration import describe_rules
 from arena.errors import InputError
-from arena.human.seat import HumanSeat, Question
+from arena.human.questions import Decision
+from arena.human.seat import HumanSeat, MatchState
 from arena.web.app import make_app
-from arena.web.match_data import scene_data
+from arena.web.match_data import game_data, result_data, scene_data
 from arena.web.queries import number_in
 from arena.web.rendering import STATIC, render
 from arena.web.run_cache import RunCache
-from arena.web.urls import Links
-from uno_engine import Phase, Rules
+from arena.web.urls import Links, PlayLinks
+from uno_engine import Rules
 
 T = TypeVar("T")
 _POLL_SECONDS = 20
-_PROMPTS = {
-    Phase.TURN: "Your turn.",
-    Phase.DRAWN: "You drew a card that you can play.",
-    Phase.PENALTY: "A penalty is coming to you.",
-    Phase.CATCH: "Somebody has one card left, and did not call UNO.",
-    Phase.JUMP_IN: "You hold the same card, so you may jump in.",
-    Phase.COLOR: "The opening card is a Wild. Name its colour.",
-}
-_PASSING = {Phase.DRAWN: "Keep it", Phase.CATCH: "Let it go", Phase.JUMP_IN: "Wait"}
-_BUTTONS = {"draw": "Draw", "accept": "Accept", "challenge": "Challenge", "catch": "Catch!"}
 
 
 class MoveRequest(msgspec.Struct):
@@ -51,14 +41,11 @@ class RematchRequest(msgspec.Struct):
 def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
     """Return the web app at which a person plays from this seat."""
     token = secrets.token_urlsafe()
-    rules = cache.run.manifest.game.rules
+    game = cache.run.manifest.game
+    rules = game.engine_rules()
 
     def page(request: Request) -> Response:
-        goal = f"to {rules['target']}" if rules["target"] else "one round"
-        variables = {
-            "token": token,
-            "rules": f"{describe_rules(rules | {'target': Rules().target})}, {goal}",
-        }
+        variables = {"token": token, "game": game_data(game.rules), "players": game.players}
         return HTMLResponse(render("human/play", Links(), **variables))
 
     def watch(request: Request) -> Response:
@@ -73,12 +60,14 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
                 "match": match.number,
                 "names": match.seats.names,
                 "viewer": match.seats.you,
-                "scenes": [scene_data(frame) for frame in match.frames[first:]],
+                "scenes": [
+                    _scene_data(match, place, rules) for place in range(len(match.frames))[first:]
+                ],
                 "last_answer": match.last_answer,
-                "question": match.question and _question_data(match.question),
-                "ending": match.ending,
-                "review": match.logged_as
-                and f"run/matches/{match.logged_as}?review={match.seats.you}",
+                "question": _question_data(match, rules),
+                "result": match.result and result_data(match.result, match.seats),
+                "review": match.result
+                and f"run/matches/{match.result.match}?review={match.seats.you}",
                 "closed": seat.closed,
             }
         )
@@ -102,7 +91,7 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
             Route("/api/answer", answer, methods=["POST"]),
             Route("/api/again", again, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
-            Mount("/run", make_app(cache, prefix="/run")),
+            Mount("/run", make_app(cache, "/run", PlayLinks)),
         ],
         exception_handlers={InputError: refuse, 404: lambda *_: RedirectResponse("/")},
     )
@@ -123,20 +112,17 @@ async def _read(request: Request, token: str, kind: type[T]) -> T:
         raise HTTPException(400, str(error)) from None
 
 
-def _question_data(question: Question) -> dict[str, Any]:
-    labels = _BUTTONS | {"pass": _PASSING.get(question.phase, "Pass")}
-    return {
-        "number": question.number,
-        "prompt": _PROMPTS[question.phase],
-        "needs_uno": question.needs_uno,
-        "actions": [
-            {
-                "text": action.text,
-                "card": action.card and action.card.text,
-                "color": action.color,
-                "target": action.target,
-                "label": labels.get(action.kind),
-            }
-            for action in question.actions
-        ],
-    }
+def _scene_data(match: MatchState, place: int, rules: Rules) -> dict[str, Any]:
+    """Return a scene. One in which the person had no choice has a question for the page to ask."""
+    frame, question = match.frames[place], None
+    if frame.forced and (acted := frame.acted):
+        decision = Decision(acted.phase, [acted.action], match.frames[:place], match.seats, rules)
+        question = decision.data()
+    return scene_data(frame) | {"question": question}
+
+
+def _question_data(match: MatchState, rules: Rules) -> dict[str, Any] | None:
+    if (question := match.question) is None:
+        return None
+    decision = Decision(question.phase, question.actions, match.frames, match.seats, rules)
+    return decision.data() | {"number": question.number, "needs_uno": question.needs_uno}

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from arena.analysis.narration import SeatNames, ending, seat_names
+from arena.analysis.narration import SeatNames, seat_names
 from arena.analysis.replay_frames import FrameBuilder, ReplayFrame
 from arena.errors import InputError
 from arena.store.schema import Summary
@@ -39,9 +39,8 @@ class MatchState:
     last_answer: int = 0
     """How many frames there were when the person last answered."""
     question: Question | None = None
-    ending: str = ""
-    logged_as: int | None = None
-    """The match's number in the log, once it has ended."""
+    result: Summary | None = None
+    """The match as it is in the log, once it has ended."""
 
 
 class HumanSeat:
@@ -135,9 +134,7 @@ class HumanSeat:
             if isinstance(event, Acted | RoundStarted):
                 self._unpublished.append(self._builder.begin(event))
             elif not self._unpublished:
-                self._unpublished.append(
-                    dataclasses.replace(self._match.frames[-1], lines=[], played=False)
-                )
+                self._unpublished.append(self._match.frames[-1].continued())
             if isinstance(event, Acted) and event.seat == self._match.seats.you:
                 self._unpublished[-1].forced, self._has_answered = not self._has_answered, False
             self._builder.add(self._unpublished[-1], event)
@@ -165,6 +162,6 @@ class HumanSeat:
         match = self._match
         match.frames, self._unpublished = [*match.frames, *self._unpublished], []
         if self._result and self._heard_all:
-            match.ending, match.logged_as = ending(self._result, match.seats), self._result.match
+            match.result = self._result
         self._version += 1
         self._changed.notify_all()

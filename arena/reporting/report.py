@@ -35,9 +35,10 @@ from arena.store.schema import Record
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
 from arena.web.history import History
-from arena.web.match_data import match_data, review_data
+from arena.web.match_data import match_data
 from arena.web.overview import Overview
 from arena.web.rendering import STATIC, render
+from arena.web.review_data import review_data
 from arena.web.urls import FileLinks
 
 _UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')

@@ -11,8 +11,9 @@ from starlette.routing import Route
 
 from arena.errors import InputError
 from arena.store.schema import Record
-from arena.web.match_data import match_data, review_data
+from arena.web.match_data import match_data
 from arena.web.queries import number_in
+from arena.web.review_data import review_data
 from arena.web.run_cache import RunCache
 
 

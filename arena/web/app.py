@@ -17,7 +17,7 @@ from arena.web.run_cache import RunCache
 from arena.web.urls import Links
 
 
-def make_app(cache: RunCache, prefix: str = "") -> Starlette:
+def make_app(cache: RunCache, prefix: str = "", links: type[Links] = Links) -> Starlette:
     """Make the app that serves a run's pages. `prefix` is where it is mounted."""
     app = Starlette(
         routes=[
@@ -30,7 +30,7 @@ def make_app(cache: RunCache, prefix: str = "") -> Starlette:
         ],
         exception_handlers={ArenaError: _refuse, HTTPException: _refuse},
     )
-    app.state.cache, app.state.prefix = cache, prefix
+    app.state.cache, app.state.prefix, app.state.links = cache, prefix, links
     return app
 
 
@@ -40,7 +40,7 @@ def _path(request: Request) -> str:
 
 def _page(request: Request, page: str, status: int = 200, /, **facts: object) -> Response:
     cache: RunCache = request.app.state.cache
-    links = Links(_path(request).count("/") - 1)
+    links = request.app.state.links(_path(request).count("/") - 1)
     live = {"playing": status == 200 and cache.run.is_playing(), "problems": cache.problems}
     return HTMLResponse(
         render(page, links, identity=cache.identity, private=cache.private, **live, **facts),

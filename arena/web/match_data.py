@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Any
 
-from arena.analysis.narration import SeatNames, describe_rules, ending, seat_names
+from arena.analysis.narration import (
+    SeatNames,
+    Words,
+    describe_forfeit,
+    describe_rules,
+    describe_win,
+    seat_names,
+)
 from arena.analysis.replay_frames import ReplayFrame, scenes
-from arena.analysis.replaying import MismatchError
-from arena.analysis.review.match import post_mortem
-from arena.analysis.review.wording import describe_chances, describe_mistake
 from arena.results.failures import Failure
-from arena.store.run import Run
-from arena.store.schema import Record
+from arena.store.schema import Header, Record
 from arena.text.labels import labels_of
 from uno_engine import Card, Rules
 
@@ -23,6 +27,37 @@ def describe_game(rules: dict[str, bool | int | str]) -> str:
     if rules["target"]:
         return describe_rules(rules)
     return f"{describe_rules(rules | {'target': Rules().target})}, single rounds"
+
+
+def describe_goal(rules: dict[str, bool | int | str]) -> str:
+    """Return what wins a match, in a few words."""
+    if not rules["target"]:
+        return "One round decides"
+    if rules["scoring"] == "penalty":
+        return f"Lowest wins at {rules['target']:,}"
+    return f"First to {rules['target']:,}"
+
+
+def game_data(rules: dict[str, bool | int | str]) -> dict[str, Any]:
+    """Return what the table shows of the rules. Of its words, only the goal names the target."""
+    options = Rules().as_dict() | rules
+    named = describe_rules(options | {"target": Rules().target})
+    return {"rules": named, "goal": describe_goal(options), "options": options}
+
+
+def result_data(match: Header, seats: SeatNames) -> dict[str, Any]:
+    """Return the end of a match, for its score sheet."""
+    return {
+        "winners": match.winners,
+        "forfeits": match.forfeits,
+        "headline": describe_win(match, seats),
+        "remarks": [describe_forfeit(match, seat, seats) for seat in match.forfeits],
+    }
+
+
+def words_data(words: Words) -> list[str | dict[str, str]]:
+    """Return a sentence with its cards marked, so that the page can draw them."""
+    return [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
 
 
 def seat_labels(names: list[str]) -> list[str]:
@@ -46,15 +81,14 @@ def match_data(
     names = seat_names(record.bots)
     told = scenes(record, viewer, SeatNames(labels := seat_labels(names)))
     noted = [seat for seat, name in enumerate(record.bots) if notes in (True, name)]
+    has_the_end = only_round in (None, len(record.rounds))
     return {
         "match": record.match,
-        "rules": describe_game(record.rules),
+        **game_data(record.rules),
         "names": names,
         "labels": labels,
         "rounds": len(record.rounds),
-        "ending": ending(record, SeatNames(names))
-        if only_round in (None, len(record.rounds))
-        else "",
+        "result": result_data(record, SeatNames(labels)) if has_the_end else None,
         "viewer": viewer,
         "scenes": [
             scene_data(s, s.seat in noted, causes) for s in told if only_round in (None, s.round)
@@ -64,38 +98,13 @@ def match_data(
 
 def scene_data(scene: ReplayFrame, private: bool = False, cause: bool = False) -> dict[str, Any]:
     """Return one step of a replay. If `private`, it has the bot's note and its fault's cause."""
-    lines = [
-        [{"card": word.text} if isinstance(word, Card) else word for word in words if word]
-        for words in scene.lines
-    ]
     failure = scene.fault and Failure.of_fault(scene.fault.kind, scene.fault.reason)
     fault = failure and {"kind": failure.kind, "reason": failure.line(private or cause)}
-    return vars(scene) | {"lines": lines, "fault": fault, "note": scene.note if private else ""}
-
-
-def review_data(
-    run: Run, record: Record, seat: int, only_round: int | None = None
-) -> dict[str, Any]:
-    """Return a seat's review of a match. It rests on every hand, so it is not for a seat's view."""
-    try:
-        found = post_mortem(run, record, seat, lambda done: None)
-    except MismatchError as error:
-        return {"summary": f"It cannot be reviewed: {error}.", "chances": [], "worst": []}
-    curve = [(c.round, c.decision - 1, c.chance) for c in found.chances]
-    curve.append((len(record.rounds), len(record.thinking_us), found.result))
-    shown = {
-        s.decision for s in scenes(record, None, SeatNames(record.bots)) if s.round == only_round
-    }
-    return {
-        "summary": describe_chances(found),
-        "chances": [
-            {"round": of_round, "decision": decision, "chance": chance}
-            for of_round, decision, chance in curve
-            if only_round in (None, of_round)
-        ],
-        "worst": [
-            {"decision": mistake.decision, "text": describe_mistake(mistake, found.person)}
-            for mistake in found.worst
-            if only_round is None or mistake.decision in shown
-        ],
+    return {key: value for key, value in vars(scene).items() if key != "acted"} | {
+        "played": scene.played,
+        "lines": [words_data(words) for words in scene.lines],
+        "effects": [asdict(effect) for effect in scene.effects],
+        "outcome": scene.outcome and asdict(scene.outcome),
+        "fault": fault,
+        "note": scene.note if private else "",
     }

@@ -46,6 +46,16 @@ _templates.tests.update(
     estimate=lambda cell: isinstance(cell, Estimate),
 )
 _templates.globals.update(
+    table_styles=["cards.css", "table.css", "seat.css", "sheet.css"],
+    table_scripts=[
+        "cards.js",
+        "layout.js",
+        "seat.js",
+        "motion.js",
+        "sentences.js",
+        "sheet.js",
+        "table.js",
+    ],
     count=count,
     describe_faults=describe_faults,
     drawings=drawings,

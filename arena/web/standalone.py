@@ -5,8 +5,9 @@ from __future__ import annotations
 from arena.runner.kinds import hides_notes
 from arena.store.run import Run
 from arena.store.schema import Record
-from arena.web.match_data import match_data, review_data
+from arena.web.match_data import match_data
 from arena.web.rendering import render
+from arena.web.review_data import review_data
 
 
 def standalone_page(run: Run, record: Record, viewer: int | None, only_round: int | None) -> str:

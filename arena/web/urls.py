@@ -45,6 +45,14 @@ class Links:
         return f"{self.root}matches/{number}{query(**place)}"
 
 
+@dataclass(frozen=True)
+class PlayLinks(Links):
+    """Makes the addresses of the pages that `arena play` serves one folder below its table."""
+
+    def sections(self) -> dict[str, str]:
+        return {"Your table": f"{self.root}../", "Matches": self.matches()}
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileLinks(Links):
     """Makes the addresses between the files of a static site."""

@@ -64,9 +64,7 @@ def test_every_link_in_the_manual_leads_to_a_page_and_a_heading_of_the_site(cont
 
 
 def game_page(**rule):
-    return render(
-        "contest/docs/rules_in_words", None, **game_variables(read_game({"rule": rule}, 2))
-    )
+    return render("rules_in_words", None, **game_variables(read_game({"rule": rule}, 2)))
 
 
 def test_the_game_in_words_follows_every_option():

@@ -1,5 +1,6 @@
 """The standings, a bot's page and the list of matches, in real browsers."""
 
+import re
 import shutil
 import signal
 from urllib.parse import quote, urlsplit
@@ -110,6 +111,22 @@ def test_back_returns_to_the_same_row(site, page):
     assert page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
 
 
+@in_both_browsers
+def test_after_back_the_filter_boxes_agree_with_the_rows(site, page):
+    page.goto(f"{site.url}matches?bot=random")
+    page.locator("[name=bot]").select_option("greedy")
+    page.get_by_role("button", name="Show").click()
+    expect(page).to_have_title(re.compile("Matches of greedy"))
+    page.evaluate("history.back()")
+    expect(page).to_have_title(re.compile("Matches of random"))
+    page.wait_for_function("() => document.readyState === 'complete'")
+    expect(page.locator("[name=bot]")).to_have_value("random")
+    # A page that comes back from the browser's cache is not loaded again.
+    page.locator("[name=bot]").select_option("greedy")
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+    expect(page.locator("[name=bot]")).to_have_value("random")
+
+
 def test_wrong_addresses_get_help(site, page):
     wrong = {"bot?name=gredy": "Did you mean 'greedy'", "a/b/c": "no page", "matches/999": "999"}
     for path, said in wrong.items():
@@ -215,4 +232,4 @@ def test_a_reports_site_and_feedback_work_from_files(report, page):
     expect(page.locator(".where")).to_contain_text("decision 1")
     page.goto((report / "entrants/greedy/index.html").as_uri())
     page.locator("#standing a[href*=matches]").first.click()
-    expect(page.locator(".curve text")).to_have_text("greedy's chance of winning")
+    expect(page.locator(".chance")).to_contain_text("greedy's chance of winning")

@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from browsing import PHONE, fetch, fits, in_both_browsers, in_view, serve
+from browsing import PHONE, box, fetch, fits, in_both_browsers, in_view, is_on_top, serve
 from driver import faults_in, read_log
 from playwright.sync_api import expect
 
@@ -15,10 +15,11 @@ from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-2")
 
-READY = "#choices button"
-TO_CLICK = ["#uno[aria-pressed=false]", "#choices [class^=face]", "button.slot", READY]
-NEXT = f"""selectors => one("{READY}") &&
-    (one("#prompt").innerText.includes("match is over") ? "over" : selectors.find(s => one(s)))"""
+READY = ".felt button"
+# The key that a keen player would press next, or "over" once the match's sheet is up.
+NEXT_KEY = """() => one(".ending") ? "over" :
+    ["#uno[aria-pressed=false]", ".colors > button", ".swap-with", "button.slot",
+        ".felt [data-key]"].map((selector) => one(selector)?.dataset.key).find(Boolean)"""
 
 
 def open_table(arena, *arguments, afresh=False):
@@ -32,8 +33,10 @@ def sit(page, url):
 
 
 def play_to_the_end(page):
-    while (found := page.wait_for_function(NEXT, arg=TO_CLICK).json_value()) != "over":
-        page.locator(found).first.press("Enter")
+    """By keyboard alone."""
+    page.evaluate("document.activeElement.blur()")
+    while (key := page.wait_for_function(NEXT_KEY).json_value()) != "over":
+        page.keyboard.press(key)
 
 
 def own_actions(match):
@@ -55,7 +58,7 @@ class Client:
                 fetch(f"{self.url}api/table?version={self.version}", **self.headers)[1]
             )
             self.version = news["version"]
-            if news["question"] or news["ending"] or news["closed"]:
+            if news["question"] or news["result"] or news["closed"]:
                 return news
 
     def answer(self, question, action, **headers):
@@ -68,15 +71,21 @@ def test_a_match_is_played_logged_reviewed_and_played_again(arena, page):
     table = open_table(arena, "--single-round", "--seed", 3, afresh=True)
     sit(page, table.url)
     play_to_the_end(page)
-    review = page.get_by_text("Review this match").get_attribute("href")
+    ending = page.locator(".ending").inner_text()
+    looks_won = page.locator(".sheet.won .cup").count() == 1
+    page.get_by_text("Review this match").press("Enter")
+    expect(page.locator(".chance")).to_contain_text("human's chance of winning")
+    page.get_by_role("link", name="Your table").press("Enter")
+    expect(page.locator(".ending")).to_have_text(ending)
     page.keyboard.press("n")
     expect(page.locator(".ending")).to_have_count(0)
-    page.goto(table.url + review)
-    expect(page.locator(".curve text")).to_have_text("human's chance of winning")
     table.process.send_signal(signal.SIGINT)
     assert "human" in table.finish().stdout
     (match,) = read_log(arena.folder / "run")
     assert sorted(match["bots"]) == ["expert", "human"] and not match["faults"]
+    has_won = match["winners"] == [match["bots"].index("human")]
+    assert ending == ("You win the match" if has_won else "expert wins the match")
+    assert looks_won == has_won
     assert any(event["called_uno"] for event in own_actions(match))
     arena("verify", "run")
 
@@ -86,7 +95,7 @@ def test_a_double_click_plays_once_keys_play_and_a_reload_carries_on(arena, page
     sit(page, open_table(arena, "--single-round", "--seed", 3).url)
     expect(page.locator("button.slot")).to_have_count(1)
     page.locator("button.slot").dblclick()
-    expect(page.locator("#prompt")).to_have_text("Name a colour.")
+    expect(page.locator(".colors")).to_contain_text("Name a colour")
     page.keyboard.press("r")
     mine = page.locator(".near .card")
     expect(mine).to_have_count(6)
@@ -94,12 +103,12 @@ def test_a_double_click_plays_once_keys_play_and_a_reload_carries_on(arena, page
     page.locator("button.slot").first.dblclick()
     expect(page.locator(".story li", has_text="you play")).to_have_count(2)
     page.wait_for_selector(READY)
-    before = page.locator(".felt").inner_html()
+    before = page.locator(".near").inner_html()
     page.reload()
     page.wait_for_selector(READY)
     expect(page.locator(".story li", has_text="you play")).to_have_count(2)
     assert re.findall("data-card=\\S+", page.locator(".near").inner_html()) == re.findall(
-        "data-card=\\S+", before[: before.index("side left")]
+        "data-card=\\S+", before
     )
 
 
@@ -108,9 +117,77 @@ def test_nine_bots_and_party_rules_fit_a_phone(arena, page):
     page.set_viewport_size(PHONE)
     sit(page, open_table(arena, *bots, "--rules", "party", "--single-round", "--seed", 4).url)
     assert fits(page)
-    assert all(in_view(page, part) for part in (".top .card", ".near", ".last-move", "#choices"))
+    assert all(in_view(page, part) for part in (".top .card", ".near", ".dock", "#choices"))
     play_to_the_end(page)
+    assert is_on_top(page, ".sheet tbody tr, .sheet .foot > *")
     assert not faults_in(arena.folder / "run")
+
+
+def test_on_a_phone_uno_and_back_stay_in_reach_while_a_colour_or_a_seat_is_chosen(arena, page):
+    """This seed deals B7 W, and the first turn is on B4."""
+    game = ("--rules", "party", "--rule", "hand_size=2", "--single-round", "--seed", 311)
+    page.set_viewport_size(PHONE)
+    sit(page, open_table(arena, *(f"bot{n}=greedy" for n in range(9)), *game).url)
+    page.evaluate("scrollTo(0, 0)")
+    page.get_by_role("button", name="Wild").click()
+    assert is_on_top(page, "#uno, #back, .colors > button")
+    colors, card = box(page, ".colors"), box(page, ".picked")
+    assert 0 < card["top"] - colors["bottom"] < 40
+    page.locator("#back").click()
+    page.get_by_role("button", name="blue 7").click()
+    expect(page.locator(".seat .swap-with span")).to_have_text(["Take 2 cards"] * 9)
+    assert is_on_top(page, "#uno, #back, .swap-with") and fits(page)
+    page.locator("#uno").click()
+    page.locator("[data-seat='6'] .swap-with").click()
+    expect(page.locator(".story")).to_contain_text(re.compile(r"and pick bot\d and call UNO"))
+
+
+def test_a_challenge_says_what_it_risks_and_shows_at_both_seats(arena, page):
+    """This seed gives both seats a W4, and the bot, which also holds red, the first turn on red."""
+    bot = arena.bot("bluffer.py", "return 'W4:B' if 'W4' in view.hand else view.legal_actions[0]")
+    sit(page, open_table(arena, bot, "--rules", "party", "--single-round", "--seed", 49).url)
+    expect(page.locator("#prompt")).to_have_text(
+        "bluffer played Wild Draw Four on you. It is a bluff if they held red. "
+        "Stack Wild Draw Four to pass on 8."
+    )
+    expect(page.locator(".top .card")).to_have_class("card face-B")
+    expect(page.locator("[data-seat='1'] .back")).to_have_count(6)
+    page.get_by_role("button", name="Right: they draw 4. Wrong: you draw 6.").click()
+    expect(page.locator(".near .sign")).to_have_text(["Challenge!"])
+    expect(page.locator("[data-seat='1'] .sign")).to_have_text(["Bluff!", "+4"])
+    expect(page.locator("[data-seat='1'] .card:not(.back)")).to_have_count(6)
+    expect(page.locator("[data-seat='1'] .back")).to_have_count(4)
+
+
+def test_the_person_makes_their_forced_moves_unless_they_choose_otherwise(arena, page):
+    """This seed's first turn has nothing to play on G4, and draws G6."""
+    game = ("--rule", "force_play=true", "--single-round", "--seed", 58)
+    sit(page, open_table(arena, *game).url)
+    mine, prompt = page.locator(".near .card"), page.locator("#prompt")
+    expect(prompt).to_have_text("Your turn. Nothing matches.")
+    expect(mine).to_have_count(7)
+    page.get_by_role("button", name="Take from the stock").click()
+    for _ in range(2):
+        expect(prompt).to_have_text("You drew green 6 and must play it.")
+        expect(mine).to_have_count(8)
+        page.reload()
+    page.get_by_label("Move for me").check()
+    expect(page.locator(".story")).to_contain_text("you play green 6")
+    page.get_by_label("Move for me").uncheck()
+    play_to_the_end(page)
+    assert read_log(arena.folder / "run")[0]["thinking_us"][:2] == [None, None]
+
+
+def test_on_a_phone_a_forfeit_ends_with_the_winner_and_a_flag(arena, page):
+    name = "a_bot_with_quite_a_long_name"
+    page.set_viewport_size(PHONE)
+    sit(page, open_table(arena, f"{name}={arena.bot('b.py', '1 / 0')}", "--seed", 3).url)
+    page.evaluate("scrollTo(0, 0)")
+    play_to_the_end(page)
+    expect(page.locator(".ending")).to_have_text("You win the match")
+    expect(page.locator(".scores p")).to_contain_text("forfeits after 3 faults (3 error).")
+    assert is_on_top(page, ".ending, .scores p, .foot > *")
+    expect(page.locator(".seat:not(.near) .flag")).to_have_text("forfeited")
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -124,9 +201,17 @@ def test_under_any_rules_the_browser_gets_what_the_seat_saw_and_no_more(arena, p
 
     def tables(scenes):
         by_moment = {(scene["round"], scene["decision"]): scene for scene in scenes}
-        return [[s[key] for key in ("hands", "top", "scores")] for s in by_moment.values()]
+        return [
+            [s[key] for key in ("hands", "top", "scores", "outcome")] for s in by_moment.values()
+        ]
+
+    def signs(scenes):
+        return [sign for scene in scenes for sign in (*scene["effects"], *scene["shown"].items())]
 
     assert tables(news["scenes"]) == tables(seen)
+    assert signs(news["scenes"]) == signs(seen)
+    forced = [s["decision"] for s in seen if s["forced"] and s["seat"] == news["viewer"]]
+    assert [s["decision"] for s in news["scenes"] if s["question"]] == forced
     assert not faults_in(arena.folder / "run")
 
 

@@ -17,6 +17,7 @@ from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-1")
 
+SIDES = [("left", "right"), ("top", "bottom")]
 CARELESS = """
 view.note("a note of mine")
 return view.legal_actions[-1 if view.rng.random() < 0.3 else 0]
@@ -86,17 +87,97 @@ def test_a_file_of_one_round_has_no_other(site, page):
         page.keyboard.press(key)
         expect(page.locator(".where")).to_contain_text("Round 2 of")
     expect(page.locator(".ending")).to_have_count(0)
+    expect(page.locator(".banner h2")).to_contain_text("wins round 2")
+    totals = [e["points"] for events in match["rounds"][:2] for e in events if "points" in e]
+    for seat in (0, 1):
+        total = page.locator(f"[data-row='{seat}'] .total")
+        expect(total).to_have_text(str(totals[0][seat] + totals[1][seat]))
+
+    curve, slider = box(page, ".curve .line"), box(page, ".marks")
+    assert (curve["left"], curve["right"]) == pytest.approx(
+        (slider["left"], slider["right"]), abs=3
+    )
+    first, last = page.evaluate("[match.scenes[0].decision, match.scenes.at(-1).decision]")
+    named = re.findall(r"ecision (\d+)", page.locator("#match-review").inner_text())
+    assert named and all(first < int(number) <= last + 1 for number in named)
 
 
 def test_the_curve_has_the_worst_decisions_and_the_notes(site, page):
     seat = site.log[0]["bots"].index("careless")
     page.goto(f"{site.url}matches/1?review={seat}")
     expect(page.locator(".curve .line")).to_have_count(1)
-    expect(page.locator(".marks .note")).to_have_count(len(site.log[0]["notes"]))
+    notes = page.locator(".marks .note").evaluate_all("marks => marks.map(mark => mark.title)")
+    assert " ".join(notes).count("A note") == len(site.log[0]["notes"])
     page.locator(".marks .worst").first.press("Enter")
     expect(page.locator(".story .current")).to_contain_text("a note of mine")
     verdict = page.locator(".story .current .error").inner_text().removeprefix("▲ ")
     assert verdict in " ".join(site("review", "run", 1, "--bot", "careless").stdout.split())
+
+
+def test_the_curve_has_a_scale_takes_clicks_and_steps_at_marks_that_lie_apart(site, page):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site.url}matches/1?review={site.log[0]['bots'].index('careless')}")
+    expect(page.locator(".curve text")).to_have_text(["0%", "50%", "100%"])
+    marks = page.locator(".marks button").evaluate_all(
+        "marks => marks.map(mark => mark.getBoundingClientRect().toJSON())"
+    )
+    for a, b in itertools.combinations(marks, 2):
+        assert any(a[end] <= b[start] or b[end] <= a[start] for start, end in SIDES)
+
+    costliest = page.locator("#match-review p:has(button)").first
+    chose, better = re.search(r"from ([\d.]+)% to ([\d.]+)%", costliest.inner_text()).groups()
+    costliest.locator("button").click()
+    for figure in (chose, better):
+        shown = page.locator(".chance b").inner_text()
+        assert int(shown.removesuffix("%")) == pytest.approx(float(figure), abs=0.6)
+        page.keyboard.press("ArrowLeft")
+
+    page.locator(".curve").scroll_into_view_if_needed()
+    line = box(page, ".curve .line")
+    page.mouse.click(line["left"] + line["width"] * 0.75, line["top"] + line["height"] / 2)
+    slider = page.locator(".timeline input")
+    share = int(slider.input_value()) / int(slider.get_attribute("max"))
+    assert share == pytest.approx(0.75, abs=0.02)
+
+
+@in_both_browsers
+def test_space_plays_after_a_click_and_a_reload_keeps_the_curve(site, page):
+    scenes = match_on_page(f"{site.url}matches/1")["scenes"]
+    page.goto(f"{site.url}matches/1")
+    whose = page.locator("#match-review select").input_value()
+    steps = next(n for n, scene in enumerate(scenes) if scene["seat"] not in (None, int(whose)))
+    for _ in range(steps):
+        page.get_by_label("Forward").click()
+    page.wait_for_function(f"() => location.search.includes('decision={steps}')")
+    page.reload()
+    expect(page.locator("#match-review select")).to_have_value(whose)
+    page.get_by_label("Back").click()
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Pause")
+
+
+def test_the_story_goes_back_to_the_deal_by_the_cards_names_and_the_rules_are_at_hand(site, page):
+    page.goto(f"{site.url}matches/3")
+    page.keyboard.press("End")
+    story = page.locator(".story")
+    expect(story.locator("h3")).to_have_count(len(site.log[2]["rounds"]))
+    assert "Draw Two" in story.inner_text()
+    assert not re.search(r"\b([RYGB][\dSRD]|W4?)\b", story.inner_text())
+    story.locator("li").last.click()
+    expect(page.locator(".where")).to_have_text(re.compile("Round 1 of .*the deal"))
+    expect(page.locator(".over-table")).to_contain_text("First to 150")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("you may jump in")
+
+
+def test_nothing_moves_for_a_reader_who_asks_for_that(site, page):
+    step = "() => (KEYS.ArrowRight(), document.getAnimations().length)"
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{site.url}matches/3?seat=0")
+    assert not any(page.evaluate(f"Array.from(match.scenes.slice(0, 150), {step})"))
+    page.emulate_media(reduced_motion="no-preference")
+    page.keyboard.press("Home")
+    assert page.evaluate(step)
 
 
 def test_a_seats_decision_numbers_have_no_gap_to_tell_of_a_kept_card(site):

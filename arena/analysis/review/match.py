@@ -10,6 +10,7 @@ from arena.analysis.replaying import Replay
 from arena.analysis.review.judge import Mistake, Position, can_be_judged, playouts_of
 from arena.store.run import Run
 from arena.store.schema import Record
+from uno_engine import Acted
 from uno_engine.rollouts import ValueFunction, calls_uno, chance, sampling_seed
 
 _POINTS = 48
@@ -48,33 +49,58 @@ def is_person(run: Run, name: str) -> bool:
 
 
 def post_mortem(
-    run: Run, record: Record, seat: int, advance: Callable[[float], None]
+    run: Run,
+    record: Record,
+    seat: int,
+    advance: Callable[[float], None],
+    only_round: int | None = None,
 ) -> PostMortem:
+    """Review a seat's match. The chances of `only_round` end with the one after the next deal."""
     replay, playouts = Replay(record, seed := run.manifest.game.seed), playouts_of(record, seed)
     match, decisions = replay.match, len(record.thinking_us)
+    reviewed = record.rounds if only_round is None else [record.rounds[only_round - 1]]
+    spacing = sum(isinstance(e, Acted) for events in reviewed for e in events) // _POINTS + 1
     proposer = Proposer(match, seat)
     chances: list[Chance] = []
-    mistakes: list[Mistake | None] = []
+    mistakes: list[tuple[int, Mistake]] = []
     for step in replay.steps():
         advance(step.number / decisions)
+        if only_round and len(match.rounds) < only_round:
+            continue
         new_round = not chances or chances[-1].round != len(match.rounds)
-        if new_round or step.number % (decisions // _POINTS + 1) == 0:
+        if new_round or step.number % spacing == 0:
             worth = ValueFunction(match.rules, match.scores, seat)
             now = chance(match.state, worth, sampling_seed(match), _CHANCE_SAMPLES)
             chances.append(Chance(len(match.rounds), step.number, round(now, 4)))
+        if only_round and len(match.rounds) > only_round:
+            break
         if step.acted.seat == seat and step.is_own_choice:
             chosen = step.acted.action, calls_uno(match.state, step.acted)
-            mistakes += [
+            judged = [
                 Position.at(replay, chosen, better, playouts).judge()
                 for choice, better in proposer.rank().proposals(chosen).items()
                 if can_be_judged(choice)
             ]
+            mistakes += [(len(match.rounds), mistake) for mistake in judged if mistake]
+    mistakes.sort(key=lambda found: -found[1].cost)
     return PostMortem(
         name=record.bots[seat],
         seat=seat,
         person=is_person(run, record.bots[seat]),
         result=record.share(seat),
         forfeited=bool(record.forfeits),
-        chances=chances,
-        worst=sorted(filter(None, mistakes), key=lambda mistake: -mistake.cost),
+        chances=_with_steps(chances, mistakes),
+        worst=[mistake for _, mistake in mistakes],
     )
+
+
+def _with_steps(chances: list[Chance], mistakes: list[tuple[int, Mistake]]) -> list[Chance]:
+    """Return the chances with a step down at each mistake, in the figures of its judgement.
+
+    Each mistake comes with its round, the costliest first.
+    """
+    points = {(point.round, point.decision): point.chance for point in chances}
+    for of_round, mistake in reversed(mistakes):
+        points[of_round, mistake.decision] = round(mistake.chance + mistake.cost, 5)
+        points[of_round, mistake.decision + 1] = mistake.chance
+    return [Chance(*moment, chance) for moment, chance in sorted(points.items())]

@@ -2,16 +2,17 @@
 "use strict";
 
 const SUITS = {
-  R: { name: "red", shape: "M0-6L6.5 5.5H-6.5Z" },
-  Y: { name: "yellow", shape: "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0" },
+  R: { name: "red", shape: "M0-6.5L6.8 5.2H-6.8Z" },
+  Y: { name: "yellow", shape: "M-5.8 0a5.8 5.8 0 1 0 11.6 0a5.8 5.8 0 1 0-11.6 0" },
   G: { name: "green", shape: "M-5-5H5V5H-5Z" },
   B: { name: "blue", shape: "M0-7L6.5 0L0 7L-6.5 0Z" },
 };
 const RANKS = { S: "Skip", R: "Reverse", D: "Draw Two" };
 const GLYPHS = {
-  S: "M-13 9Q0-24 13 9M13 9L4 5M13 9L16 0M0 9V9.1",
-  R: "M-12-6H12M6-12L12-6L6 0M12 7H-12M-6 1L-12 7L-6 13",
+  S: "M-11 0a11 11 0 1 0 22 0a11 11 0 1 0-22 0M-7.5 7.5L7.5-7.5",
+  R: "M-11-6.5H11M5.5-12L11-6.5L5.5-1M11 6.5H-11M-5.5 1L-11 6.5L-5.5 12",
 };
+const CARD_RATIO = 60 / 88;
 
 function cardName(card) {
   if (card[0] === "W") return card === "W" ? "Wild" : "Wild Draw Four";
@@ -21,56 +22,69 @@ function cardName(card) {
 const suitShape = (color, transform, kind) =>
   svg("path", { d: SUITS[color].shape, transform, class: kind });
 
-function suitIcon(color) {
-  const box = { viewBox: "-8 -8 16 16", class: "suit", "aria-hidden": "true" };
-  return svg("svg", box, suitShape(color, null, `ink-${color}`));
+const icon = (viewBox, kind, ...parts) =>
+  svg("svg", { viewBox, class: kind, "aria-hidden": "true" }, parts);
+const suitIcon = (color) => icon("-8 -8 16 16", "suit", suitShape(color));
+const glyphIcon = (rank) => icon("-15 -15 30 30", "glyph", svg("path", { d: GLYPHS[rank] }));
+
+// A wild's four colours, as a wheel of radius 12.
+const colorWheel = () => [
+  Object.keys(SUITS).map((color, quarter) =>
+    svg("path", { d: "M0 0V-12A12 12 0 0 1 12 0Z", transform: `rotate(${quarter * 90 - 90})`, class: `ink-${color}` }),
+  ),
+  svg("circle", { r: 12, class: "rim" }),
+];
+
+function rankMark(card) {
+  if (card === "W") return colorWheel();
+  if (GLYPHS[card[1]]) return svg("path", { d: GLYPHS[card[1]], class: "glyph" });
+  const label = card === "W4" ? "+4" : card[1] === "D" ? "+2" : card[1];
+  return [
+    svg("text", { y: label.length > 1 ? 9 : 11, class: label.length > 1 && "long" }, label),
+    "69".includes(label) && svg("path", { d: "M-7 14h14v2.5h-14Z", class: "pip" }),
+  ];
 }
 
-function cardFace(card) {
-  const wild = card[0] === "W";
-  const label = wild ? (card === "W4" ? "+4" : "W") : card[1] === "D" ? "+2" : card[1];
-  const mark = (x, y, scale, kind) =>
-    svg(
-      "g",
-      { transform: `translate(${x} ${y}) scale(${scale})`, class: kind },
-      GLYPHS[label] ? svg("path", { d: GLYPHS[label], class: "glyph" }) : svg("text", {}, label),
-    );
-  const spots = { R: [21, 47], Y: [41, 47], G: [41, 66], B: [21, 66] };
-  const middle = wild
-    ? Object.entries(spots).map(([color, [x, y]]) =>
-        suitShape(color, `translate(${x} ${y}) scale(1.3)`, `ink-${color}`),
-      )
-    : [
-        suitShape(card[0], "translate(12 32) scale(0.9)", "pip"),
-        mark(30, 59, label === "+2" ? 0.9 : 1.1, "centre"),
-      ];
+const cardOutline = () => svg("rect", { x: 1.5, y: 1.5, width: 57, height: 85, rx: 7 });
+
+// A wild that has been played takes the `named` colour.
+function cardFace(card, named) {
+  const isWild = card[0] === "W";
+  const color = isWild ? named : card[0];
+  const at = (kind, transform, ...parts) => svg("g", { class: kind, transform }, parts);
+  const middle = isWild
+    ? [at("centre", "translate(31 49) scale(1.35)", colorWheel()),
+       card === "W4" && at("centre outlined", "translate(30.5 49) scale(0.8)", rankMark(card))]
+    : at("centre", "translate(32 47) scale(1.15)", rankMark(card));
+  const label = cardName(card) + (isWild && named ? `, ${SUITS[named].name}` : "");
   return svg(
     "svg",
-    {
-      viewBox: "0 0 60 88",
-      class: `card face-${card[0]}`,
-      role: "img",
-      "aria-label": cardName(card),
-      "data-card": card,
-    },
-    svg("rect", { x: 1, y: 1, width: 58, height: 86, rx: 7 }),
-    mark(label.length > 1 || GLYPHS[label] ? 15 : 12, 14, 0.5, "corner"),
+    { viewBox: "0 0 60 88", class: `card face-${color || "W"}`, role: "img", "aria-label": label, "data-card": card },
+    cardOutline(),
+    svg("path", { d: "M3 66L57 24V79a6 6 0 0 1-6 6H9a6 6 0 0 1-6-6Z", class: "shade" }),
     middle,
+    at("rank", "translate(13 14) scale(0.52)", rankMark(card)),
+    color && at("shape", "translate(12 30) scale(0.68)", suitShape(color, null, "pip")),
+    at("centre", "translate(48 76) rotate(180) scale(0.42)", rankMark(card)),
   );
 }
 
 function cardBack() {
-  const rings = [24, 16, 8].map((r) =>
-    svg("path", { d: `M30 ${44 - 1.4 * r}l${r} ${1.4 * r}l${-r} ${1.4 * r}l${-r} ${-1.4 * r}Z` }),
+  const spots = { R: [30, 33], Y: [40, 44], G: [30, 55], B: [20, 44] };
+  return svg(
+    "svg",
+    { viewBox: "0 0 60 88", class: "card back", role: "img", "aria-label": "hidden card" },
+    cardOutline(),
+    svg("path", { d: "M30 11L53 44L30 77L7 44Z", class: "frame" }),
+    Object.entries(spots).map(([color, [x, y]]) =>
+      suitShape(color, `translate(${x} ${y}) scale(0.8)`, `ink-${color}`),
+    ),
   );
-  const box = {
-    viewBox: "0 0 60 88",
-    class: "card back",
-    role: "img",
-    "aria-label": "hidden card",
-  };
-  return svg("svg", box, svg("rect", { x: 1, y: 1, width: 58, height: 86, rx: 7 }), rings);
 }
 
-const cardChip = (card) =>
-  el("span", { class: `chip face-${card[0]}`, title: cardName(card) }, card);
+// A card within a sentence: by its name, or as a small picture where there are several.
+const cardChip = (card) => el("span", { class: `chip face-${card[0]}` }, cardName(card));
+const miniCard = (card) => el("span", { class: "mini small", title: cardName(card) }, cardFace(card));
+
+// A template writes a card in its notation, for it to be drawn here.
+for (const place of all("[data-draw]")) put(place, cardFace(place.dataset.draw));

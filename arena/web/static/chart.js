@@ -11,19 +11,19 @@ function ticks(low, high, wanted) {
 }
 
 // Each line has `points` as [x, y], a `kind` (its classes) and a `title`. `x` and `y` are ranges.
-// Without a `unit` it has no axes. Returns the drawing, and where it puts an x.
-function plot(node, lines, { x, y, unit }) {
+// Given `levels`, it marks only those on the y axis, and has no x axis.
+// Returns the drawing, and where it puts an x and a y.
+function plot(node, lines, { x, y, unit, levels, margins = [44, 24, 8, 22] }) {
   const [width, height] = [node.clientWidth, node.clientHeight];
-  const axes = unit !== undefined;
-  const [left, right, top, bottom] = axes ? [44, 24, 8, 22] : [0, 0, 2, 2];
+  const [left, right, top, bottom] = margins;
   const across = (at) => left + ((at - x[0]) / (x[1] - x[0] || 1)) * (width - left - right);
   const up = (at) => top + ((y[1] - at) / (y[1] - y[0])) * (height - top - bottom);
   const text = (value) => value.toLocaleString("en").replace("-", "−");
-  const levels = (axes ? ticks(...y, 6) : [y[0], (y[0] + y[1]) / 2, y[1]]).map((at) => [
+  const grid = (levels ?? ticks(...y, 6)).map((at) => [
     svg("path", { class: "grid", d: `M${left} ${up(at)}H${width - right}` }),
-    axes && svg("text", { x: left - 6, y: up(at) + 4, "text-anchor": "end" }, text(at) + unit),
+    svg("text", { x: left - 6, y: up(at) + 4, "text-anchor": "end" }, text(at) + unit),
   ]);
-  const counts = (axes ? ticks(...x, width / 100) : [])
+  const counts = (levels ? [] : ticks(...x, width / 100))
     .filter(Number.isInteger)
     .map((at) => svg("text", { x: across(at), y: height - 4, "text-anchor": "middle" }, text(at)));
   const paths = lines.map(({ points, kind, title }) => {
@@ -31,7 +31,7 @@ function plot(node, lines, { x, y, unit }) {
     return svg("path", { class: `line ${kind}`, d }, svg("title", {}, title));
   });
   const label = lines.map((line) => line.title).join("; ");
-  const drawing = svg("svg", { class: "plot", role: "img", "aria-label": label }, levels, counts, paths);
+  const drawing = svg("svg", { class: "plot", role: "img", "aria-label": label }, grid, counts, paths);
   put(node, drawing);
-  return { drawing, across };
+  return { drawing, across, up };
 }

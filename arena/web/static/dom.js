@@ -32,8 +32,8 @@ function query(values) {
 // Calls `act` with each key that is pressed and is not the browser's. It returns true to take it.
 function onKey(act) {
   document.addEventListener("keydown", (event) => {
-    const presses = [" ", "Enter"].includes(event.key) && event.target.matches("button, a");
-    const taken = presses || event.target.matches("select");
+    const presses = [" ", "Enter"].includes(event.key) && event.target.matches("button, a, [type=checkbox]");
+    const taken = presses || event.target.matches("select") || one("dialog[open]");
     if (taken || event.altKey || event.ctrlKey || event.metaKey) return;
     if (act(event.key, event)) event.preventDefault();
   });

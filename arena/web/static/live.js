@@ -15,7 +15,8 @@ function patch(node, fresh) {
     else if (value !== node.getAttribute(name)) node.setAttribute(name, value);
   }
   if (node.matches("[data-drawn]")) return;
-  const spare = Map.groupBy(node.childNodes, keyOf);
+  const spare = new Map([...node.childNodes].map((child) => [keyOf(child), []]));
+  for (const child of node.childNodes) spare.get(keyOf(child)).push(child);
   const wanted = [...fresh.childNodes].map((child) => {
     const twin = spare.get(keyOf(child))?.shift();
     if (twin) patch(twin, child);

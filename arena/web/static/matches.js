@@ -15,3 +15,6 @@ window.liveAddress = () =>
 one("#list").addEventListener("click", (event) => {
   if (event.target.closest("#matches a, .pages a")) history.replaceState(null, "", heldAddress());
 });
+
+// Back may bring the page out of a cache with its boxes as they were left, set for other rows.
+addEventListener("pageshow", (event) => event.persisted && one(".filters").reset());

@@ -1,11 +1,15 @@
 // A person's seat. What the server has sent is played out a scene at a time, and then it asks.
 "use strict";
 
-const headers = { "X-Arena-Token": one("#table").dataset.token };
-const pace = one("#pace");
+const PATIENCE_MILLISECONDS = 700;
+const { token, game } = one("#table").dataset;
+const headers = { "X-Arena-Token": token };
+const [pace, automatic] = [one("#pace"), one("#automatic")];
+const [promptLine, buttonRow] = [el("p", { id: "prompt", "aria-live": "polite" }), el("div", { id: "choices" })];
 let state = { scenes: [] };
-let table, choices;
-let [place, answered, readyAt, nextRound] = [-1, 0, 0, 0];
+let table, story, choices, waitingFor;
+// `released` is the last scene that the person has let happen, of those that wait for them.
+let [place, released, answered, answeredAt, shownAt, readyAt] = [-1, -1, 0, 0, 0, 0];
 
 // An answer names its question, so it is safe to send again.
 async function post(path, body) {
@@ -14,85 +18,124 @@ async function post(path, body) {
   }
 }
 
-function answer(action, uno) {
-  if (!choices) return;
-  [answered, choices] = [choices.question.number, null];
-  post("api/answer", { question: answered, action, uno });
-  offer("");
+function say(prompt, buttons) {
+  put(promptLine, prompt);
+  put(buttonRow, buttons);
 }
 
-function offer(prompt, ...buttons) {
-  put(one("#prompt"), prompt);
-  put(one("#choices"), buttons);
-  table.felt.classList.toggle("asking", Boolean(choices));
-  table.felt.classList.toggle("may-draw", Boolean(one("[data-key='d']")));
-}
-
-function drawTable(before) {
+function drawTable(moves = false) {
   const scene = state.scenes[place];
-  const buttons = choices?.buttons();
-  table.draw(scene, before, (face) => choices?.slot(face));
+  const focused = document.activeElement.dataset.key;
+  const result = place === state.scenes.length - 1 ? state.result : null;
+  table.draw(state.scenes, place, { moves, result, slot: (face) => choices?.slot(face) });
+  table.felt.dataset.asking = choices ? (choices.picked ? "more" : choices.question.phase) : "";
+  if (choices) table.highlight(state.viewer);
+  say(...(choices?.offer(scene) ?? []));
+  if (focused && choices) one(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
   put(one("#round"), `Round ${scene.round}`);
-  if (choices) offer(choices.prompt, buttons);
 }
 
-function showNextScene() {
-  const [before, scene] = [state.scenes[place], state.scenes[++place]];
-  drawTable(before ?? { round: 0 });
-  tellStory(state.scenes, place);
-  offer("");
-  // The person knows what they chose, so only what happens to them needs time.
-  const isOwn = scene.seat === state.viewer && !scene.forced;
-  const share = !scene.lines.length ? 0.2 : isOwn ? 0.5 : Math.min(scene.lines.length, 3) / 2 + 0.5;
-  const isLast = place === state.scenes.length - 1;
-  readyAt = performance.now() + pace.value * (isLast ? Math.min(share, 0.5) : share);
+function ask(question, send) {
+  const answer = (action, uno) => {
+    if (!choices) return;
+    [choices, answeredAt] = [null, performance.now()];
+    send(action, uno);
+    drawTable();
+  };
+  choices = new Choices(question, table, answer, drawTable);
+  drawTable();
 }
 
-function offerNextRound(round) {
-  const deal = () => (nextRound = round + 1);
-  offer(`Round ${round} is over.`, keyButton("N", "Next round", deal, { class: "first" }));
+function showScene(next, moves) {
+  const scene = state.scenes[(place = next)];
+  choices = null;
+  table.showSheet();
+  drawTable(moves);
+  story.show(state.scenes, place);
+  sessionStorage.reached = JSON.stringify({ token, match: state.match, place });
+  // The person knows what they did, so only what happens to them needs time.
+  const signs = scene.effects.filter(({ kind }) => kind !== "draw").length;
+  const isOwn = scene.seat === state.viewer && (!scene.forced || !automatic.checked);
+  const share = !scene.lines.length ? 0.2 : scene.outcome ? 1.4 : (isOwn ? 0.7 : 1) + 0.4 * Math.min(signs, 3);
+  const isAsked = !scene.outcome && (state.scenes[place + 1]?.question || place === state.scenes.length - 1);
+  shownAt = performance.now();
+  readyAt = shownAt + pace.value * (isAsked && !isOwn ? Math.min(share, 0.5) : share);
+}
+
+function showSheet(result, ...buttons) {
+  drawTable();
+  table.showSheet(state.scenes[place], result, buttons);
+  one(".sheet .first").focus({ preventScroll: true });
+}
+
+function offerNextRound() {
+  showSheet(null, keyButton("N", "Next round", () => (released = place + 1), { class: "first" }));
 }
 
 function offerAgain() {
-  tellStory(state.scenes, place, state.ending);
-  const again = () => (post("api/again", { match: state.match }), offer("Dealing…"));
-  const review = el("a", { href: state.review }, "Review this match");
-  offer("The match is over.", keyButton("N", "Play again", again, { class: "first" }), review);
+  const again = () => {
+    post("api/again", { match: state.match });
+    table.showSheet();
+    say("Dealing…");
+  };
+  const review = el("a", { href: state.review, class: "button" }, "Review this match");
+  showSheet(state.result, review, keyButton("N", "Play again", again, { class: "first" }));
 }
 
-let waitingFor = null;
+function showClosed() {
+  choices = null;
+  drawTable();
+  if (table.overlay.firstChild) put(one(".sheet .foot"), state.closed);
+  say(`No more play here. ${state.closed}`);
+}
 
 // Does whatever is next, once.
 function advance() {
-  if (!state.scenes.length || performance.now() < readyAt) return;
-  const once = (what, act) => waitingFor !== (waitingFor = `${state.match} ${what}`) && act();
-  const scene = state.scenes[place];
-  if (place < state.scenes.length - 1) {
-    const pauses = scene?.ends_round && nextRound <= scene.round;
-    return pauses ? once(`round ${scene.round}`, () => offerNextRound(scene.round)) : showNextScene();
+  const [scene, next, now] = [state.scenes[place], state.scenes[place + 1], performance.now()];
+  if (now < readyAt) {
+    // Half way through the pause, the light goes on to the seat that is about to move.
+    if (next && !scene.outcome && now > (shownAt + readyAt) / 2) table.highlight(next.seat);
+    return;
   }
-  if (state.closed) {
-    choices = null;
-    once("closed", () => (drawTable(), offer("No more play here.", state.closed)));
-  } else if (state.ending) once("ending", offerAgain);
+  const once = (what, act) => waitingFor !== (waitingFor = `${state.match} ${place} ${what}`) && act();
+  if (next) {
+    const waits = scene && released <= place;
+    if (waits && scene.outcome) once("round", offerNextRound);
+    // The referee has made a move that left no choice. It is shown once the person makes it too.
+    else if (waits && next.question && !automatic.checked) once("forced", () => ask(next.question, () => (released = place + 1)));
+    else showScene(place + 1, true);
+  } else if (!scene) return;
+  else if (state.closed) once("closed", showClosed);
+  else if (state.result) once("result", offerAgain);
   else if (state.question?.number > answered) {
-    once(`question ${state.question.number}`, () => {
-      choices = new Choices(state.question, state.names, answer, () => drawTable());
-      drawTable();
-    });
+    const { number } = state.question;
+    const send = (action, uno) => post("api/answer", { question: (answered = number), action, uno });
+    once(`question ${number}`, () => ask(state.question, send));
+  } else if (!scene.outcome && now > Math.max(readyAt, answeredAt) + PATIENCE_MILLISECONDS) {
+    once(`waiting ${answered}`, () => (table.highlight(null), say("The others are thinking…")));
   }
 }
 
+function sitDown(update) {
+  const labels = update.names.map((name, seat) => (seat === update.viewer ? "You" : name));
+  table = new CardTable(one(".felt"), { ...JSON.parse(game), names: labels, labels, viewer: update.viewer, isPlaying: true });
+  table.dock.append(el("div", { class: "asked" }, promptLine, buttonRow));
+  [state, story, choices, place, released, readyAt] = [update, new Story(), null, -1, -1, 0];
+  // A reload carries on from where this tab was, and a new tab from the person's last answer.
+  const reached = JSON.parse(sessionStorage.reached ?? "{}");
+  const isSame = reached.token === token && reached.match === update.match;
+  const start = Math.max(update.last_answer - 1, isSame ? reached.place : -1);
+  if (start >= 0) showScene(start, false);
+}
+
 function hear(update) {
-  if (update.match === state.match) update.scenes = [...state.scenes, ...update.scenes];
-  else {
-    const labels = update.names.with(update.viewer, "You");
-    table = new CardTable({ names: labels, labels, viewer: update.viewer });
-    // After a reload, what has happened since the person's last move is shown again.
-    [place, nextRound, readyAt] = [update.last_answer - 1, 0, 0];
+  if (update.match !== state.match) return sitDown(update);
+  state = { ...update, scenes: [...state.scenes, ...update.scenes] };
+  // Another tab may have answered.
+  if (choices?.question.number && choices.question.number !== update.question?.number) {
+    choices = null;
+    drawTable();
   }
-  state = update;
-  if (choices && choices.question.number !== update.question?.number) choices = null;
 }
 
 async function follow() {
@@ -110,17 +153,17 @@ async function follow() {
 
 onKey((key, event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  const buttons = all("button.slot, #choices button");
-  if (step) buttons.at((buttons.indexOf(document.activeElement) + step) % buttons.length)?.focus();
+  const buttons = all(".felt :is(button, a):not([tabindex])");
+  const from = Math.max(buttons.indexOf(document.activeElement), -Math.max(0, step));
+  if (step) buttons.at((from + step) % buttons.length)?.focus();
   const named = buttons.find((button) => button.dataset.key === key.toLowerCase());
   if (!event.repeat) named?.click();
   return step || named;
 });
-one(".felt").addEventListener("click", (event) => {
-  if (event.target.closest(".stock") && event.detail < 2) one("[data-key='d']")?.click();
-});
 pace.value = localStorage.pace ?? pace.value;
-pace.onchange = () => ((localStorage.pace = pace.value), pace.blur());
-addEventListener("resize", () => place >= 0 && drawTable());
+pace.onchange = () => (localStorage.pace = pace.value);
+automatic.checked = localStorage.automatic === "true";
+automatic.onchange = () => (localStorage.automatic = automatic.checked);
+addEventListener("resize", () => place >= 0 && (table.resize(), drawTable()));
 setInterval(advance, 20);
 follow();

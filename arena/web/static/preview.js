@@ -1,7 +1,7 @@
 // One round of a match, which plays by itself within another page.
 "use strict";
 
-const PREVIEW_MILLISECONDS = 900;
+const PREVIEW_MILLISECONDS = 1000;
 
 async function showPreview(node) {
   node.isShown = true;
@@ -10,20 +10,18 @@ async function showPreview(node) {
   const match = await answer.json();
   if (!node.isConnected) return;
   const { scenes } = match;
-  const [said, button] = [el("div", { class: "said" }), el("button", { type: "button" })];
-  put(node, el("div", { class: "felt" }), el("div", { class: "below" }, button, said));
-  const table = new CardTable(match);
+  const [felt, button] = [el("div", { class: "felt" }), el("button", { type: "button" })];
+  put(node, felt, button);
+  const table = new CardTable(felt, match);
   const fault = scenes.findIndex((scene) => scene.decision === match.decision);
   let [place, timer] = [Math.max(0, fault), null];
 
-  function draw(before) {
-    table.draw(scenes[place], before);
-    put(said, scenes[place].seat === null ? "The cards are dealt." : sentences(scenes[place]));
-  }
-
   function step() {
-    if (!node.isConnected || place === scenes.length - 1) return setPlaying(false);
-    draw(scenes[place++]);
+    if (node.isConnected && place < scenes.length - 1) return table.draw(scenes, ++place, { moves: true });
+    const scene = scenes[place];
+    const result = scene.round === match.rounds ? match.result : null;
+    setPlaying(false);
+    if (scene.outcome || result) table.showSheet(scene, result);
   }
 
   function setPlaying(playing) {
@@ -31,10 +29,12 @@ async function showPreview(node) {
     timer = playing ? setInterval(step, PREVIEW_MILLISECONDS) : null;
     if (playing && place === scenes.length - 1) place = 0;
     put(button, playing ? "Pause" : "Play");
-    draw();
+    table.showSheet();
+    table.draw(scenes, place);
   }
 
   button.onclick = () => setPlaying(!timer);
+  new ResizeObserver(() => (table.resize(), table.draw(scenes, place))).observe(felt);
   setPlaying(fault < 0 && !isStill());
 }
 

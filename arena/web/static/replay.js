@@ -1,14 +1,14 @@
 // A replay: its buttons, its review, and an address that follows it.
 "use strict";
 
-const STEP_MILLISECONDS = 800;
-const ADDRESS_MILLISECONDS = 120; // Browsers refuse to change the address much more often.
+const STEP_MILLISECONDS = 900;
+const ADDRESS_MILLISECONDS = 320; // Safari may refuse more than 100 changes in 30 seconds.
 const { views, reviews } = JSON.parse(one("#match").textContent);
 const isServed = reviews === null;
 const asked = () =>
   Object.fromEntries(new URLSearchParams(location.hash.split("?")[1] ?? location.search));
 
-let match, table, timeline, place, timer, reviewed;
+let match, table, story, timeline, place, timer, reviewed;
 let addressDue = 0;
 
 function address(seat = match.viewer, at = null) {
@@ -37,16 +37,20 @@ function remarks(scene) {
 
 function draw(next) {
   const { scenes } = match;
-  const before = next === place + 1 && next < scenes.length ? scenes[place] : null;
+  const moves = next === place + 1 && next < scenes.length;
   place = Math.max(0, Math.min(scenes.length - 1, next));
   const [scene, isLast] = [scenes[place], place === scenes.length - 1];
-  table.draw(scene, before);
-  tellStory(scenes, place, isLast && match.ending, remarks, jump);
+  const result = isLast ? match.result : null;
+  table.draw(scenes, place, { moves });
+  table.showSheet();
+  if (scene.outcome || result) {
+    table.showSheet(scene, result, el("button", { onclick: () => table.showSheet() }, "See the table"));
+  }
+  story.show(scenes, place);
   const moment = scene.seat === null ? "the deal" : `decision ${scene.decision}`;
   put(one(".where"), `Round ${scene.round} of ${match.rounds}, `, el("br"), moment);
   timeline.show(place);
   followWithAddress();
-  if (isLast) setPlaying(false);
 }
 
 function jump(next) {
@@ -63,10 +67,18 @@ function jumpRounds(step) {
 }
 
 function setPlaying(playing) {
-  clearInterval(timer);
+  clearTimeout(timer);
   if (playing && place === match.scenes.length - 1) draw(0);
-  timer = playing ? setInterval(() => draw(place + 1), STEP_MILLISECONDS) : null;
+  // A score sheet takes longer to read than a sign at a seat, and that longer than a plain move.
+  const { outcome, effects } = match.scenes[place] ?? {};
+  const steps = outcome ? 5 : effects?.some(({ kind }) => kind !== "draw") ? 1.5 : 1;
+  timer = playing ? setTimeout(playOn, steps * STEP_MILLISECONDS) : null;
   put(one("#play"), playing ? "Pause" : "Play");
+}
+
+function playOn() {
+  draw(place + 1);
+  setPlaying(place < match.scenes.length - 1);
 }
 
 async function fetchReview(seat) {
@@ -82,6 +94,7 @@ async function showReview() {
   const [select, found] = [one("#match-review select"), one("#match-review div")];
   const [seat, shown] = [select.value, match];
   timeline.draw(null);
+  retell();
   put(found, el("p", { class: "line quiet" }, "Playing the match out…"));
   const review = isServed ? await fetchReview(seat) : reviews[seat];
   if (seat !== select.value || shown !== match) return;
@@ -91,7 +104,13 @@ async function showReview() {
     return el("p", { class: "line quiet" }, el("button", { onclick }, `▲ Decision ${decision}`), `: ${text}`);
   });
   put(found, el("p", { class: "line" }, review.summary), worst);
-  draw(place);
+  retell();
+}
+
+// The story has the review's remarks, so it starts afresh when that changes.
+function retell() {
+  story = new Story({ more: remarks, onpick: jump });
+  story.show(match.scenes, place);
 }
 
 function placeAsked({ decision, round, seen }) {
@@ -103,21 +122,22 @@ function placeAsked({ decision, round, seen }) {
 
 function openAddress() {
   const params = asked();
-  setPlaying(false);
   match = views.find((view) => String(view.viewer) === params.seat) ?? views[0];
-  [table, timeline] = [new CardTable(match), new Timeline(match.scenes, jump)];
+  [table, timeline] = [new CardTable(one(".felt"), match), new Timeline(match.scenes, jump)];
+  story = new Story({ more: remarks, onpick: jump });
   place = undefined;
   const start = placeAsked(params);
   const select = one("#match-review select");
   const isOffered = (seat) => all("option", select).some((option) => option.value === String(seat));
   const decider = params.decision && match.scenes[start]?.seat;
-  reviewed = [params.review, decider].find(isOffered);
+  // The address always names the seat, or a reload would go by whoever decided last.
+  reviewed = [params.review, decider, select.value].find(isOffered);
   if (reviewed !== undefined) select.value = reviewed;
   one("#view").value = match.viewer ?? "";
   // The review rests on every hand, so a seat's view has none.
   one("#match-review").hidden = one(".curve").hidden = match.viewer !== null || !select.length;
   timeline.draw();
-  draw(start);
+  jump(start);
   if (!one("#match-review").hidden) showReview();
 }
 
@@ -128,6 +148,7 @@ const KEYS = {
   PageUp: () => jumpRounds(-1),
   PageDown: () => jumpRounds(1),
   Home: () => jump(0),
+  Escape: () => table.showSheet(),
   End: () => jump(match.scenes.length),
 };
 
@@ -135,6 +156,7 @@ onKey((key) => Object.hasOwn(KEYS, key) && (KEYS[key](), true));
 for (const button of all("[data-keys]")) button.onclick = KEYS[button.dataset.keys];
 one("#match-review select").onchange = (event) => {
   reviewed = event.target.value;
+  followWithAddress();
   showReview();
 };
 one("#view").onchange = (event) => {
@@ -145,5 +167,5 @@ one("#view").onchange = (event) => {
 };
 addEventListener("hashchange", openAddress);
 addEventListener("pageshow", () => (one("#view").value = match.viewer ?? ""));
-addEventListener("resize", () => (timeline.draw(), table.draw(match.scenes[place])));
+addEventListener("resize", () => (timeline.draw(), table.resize(), table.draw(match.scenes, place)));
 openAddress();

@@ -1,12 +1,23 @@
 // Under a replay's table: the chance of winning, the slider, and marks for what is worth a look.
 "use strict";
 
+const MARK_WIDTH = 30;
+const NOTE_WIDTH = 5;
+
+const percent = (chance) => `${Math.round(100 * chance)}%`;
+
 class Timeline {
   constructor(scenes, jump) {
-    Object.assign(this, { scenes, jump, review: null, place: 0, last: scenes.length - 1 });
+    Object.assign(this, { scenes, jump, review: null, points: [], place: 0, last: scenes.length - 1 });
     this.slider = one(".timeline input");
     this.slider.max = this.last;
     this.slider.oninput = () => jump(Number(this.slider.value));
+    const curve = one(".curve");
+    curve.onpointerdown = curve.onpointermove = (event) => {
+      if (event.buttons !== 1 || !this.points.length) return;
+      const x = event.clientX - curve.getBoundingClientRect().left;
+      jump(Math.round((this.last * (x - this.across(0))) / (this.across(this.last) - this.across(0))));
+    };
   }
 
   placeOf(decision, round) {
@@ -14,39 +25,67 @@ class Timeline {
     return this.scenes.findIndex(fits);
   }
 
+  // The curve's height at a scene, between the two points that were worked out round it.
+  chanceAt(place) {
+    const [from, low] = this.points.findLast(([at]) => at <= place) ?? this.points[0];
+    const [to, high] = this.points.find(([at]) => at > place) ?? [from + 1, low];
+    return low + ((high - low) * (place - from)) / (to - from || 1);
+  }
+
   show(place) {
     this.slider.value = this.place = place;
-    this.now?.setAttribute("d", `M${this.across(place)} 0V64`);
+    if (!this.points.length) return put(one(".chance"));
+    const [x, chance] = [this.across(place), this.chanceAt(place)];
+    put(one(".chance"), el("span", {}, `${this.name}'s chance of winning`), " ", el("b", {}, percent(chance)));
+    put(this.now, svg("path", { d: `M${x} ${this.up(1)}V${this.up(0)}` }), svg("circle", { cx: x, cy: this.up(chance), r: 4 }));
   }
 
   draw(review = this.review, name = this.name) {
     Object.assign(this, { review, name });
-    const mark = (place, sign, kind, label) => {
-      const [style, onclick] = [`left: ${(100 * place) / (this.last || 1)}%`, () => this.jump(place)];
-      const title = `${label} at decision ${this.scenes[place].decision}`;
-      return el("button", { class: kind, style, title, "aria-label": title, onclick }, sign);
-    };
-    const notes = this.scenes.map((scene, place) => scene.note && mark(place, "·", "note", "A note"));
-    // A bot may write a note at every turn. The arrow keys reach them all.
-    for (const note of notes) if (note) note.tabIndex = -1;
+    const at = (place, sign, kind, label) => ({ place, sign, kind, label });
+    const notes = this.scenes.map((scene, place) => scene.note && at(place, "", "note", "A note"));
     const troubles = this.scenes.map((scene, place) =>
-      scene.forfeit
-        ? mark(place, "⚑", "error", "A forfeit")
-        : scene.fault && mark(place, "⚠", "error", "A fault"),
+      scene.forfeit ? at(place, "⚑", "error", "A forfeit") : scene.fault && at(place, "⚠", "error", "A fault"),
     );
-    const worst = review?.worst.map((w) => mark(this.placeOf(w.decision), "▲", "error worst", "A costly choice"));
-    put(one(".marks"), notes, troubles, worst);
-    if (review?.chances.length) this.drawCurve();
+    const worst = (review?.worst ?? []).map(({ decision }) => at(this.placeOf(decision), "▲", "error worst", "A costly choice"));
+    put(one(".marks"), this.marks(notes, NOTE_WIDTH), this.marks([...troubles, ...worst], MARK_WIDTH));
+    // A bot may write a note at every turn. The arrow keys reach them all.
+    for (const note of all(".marks .note")) note.tabIndex = -1;
+    this.points = (review?.chances ?? []).map((point) => [this.placeOf(point.decision, point.round), point.chance]);
+    if (this.points.length) this.drawCurve(worst.map(({ place }) => place));
     else put(one(".curve"));
+    this.show(this.place);
   }
 
-  drawCurve() {
-    const points = this.review.chances.map((c) => [this.placeOf(c.decision, c.round), c.chance]);
-    const title = `${this.name}'s chance of winning`;
-    const ranges = { x: [0, this.last], y: [0, 1] };
-    const { drawing, across } = plot(one(".curve"), [{ points, kind: "", title }], ranges);
-    Object.assign(this, { across, now: svg("path", { class: "now" }) });
-    drawing.append(svg("text", { x: 2, y: 14 }, title), this.now);
-    this.show(this.place);
+  // Marks that would cover each other share a button, which goes to each of them in turn.
+  marks(wanted, width) {
+    const perScene = one(".marks").clientWidth / (this.last || 1);
+    const groups = [];
+    for (const mark of wanted.filter(Boolean).sort((a, b) => a.place - b.place)) {
+      const group = groups.at(-1);
+      if (group && (mark.place - group[0].place) * perScene < width) group.push(mark);
+      else groups.push([mark]);
+    }
+    return groups.map((group) => {
+      const { sign, kind } = group.find((mark) => mark.sign === "⚑") ?? group[0];
+      const title = group.map(({ label, place }) => `${label} at decision ${this.scenes[place].decision}`).join(". ");
+      const onclick = () => this.jump((group.find((mark) => mark.place > this.place) ?? group[0]).place);
+      const style = `left: ${group[0].place * perScene}px; width: ${width - 1}px`;
+      const count = sign && group.length > 1 && el("small", {}, group.length);
+      return el("button", { class: kind, style, title, "aria-label": title, onclick }, sign, count);
+    });
+  }
+
+  drawCurve(mistakes) {
+    const points = this.points.map(([place, chance]) => [place, 100 * chance]);
+    const line = { points, kind: "", title: `${this.name}'s chance of winning` };
+    const scale = { x: [0, this.last], y: [0, 100], unit: "%", levels: [0, 50, 100], margins: [42, 14, 7, 7] };
+    const { drawing, across, up } = plot(one(".curve"), [line], scale);
+    Object.assign(this, { across, up: (chance) => up(100 * chance), now: svg("g", { class: "now" }) });
+    const xy = (place) => `${across(place)} ${this.up(this.chanceAt(place))}`;
+    const area = `${one(".line", drawing).getAttribute("d")}V${up(0)}H${across(points[0][0])}Z`;
+    const deals = this.scenes.map((scene, place) => (place && scene.seat === null ? `M${across(place)} ${up(100)}V${up(0)}` : ""));
+    drawing.prepend(svg("path", { class: "area", d: area }), svg("path", { class: "grid", d: deals.join("") }));
+    drawing.append(...mistakes.map((place) => svg("path", { class: "drop", d: `M${xy(place - 1)}L${xy(place)}` })), this.now);
   }
 }
