@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from arena.errors import ArenaError, InputError, RetirementError, StoppedError, check_platform
+from arena.errors import ArenaError, InputError, RetirementError, StoppedError
 
 if TYPE_CHECKING:
     from arena.analysis.decisions import Decision
@@ -80,7 +80,6 @@ def __getattr__(name: str) -> object:
         return running_version()
     if name not in __all__:
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
-    check_platform()
     from arena import api
 
     return getattr(api, name)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import sys
 from typing import Any
 
 
@@ -32,12 +31,6 @@ class StoppedError(ArenaError):
     """The watcher stopped a check, which has no result until it ends."""
 
     exit_status = 130
-
-
-def check_platform() -> None:
-    """Raise ArenaError on Windows. Call this before importing anything that needs a Unix."""
-    if sys.platform.startswith("win"):
-        raise ArenaError("UNO Arena does not run on Windows itself: use WSL (`wsl --install`).")
 
 
 def describe_os_error(error: OSError) -> str:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena import system
+from arena.system.locks import lock
+
 _PREFIX = ".uno-arena-"
-_LOCK = "in-use"
+_LOCK, _LOCKED = "in-use", "locked"
 
 
 @contextlib.contextmanager
@@ -21,9 +22,8 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     _remove_abandoned(parent)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
     try:
-        with (folder / "new").open("wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            (folder / "new").rename(folder / _LOCK)  # So that nobody finds it there unlocked.
+        with lock(folder / _LOCK):
+            (folder / _LOCKED).touch()  # Until now, a free lock did not mean that it was abandoned.
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -32,7 +32,8 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 def _remove_abandoned(parent: Path) -> None:
     for folder in parent.glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):
-            if folder.lstat().st_uid == os.geteuid():
-                with (folder / _LOCK).open("r+b") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if system.is_own(folder) and (folder / _LOCKED).exists():
+                with lock(folder / _LOCK, patience=0) as is_abandoned:
+                    pass  # Windows removes no file that is open.
+                if is_abandoned:
                     shutil.rmtree(folder)

@@ -9,7 +9,6 @@ import pickle
 import random
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -76,19 +75,20 @@ def rerun(
     """
     asked, logged = _questions(Replay(record, run.manifest.game.seed), decision)
     with contextlib.ExitStack() as cleanup:
-        questions, report = (cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        scratch = cleanup.enter_context(scratch_folder())
+        questions, report = (cleanup.enter_context((scratch / n).open("w+b")) for n in "qr")
         pickle.dump({"params": bot.params, "asked": asked}, questions)
         questions.seek(0)
-        files = [questions.fileno(), report.fileno()]
-        command = [bot.python or sys.executable, "-P", "-c", _SCRIPT.read_text(), bot.file]
-        command += [*map(str, files), *(["pdb"] if use_pdb else [])]
+        descriptors = [questions.fileno(), report.fileno()] if limits.sandbox else []
+        command = [bot.python or sys.executable, "-P", "-c", _SCRIPT.read_text("utf-8"), bot.file]
+        command += map(str, descriptors or [questions.name, report.name])
+        command += ["pdb"] if use_pdb else []
         if limits.sandbox:
-            scratch = cleanup.enter_context(scratch_folder())
             sandbox = Sandbox(scratch, limits.memory_limit, [run.folder.resolve()])
             launch = sandbox.launch(bot, "", available_cores()[0], command)
         else:
             launch = Launch(bot.name, command, bot.folder, bot_environment(os.environ, "", ""))
-        status = _run(launch, files, show if limits.sandbox else None)
+        status = _run(launch, descriptors, show if limits.sandbox else None)
         report.seek(0)
         try:
             found = msgspec.json.decode(report.read(_MAX_REPORT), type=Rerun)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import sample_bots
-from arena.bots.bot_toml import check_program, split_command
+from arena.bots.bot_toml import check_program, is_path, split_command
 from arena.bots.names import deduplicate, sanitize_name, validate_name
 from arena.bots.revisions import checked_out
 from arena.bots.snapshot import with_digest
@@ -88,7 +89,7 @@ def read_bots_and_entries(
 def names_a_bot(argument: str) -> bool:
     """Return whether an argument is meant as a BOT, and not as the name of one already given."""
     source = _split_name(argument)[1]
-    return source in SAMPLES or ":" in source or "/" in source or _exists(source)
+    return source in SAMPLES or ":" in source or is_path(source) or _exists(source)
 
 
 def _read_argument(argument: str) -> Entry:
@@ -134,7 +135,7 @@ def _read_revision(source: str, done: list[str]) -> BotSpec:
 def _split_name(argument: str) -> tuple[str | None, str]:
     # From the right, so that a name may have "=" in it; a path that exists keeps its own.
     if not _exists(argument):
-        head = argument.split(":")[0].split("/")[0]
+        head = argument.replace(os.sep, "/").split(":")[0].split("/")[0]
         for place in range(len(head) - 1, 0, -1):
             if head[place] == "=":
                 return argument[:place], argument[place + 1 :]

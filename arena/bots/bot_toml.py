@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
-import shutil
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from arena import system
 from arena.bots.names import MAX_NAME, validate_name
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
+from arena.text.commands import quoted
 from arena.text.toml_file import read_toml
 from uno_engine.spelling import did_you_mean
 
@@ -47,7 +47,7 @@ def with_programs(bot: BotSpec, source: object) -> BotSpec:
     """Check that this machine has the programs that a bot.toml names. Errors name `source`."""
     folder = Path(bot.folder)
     try:
-        if bot.command and not (bot.build and "/" in bot.command[0]):  # The build may make it.
+        if bot.command and not (bot.build and is_path(bot.command[0])):  # The build may make it.
             check_program(bot.command[0], folder)
         # Absolute, since a snapshot leaves virtual environments behind.
         return replace(bot, python=check_program(bot.python, folder)) if bot.python else bot
@@ -89,13 +89,13 @@ def _as_program(settings: dict[str, Any], bot: BotSpec) -> BotSpec:
     words, build = split_command(settings["command"], "the command"), settings.get("build", "")
     if build:
         steps = split_command(build, "the build")
-        build = build if isinstance(build, str) else shlex.join(steps)
+        build = build if isinstance(build, str) else quoted(*steps)
     return replace(bot, file="", command=words, stdio=protocol == "stdio", build=build or "")
 
 
 def split_command(command: str | list[object], where: str) -> tuple[str, ...]:
     try:
-        words = shlex.split(command) if isinstance(command, str) else [str(w) for w in command]
+        words = system.split_words(command) if isinstance(command, str) else [*map(str, command)]
     except ValueError as error:
         raise InputError(f"{where} cannot be split into words: {str(error).lower()}.") from None
     if not words or "\0" in "".join(words):
@@ -104,7 +104,11 @@ def split_command(command: str | list[object], where: str) -> tuple[str, ...]:
 
 
 def check_program(program: str, folder: Path) -> str:
-    found = shutil.which(str(folder / program) if "/" in program else program)
+    found = system.find_program(program, folder)
     if found is None:
         raise InputError(f"cannot run {program!r}: there is no such program, or it may not be run.")
     return found
+
+
+def is_path(word: str) -> bool:
+    return "/" in word or os.sep in word

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-import stat
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import platformdirs
+
+from arena import system
 from arena.errors import ArenaError, describe_os_error, is_out_of_room
 
 _VARIABLE, _NAME = "XDG_CACHE_HOME", "uno-arena"
@@ -43,18 +45,18 @@ def _usual_cache() -> Path | None:
     if chosen := os.environ.get(_VARIABLE):
         return Path(chosen, _NAME)
     try:
-        (folder := Path.home() / ".cache" / _NAME).mkdir(parents=True, exist_ok=True)
+        Path.home()  # Without one, the library would give a folder called ~.
+        folder = platformdirs.user_cache_path(_NAME, appauthor=False, ensure_exists=True)
     except (OSError, RuntimeError):
         return None
     return folder if os.access(folder, os.W_OK) else None
 
 
 def _temporary_cache() -> Path:
-    folder = Path(tempfile.gettempdir(), f"{_NAME}-cache-{os.geteuid()}")
+    folder = Path(tempfile.gettempdir(), f"{_NAME}-cache-{system.user_id()}")
     folder.mkdir(0o700, exist_ok=True)
-    found = folder.lstat()
     # Anyone could have made it first, and filled it with programs for the arena to run.
-    if found.st_uid != os.geteuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+    if folder.is_symlink() or not system.is_own(folder, alone=True):
         raise PermissionError(0, "it is not this user's alone", str(folder))
     return folder
 
@@ -73,7 +75,7 @@ def store_by_hash(draft: Path, cache_dir: Path) -> Path:
     files = sorted(file for file in draft.rglob("*") if file.is_file())
     key = key_of((f.relative_to(draft), _hash_of(f)) for f in files)
     try:
-        return draft.rename(cache_dir / key)
+        return system.move(draft, cache_dir / key)
     except OSError:
         if not (cache_dir / key).is_dir():
             raise

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 import re
 import subprocess
 from pathlib import Path
 
+from arena import system
 from arena.bots.cache import cache_folder
 from arena.errors import InputError
 from arena.fs import scratch_folder
+from arena.system.locks import lock
 
 
 def checked_out(revision: str, path: str) -> Path:
@@ -25,8 +26,7 @@ def checked_out(revision: str, path: str) -> Path:
         raise InputError(f"{root} has no revision {revision!r}.") from None
     cache = cache_folder("git")
     (copy := cache / tree).mkdir(parents=True, exist_ok=True)
-    with (cache / f"{tree}.lock").open("wb") as lock, scratch_folder(cache) as scratch:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with lock(cache / f"{tree}.lock"), scratch_folder(cache) as scratch:
         git_dir = Path(_git(root, "rev-parse", "--absolute-git-dir"))
         _restore(copy.resolve(), tree, git_dir, root, scratch / "index")
     here = near.resolve() / wanted.relative_to(near)
@@ -86,7 +86,7 @@ def _lend_environments(working: Path, copy: Path) -> None:
     """Give the copy the working tree's virtual environments, which are never committed."""
     for mark in working.glob("*/pyvenv.cfg") if copy.is_dir() and working.is_dir() else ():
         with contextlib.suppress(FileExistsError):
-            (copy / mark.parent.name).symlink_to(mark.parent)
+            system.link_folder(copy / mark.parent.name, mark.parent)
 
 
 def _git(folder: Path, *words: str, **environment: str) -> str:

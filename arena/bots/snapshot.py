@@ -16,6 +16,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena import system
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 
@@ -26,6 +27,7 @@ _NEVER_LOCAL = sys.stdlib_module_names | {"uno_sdk", "uno_engine"}
 _PROGRAM_SUFFIXES = {
     *(".py", ".toml", ".so", ".js", ".mjs", ".cjs", ".ts", ".wasm", ".jar", ".class", ".java"),
     *(".c", ".cc", ".cpp", ".h", ".go", ".rs", ".rb", ".pl", ".lua", ".r", ".jl", ".sh", ".dll"),
+    *(".exe", ".bat", ".cmd", ".pyd", ".dylib"),
 }
 _MOST_PARSED = 256 << 10
 _IMPORT_LINE = re.compile(
@@ -58,6 +60,13 @@ def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
+def name_within(folder: str, file: Path) -> str:
+    """Return a file's name within a bot's folder, written alike on every system."""
+    if Path(folder).drive.lower() != file.drive.lower():
+        return file.as_posix()  # A command may name a file on another drive.
+    return Path(os.path.relpath(file, folder)).as_posix()
+
+
 def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
     """Each file's name within the bot's folder, with a hash of what it holds now."""
     for file in files_of(bot):
@@ -66,7 +75,7 @@ def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
                 hashed = hashlib.file_digest(content, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"cannot read {file}: {error.strerror}.") from None
-        yield os.path.relpath(file, bot.folder), hashed
+        yield name_within(bot.folder, file), hashed
 
 
 def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
@@ -83,9 +92,7 @@ def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
 
 def is_program(file: Path) -> bool:
     """Return whether a file is surely code, and not something that a bot writes as it plays."""
-    if file.suffix:
-        return file.suffix.lower() in _PROGRAM_SUFFIXES
-    return os.access(file, os.X_OK)
+    return file.suffix.lower() in _PROGRAM_SUFFIXES if file.suffix else system.is_executable(file)
 
 
 def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
@@ -97,7 +104,7 @@ def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
         copy = target / file.relative_to(bot.folder)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
-        copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
+        copy.chmod(0o755 if system.is_executable(file) else 0o644)
     return replace(bot, folder=str(target))
 
 

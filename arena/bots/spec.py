@@ -9,6 +9,8 @@ from typing import Literal
 
 import msgspec
 
+from arena import system
+
 SDK_ARGUMENTS = ("-P", "-m", "uno_sdk.launch")
 STDIO_FLAG = "--stdio="
 _STEADY_SAMPLES = ("random", "greedy", "expert", "search")
@@ -61,11 +63,12 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
         return Path(self.folder, self.file)
 
     def launch_command(self) -> list[str]:
+        if not self.command:
+            return [self.python or sys.executable, *SDK_ARGUMENTS, self.file]
+        words = [system.program_to_run(self.command[0], Path(self.folder)), *self.command[1:]]
         if self.stdio:
-            return [sys.executable, *SDK_ARGUMENTS, STDIO_FLAG + shlex.join(self.command)]
-        if self.command:
-            return list(self.command)
-        return [self.python or sys.executable, *SDK_ARGUMENTS, self.file]
+            return [sys.executable, *SDK_ARGUMENTS, STDIO_FLAG + shlex.join(words)]
+        return words
 
 
 def runs_our_sdk(command: list[str]) -> bool:

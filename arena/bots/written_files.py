@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from arena.bots.snapshot import files_of, is_program
+from arena.bots.snapshot import files_of, is_program, name_within
 from arena.bots.spec import BotSpec
 
 
@@ -24,7 +23,7 @@ class WrittenFiles:
         written = [file for file, stamp in self._stamps.items() if _stamp(file) != stamp]
         for file in written:
             del self._stamps[file]
-        return [os.path.relpath(file, self._folder) for file in written]
+        return [name_within(self._folder, file) for file in written]
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

@@ -34,7 +34,7 @@ from arena.cli.commands import (
 from arena.cli.help import Command, Group
 from arena.cli.options import with_flags
 from arena.cli.streams import PipeSafeStream
-from arena.errors import ArenaError, check_platform, describe_os_error
+from arena.errors import ArenaError, describe_os_error
 from arena.launch.environment import FOR_GRPC, thread_limits
 
 _COMMANDS: dict[str, list[Any]] = {
@@ -126,7 +126,6 @@ def main() -> None:
     )
     sys.stdout, sys.stderr = PipeSafeStream(sys.stdout), PipeSafeStream(sys.stderr)
     try:
-        check_platform()
         make_app(*sys.argv[1:2])(prog_name="arena")
     except (ArenaError, OSError) as error:
         from arena.cli.terminal import note

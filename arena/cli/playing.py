@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import typer
 
+from arena import system
 from arena.cli.progress import Display
 from arena.cli.terminal import note, print_json, say, show
 from arena.errors import ArenaError, StoppedError
@@ -17,13 +18,12 @@ from arena.results.base import Result
 from arena.text.commands import command, how_to_resume
 
 T = TypeVar("T")
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **keywords: object) -> T:
     """Run `play` to its end with a progress display. A signal stops it cleanly."""
     with contextlib.closing(Display()) as display, contextlib.ExitStack() as handlers:
-        for number in _STOP_SIGNALS:
+        for number in system.STOP_SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
                 earlier = signal.signal(number, lambda *_: display.stop())
                 handlers.callback(signal.signal, number, earlier)

@@ -1,10 +1,11 @@
 """Standard output and error, made safe to write to."""
 
 import contextlib
-import errno
 import os
 from collections.abc import Iterator
 from typing import Any
+
+from arena import system
 
 
 class PipeSafeStream:
@@ -31,6 +32,6 @@ class PipeSafeStream:
         try:
             yield
         except OSError as error:
-            if error.errno not in (errno.EPIPE, errno.EIO):  # EIO: the terminal has hung up.
+            if error.errno not in system.CLOSED_STREAM_ERRORS:
                 raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())

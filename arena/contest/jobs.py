@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import fcntl
 import functools
 import sqlite3
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from typing import IO
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -33,6 +31,7 @@ from arena.runner.session import play
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits
 from arena.store.run import Run
+from arena.system.locks import lock
 
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
@@ -53,16 +52,9 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
     return sandboxing.with_sandbox(limits, {"sandbox": True, "memory_limit": memory}, run)
 
 
-@contextlib.contextmanager
-def server_lock(run: Run) -> Iterator[IO[bytes] | None]:
-    """Take the lock whose holder checks the uploads. Yields None if another process has it."""
-    with (run.folder / _LOCK_FILE).open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield None
-        else:
-            yield file
+def server_lock(run: Run) -> contextlib.AbstractContextManager[bool]:
+    """Take the lock whose holder checks the uploads. Yields False if another process has it."""
+    return lock(run.folder / _LOCK_FILE, patience=0)
 
 
 class _QuietWatcher(Watcher):

@@ -12,7 +12,7 @@ from arena.contest.config import SETTINGS_FILE
 from arena.contest.service import ContestService
 from arena.errors import InputError
 from arena.store.roster import HOUSE, REPLACED
-from arena.store.run import Run, file_name
+from arena.store.run import Run, path_for
 
 ROTATE_BYTES = 1 << 20
 _VERSIONS_WITH_OUTPUT = 3
@@ -49,7 +49,7 @@ def _read(run: Run, argument: str) -> BotSpec:
 
 def output_files(run: Run, bot: str) -> tuple[Path, Path]:
     """Return a bot's two files of output: the older, and the one being written."""
-    return run.output / f"{file_name(bot)}.log.1", run.output / f"{file_name(bot)}.log"
+    return path_for(bot, run.output, ".log.1"), run.output_of(bot)
 
 
 def rotate_output(service: ContestService) -> None:
@@ -57,12 +57,11 @@ def rotate_output(service: ContestService) -> None:
     later: dict[str, int] = {}
     for member in reversed(service.members()):
         later[member.entrant] = later.get(member.entrant, 0) + 1
-        name = f"{file_name(member.bot.name)}.log"
-        if name not in sizes and f"{name}.1" not in sizes:
-            continue
         older, current = output_files(service.run, member.bot.name)
+        if current.name not in sizes and older.name not in sizes:
+            continue
         if member.replaced and later[member.entrant] > _VERSIONS_WITH_OUTPUT:
             older.unlink(missing_ok=True)
             current.unlink(missing_ok=True)
-        elif sizes.get(name, 0) > ROTATE_BYTES:
+        elif sizes.get(current.name, 0) > ROTATE_BYTES:
             current.replace(older)

@@ -18,7 +18,7 @@ from arena.errors import ArenaError
 from arena.fs import scratch_folder
 from arena.launch.building import run_build
 from arena.launch.machine import available_cores
-from arena.launch.process import Launcher
+from arena.launch.process import new_launcher
 from arena.launch.sandbox import Sandbox
 from arena.store.manifest import Limits
 
@@ -66,7 +66,7 @@ def trial_build(command: str, memory: int) -> dict[str, bytes]:
 
     The bot has a `command`, and so is shown the most toolchains. Raises ArenaError if it fails.
     """
-    with scratch_folder() as scratch, contextlib.closing(Launcher()) as launcher:
+    with scratch_folder() as scratch, contextlib.closing(new_launcher(sandboxed=True)) as launcher:
         (code := scratch / "code").mkdir()
         (private := scratch / "sandbox").mkdir()
         shutil.copyfile(sandbox_probe.__file__, code / _PROBE)

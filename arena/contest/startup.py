@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from arena import system
 from arena.bots.cache import cache_folder, keep_cache_in
 from arena.contest.sandbox_contents import trial_build
 from arena.errors import ArenaError, InputError, is_out_of_room
@@ -45,6 +45,6 @@ def _require_writable(folder: Path, purpose: str) -> None:
     except OSError as error:
         if not is_out_of_room(error):  # On a full disk the site still serves, and says so.
             raise InputError(
-                f"{folder} is for {purpose}, but user {os.geteuid()} cannot write there: "
+                f"{folder} is for {purpose}, but user {system.user_id()} cannot write there: "
                 f"{error.strerror}. Give it to the user that runs the server."
             ) from None

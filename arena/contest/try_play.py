@@ -30,7 +30,7 @@ from arena.runner.session import play
 from arena.runner.set_numbers import SetNumbers
 from arena.runner.watcher import Watcher
 from arena.store.manifest import GameConfig, Limits
-from arena.store.run import Run, create_run, file_name
+from arena.store.run import Run, create_run
 from arena.store.schema import PlayedSet
 from arena.text.reasons import with_package
 from arena.worker.messages import Block, Order, Retired, Usage
@@ -226,7 +226,7 @@ def _play(request: TryRequest, bot: BotSpec) -> TryReport:
 
 def _take_output(run: Run, name: str) -> str:
     """Return the start and the end of what a bot printed, and delete every bot's output."""
-    path, half = run.output / f"{file_name(name)}.log", (OUTPUT_KIB << 10) // 2
+    path, half = run.output_of(name), (OUTPUT_KIB << 10) // 2
     text = path.read_bytes() if path.exists() else b""
     shutil.rmtree(run.output, ignore_errors=True)
     if (left_out := len(text) - 2 * half) > 0:

@@ -30,7 +30,7 @@ from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.launch.building import run_build
 from arena.launch.machine import available_cores
-from arena.launch.process import Launch, Launcher
+from arena.launch.process import Launch, new_launcher
 from arena.launch.sandbox import BUILD_BYTES, Sandbox
 
 _MOST_ANSWER_BYTES = 1 << 20
@@ -93,7 +93,10 @@ def _run(launch: Launch, seconds: int, scratch: Path) -> Path:
     output, archive = scratch / "output", scratch / "sent.zip"
     output.touch()
     # The caller's own thread may be in the middle of an event loop.
-    with contextlib.closing(Launcher()) as launcher, ThreadPoolExecutor(1) as thread:
+    with (
+        contextlib.closing(new_launcher(sandboxed=True)) as launcher,
+        ThreadPoolExecutor(1) as thread,
+    ):
         job = run_build(launcher, launch, seconds, output, archive)
         ended = thread.submit(asyncio.run, job).result()
     # Only something outside the sandbox can send a signal to its outermost process.

@@ -14,11 +14,12 @@ from typing import Any
 import distributed
 
 from arena import __version__
-from arena.bots.snapshot import files_of
+from arena.bots.snapshot import files_of, name_within
 from arena.bots.spec import BotSpec
 from arena.dispatch import dask_side
 from arena.errors import ArenaError, InputError
 from arena.launch.output import Output
+from arena.system.locks import lock_for_writing
 from arena.worker import messages as m
 
 _CONNECT_SECONDS = 10
@@ -138,7 +139,7 @@ class ClusterWorker:
     async def _play(self, block: m.Block) -> None:
         result: dask_side.BlockResult = await self._result_of(block)
         for name, printed in result.output.items():
-            Output(str(self._setup.output / name)).write(printed)
+            Output(self._setup.output / name, lock_for_writing).write(printed)
         for report in result.reports:
             self._tell(report)
         fitting = int(block.matches * _BLOCK_SECONDS / max(result.seconds, 1e-3))
@@ -176,7 +177,7 @@ class ClusterWorker:
                     "Put it in a folder with a bot.toml."
                 )
             bundle: dask_side.Bundle = {
-                str(file.relative_to(bot.folder)): (file.read_bytes(), file.stat().st_mode & 0o777)
+                name_within(bot.folder, file): (file.read_bytes(), file.stat().st_mode & 0o777)
                 for file in files_of(bot)
             }
             self._bundles[bot.name] = self._client.submit(bytes, pickle.dumps(bundle), pure=False)

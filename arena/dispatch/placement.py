@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 
+from arena import system
 from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import InputError
-from arena.launch.machine import raise_file_limit
-from arena.launch.process import Launcher
+from arena.launch.process import new_launcher
 from arena.worker.messages import Setup, Worker
 
 _CORES_PER_JOB = 2
@@ -30,8 +30,8 @@ def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool
             return SubprocessWorker(share)
         launcher = None
         if not share.limits.sandbox:
-            raise_file_limit()  # The bots inherit it, as they do in every other worker.
-            (launcher := Launcher()).warm_up()
+            system.raise_file_limit()  # The bots inherit it, as they do in every other worker.
+            (launcher := new_launcher()).warm_up()
         from arena.worker.local import LocalWorker  # It brings gRPC with it, and takes as long.
 
         return LocalWorker(share, launcher)

@@ -16,6 +16,7 @@ import traceback
 from collections.abc import AsyncIterator
 from typing import Any
 
+from arena import system
 from arena.errors import ArenaError
 from arena.launch.environment import FOR_GRPC
 from arena.worker import messages as m
@@ -91,14 +92,10 @@ class SubprocessWorker:
 
     async def _run_child(self, tell: m.Send) -> int:
         ours, theirs = socket.socketpair()
-        with theirs:
-            child = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", __name__),
-                stdin=theirs.fileno(),
-                stdout=asyncio.subprocess.DEVNULL,
-                start_new_session=True,
-                env={"GRPC_VERBOSITY": "NONE", **os.environ, **FOR_GRPC},
-            )
+        command = [sys.executable, "-P", "-m", __name__]
+        environment = {"GRPC_VERBOSITY": "NONE", **os.environ, **FOR_GRPC}
+        with theirs:  # Not by asyncio, whose loop in a notebook on Windows cannot start processes.
+            child = await asyncio.to_thread(system.start_with_socket, command, environment, theirs)
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 22)
         self._writer = writer
         for message in [self._setup, *self._expected.values(), *self._unfinished()]:
@@ -118,7 +115,7 @@ class SubprocessWorker:
                 tell(report)
         self._writer = None
         writer.close()
-        return await child.wait()
+        return await asyncio.to_thread(child.wait)
 
     def _unfinished(self) -> list[m.Block]:
         blocks = {id(block): block for block in self._blocks.values()}.values()
@@ -132,7 +129,7 @@ async def _serve() -> None:
     """Work until told to stop, or until the coordinator has gone."""
     from arena.worker.local import LocalWorker
 
-    reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0), limit=1 << 22)
+    reader, writer = await asyncio.open_connection(sock=system.take_socket(), limit=1 << 22)
     messages = _receive(reader)
     setup = await anext(messages)
     worker = None

@@ -37,7 +37,7 @@ class Endpoint:
             raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
         context.set_alpn_protocols(["h2"])
-        roots = authority.read_bytes() if authority else _system_roots()
+        roots = authority.read_bytes() if authority else _system_roots(context)
         return Endpoint(address, token, context, grpc.ssl_channel_credentials(roots or None))
 
     def why_unreachable(self) -> str:
@@ -77,14 +77,15 @@ class Endpoint:
         return "it uses TLS. Add --tls, or --tls-ca FILE for a certificate of the host's own."
 
 
-def _system_roots() -> bytes:
+def _system_roots(context: ssl.SSLContext) -> bytes:
     """Return the system's root certificates.
 
     By itself gRPC trusts only a list of its own, and so no school's or firm's authority.
     """
     found = ssl.get_default_verify_paths()
     named = filter(None, [found.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")])
-    roots = []
+    # Windows has its roots in a store, from which the context has loaded them.
+    roots = [ssl.DER_cert_to_PEM_cert(root).encode() for root in context.get_ca_certs(True)]
     for file in [*map(Path, named), *(Path(found.capath).glob("*.[0-9]") if found.capath else ())]:
         with contextlib.suppress(OSError):
             roots.append(file.read_bytes())

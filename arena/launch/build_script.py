@@ -1,7 +1,8 @@
-"""Builds a bot in the current folder, and sends that folder, as a zip, down the local socket.
+"""Builds a bot in the current folder, and packs that folder as a zip.
 
-    python build_script.py SOURCE COMMAND
+    python build_script.py SOURCE COMMAND [ZIP]
 
+Without ZIP it sends the zip down the local socket, as it must from the sandbox.
 It runs where the bot would, perhaps in the sandbox, so it imports nothing of the arena's.
 """
 
@@ -13,15 +14,19 @@ import zipfile
 from pathlib import Path
 
 
-def main(source: str, command: str) -> int:
-    line = int(os.environ.pop("ARENA_DIRECT_LINE"))
+def main(source: str, command: str, archive: str = "") -> int:
+    target = archive or int(os.environ.pop("ARENA_DIRECT_LINE"))
     for file in filter(Path.is_file, Path(source).rglob("*")):
         (copy := file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy)
     if status := subprocess.call(command, shell=True):
         return status if status > 0 else 128 - status
-    os.set_blocking(line, True)
-    with open(line, "wb") as stream, zipfile.ZipFile(stream, "w", strict_timestamps=False) as sent:
+    if sys.platform != "win32" and isinstance(target, int):
+        os.set_blocking(target, True)
+    with (
+        open(target, "wb") as stream,  # noqa: PTH123
+        zipfile.ZipFile(stream, "w", strict_timestamps=False) as sent,
+    ):
         for file in filter(Path.is_file, Path().rglob("*")):
             sent.write(file)
     return 0

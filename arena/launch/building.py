@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import fcntl
 import os
+import platform
 import socket
 import sys
 import time
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena import system
 from arena.bots.cache import cache_folder, key_of
 from arena.bots.snapshot import hashes_of, take_snapshot
 from arena.bots.spec import BotSpec
@@ -21,8 +22,9 @@ from arena.bots.submissions.archives import UnpackBudget, unpack
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.launch import build_script
-from arena.launch.process import Exit, Launch, Launcher
+from arena.launch.process import Exit, Launch, Launcher, new_launcher
 from arena.launch.sandbox import BUILD_BYTES, Sandbox
+from arena.system.locks import lock
 from arena.text.reasons import with_errors
 
 START_TIMES = 4
@@ -65,15 +67,22 @@ class Builder:
 
     async def _build(self, bot: BotSpec, home: Path, output: Path, core: int) -> None:
         with scratch_folder(home.parent) as scratch:
+            archive = scratch / "built.zip"
             if self._sandbox:
                 launch = self._sandbox.build(bot, core)
+                ended = await run_build(self._launcher, launch, self._seconds, output, archive)
             else:
                 source = take_snapshot(bot, scratch / "source").folder
-                command = [sys.executable, "-I", build_script.__file__, source, bot.build]
-                (scratch / "work").mkdir()
-                launch = Launch(bot.name, command, str(scratch / "work"), dict(os.environ))
-            archive = scratch / "built.zip"
-            ended = await run_build(self._launcher, launch, self._seconds, output, archive)
+                script = [build_script.__file__, source, bot.build, str(archive)]
+                (work := scratch / "work").mkdir()
+                command = [sys.executable, "-I", *script]
+                launch = Launch(bot.name, command, str(work), dict(os.environ))
+                process = await self._launcher.start(launch, output, None)
+                try:
+                    await asyncio.wait([process.exit], timeout=self._seconds)
+                finally:
+                    ended = await process.stop()
+                _check_not_lost(launch, ended)
             if ended.status != 0:
                 late = f"was over its limit of {self._seconds:g} s or {BUILD_BYTES >> 20} MiB"
                 what = late if ended.status is None else ended
@@ -83,13 +92,13 @@ class Builder:
                 await asyncio.to_thread(unpack, archive, scratch / "built", budget)
             except InputError as error:
                 raise BuildError(f"what its build made cannot be used: {error}") from None
-            (scratch / "built").rename(home)
+            system.move(scratch / "built", home)
 
 
 async def run_build(
     launcher: Launcher, launch: Launch, seconds: float, output: Path, archive: Path
 ) -> Exit:
-    """Write the zip that a build sends to `archive`. One that is over a limit has no status."""
+    """Write the zip that a confined build sends to `archive`. One over a limit has no status."""
     ours, theirs = socket.socketpair()
     with theirs:
         process = await launcher.start(launch, output, theirs)
@@ -104,14 +113,18 @@ async def run_build(
     finally:
         writer.close()
         ended = await process.stop()
+    _check_not_lost(launch, ended)
+    return ended
+
+
+def _check_not_lost(launch: Launch, ended: Exit) -> None:
     if ended.lost:
         raise ArenaError(f"the arena cannot build {launch.name}: {ended.lost}.")
-    return ended
 
 
 def build_folder(bot: BotSpec, sandboxed: bool) -> Path:
     """Where this machine keeps the bot's build. Bots with the same files share it."""
-    return cache_folder("builds") / key_of([*hashes_of(bot), os.uname().machine, sandboxed])
+    return cache_folder("builds") / key_of([*hashes_of(bot), platform.machine(), sandboxed])
 
 
 def remove_build(folder: Path) -> None:
@@ -123,25 +136,25 @@ def remove_build(folder: Path) -> None:
 
 def build_here(bot: BotSpec) -> BotSpec:
     """Build a bot for its own author: outside the sandbox, and with an hour to do it in."""
-    with contextlib.closing(Launcher()) as launcher:
+    with contextlib.closing(new_launcher()) as launcher, scratch_folder() as scratch:
         builder = Builder(launcher, None, 3600 / START_TIMES)
-        return asyncio.run(builder.built(bot, Path(os.devnull), 0))
+        return asyncio.run(builder.built(bot, scratch / "output", 0))
 
 
 @contextlib.asynccontextmanager
-async def _alone_with(lock: Path) -> AsyncIterator[None]:
+async def _alone_with(file: Path) -> AsyncIterator[None]:
     """Hold a lock among all arenas and their jobs. The file's date says when it was last wanted."""
-    with lock.open("wb") as file:
-        while True:
-            with contextlib.suppress(BlockingIOError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            await asyncio.sleep(0.05)
-        yield
+    file.touch()
+    while True:
+        with lock(file, patience=0) as taken:
+            if taken:
+                yield
+                return
+        await asyncio.sleep(0.05)
 
 
 def _forget_unused(cache_dir: Path) -> None:
-    for lock in cache_dir.glob("*.lock"):
+    for file in cache_dir.glob("*.lock"):
         with contextlib.suppress(OSError):
-            if lock.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                remove_build(lock.with_suffix(""))
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                remove_build(file.with_suffix(""))

@@ -22,11 +22,11 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from arena.launch.output import CANNOT_RUN
 from arena.launch.supervisor import fork_bot
 
 RUN_HERE, EXECUTE = b"r", b"x"
 """Whether the bot is a file for the SDK that is loaded here, or a program."""
-_CANNOT_RUN = 127
 
 
 def _reap(*_: object) -> None:
@@ -86,7 +86,7 @@ def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
             os.execvpe(command[0], command, launch["environment"])
     except OSError as error:
         print(f"cannot run {command[0]} in {launch['folder']}: {error.strerror}", file=sys.stderr)
-        return _CANNOT_RUN
+        return CANNOT_RUN
     from uno_sdk.launch import main as launch_bot
 
     os.environ.update(launch["environment"])

@@ -4,29 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import os
-import resource
 from pathlib import Path
 
+from arena import system
 from arena.errors import ArenaError
 
 FEWEST_PROCESSES = 24
 _MOST_PROCESSES = 256
 _SMALL_BOT = 40 << 20
-_MOST_FILES = 65536
 
 
 def available_cores() -> tuple[int, ...]:
-    if hasattr(os, "sched_getaffinity"):  # macOS has none.
+    if hasattr(os, "sched_getaffinity"):  # Only Linux has it.
         return tuple(sorted(os.sched_getaffinity(0)))
     return tuple(range(os.cpu_count() or 1))
-
-
-def raise_file_limit() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
-    if 0 <= soft < wanted:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def check_room_for_files(more: int) -> None:
@@ -34,9 +25,9 @@ def check_room_for_files(more: int) -> None:
 
     Out of files, gRPC takes no more calls and says nothing, as if a bot had never called.
     """
-    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    limit = system.file_limits()[0]
     with contextlib.suppress(OSError):
-        if limit < 0 or len(os.listdir("/dev/fd")) + more <= limit:  # noqa: PTH208
+        if limit is None or len(os.listdir("/dev/fd")) + more <= limit:  # noqa: PTH208
             return
     raise ArenaError(
         f"the arena would have too many open files: its limit is {limit}. "
@@ -49,10 +40,8 @@ def room_for_processes() -> int:
 
     Starting one costs as much as hundreds of rounds.
     """
-    files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    fitting = min(
-        _memory()[0] // 2 // _SMALL_BOT, _MOST_PROCESSES, files // 4 if files > 0 else 10**6
-    )
+    files = system.file_limits()[1] or 10**6
+    fitting = min(_memory()[0] // 2 // _SMALL_BOT, _MOST_PROCESSES, files // 4)
     return max(FEWEST_PROCESSES, fitting)
 
 

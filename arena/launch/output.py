@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 import time
+from collections.abc import Callable
+from pathlib import Path
 
+CANNOT_RUN = 127
+"""The status of a bot whose program cannot be run, as a shell has it."""
 MAX_OUTPUT_BYTES = 4 << 20
 TAIL_BYTES = 128 << 10
 """Enough for the whole of a Java stack trace, whose cause comes first."""
@@ -17,8 +20,12 @@ _CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output i
 class Output:
     """Appends what a bot prints to its output file, up to a limit on the file's size."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(
+        self, path: Path, lock: Callable[[Path], contextlib.AbstractContextManager[object]]
+    ) -> None:
+        """`lock` keeps the file's other writers out."""
         self.tail = b""
+        self._lock = lock
         self._path = path
         self._full_until = 0.0
         """When to look at a full file again, since a contest moves a large file aside."""
@@ -39,10 +46,13 @@ class Output:
         self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
         if not data or time.monotonic() < self._full_until:
             return
-        with contextlib.suppress(OSError), open(self._path, "ab") as file:  # noqa: PTH123
-            fcntl.flock(file, fcntl.LOCK_EX)
+        with contextlib.suppress(OSError), self._lock(self._path), self._path.open("ab") as file:
             room = MAX_OUTPUT_BYTES - os.fstat(file.fileno()).st_size
             if is_full := len(data) > room:
                 self._full_until = time.monotonic() + 1
             if room >= 0:
                 file.write(data[:room] + _CAPPED if is_full else data)
+
+
+def as_text(printed: bytes) -> str:
+    return printed.decode(errors="replace").replace("\r\n", "\n").strip()

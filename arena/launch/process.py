@@ -1,24 +1,23 @@
-"""Launched bot processes, seen from the arena."""
+"""What both launchers give: a way to start a bot's process, and that process as the arena sees it.
+
+`forking.py` is Linux's quick one, and `portable.py` works everywhere.
+"""
 
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import json
 import os
-import signal
 import socket
-import subprocess
 import sys
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.bots.spec import runs_our_sdk
-from arena.launch import fork_server
-from arena.launch.environment import bot_environment
+from arena import system
+from arena.launch.processor_wait import ProcessorWait
 
-_SUPERVISOR_PATIENCE = 5.0
-_MAY_FORK_BOTS = sys.platform == "linux"  # macOS forbids it.
+CHOICE = "UNO_ARENA_LAUNCHER"
+"""The variable that has Linux use the portable launcher too, when it is `portable`."""
 
 
 @dataclass(frozen=True)
@@ -45,97 +44,50 @@ class Exit:
     def __str__(self) -> str:
         if self.status is None:
             return "was stopped"
-        if self.status >= 0:
-            return f"exited with status {self.status}"
-        return f"was killed by signal {-self.status} ({signal.strsignal(-self.status)})"
+        return system.describe_crash(self.status) or f"exited with status {self.status}"
 
 
-class BotProcess:
-    """A running bot process, which is reached through its supervisor's socket."""
+class BotProcess(ABC):
+    """A running bot's process. When it ends, so does all that it started."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._writer = writer
-        self._supervisor = self.pid = 0
-        self._given_up = False
-        self.exit = asyncio.create_task(self._wait(reader))
+    exit: asyncio.Task[Exit]
 
-    async def _wait(self, reader: asyncio.StreamReader) -> Exit:
-        report = b""
-        with contextlib.suppress(ConnectionError), contextlib.closing(self._writer):
-            self._supervisor, self.pid = map(int, (await reader.readline() or b"0 0").split())
-            report = await reader.read()
-        status, newline, output = report.partition(b"\n")
-        if not newline:  # The supervisor itself has failed, so its work falls to us.
-            _kill_group(self.pid)
-            cause = (
-                status.decode() or f"its {'supervisor' if self.pid else 'fork server'} was killed"
-            )
-            return Exit(None, "", "" if self._given_up else cause)
-        return Exit(int(status) if status else None, output.decode(errors="replace").strip())
-
+    @abstractmethod
     async def stop(self, patience: float = 0.0) -> Exit:
         """Give it `patience` seconds to exit by itself, then kill it and all that it started."""
-        if patience:
-            await asyncio.wait([self.exit], timeout=patience)
-        with contextlib.suppress(OSError):
-            self._writer.write_eof()
-        await asyncio.wait([self.exit], timeout=_SUPERVISOR_PATIENCE)
-        if not self.exit.done():
-            self._given_up = True
-            _kill_group(self._supervisor)
-            self._writer.close()
-        return await asyncio.shield(self.exit)
+
+    @abstractmethod
+    async def is_idle(self) -> bool:
+        """Return whether the bot is waiting for something, rather than thinking."""
+
+    def processor_wait(self) -> ProcessorWait | None:
+        """Return a measure of its waits for a processor, where the system keeps count of them."""
+        return None
 
 
-def _kill_group(leader: int) -> None:
-    if leader:
-        with contextlib.suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)
+class Launcher(ABC):
+    """Starts bots' processes, none of which outlives the arena."""
 
+    passes_sockets = False
+    """Whether a bot can be given a local socket. If not, it calls by gRPC."""
 
-class Launcher:
-    """Starts bots, through a fork server that it starts when one is needed."""
+    def warm_up(self) -> None:  # noqa: B027
+        """Begin any work that will make the first bot start sooner."""
 
-    def __init__(self, scratch: Path | None = None) -> None:
-        """The fork server removes `scratch` in the end, even if the arena is killed."""
-        self._scratch = [str(scratch)] if scratch else []
-        self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
-
-    def warm_up(self) -> None:
-        """Have the fork server load the SDK now, on another core. `start` reports any failure."""
-        with contextlib.suppress(OSError):
-            self._orders().send(fork_server.RUN_HERE if _MAY_FORK_BOTS else fork_server.EXECUTE)
-
+    @abstractmethod
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         """Start a bot's process, and hand it the local socket `line` if there is one."""
-        forkable = runs_our_sdk(launch.command) and _MAY_FORK_BOTS
-        ours, theirs = socket.socketpair()
-        with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
-            kind = fork_server.RUN_HERE if forkable else fork_server.EXECUTE
-            socket.send_fds(self._orders(), [kind], [s.fileno() for s in (theirs, line) if s])
-        reader, writer = await asyncio.open_connection(sock=ours)
-        writer.write(json.dumps(vars(launch) | {"output": str(output)}).encode() + b"\n")
-        return BotProcess(reader, writer)
 
-    def close(self) -> None:
-        if self._fork_server:
-            (process, orders), self._fork_server = self._fork_server, None
-            process.kill()
-            orders.close()
-            process.wait()
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def _orders(self) -> socket.socket:
-        if self._fork_server is None or self._fork_server[0].poll() is not None:
-            self.close()
-            ours, theirs = socket.socketpair()
-            with theirs:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", fork_server.__name__, *self._scratch],
-                    stdin=theirs.fileno(),
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    env=bot_environment(os.environ, "", ""),
-                    start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
-                )
-            self._fork_server = (process, ours)
-        return self._fork_server[1]
+
+def new_launcher(sandboxed: bool = False, scratch: Path | None = None) -> Launcher:
+    """Return this system's launcher. It removes a sandbox's `scratch` if the arena is killed."""
+    if sys.platform == "linux" and (sandboxed or os.environ.get(CHOICE) != "portable"):
+        from arena.launch.forking import ForkingLauncher
+
+        return ForkingLauncher(scratch)
+    from arena.launch.portable import PortableLauncher
+
+    return PortableLauncher()

@@ -1,7 +1,7 @@
 """Brings a bot to one decision, for `arena debug`: python -c SOURCE FILE QUESTIONS REPORT [pdb]
 
-QUESTIONS and REPORT are open descriptors. This runs in the bot's own interpreter, confined if the
-bot was, so it imports nothing of the arena's. Its report is JSON, which is safe to read.
+QUESTIONS and REPORT are files, or in the sandbox open descriptors. This runs in the bot's own
+interpreter, so it imports nothing of the arena's. Its report is JSON, which is safe to read.
 """
 
 from __future__ import annotations
@@ -14,7 +14,12 @@ import pickle
 import sys
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
+
+
+def _open(file: str, mode: str) -> IO[Any]:
+    return open(int(file) if file.isdecimal() else file, mode)  # noqa: PTH123
+
 
 try:
     from uno_sdk.errors import BotError, describe
@@ -23,7 +28,8 @@ try:
     from uno_sdk.params import read_params
 except ImportError:
     _why = f"the bot's own Python, {sys.executable}, has an older uno-arena or none. Upgrade it."
-    os.write(int(sys.argv[3]), json.dumps({"unloadable": _why}).encode())
+    with _open(sys.argv[3], "w") as _out:
+        json.dump({"unloadable": _why}, _out)
     sys.exit()
 
 
@@ -31,7 +37,7 @@ except ImportError:
 def _silenced() -> Iterator[None]:
     """Keep earlier decisions' printing and breakpoints out of the way."""
     hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+    with open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere:  # noqa: PTH123
         try:
             with contextlib.redirect_stdout(nowhere), contextlib.redirect_stderr(nowhere):
                 yield
@@ -69,7 +75,7 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
 if __name__ == "__main__":
     _, _file, _questions, _report, *_flags = sys.argv
     sys.argv = [_file]
-    with open(int(_questions), "rb") as _asked:  # noqa: PTH123
+    with _open(_questions, "rb") as _asked:
         _loaded = pickle.load(_asked)
-    with open(int(_report), "w") as _out:  # noqa: PTH123
+    with _open(_report, "w") as _out:
         json.dump(_rerun(_file, _loaded, bool(_flags)), _out)

@@ -34,15 +34,18 @@ _NAME = "bot"
 _FIRST_USER = 1 << 30
 _USERS = 4096
 _RECIPE = """\
-It needs Linux, bubblewrap 0.8 or later, and permission to make namespaces.
+It needs bubblewrap 0.8 or later, and permission to make namespaces.
   To install it: `apt install bubblewrap`, `dnf install bubblewrap`, or conda-forge's.
   On Ubuntu 24.04 or later, also give it an AppArmor profile:
     echo 'abi <abi/4.0>, profile bwrap {bwrap} flags=(unconfined) {{ userns, }}' \\
       | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap
   In a container, be a user other than root, and give `docker run` these:
     --security-opt seccomp=unconfined --security-opt apparmor=unconfined \\
-      --security-opt systempaths=unconfined
-  On macOS, work in a Linux virtual machine: `brew install lima && limactl start && lima`."""
+      --security-opt systempaths=unconfined"""
+_OTHER_SYSTEMS = {
+    "win32": "On Windows, work in WSL 2: run `wsl --install`, and install the arena there.",
+    "darwin": "On macOS, work in a virtual machine: `brew install lima && limactl start && lima`.",
+}
 
 
 class Sandbox:
@@ -158,6 +161,9 @@ class Sandbox:
 
 def check_sandbox() -> None:
     """Refuse unless a sandbox can really start here."""
+    if sys.platform != "linux":
+        way = _OTHER_SYSTEMS.get(sys.platform, "")
+        raise InputError(f"the sandbox needs Linux, whose namespaces confine the bots.\n{way}")
     bwrap = shutil.which("bwrap")
     recipe = _RECIPE.format(bwrap=os.path.realpath(bwrap or "/usr/bin/bwrap"))
     if bwrap is None:

@@ -20,12 +20,14 @@ import errno
 import gc
 import itertools
 import os
-import resource
 import signal
 import struct
 import sys
 import time
 from collections.abc import Callable, Iterator
+
+if sys.platform != "win32":  # The arena imports this file everywhere, for the names below.
+    import resource
 
 IN_THIS_PYTHON = "--sdk"
 GIVES_WAY = "ARENA_GIVES_WAY"

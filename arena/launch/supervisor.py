@@ -10,14 +10,16 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import select
 import signal
-import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 from arena.launch.output import Output
 
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 4, 15, 36
+_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 15, 36
 
 
 def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
@@ -28,16 +30,15 @@ def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
         try:
             for descriptor in (printed_end, *bots_own):
                 os.close(descriptor)
-            _supervise(bot, printed, Output(output_file))
+            _supervise(bot, printed, Output(Path(output_file), _lock))
         finally:
             os._exit(0)
     os.setpgid(0, 0)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     _prctl(_PR_SET_NAME, name.encode())  # For `top`.
-    if sys.platform == "linux":
-        # Its share of the processor is the same, but on waking it does not push the referee aside.
-        with contextlib.suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    # Its share of the processor is the same, but on waking it does not push the referee aside.
+    with contextlib.suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     nothing = os.open(os.devnull, os.O_RDONLY)
     for descriptor, standard in ((nothing, 0), (printed_end, 1), (printed_end, 2)):
         os.dup2(descriptor, standard)
@@ -45,19 +46,21 @@ def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
         os.close(descriptor)
 
 
-def hide_memory() -> None:
-    """Keep other processes of this user, such as bots, out of our memory and environment."""
-    _prctl(_PR_SET_DUMPABLE, 0)
+@contextlib.contextmanager
+def _lock(file: Path) -> Iterator[None]:
+    """Lock as `arena.system.locks` does, without the modules that it would load into every bot."""
+    with file.open("ab") as opened:
+        fcntl.flock(opened, fcntl.LOCK_EX)
+        yield
 
 
 def _prctl(option: int, value: int | bytes) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+    ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _children() -> list[int]:
     found = []
-    for name in os.listdir("/proc") if sys.platform == "linux" else ():  # noqa: PTH208
+    for name in os.listdir("/proc"):  # noqa: PTH208
         with contextlib.suppress(OSError, ValueError, IndexError):
             with open(f"/proc/{int(name)}/stat", "rb") as file:  # noqa: PTH123
                 parent = int(file.read().rpartition(b")")[2].split()[1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-import re
+import os
 import shutil
 from collections import Counter
 from collections.abc import Sequence
@@ -32,6 +32,7 @@ from arena.store.index import Index, read_index
 from arena.store.roster import RECEIPTS, open_roster
 from arena.store.run import Run, file_name, open_run, require_empty
 from arena.store.schema import Record
+from arena.system.file_names import fit_for_windows
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
 from arena.web.history import History
@@ -40,8 +41,6 @@ from arena.web.overview import Overview
 from arena.web.rendering import STATIC, render
 from arena.web.review_data import review_data
 from arena.web.urls import FileLinks
-
-_UNFIT_FOR_A_FOLDER = re.compile(r'^[.-]|[<>"\\|?*]|[. ]$')
 
 
 @dataclass(frozen=True)
@@ -122,15 +121,15 @@ def _folder_names(names: list[str]) -> dict[str, str]:
     alike = Counter(name.casefold() for name in names)
 
     def fits(name: str) -> bool:
-        is_plain = not _UNFIT_FOR_A_FOLDER.search(name) and len(name.encode()) < 200
-        return is_plain and alike[name.casefold()] == 1
+        is_plain = fit_for_windows(name) == name and not name.startswith((".", "-"))
+        return is_plain and len(name.encode()) < 200 and alike[name.casefold()] == 1
 
     return {name: name if fits(name) else file_name(name) for name in names}
 
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8")
+    path.write_text(text, "utf-8", newline="")  # A CSV has its own line ends.
 
 
 def _record_as_shown(index: Index, counted: CountedMatches, number: int) -> Record:
@@ -178,8 +177,7 @@ def _write_site(
 
 def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entrant) -> None:
     run, logged = index.run, entrant.bot.logged_as if entrant.bot else entrant.name
-    home = f"{run.folder.resolve()}/bots/{file_name(logged)}/"
-    output = run.output / f"{file_name(logged)}.log"
+    home, output = f"{run.copy_of(logged).resolve()}{os.sep}", run.output_of(logged)
     printed = output.read_text("utf-8", "replace") if entrant.bot and output.exists() else ""
     if printed:
         _write(folder / "output.txt", printed.replace(home, ""))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from arena.results.comparison import Comparison, HostResult
 from arena.results.document import Line, TextTable
 from arena.stats.sequential import Verdict
 from arena.store.manifest import ParamRange
+from arena.text.commands import quoted
 from arena.text.units import count
 
 _TOO_EASY = 0.9
@@ -76,7 +76,7 @@ class Tuning(HostResult):
     def as_flags(self) -> str:
         """Return the values that were found as `--param` flags."""
         settings = (f"{self.bots[0].name}.{key}={json.dumps(v)}" for key, v in self.params.items())
-        return " ".join(f"--param {shlex.quote(setting)}" for setting in settings)
+        return " ".join(f"--param {quoted(setting)}" for setting in settings)
 
     def as_toml(self) -> str:
         """Return the values that were found as the `[params]` table of a bot.toml."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import time
 from pathlib import Path
 
 import msgspec
 
-from arena.bots.snapshot import files_of, hashes_of, is_program, with_digest
+from arena.bots.snapshot import files_of, hashes_of, is_program, name_within, with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.written_files import WrittenFiles
 from arena.store.run import MANIFEST, Run
@@ -97,9 +96,7 @@ class CodeFingerprint:
         if with_digest(bot).digest == bot.digest:
             return []
         began = (self._run.folder / MANIFEST).stat().st_mtime
-        newer = {
-            os.path.relpath(f, bot.folder): f for f in files_of(bot) if f.stat().st_mtime > began
-        }
+        newer = {name_within(bot.folder, f): f for f in files_of(bot) if f.stat().st_mtime > began}
         output = [name for name, file in newer.items() if not is_program(file)]
         if output and with_digest(bot, leaving_out=output).digest == bot.digest:
             return []

@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from arena import system
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.entrant_names import Receipt
@@ -21,7 +22,7 @@ from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.store import database
 from arena.store.manifest import Limits
-from arena.store.run import Run, file_name
+from arena.store.run import Run
 from uno_engine.spelling import did_you_mean
 
 ROSTER_FILE = "ladder.sqlite"
@@ -194,7 +195,7 @@ class Roster:
         return self._home(bot).exists()
 
     def _home(self, bot: BotSpec) -> Path:
-        return self._run.folder / "bots" / file_name(bot.name)
+        return self._run.copy_of(bot.name)
 
     @contextlib.contextmanager
     def _drafting(self, bot: BotSpec | None) -> Iterator[Path]:
@@ -207,7 +208,7 @@ class Roster:
 
     def _insert(self, bot: BotSpec, family: str, draft: Path) -> BotSpec:
         if draft.exists():
-            draft.rename(self._home(bot))
+            system.move(draft, self._home(bot))
         if bot.kind not in ("command", "remote"):
             bot = replace(bot, folder=f"bots/{self._home(bot).name}")
         row = (bot.name, family, msgspec.json.encode(bot).decode())

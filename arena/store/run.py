@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import os
 import re
 import secrets
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +16,11 @@ from typing import TypeVar
 
 import msgspec
 
-from arena import __version__
+from arena import __version__, system
 from arena.errors import ArenaError, InputError
 from arena.store.manifest import RUN_FORMAT, Manifest
+from arena.system.file_names import fit_for_windows
+from arena.system.locks import has_writer, lock_for_writing
 
 MANIFEST = "run.json"
 _MAX_MANIFEST_BYTES = 4 << 20
@@ -61,12 +61,19 @@ class Run:
         """Where the bots' printing goes."""
         return self.folder / "output"
 
+    def output_of(self, bot: str) -> Path:
+        return path_for(bot, self.output, ".log")
+
+    def copy_of(self, bot: str) -> Path:
+        """Where a ladder or a tournament keeps a bot's files."""
+        return path_for(bot, self.folder / "bots")
+
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Be the run's one writer. The lock goes with the process, however that ends."""
-        with (self.folder / MANIFEST).open("r+b") as file:  # NFS locks only for a writer.
-            # A reader's look at the lock holds it for an instant, so try for a little while.
-            if not any(_lock(file.fileno(), fcntl.LOCK_EX, pause=0.02) for _ in range(10)):
+        # A reader's look at the lock holds it for an instant, so try for a little while.
+        with lock_for_writing(self.folder / MANIFEST, patience=0.2) as taken:
+            if not taken:
                 raise ArenaError(f"{self.folder} is already being played by another arena.")
             yield
 
@@ -89,32 +96,36 @@ class Run:
         try:
             draft.touch(mode)
             draft.write_bytes(content)
-            draft.replace(self.folder / name)
+            system.move(draft, self.folder / name)
         except OSError as error:
             draft.unlink(missing_ok=True)
             raise ArenaError(f"cannot write {self.folder / name}: {error.strerror}.") from None
 
     def is_playing(self) -> bool:
-        with (self.folder / MANIFEST).open("rb") as file:
-            return not _lock(file.fileno(), fcntl.LOCK_SH, pause=0)
-
-
-def _lock(descriptor: int, mode: int, pause: float) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        time.sleep(pause)
-        return False
-    return True
+        return has_writer(self.folder / MANIFEST)
 
 
 def file_name(bot: str) -> str:
     """A name for a bot's files that is safe anywhere, and differs even where case does not."""
+    name = _file_name_on_linux(bot)
+    return name if fit_for_windows(name) == name else _with_hash(fit_for_windows(name), bot)
+
+
+def path_for(bot: str, folder: Path, ending: str = "") -> Path:
+    """Return the path of a bot's file in a folder. Release 0.1 gave some a name such as `con`."""
+    name, earlier = file_name(bot) + ending, _file_name_on_linux(bot) + ending
+    is_stored_so = name != earlier and earlier in (file.name for file in folder.glob("*"))
+    return folder / (earlier if is_stored_so else name)
+
+
+def _file_name_on_linux(bot: str) -> str:
     letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
     safe = re.sub(r"[^\w@.-]", "_", bot, flags=letters).lstrip(".-")[:48]
-    if safe == bot.lower() == bot:
-        return safe
-    return f"{safe}-{hashlib.sha256(bot.encode()).hexdigest()[:6]}"
+    return safe if safe == bot.lower() == bot else _with_hash(safe, bot)
+
+
+def _with_hash(name: str, bot: str) -> str:
+    return f"{name}-{hashlib.sha256(bot.encode()).hexdigest()[:6]}"
 
 
 def open_run(folder: Path) -> Run:

@@ -41,8 +41,8 @@ class LogWriter:
             if reader.newer:
                 raise reader.newer
             self._end = reader.end
-            self._file = os.open(run.log, os.O_WRONLY | os.O_CREAT, 0o666)
-            os.ftruncate(self._file, self._end)  # A frame after a torn one could not be read.
+            self._file = run.log.open("r+b" if run.log.exists() else "wb", buffering=0)
+            self._file.truncate(self._end)  # A frame after a torn one could not be read.
 
     def add(self, played: PlayedSet) -> None:
         if max(map(len, played.lines)) > MAX_LINE_BYTES:
@@ -91,8 +91,8 @@ class LogWriter:
         finally:
             self._disk.shutdown()
             with contextlib.suppress(OSError):
-                os.ftruncate(self._file, self._end)
-            os.close(self._file)
+                self._file.truncate(self._end)
+            self._file.close()
             database.close(self.index.db)
 
     def _write_frame(self) -> None:
@@ -100,9 +100,10 @@ class LogWriter:
             return
         frame = frames.compress([line for played in self._unframed for line in played.lines])
         with self._disk_errors():
+            self._file.seek(self._end)
             written = 0
             while written < len(frame):
-                written += os.pwrite(self._file, frame[written:], self._end + written)
+                written += self._file.write(frame[written:])
         self._unindexed += [(self._end, played.matches) for played in self._unframed]
         self._end += len(frame)
         self._unframed = []

@@ -1,13 +1,18 @@
 """The commands that the arena suggests, quoted for a shell."""
 
-import shlex
 from pathlib import Path
 
+from arena import system
 from uno_engine.options import nearest_preset
 
 
+def quoted(*words: object) -> str:
+    """Join words so that this system's shell reads each as it is."""
+    return " ".join(system.quote(str(word)) for word in words)
+
+
 def command(*words: object) -> str:
-    return shlex.join(["arena", *map(str, words)])
+    return quoted("arena", *words)
 
 
 def how_to_join(address: str, token: str, tls: bool = False) -> str:
@@ -25,4 +30,4 @@ def game_flags(rules: dict[str, bool | int | str]) -> str:
     for name, value in changes.items():
         is_single = (name, value) == ("target", 0)
         words += ["--single-round"] if is_single else ["--rule", f"{name}={str(value).lower()}"]
-    return shlex.join(words)
+    return quoted(*words)

@@ -89,9 +89,9 @@ class Connection:
 
     async def _read(self) -> None:
         self.send(pb.PlayResponse(welcome=self._caller.welcome()).SerializeToString())
-        welcomed = time.monotonic()
+        welcomed = time.perf_counter()
         if await self._hears_ready():
-            self._caller.on_ready(self, time.monotonic() - welcomed)
+            self._caller.on_ready(self, time.perf_counter() - welcomed)
             while (message := await self._next_message()) is not None:
                 self._caller.on_message(self, message)
 

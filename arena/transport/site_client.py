@@ -5,7 +5,6 @@ from __future__ import annotations
 import http.client
 import json
 import re
-import shlex
 import ssl
 import urllib.error
 import urllib.request
@@ -16,6 +15,7 @@ from urllib.parse import urljoin, urlsplit
 import msgspec
 
 from arena.errors import ArenaError, InputError
+from arena.text.commands import quoted
 from arena.version import running_version
 
 DESCRIPTION_PATH = "api/contest"
@@ -78,7 +78,7 @@ class SiteClient:
 
     def how_to_match(self, contest: ContestDescription) -> str:
         """Return the command that installs the server's own version."""
-        return shlex.join(["pip", "install", self.url + contest.wheel])
+        return quoted("pip", "install", self.url + contest.wheel)
 
     def why_outdated(self, contest: ContestDescription) -> str | None:
         """Say so if this installation is older than the server's, or may be."""

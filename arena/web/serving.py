@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mimetypes
 import socket
 import ssl
 from collections.abc import Callable
@@ -28,6 +29,8 @@ _HEADERS = [
     ("Cache-Control", "no-cache"),
     ("X-Content-Type-Options", "nosniff"),
 ]
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Windows' registry often calls these plain text, which a browser then refuses to use."""
 
 
 class HttpListener:
@@ -57,6 +60,8 @@ class HttpListener:
 
         `warn` hears of a renewed certificate that cannot be used.
         """
+        for ending, kind in _TYPES.items():
+            mimetypes.add_type(kind, ending)
         config = uvicorn.Config(
             GZipMiddleware(_for_loopback(app) if self.private else app, compresslevel=1),
             log_level="error",

@@ -15,7 +15,7 @@ from arena.bots.spec import BotSpec
 from arena.errors import ArenaError
 from arena.launch.building import BuildError
 from arena.launch.process import BotProcess, Exit
-from arena.launch.processor_wait import ProcessorWait, is_idle
+from arena.launch.processor_wait import ProcessorWait
 from arena.referee.clock import MAX_GIVEN_BACK, TICK
 from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
 from arena.referee.player import Player
@@ -132,14 +132,14 @@ class LaunchedLink(Link):
             if self._joined.is_set():
                 self._lost_starts = 0
                 return True
-            if (spent := owner.now() - started) - given_back >= allowed:
-                waited = ProcessorWait(process.pid).seconds_since_birth(spent)
-                given_back = min(waited, MAX_GIVEN_BACK * allowed)
+            spent = owner.now() - started
+            if spent - given_back >= allowed and (waits := process.processor_wait()):
+                given_back = min(waits.seconds_since_birth(spent), MAX_GIVEN_BACK * allowed)
         self._judge_failed_start(await process.stop(), allowed)
         return False
 
     async def _launch(self, token: str) -> BotProcess:
-        if not (self.bot.uses_our_sdk or self.bot.stdio):
+        if not (self._owner.spawner.passes_sockets and (self.bot.uses_our_sdk or self.bot.stdio)):
             return await self._owner.spawner.launch(self.bot, token, self._core, None)
         ours, theirs = socket.socketpair()
         with theirs:
@@ -168,17 +168,17 @@ class LaunchedLink(Link):
         connection, process = self.connection, self._process
         assert connection and process
         self._has_played = True
-        self._waits, self._waits_for_id = ProcessorWait(process.pid), 0
+        self._waits, self._waits_for_id = process.processor_wait(), 0
         self.player.connect(0.0, self.bot.tables or connection.ready.max_tables)
         self._owner.advance()
         # A process that exits ends its stream, after any answers that it had sent.
         await connection.closed.wait()
         self._waits = None
         fault = self.player.dismissed_for
-        if fault and fault.kind == TIMEOUT and self.bot.stdio and is_idle(process.pid):
-            fault = Fault(TIMEOUT, f"{fault.reason}. {_NO_FLUSH}")
         was_asked = self.player.due_id() + self.player.open_decisions() > 1
         self.player.stop_asking()
+        if fault and fault.kind == TIMEOUT and self.bot.stdio and await process.is_idle():
+            fault = Fault(TIMEOUT, f"{fault.reason}. {_NO_FLUSH}")
         ended = await process.stop(0 if fault else _DYING_SECONDS)
         if ended.lost:
             self.player.lose(None)

@@ -13,10 +13,10 @@ from collections import defaultdict
 from collections.abc import Coroutine
 from typing import Any
 
+from arena import system
 from arena.errors import ArenaError
-from arena.launch.machine import check_room_for_files, raise_file_limit
+from arena.launch.machine import check_room_for_files
 from arena.launch.process import Launcher
-from arena.launch.supervisor import hide_memory
 from arena.referee.clock import TICK, SteadyTime, TimeControl
 from arena.referee.faults import FaultRecord
 from arena.referee.referee import Messages, Referee
@@ -50,7 +50,7 @@ class LocalWorker:
         self.serves_remote_bots = setup.listen is not None
         self._tell: m.Send = lambda report: None
         self._server = Server(lambda error: self.tell(m.Failed(error)))
-        self._time = SteadyTime(time.monotonic())
+        self._time = SteadyTime(time.perf_counter())
         self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
@@ -112,7 +112,7 @@ class LocalWorker:
     # For links
 
     def now(self) -> float:
-        return self._time.read(time.monotonic())
+        return self._time.read(time.perf_counter())  # Windows' `monotonic` moves in 16 ms steps.
 
     def tell(self, report: m.WorkerReport) -> None:
         if self._backlog:
@@ -290,8 +290,8 @@ class LocalWorker:
 
 
 def _settle_in() -> None:
-    raise_file_limit()
+    system.raise_file_limit()
     check_room_for_files(_FILES_FOR_GRPC)
-    hide_memory()
+    system.hide_memory()
     gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
     gc.set_threshold(_OBJECTS_PER_SEARCH)

@@ -15,9 +15,10 @@ from arena.launch.building import Builder
 from arena.launch.environment import bot_environment
 from arena.launch.machine import check_room_for_files
 from arena.launch.output import Output
-from arena.launch.process import BotProcess, Launch, Launcher
+from arena.launch.process import BotProcess, Launch, Launcher, new_launcher
 from arena.launch.sandbox import Sandbox
-from arena.store.run import file_name
+from arena.store.run import path_for
+from arena.system.locks import lock_for_writing
 from arena.transport.connection import Caller
 from arena.transport.service import Server
 from arena.transport.tokens import new_token, token_hash
@@ -43,7 +44,8 @@ class BotSpawner:
             server.listen_on_socket(self._sandbox.socket)
         else:
             self._address = server.listen_on_loopback()
-        self._launcher = launcher or Launcher(scratch)
+        self._launcher = launcher or new_launcher(setup.limits.sandbox, scratch)
+        self.passes_sockets = self._launcher.passes_sockets
         self._cleanup.callback(self._launcher.close)
         self._builder = Builder(self._launcher, self._sandbox, setup.limits.start_time)
         self._building = asyncio.Semaphore(len(setup.cores))
@@ -76,10 +78,10 @@ class BotSpawner:
         return await self._launcher.start(launch, self._output_of(bot), line)
 
     def add_to_output(self, bot: BotSpec, text: str) -> None:
-        Output(str(self._output_of(bot))).write(text.encode())
+        Output(self._output_of(bot), lock_for_writing).write(text.encode())
 
     def _output_of(self, bot: BotSpec) -> Path:
-        return self._output / f"{file_name(bot.name)}.log"
+        return path_for(bot.name, self._output, ".log")
 
     def close(self) -> None:
         self._cleanup.close()

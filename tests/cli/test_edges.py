@@ -110,17 +110,3 @@ def test_a_forfeit_while_ahead_is_not_a_loss_by_points(arena):
     assert match["scores"][match["forfeits"][0]] == max(match["scores"]) > 0
     assert "my by forfeit: arena replay" in arena("stats", "run").stdout
     assert arena.json("stats", "run")["bots"][0]["worst_losses"][0]["margin"] == 0
-
-
-def test_on_windows_it_says_to_use_wsl(arena):
-    pretending = """
-        import sys
-        from arena.cli.main import main
-        from arena.cli import terminal
-        sys.platform, sys.modules["fcntl"] = "win32", None
-        main()
-        """
-    ended = arena.spawn(
-        sys.executable, arena.write("win.py", pretending), "host", "random", "random"
-    )
-    assert "use WSL" in ended.finish(1).stderr

@@ -261,6 +261,6 @@ def test_no_sandbox_frees_hand_ins_for_one_command_only(arena, sandbox):
 def test_where_no_sandbox_starts_hand_ins_are_refused_with_the_recipe(arena, command):
     copy = hand_in_a_copier(arena)
     refusal = arena(*TAKING_ENTRIES[command], status=2, PATH=str(arena.folder)).stderr
-    for words in ("Ubuntu 24.04", "apparmor_parser", "docker run", "macOS", "give --no-sandbox"):
+    for words in ("Ubuntu 24.04", "apparmor_parser", "docker run", "give --no-sandbox"):
         assert words in refusal
     assert not any(path.exists() for path in (copy, arena.folder / "cup", arena.folder / "ladder"))

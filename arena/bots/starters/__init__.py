@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from arena import system
 from arena.errors import InputError
 from uno_engine.spelling import did_you_mean
 
@@ -21,14 +22,17 @@ def write_starter(name: str, language: str) -> Path:
     if not Path(name).name.removesuffix(".py").strip(". "):
         raise InputError(f"{name!r} cannot name a bot. Try: arena new mybot")
     path = Path(f"{name.removesuffix('.py')}.py" if language == "python" else name)
+    if system.allowed_name(path.name) != path.name:
+        raise InputError(f"this system allows no file called {path.name!r}. Choose another name.")
     try:
         if language == "python":
             with path.open("x", encoding="utf-8") as file:
-                file.write(PYTHON_STARTER.read_text().replace("Starter", _class_name(path.stem)))
+                source = PYTHON_STARTER.read_text("utf-8")
+                file.write(source.replace("Starter", _class_name(path.stem)))
         else:
             path.mkdir()
-            for source in PYTHON_STARTER.with_name(language).iterdir():
-                (path / source.name).write_bytes(source.read_bytes())
+            for each in PYTHON_STARTER.with_name(language).iterdir():
+                (path / each.name).write_bytes(each.read_bytes())
     except FileExistsError:
         raise InputError(f"{path} already exists. Choose another name.") from None
     except OSError as error:

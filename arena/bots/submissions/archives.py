@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
+from arena import system
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError, is_out_of_room
 from arena.text.files import decode
@@ -95,11 +96,15 @@ def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> str:
             if sum(member.compress_size for member in members) > size:
                 raise zipfile.BadZipFile  # Members overlap, so one stretch could be read for each.
             places = [_place_of(member) for member in members]
-            _refuse_twins(members, places)
             budget.take_folders(places)
             target.mkdir(parents=True, exist_ok=True)
+            checksums: dict[tuple[int, int], int] = {}
             for member, place in zip(members, places, strict=True):
                 _extract(opened, member, target / place)
+                # By the file and not by its name: on Windows and macOS, Bot.py is bot.py.
+                found = (target / place).stat()
+                if checksums.setdefault((found.st_dev, found.st_ino), member.CRC) != member.CRC:
+                    raise InputError(f"the zip has two different files called {place}. Keep one.")
     except _DAMAGE:
         raise InputError("it is not a zip, or is damaged. Pack it again.") from None
     except NotImplementedError:
@@ -129,13 +134,6 @@ def _decode_names(members: list[zipfile.ZipInfo]) -> str:
     return code_page
 
 
-def _refuse_twins(members: list[zipfile.ZipInfo], places: list[PurePosixPath]) -> None:
-    checksums: dict[PurePosixPath, int] = {}
-    for member, place in zip(members, places, strict=True):
-        if checksums.setdefault(place, member.CRC) != member.CRC:
-            raise InputError(f"the zip has two different files called {place}. Keep one.")
-
-
 def _place_of(member: zipfile.ZipInfo) -> PurePosixPath:
     place = PurePosixPath(member.filename.replace("\\", "/"))
     if member.flag_bits & 1:
@@ -146,7 +144,7 @@ def _place_of(member: zipfile.ZipInfo) -> PurePosixPath:
         raise InputError(f"the zip has folders over the limit of {MAX_DEPTH} deep.")
     if len(os.fsencode(place)) > MAX_PATH_BYTES:
         raise InputError(f"the zip has a path over the limit of {MAX_PATH_BYTES:,} bytes.")
-    return place
+    return PurePosixPath(*map(system.allowed_name, place.parts))
 
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: Path) -> None:
@@ -157,7 +155,7 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: Path) -> 
         # A zip from Windows has no modes.
         runs = member.external_attr >> 16 & 0o100 or file.read(4).startswith(PROGRAM_STARTS)
     place.chmod(0o755 if runs else 0o644)
-    with contextlib.suppress(OverflowError):
+    with contextlib.suppress(OverflowError, OSError):
         os.utime(place, (time.time(), time.mktime((*member.date_time, 0, 0, -1))))
 
 

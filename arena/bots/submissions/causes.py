@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from arena.bots.snapshot import files_of
+from arena.bots.snapshot import files_of, name_within
 from arena.bots.spec import BotSpec
 
 _READ_BYTES = 1 << 20
@@ -18,6 +19,7 @@ _MISSING_FILE = re.compile(
 )
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'", re.MULTILINE)
 _ADVICE_TO_INSTALL = re.compile(r"\n\(Unless that is a file of its own, .*\)\Z")
+_ON_WINDOWS = sys.platform == "win32"
 _WINDOWS_MODULES = re.compile(r"msvcrt|winreg|winsound|_winapi|pywintypes|pythoncom|win32\w+")
 _WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|bat|cmd|ps1)\b|^(?:py|cmd|powershell)$")
 _QUOTED = re.compile(rb"""["']([^"'\n\0]{1,200})["']""")
@@ -30,14 +32,14 @@ _LONE_FILE = (
 def explain(reason: str, bot: BotSpec) -> str:
     """Return why a bot failed, followed by the cause if it is one that is easy to mistake."""
     cause = _missing_module(reason, bot) or _missing_file(reason, bot) or _encoding(reason)
-    cause = cause or _script(bot)
+    cause = cause or ("" if _ON_WINDOWS else _script(bot))
     return f"{_ADVICE_TO_INSTALL.sub('', reason)}\n{cause}" if cause else reason
 
 
 def explain_program(problem: str) -> str:
     """Return why a bot.toml cannot be used, followed by the cause if that is Windows."""
     program = re.search(r"cannot run '(.*)':", problem)
-    if program and _WINDOWS_PROGRAM.search(program[1]):
+    if program and not _ON_WINDOWS and _WINDOWS_PROGRAM.search(program[1]):
         return f"{problem} That is a Windows program. Give a command, and a build, for Linux."
     if re.search(r"there is no file .*\\|Unescaped '\\'|Invalid hex value", problem):
         return f"{problem} Write its paths with /, since \\ separates folders only on Windows."
@@ -47,7 +49,7 @@ def explain_program(problem: str) -> str:
 def file_stamps(bot: BotSpec) -> dict[str, int]:
     """Return when each file that the bot has, or names beside itself, was last written."""
     files = [Path(bot.folder, name) for name in (*_names(bot), *_left_behind(bot))]
-    return {os.path.relpath(f, bot.folder): f.stat().st_mtime_ns for f in files if f.exists()}
+    return {name_within(bot.folder, f): f.stat().st_mtime_ns for f in files if f.exists()}
 
 
 def warnings_about(bot: BotSpec, before: dict[str, int]) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _left_behind(bot: BotSpec) -> list[str]:
     return sorted(
         name
         for name in names
-        if not name.startswith(("/", "."))
+        if not (name.startswith(".") or Path(name).anchor)
         and os.path.exists(path := Path(bot.folder, name))  # noqa: PTH110
         and not any(file.is_relative_to(path) for file in own)
     )
@@ -84,7 +86,7 @@ def _missing_module(reason: str, bot: BotSpec) -> str:
     if not (found := _MISSING_MODULE.search(reason)):
         return ""
     name = found[1]
-    if _WINDOWS_MODULES.fullmatch(name):
+    if _WINDOWS_MODULES.fullmatch(name) and not _ON_WINDOWS:
         return f"{name} exists only on Windows, so no package can be added for it here."
     if name in ("google", "google.colab") and _mentions(bot, b"google.colab"):
         return (
@@ -92,8 +94,8 @@ def _missing_module(reason: str, bot: BotSpec) -> str:
         )
     path = name.replace(".", "/")
     if other := _in_other_case(bot, path) or _in_other_case(bot, f"{path}.py"):
-        return f"It has {other}. Capitals count here, though not on Windows or a Mac."
-    if any(
+        return f"It has {other}. Capitals count in the name of a module."
+    if not _ON_WINDOWS and any(
         Path(file).name.startswith(f"{name}.") and file.endswith(".pyd") for file in _names(bot)
     ):
         return f"Its {name} is compiled for Windows, and cannot be loaded here."
@@ -104,14 +106,15 @@ def _missing_file(reason: str, bot: BotSpec) -> str:
     if not (found := _MISSING_FILE.search(reason)):
         return ""
     written = (found[1] or found[2]).replace("\\\\", "\\")
-    path = written.replace("\\", "/").removeprefix(f"{bot.folder}/").removeprefix("/bot/")
+    home = Path(bot.folder).as_posix()
+    path = written.replace("\\", "/").removeprefix(f"{home}/").removeprefix("/bot/")
     if drive := _drive(bot):
         return drive
     if PureWindowsPath(path).drive or path.startswith(("/Users/", "/home/", "/content/")):
         return "That path is on its author's machine. Hand the file in, and open it by its name."
     if bot.kind in ("file", "script"):
         return _LONE_FILE
-    if "\\" in written:
+    if "\\" in written and not _ON_WINDOWS:
         return "Write that path with /, since \\ separates folders only on Windows."
     if other := _in_other_case(bot, path.removeprefix("./")):
         return f"It has {other}. Capitals count here, though not on Windows or a Mac."
@@ -127,7 +130,9 @@ def _drive(bot: BotSpec) -> str:
 
 
 def _encoding(reason: str) -> str:
-    if "UnicodeDecodeError: 'utf-8'" not in reason:
+    if "UnicodeDecodeError: 'charmap'" in reason and _ON_WINDOWS:
+        return 'Text is not UTF-8 on Windows unless you say so. Give open() encoding="utf-8".'
+    if "UnicodeDecodeError: 'utf-8'" not in reason or _ON_WINDOWS:
         return ""
     return "Text is UTF-8 here, unlike on Windows. Save the file so, or give open() its encoding."
 
@@ -145,7 +150,7 @@ def _script(bot: BotSpec) -> str:
 
 
 def _names(bot: BotSpec) -> list[str]:
-    return [os.path.relpath(file, bot.folder) for file in files_of(bot)]
+    return [name_within(bot.folder, file) for file in files_of(bot)]
 
 
 def _in_other_case(bot: BotSpec, path: str) -> str:

@@ -115,7 +115,7 @@ def _why_none(files: list[Path]) -> str:
     if suffixes.intersection(_OTHER_LANGUAGES):
         return "a program needs a bot.toml with its command. `arena new --language` writes one."
     if suffixes.intersection((".exe", ".lnk")):
-        return "a Windows program or shortcut cannot run here. Hand in the source files."
+        return "a Windows program or shortcut is not a bot by itself. Hand in the source files."
     if suffixes.intersection(_OTHER_ARCHIVES):
         return "only a .zip is unpacked. Pack it as one."
     return (

@@ -6,13 +6,13 @@ Whatever parses a stranger's bytes is called this way, so that a flaw in a parse
 from __future__ import annotations
 
 import pickle
-import resource
 import signal
 import subprocess
 import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
+from arena import system
 from arena.errors import ArenaError, InputError
 
 MEMORY_BYTES = 512 << 20
@@ -32,15 +32,15 @@ def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -
             input=pickle.dumps((function, arguments)),
             capture_output=True,
             timeout=WAIT_TIMES * seconds,
-            start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
             check=False,
+            **system.DETACHED,
         )
     except subprocess.TimeoutExpired:
         raise InputError(f"reading it took over the limit of {WAIT_TIMES * seconds} s.") from None
-    if child.returncode == -signal.SIGXCPU:
+    if sys.platform != "win32" and child.returncode == -signal.SIGXCPU:
         raise InputError(f"reading it took over the limit of {seconds} s of processor time.")
-    if child.returncode < 0:
-        raise InputError(f"reading it crashed ({signal.strsignal(-child.returncode)}).")
+    if crash := system.describe_crash(child.returncode):
+        raise InputError(f"reading it crashed: the reader {crash}.")
     if child.returncode:
         raise ArenaError(f"the arena's reader failed: {child.stderr.decode(errors='replace')}")
     if isinstance(result := pickle.loads(child.stdout), Exception):
@@ -48,17 +48,9 @@ def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -
     return cast(T, result)
 
 
-def _lower(kind: int, limit: int) -> None:
-    hard = resource.getrlimit(kind)[1]
-    resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard), hard))
-
-
 def _answer(seconds: int) -> object:
     function, arguments = pickle.load(sys.stdin.buffer)
-    _lower(resource.RLIMIT_CORE, 0)
-    _lower(resource.RLIMIT_CPU, seconds)
-    if sys.platform == "linux":  # macOS has no limit on memory that works.
-        _lower(resource.RLIMIT_AS, MEMORY_BYTES)
+    system.limit_this_process(seconds, MEMORY_BYTES)
     try:
         return function(*arguments)
     except (InputError, OSError) as error:

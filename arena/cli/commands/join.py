@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import threading
 import time
 from pathlib import Path
@@ -53,13 +54,13 @@ def _end_on_sigint() -> None:
     """
     from arena.joining.runner import end_descendants
 
-    read_end, write_end = os.pipe()
-    os.set_blocking(write_end, False)
+    read_end, write_end = socket.socketpair()
+    write_end.setblocking(False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.set_wakeup_fd(write_end)
+    signal.set_wakeup_fd(write_end.detach())
 
     def end() -> None:
-        while signal.SIGINT not in os.read(read_end, 64):
+        while signal.SIGINT not in read_end.recv(64):
             pass
         time.sleep(_SECONDS_TO_END)
         end_descendants()

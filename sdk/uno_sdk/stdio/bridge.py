@@ -77,6 +77,6 @@ def _ask(decision: pb.Decision, program: Program) -> bytes:
         if (later := program.read_line(deadline - time.monotonic())) is None:
             break
         line = later
-    said = [stray.decode(errors="replace") for stray in strays[:20]]
+    said = [stray.decode(errors="replace").removesuffix("\r") for stray in strays[:20]]
     print("\n".join(f"[on standard output] {text}" for text in said), file=sys.stderr)
     return answers.failed(f"{STRAY_LINE}\n{said[0][:200] or '(an empty line)'}")

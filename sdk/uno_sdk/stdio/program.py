@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
-import select
-import signal
 import subprocess
 import sys
-import termios
-import time
 from typing import NoReturn
 
 from uno_sdk.errors import BotError
+from uno_sdk.stdio import pipes
 
 LONGEST_LINE = 4096
 _PATIENCE = 1.0
@@ -32,24 +28,20 @@ class Program:
         os.close(theirs_out)
         self._unread_input = theirs_in
         self._heard = b""
-        self._poll = select.poll()
-        self._poll.register(self._output, select.POLLIN)
 
     def write(self, text: str) -> None:
         data = text.encode()
         try:
             while data:
                 data = data[os.write(self._input, data) :]
-        except BrokenPipeError:
+        except OSError:
             self._follow("closed its standard input")
 
     def wait_until_read(self) -> None:
         """Wait until the program has read its input. Call this once, after the first write."""
-        while any(fcntl.ioctl(self._unread_input, termios.FIONREAD, bytes(4))):
-            if self._process.poll() is not None:
-                self._follow("")
-            time.sleep(0.002)
-        os.close(self._unread_input)
+        pipes.wait_until_read(self._unread_input, self._input, self._process)
+        if self._process.poll() is not None:
+            self._follow("")
 
     def read_line(self, seconds: float | None = None) -> bytes | None:
         """Return the next line, or None if no whole line comes in that time."""
@@ -57,7 +49,7 @@ class Program:
             if len(self._heard) >= LONGEST_LINE:
                 end = LONGEST_LINE - 1
                 break
-            if seconds is not None and not self._poll.poll(max(seconds, 0) * 1000):
+            if seconds is not None and not pipes.has_input(self._output, max(seconds, 0)):
                 return None
             if not (more := os.read(self._output, 1 << 16)):
                 self._follow("closed its standard output")
@@ -78,8 +70,4 @@ class Program:
             status = self._process.wait(_PATIENCE / 4)
         except subprocess.TimeoutExpired:
             sys.exit(f"[arena: it {what}]")
-        if status < 0:
-            with contextlib.suppress(OSError):  # SIGKILL has no handler to reset.
-                signal.signal(-status, signal.SIG_DFL)
-            os.kill(os.getpid(), -status)
-        sys.exit(status)
+        pipes.exit_as(status)
