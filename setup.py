@@ -1,12 +1,13 @@
 """Compiles the engine, and the hot loops of the referee and the SDK, with mypyc.
 
-Without a C compiler the same files are installed, and run interpreted.
+Without a C compiler, and on Windows, the same files are installed, and run interpreted.
 """
 
 import os
 import runpy
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +45,15 @@ SDK = [
 ]
 
 
+def has_compiler() -> bool:
+    command = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
+    return sys.platform != "win32" and any(map(shutil.which, command.split()[:1]))
+
+
 def extensions() -> list[Any]:
     # A compiled file beside an editable install's source would override every later edit.
     building = "bdist_wheel" in sys.argv or "build_ext" in sys.argv
-    if not building or os.environ.get("UNO_ARENA_INTERPRETED"):
+    if not building or os.environ.get("UNO_ARENA_INTERPRETED") or not has_compiler():
         return []
     from mypyc.build import mypycify
 

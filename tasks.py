@@ -1,0 +1,49 @@
+"""Sets up .venv, and runs the demo or the tests, with no make and no compiler.
+
+    py tasks.py demo
+    py tasks.py test [PYTEST ARGUMENTS]
+
+The engine is installed interpreted. The tests are those that hold on every system.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+
+
+def run(program: str, *arguments: str) -> None:
+    """Run one of the environment's programs, and stop here if it fails."""
+    environment = os.environ | {"UNO_ARENA_INTERPRETED": "1"}
+    if status := subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT, env=environment):
+        sys.exit(status)
+
+
+def install(*arguments: str) -> None:
+    run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+
+
+def main(task: str = "", *arguments: str) -> None:
+    if task not in ("demo", "test"):
+        sys.exit(__doc__)
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Python 3.11 or later is needed.")
+    print("Setting up .venv. The first time, this takes a minute or two.", flush=True)
+    if not (VENV / "pyvenv.cfg").exists():
+        venv.create(VENV, with_pip=True)
+    install("--no-compile", ".")
+    if task == "demo":
+        run("arena", "host", "expert", "greedy", "random")
+    else:
+        install("pip>=25.1")
+        install("--no-compile", "--group", "test-everywhere")
+        run("python", "-P", "-m", "pytest", "--everywhere", "--numprocesses", "4", *arguments)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
