@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+TESTS = ("tests/everywhere", "tests/released", "tests/engine", "tests/referee")
 
 
 def run(program: str, *arguments: str) -> None:
@@ -42,7 +43,7 @@ def main(task: str = "", *arguments: str) -> None:
     else:
         install("pip>=25.1")
         install("--no-compile", "--group", "test-everywhere")
-        run("python", "-P", "-m", "pytest", "--everywhere", "--numprocesses", "4", *arguments)
+        run("pytest", "--numprocesses", "auto", "--maxprocesses", "4", *(arguments or TESTS))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 import gc
-import os
 
 import pytest
-from driver import Arena
+from driver import HAS_EVERYTHING, Arena
 from hypothesis import HealthCheck, settings
 
 from arena.errors import InputError
@@ -55,6 +54,6 @@ def sandbox():
     try:
         check_sandbox()
     except InputError as error:
-        if os.environ.get("CI"):
+        if HAS_EVERYTHING:
             raise
         pytest.skip(str(error))

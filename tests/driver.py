@@ -17,7 +17,10 @@ from pathlib import Path
 import psutil
 import pytest
 import zstandard
-from warm import Forked
+
+LINUX, WINDOWS = sys.platform == "linux", sys.platform == "win32"
+if LINUX:
+    from warm import Forked
 
 ROOT = Path(__file__).parent.parent
 BOTS = ROOT / "tests" / "bots"
@@ -29,10 +32,16 @@ SHORT_ROUNDS = ("--rule", "max_turns=80")
 BRIEF_PROOF = ("--rule", "target=1")
 """Matches of one round. `tune` tests for a larger gain in a match, so its proof is shorter."""
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
+HAS_EVERYTHING = LINUX and bool(os.environ.get("CI"))
+"""Whether a test must fail for want of a program, rather than skip."""
+quick_launcher_only = pytest.mark.skipif(
+    not LINUX or os.environ.get("UNO_ARENA_LAUNCHER") == "portable",
+    reason="it is about Linux's quick launcher",
+)
 
 
 def needs(program):
-    missing = not shutil.which(program) and not os.environ.get("CI")
+    missing = not shutil.which(program) and not HAS_EVERYTHING
     return pytest.mark.skipif(missing, reason=f"it needs {program}")
 
 
@@ -50,7 +59,9 @@ def read_log(folder):
     """The log's lines in match order, read with no code of ours."""
     with (Path(folder) / "matches.jsonl.zst").open("rb") as file:
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        return sorted(map(json.loads, io.TextIOWrapper(stream)), key=lambda line: line["match"])
+        return sorted(
+            map(json.loads, io.TextIOWrapper(stream, "utf-8")), key=lambda line: line["match"]
+        )
 
 
 def write_log(folder, lines, per_frame=2):
@@ -111,7 +122,7 @@ class Running:
     def finish(self, status=0):
         self.process.wait(PATIENCE)
         assert status in (None, self.process.returncode), self.stdout + self.stderr
-        assert not re.search(r'File ".*/arena/\w+/', self.stderr), self.stderr
+        assert not re.search(r'File ".*[/\\]arena[/\\]\w+[/\\]', self.stderr), self.stderr
         return self
 
 
@@ -136,7 +147,7 @@ class Arena:
         return running
 
     def start(self, *arguments, **environment):
-        if environment:  # It may be read as Python starts.
+        if environment or not LINUX:  # It may be read as Python starts.
             return self.start_afresh(*arguments, **environment)
         return self.spawn(*arguments, launch=Forked)
 
@@ -158,7 +169,7 @@ class Arena:
     def write(self, name, text):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(textwrap.dedent(text))
+        path.write_text(textwrap.dedent(text), "utf-8")
         return path
 
     def bot(self, name, choose="return view.legal_actions[0]", top=""):

@@ -10,7 +10,12 @@ import arena
 from arena.cli.main import make_app
 from arena.web.rendering import _templates
 
-_LEFT_OUT = ("arena.__main__", "arena.dispatch.cluster", "arena.dispatch.dask_side")
+_LEFT_OUT = (
+    "arena.__main__",
+    "arena.dispatch.cluster",
+    "arena.dispatch.dask_side",
+    "arena.system.windows",
+)
 
 for module in pkgutil.walk_packages(arena.__path__, "arena."):
     if module.name not in _LEFT_OUT:

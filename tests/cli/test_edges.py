@@ -1,7 +1,6 @@
 import os
 import signal
 import subprocess
-import sys
 
 import pytest
 from driver import ARENA, read_log

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from contesting import Served
-from driver import games
+from driver import WINDOWS, games
 
 import sample_bots
 from arena.runner.kinds import kind_of
@@ -115,6 +115,7 @@ def test_a_run_with_a_sample_bot_resumes_after_an_upgrade_has_rewritten_the_samp
     assert arena.json("resume", "run")["matches"] == 4
 
 
+@pytest.mark.skipif(WINDOWS, reason="that SDK did not run on Windows")
 def test_the_released_sdk_plays_the_same_matches_against_todays_referee(arena):
     """sdk_0_1.zip is the sdk folder of that release."""
     shutil.unpack_archive(HERE / "sdk_0_1.zip", arena.folder / "sdk")
