@@ -8,6 +8,7 @@ from urllib.request import Request, urlopen
 import pytest
 from driver import ARENA, BRIEF_PROOF, LINUX, NO_FAULTS, WINDOWS, games, read_log
 
+from arena import open_run
 from arena.system.file_names import fit_for_windows
 
 SHORT = ("--single-round", "--seed", 1, "--move-time", "5s")
@@ -27,16 +28,17 @@ def test_an_author_makes_a_bot_plays_it_and_looks_into_the_run(arena):
     arena("replay", run, 1, "--html", "a match.html")
     assert "mine" in (arena.folder / "a match.html").read_text("utf-8")
     assert "matches.parquet: 12 rows" in arena("export", run).stdout
-    assert "Run now, it chooses" in arena("debug", run, 1, 3).stdout
+    asked = next(iter(open_run(arena.folder / run).decisions(bot="mine", match=1)))
+    assert "Run now, it chooses" in arena("debug", run, 1, asked.number).stdout
 
 
 def test_compare_and_tune_reach_their_verdicts(arena):
     comparison = arena.json("compare", "greedy", "random", "--elo1", 200, "--seed", 1)
     assert comparison["verdict"] == "better"
     setup = "def setup(self, whim=0.5):\n    self.whim = whim\n"
-    choose = "def choose(self, view):\n    draws = self.rng.random() < self.whim\n"
+    choose = "def choose(self, view):\n    draws = random.random() < self.whim\n"
     choose += "    return view.legal_actions[-1] if draws else super().choose(view)"
-    bot = arena.greedy("moody.py", body=setup + choose)
+    bot = arena.greedy("moody.py", "import random", body=setup + choose)
     flags = ("--range", "whim=0:1", "--against", "greedy", "--matches", 200, "--seed", 1)
     assert (
         arena.json("tune", bot, *flags, *BRIEF_PROOF, "--rule", "max_turns=80")["params"]["whim"]
