@@ -6,6 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
 	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print) \
 	$(wildcard docs/*.md) proto/uno_arena/v1/referee.proto LICENSE
+WINDOWS_SOURCES := arena/system/windows.py arena/launch/portable.py sdk/uno_sdk/stdio/pipes.py
 PROTO := proto/uno_arena/v1/referee.proto
 PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(dir $(PROTO))
 # Four, since many tests spend their time waiting for a bot that sleeps.
@@ -32,7 +33,8 @@ test-training: install $(VENV)/test-tools $(VENV)/train-tools
 lint: $(VENV)/lint-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy arena sdk/uno_engine sdk/uno_sdk sample_bots benchmarks examples setup.py
+	$(BIN)/mypy arena sdk/uno_engine sdk/uno_sdk sample_bots benchmarks examples setup.py tasks.py
+	$(BIN)/mypy --platform win32 --follow-imports silent $(WINDOWS_SOURCES)
 	PYTHONPATH=.:sdk $(BIN)/lint-imports --no-cache
 
 proto: $(VENV)-proto/ready

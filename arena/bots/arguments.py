@@ -9,12 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-import sample_bots
 from arena.bots.bot_toml import check_program, is_path, split_command
 from arena.bots.names import deduplicate, sanitize_name, validate_name
 from arena.bots.revisions import checked_out
 from arena.bots.snapshot import with_digest
-from arena.bots.spec import BotSpec
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.submissions import assemble
 from arena.bots.submissions.aliases import AliasTable
 from arena.bots.submissions.causes import explain_program
@@ -23,12 +22,6 @@ from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.text.files import escape_surrogates
 from uno_engine.spelling import did_you_mean
-
-SAMPLES = {
-    file.stem: file
-    for file in sorted(Path(sample_bots.__file__).parent.glob("*.py"))
-    if not file.name.startswith("_")
-}
 
 
 @dataclass(frozen=True)
@@ -134,7 +127,8 @@ def _read_revision(source: str, done: list[str]) -> BotSpec:
 
 def _split_name(argument: str) -> tuple[str | None, str]:
     # From the right, so that a name may have "=" in it; a path that exists keeps its own.
-    if not _exists(argument):
+    # Not `_exists`, since on Windows nul.x=bot.py would exist, as a device.
+    if not (os.path.isfile(argument) or os.path.isdir(argument)):  # noqa: PTH112, PTH113
         head = argument.replace(os.sep, "/").split(":")[0].split("/")[0]
         for place in range(len(head) - 1, 0, -1):
             if head[place] == "=":

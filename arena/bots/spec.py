@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -9,8 +10,14 @@ from typing import Literal
 
 import msgspec
 
+import sample_bots
 from arena import system
 
+SAMPLES = {
+    file.stem: file
+    for file in sorted(Path(sample_bots.__file__).parent.glob("*.py"))
+    if not file.name.startswith("_")
+}
 SDK_ARGUMENTS = ("-P", "-m", "uno_sdk.launch")
 STDIO_FLAG = "--stdio="
 _STEADY_SAMPLES = ("random", "greedy", "expert", "search")
@@ -61,6 +68,13 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def path(self) -> Path:
         return Path(self.folder, self.file)
+
+    def on_this_machine(self) -> BotSpec:
+        """Return the bot, or for a sample of an installation that is not here, this one's."""
+        is_sample = self.kind == "file" and self.file == f"{self.argument}.py"
+        if is_sample and self.argument in SAMPLES and not os.path.exists(self.path):  # noqa: PTH110
+            return msgspec.structs.replace(self, folder=str(SAMPLES[self.argument].parent))
+        return self
 
     def launch_command(self) -> list[str]:
         if not self.command:

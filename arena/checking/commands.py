@@ -9,9 +9,8 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from arena.bots.arguments import SAMPLES
 from arena.bots.snapshot import take_snapshot
-from arena.bots.spec import BotSpec
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.starters import PYTHON_STARTER
 from arena.bots.submissions.causes import explain, file_stamps, warnings_about
 from arena.bots.written_files import WrittenFiles

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.bots.arguments import SAMPLES, read_bots
-from arena.bots.spec import BotSpec
+from arena.bots.arguments import read_bots
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.contest.config import SETTINGS_FILE
 from arena.contest.service import ContestService
 from arena.errors import InputError

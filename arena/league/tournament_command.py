@@ -9,9 +9,9 @@ from typing import Unpack, cast
 
 from msgspec import structs
 
-from arena.bots.arguments import SAMPLES, names_a_bot, read_bots
+from arena.bots.arguments import names_a_bot, read_bots
 from arena.bots.snapshot import with_digest
-from arena.bots.spec import BotSpec
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.checking.commands import reference_bots, smoke_test
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from arena.bots.arguments import SAMPLES
-from arena.bots.spec import BotSpec
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.errors import InputError
 from arena.runner import settings
 from arena.runner.kinds import bots_of, counted_in

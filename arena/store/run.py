@@ -151,7 +151,8 @@ def open_run(folder: Path) -> Run:
         manifest.game.engine_rules().check_players(manifest.game.players)
     except (msgspec.DecodeError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    return Run(folder, manifest)
+    bots = [bot.on_this_machine() for bot in manifest.bots]
+    return Run(folder, msgspec.structs.replace(manifest, bots=bots))
 
 
 def require_empty(folder: Path | None) -> None:

@@ -6,7 +6,7 @@ import sys
 
 import psutil
 import pytest
-from driver import BOTS, NO_FAULTS, faults_in, read_log, wait_for
+from driver import BOTS, NO_FAULTS, faults_in, quick_launcher_only, read_log, wait_for
 
 QUICK = ("--single-round", "--move-time", "200ms", "--seed", "1", "--out", "run", "--no-duplicate")
 
@@ -179,6 +179,7 @@ def test_two_arenas_run_side_by_side_and_a_proxy_changes_nothing(arena):
     assert {one["run"], other["run"]} == {"runs/0001", "runs/0002"}
 
 
+@quick_launcher_only
 @pytest.mark.parametrize(
     ("sent", "reason"),
     [

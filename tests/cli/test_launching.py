@@ -4,7 +4,7 @@ import signal
 
 import psutil
 import pytest
-from driver import ARENA, NO_FAULTS, games, wait_for
+from driver import ARENA, NO_FAULTS, games, quick_launcher_only, wait_for
 
 from arena.launch.environment import bot_environment
 
@@ -25,6 +25,7 @@ def test_each_process_has_its_own_chance_token_modules_and_exit(arena):
     assert [mine == theirs for mine, theirs in zip(one, other, strict=True)] == [False, False, True]
 
 
+@quick_launcher_only
 def test_a_bot_is_restarted_even_after_the_process_that_forked_it_was_killed(arena):
     running = arena.start("host", "random", "greedy", *GAME, "--matches", 160, "--tables", 2)
     arena.wait_for_matches("run")
@@ -38,6 +39,7 @@ def test_a_bot_is_restarted_even_after_the_process_that_forked_it_was_killed(are
     assert (result["matches"], arena.survivors()) == (160, [])
 
 
+@quick_launcher_only
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_when_a_supervisor_is_killed_its_matches_are_played_again(arena, number):
     host = ("host", "random", "expert", *GAME, "--matches", 160, "--tables", 4, "--seed", 1)
@@ -50,12 +52,14 @@ def test_when_a_supervisor_is_killed_its_matches_are_played_again(arena, number)
     assert games(arena.folder / "run") == games(arena.folder / "whole")
 
 
+@quick_launcher_only
 def test_a_bot_that_keeps_killing_its_supervisor_stops_the_run_by_name(arena):
     bot = arena.bot("my.py", "os.kill(os.getppid(), 9); time.sleep(9)", "import os, time")
     ended = arena("host", bot, "greedy", *GAME, "--matches", 1, status=1)
     assert "lost a process of my, since its supervisor was killed" in ended.stderr
 
 
+@quick_launcher_only
 def test_a_fork_server_that_is_killed_while_it_starts_bots_costs_them_nothing(arena):
     running = arena.start("host", "random", "greedy", *GAME, "--matches", 4)
     wait_for(lambda: [child.kill() for child in psutil.Process(running.process.pid).children()])

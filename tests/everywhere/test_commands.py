@@ -29,7 +29,7 @@ def test_an_author_makes_a_bot_plays_it_and_looks_into_the_run(arena):
     assert "mine" in (arena.folder / "a match.html").read_text("utf-8")
     assert "matches.parquet: 12 rows" in arena("export", run).stdout
     asked = next(iter(open_run(arena.folder / run).decisions(bot="mine", match=1)))
-    assert "Run now, it chooses" in arena("debug", run, 1, asked.number).stdout
+    assert "Run now, it chooses" in arena("debug", run, 1, asked.number, whole_path).stdout
 
 
 def test_compare_and_tune_reach_their_verdicts(arena):
