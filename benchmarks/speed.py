@@ -17,6 +17,7 @@ from pathlib import Path
 import peers
 from harness import arena, burning, run_parts, spread, write_bot
 
+from arena.launch.process import CHOICE
 from sample_bots.expert import Expert
 from sample_bots.random import RandomBot
 from uno_engine import Acted, Round, Rules
@@ -78,6 +79,18 @@ def in_process() -> None:
             play([bot, bot], matches, rules=Rules({"target": 0}), seed=seed)
             local.append(matches / (time.perf_counter() - started))
         print(f"  {name}: {spread(hosted, 0)} against {spread(local, 0)}: {ratios(hosted, local)}")
+
+
+def launchers() -> None:
+    """The portable launcher against Linux's quick one, with start-up included"""
+    for name, matches in (("expert", 4000), ("random", 10_000), ("greedy", 1)):
+        seconds: dict[str, list[float]] = {"quick": [], "portable": []}
+        for seed, launcher in itertools.product(range(TURNS), seconds):
+            game = ("host", name, name, "--single-round", "--matches", matches, "--seed", seed)
+            seconds[launcher].append(arena(*game, prefix=["env", f"{CHOICE}={launcher}"]).seconds)
+        quick, portable = seconds.values()
+        print(f"  {matches:,} of {name}: {spread(portable, 2)} s against {spread(quick, 2)} s")
+        print(f"    so the portable one's rate is {ratios(quick, portable)} the quick one's")
 
 
 def engine() -> None:
@@ -185,4 +198,4 @@ def cores() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(host, in_process, engine, latency, stdio, verdict, startup, cores)
+    run_parts(host, in_process, launchers, engine, latency, stdio, verdict, startup, cores)

@@ -1,4 +1,4 @@
-"""Linux and Windows together. `.ci/windows` names a python.exe with the arena, to run under Wine."""
+"""Linux and Windows together. `.ci/windows` gives these tests a python.exe, to run under Wine."""
 
 import json
 import os

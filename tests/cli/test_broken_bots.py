@@ -141,7 +141,13 @@ def test_a_bot_that_never_reads_forfeits(arena):
 
 @pytest.mark.parametrize(
     ("number", "jobs"),
-    [(signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGKILL, 1), (signal.SIGKILL, 2)],
+    [
+        (signal.SIGINT, 1),
+        (signal.SIGTERM, 1),
+        # Only a supervisor finds the children that have left their bot's process group.
+        pytest.param(signal.SIGKILL, 1, marks=quick_launcher_only),
+        pytest.param(signal.SIGKILL, 2, marks=quick_launcher_only),
+    ],
 )
 def test_no_process_survives_the_arena(arena, number, jobs):
     bots = misbehaving(arena, "children", "once")
