@@ -73,6 +73,12 @@ def test_a_released_ladder_opens_whole_and_plays_on(released):
     released("verify", "ladder_1")
 
 
+def test_a_ladder_that_was_made_on_windows_opens_whole_and_plays_on(released):
+    result = released.json("ladder", "run", "--dir", "ladder_3", "--matches", 2)
+    assert {bot["name"]: bot["matches"] for bot in result["bots"]} == {"Zoë": 6, "con": 6}
+    assert "agrees with all 6" in released("verify", "ladder_3").stdout
+
+
 def test_compiled_or_not_a_seed_deals_and_plays_out_the_same_rounds():
     digest = hashlib.sha256()
     for preset in PRESETS:
