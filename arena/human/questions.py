@@ -86,7 +86,8 @@ class Decision:
         if not cards:
             return []
         total = self.frames[-1].penalty + (4 if top.is_wild else 2)
-        return ["Stack", cards[0] if len(cards) == 1 else "a Draw Two", f"to pass on {total}."]
+        card = cards[0] if len(cards) == 1 else "a Draw Two"
+        return ["Stack", card, f"to pass on {total} cards."]
 
     def _button(self, action: Action) -> dict[str, str]:
         """Return the label of an action that is not a card, and what is at stake."""

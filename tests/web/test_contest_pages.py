@@ -153,9 +153,8 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     expect(page.locator("#try-habits")).to_contain_text("Skip, Reverse or Draw Two was better")
     expect(page.locator("#try .felt")).to_contain_text("newcomer@draft")
 
-    page.keyboard.press("Control+End")
-    for key in ("ArrowUp", "ArrowUp", "ArrowUp", "Home"):
-        page.keyboard.press(key)
+    # The arrow keys go by rows on the screen, and where a line wraps depends on the font.
+    page.evaluate("ace.edit(one('.ace_editor')).gotoLine(14, 12)")
     page.keyboard.insert_text('followers += 9 * (action.card.kind in ("S", "R", "D"))')
     page.keyboard.press("Enter")
     try_it(2, "It failed at line 14")

@@ -148,7 +148,7 @@ def test_a_challenge_says_what_it_risks_and_shows_at_both_seats(arena, page):
     sit(page, open_table(arena, bot, "--rules", "party", "--single-round", "--seed", 49).url)
     expect(page.locator("#prompt")).to_have_text(
         "bluffer played Wild Draw Four on you. It is a bluff if they held red. "
-        "Stack Wild Draw Four to pass on 8."
+        "Stack Wild Draw Four to pass on 8 cards."
     )
     expect(page.locator(".top .card")).to_have_class("card face-B")
     expect(page.locator("[data-seat='1'] .back")).to_have_count(6)
