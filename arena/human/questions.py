@@ -17,8 +17,8 @@ _PLAYING = {Phase.DRAWN: "Play it", Phase.JUMP_IN: "Jump in"}
 
 
 @dataclass(frozen=True)
-class Decision:
-    """One of the person's decisions, with the frames that led up to it."""
+class Prompt:
+    """The wording of one of the person's decisions, from the frames that led up to it."""
 
     phase: Phase
     actions: Sequence[Action]

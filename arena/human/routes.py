@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from arena.errors import InputError
-from arena.human.questions import Decision
+from arena.human.questions import Prompt
 from arena.human.seat import HumanSeat, MatchState
 from arena.web.app import make_app
 from arena.web.match_data import game_data, result_data, scene_data
@@ -116,13 +116,13 @@ def _scene_data(match: MatchState, place: int, rules: Rules) -> dict[str, Any]:
     """Return a scene. One in which the person had no choice has a question for the page to ask."""
     frame, question = match.frames[place], None
     if frame.forced and (acted := frame.acted):
-        decision = Decision(acted.phase, [acted.action], match.frames[:place], match.seats, rules)
-        question = decision.data()
+        prompt = Prompt(acted.phase, [acted.action], match.frames[:place], match.seats, rules)
+        question = prompt.data()
     return scene_data(frame) | {"question": question}
 
 
 def _question_data(match: MatchState, rules: Rules) -> dict[str, Any] | None:
     if (question := match.question) is None:
         return None
-    decision = Decision(question.phase, question.actions, match.frames, match.seats, rules)
-    return decision.data() | {"number": question.number, "needs_uno": question.needs_uno}
+    prompt = Prompt(question.phase, question.actions, match.frames, match.seats, rules)
+    return prompt.data() | {"number": question.number, "needs_uno": question.needs_uno}

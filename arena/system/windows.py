@@ -58,7 +58,7 @@ def _new_job(flags: int, **limits: int) -> Any:
     return job
 
 
-class ProcessGroup:
+class JobObject:
     """A process in a job object, which Windows ends once the arena no longer holds it open."""
 
     def __init__(self, command: list[str], **options: Any) -> None:
@@ -81,6 +81,9 @@ class ProcessGroup:
 
     def close(self) -> None:
         win32job.TerminateJobObject(self._job, 1)
+
+
+ProcessGroup = JobObject
 
 
 def start_with_socket(

@@ -116,6 +116,7 @@ def test_a_run_ends_even_just_as_the_scheduler_says_how_many_workers_it_has(
         monkeypatch.setattr(Client, "nthreads", nthreads)
         worker = ClusterWorker(Setup(read_game({}, 2), Limits(), tmp_path, (0,), 1), address)
         await worker.start(lambda report: None)
+        answered.clear()  # Starting asks once too.
         await answered.wait()
         answered.clear()
         async with asyncio.timeout(PATIENCE):

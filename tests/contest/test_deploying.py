@@ -148,7 +148,7 @@ def test_a_proxy_passes_a_large_upload_and_a_long_stream_and_serves_a_sub_path(
     with proxied(contest, command) as (_, port):
         for url in (f"https://127.0.0.1:{port}/", f"https://127.0.0.1:{port}/uno/"):
             page = visit(contest, f"{url}docs/install").read().decode()
-            assert f"arena submit mybot.py {url}\n" in page and f"--like {url}\n" in page
+            assert f"arena submit mybot.py {url} --token" in page and f"--like {url}\n" in page
             wheel = html.unescape(re.search(r"pip install ([^<]+)", page)[1])
             assert wheel.startswith(url) and visit(contest, wheel).read(2) == b"PK"
             assert visit(contest, f"{url}docs").url == f"{url}docs/"
@@ -192,7 +192,7 @@ def test_a_sign_in_stays_within_the_sub_path_and_an_odd_prefix_is_ignored(contes
     assert "; path=/uno/;" in cookie
     assert contest.ask("/team", Cookie=cookie, X_Forwarded_Prefix="/uno").status == 200
     for odd in ("/a;domain=b", "//elsewhere", "/$(x)", "/..", "uno"):
-        assert f"submit mybot.py {contest.url}\n" in (
+        assert f"submit mybot.py {contest.url} --token" in (
             contest.ask("/docs/install", X_Forwarded_Prefix=odd).text
         )
 

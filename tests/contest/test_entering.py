@@ -114,7 +114,7 @@ def test_pip_installs_the_servers_version_which_can_give_out_the_same_wheel(cont
     (installed,) = metadata.distributions(path=[str(site)])
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert installed.version == package.__version__
-    assert [needed for needed in installed.requires if ";" not in needed] == project["dependencies"]
+    assert [one for one in installed.requires if "extra ==" not in one] == project["dependencies"]
     path = f"{site}:{sysconfig.get_path('purelib')}"
     said = arena.spawn(site / "bin/arena", "--version", PYTHONPATH=path).finish().stdout
     assert f"uno-arena {package.__version__} (" in said and "interpreted engine" in said

@@ -117,7 +117,7 @@ def test_after_back_the_filter_boxes_agree_with_the_rows(site, page):
     page.locator("[name=bot]").select_option("greedy")
     page.get_by_role("button", name="Show").click()
     expect(page).to_have_title(re.compile("Matches of greedy"))
-    page.evaluate("history.back()")
+    page.go_back(wait_until="commit")
     expect(page).to_have_title(re.compile("Matches of random"))
     page.wait_for_function("() => document.readyState === 'complete'")
     expect(page.locator("[name=bot]")).to_have_value("random")
