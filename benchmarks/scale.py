@@ -66,9 +66,7 @@ def kills() -> None:
 
 def _games(folder: str) -> list[tuple[int, int]]:
     lines = records(open_run(Path(folder)), print)
-    return sorted(
-        (line.match, hash(msgspec.json.encode([line.bots, line.rounds]))) for line in lines
-    )
+    return sorted((line.match, hash(repr([line.bots, line.rounds]))) for line in lines)
 
 
 def ladder() -> None:
