@@ -204,6 +204,20 @@ def test_a_stored_tuning_gives_the_values_that_were_proven_whatever_the_optimise
     assert (tuning.params, tuning.verdict, tuning.proof.matches) == ({"whim": 0.027}, "better", 464)
 
 
+def test_a_stored_proof_gives_what_it_measured(released):
+    assert "agrees with all 56" in released("verify", "proof_1").stdout
+    rows = [" ".join(line.split()) for line in released("resume", "proof_1").stdout.splitlines()]
+    assert rows[2].endswith("Draw Two was better +4.8% +25.0% -38.4% to +64.4%")
+
+
+def test_a_stored_tournament_remembers_its_public_names(released):
+    for student in ("ann", "bob"):
+        released.greedy(f"class/{student}.py")
+    update = ("--entries", "class", "--out", "names_1", "--update", "--no-sandbox")
+    versions = {bot["version"] for bot in released.json("tournament", *update)["bots"]}
+    assert versions == {"Otter@2", "entrant-d1f0@2"}
+
+
 def test_a_stored_comparison_keeps_its_luck_and_its_notes(released):
     assert "agrees with all 6" in released("verify", "luck_1").stdout
     assert "on a whim" in released("replay", "luck_1", 1).stdout
