@@ -95,11 +95,12 @@ class _Subprocess(BotProcess):
 
     async def is_idle(self) -> bool:
         with contextlib.suppress(psutil.Error):
-            family = [*map(psutil.Process, family_of(self._group.process.pid))]
-            before = sum(sum(each.cpu_times()[:2]) for each in family)
+            # The last is the program itself. The bridge to it polls, on Windows, and is never idle.
+            *others, program = map(psutil.Process, family_of(self._group.process.pid))
+            before = _processor_seconds(program)
             await asyncio.sleep(_IDLE_SECONDS)
-            used = sum(sum(each.cpu_times()[:2]) for each in family) - before
-            return before > 0 and used < _IDLE_SECONDS / 10
+            is_measured = any(map(_processor_seconds, others))
+            return is_measured and _processor_seconds(program) == before
         return False
 
 
@@ -118,6 +119,10 @@ class _Unstarted(BotProcess):
 
     async def is_idle(self) -> bool:
         return False
+
+
+def _processor_seconds(process: psutil.Process) -> float:
+    return float(sum(process.cpu_times()[:2]))
 
 
 def _on_a_thread(job: Callable[[], T]) -> asyncio.Future[T]:
