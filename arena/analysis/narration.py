@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import Header
-from arena.text.reasons import describe_faults
 from uno_engine import Card, Event
 from uno_engine import events as engine
 from uno_engine.options import nearest_preset
@@ -64,12 +63,17 @@ def why_forfeited(faults: dict[str, int]) -> str:
     """Say why a seat forfeited, given its faults in that match by kind."""
     if sum(faults.values()) < FAULTS_TO_FORFEIT:
         return "by its retirement"
-    return f"after {FAULTS_TO_FORFEIT} faults ({describe_faults(faults)})"
+    kinds = ", ".join(kind for kind, number in faults.items() if number)
+    return f"after {FAULTS_TO_FORFEIT} faults ({kinds})"
+
+
+def say_forfeit(seat: int, faults: dict[str, int], cast: SeatNames) -> str:
+    return _sentence(f"{cast.does(seat, 'forfeits')} {why_forfeited(faults)}.", cast)
 
 
 def describe_forfeit(match: Header, seat: int, cast: SeatNames) -> str:
     faults: Counter[str] = Counter(fault.kind for fault in match.faults if fault.seat == seat)
-    return _sentence(f"{cast.does(seat, 'forfeits')} {why_forfeited(faults)}.", cast)
+    return say_forfeit(seat, faults, cast)
 
 
 def describe_win(match: Header, cast: SeatNames) -> str:

@@ -156,6 +156,8 @@ class Coordinator:
             case m.Dropped(sets):
                 schedule.on_dropped([number for number in sets if number in self._open_sets])
                 self._open_sets.difference_update(sets)
+            case m.Forfeited():
+                schedule.on_forfeit(report)
             case m.Failed(error):
                 raise error
             case _:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arena.store.schema import PlayedSet
-from arena.worker.messages import Block, Order, Retired, Usage
+from arena.worker.messages import Block, Forfeited, Order, Retired, Usage
 
 
 class Scheduler:
@@ -53,6 +53,9 @@ class Scheduler:
 
     def on_retired(self, retired: Retired) -> None:
         self.retired.append(retired)
+
+    def on_forfeit(self, forfeit: Forfeited) -> None:
+        """Hear that a seat at a person's table has forfeited."""
 
     def on_problem(self, name: str, text: str) -> None:
         """Hear that a bot has reported an error that belongs to no decision."""

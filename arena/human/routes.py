@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from arena.analysis.narration import say_forfeit
 from arena.errors import InputError
 from arena.human.questions import Prompt
 from arena.human.seat import HumanSeat, MatchState
@@ -62,6 +63,14 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
                 "viewer": match.seats.you,
                 "scenes": [
                     _scene_data(match, place, rules) for place in range(len(match.frames))[first:]
+                ],
+                "forfeits": [
+                    {
+                        "seat": forfeit.seat,
+                        "decision": forfeit.decision,
+                        "text": say_forfeit(forfeit.seat, forfeit.faults, match.seats),
+                    }
+                    for forfeit in match.forfeits
                 ],
                 "last_answer": match.last_answer,
                 "question": _question_data(match, rules),

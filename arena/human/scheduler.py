@@ -10,7 +10,7 @@ from arena.runner.kinds import RunKind
 from arena.runner.lineup import LineupScheduler, win_rates
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.schema import PlayedSet, Summary
-from arena.worker.messages import Block, Order
+from arena.worker.messages import Block, Forfeited, Order
 from uno_engine.schedule import seatings
 
 
@@ -21,6 +21,8 @@ class HumanPlayer(Protocol):
 
     def on_seated(self, bots: list[str]) -> None:
         """Hear that a match is about to begin, with these bots by seat."""
+
+    def on_forfeit(self, forfeit: Forfeited) -> None: ...
 
     def on_finished(self, match: Summary) -> None:
         """Hear that a match is in the log, so that its review can be opened."""
@@ -48,6 +50,9 @@ class HumanScheduler(LineupScheduler):
 
     def is_exhausted(self) -> bool:
         return False
+
+    def on_forfeit(self, forfeit: Forfeited) -> None:
+        self._human.on_forfeit(forfeit)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         self._unlogged = played.matches[0]

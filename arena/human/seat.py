@@ -11,6 +11,7 @@ from arena.analysis.narration import SeatNames, seat_names
 from arena.analysis.replay_frames import FrameBuilder, ReplayFrame
 from arena.errors import InputError
 from arena.store.schema import Summary
+from arena.worker.messages import Forfeited
 from uno_engine import Acted, Action, Event, Phase, RoundStarted, View
 
 
@@ -39,6 +40,8 @@ class MatchState:
     last_answer: int = 0
     """How many frames there were when the person last answered."""
     question: Question | None = None
+    forfeits: tuple[Forfeited, ...] = ()
+    """Those so far. They come by another way than the frames, and so before or after them."""
     result: Summary | None = None
     """The match as it is in the log, once it has ended."""
 
@@ -57,6 +60,7 @@ class HumanSeat:
         self._match = MatchState()
         self._builder = FrameBuilder(self._match.seats, None)
         self._unpublished: list[ReplayFrame] = []
+        self._forfeits: tuple[Forfeited, ...] = ()
         self._answer: tuple[Action, bool] | None = None
         self._echo: Acted | None = None
         self._has_answered = self._heard_all = False
@@ -102,7 +106,13 @@ class HumanSeat:
 
     def on_seated(self, bots: list[str]) -> None:
         with self._changed:
-            self._wants, self.names = False, seat_names(bots)
+            self._wants, self.names, self._forfeits = False, seat_names(bots), ()
+
+    def on_forfeit(self, forfeit: Forfeited) -> None:
+        with self._changed:
+            self._forfeits += (forfeit,)
+            if self._match.frames and not self._heard_all:
+                self._announce()
 
     def on_finished(self, match: Summary) -> None:
         with self._changed:
@@ -163,5 +173,9 @@ class HumanSeat:
         match.frames, self._unpublished = [*match.frames, *self._unpublished], []
         if self._result and self._heard_all:
             match.result = self._result
+        self._announce()
+
+    def _announce(self) -> None:
+        self._match.forfeits = self._forfeits
         self._version += 1
         self._changed.notify_all()

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.store.schema import Record
 from arena.web.match_data import match_data
 from arena.web.queries import number_in
-from arena.web.review_data import review_data
+from arena.web.review_data import nearest_seat, review_data
 from arena.web.run_cache import RunCache
 
 
@@ -31,7 +31,8 @@ def _record(cache: RunCache, number: int) -> Record:
 def match_in(request: Request) -> dict[str, Any]:
     cache = cache_of(request)
     record = _record(cache, request.path_params["number"])
-    return match_data(record, number_in(request, "seat"), cache.shows_notes, causes=cache.private)
+    view = match_data(record, number_in(request, "seat"), cache.shows_notes, causes=cache.private)
+    return view | {"nearest": nearest_seat(cache.run, record)}
 
 
 def _pulse(request: Request) -> Response:

@@ -6,10 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from arena.analysis.replaying import MismatchError
-from arena.analysis.review.match import post_mortem
+from arena.analysis.review.match import is_person, post_mortem
 from arena.analysis.review.wording import describe_chances, describe_mistake
 from arena.store.run import Run
 from arena.store.schema import Record
+
+
+def nearest_seat(run: Run, record: Record) -> int:
+    """Return the seat at the foot of a table with all hands shown: a person's, if one played."""
+    return next((seat for seat, name in enumerate(record.bots) if is_person(run, name)), 0)
 
 
 def review_data(

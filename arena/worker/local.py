@@ -26,6 +26,7 @@ from arena.worker.bot_link import Link
 from arena.worker.launched_link import MAX_ATTEMPTS
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
 from arena.worker.pacing import Backlog, TableLimit
+from arena.worker.person import ForfeitWatch
 from arena.worker.pool import Pool
 from arena.worker.spawner import BotSpawner
 
@@ -57,6 +58,7 @@ class LocalWorker:
         self._table_limit = TableLimit(setup)
         self._backlog = Backlog(len(setup.cores)) if setup.limits.guarded else None
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
+        self._forfeit_watch: ForfeitWatch | None = None
         self._retired: set[str] = set()
         self._warned_of: set[str] = set()
         self._usage_due = 0.0
@@ -89,7 +91,9 @@ class LocalWorker:
                 self._draining = True
                 self._drop_what_cannot_begin()
             case m.AllowRemote():
-                self._pool.expect(order)
+                link = self._pool.expect(order)
+                if order.bot.person:
+                    self._forfeit_watch = ForfeitWatch(link.player)
             case m.Withdraw(name):
                 self._pool.fault_records.setdefault(name, FaultRecord()).retire(_WITHDRAWN)
                 self._note_retirements()
@@ -132,6 +136,9 @@ class LocalWorker:
         """Act on whatever has changed: close tables, open others, and ask what can be asked."""
         if self._stopping:
             return
+        if self._forfeit_watch:
+            for forfeit in self._forfeit_watch.news():
+                self.tell(forfeit)
         has_finished_sets = self._blocks.collect()
         self._send(self._referee.take_ends_that_make_room())
         self._blocks.open_tables(self._table_limit.tables)

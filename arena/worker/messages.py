@@ -154,6 +154,17 @@ class Retired:
 
 
 @dataclass(frozen=True)
+class Forfeited:
+    """A seat at a person's table has forfeited, in a match that goes on."""
+
+    seat: int
+    decision: int
+    """When, counting only the decisions that the person saw."""
+    faults: dict[str, int]
+    """Its faults in this match, by kind."""
+
+
+@dataclass(frozen=True)
 class Presence:
     """A remote bot has joined or left."""
 
@@ -185,7 +196,7 @@ class Failed:
 
 
 Notification = Listening | Notice | Retired | Presence | ParamsDeclared | HookError
-WorkerReport = WorkRequest | PlayedSet | Thinking | Dropped | Notification | Failed
+WorkerReport = WorkRequest | PlayedSet | Thinking | Dropped | Forfeited | Notification | Failed
 Send = Callable[[WorkerReport], None]
 
 

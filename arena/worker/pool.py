@@ -51,7 +51,7 @@ class Pool:
         else:
             self._cores = [(0, Cores(setup.thinkers))]
 
-    def expect(self, order: AllowRemote) -> None:
+    def expect(self, order: AllowRemote) -> Link:
         bot, key = order.bot, (order.bot.name, 0, 0)
         link = self.links.get(key)
         if isinstance(link, RemoteLink):
@@ -63,6 +63,7 @@ class Pool:
             link = RemoteLink(self._owner, bot, self._new_player(bot))
             self._add(key, link, None)
         self._tokens.add(bot.token_hash, link, once=False)
+        return link
 
     def seat(self, block: Block, lanes: int, busy: set[Link]) -> list[list[Link]] | None:
         """Return for each lane a link for each bot of the line-up, or None until there is room."""

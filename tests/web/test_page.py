@@ -84,7 +84,7 @@ def test_with_faults_means_the_chosen_bots_and_a_forfeit_says_who_and_why(site, 
     faulty = [match for match in site.log if match["faults"]]
     expect(page.locator(".titles")).to_contain_text(f"Matches {len(faulty)} found")
     number = max(match["match"] for match in faulty if match["forfeits"])
-    said = "forfeits after 3 faults (3 error)"
+    said = "forfeits after 3 faults (error)"
     row = page.locator(f"tr[data-key='{number}']")
     expect(row).to_contain_text(f"{said}: ZeroDivisionError")
     row.locator(".open a").click()

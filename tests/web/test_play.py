@@ -185,9 +185,30 @@ def test_on_a_phone_a_forfeit_ends_with_the_winner_and_a_flag(arena, page):
     page.evaluate("scrollTo(0, 0)")
     play_to_the_end(page)
     expect(page.locator(".ending")).to_have_text("You win the match")
-    expect(page.locator(".scores p")).to_contain_text("forfeits after 3 faults (3 error).")
+    expect(page.locator(".scores p")).to_contain_text("forfeits after 3 faults (error).")
     assert is_on_top(page, ".ending, .scores p, .foot > *")
     expect(page.locator(".seat:not(.near) .flag")).to_have_text("forfeited")
+
+
+def test_a_forfeit_shows_at_its_moment_while_the_others_play_on(arena, page):
+    bots = (f"boom={arena.bot('b.py', '1 / 0')}", "greedy")
+    table = open_table(arena, *bots, "--rule", "target=250", "--seed", 5)
+    sit(page, table.url)
+    while (key := page.wait_for_function(NEXT_KEY).json_value()) not in ("n", "over"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Next round")).to_be_visible()
+    expect(page.locator(".sheet tbody tr").last).to_contain_text("boomforfeited")
+    expect(page.get_by_label("boom", exact=True).locator(".flag")).to_have_text("forfeited")
+    expect(page.locator(".story .error")).to_have_text("boom forfeits after 3 faults (error).")
+    play_to_the_end(page)
+
+    def when(scenes):
+        return next((scene["round"], scene["public"]) for scene in scenes if scene["forfeit"])
+
+    live = page.evaluate("state.scenes")
+    assert when(live) == when(match_on_page(f"{table.url}run/matches/1")["scenes"])
+    page.get_by_text("Review this match").click()
+    expect(page.locator(".seat.near .plate b")).to_have_text("human")
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -136,7 +136,8 @@ def describe_chances(seat: PostMortem) -> str:
     if not seat.chances:
         return "The match ended before any decision."
     by_chance = sorted(seat.chances, key=lambda point: point.chance)
-    low, high = (f"{c.chance:.0%} at decision {c.decision}" for c in (by_chance[0], by_chance[-1]))
+    ends = by_chance[0], by_chance[-1]
+    low, high = (f"{point.chance:.0%} before decision {point.decision}" for point in ends)
     return (
         f"{'Your' if seat.person else 'Its'} chance of winning was {seat.chances[0].chance:.0%} "
         f"after the deal. The lowest was {low}, and the highest {high}."

@@ -116,11 +116,25 @@ function advance() {
   }
 }
 
+// A forfeit may be heard of before its scene, or after it.
+function markForfeits({ scenes, forfeits }) {
+  for (const scene of scenes) {
+    const due = forfeits.filter(({ decision }) => decision <= scene.decision);
+    scene.forfeited = due.map(({ seat }) => seat);
+    scene.by_referee = due.some(({ seat }) => seat === scene.seat);
+  }
+  for (const { decision, text } of forfeits) {
+    const scene = scenes.find((each) => each.decision === decision);
+    if (scene) scene.forfeit = text;
+  }
+}
+
 function sitDown(update) {
   const labels = update.names.map((name, seat) => (seat === update.viewer ? "You" : name));
   table = new CardTable(one(".felt"), { ...JSON.parse(game), names: labels, labels, viewer: update.viewer, isPlaying: true });
   table.dock.append(el("div", { class: "asked" }, promptLine, buttonRow));
   [state, story, choices, place, released, readyAt] = [update, new Story(), null, -1, -1, 0];
+  markForfeits(state);
   // A reload carries on from where this tab was, and a new tab from the person's last answer.
   const reached = JSON.parse(sessionStorage.reached ?? "{}");
   const isSame = reached.token === token && reached.match === update.match;
@@ -130,7 +144,13 @@ function sitDown(update) {
 
 function hear(update) {
   if (update.match !== state.match) return sitDown(update);
+  const hasNewForfeit = update.forfeits.length > state.forfeits.length;
   state = { ...update, scenes: [...state.scenes, ...update.scenes] };
+  markForfeits(state);
+  if (hasNewForfeit && place >= 0) {
+    (story = new Story()).show(state.scenes, place);
+    drawTable();
+  }
   // Another tab may have answered.
   if (choices?.question.number && choices.question.number !== update.question?.number) {
     choices = null;

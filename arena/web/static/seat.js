@@ -27,19 +27,20 @@ class Seat {
     this.handBox = boxAt(isOwn ? 6 : 0, isNear ? lift : plate + 3, box.width - (isOwn ? 12 : 0), box.height - plate - 3 - lift);
     moveTo(this.node, box).style.setProperty("--plate", `${plate}px`);
     this.node.classList.toggle("near", isNear);
-    this.node.classList.toggle("crowded", isCrowded || box.width < 150 + 5 * this.cast.labels[this.number].length);
+    const longest = Math.max(...this.cast.labels.map((label) => label.length));
+    this.node.classList.toggle("crowded", isCrowded || box.width < 150 + 5 * longest);
   }
 
   // `slot` may give a button to hold a card's face.
-  draw(scene, hasForfeited, slot) {
+  draw(scene, isOut, slot) {
     const signs = scene.effects
       .filter((effect) => effect.seat === this.number)
       .map(({ kind, text }) =>
         el("span", { class: `sign ${kind}` }, SIGN_GLYPHS[kind] && glyphIcon(SIGN_GLYPHS[kind]), text),
       );
     const fault = scene.seat === this.number && scene.fault;
-    const flag = hasForfeited ? "forfeited" : fault && `⚠ ${fault.kind}`;
-    this.node.classList.toggle("forfeited", hasForfeited);
+    const flag = isOut ? "forfeited" : fault && `⚠ ${fault.kind}`;
+    this.node.classList.toggle("forfeited", isOut);
     put(
       this.node,
       this.plate(scene),

@@ -2,12 +2,13 @@
 "use strict";
 
 const ordinal = (place) => place + (["st", "nd", "rd"][place - 1] ?? "th");
+const hasForfeited = (scene, result, seat) => (result?.forfeits ?? scene.forfeited).includes(seat);
 
 // By seat, its place. Seats that cannot be told apart share one.
 function placesOf(cast, scene, result) {
   const { target, scoring } = cast.options;
   const merit = (seat) => {
-    const tier = result?.winners.includes(seat) ? 1 : result?.forfeits.includes(seat) ? -1 : 0;
+    const tier = result?.winners.includes(seat) ? 1 : hasForfeited(scene, result, seat) ? -1 : 0;
     if (!target) return tier * 1e9 - (scene.outcome?.hand_values[seat] ?? 0);
     return tier * 1e9 + (scoring === "penalty" ? -1 : 1) * scene.scores[seat];
   };
@@ -26,8 +27,8 @@ function sheetRow(cast, scene, result, seat) {
   return el(
     "tr",
     { class: isWinner && "won", "data-row": seat },
-    el("th", { scope: "row" }, name, result?.forfeits.includes(seat) ? el("small", { class: "error" }, "forfeited") : bar),
-    outcome && el("td", { class: "left" }, el("div", {}, left, hand.length > 0 && el("small", {}, outcome.hand_values[seat]))),
+    el("th", { scope: "row" }, name, hasForfeited(scene, result, seat) ? el("small", { class: "error" }, "forfeited") : bar),
+    outcome && el("td", { class: "left" }, el("div", {}, left, hand.length > 0 && el("small", {}, `${outcome.hand_values[seat]} pts`))),
     outcome && target > 0 && el("td", { class: "gain" }, outcome.points[seat] > 0 && `+${outcome.points[seat]}`),
     target > 0 && el("td", { class: "total" }, scene.scores[seat]),
   );

@@ -28,7 +28,7 @@ function discards(scenes, place) {
 
 class CardTable {
   // `cast` has the seats' `names` and shorter `labels`, the rules' `options` and `goal`, and the
-  // `viewer`, who sits nearest. It says whether the viewer `isPlaying`.
+  // `viewer`, who sits nearest, or else the `nearest` seat. It says whether the viewer `isPlaying`.
   constructor(felt, cast) {
     Object.assign(this, { felt, cast });
     this.seats = cast.names.map((_, seat) => new Seat(cast, seat));
@@ -51,7 +51,7 @@ class CardTable {
     boxes.forEach((box, step) => {
       const [isNear, isOwn] = [step === 0, step === 0 && Boolean(cast.isPlaying)];
       const tallest = isOwn ? (isNarrow ? 112 : 140) : topCard * (isNear ? 0.8 : 0.7);
-      seats[((cast.viewer ?? 0) + step) % seats.length].resize(box, { tallest, isNear, isOwn, isNarrow });
+      seats[((cast.viewer ?? cast.nearest ?? 0) + step) % seats.length].resize(box, { tallest, isNear, isOwn, isNarrow });
     });
     moveTo(this.middle, middle).style.setProperty("--card", `${topCard}px`);
     moveTo(this.dock, { left: dock.left, width: dock.width, minHeight: dock.height, bottom: height - dock.top - dock.height });
@@ -62,11 +62,10 @@ class CardTable {
   draw(scenes, place, { moves = false, slot, result } = {}) {
     const scene = scenes[place];
     const move = moves && !isStill() && planMotion(this, scene, scenes[place - 1]);
-    const forfeited = result?.forfeits ?? scene.forfeited;
     this.felt.classList.toggle("moving", Boolean(move));
     this.felt.dataset.color = scene.color;
     for (const seat of this.seats) {
-      seat.draw(scene, forfeited.includes(seat.number), seat.number === this.cast.viewer ? slot : null);
+      seat.draw(scene, hasForfeited(scene, result, seat.number), seat.number === this.cast.viewer ? slot : null);
     }
     this.highlight(scene.seat);
     this.drawMiddle(scenes, place);
