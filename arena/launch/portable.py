@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
+import secrets
 import socket
 import subprocess
 import threading
@@ -33,6 +34,8 @@ class PortableLauncher(Launcher):
 
     def __init__(self) -> None:
         self._groups: set[system.ProcessGroup] = set()
+        self._mark = f"UNO_ARENA_LAUNCH_{secrets.token_hex(8).upper()}"
+        """A variable that all of its bots' descendants inherit, even those that leave a group."""
 
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         assert line is None
@@ -40,7 +43,7 @@ class PortableLauncher(Launcher):
             group = system.ProcessGroup(
                 launch.command,
                 cwd=launch.folder,
-                env=launch.environment,
+                env={**launch.environment, self._mark: "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -56,6 +59,7 @@ class PortableLauncher(Launcher):
     def close(self) -> None:
         for group in list(self._groups):
             group.close()
+        system.kill_strays(self._mark)
 
 
 class _Subprocess(BotProcess):
@@ -95,12 +99,10 @@ class _Subprocess(BotProcess):
 
     async def is_idle(self) -> bool:
         with contextlib.suppress(psutil.Error):
-            # The last is the program itself. The bridge to it polls, on Windows, and is never idle.
-            *others, program = map(psutil.Process, family_of(self._group.process.pid))
-            before = _processor_seconds(program)
+            program = family_of(self._group.process.pid)[-1]  # Not the bridge, which may poll.
+            before = system.processor_seconds(program)
             await asyncio.sleep(_IDLE_SECONDS)
-            is_measured = any(map(_processor_seconds, others))
-            return is_measured and _processor_seconds(program) == before
+            return system.processor_seconds(program) == before
         return False
 
 
@@ -119,10 +121,6 @@ class _Unstarted(BotProcess):
 
     async def is_idle(self) -> bool:
         return False
-
-
-def _processor_seconds(process: psutil.Process) -> float:
-    return float(sum(process.cpu_times()[:2]))
 
 
 def _on_a_thread(job: Callable[[], T]) -> asyncio.Future[T]:

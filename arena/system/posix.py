@@ -66,6 +66,23 @@ class ProcessGroup:
         self._watchdog.communicate()
 
 
+def kill_strays(variable: str) -> None:
+    """Kill the processes that have left their groups, which are known by this variable."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if variable in process.environ():
+                process.kill()
+
+
+def processor_seconds(pid: int) -> float:
+    """Return the processor time that a process has used. Raises `psutil.Error` if it has gone."""
+    import psutil
+
+    return float(sum(psutil.Process(pid).cpu_times()[:2]))
+
+
 def start_with_socket(
     command: list[str], environment: Mapping[str, str], given: socket.socket
 ) -> subprocess.Popen[bytes]:

@@ -86,6 +86,17 @@ class JobObject:
 ProcessGroup = JobObject
 
 
+def kill_strays(variable: str) -> None:
+    """There are none, since no process can leave its job."""
+
+
+def processor_seconds(pid: int) -> float:
+    import psutil
+
+    # By thread, since Wine gives the caller's own times for any whole process.
+    return float(sum(each.user_time + each.system_time for each in psutil.Process(pid).threads()))
+
+
 def start_with_socket(
     command: list[str], environment: Mapping[str, str], given: socket.socket
 ) -> subprocess.Popen[bytes]:

@@ -1,4 +1,3 @@
-import contextlib
 import csv
 import re
 import shutil
@@ -86,16 +85,16 @@ def test_while_it_runs_bots_are_added_set_aside_and_joined_and_a_second_run_is_r
 
 
 def test_only_a_bounded_number_of_processes_stay_alive_and_nobody_starves(arena):
-    bots = [arena.bot(f"b{n}.py", top=f"# {n}") for n in range(7)]
+    (pids := arena.folder / "pids").mkdir()
+    sign = f"import os; open(f'{pids}/{{os.getpid()}}', 'w').close()"
+    bots = [arena.bot(f"b{n}.py", top=f"{sign}  # {n}") for n in range(7)]
     arena("ladder", "add", *bots, "--single-round", "--no-duplicate")
     running = arena.start("ladder", "run", "--matches", 28, "--processes", 3, "--json")
-    root, most = psutil.Process(running.process.pid), 0
+    most = 0
 
     def ended():
         nonlocal most
-        with contextlib.suppress(psutil.NoSuchProcess):
-            supervisors = [each for server in root.children() for each in server.children()]
-            most = max(most, sum(bool(each.children()) for each in supervisors))
+        most = max(most, sum(psutil.pid_exists(int(file.name)) for file in pids.iterdir()))
         return running.process.poll() is not None
 
     wait_for(ended)

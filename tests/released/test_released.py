@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -206,8 +207,9 @@ def test_a_stored_tuning_gives_the_values_that_were_proven_whatever_the_optimise
 
 def test_a_stored_proof_gives_what_it_measured(released):
     assert "agrees with all 56" in released("verify", "proof_1").stdout
-    rows = [" ".join(line.split()) for line in released("resume", "proof_1").stdout.splitlines()]
-    assert rows[2].endswith("Draw Two was better +4.8% +25.0% -38.4% to +64.4%")
+    row = released("resume", "proof_1").stdout.splitlines()[2]
+    assert "Draw Two was better" in row
+    assert re.findall(r"\S[\d.]+%", row) == ["+4.8%", "+25.0%", "-38.4%", "+64.4%"]
 
 
 def test_a_stored_tournament_remembers_its_public_names(released):
