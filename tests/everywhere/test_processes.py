@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -112,6 +113,37 @@ def in_its_own_console(command, folder, environment, paths):
         return subprocess.Popen(command, cwd=folder, env=environment, **streams, **own)
 
 
+def press_ctrl_c(arena, running):
+    if WINDOWS:
+        arena.spawn(sys.executable, "-c", PRESS_CTRL_C, running.process.pid).process.wait()
+    else:
+        running.process.send_signal(signal.SIGINT)
+
+
+def test_ctrl_c_ends_a_table_a_viewer_and_a_bot_that_has_joined(arena):
+    def start(*arguments):
+        return arena.spawn(*ARENA, *arguments, launch=in_its_own_console)
+
+    def stop(running, status=130):
+        press_ctrl_c(arena, running)
+        assert "Traceback" not in running.finish(status).stderr
+
+    anywhere = ("--listen", "127.0.0.1:0")
+    table = start("play", "greedy", "--no-browser", "--out", "run", *anywhere)
+    urlopen(table.expect(r"http://\S+/")[0]).close()
+    stop(table, 0)  # It is the usual way to leave.
+    host = start("host", "remote:far", "greedy", *anywhere, *ENDLESS[:-1], "far")
+    address, token = host.expect(r"arena join \S+ (\S+) --token (\w+)").groups()
+    joined = start("join", "greedy", address, "--token", token)
+    arena.wait_for_matches("far")
+    viewer = start("web", "far", *anywhere)
+    urlopen(viewer.expect(r"http://\S+/")[0]).close()
+    stop(viewer)
+    stop(joined)
+    stop(host)
+    assert arena.survivors() == []
+
+
 def test_ctrl_c_keeps_what_finished_and_the_run_resumes(arena):
     choose = "time.sleep(0.02 * os.path.exists('slowly'))\nreturn view.legal_actions[0]"
     bot, slowly = arena.bot("it.py", choose, "import os, time"), arena.write("slowly", "")
@@ -119,10 +151,7 @@ def test_ctrl_c_keeps_what_finished_and_the_run_resumes(arena):
     running = arena.spawn(*ARENA, "host", bot, "greedy", *flags, launch=in_its_own_console)
     arena.wait_for_matches("run")
     assert "already being played" in arena("resume", "run", status=1).stderr
-    if WINDOWS:
-        arena.spawn(sys.executable, "-c", PRESS_CTRL_C, running.process.pid).process.wait()
-    else:
-        running.process.send_signal(signal.SIGINT)
+    press_ctrl_c(arena, running)
     assert "Win rate" in running.finish(130).stdout and "arena resume run" in running.stderr
     assert arena.survivors() == []
     slowly.unlink()
