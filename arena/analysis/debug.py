@@ -87,7 +87,9 @@ def rerun(
             sandbox = Sandbox(scratch, limits.memory_limit, [run.folder.resolve()])
             launch = sandbox.launch(bot, "", available_cores()[0], command)
         else:
-            launch = Launch(bot.name, command, bot.folder, bot_environment(os.environ, "", ""))
+            own = {"PYTHONIOENCODING": f"{sys.stdout.encoding}:replace"}  # It shares our output.
+            environment = bot_environment(os.environ, "", "") | own
+            launch = Launch(bot.name, command, bot.folder, environment)
         status = _run(launch, descriptors, show if limits.sandbox else None)
         report.seek(0)
         try:

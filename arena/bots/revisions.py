@@ -101,5 +101,5 @@ def _git(folder: Path, *words: str, **environment: str) -> str:
     except FileNotFoundError:
         raise InputError("git:REV:PATH needs git, which was not found.") from None
     if done.returncode:
-        raise InputError(f"git failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+        raise InputError(f"git failed in {folder}: {done.stderr.decode(errors='replace').strip()}")
     return os.fsdecode(done.stdout).removesuffix("\n")

@@ -103,7 +103,7 @@ class CompareScheduler(LineupScheduler):
     def status(self) -> str:
         llr, bound = self._ordered.test.llr, self._ordered.test.bound
         place = round((max(-1.0, min(1.0, llr / bound)) + 1) / 2 * (_GAUGE - 1))
-        return f"not better ├{'─' * place}●{'─' * (_GAUGE - 1 - place)}┤ better  {llr:+z.2f}"
+        return f"not better |{'-' * place}O{'-' * (_GAUGE - 1 - place)}| better  {llr:+z.2f}"
 
 
 def comparison(make: type[C], index: Index, ordered: OrderedSprt, warn: Warn) -> C:

@@ -66,7 +66,8 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
             pdb.runcall(instance.bot().choose, view) if use_pdb else instance.bot().choose(view)
         )
     except (Exception, SystemExit) as error:
-        return {"earlier": answers, "raised": describe(error)}
+        below = error.__traceback__ and error.__traceback__.tb_next  # This frame is not the bot's.
+        return {"earlier": answers, "raised": describe(error.with_traceback(below))}
     seconds, note = time.perf_counter() - started, view._note
     note = note.encode(errors="replace").decode()
     return {"earlier": answers, "choice": str(choice), "seconds": seconds, "note": note}

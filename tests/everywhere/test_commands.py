@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import subprocess
 from urllib.request import Request, urlopen
 
 import pytest
@@ -103,6 +104,19 @@ def test_text_that_a_pipe_cannot_hold_is_replaced_and_json_stays_whole(arena):
     rows = arena("stats", "run", "--json", **narrow).json["bots"]
     assert {row["name"] for row in rows} == {"李", "greedy"}
     assert "→ 李" in (arena.folder / "run/output/李.log").read_text("utf-8")
+    arena.bot("says.py", "print('-> ? é'.replace('?', '李'))\nreturn view.legal_actions[0]")
+    command = [*ARENA, "debug", "run", "1", "1", "says.py"]
+    said = subprocess.check_output(command, cwd=arena.folder, env=arena.environment | narrow)
+    assert "-> ? é" in said.decode("cp437")
+
+
+def test_a_bot_saved_in_a_code_page_is_told_so_unless_it_declares_it(arena):
+    code = (arena.folder / arena.greedy("ansi.py", top="print('café')")).read_text("utf-8")
+    (arena.folder / "ansi.py").write_text(code, "cp1252")
+    (arena.folder / "declared.py").write_text(f"# coding: cp1252\n{code}", "cp1252")
+    checked = arena.json("check", "ansi.py", "declared.py", "--rules", "strict", status=1)
+    assert [bot["ok"] for bot in checked["bots"]] == [False, True]
+    assert re.search(r"ansi.py, line \d, is not UTF-8", json.dumps(checked))
 
 
 def test_the_pages_are_served_and_a_person_plays_a_round(arena):

@@ -141,7 +141,7 @@ def review_bots(
                 raise MismatchError(f"{reader.place}: {error}. See `arena verify`.") from None
             done += len(record.rounds) * len(sampled(record, planned))
             share = min(1.0, done / sum(planned.values()))
-            _tell(watcher, start + share * (end - start), f"{done:,} rounds {verb}")
+            _tell(watcher, start + share * (end - start), f"{share:.0%} {verb}")
 
     def study(record: Record) -> None:
         own = {name: searches[name] for name in sampled(record, for_tips)}

@@ -72,7 +72,7 @@ def _left_behind(bot: BotSpec) -> list[str]:
     texts = {
         text for f in own if f.suffix.lower() == ".py" for text in _QUOTED.findall(_start_of(f))
     }
-    names = {os.path.normpath(os.fsdecode(text)) for text in texts}
+    names = {os.path.normpath(text.decode(errors="surrogateescape")) for text in texts}
     return sorted(
         name
         for name in names

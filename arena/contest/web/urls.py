@@ -56,4 +56,4 @@ class SiteAddresses:
     @property
     def join_command(self) -> str:
         tls = ["--tls"] if self.url.startswith("https:") else []
-        return command("join", "mybot.py", self.join, "--stay", *tls)
+        return command("join", "mybot.py", self.join, "--stay", *tls, "--token", "your-token")

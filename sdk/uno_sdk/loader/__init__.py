@@ -62,6 +62,9 @@ def import_file(file: Path, name: str, alone: bool = False) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, SyntaxError | ValueError) and file.read_bytes()[:2] in _UTF_16_MARKS:
             raise BotError(f"{file.name} is saved as UTF-16. Python needs UTF-8.") from None
+        if isinstance(error, SyntaxError) and "utf-8" in str(error.msg).lower():
+            where = f"{Path(error.filename or file).name}, line {error.lineno}"
+            raise BotError(f"{where}, is not UTF-8, which Python needs. Save it so.") from None
         raise BotError(f"{file.name} failed to import:\n{describe(error)}") from error
     return module
 
