@@ -31,8 +31,8 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     contest.rated("ann"), contest.rated("bob"), contest.rated("cy")
 
     arena.write("mybot.py", GOOD)
-    join = shlex.split(re.search(r"arena (join .*?)<", home)[1])
-    remote = arena.start(*join, ARENA_TOKEN=contest.tokens["ann"])
+    join = re.search(r"arena (join .*?)<", home)[1].replace("your-token", contest.tokens["ann"])
+    remote = arena.start(*shlex.split(join))
     contest.rated("ann", "ann@remote")
     replaced = arena("contest", "token", "ann").stdout
     contest.tokens["ann"] = re.search(r"\w{32}", replaced)[0]

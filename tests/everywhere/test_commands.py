@@ -146,5 +146,5 @@ def test_a_bot_joins_a_host(arena):
     flags = ("--listen", "127.0.0.1:0", "--matches", 4, "--json", *SHORT)
     host = arena.start("host", "remote:far", "greedy", *flags)
     address, token = host.expect(r"arena join \S+ (\S+) --token (\w+)").groups()
-    arena("join", arena.greedy("it.py"), address, "--token", token)
+    arena("join", arena.greedy("it.py"), address, ARENA_TOKEN=token)
     assert (host.finish().json["matches"], host.json["bots"][0]["faults"]) == (4, NO_FAULTS)

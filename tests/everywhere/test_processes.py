@@ -107,7 +107,10 @@ def test_no_hung_bot_nor_its_child_outlives_a_killed_arena(arena, jobs):
 
 
 def in_its_own_console(command, folder, environment, paths):
-    own = {"creationflags": subprocess.CREATE_NO_WINDOW} if WINDOWS else {}
+    if WINDOWS:
+        own = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    else:  # Tests that run in a shell's background would pass on that Ctrl-C is ignored.
+        own = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with paths[0].open("wb") as out, paths[1].open("wb") as err:
         streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err}
         return subprocess.Popen(command, cwd=folder, env=environment, **streams, **own)
