@@ -156,7 +156,8 @@ class LadderScheduler(RunScheduler):
         self._roster_due = self._clock() + _ROSTER_SECONDS
         members = self.roster.members()
         self.state.counted = counted_in(self.run)
-        active = {m.bot.name: m.bot for m in members if m.active}
+        gone = self.state.counted.excluded  # It is read later, and may know of a later change.
+        active = {m.bot.name: m.bot for m in members if m.active and m.bot.name not in gone}
         for name, bot in list(active.items()):
             if bot.remote and bot.token_hash:
                 self.allow_remote(bot)

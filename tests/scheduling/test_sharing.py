@@ -140,3 +140,17 @@ def test_a_clock_that_is_given_is_kept_and_its_cost_is_said(tmp_path):
     game = create_contest(tmp_path / "c", {"move_time": "1s"}, None).manifest.game
     assert (game.move_time, game.time_bank) == (1, 0)
     assert "their final takes at least 2 days" in describe_cost(game, 2)
+
+
+def test_a_version_that_is_replaced_while_the_roster_is_read_is_not_paired(
+    bench, tmp_path, monkeypatch
+):
+    ladder = Ladder(bench, tmp_path)
+    ladder.enter(["ann", "bob", "cy"], 0.0001)
+    roster = ladder.schedule.roster
+    stale = roster.members()
+    roster.add_version(bench.bot("ann-again"), "ann")
+    assert "ann" not in {member.bot.name for member in roster.members() if member.active}
+    monkeypatch.setattr(roster, "members", lambda: stale)
+    ladder.schedule.read_roster()
+    assert {bot.name for bot in ladder.schedule.next_block(8, False).lineup} == {"bob", "cy"}
