@@ -181,7 +181,7 @@ class Unmarked(zipfile.ZipInfo):
     """A member whose name is written without the zip's mark of UTF-8."""
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode(self.comment.decode()), self.flag_bits
+        return self.filename.encode(self.comment.decode()), self.flag_bits & ~0x800
 
 
 @pytest.mark.parametrize(
