@@ -17,7 +17,7 @@ from pathlib import Path
 import peers
 from harness import arena, burning, run_parts, spread, write_bot
 
-from arena.launch.process import CHOICE
+from arena.launch.process import LAUNCHER_VARIABLE
 from sample_bots.expert import Expert
 from sample_bots.random import RandomBot
 from uno_engine import Acted, Round, Rules
@@ -87,7 +87,9 @@ def launchers() -> None:
         seconds: dict[str, list[float]] = {"quick": [], "portable": []}
         for seed, launcher in itertools.product(range(TURNS), seconds):
             game = ("host", name, name, "--single-round", "--matches", matches, "--seed", seed)
-            seconds[launcher].append(arena(*game, prefix=["env", f"{CHOICE}={launcher}"]).seconds)
+            seconds[launcher].append(
+                arena(*game, prefix=["env", f"{LAUNCHER_VARIABLE}={launcher}"]).seconds
+            )
         quick, portable = seconds.values()
         print(f"  {matches:,} of {name}: {spread(portable, 2)} s against {spread(quick, 2)} s")
         print(f"    so the portable one's rate is {ratios(quick, portable)} the quick one's")

@@ -76,7 +76,8 @@ def rerun(
     asked, logged = _questions(Replay(record, run.manifest.game.seed), decision)
     with contextlib.ExitStack() as cleanup:
         scratch = cleanup.enter_context(scratch_folder())
-        questions, report = (cleanup.enter_context((scratch / n).open("w+b")) for n in "qr")
+        questions = cleanup.enter_context((scratch / "questions").open("w+b"))
+        report = cleanup.enter_context((scratch / "report").open("w+b"))
         pickle.dump({"params": bot.params, "asked": asked}, questions)
         questions.seek(0)
         descriptors = [questions.fileno(), report.fileno()] if limits.sandbox else []

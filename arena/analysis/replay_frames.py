@@ -81,7 +81,7 @@ class FrameBuilder:
         self.round = self.decisions = self.public = 0
         self._cast = cast
         self._viewer = viewer
-        self._player = 0
+        self._laid_top_card = 0
         self._board = TableState(len(cast.names))
         self._scores = [0] * len(cast.names)
 
@@ -89,14 +89,14 @@ class FrameBuilder:
         """Start a frame, for an event that is about to be added to it."""
         if isinstance(event, RoundStarted):
             self.round += 1
-            self._player = event.dealer
+            self._laid_top_card = event.dealer
             self._board = TableState(len(self._scores))
         if not isinstance(event, Acted):
             return ReplayFrame(self.round, self.decisions, None, self.public)
         self.decisions += 1
         self.public += seen_by(event, _NOBODY) is not None
         if event.action.card:
-            self._player = event.seat
+            self._laid_top_card = event.seat
         return ReplayFrame(self.round, self.decisions, event.seat, self.public, event)
 
     def add(self, scene: ReplayFrame, event: Event) -> None:
@@ -110,7 +110,7 @@ class FrameBuilder:
             scene.sources = event.sources
         elif isinstance(event, Judged) and event.cards:
             scene.shown = {event.seat: [card.text for card in event.cards]}
-        scene.effects += effects_of(event, self._player)
+        scene.effects += effects_of(event, self._laid_top_card)
         if words := narrate(event, self._cast):
             scene.lines.append(words)
         scene.hands = [

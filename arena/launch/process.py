@@ -16,7 +16,7 @@ from pathlib import Path
 from arena import system
 from arena.launch.processor_wait import ProcessorWait
 
-CHOICE = "UNO_ARENA_LAUNCHER"
+LAUNCHER_VARIABLE = "UNO_ARENA_LAUNCHER"
 """The variable that has Linux use the portable launcher too, when it is `portable`."""
 
 
@@ -84,7 +84,7 @@ class Launcher(ABC):
 
 def new_launcher(sandboxed: bool = False, scratch: Path | None = None) -> Launcher:
     """Return this system's launcher. It removes a sandbox's `scratch` if the arena is killed."""
-    if sys.platform == "linux" and (sandboxed or os.environ.get(CHOICE) != "portable"):
+    if sys.platform == "linux" and (sandboxed or os.environ.get(LAUNCHER_VARIABLE) != "portable"):
         from arena.launch.forking import ForkingLauncher
 
         return ForkingLauncher(scratch)

@@ -26,7 +26,11 @@ def describe_game(rules: dict[str, bool | int | str]) -> str:
     """Return the rules in words, with `single rounds` for a target of 0."""
     if rules["target"]:
         return describe_rules(rules)
-    return f"{describe_rules(rules | {'target': Rules().target})}, single rounds"
+    return f"{_describe_without_target(rules)}, single rounds"
+
+
+def _describe_without_target(rules: dict[str, bool | int | str]) -> str:
+    return describe_rules(rules | {"target": Rules().target})
 
 
 def describe_goal(rules: dict[str, bool | int | str]) -> str:
@@ -41,7 +45,7 @@ def describe_goal(rules: dict[str, bool | int | str]) -> str:
 def game_data(rules: dict[str, bool | int | str]) -> dict[str, Any]:
     """Return what the table shows of the rules. Of its words, only the goal names the target."""
     options = Rules().as_dict() | rules
-    named = describe_rules(options | {"target": Rules().target})
+    named = _describe_without_target(options)
     return {"rules": named, "goal": describe_goal(options), "options": options}
 
 

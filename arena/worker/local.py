@@ -23,10 +23,10 @@ from arena.referee.referee import Messages, Referee
 from arena.transport.service import Server
 from arena.worker import messages as m
 from arena.worker.bot_link import Link
+from arena.worker.forfeit_watch import ForfeitWatch
 from arena.worker.launched_link import MAX_ATTEMPTS
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
 from arena.worker.pacing import Backlog, TableLimit
-from arena.worker.person import ForfeitWatch
 from arena.worker.pool import Pool
 from arena.worker.spawner import BotSpawner
 

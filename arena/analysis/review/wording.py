@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from arena.advice.choices import BLUFFING, NOT_BLUFFING, NOT_CHALLENGING, Choice
 from arena.advice.tips import CONDITIONS, PREFERENCES, Tip
+from arena.analysis.narration import COLOR_NAMES
 from arena.analysis.review.judge import Mistake
 from arena.analysis.review.match import PostMortem
 from arena.text.units import count
@@ -29,7 +30,6 @@ _DEEDS = {
     "play": ("play", "playing", "played"),
 }
 _ORDER, _DOING, _DID = range(3)
-_COLORS = {"R": "red", "Y": "yellow", "G": "green", "B": "blue"}
 _RANKS = {"S": "Skip", "R": "Reverse", "D": "Draw Two", "W": "Wild", "W4": "Wild Draw Four"}
 
 
@@ -97,9 +97,9 @@ def describe_tip(choice: Choice, tip: Tip) -> str:
 def _card_name(card: str) -> str:
     """Return the name of a card such as `R5`, or of a wild with its colour, such as `W:G`."""
     if not card.startswith("W"):
-        return f"{_COLORS[card[0]]} {_RANKS.get(card[1], card[1])}"
+        return f"{COLOR_NAMES[card[0]]} {_RANKS.get(card[1], card[1])}"
     rank, _, color = card.partition(":")
-    return f"{_RANKS[rank]} ({_COLORS[color]})" if color in _COLORS else _RANKS[rank]
+    return f"{_RANKS[rank]} ({COLOR_NAMES[color]})" if color in COLOR_NAMES else _RANKS[rank]
 
 
 def _describe_answer(answer: str, form: int) -> str:
@@ -109,7 +109,7 @@ def _describe_answer(answer: str, form: int) -> str:
     if action.card:
         words.append(f"the {_card_name(action.card.text)}")
     if action.color:
-        words.append(f"{'for ' if action.card else ''}{_COLORS[action.color]}")
+        words.append(f"{'for ' if action.card else ''}{COLOR_NAMES[action.color]}")
     if action.target is not None:
         words.append(f"to swap with seat {action.target}")
     return " ".join([*words, *(["without calling UNO"] if no_uno else [])])
