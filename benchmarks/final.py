@@ -18,9 +18,9 @@ import numpy as np
 from harness import run_parts
 from scipy import stats
 
-from arena.contest.race import Lineup, not_clearly_beaten, trace_race
-from arena.contest.race_plan import default_cap, plan_race
-from arena.contest.round_robin_final import has_a_clear_winner, stage_ends
+from arena.contest.final.plan import default_cap, plan_race
+from arena.contest.final.race import Lineup, not_clearly_beaten, trace_race
+from arena.contest.final.round_robin import has_a_clear_winner, stage_ends
 from arena.league.round_robin import pairings
 from arena.league.tournament import default_matches
 from arena.stats.collusion import suspicious_pairs

@@ -13,14 +13,14 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from arena.contest import maintenance
-from arena.contest.challenges import play_challenges
-from arena.contest.scheduler import ContestScheduler
+from arena.contest.ladder import maintenance
+from arena.contest.ladder.scheduler import ContestScheduler
+from arena.contest.ladder.sharing import THINKERS_PER_CORE
+from arena.contest.practice.challenges import play_challenges
+from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService
-from arena.contest.sharing import THINKERS_PER_CORE
-from arena.contest.tries import Tries
-from arena.contest.upload_queue import MOST_CHECKS
-from arena.contest.validation import UploadValidator
+from arena.contest.uploads.queue import MOST_CHECKS
+from arena.contest.uploads.validation import UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
 from arena.results.document import Line

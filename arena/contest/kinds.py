@@ -7,7 +7,7 @@ from contextlib import closing
 
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
-from arena.contest.final import final_of, final_standings
+from arena.contest.final.stored import final_of, final_standings
 from arena.contest.standings import ContestStandings
 from arena.contest.team_state import TeamStates, is_provisional
 from arena.league.standings import counted_in_league, league_standings

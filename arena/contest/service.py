@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from arena.bots.names import validate_name
 from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
-from arena.contest.final import final_of, seed_hash
+from arena.contest.final.stored import final_of, seed_hash
 from arena.contest.standings import FinalStandings, TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError

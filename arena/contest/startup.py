@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena import system
 from arena.bots.cache import cache_folder, keep_cache_in
-from arena.contest.sandbox_contents import trial_build
+from arena.contest.web.sandbox_contents import trial_build
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.store.manifest import Limits
 

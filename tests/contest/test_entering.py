@@ -120,7 +120,7 @@ def test_pip_installs_the_servers_version_which_can_give_out_the_same_wheel(cont
     assert f"uno-arena {package.__version__} (" in said and "interpreted engine" in said
     again = """
         import pathlib
-        from arena.contest import wheel
+        from arena.contest.web import wheel
         wheel.read_wheel_files()
         wheel.project_file("docs/rules.md").write_text("An upgrade while the server runs.")
         pathlib.Path("again.whl").write_bytes(wheel.make_wheel())

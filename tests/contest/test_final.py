@@ -11,7 +11,7 @@ import pytest
 from contesting import GOOD, Contest
 from driver import read_log, wait_for
 
-from arena.contest import final_command
+from arena.contest.final import command as final_command
 from arena.contest.service import open_service
 from arena.runner.speeds import read_speeds
 

@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 import pytest
 from msgspec.structs import replace
 
-from arena.contest.final import RacePlan, read_plan, trace_final, write_plan
-from arena.contest.race import not_clearly_beaten, trace_race
-from arena.contest.race_plan import PlannedStage, default_cap, plan_race, planned_matches
-from arena.contest.race_scheduler import RaceScheduler
+from arena.contest.final.plan import PlannedStage, default_cap, plan_race, planned_matches
+from arena.contest.final.race import not_clearly_beaten, trace_race
+from arena.contest.final.scheduler import RaceScheduler
+from arena.contest.final.stored import RacePlan, read_plan, trace_final, write_plan
 from arena.runner import settings
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.speeds import save_speeds

@@ -11,9 +11,9 @@ import zstandard
 from contesting import GOOD, Contest, configure
 from driver import read_log, wait_for
 
-from arena.contest.tries import TRY_SEED
+from arena.contest.practice.tries import TRY_SEED
 from arena.contest.web.app import ROUTES
-from arena.contest.wheel import wheel_name
+from arena.contest.web.wheel import wheel_name
 
 TALKER = (
     GOOD

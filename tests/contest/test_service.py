@@ -8,11 +8,11 @@ from driver import read_log
 
 from arena.contest.config import ConfigWatcher
 from arena.contest.excerpts import lines_of
-from arena.contest.maintenance import sync_house_bots
-from arena.contest.quotas import NOTE_BYTES, NoteQuota
-from arena.contest.scheduler import ContestScheduler
+from arena.contest.ladder.maintenance import sync_house_bots
+from arena.contest.ladder.quotas import NOTE_BYTES, NoteQuota
+from arena.contest.ladder.scheduler import ContestScheduler
 from arena.contest.service import RefusedError, open_service
-from arena.contest.upload_queue import UploadQueue
+from arena.contest.uploads.queue import UploadQueue
 from arena.errors import InputError
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.manifest import Limits

@@ -9,10 +9,10 @@ from contesting import GOOD, Contest, configured
 from driver import wait_for
 
 from arena.bots.starters import LANGUAGES
-from arena.contest.drafts import EDITABLE, Draft, starter
+from arena.contest.practice.drafts import EDITABLE, Draft, starter
+from arena.contest.practice.tries import TryQueue
+from arena.contest.practice.try_play import TryReport
 from arena.contest.service import RefusedError
-from arena.contest.tries import TryQueue
-from arena.contest.try_play import TryReport
 
 STARTER = starter("python").code
 

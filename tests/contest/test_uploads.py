@@ -13,10 +13,10 @@ from driver import zipped
 from arena.bots.cache import cache_folder
 from arena.bots.submissions.assemble import Upload
 from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN
-from arena.contest import uploads
 from arena.contest.jobs import read_limits
 from arena.contest.service import open_service
-from arena.contest.validation import UploadValidator
+from arena.contest.uploads import reading
+from arena.contest.uploads.validation import UploadValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.building import run_build
 from arena.runner.watcher import Watcher
@@ -60,9 +60,9 @@ def read_with(tmp_path, monkeypatch, reader):
     """Read an upload with a reader that a flaw has turned into this code."""
     with zipfile.ZipFile(code := io.BytesIO(), "w") as archive:
         archive.writestr("arena/__init__.py", f"import os\n{reader}\nos._exit(0)")
-    monkeypatch.setattr(uploads, "_own_code", code.getvalue)
+    monkeypatch.setattr(reading, "_own_code", code.getvalue)
     (tmp_path / "upload").write_bytes(b"")
-    return uploads.read_upload(Upload(tmp_path / "upload", "a.zip"), "a@1", tmp_path, 4)
+    return reading.read_upload(Upload(tmp_path / "upload", "a.zip"), "a@1", tmp_path, 4)
 
 
 def answering(**bot):
@@ -88,7 +88,7 @@ def test_a_reader_that_never_ends_is_stopped(tmp_path, monkeypatch):
         output.write_text(BEGUN)
         return await run_build(launcher, launch, 0.5, output, archive)
 
-    monkeypatch.setattr(uploads, "run_build", impatient)
+    monkeypatch.setattr(reading, "run_build", impatient)
     with pytest.raises(InputError, match="took over the limit"):
         read_with(tmp_path, monkeypatch, f"{BEGIN}import time; time.sleep(1000)")
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from arena.contest.forecast import describe_cost, seconds_per_seat, wait_of
-from arena.contest.race_plan import DEFAULT_SECONDS, fewest_matches
-from arena.contest.scheduler import ContestScheduler
+from arena.contest.final.plan import DEFAULT_SECONDS, fewest_matches
+from arena.contest.ladder.forecast import describe_cost, seconds_per_seat, wait_of
+from arena.contest.ladder.scheduler import ContestScheduler
+from arena.contest.ladder.sharing import THINKERS_PER_CORE
 from arena.contest.service import create_contest
-from arena.contest.sharing import THINKERS_PER_CORE
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.speeds import save_speeds
 from arena.store.index import open_index_for_writing

@@ -31,7 +31,7 @@ def init(
     """
     from arena.cli.terminal import say
     from arena.contest.config import SETTINGS_FILE
-    from arena.contest.forecast import describe_cost
+    from arena.contest.ladder.forecast import describe_cost
     from arena.contest.service import create_contest
     from arena.launch.machine import available_cores
     from arena.text.commands import command
@@ -159,7 +159,7 @@ def disqualify(
 ) -> None:
     """Take a team out of play, and its matches out of everyone's ratings."""
     from arena.cli.terminal import say, warn
-    from arena.contest.final_command import must_play_on
+    from arena.contest.final.command import must_play_on
     from arena.contest.service import open_service
     from arena.text.commands import command
 
@@ -190,11 +190,9 @@ def final(
     """Close the contest, and play its final: round robins among ever fewer teams."""
     from arena.cli import terminal
     from arena.cli.playing import watch
-    from arena.contest import final_command
+    from arena.contest.final.command import final as play_final
 
-    result = watch(
-        final_command.final, folder, top, now, matches=matches, duration=duration, **options
-    )
+    result = watch(play_final, folder, top, now, matches=matches, duration=duration, **options)
     if json:
         terminal.print_json(result.to_dict())
     else:

@@ -22,18 +22,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from arena.contest.db import ContestDbError
 from arena.contest.jobs import BackgroundJobs, read_limits, server_lock
-from arena.contest.sandbox_contents import SandboxSurvey
+from arena.contest.practice.team_advice import TeamAdvice
+from arena.contest.practice.team_reports import VersionReportQueue
 from arena.contest.service import RefusedError, open_contest, open_service
 from arena.contest.startup import check_machine
-from arena.contest.team_advice import TeamAdvice
-from arena.contest.team_reports import VersionReportQueue
 from arena.contest.web import docs, editor, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
 from arena.contest.web.refused_forms import typed_in
 from arena.contest.web.responses import links_for, page
-from arena.contest.wheel import read_wheel_files
+from arena.contest.web.sandbox_contents import SandboxSurvey
+from arena.contest.web.wheel import read_wheel_files
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.results.document import Line
 from arena.runner.options import LadderOptions

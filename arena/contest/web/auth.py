@@ -19,12 +19,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.contest.sandbox_contents import SandboxSurvey
+from arena.contest.practice.team_advice import TeamAdvice
+from arena.contest.practice.team_reports import VersionReportQueue
+from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService, RefusedError
-from arena.contest.team_advice import TeamAdvice
-from arena.contest.team_reports import VersionReportQueue
-from arena.contest.tries import Tries
 from arena.contest.web.leaderboard import Leaderboard
+from arena.contest.web.sandbox_contents import SandboxSurvey
 from arena.transport.listening import Listen
 from arena.transport.tokens import token_hash
 

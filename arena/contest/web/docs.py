@@ -16,7 +16,7 @@ from arena.contest.web.auth import address_of, app_state, rate_limit
 from arena.contest.web.manual import PROTO, manual_pages
 from arena.contest.web.responses import addresses_for, download, page
 from arena.contest.web.urls import wheel_path
-from arena.contest.wheel import make_wheel, project_file, wheel_name
+from arena.contest.web.wheel import make_wheel, project_file, wheel_name
 from arena.launch.building import START_TIMES
 from arena.launch.sandbox import SCRATCH_BYTES
 from arena.launch.sandbox_init import MAX_TASKS

@@ -12,9 +12,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.contest.drafts import DRAFT_KIB, EDITABLE, Draft, TeamDrafts, as_upload, starter
+from arena.contest.practice.drafts import DRAFT_KIB, EDITABLE, Draft, TeamDrafts, as_upload, starter
+from arena.contest.practice.tries import Try, opponents
 from arena.contest.service import RefusedError
-from arena.contest.tries import Try, opponents
 from arena.contest.web.auth import app_state, limited_body, rate_limit, team_of
 from arena.contest.web.public import preview, replay
 from arena.contest.web.refused_forms import keep_typed

@@ -13,11 +13,11 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arena.contest.final import PLAN_FILE, final_of
-from arena.contest.round_robin_final import STAGES_FILE
+from arena.contest.final.round_robin import STAGES_FILE
+from arena.contest.final.stored import PLAN_FILE, final_of
+from arena.contest.practice.team_reports import MatchCount, match_counts
 from arena.contest.service import ContestService
 from arena.contest.standings import ContestStandings, FinalStandings, TeamState
-from arena.contest.team_reports import MatchCount, match_counts
 from arena.contest.web.urls import ContestLinks
 from arena.results.standings import RatedBot
 from arena.store.index import Index, read_index, split_names

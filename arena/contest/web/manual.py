@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from arena.contest.web.markdown import PARSER, to_html
-from arena.contest.wheel import project_file
+from arena.contest.web.wheel import project_file
 
 PROTO = "proto/uno_arena/v1/referee.proto"
 _RENAMED = {"writing-a-bot": "guide"}

@@ -10,12 +10,12 @@ from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
-from arena.contest.drafts import EDITABLE
 from arena.contest.excerpts import record_for
-from arena.contest.final import final_of
-from arena.contest.final_command import PUBLIC_LOG
+from arena.contest.final.command import PUBLIC_LOG
+from arena.contest.final.stored import final_of
+from arena.contest.practice.drafts import EDITABLE
+from arena.contest.practice.tries import DRAFT
 from arena.contest.service import RefusedError
-from arena.contest.tries import DRAFT
 from arena.contest.web import auth
 from arena.contest.web.auth import address_of, app_state, rate_limit
 from arena.contest.web.markdown import safe_markdown

@@ -14,13 +14,13 @@ from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.contest.db import Version
-from arena.contest.drafts import as_upload
-from arena.contest.forecast import wait_of
-from arena.contest.maintenance import output_files
-from arena.contest.scheduler import REMOTE
+from arena.contest.ladder.forecast import wait_of
+from arena.contest.ladder.maintenance import output_files
+from arena.contest.ladder.scheduler import REMOTE
+from arena.contest.practice.drafts import as_upload
+from arena.contest.practice.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
-from arena.contest.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.web.auth import (
     app_state,
     form_of,

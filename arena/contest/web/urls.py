@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-from arena.contest.wheel import project, wheel_name
+from arena.contest.web.wheel import project, wheel_name
 from arena.text.commands import command
 from arena.web.urls import Links, query
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from arena.bots.spec import BotSpec
-from arena.contest.batches import Batch, BatchScheduler
 from arena.contest.config import ContestLimits
-from arena.contest.race import Lineup
+from arena.contest.final.batches import Batch, BatchScheduler
+from arena.contest.final.race import Lineup
 from arena.contest.service import ContestService
 from arena.errors import StoppedError
 from arena.results.document import Line

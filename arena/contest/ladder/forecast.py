@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Mapping
 
 from arena.contest.config import default_limits
-from arena.contest.race_plan import DEFAULT_SECONDS, fewest_matches
+from arena.contest.final.plan import DEFAULT_SECONDS, fewest_matches
 from arena.errors import ArenaError
 from arena.runner.speeds import decisions_per_seat
 from arena.store.manifest import GameConfig

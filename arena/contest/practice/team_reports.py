@@ -155,7 +155,7 @@ def make_report(run: Run, bot: str) -> VersionReport:
 
 
 if __name__ == "__main__":
-    from arena.contest import team_reports  # So that the server knows the pickled classes.
+    from arena.contest.practice import team_reports  # So that the server knows the pickled classes.
 
     os.nice(10)
     pickle.dump(

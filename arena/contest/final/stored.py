@@ -10,9 +10,16 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from arena.contest import round_robin_final
-from arena.contest.race import Lineup, Race, Stage, drawn_order, not_clearly_beaten, trace_race
-from arena.contest.race_plan import PlannedStage
+from arena.contest.final import round_robin
+from arena.contest.final.plan import PlannedStage
+from arena.contest.final.race import (
+    Lineup,
+    Race,
+    Stage,
+    drawn_order,
+    not_clearly_beaten,
+    trace_race,
+)
 from arena.contest.standings import FinalStandings, StageResult, StageRow
 from arena.errors import InputError
 from arena.league.standings import league_standings
@@ -99,7 +106,7 @@ def final_standings(
         broken=table.broken,
         baseline=table.baseline,
         suspicious=tuple(suspicious_pairs(counted_in(run).tally(index).outcomes)),
-        settled=None if is_race(run) else round_robin_final.is_settled(index),
+        settled=None if is_race(run) else round_robin.is_settled(index),
         seed=None,
         seed_hash=seed_hash(seed),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arena.analysis.review.text import BotReview, Review
-from arena.contest.team_reports import REPORTED_ROUNDS, MatchCount, VersionReportQueue
+from arena.contest.practice.team_reports import REPORTED_ROUNDS, MatchCount, VersionReportQueue
 
 
 class TeamAdvice:

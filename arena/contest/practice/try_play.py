@@ -18,8 +18,8 @@ from arena.bots.submissions.assemble import Upload
 from arena.bots.submissions.causes import explain
 from arena.checking.scheduler import rounds_per_match
 from arena.contest.config import ContestLimits
-from arena.contest.quotas import NoteQuota
-from arena.contest.uploads import read_upload
+from arena.contest.ladder.quotas import NoteQuota
+from arena.contest.uploads.reading import read_upload
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
@@ -235,7 +235,7 @@ def _take_output(run: Run, name: str) -> str:
 
 
 if __name__ == "__main__":
-    from arena.contest import try_play  # So that the server knows the pickled classes.
+    from arena.contest.practice import try_play  # So that the server knows the pickled classes.
 
     try:
         pickle.dump(try_play.play_try(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -21,11 +21,11 @@ from msgspec.structs import replace
 from arena.bots.arguments import read_bots
 from arena.bots.bot_toml import BOT_TOML
 from arena.bots.spec import BotSpec
-from arena.contest import try_play
-from arena.contest.drafts import Draft, as_upload
-from arena.contest.quotas import SPARE_BYTES
+from arena.contest.ladder.quotas import SPARE_BYTES
+from arena.contest.practice import try_play
+from arena.contest.practice.drafts import Draft, as_upload
+from arena.contest.practice.try_play import TryReport, TryRequest
 from arena.contest.service import ContestService, RefusedError
-from arena.contest.try_play import TryReport, TryRequest
 from arena.launch.building import START_TIMES
 from arena.runner.watcher import Watcher
 from arena.store.manifest import Limits

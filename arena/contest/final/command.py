@@ -11,9 +11,12 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from arena.contest import round_robin_final
 from arena.contest.excerpts import lines_of, write_excerpt
-from arena.contest.final import (
+from arena.contest.final import round_robin
+from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
+from arena.contest.final.qualifying import Cut, rank_field
+from arena.contest.final.scheduler import RaceScheduler
+from arena.contest.final.stored import (
     FINAL_FOLDER,
     RacePlan,
     final_of,
@@ -23,12 +26,9 @@ from arena.contest.final import (
     write_plan,
 )
 from arena.contest.jobs import read_limits, server_lock
-from arena.contest.qualifying import Cut, rank_field
-from arena.contest.race_plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
-from arena.contest.race_scheduler import RaceScheduler
 from arena.contest.service import FINAL_SEED, ContestService, open_service
 from arena.contest.standings import FinalStandings
-from arena.contest.validation import UploadValidator
+from arena.contest.uploads.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
 from arena.league.standings import save_csv
@@ -78,7 +78,7 @@ async def final(
             begin = functools.partial(RaceScheduler, seconds=left)
             played = (await play(run, begin, SessionOptions(limits), options))[0].session
         else:
-            played = await round_robin_final.play_stage(run, limits, options)
+            played = await round_robin.play_stage(run, limits, options)
         session, result = session + (played or session), _read(run, watcher)
     save_csv(run, result)
     if result.settled is not None and not (run.folder / PUBLIC_LOG).exists():

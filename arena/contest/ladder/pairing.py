@@ -6,8 +6,8 @@ import itertools
 from collections import Counter
 
 from arena.contest.config import ConfigWatcher
-from arena.contest.quotas import LogQuota
-from arena.contest.sharing import TimeSharing
+from arena.contest.ladder.quotas import LogQuota
+from arena.contest.ladder.sharing import TimeSharing
 from arena.league.policy import LadderState, PairingPolicy
 from arena.runner.scheduler import SessionContext
 from arena.stats.ratings import Ratings

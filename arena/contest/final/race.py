@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.contest.race_plan import PlannedStage, stage_lineups
+from arena.contest.final.plan import PlannedStage, stage_lineups
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import Scores, mean
 from arena.store.tally import Outcome

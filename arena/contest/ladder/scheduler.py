@@ -7,10 +7,10 @@ import contextlib
 from arena.bots.spec import BotSpec
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
-from arena.contest.forecast import save_waits
-from arena.contest.pairing import ContestPairing
-from arena.contest.quotas import NoteQuota
-from arena.contest.sharing import THINKERS_PER_CORE, TimeSharing
+from arena.contest.ladder.forecast import save_waits
+from arena.contest.ladder.pairing import ContestPairing
+from arena.contest.ladder.quotas import NoteQuota
+from arena.contest.ladder.sharing import THINKERS_PER_CORE, TimeSharing
 from arena.league.ladder import LadderScheduler
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.runner.speeds import read_speeds, save_speeds

@@ -13,7 +13,7 @@ import zipfile
 import msgspec
 
 from arena.bots.spec import BotSpec
-from arena.contest import sandbox_probe
+from arena.contest.web import sandbox_probe
 from arena.errors import ArenaError
 from arena.fs import scratch_folder
 from arena.launch.building import run_build

@@ -7,10 +7,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from arena.contest.batches import Batch, BatchScheduler, seats_in
-from arena.contest.final import read_plan, sets_by_lineup, trace_final, write_plan
-from arena.contest.race import Lineup, Race, Stage
-from arena.contest.race_plan import PlannedStage, sets_carried, stage_lineups, stage_share
+from arena.contest.final.batches import Batch, BatchScheduler, seats_in
+from arena.contest.final.plan import PlannedStage, sets_carried, stage_lineups, stage_share
+from arena.contest.final.race import Lineup, Race, Stage
+from arena.contest.final.stored import read_plan, sets_by_lineup, trace_final, write_plan
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.roster import open_roster
 from arena.worker.messages import Retired

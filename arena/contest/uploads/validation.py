@@ -15,8 +15,8 @@ from arena.checking.commands import check_manifest, run_check
 from arena.checking.scheduler import CheckState
 from arena.contest.db import Version
 from arena.contest.service import ContestService
-from arena.contest.upload_queue import UploadQueue
-from arena.contest.uploads import read_upload
+from arena.contest.uploads.queue import UploadQueue
+from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError, StoppedError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build

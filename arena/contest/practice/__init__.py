@@ -1,0 +1,1 @@
+"""What a team does besides entering: drafts, tries, challenges and reviews."""
