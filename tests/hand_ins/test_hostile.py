@@ -130,5 +130,5 @@ def test_a_class_of_plain_files_starts_no_child(tmp_path, monkeypatch):
     for name in ("a.py", "b_1001_5001_bot.py", "C D_31_assignsubmission_file_/mine.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(GOOD)
-    monkeypatch.delattr(limited, "subprocess")
+    monkeypatch.delattr(limited, "call_in_child")
     assert [bool(entry.bot) for entry in read_entries(tmp_path, None, {})] == [True] * 3

@@ -5,14 +5,14 @@ Whatever parses a stranger's bytes is called this way, so that a flaw in a parse
 
 from __future__ import annotations
 
-import pickle
+import functools
 import signal
-import subprocess
 import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from arena import system
+from arena.child_calls import ChildError, call_in_child
 from arena.errors import ArenaError, InputError
 
 MEMORY_BYTES = 512 << 20
@@ -26,41 +26,30 @@ def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -
 
     `seconds` is processor time. A child that hits a limit or crashes raises InputError.
     """
+    call = functools.partial(_within_limits, seconds, function, *arguments)
     try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", __name__, str(seconds)],
-            input=pickle.dumps((function, arguments)),
-            capture_output=True,
-            timeout=WAIT_TIMES * seconds,
-            check=False,
-            **system.DETACHED,
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(f"reading it took over the limit of {WAIT_TIMES * seconds} s.") from None
-    if sys.platform != "win32" and child.returncode == -signal.SIGXCPU:
-        raise InputError(f"reading it took over the limit of {seconds} s of processor time.")
-    if crash := system.describe_crash(child.returncode):
-        raise InputError(f"reading it crashed: the reader {crash}.")
-    if child.returncode:
-        raise ArenaError(f"the arena's reader failed: {child.stderr.decode(errors='replace')}")
-    if isinstance(result := pickle.loads(child.stdout), Exception):
-        raise result
-    return cast(T, result)
+        return call_in_child(call, WAIT_TIMES * seconds)
+    except ChildError as error:
+        if error.status is None:
+            why = f"took over the limit of {WAIT_TIMES * seconds} s"
+        elif sys.platform != "win32" and error.status == -signal.SIGXCPU:
+            why = f"took over the limit of {seconds} s of processor time"
+        elif crash := system.describe_crash(error.status):
+            why = f"crashed: the reader {crash}"
+        else:
+            raise ArenaError(f"the arena's reader failed: {error}") from None
+        raise InputError(f"reading it {why}.") from None
 
 
-def _answer(seconds: int) -> object:
-    function, arguments = pickle.load(sys.stdin.buffer)
+def _within_limits(seconds: int, function: Callable[..., T], *arguments: object) -> T:
     system.limit_this_process(seconds, MEMORY_BYTES)
     try:
         return function(*arguments)
-    except (InputError, OSError) as error:
-        return error.with_traceback(None)
+    except (InputError, OSError):
+        raise
     except MemoryError:
         pass  # What filled the memory is let go only after this block.
     except Exception as error:
-        return InputError(f"it cannot be read ({type(error).__name__}: {str(error)[:200]}).")
-    return InputError(f"reading it took over the limit of {MEMORY_BYTES >> 20} MiB of memory.")
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(pickle.dumps(_answer(int(sys.argv[1]))))
+        why = f"{type(error).__name__}: {str(error)[:200]}"
+        raise InputError(f"it cannot be read ({why}).") from None
+    raise InputError(f"reading it took over the limit of {MEMORY_BYTES >> 20} MiB of memory.")
