@@ -16,12 +16,13 @@ from msgspec.structs import replace
 from arena.contest.ladder import maintenance
 from arena.contest.ladder.scheduler import ContestScheduler
 from arena.contest.ladder.sharing import THINKERS_PER_CORE
-from arena.contest.practice.challenges import play_challenges
+from arena.contest.practice.challenges import play_next_challenge
+from arena.contest.practice.team_reports import VersionReports
 from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService
-from arena.contest.uploads.queue import MOST_CHECKS
+from arena.contest.team_queue import TeamQueue
 from arena.contest.uploads.validation import UploadValidator
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, InputError, StoppedError
 from arena.launch.machine import available_cores
 from arena.results.document import Line
 from arena.runner import sandboxing, settings
@@ -73,7 +74,7 @@ class _QuietWatcher(Watcher):
 
 
 class BackgroundJobs:
-    """Runs the ladder, upload checks, tries, challenges and maintenance, each in threads."""
+    """The threads for the ladder, upload checks, tries, reviews, challenges and maintenance."""
 
     def __init__(self, service: ContestService, options: LadderOptions, watcher: Watcher) -> None:
         """Raises InputError, before anything has started."""
@@ -89,17 +90,20 @@ class BackgroundJobs:
             if not service.members():
                 raise
         self.tries = Tries(service, self._limits, len(available_cores()), self._watcher)
+        self.reports = VersionReports(service.run, self._watcher)
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
         service, limits, watcher = self._service, self._limits, self._watcher
         validator = UploadValidator(service, limits, watcher)
+        challenges = TeamQueue(service.db.challenges)
         self.repeat(self._play_ladder)
         self.repeat(self._maintain, pause=1.0)
-        self.repeat(lambda: asyncio.run(play_challenges(service, limits, watcher)))
-        for _ in range(self.tries.queue.most_at_once):
+        self.repeat(lambda: asyncio.run(play_next_challenge(challenges, service, limits, watcher)))
+        self.repeat(self.reports.make_next)
+        for _ in range(self.tries.queue.threads):
             self.repeat(self.tries.play_next)
-        for _ in range(MOST_CHECKS):
+        for _ in range(validator.queue.threads):
             self.repeat(lambda: asyncio.run(validator.check_next()))
 
     def repeat(self, job: Callable[[], object], pause: float = _PAUSE_SECONDS) -> None:
@@ -115,6 +119,8 @@ class BackgroundJobs:
         while not self._watcher.stopping:
             try:
                 job()
+            except StoppedError:
+                pass
             except Exception as error:
                 is_known = isinstance(error, ArenaError | OSError | sqlite3.Error)
                 said = error if is_known else traceback.format_exc()

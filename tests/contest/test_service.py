@@ -12,7 +12,6 @@ from arena.contest.ladder.maintenance import sync_house_bots
 from arena.contest.ladder.quotas import NOTE_BYTES, NoteQuota
 from arena.contest.ladder.scheduler import ContestScheduler
 from arena.contest.service import RefusedError, open_service
-from arena.contest.uploads.queue import UploadQueue
 from arena.errors import InputError
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.manifest import Limits
@@ -57,45 +56,13 @@ def test_a_mistake_in_the_settings_is_named(arena, line, said):
         ConfigWatcher(open_run(arena.folder / "contest"), pytest.fail)
 
 
-def test_teams_take_turns_to_be_checked_and_none_has_a_long_queue(arena):
-    Contest(arena, "ann", "bob", "cy")
+def test_a_team_has_at_most_three_uploads_waiting(arena):
+    Contest(arena, "ann")
     with open_service(arena.folder / "contest", pytest.fail) as service:
-        for team in ("ann", "ann", "ann", "bob", "bob", "cy"):
-            service.submit(team, "bot.py", GOOD.encode())
+        for _ in range(3):
+            service.submit("ann", "bot.py", GOOD.encode())
         with pytest.raises(RefusedError, match="3 of your uploads are waiting"):
             service.submit("ann", "bot.py", b"")
-        queue, order = UploadQueue(service.db), []
-        while version := queue.take():
-            order.append(version.team)
-            service.db.set_version_state(version, "rejected", "")
-            queue.release(version)
-    assert order == ["ann", "bob", "cy", "ann", "bob", "ann"]
-
-
-def test_an_upload_is_not_overtaken_by_teams_that_come_later(arena):
-    others = [f"team{n}" for n in range(8)]
-    Contest(arena, "ann", *others)
-    with open_service(arena.folder / "contest", pytest.fail) as service:
-        queue, order = UploadQueue(service.db), []
-        for arriving in (["ann"], [others[0], "ann"], *([team] for team in others[1:])):
-            for team in arriving:
-                service.submit(team, "bot.py", GOOD.encode())
-            order.append((version := queue.take()).team)
-            service.db.set_version_state(version, "rejected", "")
-            queue.release(version)
-    assert order[:4] == ["ann", "team0", "ann", "team1"]
-
-
-def test_checks_that_hang_are_not_waited_for(arena):
-    Contest(arena, *(teams := [f"team{n}" for n in range(8)]))
-    with open_service(arena.folder / "contest", pytest.fail) as service:
-        for team in teams:
-            service.submit(team, "bot.py", GOOD.encode())
-        now = 0.0
-        queue = UploadQueue(service.db, lambda: now)
-        assert [version.team for version in iter(queue.take, None)] == teams[:3]
-        now = 6.0
-        assert [version.team for version in iter(queue.take, None)] == teams[3:6]
 
 
 def blocks_until_rest(folder, wins):

@@ -10,9 +10,6 @@ from driver import wait_for
 
 from arena.bots.starters import LANGUAGES
 from arena.contest.practice.drafts import EDITABLE, Draft, starter
-from arena.contest.practice.tries import TryQueue
-from arena.contest.practice.try_play import TryReport
-from arena.contest.service import RefusedError
 
 STARTER = starter("python").code
 
@@ -44,21 +41,6 @@ def tried(contest, team, code, **more):
 
 def in_textarea(answer):
     return html.unescape(re.search(r"(?s)<textarea[^>]*>\n(.*)</textarea>", answer.text)[1])
-
-
-def test_teams_take_turns_on_half_the_cores_and_one_sleeper_holds_nobody_up():
-    now = 0
-    queue = TryQueue(cores=4, clock=lambda: now)
-    asked = [queue.add(team, None, None) for team in "abcde"]
-    with pytest.raises(RefusedError, match="one try at a time"):
-        queue.add("a", None, None)
-    assert [queue.take() for _ in range(3)] == [*asked[:2], None]
-    queue.finish(asked[0], TryReport())
-    again = queue.add("a", None, None)
-    assert (again.number, queue.ahead_of(again)) == (2, 4)
-    assert [queue.take(), queue.take()] == [asked[2], None]
-    now = 11
-    assert [queue.take(), queue.take()] == [asked[3], None]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from arena.comparing.compare import CompareScheduler
 from arena.contest.db import Challenge
 from arena.contest.service import ContestService
+from arena.contest.team_queue import TeamQueue
 from arena.errors import InputError
 from arena.runner import settings
 from arena.runner.scheduler import SessionOptions
@@ -40,11 +41,15 @@ class _DeadlineWatcher(Watcher):
         """Ignore the note: the organiser need not hear of a challenge."""
 
 
-async def play_challenges(service: ContestService, limits: Limits, watcher: Watcher) -> None:
-    """Play all waiting challenges. A team has only one waiting, so none can crowd others out."""
-    while not watcher.stopping and (waiting := service.db.challenges()):
-        await _play(service, waiting[0], limits, watcher)
-        for old in service.db.challenges(waiting[0].team)[:-KEPT]:
+async def play_next_challenge(
+    queue: TeamQueue[Challenge], service: ContestService, limits: Limits, watcher: Watcher
+) -> None:
+    """Play the next challenge, if there is one, and delete its team's oldest."""
+    with queue.turn() as challenge:
+        if challenge is None:
+            return
+        await _play(service, challenge, limits, watcher)
+        for old in service.db.challenges(challenge.team)[:-KEPT]:
             shutil.rmtree(service.folder_of(old), ignore_errors=True)
             service.db.delete_challenge(old)
 

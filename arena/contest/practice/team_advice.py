@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arena.analysis.review.text import BotReview, Review
-from arena.contest.practice.team_reports import REPORTED_ROUNDS, MatchCount, VersionReportQueue
+from arena.contest.practice.team_reports import REPORTED_ROUNDS, MatchCount, VersionReports
 
 
 class TeamAdvice:
@@ -13,7 +13,7 @@ class TeamAdvice:
     is as good as before, and a class's open pages would otherwise keep a core reviewing.
     """
 
-    def __init__(self, reports: VersionReportQueue) -> None:
+    def __init__(self, reports: VersionReports) -> None:
         self._reports = reports
         self._kept: dict[str, BotReview] = {}
 

@@ -1,12 +1,10 @@
-"""A team's own matches, to fetch or review. Run as a program, this makes one version's report."""
+"""A team's own matches, to fetch or review."""
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
-import pickle
-import subprocess
-import sys
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
@@ -18,9 +16,13 @@ from arena.analysis.play_stats import PlayStats
 from arena.analysis.play_stats_text import PageStats, habits_for_page
 from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
+from arena.child_calls import call_in_child
 from arena.contest.excerpts import lines_of, write_excerpt
+from arena.contest.team_queue import TeamQueue
+from arena.errors import ArenaError
 from arena.fs import scratch_folder
 from arena.runner.kinds import counted_in
+from arena.runner.watcher import Watcher
 from arena.store.index import Index, join_names, read_index, split_names
 from arena.store.reader import records
 from arena.store.run import Run, open_run
@@ -104,13 +106,20 @@ class VersionReport:
     void_faults: Sequence[VoidFault] = ()
 
 
-class VersionReportQueue:
-    """Makes reports one at a time, each in a process of its own. A team has one in the queue."""
+class _Wanted(NamedTuple):
+    team: str
+    bot: str
+    matches: MatchCount
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+
+class VersionReports:
+    """The reports that teams' pages ask for. Each is made in a child process."""
+
+    def __init__(self, run: Run, watcher: Watcher) -> None:
+        self._run, self._watcher = run, watcher
         self._lock = threading.Lock()
-        self._wanted: dict[str, tuple[str, MatchCount]] = {}
+        self._wanted: dict[str, _Wanted] = {}
+        self._queue = TeamQueue(lambda: self._wanted.copy().values())
         self._made: OrderedDict[str, tuple[MatchCount, VersionReport]] = OrderedDict()
 
     def of(self, team: str, bot: str, matches: MatchCount) -> VersionReport | None:
@@ -119,30 +128,30 @@ class VersionReportQueue:
             covered, report = self._made.get(bot, (MatchCount(), None))
             is_stale = matches.void != covered.void or matches.counted < covered.counted
             if is_stale or matches.counted > 1.5 * covered.counted:
-                self._wanted.setdefault(team, (bot, matches))
+                self._wanted.setdefault(team, _Wanted(team, bot, matches))
         return None if is_stale else report
 
     def make_next(self) -> None:
-        with self._lock:
-            if not self._wanted:
+        with self._queue.turn() as wanted:
+            if wanted is None:
                 return
-            team, (bot, matches) = next(iter(self._wanted.items()))
-        command = [sys.executable, "-P", "-m", __name__, str(self._run.folder), bot]
-        try:
-            made = subprocess.run(command, capture_output=True, timeout=_REPORT_SECONDS, check=True)
-            report = pickle.loads(made.stdout)
-        except subprocess.SubprocessError:
-            report = VersionReport(
-                "The server could not make it. Use `arena fetch`, and review there."
-            )
-        with self._lock:
-            del self._wanted[team]
-            self._made[bot] = matches, report
-            if len(self._made) > _KEPT_REPORTS:
-                self._made.popitem(last=False)
+            call = functools.partial(_make_report, self._run.folder, wanted.bot)
+            try:
+                report = call_in_child(call, _REPORT_SECONDS, lambda: self._watcher.stopping)
+            except (ArenaError, OSError):
+                report = VersionReport(
+                    "The server could not make it. Use `arena fetch`, and review there."
+                )
+            with self._lock:
+                del self._wanted[wanted.team]
+                self._made[wanted.bot] = wanted.matches, report
+                if len(self._made) > _KEPT_REPORTS:
+                    self._made.popitem(last=False)
 
 
-def make_report(run: Run, bot: str) -> VersionReport:
+def _make_report(folder: Path, bot: str) -> VersionReport:
+    os.nice(10)
+    run = open_run(folder)
     with scratch_folder() as scratch:
         excerpt, play_stats = excerpt_of(run, bot, REPORTED_ROUNDS, scratch / "run"), PlayStats()
         for record in records(excerpt, lambda problem: None):
@@ -152,12 +161,3 @@ def make_report(run: Run, bot: str) -> VersionReport:
             return VersionReport(void_faults=void_faults)
         stats = replace(habits_for_page(row, private=True), first_faults=row.first_faults)
         return VersionReport(review(excerpt.folder, bot=bot), stats, row.matches, void_faults)
-
-
-if __name__ == "__main__":
-    from arena.contest.practice import team_reports  # So that the server knows the pickled classes.
-
-    os.nice(10)
-    pickle.dump(
-        team_reports.make_report(open_run(Path(sys.argv[1])), sys.argv[2]), sys.stdout.buffer
-    )

@@ -1,13 +1,11 @@
-"""Plays and reviews one try of a draft. It is run as a program, so the site is not slowed."""
+"""Plays and reviews one try of a draft. The server calls it in a child process."""
 
 from __future__ import annotations
 
 import asyncio
 import math
 import os
-import pickle
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +18,7 @@ from arena.checking.scheduler import rounds_per_match
 from arena.contest.config import ContestLimits
 from arena.contest.ladder.quotas import NoteQuota
 from arena.contest.uploads.reading import read_upload
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
 from arena.results.base import BotResult
@@ -232,12 +230,3 @@ def _take_output(run: Run, name: str) -> str:
     if (left_out := len(text) - 2 * half) > 0:
         text = text[:half] + f"\n[arena: {left_out:,} bytes are left out]\n".encode() + text[-half:]
     return text.decode(errors="replace")
-
-
-if __name__ == "__main__":
-    from arena.contest.practice import try_play  # So that the server knows the pickled classes.
-
-    try:
-        pickle.dump(try_play.play_try(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-    except ArenaError as error:
-        sys.exit(str(error))

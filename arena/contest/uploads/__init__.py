@@ -1,1 +1,1 @@
-"""A contest's uploads: their queue, and how each is read and checked."""
+"""A contest's uploads: how each is read and checked."""

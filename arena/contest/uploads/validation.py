@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,9 +14,9 @@ from arena.checking.commands import check_manifest, run_check
 from arena.checking.scheduler import CheckState
 from arena.contest.db import Version
 from arena.contest.service import ContestService
-from arena.contest.uploads.queue import UploadQueue
+from arena.contest.team_queue import TeamQueue
 from arena.contest.uploads.reading import read_upload
-from arena.errors import InputError, StoppedError, is_out_of_room
+from arena.errors import InputError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
 from arena.results.document import Line
@@ -38,17 +37,14 @@ class UploadValidator:
     def __init__(self, service: ContestService, limits: Limits, watcher: Watcher) -> None:
         self._service, self._watcher = service, watcher
         self._limits = replace(limits, processes=4, thinkers=None, tables=None)
-        self._queue = UploadQueue(service.db)
+        self.queue = TeamQueue(service.db.waiting_versions, at_once=3, spare=3, slow_seconds=5)
 
     async def check_next(self) -> None:
         """Check the next upload, if there is one. If the arena fails or stops, it waits again."""
-        if (version := self._queue.take()) is None:
-            return
-        try:
-            with contextlib.suppress(StoppedError), scratch_folder(self._service.run.folder) as tmp:
-                await self._check(version, tmp)
-        finally:
-            self._queue.release(version)
+        with self.queue.turn() as version:
+            if version:
+                with scratch_folder(self._service.run.folder) as scratch:
+                    await self._check(version, scratch)
 
     async def _check(self, version: Version, scratch: Path) -> None:
         quota = self._service.settings().limits.unpacked_mib

@@ -23,7 +23,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from arena.contest.db import ContestDbError
 from arena.contest.jobs import BackgroundJobs, read_limits, server_lock
 from arena.contest.practice.team_advice import TeamAdvice
-from arena.contest.practice.team_reports import VersionReportQueue
 from arena.contest.service import RefusedError, open_contest, open_service
 from arena.contest.startup import check_machine
 from arena.contest.web import docs, editor, public, team
@@ -78,7 +77,7 @@ def serve(
         calls = _where_bots_call(join, port.where)
         options |= {"listen": calls.target, "insecure": behind_proxy}
         jobs = BackgroundJobs(service, options, watcher)
-        survey, reports = SandboxSurvey(limits), VersionReportQueue(service.run)
+        survey, reports = SandboxSurvey(limits), jobs.reports
         state = AppState(
             service, Leaderboard(service), reports, calls, survey, jobs.tries, TeamAdvice(reports)
         )
@@ -86,7 +85,6 @@ def serve(
         try:
             jobs.start()
             jobs.repeat(state.board.refresh, pause=0.5)
-            jobs.repeat(state.reports.make_next)
             watcher.on_note(Line(f"Serving {folder} at {port.url}  (Ctrl-C stops)", "strong"))
             site = csrf_guard(app)
             site = ForwardedHeaders(site, trusted, watcher.warn) if behind_proxy else site

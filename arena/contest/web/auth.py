@@ -20,7 +20,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.contest.practice.team_advice import TeamAdvice
-from arena.contest.practice.team_reports import VersionReportQueue
+from arena.contest.practice.team_reports import VersionReports
 from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService, RefusedError
 from arena.contest.web.leaderboard import Leaderboard
@@ -38,7 +38,7 @@ class AppState:
 
     service: ContestService
     board: Leaderboard
-    reports: VersionReportQueue
+    reports: VersionReports
     join: Listen
     sandbox: SandboxSurvey
     tries: Tries

@@ -30,8 +30,7 @@ LIBRARY = Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/djan
 
 def editor_variables(request: Request, team: str) -> dict[str, Any]:
     """Return what a team's page needs for its editor and its tries."""
-    queue = app_state(request).tries.queue
-    tries = queue.of(team)
+    tries = app_state(request).tries.of(team)
     last = tries[0] if tries else None
     # A page that only follows its changes has no use for the code.
     is_following = "following" in request.query_params
@@ -41,7 +40,7 @@ def editor_variables(request: Request, team: str) -> dict[str, Any]:
         "opponents": [*opponents(app_state(request).service)],
         "opponent": last.opponent.name if last else "",
         "tries": tries,
-        "ahead": queue.ahead_of(last) if last else 0,
+        "ahead": app_state(request).tries.queue.ahead_of(team),
         "try_links": last
         and dataclasses.replace(links_for(request), matches_in=f"team/tries/{last.number}"),
     }
@@ -103,7 +102,7 @@ def _take_draft(request: Request, draft: Draft, action: str, opponent: str) -> N
 
 def _played(request: Request) -> Run:
     tries, number = app_state(request).tries, request.path_params["number"]
-    last: Try | None = next(iter(tries.queue.of(team_of(request))), None)
+    last: Try | None = next(iter(tries.of(team_of(request))), None)
     if not (last and last.number == number and last.report and last.report.result):
         raise RefusedError(404, f"try {number} has no matches. Only your last try's are kept.")
     return open_run(tries.folder_of(last))
