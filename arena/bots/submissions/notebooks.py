@@ -19,7 +19,8 @@ from arena.errors import InputError
 
 MAX_BYTES = 64 << 20
 SHELL_FILE = "_notebook_shell.py"
-_CELL_MAGIC = re.compile(r"\s*+%%(\w++)(.*+)\n?")
+_CELL_MAGIC = re.compile(r"(?:\s*+#.*+)*+\s*+%%(\w++)(.*+)\n?")
+"""The magic that begins a cell. Colab allows comments before it, such as its own `#@title`."""
 _HAS_PYTHON_BODY = ("time", "capture", "prun")
 _SHELL_LINE = re.compile(r"get_ipython\(\)\.(?:system|getoutput)\(['\"] *+([\w./-]{1,20})")
 _FILE_NAME = re.compile(r"""["']([\w-]{1,60}+\.\w{1,8}+)["']""")
@@ -107,7 +108,7 @@ def _sort_cells(notebook: Path) -> tuple[dict[int, str], dict[str, str], list[st
                 written[name] = []
             written.setdefault(name, []).append(text[magic.end() :].removesuffix("\n") + "\n")
         else:
-            steps.append(f"cell {number} is not run ({magic[0].strip()[:60]})")
+            steps.append(f"cell {number} is not run (%%{(magic[1] + magic[2]).strip()[:58]})")
     return cells, {name: "".join(parts) for name, parts in written.items()}, steps[:5]
 
 
