@@ -137,6 +137,14 @@ def test_a_blackboard_receipt_restores_a_name_and_its_comments_take_nobodys_file
     assert field.broken == {"Ann Roe": "its latest attempt has no files."}
 
 
+@pytest.mark.parametrize("name", ["Mark Smith", "Jan de Mei", "April Roe-Diaz", "Team 2030 June"])
+def test_a_name_before_a_brightspace_date_is_no_part_of_the_date(read, name):
+    attempts = {"28 March, 2030 1159 PM": code("wrong"), "2 April, 2030 926 AM": code("right")}
+    field = read({f"1-2 - N0107 - {name}- {day} - bot.py": bot for day, bot in attempts.items()})
+    assert marks(field) == {"N0107": "right"}
+    assert field.receipts["N0107"].done == ["took the latest of 2 attempts, 2 April, 2030 926 AM"]
+
+
 def test_brightspace_attempts_whose_order_is_unclear_are_listed(read):
     field = read({f"1-2 - Ann - {day} 1000/bot.py": code(1) for day in ("1-2-2030", "2-1-2030")})
     assert "dates of its attempts cannot be read" in field.broken["Ann"]

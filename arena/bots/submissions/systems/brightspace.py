@@ -14,8 +14,9 @@ from arena.bots.submissions.assemble import Upload
 from arena.bots.submissions.systems.submission import Submission, uploads_in
 
 _FORM = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?:.+? - )??"  # A group's name, then who handed it in.
-    r"(?P<when>(?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?)\s(?P<hour>\d{1,2})[_.h]?(?P<minute>\d\d)"
+    # A group's name or a student's number may come first, and then the name of who handed it in.
+    r"(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?:.+?- )??"
+    r"(?P<when>(?P<date>(?:(?!- ).)*?\d{4}(?:(?!- ).)*?)\s(?P<hour>\d{1,2})[_.h]?(?P<minute>\d\d)"
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?"
 )
 _MONTHS = (
