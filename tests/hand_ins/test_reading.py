@@ -133,7 +133,6 @@ def nested(depth):
     ("files", "said"),
     [
         ({"one.py": code(1), "two.py": code(2)}, "several bots.*one.py, .*two.py"),
-        ({"x/bot.py": code(1), "y/bot.py": code(2)}, "several bots"),
         ({"one.py": code(1), "two.ipynb": notebook(code(2))}, "several bots.*one.py, .*two.ipynb"),
         ({"bot.exe": ""}, "Windows program"),
         ({"main.cpp": ""}, "needs a bot.toml"),

@@ -206,3 +206,36 @@ def test_a_canvas_group_keeps_its_name_under_another_members_number(read):
     first = read({"a/red_101_9001_bot.py": code(1)}, names, "in/a")
     later = read({"b/red_102_9002_bot.py": code(2)}, names, "in/b", first.receipts)
     assert list(first.receipts) == list(later.receipts) == ["Red"]
+
+
+CLASSMATES = [
+    {"Bo/bot.py": code("bo")},
+    {"Bo/uno.py": code("bo")},
+    {"Bo/deeper/bot.py": code("bo")},
+    {"Bo/bot.ipynb": notebook(code("bo"))},
+    {"Bo/work.zip": zipped({"bot.py": code("bo")})},
+    {"Bo.py": code("bo")},
+]
+
+
+@pytest.mark.parametrize("classmate", CLASSMATES)
+def test_a_class_in_an_unknown_layout_is_never_one_entrant(read, classmate):
+    work = flat("Sheet 1/Handed in/", {"Ann/bot.py": code("ann")} | classmate)
+    with pytest.raises(InputError, match=r"(?s)layout of .*Give --entries.*Ann/bot\.py, Bo"):
+        read({"all.zip": zipped(work | {"Sheet 1/list.xlsx": ""})}, entries="in/all.zip")
+    assert list(read(work, entries="in/Sheet 1/Handed in").receipts) == ["Ann", "Bo"]
+
+
+def test_a_section_among_the_entries_is_listed_and_a_known_students_bot_py_counts(read):
+    section = {"ann/bot.py": code("ann"), "bo/uno.py": code("bo")}
+    twice = flat("Di_4_assignsubmission_file/", {"x/bot.py": code(1), "y/bot.py": code(2)})
+    known = flat("Cy_3_assignsubmission_file/", section) | twice
+    field = read(known | {"monday.zip": zipped(section)})
+    assert marks(field) == {"Cy": "ann"} and "several bots" in field.broken["Di"]
+    assert "bots in separate folders" in field.broken["monday.zip"]
+
+
+def test_a_template_at_the_top_of_a_zip_does_not_hide_the_class(read):
+    files = {f"class/{who}bot.py": code(who[:3] or "top") for who in ("", "ann/", "bob/")}
+    field = read({"all.zip": zipped(files)}, entries="in/all.zip")
+    assert marks(field) == {"ann": "ann", "bob": "bob", "bot": "top"}

@@ -69,6 +69,15 @@ def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
 
+def has_member(archive: Path, endings: tuple[str, ...]) -> bool:
+    """Return whether a zip lists a name with one of these endings. A damaged one lists none."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            return any(name.lower().endswith(endings) for name in opened.namelist())
+    except (*_DAMAGE, NotImplementedError):
+        return False
+
+
 def unpack(archive: Path, target: Path, budget: UnpackBudget) -> str:
     """Run `unpack_here` in a child process with limits on time and memory. Raises InputError."""
     guess, used = call_limited(budget.seconds, _unpack_and_count, archive, target, budget)

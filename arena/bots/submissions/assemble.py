@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -17,11 +18,18 @@ from arena.bots.names import sanitize_name
 from arena.bots.snapshot import files_in, take_snapshot
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
-from arena.bots.submissions.archives import PROGRAM_STARTS, UnpackBudget, is_zip, unpack_here
+from arena.bots.submissions.archives import (
+    PROGRAM_STARTS,
+    UnpackBudget,
+    has_member,
+    is_zip,
+    unpack_here,
+)
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.text.files import read_text
+from arena.text.reasons import with_files
 from arena.text.toml_file import MAX_BYTES
 
 MAX_NESTING = 3
@@ -57,37 +65,41 @@ def strip_txt_suffix(name: str) -> str:
     return _SAVED_AS_TEXT.sub(r"\1", name)
 
 
-def read_path(path: Path, argument: str, steps: list[str]) -> BotSpec:
-    """Read the bot at a path, and add the steps taken to `steps`. Raises InputError."""
+def read_path(path: Path, argument: str, steps: list[str], one_author: bool = True) -> BotSpec:
+    """Read the bot at a path, and add the steps taken to `steps`. Raises InputError.
+
+    Unless the files are known to have `one_author`, no bot is chosen over one in another folder.
+    """
     if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
         raise InputError(f"the path {argument!r} is not valid UTF-8. Rename it.")
     if path.suffix.lower() == ".py" and path.is_file():
         return BotSpec(sanitize_name(path.stem), "file", argument, str(path.parent), path.name)
     name = sanitize_name(path.name if path.is_dir() else Path(strip_txt_suffix(path.name)).stem)
     bot = BotSpec(name, "folder", argument, str(path))
-    if path.is_dir() and (main := _main_file(path, argument, steps)):
+    if path.is_dir() and (main := _main_file(path, argument, steps, one_author)):
         return with_programs(_at(main, bot, steps), main)
-    return read_uploads([Upload(path, "" if path.is_dir() else path.name)], bot, steps)
+    whole = Upload(path, "" if path.is_dir() else path.name)
+    return read_uploads([whole], bot, steps, one_author=one_author)
 
 
-def _main_file(folder: Path, argument: str, steps: list[str]) -> Path | None:
+def _main_file(folder: Path, argument: str, steps: list[str], one_author: bool) -> Path | None:
     """Return the bot's file, if the folder has one that needs no unpacking."""
     for own in (folder / BOT_TOML, folder / "bot.py"):
         if own.is_file():
             return own
     if len(files := files_in(folder, argument)) > 1:
-        main, notes = call_limited(UnpackBudget().seconds, _search, folder, files)
+        main, notes = call_limited(UnpackBudget().seconds, _search, folder, files, one_author)
     else:
-        main, notes = _search(folder, files)
+        main, notes = _search(folder, files, one_author)
     steps += notes
     return main
 
 
-def _search(folder: Path, files: list[Path]) -> tuple[Path | None, list[str]]:
+def _search(folder: Path, files: list[Path], one_author: bool) -> tuple[Path | None, list[str]]:
     steps = list[str]()
     if not entry_point.candidates(files) or any(map(_is_named_bot, files)):
         return None, steps
-    return _choose(folder, files, steps), steps
+    return _choose(folder, files, steps, one_author), steps
 
 
 def read_uploads(
@@ -96,11 +108,12 @@ def read_uploads(
     steps: list[str],
     cache_dir: Path | None = None,
     budget: UnpackBudget | None = None,
+    one_author: bool = True,
 ) -> BotSpec:
     """Assemble a bot in the cache from the files that were handed in together."""
     cache_dir, budget = cache_dir or cache_folder("hand-ins"), budget or UnpackBudget()
     with scratch_folder(cache_dir) as scratch:
-        job = (uploads, bot, scratch / "staging", budget)
+        job = (uploads, bot, scratch / "staging", budget, one_author)
         if is_one_python_file(uploads):
             found = find_bot(*job)
         else:
@@ -112,7 +125,13 @@ def read_uploads(
     return with_programs(replace(found.bot, folder=str(home)), BOT_TOML)
 
 
-def find_bot(uploads: Sequence[Upload], bot: BotSpec, staging: Path, budget: UnpackBudget) -> Found:
+def find_bot(
+    uploads: Sequence[Upload],
+    bot: BotSpec,
+    staging: Path,
+    budget: UnpackBudget,
+    one_author: bool = True,
+) -> Found:
     """Unpack and convert uploads into the new folder `staging`. Call it through `call_limited`."""
     steps, home = list[str](), staging
     staging.mkdir()
@@ -123,7 +142,7 @@ def find_bot(uploads: Sequence[Upload], bot: BotSpec, staging: Path, budget: Unp
             for file in filter(is_zip, loose):
                 _open(file, budget, steps)
             _open_until_found(staging, budget, steps)
-        main = _choose(staging, files_in(staging, "it"), steps)
+        main = _choose(staging, files_in(staging, "it"), steps, one_author)
         home = main.parent
         _bring_along([file for file in loose if file.exists()], home, steps)
         return Found(_at(main, bot, steps), steps)
@@ -230,11 +249,14 @@ def _as_packed(paths: object) -> str:
     return str(paths).replace(" (unpacked)/", ".zip/")
 
 
-def _choose(root: Path, files: list[Path], steps: list[str]) -> Path:
+def _choose(root: Path, files: list[Path], steps: list[str], one_author: bool) -> Path:
     try:
-        main, others = entry_point.choose(root, [f for f in files if not _is_unpacked(f)])
+        main, others = entry_point.choose(root, [*filterfalse(_is_unpacked, files)], one_author)
         if main.stem.lower() != "bot" and (rivals := _rival_notebooks(main, files)):
             raise entry_point.several_bots([file.relative_to(root) for file in (main, *rivals)])
+        if not one_author and (rivals := _bots_elsewhere(main, others, files)):
+            found = [file.relative_to(root) for file in (main, *rivals)]
+            raise InputError(with_files(entry_point.IN_SEPARATE_FOLDERS, found))
     except InputError as error:
         raise InputError(_as_packed(error)) from None
     if (
@@ -250,6 +272,19 @@ def _rival_notebooks(main: Path, files: list[Path]) -> list[Path]:
     """Return the notebooks that define a bot, and that `main` was not exported or written from."""
     found = [f for f in files if f.suffix.lower() == ".ipynb" and f.stem != main.stem]
     return [file for file in found if notebooks.has_another_bot(file, main.name)]
+
+
+def _bots_elsewhere(main: Path, others: list[Path], files: list[Path]) -> list[Path]:
+    """Return the bots outside the folder of `main`, with notebooks and zips that are unopened."""
+
+    def could_be_a_bot(file: Path) -> bool:
+        if is_zip(file):  # Its author may have unpacked it too.
+            is_source = _is_unpacked(file) or file.with_suffix("") in main.parents
+            return not is_source and has_member(file, (*SUFFIXES, BOT_TOML))
+        is_notebook = file.suffix.lower() == ".ipynb"
+        return file in others or (is_notebook and notebooks.has_another_bot(file, ""))
+
+    return [*filter(could_be_a_bot, entry_point.outside_folder_of(main, others, files))]
 
 
 def _at(main: Path, bot: BotSpec, steps: list[str]) -> BotSpec:

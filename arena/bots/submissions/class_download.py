@@ -24,7 +24,7 @@ from arena.bots.submissions.entrant_names import (
     new_name,
     remembered_names,
 )
-from arena.bots.submissions.entry_point import has_copy_of_bot
+from arena.bots.submissions.entry_point import IN_SEPARATE_FOLDERS, has_copy_of_bot
 from arena.bots.submissions.systems import (
     blackboard,
     brightspace,
@@ -76,11 +76,23 @@ def read_entries(
     note(f"{source} has {', and '.join(parts)}")
     submissions = [submission for own in by_system.values() for submission in own]
     entries = [*map(_read, submissions)]
+    _refuse_unknown_layout(source, entries)
     keys = [_keys(entry.receipt, own) for entry, own in zip(entries, submissions, strict=True)]
     hidden = names is not None or any_is_public(earlier)
     _name(entries, names.find_all(keys) if names else [None] * len(keys), earlier, hidden)
     # In the download's order, the public names would be in the order of the real ones.
     return sorted(entries, key=lambda entry: entry.name) if hidden else entries
+
+
+def _refuse_unknown_layout(source: Path, entries: list[Entry]) -> None:
+    """Raise InputError if the only bots are deep inside an entry that seems to hold the class."""
+    nested = [each.receipt for each in entries if IN_SEPARATE_FOLDERS in each.receipt.problem]
+    if nested and not any(entry.bot for entry in entries):
+        raise InputError(
+            f"the layout of {source} is not one that the arena knows. Give --entries the folder "
+            f"inside it that has one file or folder for each entrant, after unpacking any zip.\n"
+            f"{nested[0].files[0]}: {nested[0].problem}"
+        )
 
 
 def _name(
@@ -155,7 +167,9 @@ def _is_wrapper(only: Path, from_zip: bool) -> bool:
     """Return whether a lone folder only wraps the entries, and is no entry itself."""
     if only.is_symlink() or not only.is_dir():
         return False
-    if plain.classroom_prefix(only) or (from_zip and not any(only.glob("bot.*"))):
+    # A bot.py at the top may be the teacher's template, if several folders beside it have one.
+    is_a_bot = any(only.glob("bot.*")) and len({f.parent for f in only.glob("*/bot.*")}) < 2
+    if plain.classroom_prefix(only) or (from_zip and not is_a_bot):
         return True
     return bool(_by_system(_listed(only))[0])
 
@@ -172,9 +186,10 @@ def _read(submission: Submission) -> Entry:
         if submission.problem:
             raise InputError(submission.problem)
         if as_it_is and not has_copy_of_bot(path):
-            bot = read_path(path.resolve(), str(path), receipt.done)
+            bot = read_path(path.resolve(), str(path), receipt.done, submission.is_one_entrant)
         else:
-            bot = read_uploads(uploads, BotSpec(name, "folder", ""), receipt.done)
+            bot = BotSpec(name, "folder", "")
+            bot = read_uploads(uploads, bot, receipt.done, one_author=submission.is_one_entrant)
             bot = replace(bot, argument=str(bot.path if bot.file else bot.folder))
         bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
     except (InputError, OSError) as error:

@@ -14,6 +14,10 @@ from arena.text.reasons import with_files
 
 COPY_NUMBER = re.compile(r"(.*\S) ?\((\d{1,3})\)")
 """What a browser adds to a second download of one name."""
+IN_SEPARATE_FOLDERS = (
+    "it has bots in separate folders, so it could be the work of several entrants. "
+    "Make each an entry of its own, or keep only the one that counts."
+)
 _READ_BYTES = 1 << 20
 _DEFINES_A_BOT = re.compile(rb"def choose(_many)?\(|class \w+\([\w.]*Bot\)|from sample_bots\b")
 _HAS_A_SUBCLASS = re.compile(rb"^class \w+\(\w", re.MULTILINE)
@@ -59,7 +63,7 @@ def defines_a_bot(source: bytes) -> bool:
     return bool(_DEFINES_A_BOT.search(source))
 
 
-def choose(root: Path, files: list[Path]) -> tuple[Path, list[Path]]:
+def choose(root: Path, files: list[Path], one_author: bool = True) -> tuple[Path, list[Path]]:
     """Return the bot's file, and the other files that could have been. Raises InputError."""
     python = [file for file in files if file.suffix.lower() == ".py"]
     found = candidates(files) or (python if len(python) == 1 else [])
@@ -77,13 +81,23 @@ def choose(root: Path, files: list[Path]) -> tuple[Path, list[Path]]:
     elif all(_is_same_bot(best[0], file, files) for file in best[1:]):
         main = best[0]
     else:
-        raise several_bots([file.relative_to(root) for file in best])
+        rivals = [file.relative_to(root) for file in best]
+        if not one_author and len({file.parent for file in best}) > 1:
+            raise InputError(with_files(IN_SEPARATE_FOLDERS, rivals))
+        raise several_bots(rivals)
     return main, [file for file in found if file != main]
 
 
 def several_bots(files: Sequence[object]) -> InputError:
     problem = "it has several bots, and nothing says which counts. Keep one, or name it bot.py."
     return InputError(with_files(problem, files))
+
+
+def outside_folder_of(main: Path, others: list[Path], files: list[Path]) -> list[Path]:
+    """Return the files that lie neither in the bot's folder nor in an exact copy of it."""
+    copies = [file for file in others if file.name == main.name and _is_same_bot(main, file, files)]
+    homes = {file.parent for file in (main, *copies)}
+    return [file for file in files if homes.isdisjoint(file.parents)]
 
 
 def _is_same_bot(one: Path, other: Path, files: list[Path]) -> bool:

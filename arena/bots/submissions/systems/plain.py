@@ -29,10 +29,10 @@ def read(paths: list[Path], prefix: str) -> list[Submission]:
                 who, copy, name = found[1], int(found[2]), found[1] + plain.suffix
         is_folder = path.is_dir() or (is_zip(path) and who in folders)
         entrants[who, is_folder].append((copy, Upload(path, name)))
-    return [_submission(who, own) for (who, _), own in entrants.items()]
+    return [_submission(who, own, bool(prefix)) for (who, _), own in entrants.items()]
 
 
-def _submission(who: str, own: list[tuple[int, Upload]]) -> Submission:
+def _submission(who: str, own: list[tuple[int, Upload]], is_repository: bool) -> Submission:
     uploads = [upload for _, upload in sorted(own, key=lambda pair: pair[0])]
     if len(uploads) == 1 and not (path := uploads[0].path).is_dir():
         who = PurePath(strip_txt_suffix(path.name)).stem
@@ -42,4 +42,10 @@ def _submission(who: str, own: list[tuple[int, Upload]]) -> Submission:
         for upload in uploads
         if latest[upload.name] is not upload
     ]
-    return Submission(who, paths=[u.path for u in uploads], uploads=[*latest.values()], steps=steps)
+    return Submission(
+        who,
+        paths=[upload.path for upload in uploads],
+        uploads=[*latest.values()],
+        steps=steps,
+        is_one_entrant=is_repository,
+    )

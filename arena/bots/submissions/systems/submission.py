@@ -26,6 +26,8 @@ class Submission:
     """What else a roster may know the entrant by, such as an email address."""
     steps: list[str] = field(default_factory=list)
     problem: str = ""
+    is_one_entrant: bool = True
+    """False where no known system says so. Such a folder or zip could hold a whole class."""
 
     def note_left_out(self, earlier: list[Upload]) -> None:
         """Name the files that only earlier attempts have, which the latest one may still need."""
