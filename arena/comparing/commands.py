@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Unpack, cast
 
 from arena.comparing.compare import CompareScheduler
-from arena.comparing.gauntlet import GauntletScheduler
+from arena.comparing.gauntlet import GauntletScheduler, in_whole_pairs
 from arena.comparing.host import HostScheduler
 from arena.errors import InputError
 from arena.results.base import Result
@@ -56,8 +56,8 @@ async def compare(new: StrPath, old: StrPath, **options: Unpack[CompareOptions])
     options = with_like(options)
     game = settings.read_game(options, options.get("players"))
     field = settings.read_field_of(options)
-    if field and matches:  # Only whole pairs of sets can be counted.
-        matches += -matches % (2 * game.players)
+    if field and matches:
+        matches = in_whole_pairs(matches, game.players)
     manifest = settings.new_manifest(
         "gauntlet" if field else "compare",
         game,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import ClassVar, TypeVar
 
+from arena.comparing.extending import extend
 from arena.comparing.sprt_feed import OrderedSprt
 from arena.results.base import RunTotals
 from arena.results.comparison import Comparison
@@ -146,4 +147,5 @@ def comparison(make: type[C], index: Index, ordered: OrderedSprt, warn: Warn) ->
 KIND = RunKind(
     result=lambda index, warn: comparison(Comparison, index, OrderedSprt.of_log(index), warn),
     resume=resuming_with(CompareScheduler),
+    extend=extend,
 )

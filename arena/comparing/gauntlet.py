@@ -6,6 +6,7 @@ import dataclasses
 from collections import Counter, defaultdict, deque
 
 from arena.comparing.compare import CompareScheduler, comparison
+from arena.comparing.extending import extend
 from arena.comparing.sprt_feed import PairedSprt
 from arena.results.comparison import FieldComparison, Opponent
 from arena.runner.kinds import RunKind
@@ -15,6 +16,7 @@ from arena.stats.likelihood import Scores, mean
 from arena.stats.score_range import ScoreRange
 from arena.store.index import Index
 from arena.store.reader import Warn
+from arena.store.run import Run
 from arena.store.tally import share_of
 from arena.worker.messages import Block
 
@@ -87,7 +89,16 @@ def _lead(counted: tuple[tuple[float, float], int]) -> float:
     return new - old
 
 
-KIND = RunKind(result=_result, resume=resuming_with(GauntletScheduler))
+def in_whole_pairs(matches: int, players: int) -> int:
+    """Return a number of matches rounded up to whole pairs of sets, since only those count."""
+    return matches + -matches % (2 * players)
+
+
+def _extend(run: Run, matches: int, warn: Warn) -> Run:
+    return extend(run, in_whole_pairs(matches, run.manifest.game.players), warn)
+
+
+KIND = RunKind(result=_result, resume=resuming_with(GauntletScheduler), extend=_extend)
 
 
 def _deal_of(number: int) -> int:

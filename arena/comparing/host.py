@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from arena.comparing.extending import extend
 from arena.results.comparison import HostResult
 from arena.runner.hints import SHORTER_PLAY
 from arena.runner.kinds import RunKind
@@ -44,5 +45,7 @@ class HostScheduler(LineupScheduler):
 
 
 KIND = RunKind(
-    result=lambda index, warn: win_rates(HostResult, index), resume=resuming_with(HostScheduler)
+    result=lambda index, warn: win_rates(HostResult, index),
+    resume=resuming_with(HostScheduler),
+    extend=extend,
 )

@@ -42,6 +42,8 @@ class RunKind:
     result: Callable[[Index, Warn], Result]
     resume: Callable[[Run, ResumeOptions], Awaitable[Result]] | str
     """The function that carries it on, or else the rest of a sentence that says why none can."""
+    extend: Callable[[Run, int, Warn], Run] | None = None
+    """The function that gives it a new total of matches before it resumes, if it can have one."""
     counted: Callable[[Run], CountedMatches] = lambda run: CountedMatches()
     standings: Callable[[Index, Warn, str | None, str | None], Standings] | None = None
     """For a run with ratings: its table, given an anchor and a baseline."""

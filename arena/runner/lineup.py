@@ -40,12 +40,9 @@ class LineupScheduler(RunScheduler):
         self.salt = secrets.token_hex(4) if session.resumed and self.tokens else ""
         """Makes the deals fresh, since a remote bot may have seen unfinished sets begin."""
         self.code = CodeFingerprint(self.run)
+        if session.resumed:
+            require_same_code(self.run)
         for bot in self.bots:
-            if session.resumed and (changed := self.code.changed_files(bot)):
-                raise InputError(
-                    f"{describe_change(bot, changed)}, since {self.run.folder} began. Its results "
-                    "cannot be mixed. Restore the code, or start a new run."
-                )
             if session.resumed and (written := ", ".join(self.code.written_by(bot)[:3])):
                 context.warn(
                     f"{written} changed as {bot.name} played, and is taken to be its output."
@@ -73,6 +70,16 @@ class LineupScheduler(RunScheduler):
         for bot in self.retired:
             if bot.unloadable and self.matches == self._matches_before:
                 raise InputError(f"{bot.name}: {bot.reason}")
+
+
+def require_same_code(run: Run) -> None:
+    """Raise InputError if one of the manifest's bots has been edited since it first played."""
+    for bot in run.manifest.bots:
+        if changed := CodeFingerprint(run).changed_files(bot):
+            raise InputError(
+                f"{describe_change(bot, changed)}, since {run.folder} began. Its results "
+                "cannot be mixed. Restore the code, or start a new run."
+            )
 
 
 def bot_results(run: Run, tally: Tally, interval: Callable[[Scores], Interval]) -> list[BotResult]:

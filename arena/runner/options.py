@@ -261,6 +261,10 @@ class CheckOptions(EntryOptions, LikeOptions, NewRun, LimitOptions, WatcherOptio
 class ResumeOptions(WorkerOptions, SandboxOptions, total=False):
     """The options of `resume`."""
 
+    matches: Annotated[
+        int | None, Flag("Extend a `host` or a `compare` to this many in all.", "N", _WORK)
+    ]
+
 
 class AddOptions(
     EntryOptions, GameOptions, ParamOptions, StartOptions, WatcherOptions, total=False

@@ -82,10 +82,19 @@ async def play(
 
 
 async def resume(run: StrPath, **options: Unpack[ResumeOptions]) -> Result:
-    """Carry on with a run that was interrupted or killed. Each planned match counts once."""
+    """Carry on with a run that stopped early, or extend a `host` or a `compare` to `matches`."""
     opened = open_run(Path(run))
-    if isinstance(carry_on := kind_of(opened).resume, str):
+    kind = kind_of(opened)
+    if isinstance(carry_on := kind.resume, str):
         raise InputError(f"{opened.folder} {carry_on}")
+    if matches := settings.read_length({"matches": options.get("matches")})[0]:
+        if kind.extend is None:
+            raise InputError(
+                f"--matches extends only a run of `host` or `compare`, and {opened.folder} is a "
+                f"{opened.manifest.kind}. A ladder plays on with `arena ladder run`, and a "
+                "tournament with `arena tournament --update`."
+            )
+        opened = kind.extend(opened, matches, watcher_of(options).warn)
     return await carry_on(opened, options)
 
 

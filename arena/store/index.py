@@ -234,6 +234,12 @@ class Index:
         row = self.db.execute("SELECT set_number FROM matches ORDER BY number DESC").fetchone()
         return int(row[0]) if row else 0
 
+    def size_and_frame_of(self, of_set: int) -> tuple[int, int]:
+        """Return how many matches a set has in the log, and where its frame starts."""
+        query = "SELECT count(*), coalesce(min(frame), 0) FROM matches WHERE set_number = ?"
+        size, frame = self.db.execute(query, (of_set,)).fetchone()
+        return size, frame
+
     def outcomes(self, after: int = 0) -> Iterator[tuple[int, Outcome]]:
         """Each logged set's number and outcome, in planned order."""
         first = after * self.run.manifest.game.players

@@ -23,12 +23,19 @@ from arena.system.file_names import fit_for_windows
 from arena.system.locks import has_writer, lock_for_writing
 
 MANIFEST = "run.json"
+_LENGTH_FILE = "length.json"
 _MAX_MANIFEST_BYTES = 4 << 20
 T = TypeVar("T")
 
 
 class Versioned(msgspec.Struct):
     format: int
+
+
+class _Length(msgspec.Struct):
+    """The total that `resume --matches` gave. It replaces the manifest's matches and duration."""
+
+    matches: int
 
 
 class NewerFormatError(InputError):
@@ -101,6 +108,10 @@ class Run:
             draft.unlink(missing_ok=True)
             raise ArenaError(f"cannot write {self.folder / name}: {error.strerror}.") from None
 
+    def set_length(self, matches: int) -> None:
+        """Store a new total of matches. It has its own file, as the run's lock is on run.json."""
+        self.write_json(_LENGTH_FILE, _Length(matches))
+
     def is_playing(self) -> bool:
         return has_writer(self.folder / MANIFEST)
 
@@ -151,6 +162,8 @@ def open_run(folder: Path) -> Run:
         manifest.game.engine_rules().check_players(manifest.game.players)
     except (msgspec.DecodeError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
+    if length := Run(folder, manifest).read_json(_LENGTH_FILE, _Length):
+        manifest = msgspec.structs.replace(manifest, matches=length.matches, duration=None)
     bots = [bot.on_this_machine() for bot in manifest.bots]
     return Run(folder, msgspec.structs.replace(manifest, bots=bots))
 

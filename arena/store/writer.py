@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from arena import system
 from arena.errors import ArenaError
+from arena.fs import scratch_folder
 from arena.store import database, frames
 from arena.store.index import PlacedSet, open_index_for_writing
 from arena.store.reader import Warn
 from arena.store.run import Run
-from arena.store.schema import MAX_LINE_BYTES, PlayedSet
+from arena.store.schema import MAX_LINE_BYTES, PlayedSet, read_summary
 
 SYNC_SECONDS = 0.25
 
@@ -118,3 +122,27 @@ class LogWriter:
             cause = error.strerror if isinstance(error, OSError) else error
             message = f"cannot write to {self._run.folder}: {cause}. What was logged is safe."
             raise ArenaError(message) from None
+
+
+def remove_set(run: Run, number: int, frame: int) -> None:
+    """Take a set out of the log in one step, given where its frame starts. Close any writer first.
+
+    The index is deleted, and the next writer makes it again.
+    """
+    pieces = [*itertools.takewhile(lambda p: p.start == frame, frames.read_frames(run.log, frame))]
+    lines = [line for piece in pieces if isinstance(piece, frames.Frame) for line in piece.lines]
+    kept = [line + b"\n" for line in lines if read_summary(line).set != number]
+    try:
+        with scratch_folder(run.folder) as scratch:
+            shutil.copy(run.log, draft := scratch / "log")
+            with run.log.open("rb") as old, draft.open("r+b") as new:
+                new.truncate(new.seek(frame))
+                new.write(frames.compress(kept) if kept else b"")
+                old.seek(pieces[-1].end)
+                shutil.copyfileobj(old, new)
+                new.flush()
+                os.fsync(new.fileno())
+            database.delete(run.index)
+            system.move(draft, run.log)
+    except OSError as error:
+        raise ArenaError(f"cannot rewrite {run.log}: {error.strerror}. It is unchanged.") from None

@@ -1,12 +1,14 @@
 """Nothing lost, nothing twice."""
 
+import shutil
 import signal
 
 import psutil
 import pytest
-from driver import ARENA, games, read_log, wait_for
+from driver import ARENA, ROOT, games, read_log, wait_for
 
 from arena.store.frames import Frame, read_frames
+from arena.store.run import open_run
 
 GAME = ("--single-round", "--seed", 3, "--tables", 16, "--no-duplicate")
 PLANS = {
@@ -81,3 +83,29 @@ def test_what_a_bot_writes_is_not_its_code_but_its_data_is(arena, had_written_be
     assert "has changed, in weights.txt," in arena.refuses("resume", "run")
     arena.write("diary/weights.txt", "1")
     assert arena.json("resume", "run")["matches"] == 400
+
+
+@pytest.mark.parametrize(
+    ("plan", "total"),
+    [
+        (("host", "random", "greedy", "a=random"), 20),
+        (("compare", "greedy", "random", "--elo1", 100), 2000),
+        (("compare", "greedy", "random", "--against", "random"), 18),
+    ],
+)
+def test_a_run_that_is_extended_from_the_middle_of_a_set_ends_as_one_long_run(arena, plan, total):
+    whole = arena.json(*plan, *GAME, "--matches", total, "--out", "whole")
+    short = arena.json(*plan, *GAME, "--matches", 7, "--out", "run")
+    assert short["matches"] < whole["matches"] and short.get("verdict") in (None, "undecided")
+    assert arena.json("resume", "run", "--matches", total) | {"run": "whole"} == whole
+    assert games(arena.folder / "run") == games(arena.folder / "whole")
+
+
+def test_an_extension_that_is_refused_leaves_the_run_as_it_was(arena):
+    arena("host", arena.bot("my.py"), "greedy", *GAME, "--matches", 5, "--out", "run")
+    assert "for 3 more give --matches 8" in arena.refuses("resume", "run", "--matches", 3)
+    arena.bot("my.py", top="# An edit.")
+    assert "has changed" in arena.refuses("resume", "run", "--matches", 9)
+    assert len(read_log(arena.folder / "run")) == open_run(arena.folder / "run").manifest.matches
+    shutil.copytree(ROOT / "tests/released/ladder_1", arena.folder / "ladder")
+    assert "arena ladder run" in arena.refuses("resume", "ladder", "--matches", 99)

@@ -14,7 +14,7 @@ def resume(
     json: Json = False,
     **options: Unpack[ResumeOptions],
 ) -> None:
-    """Carry on with a run that was interrupted or killed. Each planned match counts once."""
+    """Carry on with a run that stopped early, or extend a finished one with --matches."""
     from arena.cli.playing import report, watch
     from arena.results.standings import Standings
     from arena.runner import session
