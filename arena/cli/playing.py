@@ -37,6 +37,9 @@ def report(result: Result, as_json: bool, require_better: bool = False) -> None:
     else:
         show(result.document())
         say(f"\n{result.describe_session()}")
+        if result.matches_to_try and not result.interrupted:
+            longer = command("resume", result.run, "--matches", result.matches_to_try)
+            say(f"To play more: {longer}")
         if result.matches:
             nexts = (command(name, result.run) for name in ("review", "replay", "web"))
             say(f"Next: {'  |  '.join(nexts)}", "quiet")
@@ -46,5 +49,5 @@ def report(result: Result, as_json: bool, require_better: bool = False) -> None:
         raise typer.Exit(StoppedError.exit_status)
     if result.failure:
         raise ArenaError(result.failure)
-    if require_better and getattr(result, "verdict", None) != "better":
-        raise typer.Exit(1)
+    if require_better and (why := result.why_not_better):
+        raise ArenaError(f"--require-better is not met: {why}")

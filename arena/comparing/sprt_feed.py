@@ -58,13 +58,17 @@ class OrderedSprt:
         return elo(score, self._players, matches)
 
     def never_differed(self, index: Index, warn: Warn) -> bool:
-        """Return whether the deals that were met twice were played alike, whoever sat where."""
+        """Return whether the deals that were met twice were played alike, whoever sat where.
+
+        A fault is a difference, even if the referee's move for it was the other bot's choice.
+        """
         if not self.test.sets or any(abs(score - self._even) > 1e-6 for score in self.test.scores):
             return False
         plays: dict[object, list[int]] = {}
         for record in records(index.run, warn):
+            faults = [(fault.decision, fault.kind) for fault in record.faults]
             plays.setdefault(self._place(record.deal, record.bots), []).append(
-                hash(tuple(record.actions()))
+                hash((*record.actions(), *faults))
             )
         met_twice = [each for each in plays.values() if len(each) > 1]
         return bool(met_twice) and all(len(set(each)) == 1 for each in met_twice)

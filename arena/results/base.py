@@ -16,6 +16,8 @@ from arena.store.tally import Tally, Totals
 from arena.text.reasons import describe_faults
 from arena.text.units import count, duration
 
+_NONE = Line("none")
+
 
 @dataclass(frozen=True, kw_only=True)
 class BotResult:
@@ -157,6 +159,16 @@ class Result(Printable):
         """Why the run could not go on, if it could not."""
         return None
 
+    @property
+    def why_not_better(self) -> str | None:
+        """Why `--require-better` fails, or None if it passes."""
+        return f"a run of `{self.kind}` has no verdict."
+
+    @property
+    def matches_to_try(self) -> int | None:
+        """A total of matches that is likely to settle the result, if it is open and can go on."""
+        return None
+
     def why_retired(self, bot: BotResult) -> str | None:
         """Return the reason for which a bot was taken out of play, if it was."""
         return None
@@ -168,7 +180,12 @@ class Result(Printable):
             parts.append(count(bot.forfeits, "forfeit"))
         if Failure.of_retirement(self.why_retired(bot) or "").kind == FOR_FAULTS:
             parts.append(f"retired for {FAULTS_TO_PROBATION + FAULTS_TO_RETIRE} in a row")
-        return Line(", ".join(parts), "warning") if parts else Line("none")
+        return Line(", ".join(parts), "warning") if parts else _NONE
+
+    def fault_lines(self) -> list[Line]:
+        """Return a line for each bot with faults, for a result that has no column of them."""
+        faults = ((bot.name, self.faults_of(bot)) for bot in self.bots)
+        return [Line(f"Faults of {n}: {line}.", line.tone) for n, line in faults if line != _NONE]
 
     def about(self, name: str) -> list[Line | TextTable]:
         """Return the lines and tables that describe the bot of this name."""

@@ -7,11 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from arena.referee.faults import TIMEOUT
 from arena.results.base import BotFailure, BotResult, Result
 from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.stats.sequential import Verdict
-from arena.text.reasons import brief
+from arena.text.commands import command
+from arena.text.reasons import brief, describe_faults
 from arena.text.units import count
+
+_FAULTS = "Faults"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +36,14 @@ class HostResult(Result):
             return f"No verdict: the run stopped with the retirement of {names}."
         return self._conclusion() if self.matches else "No match has finished."
 
+    @property
+    def matches_to_try(self) -> int | None:
+        is_open = self.kind == "host" and not self.retired and not self._has_a_leader()
+        return 4 * self.matches if is_open else None  # That halves each interval.
+
     def document(self) -> list[Line | TextTable]:
         summary = Line(self.summary, "strong")
-        return [self._table(), Line(), summary] if self.matches else [summary]
+        return [*self._figures(), Line(), summary] if self.matches else [summary]
 
     def why_retired(self, bot: BotResult) -> str | None:
         return next((each.reason for each in self.retired if each.name == bot.name), None)
@@ -50,10 +59,19 @@ class HostResult(Result):
 
     def _conclusion(self) -> str:
         first, second, *_ = self._by_win_rate()
-        if first.interval[0] > second.interval[1]:
+        if self._has_a_leader():
             return f"{first.name} is ahead by more than luck explains."
         advice = "Play more --matches" + (", or use `arena compare`" if len(self.bots) == 2 else "")
         return f"{first.name} and {second.name} are too close to call. {advice}."
+
+    def _has_a_leader(self) -> bool:
+        first, second, *_ = self._by_win_rate()
+        return first.interval[0] > second.interval[1]
+
+    def _figures(self) -> list[Line | TextTable]:
+        """Return the table, and after it the faults if it has no column for them."""
+        table = self._table()
+        return [table] if _FAULTS in table.headers else [table, *self.fault_lines()]
 
     def _by_win_rate(self) -> list[BotResult]:
         return sorted(self.bots, key=lambda bot: -bot.win_rate)
@@ -76,7 +94,7 @@ class HostResult(Result):
             for bot in self._by_win_rate()
         ]
         return TextTable(
-            ("Bot", "Wins", "Win rate", "95% interval", "Points/round", "Faults"), rows, (0, 5)
+            ("Bot", "Wins", "Win rate", "95% interval", "Points/round", _FAULTS), rows, (0, 5)
         )
 
     def _more_for_json(self) -> dict[str, Any]:
@@ -137,11 +155,25 @@ class Comparison(HostResult):
     overall: Opponent = _NO_FIELD
     """Under `--against`, the figures against the whole field."""
 
+    @property
+    def why_not_better(self) -> str | None:
+        new = self.bots[0]
+        # A busy machine can cause a timeout, so only the other faults are surely bugs.
+        if bugs := describe_faults({k: n for k, n in new.faults.items() if k != TIMEOUT}):
+            return f"{new.name} had faults ({bugs}). See them with: {command('stats', self.run)}"
+        return None if self.verdict == "better" else f'the verdict is "{self.verdict}".'
+
+    @property
+    def matches_to_try(self) -> int | None:
+        # The need is a mean, and the test stops at its verdict, so the cap leaves room.
+        is_open = self.matches_needed and not self.identical
+        return self.matches + round(3 * self.matches_needed + 100, -2) if is_open else None
+
     def document(self) -> list[Line | TextTable]:
         if not self.matches or self.identical:
-            return [Line(self.summary, "strong")]
+            return [Line(self.summary, "strong"), *self.fault_lines()]
         figures = [] if self.retired else [Line(), Line(self._test_figures())]
-        return [Line(self.summary, "strong"), Line(), self._table(), *figures]
+        return [Line(self.summary, "strong"), Line(), *self._figures(), *figures]
 
     def _conclusion(self) -> str:
         new, old, *_ = self.bots

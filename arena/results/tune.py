@@ -39,6 +39,10 @@ class Tuning(HostResult):
         """The verdict of the `proof`, which is "undecided" until there is one."""
         return self.proof.verdict if self.proof else "undecided"
 
+    @property
+    def why_not_better(self) -> str | None:
+        return self.proof.why_not_better if self.proof else "the tuning is not finished."
+
     def _conclusion(self) -> str:
         if self.verdict == "undecided":
             return "The tuning is not finished, so these values are not proven."
@@ -48,16 +52,18 @@ class Tuning(HostResult):
 
     def document(self) -> list[Line | TextTable]:
         if self.retired:
-            return [Line(self.summary, "strong")]
+            return [Line(self.summary, "strong"), *self.fault_lines()]
         rows = [
             [r.name, *map(json.dumps, (r.low, r.high, r.start, self.params[r.name]))]
             for r in self.ranges
         ]
         parts: list[Line | TextTable] = [Line(self.summary, "strong"), Line()]
         parts.append(TextTable(("Parameter", "Lowest", "Highest", "Searched from", "Found"), rows))
+        parts += self.fault_lines()
         if self.proof and self.proof.matches:
             fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
             parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))
+            parts += self.proof.fault_lines()
         if (self.last_win_rate or 0) > _TOO_EASY:
             advice = "Tune again from these values, or --against a stronger bot."
             parts.append(

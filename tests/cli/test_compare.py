@@ -1,11 +1,15 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
-from driver import SHORT_ROUNDS, needs, read_log
+from driver import NO_FAULTS, ROOT, SHORT_ROUNDS, faults_in, needs, read_log
 
+from arena import open_run
 from arena.bots.revisions import checked_out
 from arena.errors import InputError
+from arena.referee.faults import FAULT_KINDS
+from arena.results.comparison import FieldComparison, Opponent
 
 HOPELESS = "return view.legal_actions[-1]"
 
@@ -50,6 +54,7 @@ def test_bots_that_differ_in_nothing_that_matters_show_no_gain_as_large_as_elo1(
 def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
     printed = arena("compare", "greedy", "random", "--single-round", "--matches", 3).stdout
     assert printed.startswith("Undecided: ") and "more matches are needed" in printed
+    assert "To play more: arena resume runs/0001 --matches " in printed
     assert "must be below" in arena.refuses("compare", "greedy", "random", "--elo1", 0)
 
 
@@ -164,3 +169,32 @@ def test_a_revision_brings_its_submodules_as_it_pinned_them_or_says_that_it_cann
     assert (arena.folder / "top/lib/data.txt").read_text() == "new lib"
     git("top", "rm lib")
     assert old("lib/deep/data.txt").read_text() == "old deep"
+
+
+NO_GATE = ("--single-round", "--elo0", -200, "--elo1", 0, "--seed", 1, "--require-better")
+RAISES_ON_A_WILD = """
+if view.phase == "drawn" and view.hand[-1].is_wild:
+    {}
+return view.legal_actions[-1 if view.phase == "drawn" else 0]
+"""
+
+
+def test_a_bot_that_raises_is_not_the_same_as_one_that_passes_and_fails_the_gate(arena):
+    new = arena.bot("new.py", RAISES_ON_A_WILD.format("raise KeyError"))
+    old = arena.bot("old.py", RAISES_ON_A_WILD.format("pass"))
+    ended = arena("compare", new, old, *NO_GATE, "--out", "run", status=1)
+    errors = len(faults_in(arena.folder / "run"))
+    assert ended.stdout.startswith("new is not 200 Elo or more below old")
+    assert f"{errors} error" in ended.stdout and f"had faults ({errors} error)" in ended.stderr
+    assert "error" in arena("compare", old, new, *NO_GATE).stdout  # OLD's faults fail nothing.
+
+
+@pytest.mark.parametrize("kind", FAULT_KINDS)
+def test_every_form_of_a_comparison_shows_faults_and_only_timeouts_pass_the_gate(kind):
+    stored = open_run(ROOT / "tests/released/luck_1").result()
+    new = replace(stored.bots[0], faults=NO_FAULTS | {kind: 7})
+    result = replace(stored, bots=[new, stored.bots[1]], verdict="better")
+    field = FieldComparison(**vars(result) | {"against": [Opponent("a", 1, 1, 0, (0, 1))]})
+    for form in (result, replace(result, identical=True), field):
+        assert str(form).count(f"7 {kind}") == 1
+        assert (form.why_not_better is None) == (kind == "timeout")

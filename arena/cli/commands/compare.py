@@ -8,7 +8,12 @@ from arena.cli.options import BOT_HELP, Json
 from arena.runner.options import CompareOptions
 
 RequireBetter = Annotated[
-    bool, Option("--require-better", help="Exit with 1 unless the verdict is better, for CI.")
+    bool,
+    Option(
+        "--require-better",
+        help="For CI: exit with 1 unless NEW is better, and never raised, crashed or played "
+        "illegally.",
+    ),
 ]
 
 
