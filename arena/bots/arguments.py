@@ -21,6 +21,7 @@ from arena.bots.submissions.class_download import Entry, read_entries
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.text.files import escape_surrogates
+from arena.text.labels import short_hash
 from uno_engine.spelling import did_you_mean
 
 
@@ -116,13 +117,16 @@ def _read_revision(source: str, done: list[str]) -> BotSpec:
     revision, _, path = source[4:].partition(":")
     if not (revision and path):
         raise InputError(f"{source} should be git:REV:PATH, such as git:HEAD~1:mybot.py.")
-    bot = _read_path(str(place := checked_out(revision, path)), done)
+    place, commit = checked_out(revision, path)
+    bot = _read_path(str(place), done)
     own = (
         Path(path).resolve().name
         if bot.name == sanitize_name(place.name) and place.is_dir()
         else bot.name
     )
-    return replace(bot, name=sanitize_name(f"{own}@{revision}"), argument=source)
+    # HEAD moves on, so the commands that the arena suggests for this bot name its commit.
+    fixed = f"git:{short_hash(commit) or revision}:{path}"
+    return replace(bot, name=sanitize_name(f"{own}@{revision}"), argument=fixed, commit=commit)
 
 
 def _split_name(argument: str) -> tuple[str | None, str]:

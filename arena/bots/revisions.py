@@ -14,14 +14,21 @@ from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.system.locks import lock
 
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+"""What git sets for a hook. They would stop it from finding the repository that holds a path."""
 
-def checked_out(revision: str, path: str) -> Path:
-    """Return where `path` is in a copy of that commit, which is kept for `resume` and `debug`."""
+
+def checked_out(revision: str, path: str) -> tuple[Path, str]:
+    """Return where `path` is in a copy of that revision, and the hash of its commit.
+
+    The copy is kept for `resume` and `debug`. A revision that is only a tree has "" for a hash.
+    """
     wanted = Path(path).absolute()
     near = next(folder for folder in (wanted, *wanted.parents) if folder.is_dir())
     root = Path(_git(near, "rev-parse", "--show-toplevel"))
     try:
-        tree = _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
+        commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{}}")
+        tree = _git(root, "rev-parse", "--verify", f"{commit}^{{tree}}")
     except InputError:
         raise InputError(f"{root} has no revision {revision!r}.") from None
     cache = cache_folder("git")
@@ -34,7 +41,7 @@ def checked_out(revision: str, path: str) -> Path:
     for place in (copy / here.relative_to(root), copy / path):
         if place.exists() and place.resolve().is_relative_to(copy.resolve()):
             _lend_environments(root / place.relative_to(copy), place)
-            return place
+            return place, "" if commit == tree else commit
     raise InputError(f"revision {revision} has no {path}.")
 
 
@@ -90,11 +97,12 @@ def _lend_environments(working: Path, copy: Path) -> None:
 
 
 def _git(folder: Path, *words: str, **environment: str) -> str:
+    inherited = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
     try:
         done = subprocess.run(
             ["git", *words],
             cwd=folder,
-            env=os.environ | environment,
+            env=inherited | environment,
             capture_output=True,
             check=False,
         )

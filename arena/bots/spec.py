@@ -47,6 +47,8 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
     params: dict[str, str] = {}
     digest: str = ""
     """A hash of its code and parameters."""
+    commit: str = ""
+    """The hash of the commit that a `git:` bot was taken from."""
     token_hash: str = ""
     """How a remote bot is known."""
     person: bool = False

@@ -71,6 +71,7 @@ def rate(
                 rounds=scored.rounds,
                 points_per_round=scored.per_round,
                 points_interval=scored.interval,
+                commit=member.bot.commit if member else "",
                 version=member.bot.name if member else name,
                 rank=place if name in best_first else None,
                 rank_range=ranges.get(name),

@@ -39,6 +39,8 @@ class BotResult:
     """The number of matches that it forfeited."""
     interval: tuple[float, float]
     """The 95% interval of the win rate, or in a rated table of the rating."""
+    commit: str = ""
+    """The hash of the commit that a `git:` bot was taken from."""
 
     @staticmethod
     def of(name: str, totals: Totals, interval: tuple[float, float]) -> BotResult:
@@ -60,7 +62,8 @@ class BotResult:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the bot's row of what `--json` prints."""
-        return dataclasses.asdict(self) | {"interval": list(self.interval)}
+        row = dataclasses.asdict(self) | {"interval": list(self.interval)}
+        return {key: value for key, value in row.items() if key != "commit" or value}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from arena.results.base import BotFailure, BotResult, Result
 from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.stats.sequential import Verdict
 from arena.text.commands import command
+from arena.text.labels import short_hash
 from arena.text.reasons import brief, describe_faults
 from arena.text.units import count
 
@@ -69,9 +70,13 @@ class HostResult(Result):
         return first.interval[0] > second.interval[1]
 
     def _figures(self) -> list[Line | TextTable]:
-        """Return the table, and after it the faults if it has no column for them."""
+        """Return the table, and after it any commits, and the faults if it has no such column."""
         table = self._table()
-        return [table] if _FAULTS in table.headers else [table, *self.fault_lines()]
+        faults = [] if _FAULTS in table.headers else self.fault_lines()
+        commits = [
+            f"{b.name} is from commit {short_hash(b.commit)}." for b in self.bots if b.commit
+        ]
+        return [table, *faults, *(Line(text, "quiet") for text in commits)]
 
     def _by_win_rate(self) -> list[BotResult]:
         return sorted(self.bots, key=lambda bot: -bot.win_rate)

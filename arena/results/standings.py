@@ -13,6 +13,7 @@ from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.results.failures import Failure
 from arena.stats.similarity import SimilarGroup
 from arena.store.tally import HeadToHead
+from arena.text.labels import short_hash
 from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv
 
@@ -24,7 +25,7 @@ _CSV_COLUMNS = (
     *("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate", *FAULT_KINDS),
     *("forfeits", "too_close_to_next", "retired", "note", "best_rank", "worst_rank", "tier"),
     *("points", "rounds", "points_per_round", "points_low", "points_high", "beats_baseline"),
-    *("disqualified", "alike_with"),
+    *("disqualified", "alike_with", "commit"),
 )
 
 
@@ -197,7 +198,8 @@ class Standings(Result):
             if by_points
             else ("Elo", "95% interval", "Matches", "Pts/round")
         )
-        headers = ("Rank", "Bot", "Range", "Tier", *merits, "Won", *baseline, "Faults")
+        commit = ["Commit"] if any(bot.commit for bot in self.bots) else []
+        headers = ("Rank", "Bot", "Range", "Tier", *merits, "Won", *baseline, *commit, "Faults")
         rows: list[list[str | Line]] = []
         for bot in self.bots:
             figures = self._points_of(bot) if by_points else _rating_of(bot)
@@ -210,6 +212,7 @@ class Standings(Result):
                     *figures,
                     f"{bot.win_rate:.1%}" if bot.matches else "",
                     *([bot.describe_baseline()] if baseline else []),
+                    *([short_hash(bot.commit)] if commit else []),
                     self.faults_of(bot),
                 ]
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import secrets
 from collections.abc import Callable
@@ -84,9 +85,12 @@ def require_same_code(run: Run) -> None:
 
 def bot_results(run: Run, tally: Tally, interval: Callable[[Scores], Interval]) -> list[BotResult]:
     """Return each of the manifest's bots' figures, with that interval for its win rate."""
-    names = (bot.name for bot in run.manifest.bots)
     return [
-        BotResult.of(name, tally.bots[name], interval(tally.set_scores(name))) for name in names
+        dataclasses.replace(
+            BotResult.of(bot.name, tally.bots[bot.name], interval(tally.set_scores(bot.name))),
+            commit=bot.commit,
+        )
+        for bot in run.manifest.bots
     ]
 
 

@@ -17,6 +17,11 @@ def labels_of(names: Iterable[str], width: int) -> dict[str, str]:
     return {name: label if shown.count(label) == 1 else name for name, label in labels.items()}
 
 
+def short_hash(commit: str) -> str:
+    """Return the start of a commit's hash, which is enough for git to find it."""
+    return commit[:10]
+
+
 def _label(name: str, names: list[str], width: int) -> str:
     if len(name) <= width:
         return name

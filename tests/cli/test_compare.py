@@ -113,6 +113,8 @@ def test_a_revision_has_its_own_modules_and_data_and_the_working_tree_is_left_al
     flags = ("--single-round", "--matches", 1, "--out", "run")
     result = arena.json("compare", "bots/my.py", "git:HEAD~1:bots/my.py", *flags)
     assert [bot["name"] for bot in result["bots"]] == ["my", "my@HEAD~1"]
+    first = git("rev-parse", "HEAD~1").strip()
+    assert [bot.get("commit") for bot in result["bots"]] == [None, first]
     printed = sorted(log.read_text() for log in (arena.folder / "run/output").iterdir())
     assert printed == ["first first\n", "working working\n"]
     assert git("diff") + git("diff", "--cached") + git("rev-parse", "HEAD") == before
@@ -130,6 +132,22 @@ def test_a_revision_has_its_own_modules_and_data_and_the_working_tree_is_left_al
         assert message in arena.refuses("host", "random", f"git:{bad}")
 
 
+@needs("git")
+def test_a_ladder_shows_the_commit_of_a_bot_that_a_hook_added(arena):
+    def git(words):
+        return arena.spawn("git", "-c", "user.name=A", "-c", "user.email=a@b", *words.split())
+
+    arena.greedy("bots/my.py")
+    for words in ("init", "add bots", "commit -m first"):
+        git(words).finish()
+    commit = git("rev-parse HEAD").finish().stdout.strip()
+    hook = {"GIT_DIR": str(arena.folder / ".git"), "GIT_INDEX_FILE": ".git/index"}
+    arena("ladder", "add", "git:HEAD:bots/my.py", "random", "--single-round", **hook)
+    table = open_run(arena.folder / "ladder").result()
+    assert {bot.name: bot.commit for bot in table.bots} == {"my@HEAD": commit, "random": ""}
+    assert f" {commit[:10]} " in str(table) and commit in table.to_csv()
+
+
 def test_runs_that_start_together_can_share_a_revision(arena):
     for number in range(300):
         arena.write(f"data/{number}.txt", f"{arena.folder} {number}")
@@ -137,7 +155,7 @@ def test_runs_that_start_together_can_share_a_revision(arena):
         arena.spawn("git", *words.split()).finish()
     with ThreadPoolExecutor(6) as pool:
         places = pool.map(checked_out, ["HEAD"] * 6, [str(arena.folder / "data")] * 6)
-        assert [len(list(place.iterdir())) for place in places] == [300] * 6
+        assert [len(list(place.iterdir())) for place, _ in places] == [300] * 6
 
 
 @needs("git")
@@ -147,7 +165,7 @@ def test_a_revision_brings_its_submodules_as_it_pinned_them_or_says_that_it_cann
         arena.spawn("git", "-C", folder, *settings.split(), *words.split()).finish()
 
     def old(name):
-        return checked_out("old", str(arena.folder / "top")) / name
+        return checked_out("old", str(arena.folder / "top"))[0] / name
 
     for name, inner in (("deep", None), ("lib", "deep"), ("top", "lib")):
         arena.write(f"{name}/data.txt", f"old {name}")
