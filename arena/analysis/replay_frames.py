@@ -134,7 +134,7 @@ def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFr
     teller, told = FrameBuilder(cast, viewer), []
     faults = {fault.decision: fault for fault in record.faults}
     # A seat hears of the others' faults and forfeits only when the match ends.
-    forfeits = {at: seat for at, seat in _forfeits(record) if viewer in (None, seat)}
+    forfeits = {at: seat for at, seat in forfeits_of(record) if viewer in (None, seat)}
     forfeited: list[int] = []
     decision = 0
     for event in (event for events in record.rounds for event in events):
@@ -159,7 +159,7 @@ def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFr
     return told
 
 
-def _forfeits(record: Record) -> Iterator[tuple[int, int]]:
+def forfeits_of(record: Record) -> Iterator[tuple[int, int]]:
     """Yield each forfeit: the first decision that the referee took over for good, and its seat."""
     actions = record.actions()
     for seat in record.forfeits:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.analysis.play_stats import BotStats, PlayStats
 from arena.analysis.review.commands import review_bots
+from arena.analysis.review.habits import Habit
 from arena.analysis.review.text import Review
 from arena.bots.submissions.entrant_names import Receipt
 from arena.results.base import BotFailure, BotResult
@@ -56,9 +57,8 @@ def study(
         rates = {counted.display_name(name): rate for name, rate in stats.by_opponent.items()}
         losses = stats.worst_losses[:_OWN_LOSSES]
         entrant.stats = stats = replace(stats, by_opponent=rates, worst_losses=losses)
-        entrant.review = Review(
-            reviews.run, reviews.single_round, [replace(own, name=entrant.name)]
-        )
+        habits = [_as_shown(habit, counted) for habit in own.habits]
+        entrant.review = replace(reviews, bots=[replace(own, name=entrant.name, habits=habits)])
         wanted = [
             *(fault.match for fault in stats.first_faults[:1]),
             *(example.match for habit in own.habits[:2] for example in habit.examples[:1]),
@@ -68,6 +68,12 @@ def study(
         entrant.replays = list(dict.fromkeys(wanted))
     shown = [*_greatest_upset([*played], wins), *notable.values()]
     return list(dict.fromkeys(shown))[:_MOST_SITE_REPLAYS]
+
+
+def _as_shown(habit: Habit, counted: CountedMatches) -> Habit:
+    """Return a habit whose examples name bots as the table does, where the log has `ann@2`."""
+    shown = [replace(each, bots=[*map(counted.display_name, each.bots)]) for each in habit.examples]
+    return replace(habit, examples=shown)
 
 
 def _notable(ranking: list[str], wins: ClosestWins) -> dict[str, int]:

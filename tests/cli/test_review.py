@@ -1,5 +1,6 @@
 import re
 import shlex
+from dataclasses import replace
 
 import pytest
 from driver import read_log, write_log
@@ -170,15 +171,53 @@ def test_one_match_has_its_chances_and_its_worst_decisions_in_words(arena):
     assert worst["chose"].endswith(":R") and worst["better"] != worst["chose"]
     printed = " ".join(arena("review", "run", 1, "--bot", "my").stdout.split())
     assert f"decision {worst['decision']}: It held " in printed and "As the match went: " in printed
-    assert re.search(r"it played the Wild( Draw Four)? for red\. .* from \d+% to \d+%", printed)
+    assert re.search(r"it played the Wild( Draw Four)? and named red\. .* added \d", printed)
     assert "Did you mean 'greedy'" in arena.refuses("review", "run", 1, "--bot", "gredy")
 
 
+def test_the_seats_chances_add_up_and_only_a_forfeit_makes_one_certain(arena):
+    quitter = arena.bot("quitter.py", "return view.legal_actions[0] if len(view.hand) > 5 else 1")
+    arena("host", quitter, "random", "greedy", "--matches", 1, *GAME)
+    (match,) = read_log(arena.folder / "run")
+    (out,), last_fault = match["forfeits"], match["faults"][-1]["decision"]
+    seats = api.review(arena.folder / "run", 1).bots
+    assert seats[out].chances[-1].decision > last_fault and any(seat.worst for seat in seats)
+    for points in zip(*(seat.chances for seat in seats), strict=True):
+        (decision,) = {point.decision for point in points}
+        assert sum(point.chance for point in points) == pytest.approx(1, abs=0.001)
+        certain = [seat for seat, point in enumerate(points) if not 0.01 < point.chance < 0.99]
+        assert certain == ([out] if decision > last_fault else [])
+
+
+MISTAKE = Mistake(
+    *(1, 9, "", "W4:R", "draw", 0.12, 0.03, 0.4, ["Y1", "B0", "W4"], "GD", [7, 1]),
+    seat=1,
+    bots=["greedy", "human", "greedy"],
+    phase="turn",
+    penalty=0,
+)
+
+
 def test_a_person_is_addressed_as_you():
-    hand = ["Y1", "B0", "W4"]
-    mistake = Mistake(1, 9, "", "W4:R", "draw", 0.12, 0.03, 0.4, hand, "GD", [7])
-    assert describe_mistake(mistake, person=True) == (
-        "You held yellow 1, blue 0 and Wild Draw Four, against 7 cards. On the green Draw Two, you "
-        "played the Wild Draw Four for red. Drawing would have raised your chance of winning from "
-        "40% to 52%."
+    assert describe_mistake(MISTAKE, person=True) == (
+        "You held yellow 1, blue 0 and Wild Draw Four, while greedy (0) had 7 cards and greedy (2) "
+        "had 1 card. On the green Draw Two, you played the Wild Draw Four and named red. By what "
+        "you knew, drawing would have added 12 percentage points to your chance of winning."
     )
+
+
+@pytest.mark.parametrize(
+    ("phase", "chose", "better", "did", "instead"),
+    [
+        ("turn", "G7>0", "G7>2", "and picked greedy (0)", "and picking greedy (2)"),
+        ("drawn", "pass", "G1", "kept the drawn card", "playing the green 1"),
+        ("jump_in", "pass", "GD", "did not jump in", "jumping in with the green Draw Two"),
+        ("penalty", "accept", "RD", "drew 4 cards", "stacking the red Draw Two"),
+        ("catch", "pass", "catch", "let a missed UNO call go", "catching a missed UNO call"),
+        ("color", "color:R", "color:B", "it named red", "naming blue"),
+    ],
+)
+def test_a_review_names_seats_and_actions_as_the_table_does(phase, chose, better, did, instead):
+    mistake = replace(MISTAKE, phase=phase, chose=chose, better=better, penalty=4)
+    said = describe_mistake(mistake, person=False)
+    assert f"{did}. " in said and f"{instead} would have" in said

@@ -36,11 +36,17 @@ class Mistake:
     error: float
     """Half the width of its 95% interval."""
     chance: float
-    """The chance of winning that the choice left."""
+    """The chance of winning that the choice left, as far as the seat could know."""
     hand: list[str]
     top: str
     """The top card. A wild has the colour that was named, as in `W:G`."""
     other_hand_sizes: list[int]
+    seat: int
+    bots: list[str]
+    """The match's bots, by seat."""
+    phase: str
+    penalty: int
+    """How many cards the seat would have had to draw for a penalty."""
 
 
 def can_be_judged(choice: Choice) -> bool:
@@ -64,6 +70,7 @@ class Position:
     """A decision and the action that is proposed for it, kept to be judged later."""
 
     match: int
+    bots: list[str]
     decision: int
     view: View
     chosen: Answer
@@ -75,8 +82,8 @@ class Position:
     def at(replay: Replay, chosen: Answer, better: Action, playouts: Playouts) -> Position:
         match = replay.match
         view, number = match.round.view(match.seat), match.decisions + 1
-        seed = sampling_seed(match)
-        return Position(replay.record.match, number, view, chosen, better, seed, playouts)
+        record, seed = replay.record, sampling_seed(match)
+        return Position(record.match, record.bots, number, view, chosen, better, seed, playouts)
 
     def judge(self) -> Mistake | None:
         """Return the mistake, if the proposed action is clearly better."""
@@ -116,4 +123,8 @@ class Position:
             hand=hand,
             top=top,
             other_hand_sizes=sizes,
+            seat=view.seat,
+            bots=self.bots,
+            phase=str(view.phase),
+            penalty=view.penalty,
         )

@@ -6,16 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from arena.advice.proposer import Proposer
+from arena.analysis.narration import seat_names
+from arena.analysis.replay_frames import forfeits_of
 from arena.analysis.replaying import Replay
+from arena.analysis.review.chances import chance_of_winning
 from arena.analysis.review.judge import Mistake, Position, can_be_judged, playouts_of
 from arena.store.run import Run
 from arena.store.schema import Record
 from uno_engine import Acted
-from uno_engine.rollouts import ValueFunction, calls_uno, chance, sampling_seed
+from uno_engine.rollouts import calls_uno
 
-_POINTS = 48
-"""About how often the chance is worked out, besides at each deal."""
-_CHANCE_SAMPLES = 200
+_POINTS = 64
+"""About how often the chance is worked out, besides at each deal and forfeit.
+
+Every seat has the same points, so the chances that are read off between them add up too.
+"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class PostMortem:
     """How one match went for a seat."""
 
     name: str
+    label: str
+    """What the table calls the seat: its name, with its number if the bot has several."""
     seat: int
     person: bool
     """Whether a person sat there."""
@@ -62,15 +69,17 @@ def post_mortem(
     spacing = sum(isinstance(e, Acted) for events in reviewed for e in events) // _POINTS + 1
     proposer = Proposer(match, seat)
     chances: list[Chance] = []
-    mistakes: list[tuple[int, Mistake]] = []
+    mistakes: list[Mistake] = []
+    forfeits = dict(forfeits_of(record))
     for step in replay.steps():
         advance(step.number / decisions)
         if only_round and len(match.rounds) < only_round:
             continue
         new_round = not chances or chances[-1].round != len(match.rounds)
-        if new_round or step.number % spacing == 0:
-            worth = ValueFunction(match.rules, match.scores, seat)
-            now = chance(match.state, worth, sampling_seed(match), _CHANCE_SAMPLES)
+        is_at_forfeit = step.number in forfeits or step.number - 1 in forfeits
+        if new_round or is_at_forfeit or step.number % spacing == 0:
+            out = [forfeiter for at, forfeiter in forfeits.items() if at < step.number]
+            now = chance_of_winning(match, seat, out)
             chances.append(Chance(len(match.rounds), step.number, round(now, 4)))
         if only_round and len(match.rounds) > only_round:
             break
@@ -81,26 +90,14 @@ def post_mortem(
                 for choice, better in proposer.rank().proposals(chosen).items()
                 if can_be_judged(choice)
             ]
-            mistakes += [(len(match.rounds), mistake) for mistake in judged if mistake]
-    mistakes.sort(key=lambda found: -found[1].cost)
+            mistakes += filter(None, judged)
     return PostMortem(
         name=record.bots[seat],
+        label=seat_names(record.bots)[seat],
         seat=seat,
         person=is_person(run, record.bots[seat]),
         result=record.share(seat),
         forfeited=bool(record.forfeits),
-        chances=_with_steps(chances, mistakes),
-        worst=[mistake for _, mistake in mistakes],
+        chances=chances,
+        worst=sorted(mistakes, key=lambda mistake: -mistake.cost),
     )
-
-
-def _with_steps(chances: list[Chance], mistakes: list[tuple[int, Mistake]]) -> list[Chance]:
-    """Return the chances with a step down at each mistake, in the figures of its judgement.
-
-    Each mistake comes with its round, the costliest first.
-    """
-    points = {(point.round, point.decision): point.chance for point in chances}
-    for of_round, mistake in reversed(mistakes):
-        points[of_round, mistake.decision] = round(mistake.chance + mistake.cost, 5)
-        points[of_round, mistake.decision + 1] = mistake.chance
-    return [Chance(*moment, chance) for moment, chance in sorted(points.items())]

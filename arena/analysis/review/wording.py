@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from arena.advice.choices import BLUFFING, NOT_BLUFFING, NOT_CHALLENGING, Choice
 from arena.advice.tips import CONDITIONS, PREFERENCES, Tip
-from arena.analysis.narration import COLOR_NAMES
+from arena.analysis.narration import COLOR_NAMES, seat_names
 from arena.analysis.review.judge import Mistake
 from arena.analysis.review.match import PostMortem
 from arena.text.units import count
@@ -29,6 +29,15 @@ _DEEDS = {
     "color": ("name", "naming", "named"),
     "play": ("play", "playing", "played"),
 }
+_IN_PHASE = {
+    ("pass", "drawn"): ("keep the drawn card", "keeping the drawn card", "kept the drawn card"),
+    ("pass", "catch"): ("let it go", "letting the missed UNO call go", "let a missed UNO call go"),
+    ("pass", "jump_in"): ("do not jump in", "not jumping in", "did not jump in"),
+    ("play", "jump_in"): ("jump in with", "jumping in with", "jumped in with"),
+    ("play", "penalty"): ("stack", "stacking", "stacked"),
+}
+"""The deeds that the table words by their phase."""
+_PICK = ("pick", "picking", "picked")
 _ORDER, _DOING, _DID = range(3)
 _RANKS = {"S": "Skip", "R": "Reverse", "D": "Draw Two", "W": "Wild", "W4": "Wild Draw Four"}
 
@@ -102,43 +111,59 @@ def _card_name(card: str) -> str:
     return f"{_RANKS[rank]} ({COLOR_NAMES[color]})" if color in COLOR_NAMES else _RANKS[rank]
 
 
-def _describe_answer(answer: str, form: int) -> str:
+def _describe_answer(mistake: Mistake, answer: str, form: int) -> str:
+    """Return one of a decision's answers, in the words that the table uses for it."""
     text, _, no_uno = answer.partition(" ")
     action = Action.parse(text)
-    words = [_DEEDS[action.kind][form]]
-    if action.card:
-        words.append(f"the {_card_name(action.card.text)}")
+    verb = _IN_PHASE.get((action.kind, mistake.phase)) or _DEEDS[action.kind]
+    deeds = [f"{verb[form]} the {_card_name(action.card.text)}" if action.card else verb[form]]
+    if action.kind == "accept":
+        deeds = [f"{_DEEDS['draw'][form]} {count(mistake.penalty, 'card')}"]
     if action.color:
-        words.append(f"{'for ' if action.card else ''}{COLOR_NAMES[action.color]}")
+        naming = f"{_DEEDS['color'][form]} {COLOR_NAMES[action.color]}"
+        deeds = [*deeds, naming] if action.card else [naming]
     if action.target is not None:
-        words.append(f"to swap with seat {action.target}")
-    return " ".join([*words, *(["without calling UNO"] if no_uno else [])])
+        deeds.append(f"{_PICK[form]} {seat_names(mistake.bots)[action.target]}")
+    return " and ".join(deeds) + (" without calling UNO" if no_uno else "")
 
 
 def describe_mistake(mistake: Mistake, person: bool) -> str:
+    """Return a decision, the better one, and the difference that it would have made.
+
+    That is given as a gain only. The chances before and after it are by what the seat knew, so
+    they are not those of the curve, which knows every hand.
+    """
     who, whose = ("You", "your") if person else ("It", "its")
-    *first, last = mistake.other_hand_sizes
-    others = _listed([*map(str, first), count(last, "card")])
+    others = [name for seat, name in enumerate(seat_names(mistake.bots)) if seat != mistake.seat]
+    sizes = zip(others, mistake.other_hand_sizes, strict=True)
+    held = _listed([f"{name} had {count(size, 'card')}" for name, size in sizes])
     is_call = mistake.chose.partition(" ")[0] == mistake.better
-    better = "calling it" if is_call else _describe_answer(mistake.better, _DOING)
-    before, after = mistake.chance, mistake.chance + mistake.cost
+    better = "calling it" if is_call else _describe_answer(mistake, mistake.better, _DOING)
     digits = 0 if mistake.cost >= 0.02 else 1 if mistake.cost >= 0.002 else 2
     return (
-        f"{who} held {_listed([*map(_card_name, mistake.hand)])}, against {others}. "
-        f"On the {_card_name(mistake.top)}, {who.lower()} {_describe_answer(mistake.chose, _DID)}. "
-        f"{_capitalised(better)} would have raised {whose} chance of winning from "
-        f"{before:.{digits}%} to {after:.{digits}%}."
+        f"{who} held {_listed([*map(_card_name, mistake.hand)])}, while {held}. "
+        f"On the {_card_name(mistake.top)}, {who.lower()} "
+        f"{_describe_answer(mistake, mistake.chose, _DID)}. By what {who.lower()} knew, {better} "
+        f"would have added {mistake.cost * 100:.{digits}f} percentage points to {whose} chance of "
+        "winning."
     )
+
+
+def _percent(chance: float) -> str:
+    """Return a chance as a whole percentage, which is 0% or 100% only if it is certain."""
+    if 0 < chance < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
 
 
 def describe_chances(seat: PostMortem) -> str:
     """Say how a seat's chance of winning began, and where it was lowest and highest."""
     if not seat.chances:
         return "The match ended before any decision."
-    by_chance = sorted(seat.chances, key=lambda point: point.chance)
-    ends = by_chance[0], by_chance[-1]
-    low, high = (f"{point.chance:.0%} before decision {point.decision}" for point in ends)
+    ends = (pick(seat.chances, key=lambda point: point.chance) for pick in (min, max))
+    low, high = (f"{_percent(point.chance)} before decision {point.decision}" for point in ends)
     return (
-        f"{'Your' if seat.person else 'Its'} chance of winning was {seat.chances[0].chance:.0%} "
-        f"after the deal. The lowest was {low}, and the highest {high}."
+        f"{'Your' if seat.person else 'Its'} chance of winning was "
+        f"{_percent(seat.chances[0].chance)} after the deal. The lowest was {low}, and the highest "
+        f"{high}."
     )

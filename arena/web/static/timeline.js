@@ -4,7 +4,11 @@
 const MARK_WIDTH = 30;
 const NOTE_WIDTH = 5;
 
-const percent = (chance) => `${Math.round(100 * chance)}%`;
+// Only what is certain is shown as 0% or 100%.
+function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1%";
+  return chance > 0.99 && chance < 1 ? ">99%" : `${Math.round(100 * chance)}%`;
+}
 
 class Timeline {
   constructor(scenes, jump) {
@@ -82,10 +86,10 @@ class Timeline {
     const scale = { x: [0, this.last], y: [0, 100], unit: "%", levels: [0, 50, 100], margins: [42, 14, 7, 7] };
     const { drawing, across, up } = plot(one(".curve"), [line], scale);
     Object.assign(this, { across, up: (chance) => up(100 * chance), now: svg("g", { class: "now" }) });
-    const xy = (place) => `${across(place)} ${this.up(this.chanceAt(place))}`;
+    const dot = (place) => svg("circle", { class: "mistake", cx: across(place), cy: this.up(this.chanceAt(place)), r: 3.5 });
     const area = `${one(".line", drawing).getAttribute("d")}V${up(0)}H${across(points[0][0])}Z`;
     const deals = this.scenes.map((scene, place) => (place && scene.seat === null ? `M${across(place)} ${up(100)}V${up(0)}` : ""));
     drawing.prepend(svg("path", { class: "area", d: area }), svg("path", { class: "grid", d: deals.join("") }));
-    drawing.append(...mistakes.map((place) => svg("path", { class: "drop", d: `M${xy(place - 1)}L${xy(place)}` })), this.now);
+    drawing.append(...mistakes.map(dot), this.now);
   }
 }
