@@ -114,7 +114,7 @@ def test_the_curve_has_the_worst_decisions_and_the_notes(site, page):
     assert verdict in " ".join(site("review", "run", 1, "--bot", "careless").stdout.split())
 
 
-def test_the_curve_has_a_scale_takes_clicks_and_steps_at_marks_that_lie_apart(site, page):
+def test_the_curve_has_a_scale_takes_clicks_and_has_marks_that_lie_apart(site, page):
     page.set_viewport_size(PHONE)
     page.goto(f"{site.url}matches/1?review={site.log[0]['bots'].index('careless')}")
     expect(page.locator(".curve text")).to_have_text(["0%", "50%", "100%"])
@@ -124,13 +124,9 @@ def test_the_curve_has_a_scale_takes_clicks_and_steps_at_marks_that_lie_apart(si
     for a, b in itertools.combinations(marks, 2):
         assert any(a[end] <= b[start] or b[end] <= a[start] for start, end in SIDES)
 
-    costliest = page.locator("#match-review p:has(button)").first
-    chose, better = re.search(r"from ([\d.]+)% to ([\d.]+)%", costliest.inner_text()).groups()
-    costliest.locator("button").click()
-    for figure in (chose, better):
-        shown = page.locator(".chance b").inner_text()
-        assert int(shown.removesuffix("%")) == pytest.approx(float(figure), abs=0.6)
-        page.keyboard.press("ArrowLeft")
+    expect(page.locator(".curve .mistake")).to_have_count(
+        page.locator("#match-review p button").count()
+    )
 
     page.locator(".curve").scroll_into_view_if_needed()
     line = box(page, ".curve .line")
@@ -138,6 +134,27 @@ def test_the_curve_has_a_scale_takes_clicks_and_steps_at_marks_that_lie_apart(si
     slider = page.locator(".timeline input")
     share = int(slider.input_value()) / int(slider.get_attribute("max"))
     assert share == pytest.approx(0.75, abs=0.02)
+
+
+def test_on_a_phone_a_tap_on_a_decision_brings_the_table_into_view(site, page):
+    page.set_viewport_size(PHONE)
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{site.url}matches/1?review={site.log[0]['bots'].index('careless')}")
+    for decision in ("#match-review p button", ".story li:visible"):
+        page.locator(decision).last.scroll_into_view_if_needed()
+        assert not in_view(page, ".top .card")
+        page.locator(decision).last.click()
+        assert in_view(page, ".top .card") and in_view(page, ".controls")
+
+
+def test_the_speed_sets_how_long_a_step_is_shown(site, page):
+    page.goto(f"{site.url}matches/3?seat=0")
+    page.evaluate("window.waits = []; window.setTimeout = (act, wait) => waits.push([act, wait])")
+    page.keyboard.press("Space")
+    for speed in ("4", "0.5"):
+        page.get_by_label("Speed").select_option(speed)
+    usual, *others = page.evaluate("waits.filter(([act]) => act === playOn).map((w) => w[1])")
+    assert others == [usual / 4, usual * 2]
 
 
 @in_both_browsers

@@ -58,6 +58,12 @@ function jump(next) {
   draw(next);
 }
 
+// On a phone the review and the story are below the table, which may have scrolled away.
+function jumpAndShow(next) {
+  jump(next);
+  one(".felt").scrollIntoView({ block: "nearest", behavior: isStill() ? "instant" : "smooth" });
+}
+
 const roundStart = (round) => match.scenes.findIndex((scene) => scene.round === round);
 
 function jumpRounds(step) {
@@ -72,7 +78,7 @@ function setPlaying(playing) {
   // A score sheet takes longer to read than a sign at a seat, and that longer than a plain move.
   const { outcome, effects } = match.scenes[place] ?? {};
   const steps = outcome ? 5 : effects?.some(({ kind }) => kind !== "draw") ? 1.5 : 1;
-  timer = playing ? setTimeout(playOn, steps * STEP_MILLISECONDS) : null;
+  timer = playing ? setTimeout(playOn, (steps * STEP_MILLISECONDS) / one("#speed").value) : null;
   put(one("#play"), playing ? "Pause" : "Play");
 }
 
@@ -100,7 +106,7 @@ async function showReview() {
   if (seat !== select.value || shown !== match) return;
   timeline.draw(review, match.labels[seat]);
   const worst = review.worst.map(({ decision, text }) => {
-    const onclick = () => jump(timeline.placeOf(decision));
+    const onclick = () => jumpAndShow(timeline.placeOf(decision));
     return el("p", { class: "line quiet" }, el("button", { onclick }, `▲ Decision ${decision}`), `: ${text}`);
   });
   put(found, el("p", { class: "line" }, review.summary), worst);
@@ -109,7 +115,7 @@ async function showReview() {
 
 // The story has the review's remarks, so it starts afresh when that changes.
 function retell() {
-  story = new Story({ more: remarks, onpick: jump });
+  story = new Story({ more: remarks, onpick: jumpAndShow });
   story.show(match.scenes, place);
 }
 
@@ -124,7 +130,7 @@ function openAddress() {
   const params = asked();
   match = views.find((view) => String(view.viewer) === params.seat) ?? views[0];
   [table, timeline] = [new CardTable(one(".felt"), match), new Timeline(match.scenes, jump)];
-  story = new Story({ more: remarks, onpick: jump });
+  story = new Story({ more: remarks, onpick: jumpAndShow });
   place = undefined;
   const start = placeAsked(params);
   const select = one("#match-review select");
@@ -158,6 +164,10 @@ one("#match-review select").onchange = (event) => {
   reviewed = event.target.value;
   followWithAddress();
   showReview();
+};
+one("#speed").onchange = (event) => {
+  setPlaying(Boolean(timer));
+  event.target.blur(); // Or Space would open the list again, instead of playing.
 };
 one("#view").onchange = (event) => {
   // Each view numbers the decisions that it saw, so go by those that every seat saw.
