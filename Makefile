@@ -1,10 +1,12 @@
 # Each target sets up what it needs, in .venv. Only Python 3.11 or later is assumed.
 PYTHON ?= python3
 VENV ?= .venv
+# What `install` installs. A wheel that was built from this checkout saves compiling again.
+PACKAGE ?= .
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := $(shell find arena sdk/uno_engine sdk/uno_sdk sample_bots \
-	\( -name __pycache__ -o -name node_modules \) -prune -o -type f -print) \
+	\( -name __pycache__ -o -name node_modules -o -name ace -o -name release.txt \) -prune -o -type f -print) \
 	$(wildcard docs/*.md) proto/uno_arena/v1/referee.proto LICENSE
 WINDOWS_SOURCES := arena/system/windows.py arena/launch/portable.py sdk/uno_sdk/stdio/pipes.py
 PROTO := proto/uno_arena/v1/referee.proto
@@ -24,7 +26,7 @@ test: install $(VENV)/test-tools
 	$(PYTEST) $(TESTS)
 
 # The tests on the working tree, interpreted: nothing is compiled after an edit.
-test-source: $(VENV)/test-tools
+test-source: $(VENV)/test-tools arena/contest/web/ace/ace.js
 	PYTHONPATH="$(CURDIR):$(CURDIR)/sdk" $(PYTEST) $(TESTS)
 
 test-training: install $(VENV)/test-tools $(VENV)/train-tools
@@ -70,9 +72,12 @@ python-is-new-enough:
 
 $(VENV)/installed: $(VENV)/ready pyproject.toml setup.py $(SOURCES)
 	@echo "Installing, and compiling the engine. This takes a few minutes."
-	rm -rf build/lib* build/temp*
-	$(PIP) .
+	$(PIP) $(PACKAGE)
 	touch $@
+
+# Any run of setup.py puts the editor's files in the working tree.
+arena/contest/web/ace/ace.js: setup.py pyproject.toml | $(VENV)/ready
+	$(PIP) --dry-run --no-deps .
 
 $(VENV)/%-tools: $(VENV)/ready pyproject.toml | $(VENV)/first-install
 	$(PIP) --group $*

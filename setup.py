@@ -1,13 +1,17 @@
-"""Compiles the engine, and the hot loops of the referee and the SDK, with mypyc.
+"""The build, which fetches the editor Ace, works out the version and compiles with mypyc.
 
-Without a C compiler, and on Windows, the same files are installed, and run interpreted.
+The engine is compiled, with the hot loops of the referee and the SDK. Without a C compiler, the
+same files are installed, and run interpreted.
 """
 
+import importlib.metadata
 import os
 import runpy
 import shutil
+import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +47,58 @@ SDK = [
     ),
     *(f"sdk/uno_sdk/learning/{name}.py" for name in LEARNING),
 ]
+ACE_FOLDER = Path("arena/contest/web/ace")
+ACE_FILES = [
+    "ace.js",
+    *(f"ext-{name}.js" for name in ("error_marker", "language_tools", "prompt", "searchbox")),
+    *(f"mode-{name}.js" for name in ("c_cpp", "java", "javascript", "python")),
+    *(f"theme-{name}.js" for name in ("github_dark", "textmate")),
+]
+VERSIONING = runpy.run_path("arena/version.py")
+FOLDERS = {name: name if Path(name).is_dir() else f"sdk/{name}" for name in VERSIONING["PACKAGES"]}
+
+
+def copy_ace() -> None:
+    """Copy Ace from django-ace, which is installed only in the build's own environment.
+
+    The files go among the source, where an editable install finds them too. Git ignores them.
+    """
+    source = importlib.metadata.distribution("django-ace")
+    for old in ACE_FOLDER.glob("*.js"):
+        if old.name not in ACE_FILES:
+            old.unlink()
+    for name in ACE_FILES:
+        original = source.locate_file(f"django_ace/static/django_ace/ace/{name}")
+        shutil.copyfile(str(original), ACE_FOLDER / name)
+
+
+def is_tagged_release() -> bool:
+    """Return whether this is a checkout of the release's tag, with nothing changed or added."""
+    if not Path(".git").exists() or not shutil.which("git"):
+        return False
+
+    def git(*arguments: str) -> list[bytes]:
+        command = ["git", "--git-dir=.git", *arguments]
+        return subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout.splitlines()
+
+    shipped = [*FOLDERS.values(), *VERSIONING["PROJECT_FILES"]]
+    return bool(git("tag", "--points-at", "HEAD", "--list", f"v{VERSIONING['RELEASE']}")) and not (
+        git("status", "--porcelain", "--untracked-files", "--", *shipped)
+    )
 
 
 def has_compiler() -> bool:
+    if sys.platform == "win32":
+        from setuptools._distutils.ccompiler import new_compiler
+
+        try:
+            compiler: Any = new_compiler()
+            compiler.initialize()  # It looks for MSVC, which is seldom on PATH.
+        except (PlatformError, OSError):
+            return False
+        return True
     command = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
-    return sys.platform != "win32" and any(map(shutil.which, command.split()[:1]))
+    return any(map(shutil.which, command.split()[:1]))
 
 
 def extensions() -> list[Any]:
@@ -85,18 +136,20 @@ class WithProjectFiles(build_py):
 
     def run(self) -> None:
         super().run()
-        copy = Path(self.build_lib, VERSIONING["PROJECT_COPY"])
-        shutil.rmtree(copy, ignore_errors=True)  # An earlier build's page may since have gone.
         for name, path in VERSIONING["project_files"]("arena"):
             (target := Path(self.build_lib, name)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
 
 
-VERSIONING = runpy.run_path("arena/version.py")
-FOLDERS = {name: name if Path(name).is_dir() else f"sdk/{name}" for name in VERSIONING["PACKAGES"]}
-setup(
-    version=VERSIONING["version_of"](FOLDERS),
-    package_data={"": [f"*{suffix}" for suffix in VERSIONING["DATA_SUFFIXES"]]},
-    ext_modules=extensions(),
-    cmdclass={"build_ext": AllOrNothing, "build_py": WithProjectFiles},
-)
+copy_ace()
+if is_tagged_release():
+    Path(VERSIONING["RELEASE_RECORD"]).write_text(VERSIONING["hashed_version_of"](FOLDERS), "ascii")
+# setuptools never clears a build folder, so a kept one would install deleted modules again.
+with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as fresh:
+    setup(
+        version=VERSIONING["version_of"](FOLDERS),
+        package_data={"": [f"*{suffix}" for suffix in VERSIONING["DATA_SUFFIXES"]]},
+        ext_modules=extensions(),
+        cmdclass={"build_ext": AllOrNothing, "build_py": WithProjectFiles},
+        options={"build": {"build_base": fresh}},
+    )

@@ -36,7 +36,8 @@ def main(task: str = "", *arguments: str) -> None:
         sys.exit("Python 3.11 or later is needed.")
     print("Setting up .venv. The first time, this takes a minute or two.", flush=True)
     if not (VENV / "pyvenv.cfg").exists():
-        venv.create(VENV, with_pip=True)
+        # On macOS a copy of uv's or mise's Python cannot find its library, but a link can.
+        venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
     install("--no-compile", ".")
     if task == "demo":
         run("arena", "host", "expert", "greedy", "random")

@@ -1,7 +1,7 @@
 """The version: the release's number, and a hash of the files that are installed.
 
-So any change to the code changes the version, with no tag, no git and nothing to remember.
-setup.py runs this file by itself, so it imports nothing of the arena's.
+Any change to the code changes the version. Only the very files that were tagged as a release have
+its number alone. setup.py runs this file by itself, so it imports nothing of the arena's.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import importlib.util
 import os
 from collections.abc import Iterator, Mapping
 
-RELEASE = "0.2.0"
+RELEASE = "0.3.0"
 PACKAGES = ("arena", "sample_bots", "uno_engine", "uno_sdk")
 DATA_SUFFIXES = (
     *(".typed", ".pyi", ".html", ".css", ".js", ".svg"),
@@ -24,21 +24,34 @@ PROJECT_FILES = ("docs/*.md", "proto/uno_arena/v1/referee.proto", "pyproject.tom
 """What a contest's site needs from outside the packages, for its manual and its wheel."""
 PROJECT_COPY = "arena/project"
 """Where those are installed. A checkout has no such folder."""
+RELEASE_RECORD = "arena/release.txt"
+"""The file in which a build from a release's tag leaves the hashed version that was released."""
 
 
 def version_of(folders: Mapping[str, str]) -> str:
-    """The version of the packages that are in these folders, which are given by name."""
+    """Return the version of the packages that are in these folders, which are given by name."""
+    version = hashed_version_of(folders)
+    try:
+        with open(os.path.join(folders["arena"], os.path.basename(RELEASE_RECORD)), "rb") as file:
+            return RELEASE if file.read() == version.encode() else version
+    except FileNotFoundError:
+        return version
+
+
+def hashed_version_of(folders: Mapping[str, str]) -> str:
+    """Return the version with its hash, even if these files are a release."""
     digest = hashlib.sha256()
     for name, path in installed_files(folders):
-        with open(path, "rb") as file:
-            digest.update(os.fsencode(name) + hashlib.sha256(file.read()).digest())
+        if name != RELEASE_RECORD:
+            with open(path, "rb") as file:
+                digest.update(os.fsencode(name) + hashlib.sha256(file.read()).digest())
     # Without the letter, pip would drop the leading zeros of a hash that is all digits.
     return f"{RELEASE}+h{digest.hexdigest()[:10]}"
 
 
 @functools.cache
 def running_version() -> str:
-    """The version of the packages that this process imports."""
+    """Return the version of the packages that this process imports."""
     return version_of(running_folders())
 
 
@@ -70,7 +83,7 @@ def project_files(arena: str) -> Iterator[tuple[str, str]]:
 
 
 def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
-    """Each file's name and path."""
+    """Yield each file's name and path."""
     for entry in os.scandir(folder):
         name = f"{prefix}/{entry.name}"
         if entry.name.startswith(".") or entry.name == "__pycache__" or name == PROJECT_COPY:

@@ -7,7 +7,7 @@ import pytest
 from driver import ROOT
 
 import arena as package
-from arena.version import PACKAGES, RELEASE, version_of
+from arena.version import PACKAGES, RELEASE, RELEASE_RECORD, hashed_version_of, version_of
 
 
 @pytest.fixture
@@ -46,7 +46,16 @@ def test_the_manual_counts_alike_in_a_checkout_and_once_installed(folders, tmp_p
     assert before != in_checkout == version_of(folders)
 
 
+def test_only_the_files_that_were_released_have_a_plain_version(folders, tmp_path):
+    hashed = version_of(folders)
+    assert re.fullmatch(rf"{RELEASE}\+h[0-9a-f]{{10}}", hashed)
+    (tmp_path / RELEASE_RECORD).write_text(hashed)
+    assert (version_of(folders), hashed_version_of(folders)) == (RELEASE, hashed)
+    (tmp_path / "arena/__init__.py").write_text("1")
+    assert version_of(folders) not in (RELEASE, hashed)
+
+
 def test_the_command_gives_the_version_and_the_changelog_begins_with_its_release(arena):
-    assert re.fullmatch(rf"{RELEASE}\+h[0-9a-f]{{10}}", package.__version__)
+    assert re.fullmatch(rf"{RELEASE}(\+h[0-9a-f]{{10}})?", package.__version__)
     assert f"uno-arena {package.__version__} (" in arena("--version").stdout
     assert re.findall("^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[0] == RELEASE

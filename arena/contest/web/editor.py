@@ -24,8 +24,8 @@ from arena.store.run import Run, open_run
 SAVES_PER_MINUTE = 60
 _FORM_BYTES = 4 * DRAFT_KIB << 10
 """A form's encoding can make three bytes of one."""
-LIBRARY = Mount("/static/ace", StaticFiles(packages=[("django_ace", "static/django_ace/ace")]))
-"""The files of Ace, from the package that ships them. Neither it nor Django is imported."""
+LIBRARY = Mount("/static/ace", StaticFiles(packages=[("arena.contest.web", "ace")]))
+"""The files of Ace, which setup.py puts there."""
 
 
 def editor_variables(request: Request, team: str) -> dict[str, Any]:
