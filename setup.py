@@ -55,7 +55,7 @@ ACE_FILES = [
     *(f"theme-{name}.js" for name in ("github_dark", "textmate")),
 ]
 VERSIONING = runpy.run_path("arena/version.py")
-FOLDERS = {name: name if Path(name).is_dir() else f"sdk/{name}" for name in VERSIONING["PACKAGES"]}
+FOLDERS = VERSIONING["checkout_folders"](".")
 
 
 def copy_ace() -> None:

@@ -61,6 +61,14 @@ def running_folders() -> dict[str, str]:
     return {spec.name: os.path.dirname(str(spec.origin)) for spec in specs}
 
 
+def checkout_folders(root: str) -> dict[str, str]:
+    """Return the folder of each package in a checkout."""
+    return {
+        name: os.path.join(root, "sdk" if name.startswith("uno_") else "", name)
+        for name in PACKAGES
+    }
+
+
 def installed_files(folders: Mapping[str, str]) -> list[tuple[str, str]]:
     """Return the name in a wheel, and the path here, of each file that is not compiled."""
     files = [file for package in PACKAGES for file in _files_in(folders[package], package)]
