@@ -241,7 +241,7 @@ async def _resume(ladder: Run, options: ResumeOptions) -> Standings:
 async def _play(ladder: Run, session: SessionOptions, where: WorkerOptions) -> Standings:
     result = cast(Standings, (await play(ladder, LadderScheduler, session, where))[0])
     if (ladder.folder / STANDINGS_FILE).exists():
-        save_csv(ladder, result)
+        save_csv(ladder, result, watcher_of(where).warn)
     return result
 
 

@@ -7,16 +7,18 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePath
 
 from arena.bots.submissions.entrant_names import Receipt
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.results.base import BotFailure, RunTotals
 from arena.results.standings import SAMPLE, Standings
 from arena.runner.kinds import counted_in, kind_of
+from arena.runner.watcher import Watcher
 from arena.stats.similarity import SimilarGroup, groups
 from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.reader import Warn
 from arena.store.roster import BASELINE, CHOICES, HOUSE, RECEIPTS, ROSTER_FILE, Member, open_roster
 from arena.store.run import Run
+from arena.text.commands import command
 from uno_engine.spelling import did_you_mean
 
 STANDINGS_FILE = "standings.csv"
@@ -103,8 +105,16 @@ def _alike(
     return tuple(group for group in found if group.bots[-1] in own)
 
 
-def save_csv(run: Run, standings: Standings) -> None:
-    run.write_atomic(STANDINGS_FILE, standings.to_csv().encode("utf-8-sig"))  # Excel needs the BOM.
+def save_csv(run: Run, standings: Standings, warn: Warn | None = None) -> None:
+    """Save the table, or warn that it cannot be saved: Windows locks a file that Excel has open."""
+    try:
+        # Excel needs the byte order mark.
+        run.write_atomic(STANDINGS_FILE, standings.to_csv().encode("utf-8-sig"))
+    except ArenaError as error:
+        (warn or Watcher().warn)(
+            f"{error} Is it open in Excel? That file is now out of date, but no result is lost. "
+            f"This prints the new table: {command('ladder', 'show', '--dir', run.folder, '--csv')}"
+        )
 
 
 def describe_loss(run: Run, missing: list[str]) -> str:

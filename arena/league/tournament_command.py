@@ -109,7 +109,7 @@ async def play_tournament(
 ) -> Standings:
     """Play one session of a round robin, and save its standings as CSV."""
     result = cast(Standings, (await play(run, TournamentScheduler, session, where, tokens))[0])
-    save_csv(run, result)
+    save_csv(run, result, watcher_of(where).warn)
     return result
 
 

@@ -71,7 +71,8 @@ def kill_strays(variable: str) -> None:
     import psutil
 
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
+        # On macOS, psutil raises SystemError for some processes that it may not read.
+        with contextlib.suppress(psutil.Error, OSError, SystemError):
             if variable in process.environ():
                 process.kill()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import mimetypes
 import socket
 import ssl
@@ -75,7 +76,19 @@ class HttpListener:
         if self.where.certificate and self.where.key:
             config.load()
             config.ssl = _renewing(Certificate(self.where.certificate, self.where.key, warn))
-        return uvicorn.Server(config)
+        return _Server(config)
+
+
+class _Server(uvicorn.Server):
+    """A server that runs on the selector event loop on every system.
+
+    On Windows' default loop, a connection that a browser resets prints a traceback, or even
+    closes the listening socket.
+    """
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self.serve(sockets))
 
 
 def _renewing(certificate: Certificate) -> ssl.SSLContext:
