@@ -4,6 +4,7 @@ import pytest
 from driver import HAS_EVERYTHING, Arena
 from hypothesis import HealthCheck, settings
 
+from arena.cli.slow_engine import note_if_interpreted
 from arena.errors import InputError
 from arena.launch.sandbox import check_sandbox
 
@@ -33,6 +34,7 @@ def pytest_collection_modifyitems(items):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        note_if_interpreted()  # Or whichever test was the first to be slow would get the note.
         yield
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import time
 
 from rich import progress as rich
 from rich.table import Column
 
+from arena.cli import slow_engine
 from arena.cli.terminal import err, note
 from arena.results.document import Line
 from arena.runner.watcher import Progress, Watcher
@@ -31,6 +33,7 @@ class Display(Watcher):
 
     def __init__(self) -> None:
         self._last_line = time.monotonic()
+        self._slow_at = self._last_line + slow_engine.SLOW_SECONDS
         words = rich.TextColumn(
             "{task.description}", markup=False, table_column=Column(no_wrap=True)
         )
@@ -52,6 +55,9 @@ class Display(Watcher):
         note(line)
 
     def on_progress(self, progress: Progress) -> None:
+        if time.monotonic() >= self._slow_at:
+            self._slow_at = math.inf
+            slow_engine.note_if_interpreted()
         waited = time.monotonic() - self._last_line
         if waited < (_BAR_SECONDS if err.is_terminal else _LINE_SECONDS):
             return

@@ -41,7 +41,7 @@ def make_workers(setup: Setup, jobs: int, cluster: str | None, may_be_here: bool
             from arena.dispatch.cluster import ClusterWorker
         except ImportError:
             raise InputError(
-                "--cluster needs Dask. Install the extra, as in: pip install '.[cluster]'"
+                "--cluster needs Dask. Install it with: pip install distributed"
             ) from None
         far = ClusterWorker(dataclasses.replace(setup, listen=None), cluster)
         return [alone(setup), far] if setup.listen else [far]

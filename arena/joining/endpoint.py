@@ -11,8 +11,9 @@ from pathlib import Path
 
 import grpc
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError
 from arena.text.addresses import split_address
+from arena.transport.trust import client_context
 
 _PATIENCE = 5.0
 
@@ -31,13 +32,9 @@ class Endpoint:
         split_address(address, "ADDRESS")
         if not (tls or authority):
             return Endpoint(address, token, None, None)
-        try:
-            context = ssl.create_default_context(cafile=authority)
-        except OSError as error:
-            raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
+        context = client_context(authority)
         context.set_alpn_protocols(["h2"])
-        roots = authority.read_bytes() if authority else _system_roots(context)
+        roots = authority.read_bytes() if authority else _system_roots()
         return Endpoint(address, token, context, grpc.ssl_channel_credentials(roots or None))
 
     def why_unreachable(self) -> str:
@@ -77,12 +74,12 @@ class Endpoint:
         return "it uses TLS. Add --tls, or --tls-ca FILE for a certificate of the host's own."
 
 
-def _system_roots(context: ssl.SSLContext) -> bytes:
+def _system_roots() -> bytes:
     """Return the system's root certificates.
 
     By itself gRPC trusts only a list of its own, and so no school's or firm's authority.
     """
-    found = ssl.get_default_verify_paths()
+    context, found = ssl.create_default_context(), ssl.get_default_verify_paths()
     named = filter(None, [found.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")])
     # Windows has its roots in a store, from which the context has loaded them.
     roots = [ssl.DER_cert_to_PEM_cert(root).encode() for root in context.get_ca_certs(True)]

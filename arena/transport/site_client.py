@@ -15,10 +15,12 @@ from urllib.parse import urljoin, urlsplit
 import msgspec
 
 from arena.errors import ArenaError, InputError
+from arena.text.addresses import is_loopback
 from arena.text.commands import quoted
+from arena.transport.trust import client_context
 from arena.version import running_version
 
-DESCRIPTION_PATH = "api/contest"
+DESCRIPTION_PATH, WHEELS_PATH = "api/contest", "wheel/"
 _ANSWER_SECONDS, _DESCRIPTION_SECONDS = 120, 20
 _REDIRECTS, _MOST_REDIRECTS = (301, 302, 303, 307, 308), 3
 
@@ -36,7 +38,7 @@ class ContestDescription(msgspec.Struct, frozen=True):
 
     version: str
     wheel: str
-    """The address of a wheel of that version, from the home page's."""
+    """The address of the pure wheel of that version, from the home page's."""
     rules: dict[str, bool | int | str]
     players: int
     move_time: float | None
@@ -60,12 +62,7 @@ class SiteClient:
             raise InputError(
                 f"URL is the contest's address, with http:// or https://, not {url!r}."
             )
-        try:
-            tls = ssl.create_default_context(cafile=authority)
-        except OSError as error:
-            raise InputError(f"{authority} is not a PEM certificate: {error.strerror}.") from None
-        tls.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as `arena join`.
-        secure = urllib.request.HTTPSHandler(context=tls)
+        secure = urllib.request.HTTPSHandler(context=client_context(authority))
         self._opener = urllib.request.build_opener(_NoRedirects, secure)
 
     def describe(self) -> ContestDescription:
@@ -78,7 +75,7 @@ class SiteClient:
 
     def how_to_match(self, contest: ContestDescription) -> str:
         """Return the command that installs the server's own version."""
-        return quoted("pip", "install", self.url + contest.wheel)
+        return quoted(*install_words(self.url, contest.wheel))
 
     def why_outdated(self, contest: ContestDescription) -> str | None:
         """Say so if this installation is older than the server's, or may be."""
@@ -151,6 +148,15 @@ class SiteClient:
         elif body and isinstance(cause, BrokenPipeError | ConnectionResetError | ssl.SSLEOFError):
             advice = f" A proxy in front of it may refuse an upload of {_size(body)}."
         return UnreachableError(f"cannot reach {self.url}: {cause}.{advice}")
+
+
+def install_words(url: str, wheel: str) -> list[str]:
+    """Return the pip command that picks the best of a site's wheels of this wheel's version."""
+    host, version = _host_of(url) or "", wheel.partition("-")[2].partition("-")[0]
+    words = ["pip", "install", "--find-links", url + WHEELS_PATH, f"uno-arena=={version}"]
+    if url.lower().startswith("http:") and not is_loopback(host):  # Or pip would ignore the page.
+        words += ["--trusted-host", urlsplit(url).netloc]
+    return words
 
 
 def _host_of(url: str) -> str | None:

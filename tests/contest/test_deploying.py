@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import html
 import http.server
 import os
 import random
@@ -149,8 +148,9 @@ def test_a_proxy_passes_a_large_upload_and_a_long_stream_and_serves_a_sub_path(
         for url in (f"https://127.0.0.1:{port}/", f"https://127.0.0.1:{port}/uno/"):
             page = visit(contest, f"{url}docs/install").read().decode()
             assert f"arena submit mybot.py {url} --token" in page and f"--like {url}\n" in page
-            wheel = html.unescape(re.search(r"pip install ([^<]+)", page)[1])
-            assert wheel.startswith(url) and visit(contest, wheel).read(2) == b"PK"
+            wheels = re.search(r"pip install --find-links (\S+)", page)[1]
+            wheel = re.search(r'href="([^"]+\.whl)"', visit(contest, wheels).read().decode())[1]
+            assert wheels.startswith(url) and visit(contest, wheels + wheel).read(2) == b"PK"
             assert visit(contest, f"{url}docs").url == f"{url}docs/"
             assert visit(contest, f"{url}matches/?bot=ann").url == f"{url}matches?bot=ann"
             assert f"Watch it at {url}board" in arena("submit", "big", url, *own).stdout

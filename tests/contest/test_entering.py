@@ -2,24 +2,31 @@
 
 import html
 import http.server
+import io
 import json
 import re
 import sys
 import sysconfig
 import threading
 import tomllib
+import zipfile
 from importlib import metadata
 from urllib.parse import urldefrag, urljoin
 
 import pytest
 from contesting import GOOD, Served, configure
 from driver import ROOT
+from packaging.requirements import Requirement
 
 import arena as package
 from arena.contest.web.docs import game_variables
 from arena.contest.web.markdown import safe_markdown
+from arena.contest.web.wheel import wheel_version
+from arena.packages import NOT_FOR_ENTRANTS
 from arena.runner.settings import read_game
+from arena.transport.site_client import install_words
 from arena.web.rendering import render
+from uno_engine import COMPILED
 from uno_engine.options import OPTIONS
 
 GAME = ("--rules", "party", "--single-round", "--move-time", "750ms", "--time-bank", "3s")
@@ -105,30 +112,66 @@ def test_an_organisers_text_is_markdown_that_runs_and_loads_nothing():
     )
 
 
-def test_pip_installs_the_servers_version_which_can_give_out_the_same_wheel(contest, arena):
-    wheel = re.search(r"pip install ([^<]+)", contest.ask("/docs/install").text)[1]
-    pip = (sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile")
-    arena.spawn(*pip, "--no-cache-dir", "--target", "site", wheel).finish()
-    site = arena.folder / "site"
-    assert not list(site.rglob("*.so"))
+def pip_install(contest, arena, target, *options):
+    """Run the site's own line, and return the folder that it fills."""
+    line = re.search(r"pip install [^<]+", contest.ask("/docs/install").text)[0]
+    offline = ("--no-index", "--no-deps", "--no-compile", "--no-cache-dir", "--target", target)
+    arena.spawn(sys.executable, "-m", *line.split(), *offline, *options).finish()
+    return arena.folder / target
+
+
+def test_pip_installs_the_servers_version_which_can_give_out_the_same_wheels(contest, arena):
+    site = pip_install(contest, arena, "site")
     (installed,) = metadata.distributions(path=[str(site)])
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert installed.version == package.__version__
-    assert [one for one in installed.requires if "extra ==" not in one] == project["dependencies"]
+    needs = {one for one in installed.requires if "extra ==" not in one}
+    left_out = {Requirement(one).name for one in needs ^ set(project["dependencies"])}
+    assert left_out == set(NOT_FOR_ENTRANTS) and installed.version == wheel_version()
     path = f"{site}:{sysconfig.get_path('purelib')}"
     said = arena.spawn(site / "bin/arena", "--version", PYTHONPATH=path).finish().stdout
-    assert f"uno-arena {package.__version__} (" in said and "interpreted engine" in said
+    engine = "compiled" if COMPILED else "interpreted"
+    assert said == f"uno-arena {package.__version__} ({engine} engine)\n"
     again = """
         import pathlib
         from arena.contest.web import wheel
-        wheel.read_wheel_files()
+        offered = wheel.offered_wheels(pathlib.Path(), print)
         wheel.project_file("docs/rules.md").write_text("An upgrade while the server runs.")
-        pathlib.Path("again.whl").write_bytes(wheel.make_wheel())
+        for name, each in offered.items():
+            pathlib.Path(name).write_bytes(each.content)
     """
     arena.python(again, PYTHONPATH=path)
-    served = contest.ask(wheel.removeprefix(contest.url[:-1])).body
-    assert (arena.folder / "again.whl").read_bytes() == served
-    assert wheel in contest.ask("/wheel/uno_arena-0.1.0-py3-none-any.whl").text
+    made = [*arena.folder.glob("*.whl")]
+    assert len(made) == 1 + COMPILED
+    for wheel in made:
+        assert wheel.read_bytes() == contest.ask(f"/wheel/{wheel.name}").body
+    assert f"uno-arena=={wheel_version()}" in contest.ask("/wheel/uno_arena-0.1-any.whl").text
+
+
+def test_pip_takes_the_organisers_wheel_for_its_system_or_else_the_pure_one(contest, arena):
+    pure = contest.ask(f"/{contest.ask('/api/contest').json['wheel']}").body
+    with zipfile.ZipFile(io.BytesIO(pure)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files |= {"uno_engine/state.pyd": "compiled", "uno_arena-0.3.0.dist-info/METADATA": "whole"}
+    name = "contest/wheels/uno_arena-0.3.0-cp312-cp312-{}.whl".format
+    contest.arena.zip(name("win_amd64"), files)
+    contest.arena.zip(name("win32"), files | {"arena/errors.py": "# Of another version."})
+    contest.arena.write(name("win_arm64"), "It is still being copied.")
+    windows = ("--python-version", "3.12", "--platform")
+    site = pip_install(contest, arena, "amd64", *windows, "win_amd64")
+    assert (site / "uno_engine/state.pyd").read_text() == "compiled"
+    assert [one.version for one in metadata.distributions(path=[str(site)])] == [wheel_version()]
+    site = pip_install(contest, arena, "win32", *windows, "win32")
+    assert (site / "uno_engine/state.py").exists()
+    assert not [*site.rglob("*.pyd"), *site.rglob("*.so")]
+    assert contest.server.stderr.count("is not given to entrants") == 2
+    assert "win32.whl is not given to entrants: it is not of the server's" in contest.server.stderr
+
+
+def test_the_line_has_pip_trust_a_site_on_plain_http_unless_it_is_on_loopback():
+    wheel = "wheel/uno_arena-1+h2-py3-none-any.whl"
+    for url in ("https://uno.example.org/", "http://127.0.0.1:8000/"):
+        assert install_words(url, wheel)[2:] == ["--find-links", f"{url}wheel/", "uno-arena==1+h2"]
+    assert install_words("http://lab:8000/uno/", wheel)[-2:] == ["--trusted-host", "lab:8000"]
 
 
 def test_like_gives_each_command_the_contests_game_and_other_flags_still_win(contest, arena):
@@ -155,7 +198,8 @@ def test_like_gives_each_command_the_contests_game_and_other_flags_still_win(con
 
 
 def test_a_client_is_told_when_it_is_too_old(contest, arena):
-    newer = contest.ask("/api/contest").json | {"version": "99.0.0+h1", "wheel": "wheel/new.whl"}
+    wheel = "wheel/uno_arena-99.0.0+h1-py3-none-any.whl"
+    newer = contest.ask("/api/contest").json | {"version": "99.0.0+h1", "wheel": wheel}
     newer["rules"]["a_new_rule"] = True
     answers = {"/api/contest": newer, "/api/team": {"refusal": "it has closed."}}
 
@@ -170,5 +214,6 @@ def test_a_client_is_told_when_it_is_too_old(contest, arena):
         url = f"http://127.0.0.1:{server.server_port}/"
         submitted = arena("submit", arena.write("bot.py", GOOD), url, "--token", "x", status=1)
         for said in (submitted.stderr, arena.refuses("host", "random", "--like", url)):
-            assert "too old" in said and f"pip install {url}wheel/new.whl" in " ".join(said.split())
+            line = f"pip install --find-links {url}wheel/ uno-arena==99.0.0+h1"
+            assert "too old" in said and line in " ".join(said.split())
         server.shutdown()

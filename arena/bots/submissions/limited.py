@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -> T:
-    """Return the function's result, or raise its InputError or OSError.
+    """Return the function's result, or raise its ArenaError or OSError.
 
     `seconds` is processor time. A child that hits a limit or crashes raises InputError.
     """
@@ -45,7 +45,7 @@ def _within_limits(seconds: int, function: Callable[..., T], *arguments: object)
     system.limit_this_process(seconds, MEMORY_BYTES)
     try:
         return function(*arguments)
-    except (InputError, OSError):
+    except (ArenaError, OSError):
         raise
     except MemoryError:
         pass  # What filled the memory is let go only after this block.

@@ -16,6 +16,7 @@ from arena.bots.bot_toml import BOT_TOML
 from arena.bots.submissions.archives import MAX_DEPTH
 from arena.bots.submissions.entry_point import defines_a_bot, several_bots
 from arena.errors import InputError
+from arena.packages import require
 
 MAX_BYTES = 64 << 20
 SHELL_FILE = "_notebook_shell.py"
@@ -124,6 +125,7 @@ def _written_name(arguments: str) -> str | None:
 
 
 def _as_module(cells: dict[int, str]) -> str:
+    require("reading a notebook", "ipython")
     # IPython is slow to import, and only a child process that converts a notebook needs it.
     from arena.bots.submissions.notebook_cells import SHELL_MODULE, CellConverter
 

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from arena.cli.commands import ladder
 from arena.cli.options import Baseline, Json, Players
 from arena.errors import InputError, StoppedError
+from arena.packages import NOT_FOR_ENTRANTS, require
 from arena.runner.options import GameOptions, JobOptions, LimitOptions
 
 DEFAULT_FOLDER = Path("contest")
@@ -113,6 +114,7 @@ def serve(
     **options: Unpack[ServerOptions],
 ) -> None:
     """Run the site and the ladder, until Ctrl-C. Bots always run in the sandbox."""
+    require("a contest's server", *NOT_FOR_ENTRANTS)
     from arena.cli.progress import LogWatcher
     from arena.contest.web import app
 

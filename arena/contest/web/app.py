@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,7 +33,7 @@ from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
 from arena.contest.web.refused_forms import typed_in
 from arena.contest.web.responses import links_for, page
 from arena.contest.web.sandbox_contents import SandboxSurvey
-from arena.contest.web.wheel import read_wheel_files
+from arena.contest.web.wheel import offered_wheels
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.results.document import Line
 from arena.runner.options import LadderOptions
@@ -66,8 +67,9 @@ def serve(
                 f"other machines can reach {address}, and would see tokens in the clear. Give "
                 "--tls-cert and --tls-key, or --behind-proxy if a proxy in front has the TLS."
             )
-    read_wheel_files()
     limits = read_limits(open_contest(folder), options)
+    wheels = functools.partial(offered_wheels, folder, watcher.warn)
+    wheels()
     check_machine(folder, limits, watcher.warn)
     with open_service(folder, watcher.warn) as service, server_lock(service.run) as is_sole:
         if not is_sole:
@@ -78,9 +80,8 @@ def serve(
         options |= {"listen": calls.target, "insecure": behind_proxy}
         jobs = BackgroundJobs(service, options, watcher)
         survey, reports = SandboxSurvey(limits), jobs.reports
-        state = AppState(
-            service, Leaderboard(service), reports, calls, survey, jobs.tries, TeamAdvice(reports)
-        )
+        board, advice = Leaderboard(service), TeamAdvice(reports)
+        state = AppState(service, board, reports, calls, survey, jobs.tries, advice, wheels)
         app = _make_app(state, watcher, https_only=behind_proxy or any(tls))
         try:
             jobs.start()

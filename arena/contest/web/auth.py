@@ -8,7 +8,7 @@ import hmac
 import ipaddress
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 
 import limits
@@ -25,6 +25,7 @@ from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService, RefusedError
 from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.sandbox_contents import SandboxSurvey
+from arena.contest.web.wheel import Wheel
 from arena.transport.listening import Listen
 from arena.transport.tokens import token_hash
 
@@ -43,6 +44,7 @@ class AppState:
     sandbox: SandboxSurvey
     tries: Tries
     advice: TeamAdvice
+    wheels: Callable[[], dict[str, Wheel]]
     rates: MovingWindowRateLimiter = field(
         default_factory=lambda: MovingWindowRateLimiter(MemoryStorage())
     )

@@ -1,4 +1,4 @@
-"""The routes from which an entrant learns and installs: the manual, the game and the wheel."""
+"""The routes from which an entrant learns and installs: the manual, the game and the wheels."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from arena.contest.web.auth import address_of, app_state, rate_limit
 from arena.contest.web.manual import PROTO, manual_pages
 from arena.contest.web.responses import addresses_for, download, page
 from arena.contest.web.urls import wheel_path
-from arena.contest.web.wheel import make_wheel, project_file, wheel_name
+from arena.contest.web.wheel import project_file
 from arena.launch.building import START_TIMES
 from arena.launch.sandbox import SCRATCH_BYTES
 from arena.launch.sandbox_init import MAX_TASKS
 from arena.store.manifest import GameConfig
-from arena.transport.site_client import DESCRIPTION_PATH, ContestDescription
+from arena.transport.site_client import DESCRIPTION_PATH, WHEELS_PATH, ContestDescription
 from arena.version import running_version
 from uno_engine import Card, Round
 
@@ -97,12 +97,16 @@ def _proto(request: Request) -> Response:
     return FileResponse(project_file(PROTO), media_type="text/plain")
 
 
+def _wheels(request: Request) -> Response:
+    return page(request, "contest/docs/wheels", names=[*app_state(request).wheels()], identity="")
+
+
 def _wheel(request: Request) -> Response:
-    if request.path_params["name"] != wheel_name():
+    if (wheel := app_state(request).wheels().get(request.path_params["name"])) is None:
         command = addresses_for(request).install_command
-        raise RefusedError(404, f"the server runs another version. Install it with: {command}")
+        raise RefusedError(404, f"the server has no such wheel. Install its own with: {command}")
     rate_limit(request, address_of(request), "downloads of the wheel", WHEELS_PER_HOUR, "hour")
-    return download(make_wheel(), wheel_name())
+    return download(wheel.content, wheel.name)
 
 
 def _description(request: Request) -> Response:
@@ -120,6 +124,7 @@ ROUTES = [
     Route("/docs/install", _install),
     Route("/docs/referee.proto", _proto),
     Route("/docs/{page}", _manual),
-    Route("/wheel/{name}", _wheel),
+    Route(f"/{WHEELS_PATH}", _wheels),
+    Route(f"/{WHEELS_PATH}{{name}}", _wheel),
     Route(f"/{DESCRIPTION_PATH}", _description),
 ]

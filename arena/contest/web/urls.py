@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from arena.contest.web.wheel import project, wheel_name
 from arena.text.commands import command
+from arena.transport.site_client import WHEELS_PATH, install_words
 from arena.web.urls import Links, query
 
 
 def wheel_path() -> str:
-    return f"wheel/{wheel_name()}"
+    return f"{WHEELS_PATH}{wheel_name()}"
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,12 @@ class SiteAddresses:
     """Where remote bots call, as HOST:PORT."""
 
     @property
-    def wheel(self) -> str:
-        return f"{self.url}{wheel_path()}"
-
-    @property
     def oldest_python(self) -> str:
         return str(project()["requires-python"]).removeprefix(">=")
 
     @property
     def install_command(self) -> str:
-        return shlex.join(["pip", "install", self.wheel])
+        return shlex.join(install_words(self.url, wheel_path()))
 
     @property
     def join_command(self) -> str:

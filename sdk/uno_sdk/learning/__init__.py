@@ -103,4 +103,5 @@ def _needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ImportError("the environment needs the extra: pip install '.[learn]'") from error
+        how = "pip install gymnasium pettingzoo"
+        raise ImportError(f"the environments need the `learn` extra. Run: {how}") from error

@@ -12,6 +12,7 @@ import msgspec
 from arena.bots.submissions.limited import call_limited
 from arena.bots.submissions.systems.submission import Submission, uploads_in
 from arena.errors import InputError
+from arena.packages import require
 
 METADATA = "submission_metadata.yml"
 _SECONDS = 60
@@ -36,6 +37,7 @@ def read(paths: list[Path]) -> list[Submission]:
     by_name = {path.name: path for path in paths}
     if METADATA not in by_name:
         return []
+    require("reading a download from Gradescope", "pyyaml")
     try:
         listed = call_limited(_SECONDS, _read_metadata, by_name[METADATA])
     except InputError as error:
