@@ -35,7 +35,8 @@ test-training: install $(VENV)/test-tools $(VENV)/train-tools
 lint: $(VENV)/lint-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy arena sdk/uno_engine sdk/uno_sdk sample_bots benchmarks examples setup.py tasks.py
+	$(BIN)/mypy arena sdk/uno_engine sdk/uno_sdk sample_bots benchmarks examples setup.py tasks.py \
+		.ci/check_install.py
 	$(BIN)/mypy --platform win32 --follow-imports silent $(WINDOWS_SOURCES)
 	PYTHONPATH=.:sdk $(BIN)/lint-imports --no-cache
 
