@@ -23,8 +23,8 @@ from arena.bots.spec import BotSpec
 from arena.bots.submissions import entry_point, notebooks
 from arena.bots.submissions.aliases import AliasTable
 from arena.bots.submissions.archives import UnpackBudget, unpack_here
-from arena.bots.submissions.class_list import read_team_names
 from arena.bots.submissions.limited import call_limited
+from arena.bots.submissions.team_list import read_team_names
 from arena.errors import InputError
 from arena.text.toml_file import MAX_BYTES
 

@@ -65,7 +65,7 @@ def read_bots_and_entries(
     if names and entries is None:
         raise InputError("--names names the entries, so give --entries too.")
     notes = list[str]()
-    public = AliasTable(names, notes.append) if names else None
+    public = AliasTable(names, notes.append, in_use=bool(earlier)) if names else None
     found = [
         *map(_read_argument, arguments),
         *(read_entries(entries, public, earlier, notes.append) if entries else []),

@@ -8,12 +8,12 @@ from pathlib import Path
 from arena.errors import InputError
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "mac-roman", "cp932", "gb18030", "cp949")
-"""Those that Excel and Notepad commonly write. With more, short files are misread more often."""
+_WINDOWS_1252 = ("cp1252",)
+"""The only code page of a text file. No detector can tell code pages apart in a short list."""
 
 
 def read_text(path: Path, max_bytes: int, warn: Callable[[str], object] | None = None) -> str:
-    """Return a file's text. `warn` is told the code page, if that had to be guessed."""
+    """Return a file's text. `warn` is told if it is not Unicode."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -22,15 +22,18 @@ def read_text(path: Path, max_bytes: int, warn: Callable[[str], object] | None =
     if len(data) > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes >> 10:,} KiB.")
     try:
-        text, guess = decode(data.removesuffix(b"\x1a"))  # DOS ends a file with that byte.
+        text, code_page = decode(data.removesuffix(b"\x1a"))  # DOS ends a file with that byte.
     except UnicodeError:
         raise InputError(f"{path} is not plain text. Save it as text or CSV, in UTF-8.") from None
-    if guess and warn:
-        warn(f"{path.name} is not UTF-8, so it was read as {guess}, which is a guess")
+    if code_page and warn:
+        warn(
+            f"{path.name} is not Unicode, so it was read as Windows-1252. If a letter looks wrong, "
+            'save it as UTF-8 (in Excel, choose Save As and "CSV UTF-8")'
+        )
     return "\n".join(text.splitlines())
 
 
-def decode(data: bytes, code_pages: Sequence[str] = _CODE_PAGES) -> tuple[str, str]:
+def decode(data: bytes, code_pages: Sequence[str] = _WINDOWS_1252) -> tuple[str, str]:
     """Return the text, and the code page if it is not Unicode. Raises UnicodeError if binary."""
     import chardet  # It is slow to import, and most commands read no text file.
 

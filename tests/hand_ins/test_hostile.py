@@ -17,9 +17,9 @@ from driver import zipped
 from arena.bots.submissions import limited
 from arena.bots.submissions.archives import UnpackBudget, unpack, unpack_here
 from arena.bots.submissions.class_download import read_entries
-from arena.bots.submissions.class_list import read_team_names
 from arena.bots.submissions.limited import call_limited
 from arena.bots.submissions.notebooks import convert
+from arena.bots.submissions.team_list import read_team_names
 from arena.errors import InputError
 
 SLOW = 1_000_000

@@ -1,9 +1,12 @@
 """The systems' own exports, as `--names` and `contest invite` read them."""
 
+import re
+
 import pytest
 from handing_in import code, marks
 
-from arena.bots.submissions.class_list import read_team_names
+from arena.bots.submissions.entrant_names import Receipt
+from arena.bots.submissions.team_list import read_team_names
 from arena.errors import InputError
 
 CANVAS = (
@@ -25,6 +28,7 @@ GROUPS = (
     "name,canvas_user_id,sections,group_name\n"
     "Ann Roe,101,S1,Team 1: Red\nBo Kim,102,S1,Team 1: Red\nCy Wu,103,S1,\nDi Ek,104,S1,Blue\n"
 )
+GERMAN = "Vorname,Nachname,Gruppen\nAnn,Roe,Rot\nBo,Kim,Rot\nCy,Wu,Blau\n"
 IN_MOODLE = "{}_{}_assignsubmission_file_bot.py".format
 
 
@@ -51,7 +55,7 @@ def test_an_export_with_a_column_of_aliases_names_each_student(read, roster, ann
 
 @pytest.mark.parametrize("roster", [CANVAS, MOODLE, BLACKBOARD, BRIGHTSPACE, GRADESCOPE])
 def test_an_exports_real_names_never_become_public_ones(read, roster):
-    with pytest.raises(InputError, match=r"no column of public names.* Its headings are '"):
+    with pytest.raises(InputError, match=r"no column of public names.* Its headings are: 1 '"):
         read({"aroe.py": code(1)}, roster.format("", "", "").encode())
 
 
@@ -67,57 +71,115 @@ def test_a_number_in_another_students_row_names_nobody(read):
     assert found.pop("Fox") == "ann" and next(iter(found)).startswith("entrant-")
 
 
+@pytest.mark.parametrize(
+    "roster", ["id,name,Spitzname", "id,name,group", "id,team,group", "id,alias,nickname"]
+)
+def test_public_names_that_could_be_in_either_column_are_refused_unless_in_use(read, roster):
+    files, names = {"roeann_7_9001_bot.py": code(1)}, f"{roster}\n7,Fox,Jay\n".encode()
+    with pytest.raises(InputError, match=r"could be in column 2 .* or 3 .*public name"):
+        read(files, names)
+    assert list(read(files, names, earlier={"Owl": Receipt("bo", "8")}).receipts) == ["Fox"]
+
+
+def test_the_column_of_public_names_and_each_row_without_one_are_said(read):
+    notes = read({"ann.py": code(1)}, b"Year 9\nlogin,alias\nann,Fox\nbo,\n,Jay\n").notes
+    assert [note.partition("names.csv: ")[2] for note in notes[:-1]] == [
+        "left out line 1 ('Year 9'): above the headings",
+        "left out line 4 ('bo'): no public name",
+        "left out line 5 ('Jay'): a public name, but not whose it is",
+        "took the public names from column 2 ('alias'), and line 2 as the headings",
+    ]
+
+
 @pytest.fixture
 def teams(tmp_path):
-    def teams(text, column=None, encoding="utf-8"):
+    def teams(text, *columns, encoding="utf-8"):
         (path := tmp_path / "roster.csv").write_text(text, encoding)
-        return read_team_names(path, column, teams.warnings.append)
+        said = []
+        names = read_team_names(path, columns, said.append)
+        teams.said = [note.removeprefix(f"{path}: ") for note in said]
+        return names
 
-    teams.warnings = []
     return teams
 
 
 @pytest.mark.parametrize("roster", [MOODLE, BLACKBOARD, BRIGHTSPACE, GRADESCOPE])
 def test_each_student_of_a_gradebook_is_a_team(teams, roster):
-    assert (teams(roster.format("", "", "")), teams.warnings) == (["Ann Roe", "Zoë Müller"], [])
+    assert teams(roster.format("", "", "")) == ["Ann Roe", "Zoë Müller"]
+    (said,) = teams.said
+    assert said.startswith("took 2 teams in 2 rows from column") and "line 1 as the head" in said
 
 
 def test_canvass_own_rows_are_no_teams_and_a_column_can_be_chosen(teams):
     roster = CANVAS.format("", "", "")
     assert teams(roster) == ["Roe, Ann", "Müller, Zoë"]
+    assert re.findall(r"line (\d)", teams.said[0]) == ["2", "3", "6"]
     assert teams(roster, "sis login id") == teams(roster, "3") == ["aroe", "zmul"]
-    assert teams("Mannschaft,Raum\nRot,1\n", "Mannschaft") == ["Rot"] and not teams.warnings
+    assert teams("Mannschaft,Raum\nRot,1\n", "Mannschaft") == ["Rot"]
 
 
-def test_invite_takes_a_column(arena):
-    arena.write("class.csv", CANVAS.format("", "", ""))
+def test_invite_joins_columns_and_says_what_it_read(arena):
+    arena.write("class.csv", GERMAN)
     arena("contest", "init")
-    made = arena.json("contest", "invite", "class.csv", "--column", "SIS Login ID")
-    assert list(made["tokens"]) == ["aroe", "zmul"]
+    columns = ("--column", "Vorname", "--column", "2")
+    made = arena("contest", "invite", "class.csv", *columns, "--json")
+    assert list(made.json["tokens"]) == ["Ann Roe", "Bo Kim", "Cy Wu"]
+    assert "from columns 1 ('Vorname') and 2 ('Nachname')" in made.stderr
 
 
 def test_groups_are_teams_and_whoever_has_none_is_pointed_out(teams):
     assert teams(GROUPS) == ["Team 1 Red", "Blue"]
-    assert "no team is made for line 4" in teams.warnings[-1]
+    assert "left out line 4 ('Cy Wu'): no name for a team" in teams.said
+    assert teams(GERMAN, "Gruppen") == ["Rot", "Blau"]
+    assert teams.said[0].startswith("took 2 teams in 3 rows from column 3 ('Gruppen')")
+
+
+@pytest.mark.parametrize("names", [["Ann", "Sid", "Uma"], ["Sid", "Ann"]])
+def test_a_student_called_sid_is_no_heading(teams, names):
+    assert teams("\n".join(names)) == teams("".join(f"{n},7\n" for n in names), "1") == names
+    assert teams.said[0].endswith("and no line as the headings")
+
+
+def test_a_word_that_could_be_a_heading_or_a_team_is_settled_by_column(teams):
+    assert teams("Red\nAlias\nBlue", "1") == ["Red", "Alias", "Blue"]
+    assert teams("Year 9\nname\nAnn", "name") == teams("Year 9\n\nname\nAnn") == ["Ann"]
+    assert teams.said[0] == "left out line 1 ('Year 9'): above the headings"
+
+
+def test_a_list_with_one_heading_keeps_commas_in_names_and_says_which_line_repeats(teams):
+    assert teams('name\nRoe, Ann\n"Kim, Bo"\nCy\nRoe, Ann') == ["Roe, Ann", "Kim, Bo", "Cy"]
+    assert teams.said[0] == "left out line 5 ('Roe, Ann'): the same name as an earlier line"
+
+
+def test_staff_get_no_team_but_roles_within_a_team_leave_nobody_out(teams):
+    assert teams("name,role\nAnn,Student\nRuth,Instructor\nBo,\n") == ["Ann", "Bo"]
+    assert teams.said[0] == "left out line 3 ('Ruth'): not a student, but 'Instructor'"
+    assert teams("team,role\nRed,Captain\nBlue,Coder\n") == ["Red", "Blue"]
 
 
 @pytest.mark.parametrize(
-    ("text", "column", "said"),
+    ("text", "columns", "said"),
     [
-        ("Mannschaft,Raum\nRot,1\n", None, "Give --column.*'Mannschaft', 'Raum'"),
-        ("team,room\nRed,1\n", "nick", "no names in a column 'nick'.*'team', 'room'"),
-        ("name,email\nAnn Roe,a@x\nAnn Roe,b@x\n", None, "lines 2 and 3.*--column"),
-        ("PK\3\4\0\0\0\0\0\0", None, "not plain text"),
+        ("Mannschaft,Raum\nRot,1\n", [], "1 'Mannschaft', 2 'Raum'.*Give --column"),
+        (GERMAN, [], "'Gruppen'.* could have groups: 'Rot', 'Blau'.*Give --column"),
+        ("team,group\nRed,Monday\n", [], "'team'.*'group'.*Give --column"),
+        ("Red\nAlias\nBlue", [], "line 2: 'Alias' could be a heading or a team"),
+        ("Roe, Ann\nKim, Bo", [], "first row is: 1 'Roe', 2 'Ann'"),
+        ("name,email\nRoe, Ann,a@x\n", [], "line 2, has more cells.*in quotes"),
+        ("team,room\nRed,1\n", ["nick"], "no names in a column 'nick'.*'team', 2 'room'"),
+        ("name,email\nAnn Roe,a@x\nAnn Roe,b@x\n", [], "lines 2 and 3.*--column"),
+        ("name,email\nAnn Roe,a@x\nAnn Roe,b@x\n", ["name"], "lines 2 and 3.*--column"),
+        ("PK\3\4\0\0\0\0\0\0", [], "not plain text"),
     ],
 )
-def test_a_roster_that_is_unclear_is_refused_with_the_way_out(teams, text, column, said):
-    with pytest.raises(InputError, match=said):
-        teams(text, column)
+def test_a_roster_that_is_unclear_is_refused_with_the_way_out(teams, text, columns, said):
+    with pytest.raises(InputError, match=f"(?s){said}"):
+        teams(text, *columns)
 
 
-@pytest.mark.parametrize(
-    ("names", "encoding"), [(["Ольга", "Иван"], "cp1251"), (["Łukasz", "Dvořák"], "cp1250")]
-)
-def test_a_code_page_is_guessed_and_named(teams, names, encoding):
-    assert teams("\n".join(["team", *names]), None, encoding) == names
-    assert f"read as {encoding}, which is a guess" in teams.warnings[0]
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("names", [["Ángel Núñez", "Ana Castaño"], ["Søren"], ["João", "Œdipe"]])
+def test_a_roster_is_unicode_or_else_said_to_be_windows_1252(teams, names, encoding):
+    assert teams("\n".join(["team", *names]), encoding=encoding) == names
+    is_told = "Windows-1252" in teams.said[0] and "CSV UTF-8" in teams.said[0]
+    assert is_told == (encoding == "cp1252")

@@ -17,12 +17,11 @@ from arena.bots.submissions.class_list import (
     TEAMS,
     ClassList,
     Row,
+    listed,
     normalize,
 )
 from arena.errors import InputError
 
-_MARKS = re.compile(r"\(\d+\)$|\b(?:points?|pts|grade|score|total|real|bewertung)\b", re.IGNORECASE)
-"""The heading of a column of marks, in which a 100 is not student 100."""
 _LABELLED_NUMBER = re.compile(r"\D++(\d++)")
 """Moodle's identifier in any language, such as `Participant 501` or `Teilnehmer/in501`."""
 _NAME_COLUMNS = 8
@@ -43,21 +42,30 @@ class Keys:
 class AliasTable:
     """An alias table finds an entrant's public name from the other cells of their row."""
 
-    def __init__(self, path: Path, warn: Callable[[str], object] = lambda text: None) -> None:
-        self._path, roster = path, ClassList(path, warn)
+    def __init__(
+        self, path: Path, say: Callable[[str], object] = lambda text: None, in_use: bool = False
+    ) -> None:
+        """Read the file. One that a run has `in_use` is not refused now for being unclear."""
+        self._path, roster = path, ClassList(path, say)
         column = _alias_column(roster)
-        marks = {n for n, heading in enumerate(roster.headings) if _MARKS.search(heading)}
+        if not in_use:
+            roster.refuse_split_cells()
+            _refuse_rival_columns(roster, column)
+        roster.leave_out(lambda row: not row[column], "no public name")
+        roster.leave_out(lambda row: row.filled < 2, "a public name, but not whose it is")
+        # A mark of 100 is not student 100.
+        unread = {column, *filter(roster.has_marks, roster.used)}
         self._cells, self._respelt, self._aliases = _Index(set), _Index(set), _Index(set)
         first, last = roster.column(FIRST_NAMES), roster.column(LAST_NAMES)
         for row in roster.rows:
-            if row[column] and sum(map(bool, row.cells)) > 1:
-                name = roster.name_in(row, column)
-                cells = [c for n, c in enumerate(row.cells) if n != column and n not in marks]
-                _add(self._cells, cells, name)
-                _add(self._respelt, _respellings(cells, row, first, last), name)
-                _add(self._aliases, [row[column]], name)
+            name = roster.name_in(row, column)
+            cells = [cell for n, cell in enumerate(row.cells) if n not in unread]
+            _add(self._cells, cells, name)
+            _add(self._respelt, _respellings(cells, row, first, last), name)
+            _add(self._aliases, [row[column]], name)
         if not self._aliases and not self._cells:
             raise InputError(f"{path} has no row with both an entrant and a public name.")
+        roster.say_used("the public names", [column])
         self.unused = set[str]().union(*self._cells.values(), *self._aliases.values())
 
     def find_all(self, entrants: Sequence[Keys]) -> list[str | None]:
@@ -129,3 +137,19 @@ def _alias_column(roster: ClassList) -> int:
             f"or add one. {roster.describe_columns()}"
         )
     return roster.used[-1] if roster.used else 1
+
+
+def _refuse_rival_columns(roster: ClassList, column: int) -> None:
+    """Raise InputError if another column could as well hold the public names."""
+    if column in roster.filled_columns(ALIASES):
+        rivals = roster.filled_columns(ALIASES)
+    else:
+        rivals = roster.filled_columns((*TEAMS, *GROUPS))
+        # `name` may be the real name, beside a public one whose heading is not known.
+        if column not in rivals and len(roster.used) > 2:
+            rivals += [n for n in roster.used if not (roster.is_known(n) or roster.has_marks(n))]
+    if others := [roster.label(n) for n in rivals if n != column]:
+        raise InputError(
+            f"{roster.path}: the public names could be in column {roster.label(column)} or "
+            f'{listed(others)}. Head only the right one "public name".'
+        )

@@ -1,6 +1,7 @@
-"""This module reads a roster: a CSV file of students or teams, as a system or a person saved it.
+"""A roster: a CSV file of students or teams, as a system or a person saved it.
 
-`--names` and `contest invite` both read theirs here.
+`--names` and `contest invite` both read theirs here. No row is left out or taken as the headings
+without a note that says so.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,12 @@ from arena.text.files import read_text
 
 _MAX_BYTES = 1 << 20
 _MOST_IN_A_CELL = 500
-"""More is no name, and normalising a long run of accents takes time by its square."""
+"""The longest cell that is read. Unicode normalisation is quadratic on long runs of accents."""
+_MOST_LISTED = 20
+_ROWS_SEARCHED = 10
+"""How many rows at the top of a file are searched for its headings."""
+_NO_DELIMITER = "\x1e"
+"""A delimiter that splits no row, since `read_text` has turned it into a line break."""
 
 # Headings, as `normalize` spells them. In each group the surest is first.
 ALIASES = ("publicname", "public", "displayname", "alias", "nickname", "pseudonym")
@@ -31,13 +37,18 @@ LAST_NAMES = (
     *("lastname", "surname", "familyname", "nachname", "nom", "nomdefamille"),
     *("apellidos", "achternaam"),
 )
+ROLES = ("role", "roles")
 OF_EXPORTS = (
     *("sisloginid", "sisuserid", "canvasuserid", "identifier", "idnumber", "orgdefinedid"),
     *("endoflineindicator", "githubusername", "sid", "lastaccess"),
 )
 """Only a system's export has these, so its column of names has the students' real ones."""
-_HEADINGS = {*ALIASES, *TEAMS, *GROUPS, *PEOPLE, *FIRST_NAMES, *LAST_NAMES, *OF_EXPORTS}
+_HEADINGS = {*ALIASES, *TEAMS, *GROUPS, *PEOPLE, *FIRST_NAMES, *LAST_NAMES, *OF_EXPORTS, *ROLES}
 _HEADINGS |= {"id", "username", "email", "emailaddress"}
+_MARKS_OF_HEADINGS = _HEADINGS - {"sid"}
+"""The words that mark a row as the headings. Sid is also a first name."""
+_MARKS = re.compile(r"\(\d+\)$|\b(?:points?|pts|grade|score|total|real|bewertung)\b", re.IGNORECASE)
+"""The heading of a column of marks."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,11 @@ class Row:
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    @property
+    def filled(self) -> int:
+        """The number of its cells that are not empty."""
+        return sum(map(bool, self.cells))
+
 
 def normalize(text: str) -> str:
     """Reduce a cell to its letters and digits, so that `Müller, Zoë` matches `mullerzoe`."""
@@ -57,19 +73,33 @@ def normalize(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold())).lstrip("0")
 
 
-class ClassList:
-    """A class list is a roster's headings, if it has any, and its rows of people."""
+def listed(items: Sequence[str]) -> str:
+    """Return the first few items with commas between them, and how many more there are."""
+    more = f" and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(items[:_MOST_LISTED]) + more
 
-    def __init__(self, path: Path, warn: Callable[[str], object], heading: str = "") -> None:
-        """`heading` is one that the user has named, which need not be a known one."""
-        self.path, self._warn = path, warn
-        rows = _split(read_text(path, _MAX_BYTES, warn), path)
-        known = _HEADINGS | {normalize(heading)} - {""}
-        scores = [len(known.intersection(map(normalize, row.cells))) for row in rows[:10]]
-        start = scores.index(max(scores)) + 1 if any(scores) else 0
-        self.headings = rows[start - 1].cells if start else []
+
+class ClassList:
+    """A roster's headings, if it has any, and its rows of people."""
+
+    def __init__(self, path: Path, say: Callable[[str], object], asked: Iterable[str] = ()) -> None:
+        """Read the file. `asked` has any headings that the user named, known or not."""
+        self.path, self._say = path, say
+        text = re.sub(r"\Asep=.\n", "\n", read_text(path, _MAX_BYTES, say))
+        # Names have commas, so a comma is the delimiter only if no other splits as many rows.
+        rows = max((_split(text, delimiter, path) for delimiter in "\t;|,"), key=_wide_rows)
+        top, is_sure = _heading_row(rows, {*map(normalize, asked)} - {""})
+        self.doubtful = None if is_sure else top
+        """A row that looks like headings but has others like it above, and so is kept."""
+        self._top = top = top if is_sure else None
+        if top and len(top.cells) == 1:  # There is one column, so `Roe, Ann` is one name.
+            rows = _split(text, _NO_DELIMITER, path)
+        self.headings = top.cells if top else []
         self._normalized = [*map(normalize, self.headings)]
-        self.rows = [row for row in rows[start:] if self._is_a_person(row)]
+        self.rows = [row for row in rows if not top or row.line != top.line]
+        self.leave_out(lambda row: bool(top and row.line < top.line), "above the headings")
+        self.leave_out(lambda row: row.cells == self.headings, "the headings again")
+        self.leave_out(self._is_canvas_own, "Canvas's own, and not a student")
         self.used = sorted({n for row in self.rows for n, cell in enumerate(row.cells) if cell})
 
     @property
@@ -80,14 +110,50 @@ class ClassList:
         """Return the first column that has one of these headings."""
         return next((self._normalized.index(h) for h in headings if h in self._normalized), None)
 
+    def filled_columns(self, headings: Sequence[str]) -> list[int]:
+        """Return every column that has one of these headings and is not empty."""
+        return [n for n, name in enumerate(self._normalized) if name in headings and n in self.used]
+
     def is_known(self, column: int) -> bool:
         """Return whether a column has a heading whose meaning is known."""
         return not _HEADINGS.isdisjoint(self._normalized[column : column + 1])
 
+    def has_marks(self, column: int) -> bool:
+        """Return whether a column is headed as a gradebook heads its marks."""
+        return any(map(_MARKS.search, self.headings[column : column + 1]))
+
+    def label(self, column: int) -> str:
+        """Return a column's number and any heading, as in `2 ('Team')`."""
+        heading = "".join(self.headings[column : column + 1])[:40]
+        return f"{column + 1} ({heading!r})" if heading else str(column + 1)
+
     def describe_columns(self) -> str:
+        """Return a sentence that lists the columns, by their headings or else their first cells."""
         cells = self.headings or (self.rows[0].cells if self.rows else [])
-        listed = ", ".join(repr(cell[:40]) for cell in cells[:20] if cell)
-        return f"Its {'headings are' if self.headings else 'first row is'} {listed or 'empty'}."
+        columns = listed([f"{n} {cell[:40]!r}" for n, cell in enumerate(cells, 1) if cell])
+        return f"Its {'headings are' if self.headings else 'first row is'}: {columns or 'empty'}."
+
+    def leave_out(self, is_unwanted: Callable[[Row], bool], why: str) -> None:
+        """Drop some rows, and say which and why."""
+        gone = {row.line: row for row in self.rows if is_unwanted(row)}
+        self.rows = [row for row in self.rows if row.line not in gone]
+        if lines := [f"line {n} ({next(filter(None, r.cells))[:40]!r})" for n, r in gone.items()]:
+            self._say(f"{self.path}: left out {listed(lines)}: {why}")
+
+    def say_used(self, what: str, columns: Sequence[int]) -> None:
+        """Say which columns `what` was taken from, and which line was taken as the headings."""
+        source = f"column{'s' * (len(columns) > 1)} {' and '.join(map(self.label, columns))}"
+        top = f"line {self._top.line}" if self._top else "no line"
+        self._say(f"{self.path}: took {what} from {source}, and {top} as the headings")
+
+    def refuse_split_cells(self) -> None:
+        """Raise InputError for a row with more cells than headings, whose columns have shifted."""
+        for row in self.rows if self.headings else ():
+            if any(row.cells[len(self.headings) :]):
+                raise InputError(
+                    f"{self.path}, line {row.line}, has more cells than there are headings. Put a "
+                    f'name that has a comma in quotes, as in "Roe, Ann". {self.describe_columns()}'
+                )
 
     def name_in(self, row: Row, *columns: int) -> str:
         """Return a row's name for a bot. One that a system wrote is made to fit."""
@@ -95,88 +161,49 @@ class ClassList:
         if name and self.is_export and self.column(ALIASES) not in columns:
             fitted = sanitize_name(re.sub(r" ?[:/@] ?", " ", name))
             if fitted != unicodedata.normalize("NFC", name):
-                self._warn(f"{self.path}, line {row.line}: {name!r} becomes {fitted!r}")
+                self._say(f"{self.path}, line {row.line}: {name!r} becomes {fitted!r}")
             return fitted
         try:
             return name and validate_name(name)
         except InputError as error:
             raise InputError(f"{self.path}, line {row.line}: {error}") from None
 
-    def _is_a_person(self, row: Row) -> bool:
-        """Canvas's gradebook also has rows about its columns, which have no ID, and a dummy."""
-        if row.cells == self.headings or normalize(row[0]) == "pointspossible":
-            return False
+    def _is_canvas_own(self, row: Row) -> bool:
+        """Return whether a gradebook's row is about its columns, or is Canvas's test student."""
+        first = normalize(row[0])
         if self._normalized[1:2] == ["id"] and self.is_export:
-            return bool(row[1]) and normalize(row[0]) not in ("studenttest", "teststudent")
-        return True
+            return not row[1] or first in ("studenttest", "teststudent")
+        return first == "pointspossible"
 
 
-def _split(text: str, path: Path) -> list[Row]:
+def _heading_row(rows: list[Row], asked: set[str]) -> tuple[Row | None, bool]:
+    """Return the row that looks most like headings, and whether it surely is them.
+
+    A team could be called `Alias`. So one known word is enough only if the rows above it look like
+    a title: each has fewer cells, or a blank line sets them apart.
+    """
+
+    def score(row: Row) -> int:
+        words = {*map(normalize, row.cells)}
+        return len(words & _MARKS_OF_HEADINGS) + 2 * len(words & asked)
+
+    top = max(rows[:_ROWS_SEARCHED], key=score, default=None)
+    if top is None or not score(top):
+        return None, False
+    above = rows[: rows.index(top)]
+    is_title = all(row.filled < top.filled for row in above) or above[-1].line < top.line - 1
+    return top, is_title or score(top) > 1
+
+
+def _split(text: str, delimiter: str, path: Path) -> list[Row]:
     """Return the rows that are not empty."""
-    text = re.sub(r"\Asep=.\n", "\n", text)
-
-    def split_at(delimiter: str) -> list[Row]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = (Row(reader.line_num, [c.strip()[:_MOST_IN_A_CELL] for c in row]) for row in reader)
-        return [row for row in rows if any(row.cells)]
-
-    def wide_rows(rows: list[Row]) -> int:
-        return sum(len(row.cells) > 1 for row in rows)
-
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = (Row(reader.line_num, [c.strip()[:_MOST_IN_A_CELL] for c in row]) for row in reader)
     try:
-        # Names have commas, so a comma is the delimiter only if no other splits as many rows.
-        return max(map(split_at, "\t;|,"), key=wide_rows)
+        return [row for row in rows if row.filled]
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV file: {error}.") from None
 
 
-def read_team_names(
-    path: Path, column: str | None = None, warn: Callable[[str], object] = lambda text: None
-) -> list[str]:
-    """Return the teams in a roster. `column` is a heading, or a column's number from 1."""
-    is_number = bool(column and re.fullmatch("[0-9]{1,4}", column))
-    roster = ClassList(path, warn, "" if is_number else column or "")
-    columns = _team_columns(roster, column, is_number)
-    # Team mates each have a row, but two students of one name must not become one team.
-    of_people = columns[0] in (roster.column(PEOPLE), roster.column(FIRST_NAMES))
-    teams, empty = dict[str, Row](), []
-    for row in roster.rows:
-        if not (name := roster.name_in(row, *columns)):
-            empty.append(str(row.line))
-        elif (first := teams.setdefault(name, row)).cells != row.cells and of_people and not column:
-            raise InputError(
-                f"{path} has {name!r} on lines {first.line} and {row.line}. Choose a column that "
-                f"tells them apart with --column. {roster.describe_columns()}"
-            )
-    if not teams:
-        raise InputError(f"{path} has no team's name.")
-    if empty:
-        more = f" and {len(empty) - 20:,} more" if len(empty) > 20 else ""
-        warn(f"{path}: no team is made for line {', '.join(empty[:20])}{more}, whose name is empty")
-    return list(teams)
-
-
-def _team_columns(roster: ClassList, asked: str | None, is_number: bool) -> list[int]:
-    """Return the column of teams' names, or the two of first and last names."""
-    if asked:
-        column = int(asked) - 1 if is_number else roster.column([normalize(asked)])
-        if column not in roster.used or column is None:
-            raise InputError(
-                f"{roster.path} has no names in a column {asked!r}. {roster.describe_columns()}"
-            )
-        return [column]
-    for heading in (*TEAMS, *GROUPS, *ALIASES):
-        # A gradebook has a column of groups even if the course has none.
-        if (column := roster.column([heading])) is not None and column in roster.used:
-            return [column]
-    first, last = roster.column(FIRST_NAMES), roster.column([*LAST_NAMES, "name"])
-    if first is not None and last is not None:
-        return [first, last]
-    if (column := roster.column(PEOPLE)) is not None:
-        return [column]
-    if len(roster.used) > 1:
-        raise InputError(
-            f"{roster.path}: which column has the teams' names? Give --column with its heading or "
-            f"its number. {roster.describe_columns()}"
-        )
-    return roster.used or [0]
+def _wide_rows(rows: list[Row]) -> int:
+    return sum(len(row.cells) > 1 for row in rows)

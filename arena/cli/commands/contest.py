@@ -54,18 +54,22 @@ def invite(
         Path | None, Option("--csv", "--names", help="A file of teams' names.", metavar="FILE")
     ] = None,
     column: Annotated[
-        str | None, Option(help="The heading or number of the file's column.", metavar="NAME")
+        list[str] | None,
+        Option(
+            help="The heading or number of the file's column. Repeat it to join two.",
+            metavar="NAME",
+        ),
     ] = None,
     folder: Folder = DEFAULT_FOLDER,
     json: Json = False,
 ) -> None:
     """Make teams, and print their tokens, which are shown only now."""
-    from arena.bots.submissions.class_list import read_team_names
+    from arena.bots.submissions.team_list import read_team_names
     from arena.cli import terminal
     from arena.contest.service import open_service
 
     def read(file: Path) -> list[str]:
-        return read_team_names(file, column, lambda text: terminal.warn(f"{text}."))
+        return read_team_names(file, column or (), lambda text: terminal.note(f"{text}."))
 
     files = [team for team in teams or [] if team.lower().endswith(_ROSTER_SUFFIXES)]
     if column and not (csv or files):
