@@ -9,6 +9,7 @@ from dataclasses import astuple
 
 from arena.analysis.replaying import MismatchError, Replay
 from arena.store.index import read_index
+from arena.store.manifest import Manifest
 from arena.store.reader import Warn, records
 from arena.store.run import Run
 from arena.store.schema import Record
@@ -29,7 +30,7 @@ def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
             if not run.manifest.admits(record.rules, len(record.bots)):
                 raise MismatchError(f"match {record.match}: its rules are not those of the run")
             Replay(record, game.seed).verify()
-            _check_place(record, of_set, logged, run.manifest.shares_deals)
+            _check_place(record, of_set, logged, run.manifest)
         except MismatchError as error:
             raise MismatchError(f"{reader.place}: {error}") from None
         of_set.append(record)
@@ -46,7 +47,7 @@ def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
 
 
 def _check_place(
-    record: Record, earlier: list[Record], logged: set[int], shares_deals: bool
+    record: Record, earlier: list[Record], logged: set[int], manifest: Manifest
 ) -> None:
     """Check that a match is the next rotation of its set, on that set's deals."""
     rotation = len(earlier)
@@ -54,10 +55,12 @@ def _check_place(
         raise MismatchError(f"set {earlier[0].set} lacks a match before match {record.match}")
     if record.set in logged:
         raise MismatchError(f"match {record.match}: set {record.set} is logged twice")
-    if record.match != match_number(record.set, rotation, len(record.bots)):
+    # A person's matches have their sets' numbers, except in the runs of release 0.2.
+    is_by_set = manifest.kind == "play" and record.match == record.set
+    if not is_by_set and record.match != match_number(record.set, rotation, len(record.bots)):
         raise MismatchError(f"match {record.match} is not the next one of set {record.set}")
     dealt_as = record.set
-    if shares_deals and (number := re.match(r"\d{1,15}", (earlier or [record])[0].deal)):
+    if manifest.shares_deals and (number := re.match(r"\d{1,15}", (earlier or [record])[0].deal)):
         dealt_as = int(number[0])
     labels = [deal_label(dealt_as, rotation, duplicate) for duplicate in (True, False)]
     if record.deal.partition("+")[0] not in labels:

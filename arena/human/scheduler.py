@@ -46,7 +46,7 @@ class HumanScheduler(LineupScheduler):
         number = next(self._numbers)
         places = seatings(self.run.manifest.game.seed, number, len(self.bots))[0]
         self._human.on_seated([self.bots[place].name for place in places])
-        return Block(tuple(self.bots), ((number, 1),))
+        return Block(tuple(self.bots), ((number, 1),), numbered_by_set=True)
 
     def is_exhausted(self) -> bool:
         return False

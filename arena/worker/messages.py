@@ -49,6 +49,8 @@ class Block:
     """The kind of choice in which the first bot of the line-up is overruled."""
     side: int = 0
     """Blocks of different sides share no process, and so can share deals."""
+    numbered_by_set: bool = False
+    """Whether each set is one match that takes the set's number, which leaves no gaps."""
     lockstep: bool = False
     """Whether the tables open together, and the first bot is asked at all at once. The order of
     that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,

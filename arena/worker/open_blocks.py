@@ -36,6 +36,11 @@ class OpenSet:
         self.unfinished = size
         self._luck: list[float | None] = [None] * size
 
+    def _number_of(self, rotation: int) -> int:
+        if self.block.block.numbered_by_set:
+            return self.number
+        return match_number(self.number, rotation, len(self.block.names))
+
     def work_out_luck(self) -> Iterator[None]:
         """Work out each match's luck, and yield after each round. A forfeited match has none."""
         place = self.block.names.index(self.block.block.luck_of)
@@ -51,7 +56,7 @@ class OpenSet:
         for rotation, table in enumerate(self.tables):
             for seat, decision, fault in table.faults:
                 if fault.kind == ERROR:
-                    number = match_number(self.number, rotation, len(self.block.names))
+                    number = self._number_of(rotation)
                     bot = self.block.block.lineup[self.seatings[rotation][seat]]
                     yield bot, f"[arena: match {number}, decision {decision}]\n{fault.reason}\n"
 
@@ -60,7 +65,7 @@ class OpenSet:
         params = {names[0]: self.block.block.params} if self.block.block.params else None
         played = PlayedSet(self.number, [], [])
         for rotation, table in enumerate(self.tables):
-            number = match_number(self.number, rotation, len(names))
+            number = self._number_of(rotation)
             bots = [names[place] for place in self.seatings[rotation]]
             line, summary = encode_line(
                 table, number, self.number, self.size, bots, self._luck[rotation], params
