@@ -55,11 +55,14 @@ class Prompt:
             return ["Your turn. Nothing matches."]
         if self.phase is Phase.TURN:
             return ["Your turn. You must play a card." if must_play else "Your turn."]
-        who, top, before = self._last_play()
+        play, before = self._last_play()
+        who, top = self.seats.name(play.seat or 0), Card.parse(play.top)
         if self.phase is Phase.CATCH:
             return [f"{who} has one card left, and did not call UNO."]
         if self.phase is Phase.JUMP_IN:
-            return [f"{who} played", top, "and you hold the same card."]
+            target = play.acted.action.target if play.acted else None
+            aim = "" if target is None else f"to swap hands with {self.seats.name(target)},"
+            return [f"{who} played", top, aim, "and you hold the same card."]
         return [f"{who} played", top, "on you.", *self._bluff(before), *self._stack(cards, top)]
 
     def _uno(self) -> Words:
@@ -68,11 +71,10 @@ class Prompt:
         held = self.frames[-1].hand_sizes[self.seats.you or 0]
         return ["UNO is called for you."] if is_forced and held == 2 else []
 
-    def _last_play(self) -> tuple[str, Card, ReplayFrame]:
-        """Return who laid the top card, that card, and the table before it."""
+    def _last_play(self) -> tuple[ReplayFrame, ReplayFrame]:
+        """Return the frame in which the top card was laid, and the one before it."""
         place = max(place for place, frame in enumerate(self.frames) if frame.played)
-        play = self.frames[place]
-        return self.seats.name(play.seat or 0), Card.parse(play.top), self.frames[place - 1]
+        return self.frames[place], self.frames[place - 1]
 
     def _bluff(self, before: ReplayFrame) -> Words:
         if "challenge" not in self.actions:

@@ -7,9 +7,13 @@ import time
 
 import pytest
 from browsing import PHONE, box, fetch, fits, in_both_browsers, in_view, is_on_top, serve
-from driver import faults_in, read_log
+from driver import SHORT_ROUNDS, faults_in, read_log
 from playwright.sync_api import expect
 
+from arena.analysis.narration import SeatNames
+from arena.analysis.replay_frames import ReplayFrame
+from arena.human.questions import Prompt
+from uno_engine import Acted, Action, Phase, Rules
 from uno_engine.options import PRESETS
 from web.match_page import match_on_page
 
@@ -234,6 +238,30 @@ def test_under_any_rules_the_browser_gets_what_the_seat_saw_and_no_more(arena, p
     forced = [s["decision"] for s in seen if s["forced"] and s["seat"] == news["viewer"]]
     assert [s["decision"] for s in news["scenes"] if s["question"]] == forced
     assert not faults_in(arena.folder / "run")
+
+
+def test_a_persons_matches_are_numbered_without_gaps(arena):
+    client = Client(open_table(arena, "greedy", "random", "--single-round", *SHORT_ROUNDS).url)
+    for number in (1, 2, 3):
+        while question := (news := client.wait())["question"]:
+            client.answer(question, question["actions"][0]["text"])
+        assert news["review"].startswith(f"run/matches/{number}?")
+        if number < 3:
+            fetch(f"{client.url}api/again", {"match": number}, **client.headers)
+    assert [match["match"] for match in read_log(arena.folder / "run")] == [1, 2, 3]
+    arena("verify", "run")
+
+
+@pytest.mark.parametrize(
+    ("played", "aim"),
+    [("R7>0", ["to swap hands with you,"]), ("R7>2", ["to swap hands with cy,"]), ("R5", [])],
+)
+def test_the_prompt_to_jump_in_says_whom_a_seven_is_aimed_at(played, aim):
+    card, acted = played[:2], Acted(1, Action.parse(played), Phase.TURN, False)
+    frames = [ReplayFrame(1, 0, None), ReplayFrame(1, 1, 1, 1, acted, top=card, hand_sizes=[5] * 3)]
+    answers, seats = [Action.parse(card), Action.parse("pass")], SeatNames(["me", "bo", "cy"], 0)
+    prompt = Prompt(Phase.JUMP_IN, answers, frames, seats, Rules.preset("party")).data()["prompt"]
+    assert prompt == ["bo played", {"card": card}, *aim, "and you hold the same card."]
 
 
 def test_only_the_page_plays_once_and_only_the_bots_have_a_clock(arena):
