@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from arena.analysis.table_state import TableState
 from arena.store import schema as log
 from arena.store.schema import Record, Summary
 from arena.text.reasons import cause
 from arena.text.units import count
-from uno_engine import Acted, Drew, Judged, RoundEnded, Rules
+from uno_engine import Acted, Drew, Judged, RoundEnded, RoundStarted, Rules
 from uno_engine.legality import is_bluff
 
 LISTED = 5
@@ -56,6 +55,8 @@ class LostMatch:
     match: int
     margin: int
     forfeited: bool
+    deal: str
+    """The label of its deals, which the other matches of a duplicate set share."""
 
     def describe(self) -> str:
         return "by forfeit" if self.forfeited else f"by {count(self.margin, 'point')}"
@@ -71,6 +72,8 @@ class BotStats:
     rounds_read: int
     win_rate: float
     by_seat: dict[str, WinRate]
+    by_order: dict[str, WinRate]
+    """By its place in the first round's order of play: 1 at the dealer's left, the dealer last."""
     by_opponent: dict[str, WinRate]
     points_per_round: float
     turns_per_round: float
@@ -127,13 +130,14 @@ class _BotCounts:
 
     counts: Counter[str] = field(default_factory=Counter)
     by_seat: defaultdict[int, list[float]] = field(default_factory=lambda: _records())
+    by_order: defaultdict[int, list[float]] = field(default_factory=lambda: _records())
     by_opponent: defaultdict[str, list[float]] = field(default_factory=lambda: _records())
     thinking: Counter[int] = field(default_factory=Counter)
     slowest_us: int = 0
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
     faults: list[FaultExample] = field(default_factory=list)
-    losses: list[tuple[int, int, bool]] = field(default_factory=list)
-    """A heap of margins and match numbers, each with whether it was a forfeit."""
+    losses: list[LostMatch] = field(default_factory=list)
+    """The worst so far, and the worst first."""
 
 
 def _records() -> defaultdict[Any, list[float]]:
@@ -157,8 +161,9 @@ class PlayStats:
         self.matches += 1
         self.rounds += len(match.rounds)
         habits = [self._bots[name] for name in match.bots]
+        dealer = cast(RoundStarted, match.first_event()).dealer
         for seat, own in enumerate(habits):
-            _note_result(own, match, seat)
+            _note_result(own, match, seat, (seat - dealer - 1) % len(habits) + 1)
         for fault in match.faults:
             _note_fault(habits[fault.seat], match, fault)
         return habits
@@ -207,10 +212,10 @@ class PlayStats:
         )
 
 
-def _note_result(habits: _BotCounts, record: Summary | Record, seat: int) -> None:
+def _note_result(habits: _BotCounts, record: Summary | Record, seat: int, place: int) -> None:
     share = record.share(seat)
-    opponents = set(record.bots) - {record.bots[seat]}
-    for tally in (habits.by_seat[seat], *(habits.by_opponent[name] for name in opponents)):
+    met = (habits.by_opponent[name] for name in set(record.bots) - {record.bots[seat]})
+    for tally in (habits.by_seat[seat], habits.by_order[place], *met):
         tally[0] += 1
         tally[1] += share
     habits.counts["rounds"] += len(record.rounds)
@@ -218,8 +223,17 @@ def _note_result(habits: _BotCounts, record: Summary | Record, seat: int) -> Non
     if not share:
         lead = record.scores[record.winners[0]] - record.scores[seat]
         margin = max(0, -lead if record.rules.get("scoring") == "penalty" else lead)
-        keep = heapq.heappush if len(habits.losses) < LISTED else heapq.heappushpop
-        keep(habits.losses, (margin, -record.match, seat in record.forfeits))
+        if len(habits.losses) < LISTED or margin >= habits.losses[-1].margin:
+            loss = LostMatch(record.match, margin, seat in record.forfeits, record.deal)
+            habits.losses = _worst_of([*habits.losses, loss])
+
+
+def _worst_of(losses: list[LostMatch]) -> list[LostMatch]:
+    """Return the few worst losses, with only the worst of those on the same deals."""
+    by_deal: dict[str, LostMatch] = {}
+    for loss in sorted(losses, key=lambda loss: (-loss.margin, loss.match)):
+        by_deal.setdefault(loss.deal, loss)
+    return list(by_deal.values())[:LISTED]
 
 
 def _note_fault(habits: _BotCounts, record: Summary | Record, fault: log.LoggedFault) -> None:
@@ -295,6 +309,7 @@ def _report(name: str, habits: _BotCounts) -> BotStats:
         rounds_read=counts["rounds_read"],
         win_rate=sum(tally[1] for tally in habits.by_seat.values()) / matches,
         by_seat=rates(habits.by_seat),
+        by_order=rates(habits.by_order),
         by_opponent=rates(habits.by_opponent),
         points_per_round=counts["points"] / rounds,
         turns_per_round=counts["turns"] / max(counts["rounds_read"], 1),
@@ -312,10 +327,7 @@ def _report(name: str, habits: _BotCounts) -> BotStats:
         thinking=ThinkingSeconds(median, p99, slowest),
         faults_by_reason=[FaultCount(*key, n) for key, n in habits.reasons.most_common()],
         first_faults=habits.faults,
-        worst_losses=[
-            LostMatch(-match, margin, forfeited)
-            for margin, match, forfeited in sorted(habits.losses, reverse=True)
-        ],
+        worst_losses=habits.losses,
     )
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from arena.analysis.play_stats import BotStats, FaultCount, FaultExample, LostMatch, WinRate
+from arena.analysis.play_stats import BotStats, FaultCount, FaultExample, LostMatch
 from arena.results.failures import Failure
 from arena.text.units import duration
+
+_ORDINALS = {"1": "1st", "2": "2nd", "3": "3rd"}
 
 
 def describe_habits(bot: BotStats) -> dict[str, dict[str, str]]:
@@ -20,9 +22,6 @@ def describe_habits(bot: BotStats) -> dict[str, dict[str, str]]:
     def part(some: int, of: int) -> str:
         return f"{some:,} ({some / of:.0%})" if of else "0"
 
-    def rates(records: dict[str, WinRate], label: str) -> dict[str, str]:
-        return {f"{label} {name}": f"{met.win_rate:.1%}" for name, met in records.items()}
-
     return {
         "Results": {
             "Matches": f"{bot.matches:,}",
@@ -30,8 +29,14 @@ def describe_habits(bot: BotStats) -> dict[str, dict[str, str]]:
             "Points a round": f"{bot.points_per_round:.1f}",
             "Turns in a round": f"{bot.turns_per_round:.1f}",
         },
-        "By seat": rates(bot.by_seat, "Win rate in seat"),
-        "By opponent": rates(bot.by_opponent, "Win rate against"),
+        "By order of play": {
+            f"Win rate playing {_ORDINALS.get(place, f'{place}th')}": f"{met.win_rate:.1%}"
+            for place, met in bot.by_order.items()
+        },
+        "By opponent": {
+            f"Win rate against {name}": f"{met.win_rate:.1%}"
+            for name, met in bot.by_opponent.items()
+        },
         "Play": {
             **({"Rounds sampled": f"{bot.rounds_read:,}"} if is_sample else {}),
             "Voluntary draws a round": per_round(bot.voluntary_draws),

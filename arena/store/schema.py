@@ -77,6 +77,10 @@ class Summary(Header, gc=False):
     deal_key: str | None = None
     """The key to the deals, which an excerpt has in place of the run's seed."""
 
+    def first_event(self) -> Event:
+        """Return the start of the first round, which names the dealer."""
+        return read_event(bytes(_split_round(self.rounds[0])[0]), len(self.bots))
+
 
 UNREAD = msgspec.Raw()
 """A round of a `Summary` that is only counted. A real one would keep its whole line in memory."""
@@ -106,6 +110,10 @@ class Record(Header, gc=False):
     notes: list[Note] | None = None
     params: dict[str, dict[str, str]] | None = None
     deal_key: str | None = None
+
+    def first_event(self) -> Event:
+        """Return the start of the first round, which names the dealer."""
+        return self.rounds[0][0]
 
     def note_on(self, decision: int) -> str:
         notes = self.notes or []

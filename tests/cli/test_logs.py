@@ -163,6 +163,23 @@ def test_replay_is_in_colour_on_a_terminal(played):
     assert re.search(rb"\x1b\[1;31mR\w", shown)
 
 
+def test_stats_go_by_the_order_of_play_and_list_a_deal_once(arena):
+    game = ("--single-round", "--seed", 1, "--matches", 30, "--out", "run")
+    arena("host", "a=greedy", "b=greedy", "c=greedy", *game)  # Each deal ends alike three times.
+    log, won = read_log(arena.folder / "run"), dict.fromkeys("123", 0)
+    for match in log:
+        after_dealer = [(match["rounds"][0][0]["dealer"] + step) % 3 for step in (1, 2, 3)]
+        won[str(after_dealer.index(match["winners"][0]) + 1)] += 1
+    for bot in arena.json("stats", "run")["bots"]:
+        rates = {place: each["win_rate"] for place, each in bot["by_order"].items()}
+        assert rates == pytest.approx({place: wins / 30 for place, wins in won.items()})
+        assert len({log[loss["match"] - 1]["deal"] for loss in bot["worst_losses"]}) == 5
+    printed = arena("stats", "run").stdout
+    assert "Win rate playing 1st" in printed and "in seat" not in printed
+    deals = [log[int(n) - 1]["deal"] for n in re.findall(r"arena replay run (\d+)", printed)]
+    assert len(deals) == len(set(deals)) >= 5
+
+
 def test_stats_agree_with_the_log(played):
     report, log = played.json("stats", "run"), played.log
     for bot in report["bots"]:

@@ -81,8 +81,10 @@ def _show(run: "Run", report: "StatsReport") -> None:
             first = row.first_faults[0]
             say("  The first. " + how_to_repeat(run, row.name, first.match, first.decision))
     say("\nWorst losses", "strong")
+    listed = set[str]()  # A lopsided deal is lost by whichever bot has the bad seat.
     for row in bots:
-        for loss in row.worst_losses[:_WORST_SHOWN]:
+        for loss in [each for each in row.worst_losses if each.deal not in listed][:_WORST_SHOWN]:
+            listed.add(loss.deal)
             replay = command("replay", folder, loss.match)
             say(f"  {row.name} {loss.describe()}: {replay}")
     if report.duplicate_sets:
