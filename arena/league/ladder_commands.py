@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -48,7 +48,15 @@ from arena.store.code_fingerprint import CodeFingerprint
 from arena.store.index import read_index
 from arena.store.manifest import GameConfig
 from arena.store.reader import Warn
-from arena.store.roster import CHOICES, DISQUALIFIED, RECEIPTS, RETIRED_BY_HAND, Roster, open_roster
+from arena.store.roster import (
+    CHOICES,
+    DISQUALIFIED,
+    RECEIPTS,
+    RETIRED_BY_HAND,
+    VERSION_RECEIPTS,
+    Roster,
+    open_roster,
+)
 from arena.store.run import MANIFEST, Run, create_run, open_run, require_empty
 from arena.transport.tokens import new_token, token_hash, with_tokens
 from arena.worker.messages import Usage
@@ -129,7 +137,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
     with open_roster(run, writing=True) as roster:
         if (latest_only := options.get("latest_only")) is not None:
             roster.set_latest_only(latest_only)
-        added = []
+        added, by_version = [], roster.receipts_by_version()
         speeds: dict[str, Usage] = {}
         for bot in taken:
             smoke = tried.pop(bot.name, SmokeResult(None, []))
@@ -140,6 +148,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
             speeds |= {added[-1].name: smoke.usage} if smoke.usage else {}
         save_speeds(run, speeds)
         keep_records(roster, field, tried, failures)
+        _keep_version_receipts(roster, by_version, zip(taken, added, strict=True))
     keep_names(run, settings.read_path_option(options.get("names")))
     _refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
@@ -160,6 +169,18 @@ def keep_records(
     roster.set_metadata(
         CHOICES, {n: t.choices for n, t in tried.items() if t.choices and not t.failure}
     )
+
+
+def _keep_version_receipts(
+    roster: Roster, earlier: Mapping[str, Receipt], taken: Iterable[tuple[BotSpec, Added]]
+) -> None:
+    """Store with each version the receipt of its own hand-in, which no later one overwrites."""
+    latest, receipts = roster.get_metadata(RECEIPTS), dict(earlier)
+    for bot, version in taken:
+        # The same code, handed in again after the deadline, was still on time.
+        if not (latest[bot.name].late and version.name in earlier):
+            receipts[version.name] = latest[bot.name]
+    roster.set_metadata(VERSION_RECEIPTS, receipts)
 
 
 def _is_playing_unsandboxed(ladder: Run) -> bool:

@@ -30,6 +30,9 @@ class Entrant:
 
     name: str
     receipt: Receipt
+    """The receipt of their latest hand-in."""
+    graded: Receipt | None
+    """The receipt of the hand-in that their row describes, unless an old release lost it."""
     bot: BotResult | None = None
     """None for a broken entry."""
     problem: BotFailure | None = None

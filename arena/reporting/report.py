@@ -33,6 +33,7 @@ from arena.store.roster import RECEIPTS, open_roster
 from arena.store.run import Run, file_name, open_run, require_empty
 from arena.store.schema import Record
 from arena.system.file_names import fit_for_windows
+from arena.text.reasons import brief
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
 from arena.web.history import History
@@ -106,14 +107,16 @@ def _entrants(run: Run, standings: Standings) -> list[Entrant]:
     with open_roster(run, writing=False) as roster:
         receipts = roster.get_metadata(RECEIPTS)
         families = {member.bot.name: member.entrant for member in roster.members()}
-    found = [
-        Entrant(bot.name, receipts.get(families.get(bot.logged_as, ""), Receipt()), bot)
-        for bot in standings.bots
-    ]
-    return found + [
-        Entrant(each.name, receipts.get(each.name, Receipt()), problem=each)
-        for each in standings.broken
-    ]
+        by_version = roster.receipts_by_version()
+    found = []
+    for bot in standings.bots:
+        latest = receipts.get(families.get(bot.logged_as, ""), Receipt())
+        graded = by_version.get(bot.logged_as, None if latest.student else Receipt())
+        found.append(Entrant(bot.name, latest, graded, bot))
+    for each in standings.broken:
+        latest = receipts.get(each.name, Receipt())
+        found.append(Entrant(each.name, latest, latest, problem=each))
+    return found
 
 
 def _folder_names(names: list[str]) -> dict[str, str]:
@@ -209,9 +212,14 @@ def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str
     for row, entrant in zip(standings.csv_rows(), entrants, strict=True):
         receipt = entrant.receipt
         who = {"name": entrant.name, "student": receipt.student, "number": receipt.number}
-        more = {"late": receipt.late, "files": "; ".join(receipt.files)}
-        more |= {"done": "; ".join(receipt.done), "folder": folders[entrant.name]}
+        graded = entrant.graded or Receipt()
+        more = {"late": entrant.graded and graded.late, "files": "; ".join(graded.files)}
+        more |= {"done": "; ".join(graded.done), "folder": folders[entrant.name]}
         if entrant.bot and receipt.problem:
-            row["note"] = f"Its latest hand-in fails, so an earlier one counts. {row['note']}"
+            refused = ", ".join([*receipt.files, *(["late"] if receipt.late else [])])
+            row["note"] = (
+                f"{row['note']} The marks are for an earlier hand-in, since the latest "
+                f"({refused or 'given by name'}) fails: {brief(receipt.problem)}"
+            ).strip()
         rows.append(who | row | more)
     return as_csv(list(rows[0]), rows)

@@ -50,7 +50,9 @@ class MetadataKey(Generic[T]):
 
 
 RECEIPTS = MetadataKey("receipts", Receipt)
-"""How each entrant's submission was read."""
+"""By entrant: how their latest hand-in was read, even if it could not play."""
+VERSION_RECEIPTS = MetadataKey("version receipts", Receipt)
+"""By version: how its own hand-in was read. Use `Roster.receipts_by_version` to read them."""
 CHOICES = MetadataKey("choices", list[str])
 """By bot: its actions in each of some rounds that are the same for all."""
 DISQUALIFIED = MetadataKey("disqualified", bool)
@@ -132,6 +134,16 @@ class Roster:
                 if value is not None:
                     text = msgspec.json.encode(value).decode()
                     self._db.execute("INSERT INTO facts VALUES (?, ?, ?)", (*key, text))
+
+    def receipts_by_version(self) -> dict[str, Receipt]:
+        """Return the receipt of the hand-in that each version came from, where that is known.
+
+        With none stored, an entrant's latest receipt is their newest version's, unless it failed.
+        """
+        latest = self.get_metadata(RECEIPTS)
+        newest = {m.entrant: m.bot.name for m in self.members() if not m.replaced}
+        implied = {newest[n]: r for n, r in latest.items() if n in newest and not r.problem}
+        return implied | self.get_metadata(VERSION_RECEIPTS)
 
     @property
     def latest_only(self) -> bool:

@@ -52,6 +52,7 @@ def revised(played, tmp_path_factory):
     shutil.copytree(played.folder, folder, dirs_exist_ok=True)
     with Arena(folder) as arena:
         arena.bot("in/cy_LATE_9003_6000_bot-1.py", "return [*view.legal_actions][-1]")
+        arena.write("in/di_LATE_9004_6001_mine.py", "def choose(")
         arena.updated = arena.json(*UPDATE, "--matches", 700, "--baseline", "Di")
         arena.again = arena.json(*UPDATE, "--matches", 700)
         arena("ladder", "disqualify", "=Bob", "--dir", "cup")
@@ -159,6 +160,16 @@ def test_an_update_takes_a_larger_total_and_another_baseline(revised):
             beats = {row["name"]: row["beats_baseline"] for row in csv.DictReader(file)}
         assert (beats["Cy"], beats["Di"]) == ("no, worse", "")
     revised("verify", "cup")
+
+
+def test_the_marks_describe_the_hand_in_that_was_graded(revised):
+    with (revised.folder / "revised/marks.csv").open(encoding="utf-8-sig") as file:
+        marks = {row["name"]: row for row in csv.DictReader(file)}
+    assert (marks["Di"]["late"], marks["Di"]["files"]) == ("False", "di_9004_5004_mine.py")
+    assert re.search(r"earlier hand-in.*di_LATE_9004_6001.*late.*Syntax", marks["Di"]["note"])
+    assert marks["Cy"]["late"] == "True" and "cy_LATE_9003_6000" in marks["Cy"]["files"]
+    page = (revised.folder / "revised/entrants/Di/index.html").read_text()
+    assert "was graded: di_9004_5004_mine.py<" in page
 
 
 def test_the_report_calls_a_resubmission_by_its_entrants_name(revised):
