@@ -129,7 +129,7 @@ def test_invite_joins_columns_and_says_what_it_read(arena):
 
 def test_groups_are_teams_and_whoever_has_none_is_pointed_out(teams):
     assert teams(GROUPS) == ["Team 1 Red", "Blue"]
-    assert "left out line 4 ('Cy Wu'): no name for a team" in teams.said
+    assert "left out line 4 ('Cy Wu, 103, S1'): no name for a team" in teams.said
     assert teams(GERMAN, "Gruppen") == ["Rot", "Blau"]
     assert teams.said[0].startswith("took 2 teams in 3 rows from column 3 ('Gruppen')")
 
@@ -151,9 +151,14 @@ def test_a_list_with_one_heading_keeps_commas_in_names_and_says_which_line_repea
     assert teams.said[0] == "left out line 5 ('Roe, Ann'): the same name as an earlier line"
 
 
+def test_a_row_that_may_be_a_footer_is_pointed_out(teams):
+    assert teams("name,id,email\nAnn,7,a@x\nBo,8,\nTotal\n") == ["Ann", "Bo", "Total"]
+    assert teams.said[0].startswith("made a team from line 4 ('Total'), although")
+
+
 def test_staff_get_no_team_but_roles_within_a_team_leave_nobody_out(teams):
     assert teams("name,role\nAnn,Student\nRuth,Instructor\nBo,\n") == ["Ann", "Bo"]
-    assert teams.said[0] == "left out line 3 ('Ruth'): not a student, but 'Instructor'"
+    assert teams.said[0] == "left out line 3 ('Ruth, Instructor'): not a student, but 'Instructor'"
     assert teams("team,role\nRed,Captain\nBlue,Coder\n") == ["Red", "Blue"]
 
 

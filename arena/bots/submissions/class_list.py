@@ -66,6 +66,10 @@ class Row:
         """The number of its cells that are not empty."""
         return sum(map(bool, self.cells))
 
+    def describe(self) -> str:
+        """Return its line's number and the start of its text."""
+        return f"line {self.line} ({', '.join(filter(None, self.cells))[:50]!r})"
+
 
 def normalize(text: str) -> str:
     """Reduce a cell to its letters and digits, so that `Müller, Zoë` matches `mullerzoe`."""
@@ -137,7 +141,7 @@ class ClassList:
         """Drop some rows, and say which and why."""
         gone = {row.line: row for row in self.rows if is_unwanted(row)}
         self.rows = [row for row in self.rows if row.line not in gone]
-        if lines := [f"line {n} ({next(filter(None, r.cells))[:40]!r})" for n, r in gone.items()]:
+        if lines := [row.describe() for row in gone.values()]:
             self._say(f"{self.path}: left out {listed(lines)}: {why}")
 
     def say_used(self, what: str, columns: Sequence[int]) -> None:

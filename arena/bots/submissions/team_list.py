@@ -51,6 +51,11 @@ def read_team_names(
     if of_people or len(roster.used) == 1:
         firsts = {row.line for row in teams.values()}
         roster.leave_out(lambda row: row.line not in firsts, "the same name as an earlier line")
+    known = [*filter(roster.is_known, roster.used)]
+    sparse = [r for r in teams.values() if 0 < 2 * sum(bool(r[n]) for n in known) <= len(known)]
+    if sparse and len(known) > 2:  # Such as a row of totals.
+        lines = listed([row.describe() for row in sparse])
+        say(f"{path}: made a team from {lines}, although half or more of the row is empty")
     roster.say_used(f"{count(len(teams), 'team')} in {count(len(roster.rows), 'row')}", columns)
     return list(teams)
 
