@@ -45,13 +45,13 @@ def test_one_seats_luck_is_the_others_loss_under_any_rules(preset, players):
 
 def test_the_test_and_its_interval_hold_for_scores_outside_0_to_1():
     rng, wrong, covered = random.Random(1), 0, 0
-    for _ in range(100):
+    for _ in range(2000):
         test = SequentialTest(2, 0, 100, LESS_LUCK)
         while test.verdict == "undecided":
             test.add(less_luck(0.5, rng.gauss(0, 0.45), 0.5))
         low, high = test.conclusion()[1]
         wrong, covered = wrong + (test.verdict == "better"), covered + (low <= 0.5 <= high)
-    assert wrong <= 9 and covered >= 90
+    assert wrong / 2000 <= 0.065 and covered / 2000 >= 0.935
 
 
 def test_it_repeats_on_any_workers_and_after_a_kill_and_a_lost_index(arena):

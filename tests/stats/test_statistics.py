@@ -1,5 +1,6 @@
 """Reference values, and small forms of the simulations in benchmarks/statistics_check.py."""
 
+import functools
 import math
 import random
 from collections import Counter
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from arena.league.pairing import Pairing
+from arena.stats import sequential
 from arena.stats.elo import elo, win_rate
 from arena.stats.intervals import anytime_interval, fixed_interval
 from arena.stats.likelihood import mean
@@ -51,34 +53,53 @@ def duplicate_set(rng, rate, differing):
     return rng.choices([0, 0.5, 1], [differing / 2 - edge, 1 - differing, differing / 2 + edge])[0]
 
 
+@functools.cache
+def known_ratio(counts, *rest):
+    return log_likelihood_ratio(dict(counts), *rest)
+
+
+@pytest.fixture
+def finished_tests(monkeypatch):
+    """Runs tests to their verdicts. Most pass through the same counts, so ratios are cached."""
+
+    def cached(scores, *rest):
+        return known_ratio(tuple(sorted(scores.items())), *rest)
+
+    def run(truth, runs):
+        rng, rate = random.Random(truth), win_rate(truth, 2)
+        for _ in range(runs):
+            test = SequentialTest(2, 0, 60)
+            while test.verdict == "undecided":
+                test.add(duplicate_set(rng, rate, 0.4))
+            yield test
+
+    monkeypatch.setattr(sequential, "log_likelihood_ratio", cached)
+    return run
+
+
 @pytest.mark.parametrize(("truth", "wrong"), [(0, "better"), (60, "not_better")])
-def test_the_test_errs_about_5_percent_of_the_time_and_its_interval_still_covers(truth, wrong):
-    rng, errors, misses = random.Random(truth), 0, 0
-    for _ in range(150):
-        test = SequentialTest(2, 0, 60)
-        while test.verdict == "undecided":
-            test.add(duplicate_set(rng, win_rate(truth, 2), 0.4))
+def test_the_test_errs_about_5_percent_of_the_time_and_its_interval_still_covers(
+    truth, wrong, finished_tests
+):
+    errors = misses = 0
+    for test in finished_tests(truth, 2000):
         verdict, (low, high) = test.conclusion()
         assert low > 0.5 if verdict == "better" else high < win_rate(60, 2)
         errors += test.verdict == wrong
         misses += not low <= win_rate(truth, 2) <= high
-    assert 0 < errors <= 13
-    assert errors <= misses <= 14  # A wrong verdict's interval misses, and 5% of 150 is 7.5.
+    # A wrong verdict's interval misses. 93.5% is three standard errors below 95%.
+    assert 0 < errors <= misses and 1 - misses / 2000 >= 0.935
 
 
 @pytest.mark.parametrize("truth", [-80, 30, 130])
 def test_the_interval_covers_between_and_beyond_the_hypotheses_and_is_no_wider_than_it_must_be(
-    truth,
+    truth, finished_tests
 ):
-    rng, misses, narrower = random.Random(truth), 0, 0
-    for _ in range(100):
-        test = SequentialTest(2, 0, 60)
-        while test.verdict == "undecided":
-            test.add(duplicate_set(rng, win_rate(truth, 2), 0.4))
-        (low, high), (least, most) = test.conclusion()[1], anytime_interval(test.scores)
-        misses += not low <= win_rate(truth, 2) <= high
-        narrower += high - low < most - least
-    assert misses <= 10 and narrower >= 90
+    tests = [*finished_tests(truth, 2000)]
+    intervals = [test.conclusion()[1] for test in tests]
+    assert np.mean([low <= win_rate(truth, 2) <= high for low, high in intervals]) >= 0.935
+    widths = [np.ptp(anytime_interval(test.scores)) for test in tests[:100]]
+    assert sum(np.ptp(intervals[:100], axis=1) < widths) >= 90
 
 
 def test_a_gap_that_the_interval_already_shows_is_not_undecided():
