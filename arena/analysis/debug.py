@@ -23,7 +23,7 @@ from arena.launch.machine import available_cores
 from arena.launch.process import Exit, Launch
 from arena.launch.sandbox import Sandbox
 from arena.runner.kinds import bots_of, kind_of
-from arena.store.manifest import Limits
+from arena.store.manifest import GameConfig, Limits
 from arena.store.run import Run
 from arena.store.schema import Record
 from uno_engine import Event, View
@@ -73,7 +73,7 @@ def rerun(
 
     A sandboxed bot prints through `show` instead.
     """
-    asked, logged = _questions(Replay(record, run.manifest.game.seed), decision)
+    asked, logged = _questions(record, run.manifest.game, decision)
     with contextlib.ExitStack() as cleanup:
         scratch = cleanup.enter_context(scratch_folder())
         questions = cleanup.enter_context((scratch / "questions").open("w+b"))
@@ -104,9 +104,15 @@ def rerun(
     return found
 
 
-def _questions(replay: Replay, decision: int) -> tuple[list[tuple[list[Event], View]], list[str]]:
-    """Return what the seat was asked since its last restart, and its answers that were no fault."""
-    record, match = replay.record, replay.match
+def _questions(
+    record: Record, game: GameConfig, decision: int
+) -> tuple[list[tuple[list[Event], View, float]], list[str]]:
+    """Return what the seat was asked since its last restart, and its answers that were no fault.
+
+    Each question comes with the seconds that the seat had for it.
+    """
+    replay = Replay(record, game.seed)
+    match, bank = replay.match, game.time_bank
     seat = record.actions()[decision - 1].seat
     restarts = (r.decision for r in record.restarts if r.seat == seat and r.decision <= decision)
     start = max(restarts, default=0)
@@ -117,8 +123,10 @@ def _questions(replay: Replay, decision: int) -> tuple[list[tuple[list[Event], V
             cursor.rewind()
         was_asked = step.acted.seat == seat and step.thinking_us is not None
         if step.number == decision or (step.number >= start and was_asked):
-            asked.append((cursor.news(), match.round.view(seat, rng)))
+            asked.append((cursor.news(), match.round.view(seat, rng), game.move_seconds + bank))
             answers.append("" if step.fault else step.acted.action.text)
+        if was_asked:
+            bank -= min(bank, max(0.0, (step.thinking_us or 0) / 1e6 - game.move_seconds))
         if step.number == decision:
             break
     return asked, answers

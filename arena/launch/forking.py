@@ -17,7 +17,7 @@ from arena.launch import fork_server
 from arena.launch.environment import bot_environment
 from arena.launch.output import as_text
 from arena.launch.process import BotProcess, Exit, Launch, Launcher
-from arena.launch.processor_wait import ProcessorWait, is_idle
+from arena.system import procfs
 
 _SUPERVISOR_PATIENCE = 5.0
 
@@ -25,16 +25,19 @@ _SUPERVISOR_PATIENCE = 5.0
 class _SupervisedProcess(BotProcess):
     """A running bot process, which is reached through its supervisor's socket."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, wrappers: int
+    ) -> None:
         self._writer = writer
-        self._supervisor = self.pid = 0
+        self.wrappers = 1 + wrappers
+        self.pid = 0
         self._given_up = False
         self.exit = asyncio.create_task(self._wait(reader))
 
     async def _wait(self, reader: asyncio.StreamReader) -> Exit:
         report = b""
         with contextlib.suppress(ConnectionError), contextlib.closing(self._writer):
-            self._supervisor, self.pid = map(int, (await reader.readline() or b"0 0").split())
+            self.root, self.pid = map(int, (await reader.readline() or b"0 0").split())
             report = await reader.read()
         status, newline, output = report.partition(b"\n")
         if not newline:  # The supervisor itself has failed, so its work falls to us.
@@ -53,15 +56,12 @@ class _SupervisedProcess(BotProcess):
         await asyncio.wait([self.exit], timeout=_SUPERVISOR_PATIENCE)
         if not self.exit.done():
             self._given_up = True
-            _kill_group(self._supervisor)
+            _kill_group(self.root)
             self._writer.close()
         return await asyncio.shield(self.exit)
 
     async def is_idle(self) -> bool:
-        return is_idle(self.pid)
-
-    def processor_wait(self) -> ProcessorWait:
-        return ProcessorWait(self.pid)
+        return not any(map(procfs.is_awake, procfs.threads_of(self.family()[-1:])))
 
 
 def _kill_group(leader: int) -> None:
@@ -92,7 +92,7 @@ class ForkingLauncher(Launcher):
             socket.send_fds(self._orders(), [kind], [s.fileno() for s in (theirs, line) if s])
         reader, writer = await asyncio.open_connection(sock=ours)
         writer.write(json.dumps(vars(launch) | {"output": str(output)}).encode() + b"\n")
-        return _SupervisedProcess(reader, writer)
+        return _SupervisedProcess(reader, writer, launch.wrappers)
 
     def close(self) -> None:
         if self._fork_server:

@@ -19,7 +19,6 @@ import psutil
 from arena import system
 from arena.launch.output import CANNOT_RUN, Output, as_text
 from arena.launch.process import BotProcess, Exit, Launch, Launcher
-from arena.launch.processor_wait import family_of
 from arena.system.locks import lock_for_writing
 
 _OUTPUT_PATIENCE = 2.0
@@ -67,6 +66,7 @@ class _Subprocess(BotProcess):
 
     def __init__(self, group: system.ProcessGroup, output: Output) -> None:
         self._group = group
+        self.root = group.process.pid
         self._output = output
         self._stopped = False
         self.exit = asyncio.create_task(self._wait())
@@ -99,7 +99,8 @@ class _Subprocess(BotProcess):
 
     async def is_idle(self) -> bool:
         with contextlib.suppress(psutil.Error):
-            program = family_of(self._group.process.pid)[-1]  # Not the bridge, which may poll.
+            bridge = psutil.Process(self.root)
+            program = [bridge, *bridge.children(recursive=True)][-1].pid  # The bridge may poll.
             before = system.processor_seconds(program)
             await asyncio.sleep(_IDLE_SECONDS)
             return system.processor_seconds(program) == before

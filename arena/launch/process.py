@@ -6,18 +6,23 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import os
+import signal
 import socket
 import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from arena import system
-from arena.launch.processor_wait import ProcessorWait
+from arena.system import procfs
+from arena.system.stopwatch import COUNTS_CPU, TICK, SteadyTime, Stopwatch, stopwatch_for
 
 LAUNCHER_VARIABLE = "UNO_ARENA_LAUNCHER"
 """The variable that has Linux use the portable launcher too, when it is `portable`."""
+_DUMP_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Launch:
     command: list[str]
     folder: str
     environment: dict[str, str]
+    wrappers: int = 0
+    """How many processes of the sandbox stand between the command's start and the bot."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,10 @@ class BotProcess(ABC):
     """A running bot's process. When it ends, so does all that it started."""
 
     exit: asyncio.Task[Exit]
+    root = 0
+    """The id of the process that all the others descend from, or 0 until that is known."""
+    wrappers = 0
+    """How many processes, from `root` down, are the arena's own."""
 
     @abstractmethod
     async def stop(self, patience: float = 0.0) -> Exit:
@@ -60,9 +71,28 @@ class BotProcess(ABC):
     async def is_idle(self) -> bool:
         """Return whether the bot is waiting for something, rather than thinking."""
 
-    def processor_wait(self) -> ProcessorWait | None:
-        """Return a measure of its waits for a processor, where the system keeps count of them."""
-        return None
+    def family(self) -> list[int]:
+        """Return the ids of `root` and its descendants. This works only on Linux."""
+        return procfs.family_of(self.root)
+
+    def new_stopwatch(self) -> Stopwatch:
+        return stopwatch_for(lambda: self.root, self.wrappers)
+
+    async def wait_within(self, seconds: float, *events: asyncio.Future[Any]) -> None:
+        """Wait until the process exits, has used this much of its own time, or an event comes."""
+        steady, stopwatch = SteadyTime(), self.new_stopwatch()
+        while stopwatch.read(steady.read()) < seconds:
+            ends = [self.exit, *events]
+            if (await asyncio.wait(ends, timeout=TICK, return_when=asyncio.FIRST_COMPLETED))[0]:
+                return
+
+    async def dump_stack(self) -> None:
+        """Have a Python bot print where it is. The SDK does that on a signal, and then dies."""
+        if sys.platform != "win32":  # There it does so when the referee hangs up.
+            for pid in self.family()[self.wrappers :][:1] if COUNTS_CPU else [self.root]:
+                with contextlib.suppress(OSError):
+                    os.kill(pid, signal.SIGUSR2)
+        await self.wait_within(_DUMP_SECONDS)
 
 
 class Launcher(ABC):

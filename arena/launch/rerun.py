@@ -12,7 +12,6 @@ import os
 import pdb
 import pickle
 import sys
-import time
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -22,6 +21,7 @@ def _open(file: str, mode: str) -> IO[Any]:
 
 
 try:
+    from uno_sdk.clock import Clock
     from uno_sdk.errors import BotError, describe
     from uno_sdk.instance import BotFactory, BotInstance
     from uno_sdk.loader import load_only_bot
@@ -51,15 +51,18 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
         factory = BotFactory(bot_class, read_params(bot_class, questions["params"]))
     except BotError as error:
         return {"unloadable": str(error)}
-    *earlier, (news, view) = questions["asked"]
+    *earlier, (news, view, allowed) = questions["asked"]
     instance = BotInstance(factory, view.seat, len(view.hand_sizes), view.rules, 0)
     answers: list[str | None] = [None] * len(earlier)
-    for place, (earlier_news, earlier_view) in enumerate(earlier):
+    clock = Clock(counts_cpu=True)
+    for place, (earlier_news, earlier_view, earlier_allowed) in enumerate(earlier):
+        clock.start(earlier_view, earlier_allowed)
         with _silenced(), contextlib.suppress(Exception, SystemExit):
             instance.tell(earlier_news)
             answers[place] = str(instance.bot().choose(earlier_view))
             instance.calls_uno(earlier_view, answers[place])
-    started = time.perf_counter()
+    started = clock.read()
+    clock.start(view, allowed)
     try:
         instance.tell(news)
         choice = (
@@ -68,7 +71,7 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
     except (Exception, SystemExit) as error:
         below = error.__traceback__ and error.__traceback__.tb_next  # This frame is not the bot's.
         return {"earlier": answers, "raised": describe(error.with_traceback(below))}
-    seconds, note = time.perf_counter() - started, view._note
+    seconds, note = clock.read() - started, view._note
     note = note.encode(errors="replace").decode()
     return {"earlier": answers, "choice": str(choice), "seconds": seconds, "note": note}
 

@@ -128,7 +128,7 @@ class Sandbox:
             "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={self._memory} -XX:MaxRAMPercentage=70",
         }
         environment = bot_environment(environment, f"unix:{_SOCKET}", token)
-        return Launch(bot.name, arguments, "/", environment)
+        return Launch(bot.name, arguments, "/", environment, wrappers=2)
 
     def _names(self, user: int) -> list[str]:
         """Return arguments for files that name the user and `localhost`. The host's stay hidden."""

@@ -21,6 +21,7 @@ _ERROR: Final[i64] = tag(pb.Answer.ERROR_FIELD_NUMBER, DELIMITED)
 _CALL_UNO: Final[i64] = tag(pb.Answer.CALL_UNO_FIELD_NUMBER, VARINT)
 _NOTE: Final[i64] = tag(pb.Answer.NOTE_FIELD_NUMBER, DELIMITED)
 _THINKING: Final[i64] = tag(pb.Answer.THINKING_US_FIELD_NUMBER, VARINT)
+_CPU: Final[i64] = tag(pb.Answer.CPU_US_FIELD_NUMBER, VARINT)
 
 
 @final
@@ -39,6 +40,7 @@ class Answer:
         self.action = action
         self.call_uno = call_uno
         self.thinking_us = thinking_us
+        self.cpu_us = 0
         self.fault = fault
         self.note = ""
 
@@ -75,6 +77,8 @@ def _read_answer(fields: Fields) -> Answer:
             answer.call_uno = fields.uint32() != 0
         elif fields.tag == _THINKING:
             answer.thinking_us = fields.uint32()
+        elif fields.tag == _CPU:
+            answer.cpu_us = fields.uint32()
         elif fields.tag == _NOTE:
             answer.note = fields.content().decode()[:MAX_NOTE]
         elif fields.tag == _ERROR:

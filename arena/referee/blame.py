@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from arena.referee.answers import Answer
-from arena.referee.clock import TimeControl
+from arena.referee.clock import TimeControl, describe_overrun
 from arena.referee.faults import ILLEGAL, TIMEOUT, Fault, FaultRecord
 from arena.referee.table import Seat
 
@@ -134,11 +134,13 @@ class TimeoutAttribution:
 
     def judge(self, seat: Seat, answer: Answer, spent: float, number: int, last_sent: int) -> None:
         control = self._control
-        thought = answer.thinking_us / 1e6
+        cpu = answer.cpu_us / 1e6
+        thought = max(answer.thinking_us / 1e6, cpu)
         admits = thought > control.move
         if admits:  # It may have shared a message with another slow answer.
             spent = max(spent, min(thought, self._unexplained))
-        late = spent > control.move + (0.0 if control.bank else control.margin)
+        # A reading may include the answers that were held back, which the margin covers.
+        late = spent > control.move + control.margin or cpu > control.move
         if not late and not self._held:
             self._crashes.accept(seat, answer)
             return
@@ -147,7 +149,7 @@ class TimeoutAttribution:
         if not self._held:
             self._last_that_may_admit = last_sent
         if late or admits:
-            self._owed += spent
+            self._owed = max(self._owed + spent, cpu)
         rest = self._owed - thought
         if admits and self._held and rest > control.move + control.margin:
             self._charge(seat, answer, thought)  # The rest is an overrun too, of another's.
@@ -173,5 +175,6 @@ class TimeoutAttribution:
         allowed = self._control.move + seat.bank
         seat.bank = max(0.0, min(seat.bank, allowed - seconds))
         if seconds > allowed + self._control.margin:
-            answer.fault = Fault(TIMEOUT, f"took {seconds:.3f} s of the {allowed:.3f} s allowed")
+            what = f"took {seconds:.3f} s"
+            answer.fault = Fault(TIMEOUT, describe_overrun(what, allowed, answer.number))
             self._crashes.clear_oldest()

@@ -6,10 +6,11 @@ from typing import Final, final
 
 from arena.referee.answers import Answer
 from arena.referee.blame import CLOSED, DRAINING, ISOLATING, CrashAttribution, TimeoutAttribution
-from arena.referee.clock import SILENCE, DecisionClock, TimeControl
+from arena.referee.clock import SILENCE, DecisionClock, TimeControl, describe_overrun
 from arena.referee.decision_queue import Batch, DecisionQueue
 from arena.referee.faults import ILLEGAL, TIMEOUT, Fault, FaultRecord
 from arena.referee.table import Inbox, Seat
+from uno_sdk.wire.messages import NO_ANSWER
 
 SPARE_MESSAGES: Final = 1000
 """Beyond one for each decision, how many pointless messages or answers a connection may send."""
@@ -39,7 +40,7 @@ class Player:
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
-        self._clock = DecisionClock(control)
+        self._clock = DecisionClock()
         self._crashes = CrashAttribution(fault_record)
         self._timeouts = TimeoutAttribution(control, self._crashes)
         self._strays = 0
@@ -142,27 +143,26 @@ class Player:
 
     # The clock
 
-    def spent(self, now: float) -> float:
-        """Seconds on the clock of the oldest open decision."""
-        if self.open_decisions() == 0:
-            return 0.0
-        return self._clock.spent(self._queue.oldest().sent_at, now)
+    def turn(self) -> int:
+        """Return a number that stands for the oldest open decision, or 0 if none is on a clock."""
+        is_thinking = self.state == PLAYING and self.open_decisions() > 0
+        return self._clock.turn if is_thinking else 0
 
-    def credit_wait(self, seconds: float) -> None:
-        """Take off the running clock the time that the bot has spent waiting for a processor."""
-        self._clock.credit_wait(seconds)
+    def note_time(self, seconds: float) -> None:
+        """Note that the oldest open decision has taken this long so far. A stuck bot is ended."""
+        self._clock.note_time(seconds)
+        spent, control = self._clock.spent, self.control
+        if spent > control.move + control.margin + SILENCE:
+            allowed = control.move + max([seat.bank for seat in self._queue.open_seats()])
+            if spent > allowed + control.margin + SILENCE:
+                what = f"{NO_ANSWER}, and was restarted, after {spent:.3f} s"
+                self.dismiss(Fault(TIMEOUT, describe_overrun(what, allowed, self.due_id())))
 
     def take_timings(self) -> tuple[int, float]:
         return self._clock.take_timings()
 
     def take_usage(self) -> tuple[int, float]:
         return self._clock.take_usage()
-
-    def check_silence(self, now: float) -> None:
-        spent = self.spent(now)
-        overdue = spent - self.control.move - self.control.margin - SILENCE
-        if overdue > 0 and overdue > max([seat.bank for seat in self._queue.open_seats()]):
-            self.dismiss(Fault(TIMEOUT, f"gave no answer in {spent:.1f} s, and was restarted"))
 
     # Answers
 
@@ -185,7 +185,7 @@ class Player:
             seat = queue.take_oldest()
             spent = self._clock.stop(seat.sent_at, now, answer.thinking_us)
             self._timeouts.judge(seat, answer, spent, due, queue.next_id - 1)
-            self._limit_overruns(spent)
+            self._limit_overruns(max(spent, answer.cpu_us / 1e6))
 
     def _limit_overruns(self, spent: float) -> None:
         """Limit the overruns of a bot on probation, which may owe thousands of slow answers."""

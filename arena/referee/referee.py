@@ -150,10 +150,9 @@ class Referee:
         return batches
 
     def tick(self, now: float) -> Messages:
-        """Judge deadlines, and return the match ends that no decision has come to carry."""
+        """Return the match ends that no decision has come to carry."""
         batches = []
         for player in self._players:
-            player.check_silence(now)
             if player.state == PLAYING and player.inbox.ended and not player.has_decisions():
                 batches.append((player, player.take_batch(now, False)))
         return self._encode(batches)

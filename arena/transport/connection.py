@@ -15,6 +15,9 @@ from uno_sdk.generated import referee_pb2 as pb
 
 MAX_MESSAGE_BYTES = 4 << 20
 MAX_UNREAD_BYTES = 32 << 20
+_FREE_BYTES, _FREE_BYTES_PER_ANSWER = 1 << 10, 8 << 10
+_BYTES_PER_SECOND = 2 << 20
+"""How fast a bot's other bytes are read. At worst, parsing them takes a twentieth of the time."""
 
 
 class Stream(Protocol):
@@ -37,7 +40,8 @@ class Caller(Protocol):
 
     def on_ready(self, connection: Connection, round_trip: float) -> None: ...
 
-    def on_message(self, connection: Connection, message: bytes) -> None: ...
+    def on_message(self, connection: Connection, message: bytes) -> int:
+        """Handle a message, and return how many decisions it answered."""
 
 
 class Connection:
@@ -48,14 +52,16 @@ class Connection:
         self.status = (grpc.StatusCode.OK, "")
         self.why_closed = "its connection ended (as it also does after a message far over 4 MiB)"
         self.ready = pb.Ready()
-        self._stream = stream
+        self.stream = stream
         self._caller = caller
+        self._surplus = 0
+        """The bytes of the latest message that its answers do not account for."""
 
     def send(self, message: bytes) -> None:
-        if self._stream.count_unread() + len(message) > MAX_UNREAD_BYTES:
+        if self.stream.count_unread() + len(message) > MAX_UNREAD_BYTES:
             self.close("it does not read what it is sent")
         elif not self.closed.is_set():
-            self._stream.write(message)
+            self.stream.write(message)
 
     def say_goodbye(self) -> None:
         self.send(pb.PlayResponse(goodbye=pb.Goodbye()).SerializeToString())
@@ -82,7 +88,10 @@ class Connection:
                 task.cancel()
 
     async def _next_message(self) -> bytes | None:
-        message = await self._stream.read()
+        if self._surplus > 0:
+            await asyncio.sleep(self._surplus / _BYTES_PER_SECOND)
+        message = await self.stream.read()
+        self._surplus = len(message or b"") - _FREE_BYTES
         if message and len(message) > MAX_MESSAGE_BYTES:
             self.close("it sent a message of over 4 MiB")
         return None if self.closed.is_set() else message
@@ -93,7 +102,7 @@ class Connection:
         if await self._hears_ready():
             self._caller.on_ready(self, time.perf_counter() - welcomed)
             while (message := await self._next_message()) is not None:
-                self._caller.on_message(self, message)
+                self._surplus -= _FREE_BYTES_PER_ANSWER * self._caller.on_message(self, message)
 
     async def _hears_ready(self) -> bool:
         for _ in range(SPARE_MESSAGES):
@@ -104,7 +113,7 @@ class Connection:
             except DecodeError:
                 break
             if request.HasField("ready"):
-                self.ready = request.ready
+                self.ready, self._surplus = request.ready, 0
                 return True
             if not is_unknown(request):
                 break

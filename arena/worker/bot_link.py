@@ -11,6 +11,8 @@ import grpc
 from arena.bots.spec import BotSpec
 from arena.referee.faults import CRASH, Fault
 from arena.referee.player import PLAYING, Player
+from arena.system.stopwatch import Stopwatch
+from arena.transport.call import Call
 from arena.transport.connection import Connection
 from arena.worker.messages import Presence, Setup, WorkerReport
 from uno_sdk.generated import referee_pb2 as pb
@@ -42,15 +44,21 @@ class Link:
         self.bot = bot
         self.player = player
         self.connection: Connection | None = None
+        self.stopwatch = Stopwatch()
         self.unloadable = False
         self.last_used = 0.0
         self._owner = owner
+        self._turn = 0
 
     @property
     def ready(self) -> bool:
         if self.connection is None or self.connection.closed.is_set():
             return False
         return self.player.state == PLAYING and self.player.fault_record.retired_for is None
+
+    @property
+    def uses_grpc(self) -> bool:
+        return self.connection is not None and isinstance(self.connection.stream, Call)
 
     def welcome(self) -> pb.Welcome:
         move_time = self._owner.setup.game.move_time
@@ -59,21 +67,24 @@ class Link:
     def on_ready(self, connection: Connection, round_trip: float) -> None:
         raise NotImplementedError
 
-    def on_message(self, connection: Connection, message: bytes) -> None:
+    def on_message(self, connection: Connection, message: bytes) -> int:
+        due = self.player.due_id()
         if connection is self.connection:
             self._owner.hear(self, message)
+            self.follow_turn()
             self._hang_up_if_dismissed()
+        return self.player.due_id() - due
+
+    def follow_turn(self) -> int:
+        """Return the player's turn, and reset the stopwatch if that is another decision's."""
+        if (turn := self.player.turn()) and turn != self._turn:
+            self._turn = turn
+            self.stopwatch.reset()
+        return turn
 
     def tick(self, now: float, needed: bool) -> None:
-        """Act before deadlines are judged.
-
-        A link is `needed` if it has a seat, or a block awaits it.
-        """
-        self.credit_wait(now)
+        """Do what is due. A link is `needed` if it has a seat, or a block awaits it."""
         self._hang_up_if_dismissed()
-
-    def credit_wait(self, now: float) -> None:
-        """Give back any time on the running clock that was the host's fault."""
 
     async def close(self, gently: bool) -> None:
         raise NotImplementedError

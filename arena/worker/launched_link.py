@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import math
 import socket
 from collections.abc import Coroutine
@@ -15,16 +14,17 @@ from arena.bots.spec import BotSpec
 from arena.errors import ArenaError
 from arena.launch.building import BuildError
 from arena.launch.process import BotProcess, Exit
-from arena.launch.processor_wait import ProcessorWait
-from arena.referee.clock import MAX_GIVEN_BACK, TICK
+from arena.launch.stack_dump import running_line
 from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
 from arena.referee.player import Player
+from arena.system.stopwatch import COUNTS_CPU
 from arena.text.reasons import with_output, with_package
 from arena.transport.connection import Connection
 from arena.transport.local_socket import serve_local_socket
 from arena.worker.bot_link import GOODBYE_SECONDS, Link, Owner
 from arena.worker.messages import ParamsDeclared
 from arena.worker.spawner import BotSpawner
+from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
@@ -70,8 +70,11 @@ class LaunchedLink(Link):
         self._lost_starts = 0
         self._short_lives = 0
         """How many processes in a row ended before the bot was asked anything."""
-        self._waits: ProcessorWait | None = None
-        self._waits_for_id = 0
+
+    def welcome(self) -> pb.Welcome:
+        welcome = super().welcome()
+        welcome.cpu_clock = COUNTS_CPU
+        return welcome
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
         if self._joined.is_set():  # It has both a token and a local socket, and may use only one.
@@ -87,17 +90,6 @@ class LaunchedLink(Link):
         alive = self._life is not None and not self._life.done()
         if needed and not alive and self.player.fault_record.retired_for is None:
             self._life = self._owner.spawn(self._live())
-
-    def credit_wait(self, now: float) -> None:
-        player = self.player
-        spent = player.spent(now)
-        if self._waits is None or spent < max(TICK, player.control.move / 20):
-            return
-        if self._waits_for_id != player.due_id():  # Reading /proc is too slow for every decision.
-            self._waits_for_id = player.due_id()
-            self._waits.restart(now)
-        elif spent > player.control.move:
-            player.credit_wait(self._waits.seconds(now))
 
     async def _live(self) -> None:
         if self._leaving:
@@ -124,17 +116,14 @@ class LaunchedLink(Link):
             fault_record.retire(f"it could not be started: {error.strerror}: {error.filename}")
             return False
         allowed = owner.setup.limits.start_time if owner.setup.game.move_time else math.inf
-        started, given_back = owner.now(), 0.0
-        while not process.exit.done() and owner.now() - started - given_back < allowed:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(2 * TICK):
-                    await self._joined.wait()
-            if self._joined.is_set():
-                self._lost_starts = 0
-                return True
-            spent = owner.now() - started
-            if spent - given_back >= allowed and (waits := process.processor_wait()):
-                given_back = min(waits.seconds_since_birth(spent), MAX_GIVEN_BACK * allowed)
+        joining = asyncio.create_task(self._joined.wait())
+        try:
+            await process.wait_within(allowed, joining)
+        finally:
+            joining.cancel()
+        if self._joined.is_set():
+            self._lost_starts = 0
+            return True
         self._judge_failed_start(await process.stop(), allowed)
         return False
 
@@ -168,17 +157,16 @@ class LaunchedLink(Link):
         connection, process = self.connection, self._process
         assert connection and process
         self._has_played = True
-        self._waits, self._waits_for_id = process.processor_wait(), 0
+        self.stopwatch = process.new_stopwatch()
         self.player.connect(0.0, self.bot.tables or connection.ready.max_tables)
         self._owner.advance()
         # A process that exits ends its stream, after any answers that it had sent.
         await connection.closed.wait()
-        self._waits = None
         fault = self.player.dismissed_for
         was_asked = self.player.due_id() + self.player.open_decisions() > 1
         self.player.stop_asking()
-        if fault and fault.kind == TIMEOUT and self.bot.stdio and await process.is_idle():
-            fault = Fault(TIMEOUT, f"{fault.reason}. {_NO_FLUSH}")
+        if fault and fault.kind == TIMEOUT:
+            fault = Fault(TIMEOUT, await self._explain_silence(fault.reason, process))
         ended = await process.stop(0 if fault else _DYING_SECONDS)
         if ended.lost:
             self.player.lose(None)
@@ -194,6 +182,15 @@ class LaunchedLink(Link):
             self.player.fault_record.retire(
                 f"it keeps ending before its first decision: {fault.reason}"
             )
+
+    async def _explain_silence(self, reason: str, process: BotProcess) -> str:
+        """Return the reason for a timeout, with what the bot was doing if that can be found."""
+        if not self.bot.file:
+            is_idle = self.bot.stdio and await process.is_idle()
+            return f"{reason.partition('. ')[0]}. {_NO_FLUSH}" if is_idle else reason
+        await process.dump_stack()
+        line = running_line((await process.stop()).output)
+        return f"{reason}. It was at: {line}" if line else reason
 
     async def close(self, gently: bool) -> None:
         if self._life:

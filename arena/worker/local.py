@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import time
 from collections import defaultdict
 from collections.abc import Coroutine
 from typing import Any
@@ -17,9 +16,10 @@ from arena import system
 from arena.errors import ArenaError
 from arena.launch.machine import check_room_for_files
 from arena.launch.process import Launcher
-from arena.referee.clock import TICK, SteadyTime, TimeControl
+from arena.referee.clock import TimeControl
 from arena.referee.faults import FaultRecord
 from arena.referee.referee import Messages, Referee
+from arena.system.stopwatch import TICK, SteadyTime
 from arena.transport.service import Server
 from arena.worker import messages as m
 from arena.worker.bot_link import Link
@@ -29,6 +29,7 @@ from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
 from arena.worker.pacing import Backlog, TableLimit
 from arena.worker.pool import Pool
 from arena.worker.spawner import BotSpawner
+from arena.worker.timekeeper import Timekeeper
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12
@@ -51,7 +52,7 @@ class LocalWorker:
         self.serves_remote_bots = setup.listen is not None
         self._tell: m.Send = lambda report: None
         self._server = Server(lambda error: self.tell(m.Failed(error)))
-        self._time = SteadyTime(time.perf_counter())
+        self._time = SteadyTime()
         self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
@@ -74,6 +75,8 @@ class LocalWorker:
         await self._server.start()
         self.spawn(self._tick_forever())
         self.spawn(self._appraise_forever())
+        if move_time := self.setup.game.move_time:
+            self.spawn(Timekeeper(self._pool.links.values(), self.now, move_time).run())
         if listening:
             tell(m.Listening(listening))
 
@@ -116,7 +119,7 @@ class LocalWorker:
     # For links
 
     def now(self) -> float:
-        return self._time.read(time.perf_counter())  # Windows' `monotonic` moves in 16 ms steps.
+        return self._time.read()
 
     def tell(self, report: m.WorkerReport) -> None:
         if self._backlog:
@@ -124,9 +127,7 @@ class LocalWorker:
         self._tell(report)
 
     def hear(self, link: Link, message: bytes) -> None:
-        now = self.now()
-        link.credit_wait(now)
-        problem = self._referee.receive(link.player, message, now)
+        problem = self._referee.receive(link.player, message, self.now())
         if problem is not None and link.bot.name not in self._warned_of:
             self._warned_of.add(link.bot.name)
             self.tell(m.HookError(link.bot.name, problem))
@@ -208,7 +209,6 @@ class LocalWorker:
 
     async def _tick_forever(self) -> None:
         while not self._stopping:
-            self._time.has_listened()
             self._tick(self.now())
             await asyncio.sleep(TICK)
 
@@ -287,8 +287,9 @@ class LocalWorker:
 
     def _send(self, messages: Messages) -> None:
         for player, message in messages:
-            if connection := self._pool.by_player[player].connection:
-                connection.send(message)
+            if (link := self._pool.by_player[player]).connection:
+                link.follow_turn()
+                link.connection.send(message)
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Final, final
 
 from uno_engine import round as rounds
@@ -42,6 +41,7 @@ class View:
         self.bot: Any = None
         """In `choose_many`, the instance that has this seat in this match."""
         self._note = ""
+        self._timer: Callable[[], float] | None = None
         self._told: Knowledge | None = None
         self._known: Knowledge | None = None
 
@@ -93,7 +93,7 @@ class View:
     @property
     def time_left(self) -> float:
         """This is the seconds left to answer, time bank included, or infinity with no clock."""
-        return max(0.0, self._deadline() - time.perf_counter())
+        return max(0.0, self._seconds_left())
 
     @property
     def next_seat(self) -> int:
@@ -146,8 +146,8 @@ class View:
         rng = seeded(self.rng.getrandbits(62) if seed is None else seed)
         return rounds.Round(self._knowledge().sample(rng, at_most), self.scores)
 
-    def _deadline(self) -> float:
-        return math.inf
+    def _seconds_left(self) -> float:
+        return math.inf if self._timer is None else self._timer()
 
     def _asked(self) -> tuple[Phase, int]:
         """The open decision and its seat, which is another only for a waiting seat."""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
-from time import perf_counter
+from time import process_time
 from typing import Any, Final
 
 from uno_engine.actions import Action
 from uno_engine.events import Event
 from uno_sdk.bot import MatchResult
+from uno_sdk.clock import Clock
 from uno_sdk.errors import describe
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.instance import BotFactory, BotInstance
@@ -27,6 +28,8 @@ _MOST_FACTORIES: Final = 1000
 _CHUNK_SHARE = 0.25
 """The part of the time allowed that a call of `choose_many` aims to take."""
 _LONGEST_AIM = 1.0
+_LONG_DECISION: Final = 0.002
+"""The CPU time of a quicker decision is not worth reading."""
 _BOT_FAILURES = (Exception, SystemExit)
 
 
@@ -39,14 +42,14 @@ class _OpenMatch:
         self.news: list[Event] = []
         """These are the latest decision's events, kept only if the bot has hooks for them."""
 
-    def view(self, decision: WireDecision, now: float) -> WireView:
+    def view(self, decision: WireDecision, clock: Clock, now: float) -> WireView:
         if decision.round != self.history.round:
             self.history = RoundHistory(self.instance, decision.round)
         if self.instance.factory.listens:
             self.news = self.history.add_news(decision)
         else:
             self.history.decisions.extend(decision.from_events_on())
-        return WireView(self.instance, decision, self.history, now)
+        return WireView(self.instance, decision, self.history, clock, now)
 
 
 class BatchHandler:
@@ -58,10 +61,12 @@ class BatchHandler:
         outbox: Outbox,
         texts: dict[str, str] | None = None,
         prints: bool = True,
+        cpu_clock: bool = False,
     ) -> None:
         """`texts` are the parameters as typed. With `prints`, tracebacks also go to stderr."""
         self._texts = texts or {}
         self._prints = prints
+        self._clock = Clock(cpu_clock)
         self._factories = {b"": factory}
         self._factory = factory
         self._outbox = outbox
@@ -99,21 +104,25 @@ class BatchHandler:
     def _answer_each(self, batch: WireBatch) -> None:
         finish = self._outbox.answers.append
         hold = self._outbox.hold_seconds
-        flushed = perf_counter()
+        clock = self._clock
+        flushed = clock.read()
         while batch.unread:
             decisions = batch.decisions(_STRIDE)
-            started = perf_counter()
+            started = clock.read()
             for decision in decisions:
                 if started - flushed > hold:
                     self._outbox.flush()
-                    started = flushed = perf_counter()
+                    started = flushed = clock.read()
+                cpu_before = started - clock.slept
                 outcome = self._choose(self._tables[decision.table], decision, started)
-                now = perf_counter()
+                now = clock.read()
+                if now - started > _LONG_DECISION and clock.counts_cpu:
+                    outcome += wire_answers.used_cpu(process_time() - cpu_before)
                 finish(wire_answers.answer(decision.id, outcome, now - started))
                 started = now
 
     def _choose(self, table: _OpenMatch, decision: WireDecision, now: float) -> bytes:
-        view = table.view(decision, now)
+        view = table.view(decision, self._clock, now)
         try:
             choice: object = self._prepare(table, decision).choose(view)
             return _outcome(table.instance, view, choice)
@@ -131,9 +140,9 @@ class BatchHandler:
     def _answer_in_chunks(self, batch: WireBatch) -> None:
         while batch.unread:
             chunk = batch.decisions(self._chunk)
-            started = perf_counter()
+            started = self._clock.read()
             outcomes = self._choose_together(chunk, started)
-            each = (perf_counter() - started) / len(chunk)
+            each = (self._clock.read() - started) / len(chunk)
             for decision, outcome in zip(chunk, outcomes, strict=True):
                 self._outbox.answers.append(wire_answers.answer(decision.id, outcome, each))
             if batch.unread:
@@ -144,7 +153,7 @@ class BatchHandler:
 
     def _choose_together(self, chunk: list[WireDecision], now: float) -> list[bytes]:
         tables = [self._tables[decision.table] for decision in chunk]
-        views = [tables[place].view(decision, now) for place, decision in enumerate(chunk)]
+        views = [tables[place].view(each, self._clock, now) for place, each in enumerate(chunk)]
         errors: dict[int, str] = {}
         for place, decision in enumerate(chunk):
             try:

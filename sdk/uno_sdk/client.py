@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import faulthandler
 import functools
+import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -14,7 +16,7 @@ from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
 from uno_sdk.session import SessionRunner, run_session
-from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
+from uno_sdk.wire.messages import NO_ANSWER, PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
@@ -120,6 +122,12 @@ def open_channel(
     return grpc.secure_channel(address, credentials, options)
 
 
+def _show_stack_if_hung_up(call: grpc.Call) -> None:
+    """Print where the bot is, if the referee has ended the call because the bot was stuck."""
+    if (call.details() or "").startswith(NO_ANSWER):
+        faulthandler.dump_traceback()
+
+
 @contextlib.contextmanager
 def _call(
     address: str, token: str, credentials: grpc.ChannelCredentials | None, pings: bool
@@ -128,7 +136,10 @@ def _call(
     outbox = Outbox(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
     play = channel.stream_stream(PLAY_METHOD, bytes, bytes)
     try:
-        yield outbox, play(outbox.requests())
+        responses = play(outbox.requests())
+        if sys.platform == "win32" and not pings:  # Windows has no signal by which to ask for this.
+            responses.add_callback(lambda: _show_stack_if_hung_up(responses))
+        yield outbox, responses
     finally:
         outbox.close()
         channel.close()

@@ -5,9 +5,11 @@ With `--stdio=COMMAND` for FILE, it plays a program that speaks in lines.
 
 from __future__ import annotations
 
+import faulthandler
 import functools
 import gc
 import os
+import signal
 import sys
 
 from uno_sdk.direct import play_over
@@ -22,6 +24,8 @@ def _session_of(bot: str) -> SessionRunner:
         from uno_sdk.stdio import bridge
 
         return functools.partial(bridge.run_session, bot.removeprefix("--stdio="))
+    if sys.platform != "win32":  # The arena sends this to a stuck bot, to learn where it is.
+        faulthandler.register(signal.SIGUSR2, chain=True)
     return functools.partial(run_session, load_only_bot(bot))
 
 

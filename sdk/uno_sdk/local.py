@@ -1,4 +1,4 @@
-"""This module plays matches in this process, with no server or clock, for tests and notebooks."""
+"""Matches played in this process, with no server and no timeouts, for tests and notebooks."""
 
 from __future__ import annotations
 
@@ -11,11 +11,13 @@ from uno_engine.legality import legal_action
 from uno_engine.match import EventCursor, Match
 from uno_engine.schedule import MAX_DUPLICATE_SEATS, Deals, deal_label, seatings
 from uno_sdk.bot import Bot, MatchResult
+from uno_sdk.clock import DEFAULT_MOVE_TIME, Clock
 from uno_sdk.instance import BotFactory, BotInstance
 from uno_sdk.loader import modules_of
 
 BotWithParams = type[Bot] | tuple[type[Bot], Mapping[str, object]]
 """A bot's class, alone or with the keyword arguments for its `setup`."""
+_CLOCK = Clock(counts_cpu=True)
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,11 @@ class Results:
 class LocalSeat:
     """A `LocalSeat` runs a bot in a match in this process, and tells it what a referee would."""
 
-    def __init__(self, factory: BotFactory, match: Match, seat: int) -> None:
+    def __init__(
+        self, factory: BotFactory, match: Match, seat: int, move_time: float = DEFAULT_MOVE_TIME
+    ) -> None:
         self._match = match
+        self._move_time = move_time
         seed = match.deals.bot_seed(seat)
         self._instance = BotInstance(factory, seat, match.players, match.rules, seed)
         self._bookmark = EventCursor(match, seat)
@@ -63,6 +68,7 @@ class LocalSeat:
             bot = self._instance.bot()
             self._instance.tell(self._bookmark.news())
             view = match.round.view(self._instance.seat, self._instance.rng())
+            _CLOCK.start(view, self._move_time)
             choice = bot.choose(view)
             call_uno = self._instance.calls_uno(view, choice)
         try:
@@ -84,11 +90,13 @@ def play(
     rules: Rules | None = None,
     seed: int | str | None = None,
     duplicate: bool = True,
+    move_time: float = DEFAULT_MOVE_TIME,
 ) -> Results:
     """Play the matches that `arena host` plays for these bots, rules and seed.
 
     There are no faults here: an exception is raised as it is, and an illegal action raises
-    ValueError, so that a debugger stops at the cause.
+    ValueError, so that a debugger stops at the cause. `view.time_left` counts down from
+    `move_time` seconds, but a late answer still stands.
     """
     rules = rules or Rules.preset("official")
     rules.check_players(len(bots))
@@ -104,18 +112,19 @@ def play(
         seating = seatings(run_seed, set_number, len(bots))[rotation]
         deals = Deals(run_seed, deal_label(set_number, rotation, duplicate))
         match = Match(rules, len(bots), deals)
-        result = _play_match(match, [factories[place] for place in seating])
+        result = _play_match(match, [factories[place] for place in seating], move_time)
         played.append(PlayedMatch(tuple(seating), result, tuple(map(tuple, match.rounds))))
         for seat in result.winners:
             wins[seating[seat]] += 1 / len(result.winners)
     return Results(run_seed, tuple(played), tuple(wins))
 
 
-def decide(bot: BotWithParams, view: View) -> Action:
+def decide(bot: BotWithParams, view: View, *, move_time: float = DEFAULT_MOVE_TIME) -> Action:
     """Return the action that a new instance of the bot chooses in one position.
 
     As in a match, the instance gets its `seat`, `players` and `rules`, then `setup`, and then its
-    hooks for `view.events`. An illegal answer raises ValueError.
+    hooks for `view.events`. `view.time_left` counts down from `move_time` seconds. An illegal
+    answer raises ValueError.
     """
     factory = factory_of(bot)
     if not view.legal_actions:
@@ -123,6 +132,7 @@ def decide(bot: BotWithParams, view: View) -> Action:
     instance = BotInstance(factory, view.seat, len(view.hand_sizes), view.rules, 0)
     with modules_of(factory.bot_class):
         instance.tell(list(view.events))
+        _CLOCK.start(view, move_time)
         choice = str(instance.bot().choose(view))
     if (action := Action.parse(choice)) not in view.legal_actions:
         legal = ", ".join(map(str, view.legal_actions))
@@ -137,8 +147,8 @@ def factory_of(bot: BotWithParams) -> BotFactory:
     return BotFactory(bot_class, params)
 
 
-def _play_match(match: Match, factories: list[BotFactory]) -> MatchResult:
-    seats = [LocalSeat(factory, match, seat) for seat, factory in enumerate(factories)]
+def _play_match(match: Match, factories: list[BotFactory], move_time: float) -> MatchResult:
+    seats = [LocalSeat(factory, match, seat, move_time) for seat, factory in enumerate(factories)]
     while not match.over:
         if len(match.legal_actions) == 1:
             match.apply(match.legal_actions[0])

@@ -29,8 +29,8 @@ class Outbox:
         self._changed = threading.Condition()
         self._asked = 0
         self._written = 0
-        self._thinking = False
         self._timer_runs = False
+        self._idle_laps = 0
         self._closed = False
 
     def send(self, request: pb.PlayRequest) -> None:
@@ -49,12 +49,11 @@ class Outbox:
         """See that the timer runs, so that answers leave even if a later decision never ends."""
         self._wait_until_written()
         with self._changed:
-            self._thinking = True
+            self._idle_laps = 0
             if not self._timer_runs:
                 self._changed.notify_all()
 
     def end_batch(self) -> None:
-        self._thinking = False
         self._ask()
 
     def _ask(self) -> None:
@@ -77,19 +76,18 @@ class Outbox:
     def requests(self) -> Iterator[bytes]:
         """Yield the stream's messages. gRPC asks for the next only once the last is written."""
         yield self._hello.SerializeToString()
-        idle_laps = 0
         while not self._closed:
-            idle_laps += 1
             with self._changed:
+                self._idle_laps += 1
                 # It runs on for a while, since starting it for every batch costs more.
-                self._timer_runs = idle_laps < _IDLE_LAPS or self._thinking
+                self._timer_runs = self._idle_laps < _IDLE_LAPS
                 if self._written == self._asked and not self._closed:
                     self._changed.wait(2 * self.hold_seconds if self._timer_runs else None)
                 asked = self._asked
             while self._others:
                 yield self._others.popleft().SerializeToString()
             while self.answers:
-                idle_laps = 0
+                self._idle_laps = 0
                 count = len(self.answers)
                 yield from wire_answers.requests([self.answers.popleft() for _ in range(count)])
             with self._changed:
@@ -108,6 +106,10 @@ class DirectOutbox(Outbox):
         threading.Thread(target=self._keep_time, daemon=True).start()
 
     def flush(self) -> None:
+        self._write_all()
+        self.begin_batch()
+
+    def _write_all(self) -> None:
         with self._writing:
             messages = [
                 self._others.popleft().SerializeToString() for _ in range(len(self._others))
@@ -118,19 +120,16 @@ class DirectOutbox(Outbox):
                 self._write(messages)
 
     def begin_batch(self) -> None:
-        self._thinking = True
         if not self._timer_wanted.is_set():
             self._timer_wanted.set()
 
     def end_batch(self) -> None:
-        self._thinking = False
-        self.flush()
+        self._write_all()
 
     def _keep_time(self) -> None:
+        """Write once after each flush. To keep waking would hide a sleeping bot's sleep."""
         while self._timer_wanted.wait():
-            time.sleep(2 * self.hold_seconds)
             self._timer_wanted.clear()
-            if self._thinking:
-                self._timer_wanted.set()
-                with contextlib.suppress(OSError):  # The bot's own thread will find it closed.
-                    self.flush()
+            time.sleep(2 * self.hold_seconds)
+            with contextlib.suppress(OSError):  # The bot's own thread will find it closed.
+                self._write_all()

@@ -39,7 +39,7 @@ def run_session(
             factory = BotFactory(bot_class, read_params(bot_class, texts))
             # An arena that launched the bot writes its tracebacks out, each with its match.
             prints = not isinstance(outbox, DirectOutbox)
-            handler = BatchHandler(factory, outbox, texts, prints)
+            handler = BatchHandler(factory, outbox, texts, prints, response.welcome.cpu_clock)
             outbox.set_move_time(response.welcome.move_time or math.inf)
             ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
             outbox.send(pb.PlayRequest(ready=ready))

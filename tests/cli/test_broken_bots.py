@@ -37,9 +37,9 @@ def host(arena, bots, *flags, status=0):
     [
         ("slow", "timeout", "of the 0.200 s allowed"),
         ("slow_with_the_gil", "timeout", "of the 0.200 s allowed"),
-        ("sleep", "timeout", "gave no answer"),
-        ("spin", "timeout", "gave no answer"),
-        ("stuck_with_the_gil", "timeout", "gave no answer"),
+        ("sleep", "timeout", '0.200 s allowed. It was at: File "misbehaving.py", line 54, in <l'),
+        ("spin", "timeout", ", in spin"),
+        ("stuck_with_the_gil", "timeout", 'File "misbehaving.py", line 29, in hold_the_gil'),
         ("raise", "error", "ZeroDivisionError"),
         ("sys_exit", "error", "SystemExit: 3"),
         ("os_exit", "crash", "exited with status 3"),
@@ -57,7 +57,7 @@ def test_one_sin_costs_exactly_one_fault_with_its_reason(arena, sin, kind, reaso
     assert "Run it again with: arena debug run " in ended.stderr
     assert "\x1b" not in ended.stderr
     restarted = any(match["restarts"] for match in read_log(arena.folder / "run"))
-    assert restarted == (kind == "crash" or "no answer" in reason)
+    assert restarted == (kind == "crash" or sin in ("sleep", "spin", "stuck_with_the_gil"))
 
 
 def test_a_crash_in_a_batch_falls_on_the_decision_that_causes_it(arena):

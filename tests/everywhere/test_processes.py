@@ -46,7 +46,7 @@ def test_each_failure_costs_its_bot_one_fault_with_its_reason(arena):
         "ctypes.windll.kernel32.ExitProcess(0xC0000005)" if WINDOWS else "ctypes.string_at(0)"
     )
     failures = {
-        "sleeps": ("time.sleep(600)", "timeout", "gave no answer"),
+        "sleeps": ("time.sleep(600)", "timeout", 'gave no answer.*"sleeps.py", line 7, in choose'),
         "spins": ("sum(itertools.count())", "timeout", "gave no answer"),
         "exits": ("print('last words'); os._exit(3)", "crash", "status 3.*last words"),
         "crashes": (segfault, "crash", crash),
@@ -80,7 +80,7 @@ def test_a_timeout_is_blamed_on_a_missing_flush_only_if_the_program_sat_idle(are
     program(arena, "quits", "sys.exit('last words')")
     arena("host", "idle", "busy", "quits", *ONE_MATCH, "--move-time", "1s")
     reasons = {fault["bot"]: fault["reason"] for fault in faults_in(arena.folder / "run")}
-    assert "flush" in reasons["idle"] and reasons["busy"].endswith("and was restarted")
+    assert "flush" in reasons["idle"] and re.search("and was restarted(?!.*flush)", reasons["busy"])
     assert re.search("status 1.*last words", reasons["quits"], re.DOTALL)
 
 

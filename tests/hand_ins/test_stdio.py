@@ -50,7 +50,7 @@ MISTAKES = {
     "endless": ("print('x' * 10**5, end='', flush=True)", "illegal", "stray line"),
     "illegal": ("print('catch', flush=True)", "illegal", "catch"),
     "unflushed": (f"held.write({FIRST} + '\\n')", "timeout", "flush"),
-    "busy": ("while True: pass", "timeout", "and was restarted$"),
+    "busy": ("while True: pass", "timeout", "and was restarted(?!.*flush)"),
     "crash": ("sys.exit('my last words')", "crash", "status 1.*my last words"),
     "signal": ("os.kill(os.getpid(), 11)", "crash", "signal 11"),
 }

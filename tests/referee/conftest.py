@@ -19,7 +19,7 @@ class Room:
         self, tables=3, move=1.0, bank=0.0, seats=2, cores=None, round_trip=0.0, may_return=False
     ):
         control = TimeControl(move, bank)
-        self.now = 0.0
+        self.now = self.started = 0.0
         self.referee = Referee(control)
         self.bot, *self.others = players = [
             Player(control, FaultRecord(may_return)) for _ in range(seats)
@@ -42,13 +42,14 @@ class Room:
     def ask(self):
         """Send the bot what is waiting, and return the places of those tables."""
         self.referee.review_probation()
+        self.started = self.started if self.bot.turn() else self.now
         batch = self.bot.take_batch(self.now)
         self.open += [(batch.first_id + i, seat) for i, seat in enumerate(batch.decisions)]
         return [
             self.tables.index(s.table) if s.table in self.tables else None for s in batch.decisions
         ]
 
-    def answer(self, *thinking, after=0.0):
+    def answer(self, *thinking, after=0.0, cpu=False):
         """One message, with a good answer for each thinking time."""
         self.wait(after)
         asked, self.open = self.open[: len(thinking)], self.open[len(thinking) :]
@@ -56,10 +57,16 @@ class Room:
             Answer(number, str(seat.table.match.legal_actions[0]), True, int(seconds * 1e6))
             for (number, seat), seconds in zip(asked, thinking, strict=True)
         ]
+        for answer in answers if cpu else ():
+            answer.cpu_us = answer.thinking_us
         self.bot.receive(answers, self.now)
+        self.started = self.now
 
     def wait(self, seconds):
+        """Let time pass, and then give the referee a reading of the bot's stopwatch."""
         self.now += seconds
+        if self.bot.turn():
+            self.bot.note_time(self.now - self.started)
         self.referee.tick(self.now)
 
     def restart(self, fault=None):

@@ -2,11 +2,14 @@ import math
 
 import pytest
 
-from arena.referee.clock import SteadyTime, TimeControl
+from arena.referee.clock import TimeControl
+from arena.system.stopwatch import SteadyTime
 
 
-@pytest.mark.parametrize(("move", "margin"), [(0.1, 0.05), (1.0, 0.1), (math.inf, 0.1)])
-def test_the_margin_is_half_the_move_time_and_at_most_100_ms(move, margin):
+@pytest.mark.parametrize(
+    ("move", "margin"), [(0.005, 0.01), (0.1, 0.05), (1.0, 0.1), (math.inf, 0.1)]
+)
+def test_the_margin_is_half_the_move_time_from_10_to_100_ms(move, margin):
     assert TimeControl(move).margin == margin
 
 
@@ -40,7 +43,16 @@ def test_a_timeout_plays_the_passive_action_and_not_the_late_one(room):
     r.answer(1.5, after=1.5)
     acted = next(e for e in r.tables[0].match.rounds[0] if hasattr(e, "action"))
     assert acted.action == "draw"
-    assert r.tables[0].faults[0][2].reason == "took 1.500 s of the 1.000 s allowed"
+
+
+def test_a_timeout_gives_both_times_and_only_at_a_first_decision_says_to_warm_up(room):
+    r = room(tables=2)
+    r.ask()
+    r.answer(1.5, after=1.5)
+    r.answer(1.5, after=1.5)
+    first, second = (table.faults[0][2].reason for table in r.tables)
+    assert second == "took 1.500 s of the 1.000 s allowed"
+    assert first.startswith(second) and "at the top of the file" in first
 
 
 def test_claiming_to_be_quick_does_not_help_and_the_oldest_pays(room):
@@ -119,24 +131,38 @@ def test_a_remote_bot_also_gets_its_round_trip_up_to_a_cap(room, round_trip, sec
     assert r.faults == [fault]
 
 
-@pytest.mark.parametrize(("waited", "fault"), [(3.0, ""), (21.0, "timeout")])
-def test_waiting_for_a_processor_is_given_back_up_to_a_cap(room, waited, fault):
-    r = room(tables=1)
+def test_an_answer_costs_only_what_its_stopwatch_read_however_late_it_is_heard(room):
+    r = room(tables=1, move=0.02, bank=1.0)
+    (seat,) = r.bot.inbox.seats
     r.ask()
-    r.now += waited + 0.5
-    r.bot.credit_wait(waited)
-    r.answer(waited + 0.5)
-    assert r.faults == [fault]
+    r.wait(0.016)
+    r.now = r.started = 100.0
+    r.answer(100.0)
+    assert (r.faults, seat.bank) == ([""], 1.0)
 
 
-@pytest.mark.parametrize(("waited", "fault"), [(1.5, ""), (3, "timeout")])
-def test_under_a_tight_clock_two_seconds_of_waiting_are_still_given_back(room, waited, fault):
-    r = room(tables=1, move=0.02)
+@pytest.mark.parametrize(("cpu", "bank"), [(0.019, 1.0), (0.025, 0.995), (0.5, 0.52)])
+def test_the_cpu_time_that_a_bot_reports_is_the_least_that_it_is_charged(room, cpu, bank):
+    r = room(tables=1, move=0.02, bank=1.0)
+    (seat,) = r.bot.inbox.seats
     r.ask()
-    r.now += waited + 0.015
-    r.bot.credit_wait(waited)
-    r.answer(waited + 0.015)
-    assert r.faults == [fault]
+    r.answer(cpu, after=0.01, cpu=True)
+    assert seat.bank == pytest.approx(bank)
+
+
+def test_an_overrun_that_is_both_read_and_reported_costs_one_fault(room):
+    r = room(move=0.02)
+    r.ask()
+    r.answer(0, 0.06, 0, after=0.05, cpu=True)
+    assert r.faults == ["", "timeout", ""]
+
+
+def test_answers_held_back_ahead_of_a_timely_one_cost_no_bank(room):
+    r = room(tables=2, move=0.02, bank=1.0)
+    seats = list(r.bot.inbox.seats)
+    r.ask()
+    r.answer(0.004, 0.019, after=0.023, cpu=True)
+    assert [seat.bank for seat in seats] == [1.0, 1.0]
 
 
 def test_with_the_clock_off_nothing_is_late(room):
@@ -147,8 +173,8 @@ def test_with_the_clock_off_nothing_is_late(room):
 
 
 def test_no_gap_in_the_referees_own_time_counts_for_more_than_25_ms():
-    time = SteadyTime(100.0)
-    assert [round(time.read(wall), 3) for wall in (100.01, 105.01, 105.02)] == [0.01, 0.035, 0.045]
+    time = SteadyTime(iter([100.0, 100.01, 105.01, 105.02]).__next__)
+    assert [round(time.read(), 3) for _ in range(3)] == [0.01, 0.035, 0.045]
 
 
 def test_no_more_bots_think_than_there_are_cores_and_waiting_is_off_the_clock(room):
@@ -159,8 +185,8 @@ def test_no_more_bots_think_than_there_are_cores_and_waiting_is_off_the_clock(ro
     assert r.others[0].has_decisions() or r.bot.has_decisions()
     assert r.referee.take_batches(r.now) == []
     r.answer(1.0, after=1.0)
-    ((player, _),) = r.referee.take_batches(r.now)
-    assert player.spent(r.now) == 0
+    assert len(r.referee.take_batches(r.now)) == 1
+    assert not any(r.faults)
 
 
 def test_a_small_batch_is_not_passed_over_for_ever(room):
@@ -174,7 +200,8 @@ def test_a_small_batch_is_not_passed_over_for_ever(room):
 def test_a_bots_pace_leaves_out_transit_if_it_reports_its_thinking(room, thinking, pace):
     r = room()
     r.ask()
-    r.answer(thinking, thinking, after=0.5)
+    r.now = r.started = 0.5
+    r.answer(thinking, thinking)
     assert r.bot.take_timings() == (2, pace)
 
 
@@ -182,7 +209,7 @@ def test_a_bot_cannot_hide_its_use_of_time_by_reporting_none(room):
     r = room()
     r.ask()
     r.answer(0, 0, after=0.5)
-    assert r.bot.take_usage() == (2, pytest.approx(0.49))
+    assert r.bot.take_usage() == (2, 0.5)
     assert r.bot.take_usage() == (0, 0)
 
 
@@ -211,10 +238,3 @@ def test_an_overrun_cannot_be_shared_out_among_answers_that_each_seem_in_time(ro
     r.ask()
     r.answer(0, 0.25, 0.25, after=0.7)
     assert r.faults.count("timeout") == 1
-
-
-def test_many_short_stalls_count_as_one_until_the_referee_has_listened():
-    time = SteadyTime(0.0)
-    assert [time.read(step / 50) for step in range(200)][-1] == 0.05
-    time.has_listened()
-    assert time.read(3.99) == pytest.approx(0.06)

@@ -1,4 +1,4 @@
-"""The program that reads a contest's upload inside the sandbox. See arena/contest/uploads/reading.py.
+"""The program that reads a contest's upload inside the sandbox.
 
     python -m arena.bots.submissions.sandboxed_reader FILE_NAME MEBIBYTES
 

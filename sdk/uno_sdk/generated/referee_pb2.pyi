@@ -54,7 +54,7 @@ class Hello(_message.Message):
     def __init__(self, token: _Optional[str] = ..., protocol_version: _Optional[int] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("name", "params", "move_time")
+    __slots__ = ("name", "params", "move_time", "cpu_clock")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -65,10 +65,12 @@ class Welcome(_message.Message):
     NAME_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     MOVE_TIME_FIELD_NUMBER: _ClassVar[int]
+    CPU_CLOCK_FIELD_NUMBER: _ClassVar[int]
     name: str
     params: _containers.ScalarMap[str, str]
     move_time: float
-    def __init__(self, name: _Optional[str] = ..., params: _Optional[_Mapping[str, str]] = ..., move_time: _Optional[float] = ...) -> None: ...
+    cpu_clock: bool
+    def __init__(self, name: _Optional[str] = ..., params: _Optional[_Mapping[str, str]] = ..., move_time: _Optional[float] = ..., cpu_clock: bool = ...) -> None: ...
 
 class Ready(_message.Message):
     __slots__ = ("reads_match_params", "defaults", "max_tables")
@@ -227,20 +229,22 @@ class Answers(_message.Message):
     def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "action", "error", "call_uno", "thinking_us", "note")
+    __slots__ = ("id", "action", "error", "call_uno", "thinking_us", "note", "cpu_us")
     ID_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     CALL_UNO_FIELD_NUMBER: _ClassVar[int]
     THINKING_US_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    CPU_US_FIELD_NUMBER: _ClassVar[int]
     id: int
     action: str
     error: str
     call_uno: bool
     thinking_us: int
     note: str
-    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ..., note: _Optional[str] = ...) -> None: ...
+    cpu_us: int
+    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ..., note: _Optional[str] = ..., cpu_us: _Optional[int] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("round_started", "turned_up", "acted", "drew", "judged", "skipped", "reversed", "hands_moved", "reshuffled", "round_ended")

@@ -31,14 +31,22 @@ def noted(note: str) -> bytes:
     return pb.Answer(note=note.encode(errors="replace").decode()).SerializeToString()
 
 
+def used_cpu(seconds: float) -> bytes:
+    """Encode a decision's CPU time, which can be appended to an outcome."""
+    return pb.Answer(cpu_us=_micros(seconds)).SerializeToString()
+
+
+def _micros(seconds: float) -> int:
+    return min(max(int(seconds * 1e6), 0), _LONGEST_US)
+
+
 def failed(error: str) -> bytes:
     """Encode the outcome of a decision at which the bot raised an exception."""
     return pb.Answer(error=error).SerializeToString()
 
 
 def answer(number: int, outcome: bytes, seconds: float) -> bytes:
-    micros = min(int(seconds * 1e6), _LONGEST_US)
-    body = b"".join([_ID, varint(number), outcome, _THINKING, varint(micros)])
+    body = b"".join([_ID, varint(number), outcome, _THINKING, varint(_micros(seconds))])
     return _ANSWER + varint(len(body)) + body
 
 

@@ -21,6 +21,8 @@ CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 WHY_NOT_LOADED = "\n[uno_sdk: the bot cannot be loaded]\n"
 """This line separates the reason from whatever the bot had printed."""
+NO_ANSWER = "gave no answer"
+"""How the reason begins when the referee hangs up on a stuck bot."""
 STRAY_LINE = (
     "printed a stray line. Standard output takes one action for each decision, and all else "
     "belongs on standard error. The end of its output:"

@@ -10,6 +10,7 @@ from uno_engine.cards import Card, Color
 from uno_engine.events import Event, RoundStarted
 from uno_engine.knowledge import Knowledge
 from uno_engine.view import View
+from uno_sdk.clock import Clock
 from uno_sdk.instance import BotInstance
 from uno_sdk.wire.batch import WireDecision
 from uno_sdk.wire.events import events_in
@@ -74,13 +75,19 @@ class WireView(View):
     """A `WireView` is the `View` of one decision, which must be the last one in `history`."""
 
     def __init__(
-        self, instance: BotInstance, decision: WireDecision, history: RoundHistory, started: float
+        self,
+        instance: BotInstance,
+        decision: WireDecision,
+        history: RoundHistory,
+        clock: Clock,
+        started: float,
     ) -> None:
         super().__init__(instance.seat, instance.rules, decision.hand, decision.legal_actions)
         self._instance = instance
         self._decision = decision
         self._round_history = history
         self._end = len(history.decisions)
+        self._clock = clock
         self._started = started
 
     @property
@@ -126,5 +133,5 @@ class WireView(View):
     def _from_events(self) -> Knowledge:
         return self._round_history.knowledge_up_to(self._end)
 
-    def _deadline(self) -> float:
-        return self._started + self._decision.details().seconds_allowed
+    def _seconds_left(self) -> float:
+        return self._started + self._decision.details().seconds_allowed - self._clock.read()

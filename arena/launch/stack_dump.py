@@ -1,0 +1,20 @@
+"""Finds the line at which a Python bot is stuck, in the stacks that `faulthandler` prints."""
+
+from __future__ import annotations
+
+import re
+
+_THREAD = re.compile(r"^(?:Current thread|Thread) 0x.*\(most recent call first\):$", re.MULTILINE)
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_LIBRARY = re.compile(r"^<|[/\\](?:python3\.\d+t?|Lib|site-packages|uno_sdk|uno_engine)[/\\]")
+
+
+def running_line(output: str) -> str:
+    """Return the innermost frame of the main thread that is in the bot's own code, or ""."""
+    *_, main_thread = threads = _THREAD.split(output)  # The main thread is printed last.
+    frames = _FRAME.findall(main_thread) if len(threads) > 1 else []
+    for file, line, function in frames:
+        if not _LIBRARY.search(file):  # Letters that are not ASCII are printed as escapes.
+            name = re.split(r"[/]|\\(?![xu][0-9a-f]{2})", file)[-1].encode()
+            return f'File "{name.decode("unicode_escape", "replace")}", line {line}, in {function}'
+    return ""

@@ -1,0 +1,117 @@
+"""Stopwatches for a program's own time, which is what every time limit of the arena counts.
+
+On Linux a program's own time is the CPU time of its threads and children, plus the time for which
+all of them were asleep. No other program can add to either. Elsewhere it is wall time.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from arena.system import procfs
+
+COUNTS_CPU = sys.platform == "linux"
+"""Whether a program's own time is its CPU time and its sleep, rather than wall time."""
+TICK = 0.010
+"""How often a `SteadyTime` should be read."""
+_LONGEST_GAP = 0.025
+_KERNEL_TICK = 0.004
+"""How stale the kernel's count of a running process's CPU time usually is, at most."""
+_LEAST_SHARE = 1 / 200
+"""A program is charged at least this share of the wall time, so that even a stuck one is ended."""
+
+
+class SteadyTime:
+    """Wall time that leaves out long stalls, such as a suspension of the whole arena."""
+
+    def __init__(self, wall: Callable[[], float] = time.perf_counter) -> None:
+        self._wall = wall  # Windows' `monotonic` moves in 16 ms steps.
+        self._read_at = wall()
+        self._now = 0.0
+
+    def read(self) -> float:
+        before, self._read_at = self._read_at, self._wall()
+        self._now += min(self._read_at - before, _LONGEST_GAP)
+        return self._now
+
+
+class Stopwatch:
+    """A stopwatch for wall time. It starts at its first reading."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._started: float | None = None
+
+    def read(self, now: float) -> float:
+        """Return the seconds since the first reading. `now` comes from a `SteadyTime`."""
+        if self._started is None:
+            self._started = now
+        return now - self._started
+
+
+class _Asleep(NamedTuple):
+    """A moment at which all of a program's threads were asleep."""
+
+    at: float
+    cpu: float
+    waits: dict[str, float]
+
+
+class CpuStopwatch(Stopwatch):
+    """A stopwatch for a program's CPU time and sleep. It must be read every few milliseconds.
+
+    Sleep is counted only between two readings at which every thread was asleep, since the kernel
+    does not report a wait for a core until it is over. So a program that only computes is charged
+    its CPU time and nothing else, however busy the machine is.
+    """
+
+    def __init__(self, root: Callable[[], int], wrappers: int = 0) -> None:
+        """The first `wrappers` processes of the family are the arena's, and their CPU is free."""
+        self._counts: dict[int, float] = {}
+        super().__init__()
+        self._root = root
+        self._wrappers = wrappers
+
+    def reset(self) -> None:
+        """Count CPU time from now, and sleep from the next reading. This takes microseconds."""
+        super().reset()
+        self._read_at = self._cpu = self._sleep = 0.0
+        self._counts = procfs.cpu_seconds(self._counts)
+        self._asleep: _Asleep | None = None
+        self._was_spawning = False
+
+    def read(self, now: float) -> float:
+        family = procfs.family_of(self._root())
+        counts = procfs.cpu_seconds(family[self._wrappers :])
+        self._add_cpu(counts, 0.0 if self._started is None else now - self._read_at)
+        self._counts, self._read_at = counts, now
+        if family and not any(map(procfs.is_awake, procfs.threads_of(reversed(family)))):
+            self._add_sleep(family, now)
+        return max(self._cpu + self._sleep - _KERNEL_TICK, _LEAST_SHARE * super().read(now))
+
+    def _add_cpu(self, counts: dict[int, float], passed: float) -> None:
+        before = self._counts
+        used = sum(
+            n - before[pid] if pid in before else min(n, passed) for pid, n in counts.items()
+        )
+        is_spawning = not counts.keys() <= before.keys()
+        # Children that come and go between readings cannot be counted, so wall time stands in.
+        self._cpu += max(used, passed if is_spawning and self._was_spawning else 0.0)
+        self._was_spawning = is_spawning
+
+    def _add_sleep(self, family: list[int], now: float) -> None:
+        waits = {thread: procfs.seconds_waited(thread) for thread in procfs.threads_of(family)}
+        last, self._asleep = self._asleep, _Asleep(now, self._cpu, waits)
+        if last and last.waits.keys() <= waits.keys():  # A thread that ends takes its count along.
+            waited = sum(waits.values()) - sum(last.waits.values())
+            self._sleep += max(0.0, now - last.at - (self._cpu - last.cpu) - waited)
+
+
+def stopwatch_for(root: Callable[[], int], wrappers: int = 0) -> Stopwatch:
+    """Return this system's stopwatch for a process, given by its id, and its descendants."""
+    return CpuStopwatch(root, wrappers) if COUNTS_CPU else Stopwatch()
