@@ -7,15 +7,14 @@ import pickle
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from subprocess import PIPE
 from typing import TypeVar, cast
 
 from arena import system
 from arena.errors import ArenaError, StoppedError
+from arena.system.stopwatch import TICK, SteadyTime, stopwatch_for
 
-_POLL_SECONDS = 0.2
 T = TypeVar("T")
 
 
@@ -32,32 +31,40 @@ def call_in_child(
 ) -> T:
     """Return the result of `call`, which must pickle, or raise its ArenaError or OSError.
 
-    The child is killed after `seconds`, with ChildError, or once `is_stopping`, with StoppedError.
+    It is killed as in `wait_for_output`.
     """
-    end = time.monotonic() + seconds
     with tempfile.TemporaryFile() as given:
         pickle.dump(call, given)
         given.seek(0)
         command = [sys.executable, "-P", "-m", __name__]
         child = subprocess.Popen(command, stdin=given, stdout=PIPE, stderr=PIPE, **system.DETACHED)
-    with child:
-        try:
-            printed = None
-            while printed is None:
-                if is_stopping():
-                    raise StoppedError("stopped while a child process was working.")
-                if time.monotonic() > end:
-                    raise ChildError(None, f"it took over the limit of {seconds:g} s.")
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    printed = child.communicate(timeout=_POLL_SECONDS)
-        finally:
-            child.kill()
-    answer, errors = printed
+    answer, errors = wait_for_output(child, seconds, is_stopping)
     if child.returncode:
         raise ChildError(child.returncode, errors.decode(errors="replace"))
     if isinstance(result := pickle.loads(answer), Exception):
         raise result
     return cast(T, result)
+
+
+def wait_for_output(
+    child: subprocess.Popen[bytes], seconds: float, is_stopping: Callable[[], bool] = lambda: False
+) -> tuple[bytes, bytes]:
+    """Wait for a child to exit, and return its standard output and standard error.
+
+    It is killed with ChildError after `seconds` of its own time, which a busy machine does not run
+    down, and with StoppedError once `is_stopping`.
+    """
+    steady, stopwatch = SteadyTime(), stopwatch_for(lambda: child.pid)
+    with child:
+        try:
+            while not is_stopping():
+                if stopwatch.read(steady.read()) > seconds:
+                    raise ChildError(None, f"it took over the limit of {seconds:g} s.")
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    return child.communicate(timeout=2 * TICK)
+            raise StoppedError("stopped while a child process was working.")
+        finally:
+            child.kill()
 
 
 def _answer() -> object:

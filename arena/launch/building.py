@@ -79,7 +79,7 @@ class Builder:
                 launch = Launch(bot.name, command, str(work), dict(os.environ))
                 process = await self._launcher.start(launch, output, None)
                 try:
-                    await asyncio.wait([process.exit], timeout=self._seconds)
+                    await process.wait_within(self._seconds)
                 finally:
                     ended = await process.stop()
                 _check_not_lost(launch, ended)
@@ -103,14 +103,21 @@ async def run_build(
     with theirs:
         process = await launcher.start(launch, output, theirs)
     reader, writer = await asyncio.open_connection(sock=ours)
+
+    async def receive() -> None:
+        with archive.open("wb") as file:
+            while data := await reader.read(1 << 20):
+                if file.write(data) and file.tell() > BUILD_BYTES:
+                    return
+        await asyncio.shield(process.exit)
+
+    receiving = asyncio.create_task(receive())
     try:
-        with contextlib.suppress(TimeoutError), archive.open("wb") as file:
-            async with asyncio.timeout(seconds):
-                while file.tell() <= BUILD_BYTES and (data := await reader.read(1 << 20)):
-                    file.write(data)
-                if not data:
-                    await asyncio.shield(process.exit)
+        await process.wait_within(seconds, receiving)
+        if process.exit.done() or receiving.done():
+            await receiving
     finally:
+        receiving.cancel()
         writer.close()
         ended = await process.stop()
     _check_not_lost(launch, ended)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
+import platform
+import random
 from pathlib import Path
 
 from arena import system
@@ -15,9 +18,29 @@ _SMALL_BOT = 40 << 20
 
 
 def available_cores() -> tuple[int, ...]:
-    if hasattr(os, "sched_getaffinity"):  # Only Linux has it.
-        return tuple(sorted(os.sched_getaffinity(0)))
-    return tuple(range(os.cpu_count() or 1))
+    """Return the cores to use: those that this process may run on, up to its CPU quota."""
+    if not hasattr(os, "sched_getaffinity"):  # Only Linux has it.
+        return tuple(range(os.cpu_count() or 1))
+    cores = sorted(os.sched_getaffinity(0))
+    quota = cpu_quota(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
+    # Containers have different names, so they do not all tie their bots to the same cores.
+    return tuple(sorted(random.Random(platform.node()).sample(cores, min([len(cores), *quota]))))
+
+
+def cpu_quota(groups: Path, mount: Path) -> list[int]:
+    """Return the cores' worth of CPU time that each control group above a process allows it."""
+    quotas = []
+    for line in groups.read_text().splitlines() if groups.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+        own = Path(group.lstrip("/"))
+        for folder in (mount / controllers / each for each in (own, *own.parents)):
+            with contextlib.suppress(OSError, ValueError):  # With no limit, the quota is "max".
+                quota, period = map(int, " ".join((folder / n).read_text() for n in names).split())
+                quotas += [math.ceil(quota / period)] if quota > 0 else []
+    return quotas
 
 
 def check_room_for_files(more: int) -> None:

@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.child_calls import ChildError, wait_for_output
 from arena.launch.mounts import follow
 
 COMMON_PROGRAMS = ("python3", "python", "node", "java", "cargo", "go", "ruby", "gcc", "clang")
@@ -103,18 +104,19 @@ def _ask(manager: Path, shim: Path) -> Path | None:
     """
     settings = {f"{manager.name.upper()}_ROOT": str(shim.parent.parent), "RUSTUP_AUTO_INSTALL": "0"}
     try:
-        answer = subprocess.check_output(
+        child = subprocess.Popen(
             [manager, "which", shim.name],
             cwd="/",
             env=os.environ | settings,
             stdin=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            timeout=_MANAGER_SECONDS,
+            stdout=subprocess.PIPE,
         )
-    except (OSError, subprocess.SubprocessError):
+        answer, _ = wait_for_output(child, _MANAGER_SECONDS)
+    except (OSError, ChildError):
         return None
     real = Path(os.fsdecode(answer.strip()))
-    return real if real.is_absolute() and real.is_file() else None
+    return real if not child.returncode and real.is_absolute() and real.is_file() else None
 
 
 @functools.cache

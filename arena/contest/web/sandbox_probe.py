@@ -12,8 +12,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-_SECONDS = 10
-
 
 def packages() -> dict[str, str]:
     """Return each package's version. An editable one is left out, since its files are hidden."""
@@ -30,7 +28,7 @@ def version_of(program: str) -> str | None:
     """Return a program's version, or None if it does not run here."""
     with contextlib.suppress(OSError, subprocess.SubprocessError):
         command = [program, "version" if program == "go" else "--version"]
-        said = subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=_SECONDS)
+        said = subprocess.check_output(command, stderr=subprocess.DEVNULL)
         number = re.search(rb"\d+(\.\d+)+|\d+", said)
         return number[0].decode() if number else ""
     return None
