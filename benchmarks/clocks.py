@@ -7,13 +7,16 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
+import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import arena, burning, run_parts, start, write_bot
+import psutil
+from harness import arena, burning, run_parts, spread, start, write_bot
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 sys.path.append(str(TESTS))
@@ -42,23 +45,127 @@ def loaded(times: int) -> Iterator[None]:
             loop.kill()
 
 
-def hog() -> None:
-    """70% of the move time on every decision, beside an opponent with 8 busy children a process"""
-    children = f"import subprocess\nfor _ in range(8): subprocess.Popen({SPIN})"
-    bots = (write_bot("steady.py", burning(0.07)), write_bot("hog.py", top=children))
-    report(arena("host", *bots, *GAME, "--matches", 16).stdout)
+STALLER = """
+import os
+from uno_sdk.wire.fields import varint
+body, write, due = b"\\x0a\\x00" * 450_000, os.write, time.time() + 1
+padding = b"\\x1a" + varint(len(body)) + body + b"\\x12\\x00"  # Slow to parse, and then empty.
+def write_with_padding(descriptor, data):
+    global due
+    rest = data
+    if time.time() > due:
+        rest, due = data + len(padding).to_bytes(4) + padding, time.time() + 1
+    while rest: rest = rest[write(descriptor, rest):]
+    return len(data)
+os.write = write_with_padding
+"""
+TIGHT = ("--single-round", "--move-time", "20ms", "--jobs", 1, "--sandbox", "--json")
+SCALE = float(os.environ.get("SCALE", "1"))
+"""The share of the 100,000 decisions to play."""
+Situation = Callable[..., str]
+
+
+def quiet(*arguments: object) -> str:
+    return arena(*arguments).stdout
+
+
+def busy(*arguments: object) -> str:
+    with loaded(15):
+        return quiet(*arguments, "--thinkers", 8)
+
+
+def stalling(*arguments: object) -> str:
+    """Stop the referee for 30 ms out of every 42."""
+    process = start(*arguments)
+    while process.poll() is None:
+        for number, seconds in ((signal.SIGSTOP, 0.030), (signal.SIGCONT, 0.012)):
+            with contextlib.suppress(psutil.Error):
+                process.send_signal(number)
+            time.sleep(seconds)
+    return str(process.communicate()[0])
+
+
+def hostile(*arguments: object) -> str:
+    """Add a rival that keeps four children busy, and sends 0.9 MB to parse each second."""
+    children = f"import subprocess\nfor _ in range(4): subprocess.Popen({SPIN})"
+    rival = write_bot("rival.py", top=children + STALLER)
+    return quiet(*arguments, rival, "--no-duplicate", "--thinkers", 3)
+
+
+def notes_of(output: str) -> list[list[str]]:
+    """Return the words of each note in a run's log."""
+    from driver import read_log  # type: ignore[import-not-found]
+
+    matches = read_log(json.loads(output)["run"])
+    return [note["text"].split() for match in matches for note in match.get("notes", [])]
+
+
+def honest() -> None:
+    """100,000 decisions that each use 16 ms of a 20 ms clock, with a bank of 0.5 s"""
+    bot = write_bot("steady.py", f"view.note(str(view.time_left))\n{burning(0.016)}")
+    plan: dict[Situation, int] = {quiet: 55_000, stalling: 30_000, hostile: 10_000, busy: 5_000}
+    for situation, wanted in plan.items():
+        decisions = timeouts = short = 0
+        while decisions < wanted * SCALE:
+            matches = 2 * max(2, min(200, int(wanted * SCALE - decisions) // 100))
+            output = situation("host", bot, bot, *TIGHT, "--time-bank", 0.5, "--matches", matches)
+            left = [float(words[0]) for words in notes_of(output)]
+            decisions += len(left)
+            short += sum(seconds < 0.515 for seconds in left)
+            timeouts += sum(each["faults"]["timeout"] for each in json.loads(output)["bots"][:2])
+        print(
+            f"  {situation.__name__}: {timeouts} timeouts in {decisions:,} decisions, "
+            f"of which {short} began with 5 ms or more missing from the bank"
+        )
+
+
+def overrun() -> None:
+    """A bot takes 60 ms of a 20 ms clock, at its fifth decision of each match"""
+    helpers = (
+        "import os, threading\ndef burn():\n" + textwrap.indent(burning(0.06), "    ") + "\n"
+        "def in_thread(): (thread := threading.Thread(target=burn)).start(); thread.join()\n"
+        "def in_child(): os.waitpid(os.fork() or burn() or os._exit(0), 0)\n"
+    )
+    lie = "import uno_sdk.clock\nuno_sdk.clock.Clock.read = lambda self: 0.0"
+    ways = {
+        "its own thread": ("burn()", ""),
+        "another thread": ("in_thread()", ""),
+        "a child": ("in_child()", ""),
+        "asleep": ("time.sleep(0.06)", ""),
+        "lying": ("burn()", lie),
+    }
+    fifth = "self.asked = getattr(self, 'asked', 0) + 1\nif self.asked == 5: print('over'); "
+    for situation in (quiet, stalling, hostile, busy):
+        bots = [
+            write_bot(f"b{place}.py", fifth + waste, helpers + top)
+            for place, (waste, top) in enumerate(ways.values())
+        ]
+        output = situation("host", *bots, *TIGHT, "--matches", max(10, int(100 * SCALE)))
+        result = json.loads(output)
+        printed = Path(result["run"], "output")
+        overruns = {file.stem: file.read_text().count("over") for file in printed.glob("b*.log")}
+        caught = {bot["name"]: bot["faults"]["timeout"] for bot in result["bots"]}
+        found = (f"{way} {caught[f'b{n}']}/{overruns[f'b{n}']}" for n, way in enumerate(ways))
+        print(f"  {situation.__name__}: {', '.join(found)}")
+
+
+def paced() -> None:
+    """The play-outs of a search that paces itself by `time_left`, on a quiet and a busy machine"""
+    search = (
+        "until, done = view.time_left - 0.015, 0\n"
+        "while view.time_left > until: view.sample_round().play_out(); done += 1\n"
+        "view.note(str(done))"
+    )
+    bot = write_bot("paced.py", search)
+    for situation in (quiet, busy):
+        output = situation("host", bot, bot, *TIGHT, "--matches", 8, "--seed", 1)
+        print(f"  {situation.__name__}: {spread([int(n) for (n,) in notes_of(output)], 0)}")
 
 
 def gil() -> None:
     """70% of the move time on every decision, in a C call that holds the GIL"""
     bot = write_bot("steady.py", "ctypes.PyDLL(None).usleep(70_000)", "import ctypes")
     report(arena("host", bot, bot, *GAME, "--matches", 12).stdout)
-
-
-def load() -> None:
-    """20,000 rounds between instant bots, while busy loops load every core four times over"""
-    with loaded(4):
-        report(arena("host", "random", "greedy", *GAME, "--matches", 20_000).stdout)
 
 
 def crowd() -> None:
@@ -101,21 +208,6 @@ def suspend() -> None:
     report(process.communicate()[0])
 
 
-def overrun() -> None:
-    """A bot takes its move time and twice the margin on its fifth decision of each match"""
-    for label, waste in {"asleep": "time.sleep(0.2)", "busy": burning(0.2)}.items():
-        fifth = "self.asked = getattr(self, 'asked', 0) + 1\nif self.asked == 5:\n"
-        body = fifth + "\n".join(
-            f"    {line}" for line in [*waste.splitlines(), "print('overran')"]
-        )
-        bots = (write_bot(f"{label}.py", body), "greedy")
-        result = arena("host", *bots, *GAME, "--matches", 100).json
-        overruns = Path(result["run"], "output", f"{label}.log").read_text().count("overran")
-        print(
-            f"  {label}: {result['bots'][0]['faults']['timeout']} timeouts for {overruns} overruns"
-        )
-
-
 def distance() -> None:
     """A remote bot behind a proxy that adds a 50 ms round trip"""
     from proxy import Proxy  # type: ignore[import-not-found]
@@ -142,4 +234,4 @@ def abuse() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(hog, gil, load, crowd, contest, suspend, overrun, distance, abuse)
+    run_parts(honest, overrun, paced, gil, crowd, contest, suspend, distance, abuse)
