@@ -89,7 +89,7 @@ FINAL = RunKind(
 )
 QUALIFYING = RunKind(
     result=_excerpt_result,
-    resume="is a final's qualifying. Carry on with `arena contest final --top`.",
+    resume="has the matches by which release 0.2 chose a final's teams.",
     hides_notes=True,
 )
 EXCERPT = RunKind(result=_excerpt_result, resume="has matches from a contest, but not its bots.")

@@ -78,8 +78,7 @@ class TeamStates:
 
     def _in_the_final(self, team: str, final: FinalStandings) -> TeamState:
         if team in final.left_out:
-            best = len(self._finalists)
-            text = f"The final took the ladder's best {best} teams, and this was not among them."
+            text = "The final took only the ladder's best teams, and this was not among them."
             return TeamState("out of the final", text)
         if team not in self._finalists:
             return TeamState("out of the final", "The team has no part in the final.")

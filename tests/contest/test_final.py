@@ -8,7 +8,7 @@ import shlex
 import zipfile
 
 import pytest
-from contesting import GOOD, Contest
+from contesting import GOOD, Contest, configure
 from driver import read_log, wait_for
 
 from arena.contest.final import command as final_command
@@ -89,22 +89,27 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
 
 
 def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ended_it(arena):
-    Contest(arena, "ann", "yo", "zed", closes="2099-01-01", provisional_matches=100)
+    contest = Contest(arena, "ann", "yo", "zed", "new", closes="2099-01-01", house="[]")
+    configure(arena, provisional_matches=200, most_matches=200)
+    contest.serve()
+    for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
+        contest.upload(team, f"{code}# {team}")
+    contest.rated("ann"), contest.rated("yo"), contest.rated("zed")
+    contest.server.interrupt()
     with open_service(arena.folder / "contest", pytest.fail) as service:
-        for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
-            service.submit(team, "bot.py", f"{code}# {team}".encode())
+        service.submit("new", "bot.py", WEAK.encode())
     early = arena.refuses("contest", "final")
     assert "closes at 2099-01-01 23:59" in early and "after that, or give --now" in early
     assert "--duration" in arena.refuses("contest", "final", "--now", "--duration", "soon")
     played = arena("contest", "final", "--now", "--top", 2, "--matches", 500)
     assert "--top 2 leaves out ann." in played.stderr
+    assert "Still provisional, and so in the final: new." in played.stderr
     assert re.search("Play ended before first place was settled: (yo|zed) takes it", played.stdout)
     log = read_log(arena.folder / "contest/final")
     assert sorted(match["match"] for match in log) == list(range(1, 501))
-    assert {name for match in log for name in match["bots"]} == {"yo", "zed"}
-    arena("verify", "contest/qualifying")
+    assert {name for match in log for name in match["bots"]} == {"yo", "zed", "new"}
     assert "called already" not in arena("contest", "final", "--top", 2, "--matches", 500).stderr
-    assert "called already" in arena("contest", "final", "--top", 3).stderr
+    assert "called already" in arena("contest", "final", "--top", 4).stderr
     assert "called already" in arena("contest", "final", "--matches", 900).stderr
 
     def states():
@@ -112,7 +117,7 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
 
     ended = states()
     assert (ended["yo"]["name"], ended["ann"]["name"]) == ("placed", "out of the final")
-    assert "best 2 teams, and this was not among them" in ended["ann"]["text"]
+    assert "best teams, and this was not among them" in ended["ann"]["text"]
     (arena.folder / "contest/final/matches.jsonl.zst").unlink()  # As when it has just begun.
     assert states()["yo"]["name"] == "in the final"
     assert "the final has not ended" in arena("contest", "show").stdout

@@ -7,7 +7,13 @@ from collections import Counter, defaultdict
 import pytest
 from msgspec.structs import replace
 
-from arena.contest.final.plan import PlannedStage, default_cap, plan_race, planned_matches
+from arena.contest.final.plan import (
+    PlannedStage,
+    default_cap,
+    fewest_matches,
+    plan_race,
+    planned_matches,
+)
 from arena.contest.final.race import not_clearly_beaten, trace_race
 from arena.contest.final.scheduler import RaceScheduler
 from arena.contest.final.stored import RacePlan, read_plan, trace_final, write_plan
@@ -48,11 +54,42 @@ def outcomes_of(results):
     return Counter((at, wins, len(at)) for at, sets in results.items() for wins in sets)
 
 
-@pytest.mark.parametrize(("teams", "seats"), [(2, 2), (3, 2), (30, 2), (9, 4), (30, 4), (12, 10)])
+@pytest.mark.parametrize(
+    ("teams", "seats"), [(2, 2), (3, 2), (30, 2), (300, 2), (9, 4), (30, 4), (12, 10)]
+)
 def test_a_plan_ends_with_one_table_and_nearly_spends_its_cap(teams, seats):
     plan = plan_race(teams, seats, cap := default_cap(teams))
     assert (plan[0].teams, plan[-1].teams) == (teams, seats)
     assert cap - seats < planned_matches(plan, seats) <= cap
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_least_that_a_final_plays_is_linear_in_its_teams(seats):
+    assert fewest_matches(3000, seats) < 10.5 * fewest_matches(300, seats) < 10.5 * 300 * 3 * seats
+
+
+@pytest.mark.parametrize(("seats", "cap"), [(2, 600), (2, 12_000), (4, 6000)])
+def test_a_large_stage_gives_all_as_many_matches_against_a_few_others_within_the_cap(seats, cap):
+    elo = {f"t{n:02}": -20 * (n * 37 % 70) for n in range(70)}
+    race, results = run_race(elo, plan := plan_race(70, seats, cap))
+    first = race.stages[0]
+    assert len({sum(scores.values()) for scores in first.scores.values()}) == 1
+    assert len({team for at in first.lineups if "t00" in at for team in at}) <= 31
+    assert all(len(set(at)) == seats for at in results)
+    assert sum(map(len, results.values())) * seats <= planned_matches(plan, seats) <= cap
+    assert elo[race.order[0]] > -250
+
+
+def test_matches_thrown_in_a_large_stage_count_for_nothing_once_the_thrower_is_out():
+    elo = {f"t{n:02}": 0 for n in range(40)} | {"t01": -400}
+    race, _ = run_race(elo, plan_race(40, 2, 20_000), thrown=("t01", "t00"))
+    assert ("t00", "t01") in race.stages[0].lineups
+    assert not any("t01" in outcome[0] for stage in race.stages[1:] for outcome in stage.outcomes)
+
+
+def test_a_disqualification_changes_only_the_line_ups_near_the_team():
+    ring, stage = [f"t{n}" for n in range(300)], plan_race(300, 2, default_cap(300))[0]
+    assert len(set(stage.lineups(ring[1:], 2)) - set(stage.lineups(ring, 2))) == stage.reach
 
 
 def test_places_go_by_the_stage_reached_and_the_same_results_retrace_them():
@@ -122,6 +159,7 @@ class Final:
 
     def __init__(self, folder, cleanup, elo, cap, slow=()):
         self.now, self.elo, self.slow, self._cleanup = 0.0, elo, set(slow), cleanup
+        self.warnings = []
         (code := folder.with_suffix(".py")).write_text("")
         bot = settings.read_entrants([code], {}).bots[0]
         bots = [replace(bot, name=team) for team in elo]
@@ -137,8 +175,9 @@ class Final:
 
     def begin(self, seconds=7200):
         context = SessionContext(
-            self.index, pytest.fail, self._cleanup, lambda: self.now, thinkers=2
+            self.index, self.warnings.append, self._cleanup, lambda: self.now, thinkers=2
         )
+        self.deadline = self.now + seconds
         self.scheduler = RaceScheduler(context, SessionOptions(Limits()), seconds)
         return self
 
@@ -165,7 +204,11 @@ class Final:
             for block, number in sets[::-1][:most]:
                 self.finish(block, number)
                 most -= 1
-            self.scheduler.take_orders()
+                self.scheduler.take_orders()
+                if self.scheduler.done:  # The command then begins another session.
+                    save_speeds(self.run, self.scheduler.speeds.latest)
+                    self.begin(self.deadline - self.now)
+                    break
         return trace_final(self.run, read_plan(self.run), self.index.outcomes(), self.roster)
 
 
@@ -196,7 +239,7 @@ def test_a_slow_field_keeps_its_duration_in_balanced_stages_as_was_estimated(fin
     assert race.is_over and slow.now < 1800 * 1.02
     assert estimate / 2 < slow.now < estimate * 2
     for stage in race.stages:
-        assert {sum(stage.scores(t).values()) for t in stage.teams} == {
+        assert {sum(stage.scores[t].values()) for t in stage.teams} == {
             stage.sets * (len(stage.teams) - 1)
         }
 
@@ -212,10 +255,18 @@ def test_cores_that_wait_for_a_slow_bot_do_not_make_the_quick_ones_seem_slow(fin
 
 def test_a_bot_that_turns_slow_cannot_hold_the_final_past_its_duration(final):
     turning = final("turning", LEVEL, 16_000).begin(600)
-    for block in turning.blocks():
-        turning.finish(block, block.sets[0][0])
     turning.slow = set(LEVEL)
-    assert turning.play().is_over and turning.now < 600 * 1.25
+    assert turning.play().is_over and turning.now < 600
+
+
+@pytest.mark.parametrize("seconds", [7200, 60])
+def test_many_slow_teams_meet_fewer_opponents_and_are_warned_of_if_none_fits(final, seconds):
+    elo = {f"t{n}": 0 for n in range(40)}
+    crowd = final("crowd", elo, default_cap(40), slow=elo).begin(seconds)
+    race = crowd.play()
+    assert race.is_over and (crowd.now < seconds) == (not crowd.warnings) == (seconds == 7200)
+    (sets,) = {sum(scores.values()) for scores in race.stages[0].scores.values()}
+    assert 2 <= sets < 30 and len(crowd.scheduler.outcomes) * 2 >= 40
 
 
 def test_a_disqualification_withdraws_a_team_at_once_and_can_be_undone(final):

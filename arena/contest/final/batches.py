@@ -25,7 +25,7 @@ class BatchScheduler(RunScheduler):
     reports_retirements = True
 
     def __init__(self, context: SessionContext, bots: Sequence[BotSpec], roster: Roster) -> None:
-        """`roster` is the one in which the organiser disqualifies teams."""
+        """`bots` are started in their order. The organiser disqualifies teams in `roster`."""
         super().__init__(context)
         self.players, self.clock, self.roster = (
             self.run.manifest.game.players,
@@ -60,8 +60,9 @@ class BatchScheduler(RunScheduler):
         if not (self._open or self._unbegun or self._is_over):
             self.cut_batch_short()
             batch = {lineup: numbers for lineup, numbers in self.next_batch().items() if numbers}
-            places = {name: place for place, name in enumerate(sorted(set().union(*batch)))}
-            seats = [[places[name] for name in lineup] for lineup in batch]
+            playing = filter(set().union(*batch).__contains__, self._bots)
+            places = {name: place for place, name in enumerate(playing)}
+            seats = [sorted(places[name] for name in lineup) for lineup in batch]
             meetings = [
                 Meeting(tuple(self._bots[name] for name in lineup), iter(numbers))
                 for lineup, numbers in batch.items()

@@ -6,6 +6,7 @@ import asyncio
 import dataclasses
 import functools
 import shutil
+import time
 from pathlib import Path
 from typing import Unpack
 
@@ -14,7 +15,6 @@ from msgspec.structs import replace
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final import round_robin
 from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
-from arena.contest.final.qualifying import Cut, rank_field
 from arena.contest.final.scheduler import RaceScheduler
 from arena.contest.final.stored import (
     FINAL_FOLDER,
@@ -31,7 +31,7 @@ from arena.contest.standings import FinalStandings
 from arena.contest.uploads.validation import UploadValidator
 from arena.errors import InputError, StoppedError
 from arena.fs import scratch_folder
-from arena.league.standings import save_csv
+from arena.league.standings import read_standings, save_csv
 from arena.results.base import SessionStats
 from arena.results.document import Line
 from arena.runner import settings
@@ -47,8 +47,6 @@ from arena.store.run import Run, create_run, open_run
 from arena.text.units import count, duration
 
 PUBLIC_LOG = "public.zip"
-_QUALIFYING_SHARE = 0.25
-"""How long, as a part of the final's duration, close calls for `--top` may be played out."""
 
 
 async def final(
@@ -63,7 +61,7 @@ async def final(
         if run is None:
             top = settings.read_count("--top", top, service.run.manifest.game.players, 10**6)
             await _close_contest(service, now, limits, watcher)
-            run = await _create_final(service, top, limits, options)
+            run = _create_final(service, top, limits, options)
         elif _would_change(run, top, cap):
             watcher.warn("the final has been called already, so its field and its cap stay.")
     if seconds and not is_race(run):
@@ -71,10 +69,11 @@ async def final(
             "release 0.1 called this final, as a round robin, so it has no --duration."
         )
     session, result = SessionStats(0, 1e-9, False), _read(run, watcher)
+    started = time.monotonic()
     while result.settled is None and not session.interrupted:
         (run.folder / PUBLIC_LOG).unlink(missing_ok=True)  # It ended before a disqualification.
         if run.manifest.duration:
-            left = (seconds or run.manifest.duration) - session.seconds
+            left = (seconds or run.manifest.duration) - (time.monotonic() - started)
             begin = functools.partial(RaceScheduler, seconds=left)
             played = (await play(run, begin, SessionOptions(limits), options))[0].session
         else:
@@ -91,7 +90,8 @@ def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
     if not is_race(run):
         return bool(top or cap)
     teams, players = len(run.manifest.bots), run.manifest.game.players
-    if top and (top < teams or (top > teams and read_plan(run).left_out)):
+    plan = read_plan(run)
+    if top and top != plan.top and (top < teams or (top > teams and plan.left_out)):
         return True
     if cap is None:
         return False
@@ -124,20 +124,16 @@ async def _close_contest(
             raise StoppedError("stopped while the last uploads were being checked.")
 
 
-async def _create_final(
+def _create_final(
     service: ContestService, top: int | None, limits: Limits, options: LadderOptions
 ) -> Run:
     watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
     game, seconds = service.run.manifest.game, seconds or DEFAULT_SECONDS
     versions = _versions(service, watcher)
-    bots, left_out = [replace(m.bot, name=team) for team, m in versions.items()], []
-    if top and top < len(bots):
-        cut = Cut(top, service.settings().limits, seconds * _QUALIFYING_SHARE)
-        unrated = [team for team, member in versions.items() if not member.active]
-        order = await rank_field(service, bots, unrated, cut, limits, options)
-        left_out = order[top:] + [bot.name for bot in bots if bot.name not in order]
-        bots = [bot for bot in bots if bot.name not in left_out]
+    left_out = _beyond_the_top(service, versions, top, watcher) if top else []
+    if left_out:
         watcher.on_note(Line(f"--top {top} leaves out {', '.join(left_out)}."))
+    bots = [replace(m.bot, name=team) for team, m in versions.items() if team not in left_out]
     _check_enough(len(bots), service)
     stages = plan_race(len(bots), game.players, cap or default_cap(len(bots)))
     manifest = settings.new_manifest(
@@ -153,7 +149,7 @@ async def _create_final(
     watcher.on_note(Line(f"The final has {sizes} teams, and ends by {most}."))
     with scratch_folder(service.run.folder) as scratch:  # So that it is there whole, or not at all.
         draft = create_run(scratch / FINAL_FOLDER, manifest)
-        write_plan(draft, RacePlan(stages, left_out))
+        write_plan(draft, RacePlan(stages, left_out, top))
         known = read_speeds(service.run)
         save_speeds(
             draft, {t: known[m.bot.name] for t, m in versions.items() if m.bot.name in known}
@@ -162,6 +158,19 @@ async def _create_final(
             barred = [bot.name for bot in bots if service.is_disqualified(bot.name)]
             roster.set_metadata(DISQUALIFIED, dict.fromkeys(barred, True))
         return open_run(draft.folder.rename(service.run.folder / FINAL_FOLDER))
+
+
+def _beyond_the_top(
+    service: ContestService, versions: dict[str, Member], top: int, watcher: Watcher
+) -> list[str]:
+    """Return the teams that `--top` leaves out, best first. It takes every unrated version."""
+    with read_index(service.run, watcher.warn) as index:
+        board = read_standings(index, watcher.warn).bots
+    in_final = {member.bot.name for member in versions.values()}
+    rated = [b.name for b in board if b.rank and not b.provisional and b.version in in_final]
+    if unrated := [team for team in versions if team not in rated]:
+        watcher.on_note(Line(f"Still provisional, and so in the final: {', '.join(unrated)}."))
+    return rated[top:]
 
 
 def _check_enough(teams: int, service: ContestService) -> None:

@@ -1,9 +1,11 @@
-"""The plan of a final's race: how many teams each stage has, and the most that they play."""
+"""The plan of a final's race: how many teams each stage has, whom they meet, and how often."""
 
 from __future__ import annotations
 
+import bisect
 import functools
 import math
+from collections.abc import Sequence
 
 import msgspec
 
@@ -15,15 +17,68 @@ _BASE_MATCHES, _MATCHES_PER_TEAM = 12_000, 1200
 _STAYING = 0.6
 """The part of a stage's teams that goes on. It is over half, so that four become three, and a
 team that throws its matches is gone before its friend can take a place in the last two."""
+_MOST_OPPONENTS = 30
+"""About how many others a team meets in a large stage. It keeps the cost linear in the teams."""
 _MOST_LINEUPS = 220
 
 
-class PlannedStage(msgspec.Struct, frozen=True):
+class PlannedStage(msgspec.Struct, frozen=True, omit_defaults=True):
     """One stage of a race, before it is known who plays in it."""
 
     teams: int
     sets: int
     """The most sets that count for each line-up, with those that it played in earlier stages."""
+    reach: int | None = None
+    """How far round the ring a team's opponents are. With None the stage is a round robin."""
+
+    def is_ring(self, teams: int, players: int) -> bool:
+        """Return whether so many teams are too many for this stage to be a round robin."""
+        return self.reach is not None and self.reach <= _longest_reach(teams, players)
+
+    def lineups(self, ring: Sequence[str], players: int) -> list[tuple[str, ...]]:
+        """Return the line-ups, each in name order. `ring` has the teams in their drawn order.
+
+        On a ring, the opponents who go on with a team are still its neighbours, so their matches
+        still count. Few bots need to run at once, and a disqualification changes few line-ups.
+        """
+        if not (self.reach and self.is_ring(len(ring), players)):
+            names = sorted(ring)
+            return [tuple(names[n] for n in at) for at in _round_robin(len(ring), players)]
+        return [
+            tuple(sorted(ring[(first + seat * step) % len(ring)] for seat in range(players)))
+            for step in range(1, self.reach + 1)
+            for first in range(len(ring))
+        ]
+
+    def count_lineups(self, players: int) -> int:
+        if self.reach and self.is_ring(self.teams, players):
+            return self.teams * self.reach
+        return len(_round_robin(self.teams, players))
+
+    def lengths(self, teams: int, players: int) -> list[PlannedStage]:
+        """Return every length that this stage can have, from the shortest to its own.
+
+        A longer stage first has more opponents for each team, and then more sets with each.
+        """
+        most = min(_longest_reach(teams, players), (self.reach or _usual_reach(players)) - 1)
+        return [
+            *(PlannedStage(self.teams, 1, reach) for reach in range(1, most + 1)),
+            *(PlannedStage(self.teams, sets, self.reach) for sets in range(1, self.sets + 1)),
+        ]
+
+
+def _longest_reach(teams: int, players: int) -> int:
+    """Return the longest reach at which a team's opponents do not go all round the ring."""
+    return (teams - 2) // (2 * (players - 1))
+
+
+def _usual_reach(players: int) -> int:
+    return math.ceil(_MOST_OPPONENTS / (2 * (players - 1)))
+
+
+@functools.lru_cache(64)
+def _round_robin(teams: int, players: int) -> list[tuple[int, ...]]:
+    return pairings(teams, players, _MOST_LINEUPS)
 
 
 def default_cap(teams: int) -> int:
@@ -32,14 +87,8 @@ def default_cap(teams: int) -> int:
 
 
 def fewest_matches(teams: int, players: int) -> int:
-    """Return the matches that a final plays however short its time: a set for each line-up."""
+    """Return the matches that a final may need, however short its time."""
     return planned_matches(plan_race(teams, players, 0), players)
-
-
-@functools.lru_cache(64)
-def stage_lineups(teams: int, players: int) -> list[tuple[int, ...]]:
-    """Return the line-ups of a stage's round robin, by the teams' places in name order."""
-    return pairings(teams, players, _MOST_LINEUPS)
 
 
 def stage_share(place: int, stages: int) -> float:
@@ -48,29 +97,46 @@ def stage_share(place: int, stages: int) -> float:
 
 
 def plan_race(teams: int, players: int, cap: int) -> list[PlannedStage]:
-    """Share the cap among the stages. Every line-up gets a set, even beyond the cap."""
+    """Share the cap among the stages. Each has at least its shortest length, even beyond it."""
     sizes = [teams]
     while sizes[-1] > players:
         sizes.append(max(players, min(sizes[-1] - 1, math.ceil(sizes[-1] * _STAYING))))
     plan: list[PlannedStage] = []
     for place, size in enumerate(sizes):
-        share = int(max(0, cap - planned_matches(plan, players)) * stage_share(place, len(sizes)))
-        more = share // (len(stage_lineups(size, players)) * players)
-        carried = sets_carried(plan[-1], players) if plan else 0
-        plan.append(PlannedStage(size, max(1, carried + more)))
+        share = max(0, cap - planned_matches(plan, players)) * stage_share(place, len(sizes))
+        plan.append(_longest_stage(size, players, share, plan[-1] if plan else None))
     return plan
 
 
-def sets_carried(stage: PlannedStage, players: int) -> int:
-    """Return the sets that every line-up of the next stage is sure to have from this one."""
-    has_all = len(stage_lineups(stage.teams, players)) == math.comb(stage.teams, players)
-    return stage.sets if has_all else 0
+def _longest_stage(
+    teams: int, players: int, matches: float, before: PlannedStage | None
+) -> PlannedStage:
+    def cost(stage: PlannedStage) -> int:
+        return new_matches(stage, before, players)
+
+    def whole(sets: int) -> PlannedStage:
+        return PlannedStage(teams, sets, _usual_reach(players))
+
+    too_many = int(matches) + (before.sets if before else 0) + 1
+    if sets := bisect.bisect(range(1, too_many), matches, key=lambda sets: cost(whole(sets))):
+        return whole(sets)
+    shortest, *others = whole(1).lengths(teams, players)
+    return next((stage for stage in reversed(others) if cost(stage) <= matches), shortest)
+
+
+def new_matches(stage: PlannedStage, before: PlannedStage | None, players: int) -> int:
+    """Return the most matches that a stage adds to those which it keeps from the one before."""
+    lineups, kept = stage.count_lineups(players), 0
+    if before and before.count_lineups(players) == math.comb(before.teams, players):
+        kept = lineups
+    elif before and before.reach and players == 2:
+        # Each team that goes out takes at most its own line-ups off the ring.
+        reach = min(before.reach, stage.reach or before.reach)
+        kept = min(lineups, max(0, reach * (2 * stage.teams - before.teams)))
+    return (lineups * stage.sets - kept * min(before.sets if before else 0, stage.sets)) * players
 
 
 def planned_matches(plan: list[PlannedStage], players: int) -> int:
-    """Return the matches that these stages play if none of them ends early."""
-    total = carried = 0
-    for stage in plan:
-        total += max(0, stage.sets - carried) * len(stage_lineups(stage.teams, players)) * players
-        carried = sets_carried(stage, players)
-    return total
+    """Return the most matches that these stages can play."""
+    earlier: list[PlannedStage | None] = [None, *plan]
+    return sum(new_matches(*pair, players) for pair in zip(plan, earlier, strict=False))

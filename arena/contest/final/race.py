@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import itertools
 import math
@@ -9,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.contest.final.plan import PlannedStage, stage_lineups
+from arena.contest.final.plan import PlannedStage
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import Scores, mean
 from arena.store.tally import Outcome
@@ -36,18 +37,21 @@ class Stage:
     """Best first, by the matches among them alone."""
     win_rates: dict[str, float]
     staying: int
+    ring: list[str]
+    """The teams in their drawn order."""
     lineups: list[Lineup]
     sets: int
     """The sets that count for each line-up. Until it is over, those that its next look needs."""
     outcomes: Counter[Outcome]
     is_over: bool
 
-    def scores(self, team: str) -> Scores:
-        """Return a team's share of each of its sets, with how many sets gave that share."""
-        scores: Counter[float] = Counter()
+    @functools.cached_property
+    def scores(self) -> Mapping[str, Scores]:
+        """Each team's share of each of its sets, with how many sets gave that share."""
+        scores: dict[str, Counter[float]] = {team: Counter() for team in self.teams}
         for (names, wins, size), sets in self.outcomes.items():
-            if team in names:
-                scores[round(wins[names.index(team)] / size, 9)] += sets
+            for team, its_wins in zip(names, wins, strict=True):
+                scores[team][round(its_wins / size, 9)] += sets
         return scores
 
 
@@ -68,7 +72,7 @@ class Race:
 
 
 def drawn_order(teams: Iterable[str], seed: str) -> list[str]:
-    """Return the teams in the order that breaks the first stage's ties."""
+    """Return the teams in their order round the ring, which also breaks the first ties."""
     return sorted(teams, key=lambda team: hashlib.sha256(f"{seed}/{team}".encode()).digest())
 
 
@@ -91,9 +95,10 @@ def trace_race(
         while len(order) >= max(players, staying + 1):
             field = order[: planned.teams]
             if looks is None:
-                names = sorted(field)
-                lineups = [tuple(names[n] for n in at) for at in stage_lineups(len(names), players)]
-                looks = _looks(len(names), lineups, done[-1].sets if done else 0, planned.sets)
+                ring = [*filter(set(field).__contains__, teams)]
+                lineups, looks = planned.lineups(ring, players), [planned.sets]
+                if not planned.is_ring(len(ring), players):  # The test needs all to have met.
+                    looks = _looks(len(ring), lineups, done[-1].sets if done else 0, planned.sets)
             short = {t for each in lineups if len(results.get(each, ())) < looks[0] for t in each}
             if gone := set(retired).intersection(field if is_last else short):
                 order, looks = [team for team in order if team not in gone], None
@@ -104,7 +109,7 @@ def trace_race(
             is_over = not short and (
                 len(looks) == 1 or all(_beat(ranked[0], t, outcomes) for t in ranked[staying:])
             )
-            stage = Stage(place, ranked, rates, staying, lineups, looks[0], outcomes, is_over)
+            stage = Stage(place, ranked, rates, staying, ring, lineups, looks[0], outcomes, is_over)
             if short:
                 yield Race([*done, stage], [*ranked, *order[len(field) :]])
             elif is_over:

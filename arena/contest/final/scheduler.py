@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from arena.contest.final.batches import Batch, BatchScheduler, seats_in
-from arena.contest.final.plan import PlannedStage, sets_carried, stage_lineups, stage_share
-from arena.contest.final.race import Lineup, Race, Stage
+from arena.contest.final.plan import PlannedStage, new_matches, stage_share
+from arena.contest.final.race import Lineup, Race, Stage, drawn_order
 from arena.contest.final.stored import read_plan, sets_by_lineup, trace_final, write_plan
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.roster import open_roster
+from arena.store.schema import PlayedSet
+from arena.text.units import rough_duration
 from arena.worker.messages import Retired
 
-_BATCH_GROWTH = 3
+_TIME_FOR_PLAY = 0.95
+"""The part of the duration that the stages get. The rest is for the table and the download."""
 _OVERRUN = 0.25
 """The part of its time by which a stage may overrun to finish a batch, while the final has any."""
 _FIRST_STAGE_TIME = 0.3
 """The least part of the time that the first stage gets, since it has the most line-ups to play."""
+_START_SECONDS = 0.2
+"""The CPU time that is allowed for starting one sandboxed process."""
 
 
 class RaceScheduler(BatchScheduler):
-    """Plays a race. Each batch gives every line-up of the stage the same number of sets.
+    """Plays a race. Each batch takes the stage to one of its lengths, which is the same for all.
 
-    Time decides one thing only: a stage's number of sets may be lowered, in the stored plan.
+    Time decides one thing only: a stage may be given a shorter length, in the stored plan.
     """
 
     ways_to_shorten = (
@@ -34,89 +40,133 @@ class RaceScheduler(BatchScheduler):
     )
 
     def __init__(self, context: SessionContext, session: SessionOptions, seconds: float) -> None:
+        manifest = context.index.run.manifest
+        self._deadline = context.clock() + seconds * _TIME_FOR_PLAY
         roster = context.cleanup.enter_context(open_roster(context.index.run, writing=True))
         enrolled = {member.bot.name for member in roster.members()}
-        for bot in context.index.run.manifest.bots:
+        for bot in manifest.bots:
             if bot.name not in enrolled:
                 roster.enrol(bot)
-        super().__init__(context, [member.bot for member in roster.members()], roster)
-        self._plan, self._deadline = read_plan(self.run), self.clock() + seconds
+        bots = {member.bot.name: member.bot for member in roster.members()}
+        super().__init__(context, [bots[n] for n in drawn_order(bots, manifest.game.seed)], roster)
+        self._plan, self._room = read_plan(self.run), session.limits.processes
         self._stage: Stage | None = None
         self._stage_number = 0
         self._stage_deadline = self._latest_end = self._deadline
-        self._numbers: dict[Lineup, list[int]] = {}
-        self._cycles_begun = self._finished_before = 0
-        self._fewest = 0
-        """The sets that every line-up of the stage had when the batch began."""
+        self._played: Counter[Lineup] = Counter()
+        self._optional: dict[Lineup, int] = {}
+        """The sets that each line-up has after the open batch, if the stage can do without it."""
         self._trace()
         self.on_poll()
+        if self._stage and (least := self._least_seconds(self._stage.planned)) > seconds > 0:
+            context.warn(
+                f"even the shortest final of these teams may take {rough_duration(least)}, which "
+                "is more than --duration. Every team plays a few matches in each of its stages."
+            )
 
     def _trace(self) -> Race:
         race = trace_final(self.run, self._plan, self.outcomes.items(), self.roster)
-        self._numbers = sets_by_lineup(self.outcomes.items())
-        self._finished_before = len(self.outcomes)
+        self._played = Counter(outcome[0] for outcome in self.outcomes.values())
         before, self._stage = self._stage, None if race.is_over else race.stages[-1]
-        if stage := self._stage:
-            self._stage_number = len(race.stages)
-            self._fewest = min(len(self._numbers[lineup]) for lineup in stage.lineups)
-            if before is None or set(before.teams) != set(stage.teams):
-                left = self._deadline - self.clock()
-                least = _FIRST_STAGE_TIME if self._stage_number == 1 else 0.0
-                share = left * max(least, stage_share(stage.planned, len(self._plan.stages)))
-                self._stage_deadline = self.clock() + share
-                self._latest_end = min(self._deadline, self._stage_deadline + _OVERRUN * share)
+        self._stage_number = len(race.stages)
+        if (stage := self._stage) and (before is None or before.ring != stage.ring):
+            latest = self._deadline - self._least_seconds(stage.planned + 1)
+            least = _FIRST_STAGE_TIME if self._stage_number == 1 else 0.0
+            part = max(least, stage_share(stage.planned, len(self._plan.stages)))
+            share = max(0.0, latest - self.clock()) * part
+            self._stage_deadline = self.clock() + share
+            self._latest_end = min(latest, self._stage_deadline + _OVERRUN * share)
         return race
+
+    def _least_seconds(self, first: int) -> float:
+        """Return the time that the stages from this one on need at their shortest."""
+        teams, seconds = self._stage.ring if self._stage else [], 0.0
+        for planned in self._plan.stages[first:]:
+            shortest = PlannedStage(planned.teams, 1, reach=1)
+            each = shortest.count_lineups(self.players) * self.players**2 / len(teams)
+            seconds += self.estimator.seconds_for(dict.fromkeys(teams, each), begun=False)
+            seconds += self._seconds_to_start(planned.teams)
+        return seconds
+
+    def _seconds_to_start(self, teams: int) -> float:
+        """Return the time that a batch spends on starts, if its bots cannot all stay running."""
+        processes = teams * (self.players if self.run.manifest.game.duplicate else 1)
+        return processes * _START_SECONDS / self.estimator.thinkers if processes > self._room else 0
 
     def next_batch(self) -> Batch:
         race = self._trace()
-        while self._stage and (sets := self._sets_that_fit(self._stage)) == self._fewest:
-            stage = self._plan.stages[self._stage.planned]
-            self._plan.stages[self._stage.planned] = PlannedStage(stage.teams, sets)
+        while stage := self._stage:
+            planned = self._plan.stages[stage.planned]
+            look = PlannedStage(planned.teams, stage.sets, planned.reach)
+            lengths = look.lengths(len(stage.ring), self.players)
+            if has := min(self._played[lineup] for lineup in stage.lineups):
+                lengths = lengths[has - stage.sets - 1 :]
+            length = self._length_that_fits(stage, lengths)
+            if missing := self._missing(wanted := self._sets_in(stage, length)):
+                self._optional = {} if length == lengths[0] else wanted
+                return self._number_sets(race, missing)
+            self._plan.stages[stage.planned] = length
             write_plan(self.run, self._plan)
             race = self._trace()
-        if self._stage is None:
-            self.target = self.matches
-            return {}
-        self._cycles_begun += sets - self._fewest
-        return self._number_sets(race, self._missing(self._stage, sets))
+        self.target, self._optional = self.matches, {}
+        return {}
 
-    def _missing(self, stage: Stage, sets: int) -> dict[Lineup, int]:
-        return {lineup: max(0, sets - len(self._numbers[lineup])) for lineup in stage.lineups}
+    def _sets_in(self, stage: Stage, length: PlannedStage) -> dict[Lineup, int]:
+        return dict.fromkeys(length.lineups(stage.ring, self.players), length.sets)
 
-    def _sets_that_fit(self, stage: Stage) -> int:
-        """Return how many sets each line-up is to have after the next batch: at least one."""
+    def _missing(self, wanted: Mapping[Lineup, int]) -> dict[Lineup, int]:
+        played = self._played
+        return {at: sets - played[at] for at, sets in wanted.items() if sets > played[at]}
 
-        def seconds(more: int) -> float:
-            seats = seats_in(self._missing(stage, self._fewest + more))
-            return self.estimator.seconds_for(seats, begun=False)
+    def _length_that_fits(self, stage: Stage, lengths: list[PlannedStage]) -> PlannedStage:
+        """Return the length that the stage is to have after the next batch.
 
-        left = self._stage_deadline - self.clock()
-        more = min(stage.sets - self._fewest, max(1, _BATCH_GROWTH * self._cycles_begun))
-        while more > 1 and seconds(more) > left / 2:
-            more //= 2
-        return self._fewest if self._fewest and seconds(more) > left else self._fewest + more
+        A batch aims at half of the stage's time that is left, in case its bots are slower than
+        was thought. When not even one more step fits, the stage keeps the length that it has.
+        """
+
+        def seconds(length: PlannedStage) -> float:
+            if not (seats := seats_in(self._missing(self._sets_in(stage, length)))):
+                return 0.0
+            starts = self._seconds_to_start(len(seats))
+            return starts + 2 * self.estimator.seconds_for(seats, begun=False)
+
+        left = max(0.0, self._stage_deadline - self.clock())
+        fitting = bisect.bisect(lengths, left, key=seconds)
+        if fitting and not seconds(lengths[fitting - 1]):
+            starts = self._seconds_to_start(len(stage.ring))
+            fitting += fitting < len(lengths) and seconds(lengths[fitting]) + starts <= 2 * left
+        return lengths[max(0, fitting - 1)]
 
     def _number_sets(self, race: Race, missing: Mapping[Lineup, int]) -> Batch:
         """Number a stage's sets in cycles, after those that counted earlier.
 
         A set's number fixes its deals, and owes nothing to timing or to interruptions.
         """
-        earlier = (
-            self._numbers[at][stage.sets - 1] for stage in race.stages[:-1] for at in stage.lineups
-        )
-        batch = {}
-        for first, (lineup, count) in enumerate(missing.items(), max(earlier, default=0) + 1):
-            free = (n for n in itertools.count(first, len(missing)) if n not in self.outcomes)
-            batch[lineup] = list(itertools.islice(free, count))
+        *earlier, stage = race.stages
+        numbers = sets_by_lineup(self.outcomes.items())
+        last = max((numbers[at][s.sets - 1] for s in earlier for at in s.lineups), default=0)
+        cycle, batch = dict.fromkeys([*stage.lineups, *missing]), {}
+        for first, lineup in enumerate(cycle, last + 1):
+            free = (n for n in itertools.count(first, len(cycle)) if n not in self.outcomes)
+            batch[lineup] = list(itertools.islice(free, missing.get(lineup, 0)))
         return batch
+
+    def accept(self, played: PlayedSet) -> list[PlayedSet]:
+        self._played[tuple(sorted(played.matches[0].bots))] += 1
+        return super().accept(played)
 
     def on_retired(self, retired: Retired) -> None:
         self.roster.note_failure(retired.name, retired.reason)
         super().on_retired(retired)
 
     def on_poll(self) -> None:
-        if self._fewest and self.clock() > self._latest_end:  # A bot has turned slow.
-            self.cut_batch_short()
+        if seats := seats_in(self._missing(self._optional)):
+            left = self._latest_end - self.clock()
+            if left < 0:  # Only the end of a session drops open sets. The command begins another.
+                self.done = True
+            elif self.estimator.seconds_for(seats) > left:  # A bot has turned slow.
+                self.cut_batch_short()
         self.target = self.matches + round(sum(self.seats_left().values()) / self.players)
 
     def seats_left(self) -> Mapping[str, float]:
@@ -127,16 +177,11 @@ class RaceScheduler(BatchScheduler):
         """
         if (stage := self._stage) is None:
             return {}
-        lately = itertools.islice(self.outcomes.values(), self._finished_before, None)
-        played = Counter(outcome[0] for outcome in lately)
-
-        def seats_to(sets: int) -> Counter[str]:
-            return seats_in({at: n - played[at] for at, n in self._missing(stage, sets).items()})
-
-        whole = seats_to(self._plan.stages[stage.planned].sets)
+        planned = self._plan.stages[stage.planned]
+        whole = seats_in(self._missing(dict.fromkeys(stage.lineups, planned.sets)))
         part = self._part_that_fits(whole, self._stage_deadline - self.clock())
-        first_cycle = seats_to(1)
-        seats = defaultdict(float, {t: max(n * part, first_cycle[t]) for t, n in whole.items()})
+        least = seats_in(self._missing(self._sets_in(stage, PlannedStage(planned.teams, 1, 1))))
+        seats = defaultdict(float, {t: max(n * part, least[t]) for t, n in whole.items()})
         now = self.estimator.seconds_for(seats)
         left = self._deadline - self.clock() - now
         endings = [self._later_seats(stage, self._likely_order(stage, z), left) for z in (-2, 2)]
@@ -151,7 +196,7 @@ class RaceScheduler(BatchScheduler):
         """Return the order if the slowest teams do this many standard errors better than so far."""
         costs = {team: self.speeds.per_match([team]) for team in stage.teams}
         slowest = max(costs.values()) or 1.0
-        error = 0.5 / math.sqrt(1 + self._fewest * self.players * (len(stage.teams) - 1))
+        error = 0.5 / math.sqrt(1 + stage.outcomes.total() * self.players**2 / len(stage.teams))
         hoped = {t: stage.win_rates[t] + luck * error * costs[t] / slowest for t in stage.teams}
         return sorted(stage.teams, key=hoped.__getitem__, reverse=True)
 
@@ -159,9 +204,9 @@ class RaceScheduler(BatchScheduler):
         seats: defaultdict[str, float] = defaultdict(float)
         stages = self._plan.stages
         for place in range(stage.planned + 1, len(stages)):
-            teams, sets = stages[place].teams, stages[place].sets
-            sets = max(0, sets - sets_carried(stages[place - 1], self.players))
-            each = sets * len(stage_lineups(teams, self.players)) * self.players**2 / teams
+            teams = stages[place].teams
+            each = new_matches(stages[place], stages[place - 1], self.players)
+            each = math.ceil(each * self.players / teams)
             whole = dict.fromkeys(order[:teams], each)
             part = self._part_that_fits(whole, left * stage_share(place, len(stages)))
             left -= part * self.estimator.seconds_for(whole, begun=False)

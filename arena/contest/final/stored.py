@@ -41,6 +41,8 @@ class RacePlan(msgspec.Struct):
     stages: list[PlannedStage]
     left_out: list[str] = []
     """The teams that `--top` did not take, best first."""
+    top: int | None = None
+    """The `--top` that the final was called with."""
 
 
 def final_of(contest: Run) -> Run | None:
@@ -161,7 +163,7 @@ def _placed(bots: Sequence[RatedBot], race: Race, doubtful: list[str]) -> list[R
 def _result_of(stage: Stage, race: Race) -> StageResult:
     rows, players = [], len(stage.lineups[0])
     for team in stage.teams:
-        scores = stage.scores(team)
+        scores = stage.scores[team]
         low, high = fixed_interval(scores, players)
         rows.append(
             StageRow(
