@@ -95,7 +95,7 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
         contest.upload(team, f"{code}# {team}")
     contest.rated("ann"), contest.rated("yo"), contest.rated("zed")
-    contest.server.interrupt()
+    contest.server.terminate(), contest.server.finish()
     with open_service(arena.folder / "contest", pytest.fail) as service:
         service.submit("new", "bot.py", WEAK.encode())
     early = arena.refuses("contest", "final")
