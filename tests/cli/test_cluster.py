@@ -7,9 +7,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+from contesting import GOOD, Contest
 from driver import BRIEF_PROOF, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
+from arena.contest.service import open_service
 from arena.runner.settings import read_game
 from arena.store.manifest import Limits
 from arena.worker.messages import Setup
@@ -61,6 +63,24 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines, addres
         file.write('__version__ = "0.0.1"\n')
     start_worker(machines[0], address, "stale", PYTHONPATH=str(other)).expect("Registered to")
     assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)
+
+
+def test_a_final_outlives_a_worker_and_gives_the_places_that_it_gives_here(
+    arena, machines, address, sandbox
+):
+    Contest(arena, "ann", "bob", "cy")
+    with open_service(arena.folder / "contest", pytest.fail) as service:
+        for team in service.db.teams():
+            service.submit(team, "bot.py", f"{GOOD}# {team}".encode())
+    shutil.copytree(arena.folder / "contest", arena.folder / "here")
+    final = ("contest", "final", "--matches", 400, "--json")
+    doomed = start_worker(machines[0], address, "doomed")
+    running = arena.start(*final, "--cluster", address)
+    arena.wait_for_matches("contest/final")
+    doomed.process.kill()
+    start_worker(machines[1], address, "latecomer")
+    assert running.finish().json["stages"] == arena(*final, "--dir", "here").json["stages"]
+    assert games(arena.folder / "contest/final") == games(arena.folder / "here/final")
 
 
 def test_a_worker_with_other_code_that_joins_late_ends_the_run_by_name(arena, machines, address):
