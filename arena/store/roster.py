@@ -61,6 +61,8 @@ HOUSE = MetadataKey("house", str)
 """By entrant: the BOT that a contest's house bot was read from."""
 FAILURES = MetadataKey("failures", str)
 """By version: why a contest took it out of play."""
+REPLACEMENTS = MetadataKey("replacements", str)
+"""By version: the one that last replaced it in play. The latest replacement comes last."""
 BASELINE = MetadataKey("baseline", str)
 """Under the empty name: the baseline that a tournament's latest update gave."""
 CYCLES = MetadataKey("cycles", int)
@@ -128,12 +130,15 @@ class Roster:
     def set_metadata(self, topic: MetadataKey[T], facts: Mapping[str, T | None]) -> None:
         """Store values by name under one key. A value of None removes its name."""
         with database.transaction(self._db):
-            for name, value in facts.items():
-                key = (topic.name, name)
-                self._db.execute("DELETE FROM facts WHERE topic = ? AND name = ?", key)
-                if value is not None:
-                    text = msgspec.json.encode(value).decode()
-                    self._db.execute("INSERT INTO facts VALUES (?, ?, ?)", (*key, text))
+            self._write_metadata(topic, facts)
+
+    def _write_metadata(self, topic: MetadataKey[T], facts: Mapping[str, T | None]) -> None:
+        for name, value in facts.items():
+            key = (topic.name, name)
+            self._db.execute("DELETE FROM facts WHERE topic = ? AND name = ?", key)
+            if value is not None:
+                text = msgspec.json.encode(value).decode()
+                self._db.execute("INSERT INTO facts VALUES (?, ?, ?)", (*key, text))
 
     def receipts_by_version(self) -> dict[str, Receipt]:
         """Return the receipt of the hand-in that each version came from, where that is known.
@@ -191,11 +196,11 @@ class Roster:
 
     def _replace_others(self, name: str) -> None:
         if self.latest_only:
-            self._db.execute(
-                "UPDATE bots SET retired_for = :why WHERE name != :name "
-                "AND family = (SELECT family FROM bots WHERE name = :name)",
-                {"why": REPLACED, "name": name},
-            )
+            others = "name != :name AND family = (SELECT family FROM bots WHERE name = :name)"
+            values = {"why": REPLACED, "name": name}
+            playing = f"SELECT name, :name FROM bots WHERE retired_for IS NULL AND {others}"
+            self._write_metadata(REPLACEMENTS, dict(self._db.execute(playing, values).fetchall()))
+            self._db.execute(f"UPDATE bots SET retired_for = :why WHERE {others}", values)
 
     def enrol(self, bot: BotSpec) -> None:
         """Add a tournament's entry under its own name. If it has a copy already, that stays."""

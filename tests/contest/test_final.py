@@ -39,7 +39,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     remote.expect("token has been replaced")
 
     assert contest.ask("/final.zip").status == 404
-    played = arena("contest", "final", "--json")
+    played = arena("contest", "final", "--matches", 1600, "--json")
     assert "ann has no upload in play, and plays with ann@1" in played.stderr
     final = played.json
     assert final["settled"] and final["bots"][0]["name"] == "ann"
@@ -78,7 +78,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert "Retired" not in arena("contest", "show").stdout
     assert contest.says(third, "in the final") == "Version 1 is in stage 1 of 1 of the final."
     assert contest.ask("/api/board").json["final"] == {"winner": None, "settled": None}
-    after = arena.json("contest", "final", "--duration", "3s")
+    after = arena.json("contest", "final")
     assert (
         after["bots"][0]["name"] in ("bob", "cy") and after["settled"] is False
     )  # They are alike.
@@ -95,7 +95,7 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
         contest.upload(team, f"{code}# {team}")
     contest.rated("ann"), contest.rated("yo"), contest.rated("zed")
-    contest.server.terminate(), contest.server.finish()
+    contest.server.process.terminate(), contest.server.finish()
     with open_service(arena.folder / "contest", pytest.fail) as service:
         service.submit("new", "bot.py", WEAK.encode())
     early = arena.refuses("contest", "final")

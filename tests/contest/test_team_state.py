@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
+from arena.contest.chosen_version import chosen_upload
 from arena.contest.service import open_service
+from arena.store.roster import FAILURES
 
 
 @pytest.fixture
@@ -75,3 +77,22 @@ def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, servic
         ("ann", "disqualified", "True"),
         ("bob", "no bot", "False"),
     ]
+
+
+def test_the_chosen_upload_is_the_last_one_in_play_that_has_not_failed(service):
+    def put_in_play(bot):
+        roster.add_version(bot, "ann")
+        return chosen_upload("ann", roster, service.db).bot.name
+
+    first, second, third = (
+        replace(bot, name=f"ann@{n}")
+        for n, bot in enumerate(read_bots(["greedy", "random", "expert"]), 1)
+    )
+    home = BotSpec("ann@remote", "remote", "")
+    with service.roster() as roster:
+        assert chosen_upload("ann", roster, service.db) is None
+        chosen = [*map(put_in_play, (first, second, first, home, third))]
+        assert chosen == ["ann@1", "ann@2", "ann@1", "ann@1", "ann@3"]
+        roster.note_failure("ann@3", "it crashed")
+        roster.set_metadata(FAILURES, {"ann@3": "it crashed"})
+        assert put_in_play(home) == "ann@1"

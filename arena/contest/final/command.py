@@ -12,6 +12,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
+from arena.contest.chosen_version import chosen_upload
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final import round_robin
 from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
@@ -180,15 +181,13 @@ def _check_enough(teams: int, service: ContestService) -> None:
 
 def _versions(service: ContestService, watcher: Watcher) -> dict[str, Member]:
     """Return the version with which each team plays, if it has one."""
-    failed, members, versions = service.failures(), service.members(), {}
+    versions = {}
     for team in sorted(service.db.teams()):
-        own = [m for m in members if m.entrant == team and not (m.disqualified or m.bot.remote)]
-        usable = [m for m in own if m.active] or [m for m in own if m.replaced]
-        usable = [m for m in usable if m.active or m.bot.name not in failed]
-        if usable:
-            versions[team] = usable[-1]
-        if not (usable and usable[-1].active):
-            plays = f"plays with {usable[-1].bot.name}" if usable else "takes no part"
+        with service.roster() as roster:
+            if chosen := chosen_upload(team, roster, service.db):
+                versions[team] = chosen
+        if not (chosen and chosen.active):
+            plays = f"plays with {chosen.bot.name}" if chosen else "takes no part"
             watcher.on_note(Line(f"{team} has no upload in play, and {plays}."))
     return versions
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 
 from arena.bots.spec import BotSpec
+from arena.contest.chosen_version import chosen_upload
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
 from arena.contest.ladder.forecast import save_waits
@@ -93,12 +94,11 @@ class ContestScheduler(LadderScheduler):
         if not was_playing or retired.name in self.state.active:
             return
         self.roster.set_metadata(FAILURES, {retired.name: retired.reason})
-        members, failed = self.roster.members(), self.roster.get_metadata(FAILURES)
-        entrant = next(m.entrant for m in members if m.bot.name == retired.name)
-        own = [m for m in members if m.entrant == entrant]
-        good = [m.bot.name for m in own if m.bot.name not in failed and not m.bot.remote]
-        if good and all(member.retired_for for member in own) and not self._db.frozen:
-            self.roster.set_retired(good[-1], None)
+        members = self.roster.members()
+        team = next(m.entrant for m in members if m.bot.name == retired.name)
+        is_out = all(member.retired_for for member in members if member.entrant == team)
+        if is_out and not self._db.frozen and (good := chosen_upload(team, self.roster, self._db)):
+            self.roster.set_retired(good.bot.name, None)
 
     def read_roster(self) -> None:
         before = self.state.active
