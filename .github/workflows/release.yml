@@ -27,7 +27,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: python -m pip install "cibuildwheel>=3.2,<4"
+      - run: python -m pip install "cibuildwheel>=4.4,<5"
       - name: Build and test a wheel for each Python, as pyproject.toml says
         run: python -m cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v4
