@@ -54,6 +54,7 @@ ACE_FILES = [
     *(f"mode-{name}.js" for name in ("c_cpp", "java", "javascript", "python")),
     *(f"theme-{name}.js" for name in ("github_dark", "textmate")),
 ]
+CANNOT_COMPILE = (CCompilerError, ExecError, PlatformError, OSError)
 VERSIONING = runpy.run_path("arena/version.py")
 FOLDERS = VERSIONING["checkout_folders"](".")
 
@@ -89,12 +90,12 @@ def is_tagged_release() -> bool:
 
 def has_compiler() -> bool:
     if sys.platform == "win32":
-        from setuptools._distutils.ccompiler import new_compiler
+        from distutils.ccompiler import new_compiler  # setuptools provides it.
 
         try:
             compiler: Any = new_compiler()
             compiler.initialize()  # It looks for MSVC, which is seldom on PATH.
-        except (PlatformError, OSError):
+        except CANNOT_COMPILE:
             return False
         return True
     command = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
@@ -125,7 +126,7 @@ class AllOrNothing(build_ext):
     def run(self) -> None:
         try:
             super().run()
-        except (CCompilerError, ExecError, PlatformError, OSError) as error:
+        except CANNOT_COMPILE as error:
             self.warn(f"the engine will run interpreted, since it cannot be compiled: {error}")
             for built in self.get_outputs():
                 Path(built).unlink(missing_ok=True)
