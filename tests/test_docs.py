@@ -13,6 +13,8 @@ from arena.cli.main import make_app
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MATCHES = {f"arena {name}": 1 for name in ("host", "compare", "tournament", "ladder run")}
 MATCHES["arena tune"] = 48
+STARTED_AFRESH = set()
+"""The commands that have run once in a new Python. Later runs are forked, which is quicker."""
 
 
 def blocks(page):
@@ -42,7 +44,9 @@ def test_a_pages_commands_and_code_run(arena, page, request):
                 request.getfixturevalue("sandbox")
             if language == "sh" and words[0] != "web":
                 cut = [f"--matches={n}" for start, n in MATCHES.items() if line.startswith(start)]
-                printed = arena.start_afresh(*words, *cut).finish().stdout
+                start = arena.start if words[0] in STARTED_AFRESH else arena.start_afresh
+                STARTED_AFRESH.add(words[0])
+                printed = start(*words, *cut).finish().stdout
                 if target:
                     arena.write(target, printed)
 

@@ -135,9 +135,10 @@ def test_ctrl_c_ends_a_table_a_viewer_and_a_bot_that_has_joined(arena):
     table = start("play", "greedy", "--no-browser", "--out", "run", *anywhere)
     urlopen(table.expect(r"http://\S+/")[0]).close()
     stop(table, 0)  # It is the usual way to leave.
-    host = start("host", "remote:far", "greedy", *anywhere, *ENDLESS[:-1], "far")
+    host = start("host", "remote:far", "greedy", *anywhere, "--tables", 1, *ENDLESS[:-1], "far")
     address, token = host.expect(r"arena join \S+ (\S+) --token (\w+)").groups()
-    joined = start("join", "greedy", address, "--token", token)
+    unhurried = arena.bot("it.py", "time.sleep(0.01); return view.legal_actions[0]", "import time")
+    joined = start("join", unhurried, address, "--token", token)
     arena.wait_for_matches("far")
     viewer = start("web", "far", *anywhere)
     urlopen(viewer.expect(r"http://\S+/")[0]).close()
@@ -148,9 +149,12 @@ def test_ctrl_c_ends_a_table_a_viewer_and_a_bot_that_has_joined(arena):
 
 
 def test_ctrl_c_keeps_what_finished_and_the_run_resumes(arena):
-    choose = "time.sleep(0.02 * os.path.exists('slowly'))\nreturn view.legal_actions[0]"
-    bot, slowly = arena.bot("it.py", choose, "import os, time"), arena.write("slowly", "")
-    flags = ("--single-round", "--move-time", "5s", "--matches", 200, "--tables", 2, "--out", "run")
+    # It gets slower and slower, so that the first matches end soon and the last are far off.
+    choose = "time.sleep(next(asked) / 1500 * os.path.exists('slowly'))\n"
+    top = "import itertools, os, time\nasked = itertools.count()"
+    bot = arena.bot("it.py", f"{choose}return view.legal_actions[0]", top)
+    slowly = arena.write("slowly", "")
+    flags = ("--single-round", "--move-time", "5s", "--matches", 50, "--tables", 2, "--out", "run")
     running = arena.spawn(*ARENA, "host", bot, "greedy", *flags, launch=in_its_own_console)
     arena.wait_for_matches("run")
     assert "already being played" in arena("resume", "run", status=1).stderr
@@ -159,4 +163,4 @@ def test_ctrl_c_keeps_what_finished_and_the_run_resumes(arena):
     assert arena.survivors() == []
     slowly.unlink()
     resumed = arena.json("resume", "run")
-    assert (resumed["matches"], resumed["bots"][0]["faults"]) == (200, NO_FAULTS)
+    assert (resumed["matches"], resumed["bots"][0]["faults"]) == (50, NO_FAULTS)
