@@ -1,10 +1,13 @@
 """Remote play on networks as they are: silent, late, or not there."""
 
+import http.server
 import re
 import shlex
 import signal
 import socket
+import ssl
 import sys
+import threading
 
 import grpc
 import pytest
@@ -12,6 +15,9 @@ import trustme
 from driver import NO_FAULTS, needs, wait_for
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from proxy import Proxy
+
+from arena.errors import ArenaError
+from arena.transport.site_client import SiteClient
 
 GAME = ("--single-round", "--no-duplicate")
 AS_A_PROGRAM = f"cmd:{shlex.quote(sys.executable)} -m uno_sdk.launch my.py"
@@ -125,6 +131,29 @@ def test_tls_trusts_the_roots_that_the_system_does(arena):
     system = {"SSL_CERT_FILE": str(arena.folder / "roots.pem")}
     arena("join", "random", address, "--token", token, "--tls", **system)
     host.finish()
+
+
+def test_a_contests_client_asks_the_system_when_python_has_no_roots(tmp_path, monkeypatch):
+    """As on macOS with python.org's Python. Only truststore can see the keychain there."""
+
+    class Site(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(204)
+            self.end_headers()
+
+    authority, serving = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(serving)
+    authority.cert_pem.write_to_path(tmp_path / "roots.pem")
+    monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda *_: None)
+    with http.server.HTTPServer(("127.0.0.1", 0), Site) as server:
+        server.socket = serving.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        url = f"https://127.0.0.1:{server.server_port}"
+        with pytest.raises(ArenaError, match="Trust its issuer"):
+            SiteClient(url, None, "").ask("")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
+        assert SiteClient(url, None, "").ask("") == b""
+        server.shutdown()
 
 
 @needs("openssl")
