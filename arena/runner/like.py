@@ -59,7 +59,7 @@ def _from_site(url: str, watcher: Watcher) -> dict[str, Any]:
         contest = site.describe()
     except NotFoundError:
         raise InputError(
-            f"{site.url} does not say what its game is. Is it a contest's home page? If its "
+            f"{site.url} does not say what its game is. Is it a contest's address? If its "
             "server is older than 0.2, give --like a run from `arena fetch`."
         ) from None
     taken = _options_of(contest, url, f"Get the contest's with: {site.how_to_match(contest)}")

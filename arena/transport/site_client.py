@@ -22,6 +22,8 @@ from arena.version import running_version
 
 DESCRIPTION_PATH, WHEELS_PATH = "api/contest", "wheel/"
 _ANSWER_SECONDS, _DESCRIPTION_SECONDS = 120, 20
+_PAGE = re.compile(r"(.+://.+/)(?:team|docs|board|bot|matches|final|token|sign-in|sign-up)/.*")
+"""The address of one of a site's pages. Its group is the address of the home page."""
 _REDIRECTS, _MOST_REDIRECTS = (301, 302, 303, 307, 308), 3
 
 
@@ -57,7 +59,8 @@ class SiteClient:
 
     def __init__(self, url: str, authority: Path | None, how_to_trust: str) -> None:
         """`how_to_trust` is the option or variable by which the user can name an authority."""
-        self.url, self._how_to_trust = f"{url.strip().rstrip('/')}/", how_to_trust
+        address = re.split(r"[?#]", url.strip())[0]
+        self.url, self._how_to_trust = f"{address.rstrip('/')}/", how_to_trust
         if not re.fullmatch(r"(?i)https?://[^/?#]+[^?#]*", self.url) or not _host_of(self.url):
             raise InputError(
                 f"URL is the contest's address, with http:// or https://, not {url!r}."
@@ -66,12 +69,20 @@ class SiteClient:
         self._opener = urllib.request.build_opener(_NoRedirects, secure)
 
     def describe(self) -> ContestDescription:
-        """Ask, with no token. Raises NotFoundError, as for a server of release 0.1."""
+        """Ask, with no token. Raises NotFoundError, as for a server of release 0.1.
+
+        If `url` is that of one of the site's pages, it becomes that of the home page.
+        """
         try:
             answer = self.ask(DESCRIPTION_PATH, seconds=_DESCRIPTION_SECONDS)
             return msgspec.json.decode(answer, type=ContestDescription)
         except ValueError:
             raise InputError(f"{self.url} is not a contest's site.") from None
+        except NotFoundError:
+            if not (page := _PAGE.fullmatch(self.url)):
+                raise
+        self.url = page[1]
+        return self.describe()
 
     def how_to_match(self, contest: ContestDescription) -> str:
         """Return the command that installs the server's own version."""
