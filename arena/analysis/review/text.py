@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arena.advice.choices import BLUFFING
+from arena.advice.tip_code import WHERE_IT_GOES, tip_code
 from arena.analysis.review import wording
 from arena.analysis.review.habits import Cost, Habit
 from arena.analysis.review.judge import Mistake
@@ -99,6 +101,14 @@ class BotReview:
             measured = f" Measured: {remedy.measured.describe()}." if remedy.measured else ""
             yield f"What to do: {tip}. That alone should gain {_percent(remedy.total)}.{measured}"
 
+    def code_of(self, habit: Habit) -> str:
+        """Return the Python that follows a habit's tip, under a comment that says where it goes."""
+        if habit.remedy is None:
+            return ""
+        # The code is indented for the body of a method. A comment may have any indentation.
+        code = textwrap.indent(tip_code(habit.choice, habit.remedy.tip), " " * 8)
+        return f"# {WHERE_IT_GOES}\n{code}"
+
     def describe_mistake(self, mistake: Mistake) -> str:
         return wording.describe_mistake(mistake, self.person)
 
@@ -133,9 +143,8 @@ class BotReview:
         tip = None
         if remedy := habit.remedy:
             text = wording.describe_tip(habit.choice, remedy.tip)
-            tip = (
-                remedy.tip._asdict() | _cost_to_dict(remedy.total, remedy.measured) | {"text": text}
-            )
+            tip = remedy.tip._asdict() | _cost_to_dict(remedy.total, remedy.measured)
+            tip |= {"text": text, "code": tip_code(habit.choice, remedy.tip)}
         return {
             **habit.choice._asdict(),
             **_cost_to_dict(habit.total, habit.measured),
@@ -198,6 +207,8 @@ class Review(Printable):
                 yield Line("  Questions that the log alone cannot answer:", "quiet")
             yield Line(f"  {bot.describe_habit(habit)}")
             yield from (Line(f"    {text}") for text in bot.details(habit))
+            code = "" if bot.person else bot.code_of(habit)
+            yield from (Line(" " * 8 + text.strip(), "quiet") for text in code.splitlines())
             for example in habit.examples:
                 yield from _evidence(self.run, bot.argument, example, bot.person)
         if proof := bot.proof:

@@ -13,4 +13,5 @@ class Starter(Bot):
             followers = sum(card.color == color for card in view.hand)
             return followers - (20 if action.card.is_wild else 0)  # Save wilds for last.
 
-        return max(plays, key=merit)
+        best = max(plays, key=merit)
+        return best

@@ -87,4 +87,11 @@ const cardChip = (card) => el("span", { class: `chip face-${card[0]}` }, cardNam
 const miniCard = (card) => el("span", { class: "mini small", title: cardName(card) }, cardFace(card));
 
 // A template writes a card in its notation, for it to be drawn here.
-for (const place of all("[data-draw]")) put(place, cardFace(place.dataset.draw));
+function drawCards() {
+  for (const place of all("[data-draw]").filter((each) => !each.firstElementChild)) {
+    put(place, cardFace(...place.dataset.draw.split(":")));
+  }
+}
+
+addEventListener("patched", drawCards);
+drawCards();
