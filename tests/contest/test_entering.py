@@ -24,7 +24,7 @@ from arena.contest.web.markdown import safe_markdown
 from arena.contest.web.wheel import wheel_version
 from arena.packages import NOT_FOR_ENTRANTS
 from arena.runner.settings import read_game
-from arena.transport.site_client import install_words
+from arena.transport.site_client import SiteClient, install_words
 from arena.web.rendering import render
 from uno_engine import COMPILED
 from uno_engine.options import OPTIONS
@@ -61,13 +61,20 @@ def test_every_link_in_the_manual_leads_to_a_page_and_a_heading_of_the_site(cont
     for path, sentence in {
         "/docs/": "tables of 3",
         "/docs/notation": "A wild names its colour",
+        "/docs/tutorial": "How the starter works",
         "/docs/guide": "Find out why it loses",
-        "/docs/sdk": "A Card has color, rank",
+        "/docs/sdk": "The points that it costs",
         "/docs/protocol": "Answer each decision with one line",
         "/docs/referee.proto": "service RefereeService",
     }.items():
         assert sentence in words_of(pages[path].text)
     assert not [path for path, page in pages.items() if re.search(r'href="[^"]*\.md', page.text)]
+
+
+@pytest.mark.parametrize("page", ["team?open=draft:1#write", "team/tries/1/2", "docs/", "#top"])
+def test_any_address_of_the_site_stands_for_its_home_page(contest, page):
+    site = SiteClient(contest.url + page, None, "")
+    assert (site.describe().players, site.url) == (3, contest.url)
 
 
 def game_page(**rule):
@@ -194,7 +201,7 @@ def test_like_gives_each_command_the_contests_game_and_other_flags_still_win(con
     assert game_in(arena.folder / "changed") == wanted | {"move_time": 2, "rules": rules}
     assert "tables of 3" in arena.refuses("host", *["random"] * 4, *like)
     assert "is neither" in arena.refuses("host", "random", "--like", "uno.example.org")
-    assert "home page" in arena.refuses("host", "random", "--like", f"{contest.url}board")
+    assert "contest's address" in arena.refuses("host", "random", "--like", f"{contest.url}typo")
 
 
 def test_a_client_is_told_when_it_is_too_old(contest, arena):

@@ -29,6 +29,7 @@ WHEELS_PER_HOUR = 600
 CONTENTS = {
     "": "The game",
     "notation": "Cards and notation",
+    "tutorial": "Your first bot",
     "guide": "Writing a bot",
     "sdk": "The Python SDK",
     "protocol": "Other languages",

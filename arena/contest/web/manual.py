@@ -47,6 +47,17 @@ def manual_pages() -> dict[str, ManualPage]:
     return {name: _page(file, tokens, places) for name, (file, tokens) in pages.items()}
 
 
+@functools.cache
+def sdk_fields() -> list[dict[str, str]]:
+    """Return the rows of the reference's tables of fields, which the editor completes from."""
+    text = project_file("docs/writing-a-bot.md").read_text("utf-8")
+    plain = re.sub(r"\[(.*?)\]\([\w.#-]+\)", r"\1", text).replace("`", "")
+    row = (
+        r"^\| (?P<owner>view|card|action)\.(?P<name>\w+)\S* \| (?P<type>.*) \| (?P<example>.*) \| "
+    )
+    return [found.groupdict() for found in re.finditer(row + r"(?P<meaning>.*) \|$", plain, re.M)]
+
+
 def _page(file: str, tokens: list[Token], places: dict[tuple[str, str], str]) -> ManualPage:
     raised_by, sections = int(tokens[0].tag[1]) - 1, {}
     for place, token in enumerate(tokens):
