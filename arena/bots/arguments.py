@@ -16,7 +16,6 @@ from arena.bots.snapshot import with_digest
 from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.submissions import assemble
 from arena.bots.submissions.aliases import AliasTable
-from arena.bots.submissions.causes import explain_program
 from arena.bots.submissions.class_download import Entry, read_entries
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
@@ -164,8 +163,7 @@ def _read_path(source: str, done: list[str]) -> BotSpec:
             return assemble.read_path(path.resolve(), source, done)
         except InputError as error:
             named = str(path.resolve()) in str(error)
-            problem = explain_program(str(error))
-            raise InputError(problem if named else f"{source}: {problem}") from None
+            raise InputError(str(error) if named else f"{source}: {error}") from None
     raise InputError(
         f"{source} is not a .py file, a notebook, a folder or a zip. "
         "Run a program with stdio:COMMAND or cmd:COMMAND."

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from arena.bots.names import MAX_NAME, validate_name
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.text.commands import quoted
-from arena.text.toml_file import read_toml
+from arena.text.toml_file import USE_SLASHES, read_toml
 from uno_engine.spelling import did_you_mean
 
 BOT_TOML = "bot.toml"
@@ -31,6 +33,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
 }
 _PROTOCOLS = ("grpc", "stdio")
 _MOST_TABLES = 8192
+_WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|bat|cmd|ps1)\b|^(?:py|cmd|powershell)$")
 
 
 def with_settings(bot: BotSpec) -> BotSpec:
@@ -76,7 +79,8 @@ def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
         raise InputError(f"{min(for_programs)} is for a program, so give its command too.")
     bot = replace(bot, file=settings.get("file", "bot.py"))
     if not os.path.isfile(bot.path) or not bot.path.resolve().is_relative_to(folder):  # noqa: PTH113
-        raise InputError(f"there is no file {bot.file} in that folder.")
+        advice = f" {USE_SLASHES}" if "\\" in bot.file else ""
+        raise InputError(f"there is no file {bot.file} in that folder.{advice}")
     return replace(bot, python=settings.get("python", ""))
 
 
@@ -106,7 +110,10 @@ def split_command(command: str | list[object], where: str) -> tuple[str, ...]:
 def check_program(program: str, folder: Path) -> str:
     found = system.find_program(program, folder)
     if found is None:
-        raise InputError(f"cannot run {program!r}: there is no such program, or it may not be run.")
+        why = "there is no such program, or it may not be run."
+        if sys.platform != "win32" and _WINDOWS_PROGRAM.search(program):
+            why += " That is a Windows program. Give a command, and a build, for Linux."
+        raise InputError(f"cannot run {program!r}: {why}")
     return found
 
 

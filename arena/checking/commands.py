@@ -29,7 +29,6 @@ from arena.runner.session import play, watcher_of
 from arena.runner.watcher import Watcher
 from arena.store.manifest import GameConfig, Limits, Manifest
 from arena.store.run import Run, create_run, discard, new_run
-from arena.text.reasons import with_package
 from arena.worker.messages import Usage
 from uno_engine import Rules
 from uno_engine.options import PRESETS, nearest_preset
@@ -116,7 +115,7 @@ def _failure(copy: BotSpec, state: CheckState) -> str | None:
     reason = state.retired
     if reason is None and state.fault and not state.good_answers:
         fault = state.fault[1]
-        reason = f"it gave no good answer ({fault.kind}): {with_package(fault.reason)}"
+        reason = f"it gave no good answer ({fault.kind}): {fault.reason}"
     reason = reason and explain(reason, copy)
     return reason and (reason if copy.kind == "command" else reason.replace(f"{copy.folder}/", ""))
 
@@ -153,7 +152,7 @@ def _checked_bot(run: Run, bot: BotSpec, state: CheckState) -> CheckedBot:
         preset, _ = nearest_preset(record.rules)
         where = f"under {preset} rules, match {record.match}, decision {fault.decision}"
         repeat = how_to_repeat(run, name, record.match, fault.decision)
-        reason = explain(with_package(fault.reason), bot)
+        reason = explain(fault.reason, bot)
         return CheckedBot(name, False, f"{fault.kind} {where}: {reason}", repeat)
     if state.retired:
         return CheckedBot(name, False, explain(state.retired, bot))

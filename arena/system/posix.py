@@ -66,6 +66,9 @@ class ProcessGroup:
         self._watchdog.communicate()
 
 
+_CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGBUS)
+
+
 def kill_strays(variable: str) -> None:
     """Kill the processes that have left their groups, which are known by this variable."""
     import psutil
@@ -99,6 +102,8 @@ def take_socket() -> socket.socket:
 
 def describe_crash(status: int) -> str | None:
     """Say how the system ended a process, or return None if it exited by itself."""
+    if status - 128 in _CRASH_SIGNALS:  # A shell or the sandbox reports its child's signal so.
+        status = 128 - status
     if status >= 0:
         return None
     return f"was killed by signal {-status} ({signal.strsignal(-status)})"

@@ -7,16 +7,6 @@ from collections.abc import Mapping, Sequence
 _CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
 OUTPUT_FOLLOWS = ". The end of its output:"
 ERRORS_FOLLOW = ". Its errors:"
-_MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)[\w.]*'\Z", re.MULTILINE)
-_PACKAGES = {
-    "sklearn": "scikit-learn",
-    "cv2": "opencv-python",
-    "PIL": "pillow",
-    "yaml": "PyYAML",
-    "skimage": "scikit-image",
-    "bs4": "beautifulsoup4",
-    "dateutil": "python-dateutil",
-}
 _TRACEBACK = "Traceback (most recent call last):"
 _NAMES_A_CAUSE = re.compile(
     r"""Exception in thread ".*?" \S|Caused by: |panic: |fatal error: |thread '.*' panicked"""
@@ -48,16 +38,6 @@ def with_files(what: str, files: Sequence[object]) -> str:
     """Return a reason, followed by the first few of the files that it is about."""
     more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
     return f"{what} It has: {', '.join(map(str, files[:5]))}{more}." if files else what
-
-
-def with_package(reason: str) -> str:
-    """Return a reason, and if it ends in a missing import, what to do about that."""
-    if not (found := _MISSING_MODULE.search(reason)):
-        return reason
-    return (
-        f"{reason}\n(Unless that is a file of its own, the organiser must add the package "
-        f"{_PACKAGES.get(found[1], found[1])}. The arena installs nothing.)"
-    )
 
 
 def brief(reason: str) -> str:

@@ -14,6 +14,7 @@ from uno_engine.options import normalize_key
 
 MAX_BYTES = 64 << 10
 MAX_DEPTH = 16
+USE_SLASHES = "Write its paths with /, since \\ separates folders only on Windows."
 _MOST_BITS = 2048
 """The limit on a whole number. Python reads far longer ones in hexadecimal than it will print."""
 _DEEP_KEY = re.compile(
@@ -39,7 +40,9 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        table = _read_forgivingly(text, f"{path} is not valid TOML: {error}.")
+        is_escape = re.search(r"Unescaped '\\'|Invalid hex value", str(error))
+        advice = f" {USE_SLASHES}" if is_escape else ""
+        table = _read_forgivingly(text, f"{path} is not valid TOML: {error}.{advice}")
     level: list[Any] = [table]
     for _ in range(MAX_DEPTH):
         groups = [each.values() if isinstance(each, dict) else each for each in level]

@@ -18,7 +18,7 @@ from arena.launch.stack_dump import running_line
 from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
 from arena.referee.player import Player
 from arena.system.stopwatch import COUNTS_CPU
-from arena.text.reasons import with_output, with_package
+from arena.text.reasons import with_output
 from arena.transport.connection import Connection
 from arena.transport.local_socket import serve_local_socket
 from arena.worker.bot_link import GOODBYE_SECONDS, Link, Owner
@@ -143,9 +143,7 @@ class LaunchedLink(Link):
         elif ended.status == CANNOT_LOAD:
             self.unloadable = not self._has_played
             _, said, why = f"\n{ended.output}".rpartition(WHY_NOT_LOADED)
-            reason = (
-                with_package(why) if said else with_output("it could not be loaded", ended.output)
-            )
+            reason = why if said else with_output("it could not be loaded", ended.output)
             self.player.fault_record.retire(reason[-MAX_REASON:])
         else:
             hello = "read its standard input" if self.bot.stdio else "say hello"

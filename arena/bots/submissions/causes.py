@@ -1,4 +1,4 @@
-"""This module names the true cause when a bot that worked for its author fails in the arena."""
+"""The true cause when a bot that worked for its author fails in the arena."""
 
 from __future__ import annotations
 
@@ -18,10 +18,18 @@ _MISSING_FILE = re.compile(
     re.MULTILINE,
 )
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'", re.MULTILINE)
-_ADVICE_TO_INSTALL = re.compile(r"\n\(Unless that is a file of its own, .*\)\Z")
+_JAVA_PACKAGE = re.compile(r"NoClassDefFoundError: \S+ \(wrong name: ")
+_PACKAGES = {
+    "sklearn": "scikit-learn",
+    "cv2": "opencv-python",
+    "PIL": "pillow",
+    "yaml": "PyYAML",
+    "skimage": "scikit-image",
+    "bs4": "beautifulsoup4",
+    "dateutil": "python-dateutil",
+}
 _ON_WINDOWS = sys.platform == "win32"
 _WINDOWS_MODULES = re.compile(r"msvcrt|winreg|winsound|_winapi|pywintypes|pythoncom|win32\w+")
-_WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|bat|cmd|ps1)\b|^(?:py|cmd|powershell)$")
 _QUOTED = re.compile(rb"""["']([^"'\n\0]{1,200})["']""")
 _LONE_FILE = (
     "A lone file is copied only with the modules that it imports. Put it in a folder, as bot.py, "
@@ -32,18 +40,8 @@ _LONE_FILE = (
 def explain(reason: str, bot: BotSpec) -> str:
     """Return why a bot failed, followed by the cause if it is one that is easy to mistake."""
     cause = _missing_module(reason, bot) or _missing_file(reason, bot) or _encoding(reason)
-    cause = cause or ("" if _ON_WINDOWS else _script(bot))
-    return f"{_ADVICE_TO_INSTALL.sub('', reason)}\n{cause}" if cause else reason
-
-
-def explain_program(problem: str) -> str:
-    """Return why a bot.toml cannot be used, followed by the cause if that is Windows."""
-    program = re.search(r"cannot run '(.*)':", problem)
-    if program and not _ON_WINDOWS and _WINDOWS_PROGRAM.search(program[1]):
-        return f"{problem} That is a Windows program. Give a command, and a build, for Linux."
-    if re.search(r"there is no file .*\\|Unescaped '\\'|Invalid hex value", problem):
-        return f"{problem} Write its paths with /, since \\ separates folders only on Windows."
-    return problem
+    cause = cause or _java_package(reason) or ("" if _ON_WINDOWS else _script(bot))
+    return f"{reason}\n{cause}" if cause else reason
 
 
 def file_stamps(bot: BotSpec) -> dict[str, int]:
@@ -99,7 +97,17 @@ def _missing_module(reason: str, bot: BotSpec) -> str:
         Path(file).name.startswith(f"{name}.") and file.endswith(".pyd") for file in _names(bot)
     ):
         return f"Its {name} is compiled for Windows, and cannot be loaded here."
-    return _drive(bot)
+    top = name.partition(".")[0]
+    return _drive(bot) or (
+        "(Unless that is a file of its own, the organiser must add the package "
+        f"{_PACKAGES.get(top, top)}. The arena installs nothing.)"
+    )
+
+
+def _java_package(reason: str) -> str:
+    if not _JAVA_PACKAGE.search(reason):
+        return ""
+    return "Its class is in a package. Remove the `package` line, or run it by its full name."
 
 
 def _missing_file(reason: str, bot: BotSpec) -> str:

@@ -16,7 +16,6 @@ from arena.bots.spec import BotSpec
 from arena.bots.submissions.aliases import AliasTable, Keys
 from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack
 from arena.bots.submissions.assemble import read_path, read_uploads
-from arena.bots.submissions.causes import explain_program
 from arena.bots.submissions.entrant_names import (
     Receipt,
     any_is_public,
@@ -193,9 +192,7 @@ def _read(submission: Submission) -> Entry:
             bot = replace(bot, argument=str(bot.path if bot.file else bot.folder))
         bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
     except (InputError, OSError) as error:
-        cause = (
-            describe_os_error(error) if isinstance(error, OSError) else explain_program(str(error))
-        )
+        cause = describe_os_error(error) if isinstance(error, OSError) else str(error)
         receipt.problem = escape_surrogates(
             cause.replace(f"{path.resolve()}/", "").replace(str(path), "it")
         )
