@@ -53,6 +53,8 @@ class Limits(msgspec.Struct, frozen=True):
     """After how long a process with nothing to play is ended. With None, only to make room."""
     guarded: bool = False
     """For a contest: bots give way to its site, and a slow block does not hold up the others."""
+    debugging: bool = False
+    """For a contest's tries and checks: bots run with the help of `uno_sdk.debugging`."""
 
 
 class SprtConfig(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -55,6 +55,8 @@ class Block:
     """Whether the tables open together, and the first bot is asked at all at once. The order of
     that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,
     or times out or crashes, is withdrawn, since it could do so at every table."""
+    sudden_death: bool = False
+    """Whether the first bot of the line-up forfeits a match at its first fault."""
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
         """Return a block that replays these sets. A remote bot never meets a deal twice."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from arena.bots.spec import BotSpec
-from arena.referee.faults import CRASH, ERROR, TIMEOUT
+from arena.referee.faults import CRASH, ERROR, FAULTS_TO_FORFEIT, TIMEOUT
 from arena.referee.referee import Referee
 from arena.referee.table import Table
 from arena.store.encode import encode_line
@@ -145,6 +145,8 @@ class OpenBlock:
         match = Match(self._rules, len(lane), Deals(seed, label))
         params = [b"" if place else self._params for place in current.seatings[rotation]]
         table = referee.open_table(match, players, params if self._params else None)
+        if self.block.sudden_death:
+            table.seats[current.seatings[rotation].index(0)].faults = FAULTS_TO_FORFEIT - 1
         if self.block.change:
             from arena.advice.overruling import Overruler  # Only now: it loads NumPy and `master`.
 

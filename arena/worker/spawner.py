@@ -23,13 +23,14 @@ from arena.transport.connection import Caller
 from arena.transport.service import Server
 from arena.transport.tokens import new_token, token_hash
 from arena.worker.messages import Setup
+from uno_sdk import debugging
 
 
 class BotSpawner:
     """Builds a worker's bots, and starts their processes a few at a time."""
 
     def __init__(self, setup: Setup, server: Server, launcher: Launcher | None) -> None:
-        self._server = server
+        self._server, self._is_debugging = server, setup.limits.debugging
         self._output = setup.output.resolve()
         self._output.mkdir(exist_ok=True)
         self._at_once = max(4, 2 * len(setup.cores))
@@ -75,6 +76,8 @@ class BotSpawner:
         else:
             environment = bot_environment(os.environ, self._address, token)
             launch = Launch(bot.name, bot.launch_command(), bot.folder, environment)
+        if self._is_debugging:
+            launch.environment[debugging.VARIABLE] = "1"
         return await self._launcher.start(launch, self._output_of(bot), line)
 
     def add_to_output(self, bot: BotSpec, text: str) -> None:

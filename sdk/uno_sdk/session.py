@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
+from uno_sdk import debugging
 from uno_sdk.batch_handler import BatchHandler
 from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
@@ -26,9 +27,13 @@ def run_session(
     """Answer the referee's messages until Goodbye. Yield the bot's name once it is welcomed."""
     sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
     handler: BatchHandler | None = None
+    printed: list[str] = []
+    if debugging.is_on():
+        debugging.watch(bot_class, printed)
     # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
     for response in map(read_response, messages):
         if isinstance(response, WireBatch):
+            printed.clear()  # Whatever is left was printed at the end of a match.
             try:
                 if handler:
                     handler.handle(response)

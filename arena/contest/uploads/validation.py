@@ -26,7 +26,6 @@ from arena.store.manifest import Limits
 from arena.store.roster import FAILURES
 from arena.store.run import create_run
 from arena.text.files import escape_surrogates
-from arena.text.reasons import with_package
 
 _ENOUGH_THINKING_US = 3_000_000
 
@@ -36,7 +35,7 @@ class UploadValidator:
 
     def __init__(self, service: ContestService, limits: Limits, watcher: Watcher) -> None:
         self._service, self._watcher = service, watcher
-        self._limits = replace(limits, processes=4, thinkers=None, tables=None)
+        self._limits = replace(limits, processes=4, thinkers=None, tables=None, debugging=True)
         self.queue = TeamQueue(service.db.waiting_versions, at_once=3, spare=3, slow_seconds=5)
 
     async def check_next(self) -> None:
@@ -103,5 +102,5 @@ def _failure(state: CheckState) -> str:
     if state.retired:
         return state.retired
     if state.fault:
-        return f"{state.fault[1].kind}: {with_package(state.fault[1].reason)}"
+        return f"{state.fault[1].kind}: {state.fault[1].reason}"
     return f"it raised at the end of a match: {state.problem}" if state.problem else ""

@@ -3,6 +3,12 @@
 
 const PREVIEW_MILLISECONDS = 1000;
 
+// What a bot printed or noted at one decision, under the move that it then made.
+function printedAt(scene, onclick) {
+  const heading = el("button", { type: "button", onclick }, `Decision ${scene.decision}`);
+  return el("li", {}, heading, " ", wordsOf(scene.lines[0] ?? []), el("pre", {}, scene.note));
+}
+
 async function showPreview(node) {
   node.isShown = true;
   const answer = await fetch(node.dataset.source).catch(() => null);
@@ -11,13 +17,22 @@ async function showPreview(node) {
   if (!node.isConnected) return;
   const { scenes } = match;
   const [felt, button] = [el("div", { class: "felt" }), el("button", { type: "button" })];
-  put(node, felt, button);
+  const prints = scenes.map((scene, index) => scene.note && printedAt(scene, () => ((place = index), setPlaying(false))));
+  const list = el("ol", { class: "prints", "aria-label": "What it printed at each decision" }, prints);
+  put(node, felt, button, prints.some(Boolean) && list);
   const table = new CardTable(felt, match);
   const fault = scenes.findIndex((scene) => scene.decision === match.decision);
   let [place, timer] = [Math.max(0, fault), null];
 
+  function draw(moves = false) {
+    table.draw(scenes, place, { moves });
+    const latest = prints.slice(0, place + 1).findLast(Boolean);
+    for (const entry of list.children) entry.classList.toggle("current", entry === latest);
+    list.scrollTop = latest?.offsetTop ?? 0;
+  }
+
   function step() {
-    if (node.isConnected && place < scenes.length - 1) return table.draw(scenes, ++place, { moves: true });
+    if (node.isConnected && place < scenes.length - 1) return place++, draw(true);
     const scene = scenes[place];
     const result = scene.round === match.rounds ? match.result : null;
     setPlaying(false);
@@ -30,12 +45,12 @@ async function showPreview(node) {
     if (playing && place === scenes.length - 1) place = 0;
     put(button, playing ? "Pause" : "Play");
     table.showSheet();
-    table.draw(scenes, place);
+    draw();
   }
 
   button.onclick = () => setPlaying(!timer);
   new ResizeObserver(() => (table.resize(), table.draw(scenes, place))).observe(felt);
-  setPlaying(fault < 0 && !isStill());
+  setPlaying(fault < 0 && !isStill() && !prints.some(Boolean));
 }
 
 const showPreviews = () => all(".preview").filter((node) => !node.isShown).forEach(showPreview);

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 
+from uno_sdk.debugging import note_with
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.outbox import Outbox
 from uno_sdk.stdio import lines
@@ -52,7 +53,10 @@ def _answer_all(decisions: Iterable[pb.Decision], program: Program, outbox: Outb
     held_since = time.perf_counter()
     for decision in decisions:
         began = time.perf_counter()
+        program.take_printed()  # That was for no decision.
         outcome = _ask(decision, program)
+        if printed := program.take_printed():
+            outcome += answers.noted(note_with(printed, pb.Answer.FromString(outcome).note))
         now = time.perf_counter()
         outbox.answers.append(answers.answer(decision.id, outcome, now - began))
         if now - held_since >= outbox.hold_seconds:

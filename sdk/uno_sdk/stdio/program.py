@@ -8,8 +8,10 @@ import subprocess
 import sys
 from typing import NoReturn
 
+from uno_sdk import debugging
 from uno_sdk.errors import BotError
 from uno_sdk.stdio import pipes
+from uno_sdk.stdio.printed import Printed
 
 LONGEST_LINE = 4096
 _PATIENCE = 1.0
@@ -21,8 +23,12 @@ class Program:
     def __init__(self, command: list[str]) -> None:
         own = {k: v for k, v in os.environ.items() if k not in ("ARENA_ADDRESS", "ARENA_TOKEN")}
         (theirs_in, self._input), (self._output, theirs_out) = os.pipe(), os.pipe()
+        self._printed = Printed() if debugging.is_on() else None
+        errors = self._printed.write_end if self._printed else None
         try:
-            self._process = subprocess.Popen(command, stdin=theirs_in, stdout=theirs_out, env=own)
+            self._process = subprocess.Popen(
+                command, stdin=theirs_in, stdout=theirs_out, stderr=errors, env=own
+            )
         except OSError as error:
             raise BotError(f"cannot run {command[0]}: {error.strerror}.") from None
         os.close(theirs_out)
@@ -57,6 +63,10 @@ class Program:
         line, self._heard = self._heard[:end], self._heard[end + 1 :]
         return line
 
+    def take_printed(self) -> str:
+        """Return what the program has printed since the last call, if that is being kept."""
+        return self._printed.take() if self._printed else ""
+
     def close(self, gently: bool) -> None:
         """Kill the program. With `gently`, first close its input and give it time to exit."""
         if gently:
@@ -70,4 +80,6 @@ class Program:
             status = self._process.wait(_PATIENCE / 4)
         except subprocess.TimeoutExpired:
             sys.exit(f"[arena: it {what}]")
+        finally:
+            self.take_printed()  # Its last words say why it ended.
         pipes.exit_as(status)
