@@ -67,6 +67,8 @@ challenge_matches = {challenge_matches}
 # A try of a draft in the site's editor plays about this many rounds, for at most this long.
 try_rounds = {try_rounds}
 try_seconds = {try_seconds}
+# Each team's saved drafts and tries may take this much. Past that, the oldest are deleted.
+history_mib = {history_mib}
 
 # After half of this only provisional versions play, and after all of it none do, until 00:00 UTC.
 log_mib_per_day = {log_mib_per_day}
@@ -89,6 +91,7 @@ class ContestLimits(msgspec.Struct, frozen=True):
     challenge_matches: Positive = 200
     try_rounds: Annotated[int, msgspec.Meta(ge=1, le=20_000)] = 2000
     try_seconds: Annotated[int, msgspec.Meta(ge=1, le=600)] = 20
+    history_mib: Positive = 8
     log_mib_per_day: Positive = 500
 
     @property

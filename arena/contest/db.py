@@ -1,4 +1,4 @@
-"""contest.sqlite, which stores a contest's teams, uploads and challenges durably."""
+"""contest.sqlite, which stores a contest's teams, uploads, drafts and challenges durably."""
 
 from __future__ import annotations
 
@@ -100,76 +100,77 @@ class ContestDb:
         with self._using(), database.transaction(self._db):
             yield
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Run one statement, and return its rows."""
         with self._using():
             return self._db.execute(query, values).fetchall()
 
     def secret(self, name: str) -> str:
         """Return the random secret of this name, which is made when it is first asked for."""
-        if not self._rows("SELECT 1 FROM facts WHERE name = ?", name):
-            self._rows("INSERT OR IGNORE INTO facts VALUES (?, ?)", name, secrets.token_hex(16))
-        return str(self._rows("SELECT value FROM facts WHERE name = ?", name)[0][0])
+        if not self.rows("SELECT 1 FROM facts WHERE name = ?", name):
+            self.rows("INSERT OR IGNORE INTO facts VALUES (?, ?)", name, secrets.token_hex(16))
+        return str(self.rows("SELECT value FROM facts WHERE name = ?", name)[0][0])
 
     @property
     def frozen(self) -> bool:
         """Whether the final has been called."""
-        return bool(self._rows("SELECT 1 FROM facts WHERE name = 'frozen'"))
+        return bool(self.rows("SELECT 1 FROM facts WHERE name = 'frozen'"))
 
     def freeze(self) -> None:
-        self._rows("INSERT OR IGNORE INTO facts VALUES ('frozen', 'yes')")
+        self.rows("INSERT OR IGNORE INTO facts VALUES ('frozen', 'yes')")
 
     def teams(self) -> dict[str, str]:
         """Return the hash of each team's token, by team."""
-        return dict(self._rows("SELECT name, token_hash FROM teams ORDER BY rowid"))
+        return dict(self.rows("SELECT name, token_hash FROM teams ORDER BY rowid"))
 
     def team_for_token(self, token_hash: str) -> str | None:
-        rows = self._rows("SELECT name FROM teams WHERE token_hash = ?", token_hash)
+        rows = self.rows("SELECT name FROM teams WHERE token_hash = ?", token_hash)
         return str(rows[0][0]) if rows else None
 
     def set_tokens(self, hashes: Mapping[str, str]) -> None:
         """Set the hashes of these teams' tokens. A new name makes a team."""
         for name, hashed in hashes.items():
             update = "ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
-            self._rows(f"INSERT INTO teams VALUES (?, ?) {update}", name, hashed)
+            self.rows(f"INSERT INTO teams VALUES (?, ?) {update}", name, hashed)
 
     def versions(self, team: str) -> list[Version]:
         query = "SELECT * FROM versions WHERE team = ? ORDER BY number"
-        return [Version(*row) for row in self._rows(query, team)]
+        return [Version(*row) for row in self.rows(query, team)]
 
     def waiting_versions(self) -> list[Version]:
         query = "SELECT * FROM versions WHERE state = 'waiting' ORDER BY rowid"
-        return [Version(*row) for row in self._rows(query)]
+        return [Version(*row) for row in self.rows(query)]
 
     def add_version(self, team: str, file: str, content: bytes) -> Version:
         """Store an upload, to wait for its check. Call this within `transaction`."""
         row = (team, len(self.versions(team)) + 1, time.time(), file, "waiting", "", "")
-        self._rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
-        self._rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
+        self.rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+        self.rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
         return self.versions(team)[-1]
 
     def upload(self, version: Version) -> bytes:
         query = "SELECT content FROM uploads WHERE team = ? AND number = ?"
-        return bytes(self._rows(query, version.team, version.number)[0][0])
+        return bytes(self.rows(query, version.team, version.number)[0][0])
 
     def set_version_state(
         self, version: Version, state: State, message: str, bot: str = ""
     ) -> None:
         change = "UPDATE versions SET state = ?, message = ?, bot = ? WHERE team = ? AND number = ?"
-        self._rows(change, state, message, bot, version.team, version.number)
+        self.rows(change, state, message, bot, version.team, version.number)
 
     def challenges(self, team: str | None = None) -> list[Challenge]:
         """Return a team's challenges, or with no team all that are waiting."""
         where, value = ("state", "waiting") if team is None else ("team", team)
-        rows = self._rows(f"SELECT * FROM challenges WHERE {where} = ? ORDER BY id", value)
+        rows = self.rows(f"SELECT * FROM challenges WHERE {where} = ? ORDER BY id", value)
         return [Challenge(*row) for row in rows]
 
     def add_challenge(self, team: str, bot: str, rival: str) -> Challenge:
-        self._rows("INSERT INTO challenges VALUES (NULL, ?, ?, ?, 'waiting', '')", team, bot, rival)
+        self.rows("INSERT INTO challenges VALUES (NULL, ?, ?, ?, 'waiting', '')", team, bot, rival)
         return self.challenges(team)[-1]
 
     def set_challenge_state(self, challenge: Challenge, state: State, message: str) -> None:
         change = "UPDATE challenges SET state = ?, message = ? WHERE id = ?"
-        self._rows(change, state, message, challenge.id)
+        self.rows(change, state, message, challenge.id)
 
     def delete_challenge(self, challenge: Challenge) -> None:
-        self._rows("DELETE FROM challenges WHERE id = ?", challenge.id)
+        self.rows("DELETE FROM challenges WHERE id = ?", challenge.id)

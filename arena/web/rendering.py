@@ -6,6 +6,7 @@ import datetime
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from arena.analysis.narration import why_forfeited
 from arena.results.document import BotName, Estimate, TextTable
@@ -24,6 +25,14 @@ _FEATURE_TEMPLATES = {
 }
 """A feature's own templates are named with its prefix, as in `contest/home`."""
 
+
+def _moment(seconds: float) -> Markup:
+    """Return a time in UTC, which dom.js rewrites in the reader's own time zone."""
+    tag = Markup('<time data-drawn data-key="{0}" datetime="{0}">{1} UTC</time>')
+    moment = datetime.datetime.fromtimestamp(int(seconds), datetime.UTC)
+    return tag.format(moment.isoformat(), f"{moment:%Y-%m-%d %H:%M}")
+
+
 _templates = jinja2.Environment(
     loader=jinja2.ChoiceLoader(
         [jinja2.FileSystemLoader(_ARENA / "web/templates"), jinja2.PrefixLoader(_FEATURE_TEMPLATES)]
@@ -37,9 +46,7 @@ _templates = jinja2.Environment(
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["whole"] = "{:,}".format
 _templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
-_templates.filters["moment"] = lambda seconds: (
-    f"{datetime.datetime.fromtimestamp(seconds, datetime.UTC):%Y-%m-%d %H:%M} UTC"
-)
+_templates.filters["moment"] = _moment
 _templates.tests.update(
     table=lambda part: isinstance(part, TextTable),
     bot=lambda cell: isinstance(cell, BotName),

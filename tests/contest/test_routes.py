@@ -72,15 +72,15 @@ def everything_in(answer):
 def addresses(contest):
     faulty = next(m["match"] for m in read_log(contest.arena.folder / "contest") if m["faults"])
     for route in (route for route in ROUTES if "GET" in route.methods):
-        for number in {1, 2, contest.version, faulty} if "{number" in route.path else [0]:
-            path = re.sub(r"{number:int}", str(number), route.path)
+        for number in {1, 2, contest.version, faulty} if ":int}" in route.path else [0]:
+            path = re.sub(r"{(number|id):int}", str(number), route.path)
             path = path.replace("{page}", "sdk").replace("{name}", wheel_name())
             yield path.replace("{match:int}", "1").replace("{language}", "cpp")
     yield from ("/bot?name=ann", "/matches?bot=ann&faults=1", "/matches?faults=1")
-    for code in ("draft:python", "version:1", f"version:{contest.version}"):
-        yield from (f"{path}?open={code}&team=ann" for path in ("/team", "/api/team/code"))
+    for code in ("language:python", "draft:1", "version:1", f"version:{contest.version}"):
+        yield from (f"{path}?open={code}" for path in ("/team", "/api/team/code"))
     for key in ("version", "challenge"):
-        yield from (f"/api/matches.zip?{key}={n}&team=ann" for n in {1, 2, contest.version})
+        yield from (f"/api/matches.zip?{key}={n}" for n in {1, 2, contest.version})
     for file in (
         "run.json",
         "contest.sqlite",
@@ -109,6 +109,10 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
         answer = contest.ask(path, visitor)
         is_private = path.startswith(("/team", "/api/team", "/api/versions", "/api/matches"))
         assert answer.status in ((401,) if is_private and not visitor else (200, 404)), path
+        if is_private and visitor != "ann":  # Naming a team in the address gives no access to it.
+            assert (
+                contest.ask(f"{path}{'&' if '?' in path else '?'}team=ann", visitor).status == 412
+            )
         text = everything_in(answer)
         assert not [secret for secret in never + SECRETS * (visitor != "ann") if secret in text], (
             path

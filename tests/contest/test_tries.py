@@ -3,10 +3,11 @@
 import html
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 from contesting import GOOD, Contest, configured
-from driver import wait_for
+from driver import ROOT, wait_for
 
 from arena.bots.starters import LANGUAGES
 from arena.contest.practice.drafts import EDITABLE, Draft, starter
@@ -50,6 +51,11 @@ def in_textarea(answer):
         ("python", 'File "/bot/bot.py", line 3\nFile "/lib/uno_sdk/bot.py", line 7', 3),
         ("python", 'File "/bot/bot.py", line 999', None),
         ("cpp", "bot.cpp:2:1: warning: x\nbot.cpp:5:3: error: y\nbot.cpp:6:3: error: z", 5),
+        (
+            "cpp",
+            "In file included from bot.cpp:5:\nbot.cpp:9:14:   required from here\na.h:4: error",
+            9,
+        ),
         ("java", "at Bot.choose(Bot.java:7)\nat Bot.main(Bot.java:9)", 7),
         ("javascript", "played R5 on B7", None),
     ],
@@ -77,8 +83,7 @@ def test_a_try_is_played_in_the_sandbox_and_enters_nothing(contest):
     page = tried(contest, "ann", STARTER.replace("action.card.is_wild", "action.card.wild_"))
     assert 'data-line="14"' in page and "AttributeError" in page
     assert 'href="./docs/notation"' in page and 'href="./docs/sdk"' in page
-    assert "Try 1, against random" in page and contest.ask(replay, "ann").status == 404
-    assert len([*secret.with_name("tries").glob("ann*")]) == 1
+    assert "Try 1, against random" in page and contest.ask(replay, "ann").status == 200
 
 
 @pytest.mark.parametrize(
@@ -97,13 +102,69 @@ def test_other_languages_fail_at_their_line(contest, language, program, good, ba
     assert f'data-line="{line}"' in page and said in page and 'href="./docs/protocol"' in page
 
 
+def test_every_bot_in_the_tutorial_and_the_guide_plays_when_it_is_pasted_in(contest):
+    pages = [(ROOT / f"docs/{name}.md").read_text() for name in ("tutorial", "writing-a-bot")]
+    tutorial, guide = (re.findall(r"(?s)```python\n(.*?)```", page) for page in pages)
+    assert tutorial[0] == STARTER
+    with configured(contest.arena, try_rounds=2):
+        for code in [*tutorial[1:], *(code for code in guide if "def choose" in code)]:
+            assert "It won" in tried(contest, "ann", code), code
+
+
 def test_a_draft_that_hangs_is_told_so(contest):
     hangs = STARTER.replace(
         "        plays =", "        __import__('time').sleep(99)\n        plays ="
     )
     with configured(contest.arena, try_rounds=2000):
         page = tried(contest, "bob", hangs)
-    assert "timeout: gave no answer" in page and "Watch it play" in page
+    assert "ran out of time" in page and 'data-line="7"' in page and "Watch it play" in page
+
+
+@pytest.mark.parametrize(
+    ("wrong", "said"),
+    [
+        ("best", "choose returned None"),
+        ("return view.hand[0] if view.hand[0] not in plays else 'catch'", "Legal: "),
+        ("return plays", "is not an action"),
+    ],
+)
+def test_an_illegal_answer_is_put_at_the_line_that_returned_it(contest, wrong, said):
+    page = tried(contest, "ann", STARTER.replace("return best", wrong))
+    assert 'data-line="17"' in page and said in re.search(r'id="cause">(.*)', page)[1]
+
+
+def test_a_crash_is_told_even_if_starting_again_would_outlast_the_try(contest):
+    code = "import os, time\ntime.sleep(1.5)\n" + STARTER.replace("return best", "os.abort()")
+    with configured(contest.arena, try_seconds=1):
+        page = tried(contest, "ann", code)
+    assert "signal 6 (Aborted)" in page and "No match ended" not in page
+
+
+@pytest.mark.parametrize(
+    ("language", "program", "before", "printing"),
+    [
+        ("python", "sh", "plays = [", "print('top', view.top); view.note('why'); "),
+        ("javascript", "node", "const hand", "console.error('top', decision.top); "),
+    ],
+)
+def test_what_a_draft_prints_is_shown_at_the_decision_that_printed_it(
+    contest, language, program, before, printing
+):
+    if not shutil.which(program):
+        pytest.skip(f"it needs {program}")
+    code = starter(language).code.replace(before, printing + before)
+    page = tried(contest, "bob", code, language=language)
+    scenes = contest.ask(re.search(r'data-source="\.([^"]+)', page)[1], "bob").json["scenes"]
+    noted = [
+        (earlier["top"], scene["note"]) for earlier, scene in pairwise(scenes) if scene["note"]
+    ]
+    ending = "\nwhy" if language == "python" else ""
+    assert len(noted) > 2 and all(note == f"top {top}{ending}" for top, note in noted)
+
+
+def test_a_java_draft_plays_with_the_package_line_that_an_ide_gave_it():
+    code = Draft("java", "// Mine\npackage a.cards;\nclass Bot {}").files()["Bot.java"]
+    assert code == b"// Mine\n/* package a.cards; */\nclass Bot {}"
 
 
 def test_a_slow_draft_is_stopped_at_the_limit_and_a_team_has_one_try_at_a_time(contest):
@@ -118,7 +179,7 @@ def test_a_slow_draft_is_stopped_at_the_limit_and_a_team_has_one_try_at_a_time(c
         assert "limit is 2 tries per hour" in send(contest, "cy", slow).text
 
 
-def test_the_editor_opens_with_the_newest_of_a_teams_drafts_and_versions(contest):
+def test_a_team_opens_and_downloads_its_own_code_as_it_was_sent(contest):
     team = contest.arena.json("contest", "invite", "..Dee")["tokens"]["..Dee"]
     assert in_textarea(contest.ask("/team", team)) == STARTER
     odd = "\n# </textarea> &amp; \x0c é\n"
@@ -127,9 +188,12 @@ def test_the_editor_opens_with_the_newest_of_a_teams_drafts_and_versions(contest
     contest.upload(team, GOOD, "mine.py")
     contest.upload(team, b"PK", "two.zip")
     assert in_textarea(contest.ask("/team", team)) == GOOD
-    assert contest.ask("/api/team/code?open=draft:python", team).json["code"] == odd
+    file = re.search(r"/team/drafts/\d+/file", contest.ask("/team", team).text)[0]
+    assert contest.ask(file, team).text == odd
+    assert [contest.ask(file, other).status for other in ("ann", None)] == [404, 401]
+    assert contest.ask("/team/versions/2/file", team).body == b"PK"
     assert in_textarea(contest.ask("/team?open=starter:java", team)) == starter("java").code
-    asked = ("version:1", "version:2", "version:3", "version:x", "draft:../x", "starter")
+    asked = ("version:1", "version:2", "version:3", "version:x", "draft:../x", "starter:x")
     statuses = [contest.ask(f"/api/team/code?open={each}", team).status for each in asked]
     assert statuses == [200, 409, 404, 404, 404, 404]
 
@@ -139,7 +203,8 @@ def test_a_draft_in_another_language_is_entered_and_opens_again_as_that_version(
         pytest.skip("it needs node")
     draft = starter("javascript")
     send(contest, "bob", draft.code, "enter", "javascript")
-    assert contest.verdict("bob", 1)["state"] == "accepted"
+    version = contest.verdict("bob", 1)
+    assert (version["state"], version["file"]) == ("accepted", "JavaScript bot.zip")
     assert contest.ask("/api/team/code?open=version:1", "bob").json == vars(draft)
 
 

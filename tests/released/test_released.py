@@ -16,6 +16,8 @@ from contesting import Served
 from driver import WINDOWS, games
 
 import sample_bots
+from arena.contest.practice.history import History
+from arena.contest.service import open_service
 from arena.runner.kinds import kind_of
 from arena.store.counted import CountedMatches
 from arena.store.index import read_index
@@ -157,6 +159,30 @@ def test_a_stored_contest_opens_whole_and_serves_on(released, sandbox):
     contest = Served(released, {"ann": "a" * 32})
     assert "SyntaxError" in contest.serve().ask("/api/versions/2", "ann").json["message"]
     assert "Download the matches" in contest.ask("/team/challenges/1", "ann").text
+
+
+def history_of(released, name, team):
+    with open_service(released.folder / name, pytest.fail) as service:
+        history = History(service)
+        return [(item, history.code(item).code, history.report(item)) for item in history.of(team)]
+
+
+def test_drafts_that_were_stored_as_files_join_the_history_once(released):
+    for _ in range(2):
+        found = {item.language: code for item, code, _ in history_of(released, "drafts_1", "Zoë")}
+        assert found == {"python": "# Zoë's\n", "cpp": "// Zoë's\n"}
+    assert len(history_of(released, "drafts_1", "Zoë")) == 2
+
+
+def test_a_stored_history_opens_with_its_code_and_results(released):
+    saved, entered, failed, played = history_of(released, "history_1", "Zoë")
+    assert (saved[0].label, saved[1]) == ("saved draft", "// Zoë's\n")
+    assert (entered[0].label, entered[0].outcome, entered[1]) == ("version 1", "rejected", "(")
+    assert (failed[0].label, failed[2].line) == ("try 2", 17)
+    assert "choose returned None" in failed[2].cause
+    advice = played[2].advice[0]
+    assert (played[2].matches, played[0].opponent) == (400, "random")
+    assert "best = max(" in advice.code and advice.example.hand
 
 
 def test_a_round_robin_final_that_a_release_began_is_finished_as_one(released, sandbox):

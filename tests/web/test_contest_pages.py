@@ -43,6 +43,8 @@ def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, s
     page.get_by_label("Sign-up code").fill("sesame")
     click("Sign up", "button")
     token = page.locator("#token").inner_text()
+    click("Copy", "button")
+    assert page.evaluate("String(getSelection())").strip() == token
     page.reload()
     expect(page.locator("#token")).to_have_text(token)
     click("Go to your team's page")
@@ -151,6 +153,8 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     page.keyboard.press("Enter")
     before = win_rate(try_it(1, "It won"))
     expect(page.locator("#try-habits")).to_contain_text("Skip, Reverse or Draw Two was better")
+    expect(page.locator("#try-habits .tip").first).to_contain_text("best = max(")
+    expect(page.locator("#try-habits .mistake .card").first).to_be_visible()
     expect(page.locator("#try .felt")).to_contain_text("newcomer@draft")
 
     # The arrow keys go by rows on the screen, and where a line wraps depends on the font.
@@ -161,7 +165,6 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     expect(page.locator("#failure")).to_contain_text("has no attribute 'kind'")
     expect(page.locator(".ace_gutter-cell.ace_error")).to_contain_text("14")
 
-    page.keyboard.type("  # Not sent")
     page.get_by_role("link", name="UNO Arena").click()
     page.get_by_role("link", name="how to write a bot").click()
     page.get_by_role("link", name="Cards and notation").first.click()
@@ -170,7 +173,7 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     field = page.locator("#card-fields th").nth(column).inner_text()
     page.get_by_role("link", name="Team", exact=True).click()
     page.get_by_role("link", name="line 14").click()
-    assert "# Not sent" in code()
+    assert "action.card.kind" in code()
     page.keyboard.press("Shift+Home")
     page.keyboard.insert_text(f'followers += 9 * (action.card{field} in ("S", "R", "D"))')
     assert win_rate(try_it(3, "it beats random")) > before + 3
@@ -186,29 +189,6 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     expect(page.locator("#leaders")).to_contain_text("newcomer")
     expect(page.locator("#featured .card").first).to_be_visible()
     assert all(in_view(page, part) for part in ("#closing", ".primary", "#leaders", ".felt"))
-
-
-def test_drafts_outlast_a_change_of_language_and_leave_the_browser_at_sign_out(contest, page):
-    token = contest.arena.json("contest", "invite", "shared")["tokens"]["shared"]
-    shown = page.locator(".ace_content")
-    page.goto(contest.url)
-    page.get_by_label("Token").fill(token)
-    page.keyboard.press("Enter")
-    shown.click()
-    page.keyboard.type("# mine")
-    page.get_by_label("Language").select_option("cpp")
-    expect(shown).to_contain_text("#include")
-    page.get_by_label("Start again from").select_option("starter:python")
-    page.get_by_role("button", name="Open").click()
-    expect(shown).to_contain_text("class Starter")
-    expect(shown).not_to_contain_text("# mine")
-    shown.click()
-    page.keyboard.press("Control+z")
-    expect(shown).to_contain_text("# mine")
-    page.get_by_role("button", name="Sign out").click()
-    expect(page.get_by_label("Token")).to_be_visible()
-    assert not page.evaluate("Object.keys(localStorage).some((key) => key.endsWith(' shared'))")
-    assert "# mine" in contest.ask("/api/team/code", token).json["code"]
 
 
 def test_the_editor_is_a_plain_form_without_script(contest, browser):

@@ -9,19 +9,23 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arena.analysis.review.commands import review
-from arena.analysis.review.text import Review
+from arena.bots.bot_toml import BOT_TOML
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.assemble import Upload
 from arena.bots.submissions.causes import explain
 from arena.checking.scheduler import rounds_per_match
 from arena.contest.config import ContestLimits
 from arena.contest.ladder.quotas import NoteQuota
+from arena.contest.practice.drafts import Draft, as_upload
+from arena.contest.practice.try_report import Advice, TryReport
 from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
-from arena.results.base import BotResult
+from arena.results.failures import Failure
 from arena.runner import settings
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.runner.session import play
@@ -30,11 +34,11 @@ from arena.runner.watcher import Watcher
 from arena.store.manifest import GameConfig, Limits
 from arena.store.run import Run, create_run
 from arena.store.schema import PlayedSet
-from arena.text.reasons import with_package
+from arena.transport.tokens import new_token
 from arena.worker.messages import Block, Order, Retired, Usage
 
 OUTPUT_KIB = 16
-_REVIEWED_ROUNDS = 400
+_REVIEWED_ROUNDS, _HABITS = 400, 3
 _GROWTH, _LARGEST_BLOCK = 4, 512
 _QUICK_SHARE = 0.1
 """A block that takes less than this share of the time limit is followed by a larger one."""
@@ -42,45 +46,26 @@ _QUICK_SHARE = 0.1
 
 @dataclass(frozen=True)
 class TryRequest:
-    """All that the program needs to play a try."""
+    """All that the child process needs to play a try."""
 
     folder: Path
     """Where its run is to be."""
     name: str
     """The draft's name in the log."""
-    file: str
-    content: bytes
-    """With `file`, the draft as an upload."""
+    draft: Draft
     opponent: BotSpec
     game: GameConfig
     limits: Limits
     contest_limits: ContestLimits
 
 
-@dataclass(frozen=True)
-class TryReport:
-    """What a team is shown of its try."""
-
-    failure: str = ""
-    """What the draft did wrong, with any traceback."""
-    remark: str = ""
-    """Why play ended early, if the draft did nothing wrong."""
-    result: BotResult | None = None
-    match: int | None = None
-    """The match to replay: that of its fault, or else its first loss, or else the first."""
-    decision: int | None = None
-    """The decision at which it faulted."""
-    output: str = ""
-    review: Review | None = None
-
-
 class TryScheduler(RunScheduler):
     """Plays a draft against copies of one opponent, until a fault or a limit ends the try.
 
     It has one block at a time, and larger ones only while they are quick. So a slow bot finishes
-    a few matches, where it would otherwise begin many. A fault is known only when its set ends,
-    and each hang or crash costs a restart. So the first match is played alone, and then again
-    with its set, unless it had a fault or the time is up.
+    a few matches, where it would otherwise begin many. A fault ends its match, but is known only
+    when its set ends, and each hang or crash costs a restart. So the first match is played alone,
+    and then again with its set, unless it had a fault or the time is up.
     """
 
     reports_faults = False
@@ -95,7 +80,7 @@ class TryScheduler(RunScheduler):
         self._open = 0
         self._first: PlayedSet | None = None
         self._block_began, self._play_began = -math.inf, math.inf
-        self.failure = ""
+        self.failure: Failure | None = None
         self.fault_at: tuple[int, int] | None = None
         self.won: dict[int, bool] = {}
         """By the number of each match, whether the draft won it."""
@@ -105,29 +90,32 @@ class TryScheduler(RunScheduler):
             return None
         if self._first is None:
             self._open = 1
-            return Block(self._lineup, ((1, 1),))
+            return Block(self._lineup, ((1, 1),), sudden_death=True)
         if self._clock() - self._block_began < _QUICK_SHARE * self._seconds:
             self._size = min(self._size * _GROWTH, _LARGEST_BLOCK)
         sets = self._numbers.take(self._size)
         self._open, self._block_began = len(sets), self._clock()
-        return Block(self._lineup, sets)
+        return Block(self._lineup, sets, sudden_death=True)
 
     def is_exhausted(self) -> bool:
         return self._numbers.are_used_up()
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         self._open -= 1
+        had_failed = bool(self.failure)
         self._play_began = min(self._play_began, self._clock())
         for match in played.matches:
             seat = match.bots.index(self._draft.name)
             self.won[match.match] = seat in match.winners
             if fault := next((fault for fault in match.faults if fault.seat == seat), None):
-                self.failure = self.failure or f"{fault.kind}: {fault.reason}"
+                self.failure = self.failure or Failure.of_fault(fault.kind, fault.reason)
                 self.fault_at, self.done = self.fault_at or (match.match, fault.decision), True
+        if had_failed or not self.failure:  # The match that is replayed keeps what it printed.
+            played = self._notes.within(played)
         if self._first is None:
-            self._first = self._notes.within(played)
+            self._first = played
             return []
-        return super().accept(self._notes.within(played))
+        return super().accept(played)
 
     def leftovers(self) -> list[PlayedSet]:
         return [self._first] if self._first and not self.matches else []
@@ -143,11 +131,11 @@ class TryScheduler(RunScheduler):
         super().on_retired(retired)
         self.done = True
         if retired.name == self._draft.name:
-            self.failure = self.failure or retired.reason
+            self.failure = self.failure or Failure.of_retirement(retired.reason)
 
     def on_problem(self, name: str, text: str) -> None:
         if name == self._draft.name:
-            self.failure = self.failure or f"it raised at the end of a match: {text}"
+            self.failure = self.failure or Failure.of_hook(text)
             self.closing = True
 
     def take_orders(self) -> list[Order]:
@@ -168,14 +156,18 @@ class _OwnProcess(Watcher):
 
 def play_try(request: TryRequest) -> TryReport:
     """Read the draft as an upload is read, play it, and review it. Raises ArenaError."""
+    contents = request.draft.files()
+    if BOT_TOML in contents:  # The try's build is deleted, so no other bot may share it.
+        contents[BOT_TOML] += f"# {new_token()}\n".encode()
+    file, content = as_upload(contents)
     with scratch_folder(request.folder.parent) as scratch:
-        upload = Upload(scratch / "upload", request.file)
-        upload.path.write_bytes(request.content)
+        upload = Upload(scratch / "upload", file)
+        upload.path.write_bytes(content)
         (files := scratch / "files").mkdir()
         try:
             bot, _ = read_upload(upload, request.name, files, request.contest_limits.unpacked_mib)
         except InputError as error:
-            return TryReport(failure=str(error).replace(str(scratch), ""))
+            return TryReport.of_failure(str(error).replace(str(scratch), ""), request.draft)
         try:
             return _play(request, bot)
         finally:
@@ -199,27 +191,33 @@ def _play(request: TryRequest, bot: BotSpec) -> TryReport:
             {"jobs": 1, "watcher": _OwnProcess()},
         )
     )
-    failure = scheduler.failure and explain(with_package(scheduler.failure), bot)
-    failure, remark = failure.replace(f"{bot.folder}/", ""), ""
+    failure, remark = scheduler.failure, ""
     if scheduler.retired and not failure:  # The reason may be the organiser's secret.
         remark = "The house bot failed, so play ended early. Choose another."
     elif not (result.matches or failure):
-        remark = (
-            f"No match ended within the limit of {limits.try_seconds} s. The bot is too slow for "
-            "that, or it keeps hanging or crashing."
-        )
+        remark = f"No match ended within the limit of {limits.try_seconds} s. The bot is too slow."
     elif result.matches < matches and not failure:
         remark = f"Play ended early, to keep within the limit of {limits.try_seconds} s."
-    output = _take_output(run, bot.name)
+    report = TryReport(remark=remark)
+    if failure:
+        detail = explain(failure.detail, bot).replace(f"{bot.folder}/", "")
+        report = TryReport.of_failure(detail, request.draft, failure.kind)
+    report = replace(report, output=_take_output(run, bot.name))
     if not result.matches:
-        return TryReport(failure, remark, output=output)
+        return report
     match, decision = scheduler.fault_at or (
         min(sorted(scheduler.won), key=scheduler.won.__getitem__),
         None,
     )
+    own = result.bots[0]
+    report = replace(report, matches=own.matches, win_rate=own.win_rate, interval=own.interval)
+    report = replace(report, match=match, decision=decision)
+    if failure:
+        return report
     os.nice(10)
-    found = None if failure else review(run.folder, bot=bot.name, rounds=_REVIEWED_ROUNDS)
-    return TryReport(failure, remark, result.bots[0], match, decision, output, found)
+    found = review(run.folder, bot=bot.name, rounds=_REVIEWED_ROUNDS)
+    advice = [Advice.of(found.bots[0], habit) for habit in found.bots[0].habits[:_HABITS]]
+    return replace(report, advice=advice, advice_note=found.bots[0].conclusion() or found.key)
 
 
 def _take_output(run: Run, name: str) -> str:

@@ -129,7 +129,8 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         if request.scope["path"].startswith("/api/"):
             return JSONResponse({"error": message}, status)
         message = "There is no page at this address." if message == "Not Found" else message
-        said: dict[str, Any] = typed_in(request) | {"message": message, "signs_in": status == 401}
+        said: dict[str, Any] = typed_in(request) | {"message": message}
+        said |= {"signs_in": status == 401, "is_other_team": status == 412}
         return page(request, "contest/refused", status, **said)
 
     key, cookie = state.service.db.secret("cookie_key"), f"arena-{state.board.identity[:8]}"

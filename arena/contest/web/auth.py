@@ -7,6 +7,7 @@ import contextlib
 import hmac
 import ipaddress
 import math
+import secrets
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
@@ -105,6 +106,12 @@ def sign_in(request: Request, token: str) -> None:
     """Put the token's hash in the signed cookie, so that the sign-in ends with the token."""
     request.session.clear()
     request.session["token"] = token_hash(token.strip())
+    request.session["browser"] = secrets.token_hex(8)
+
+
+def browser_of(request: Request) -> str:
+    """Return a name for this sign-in, by which a team's history tells its members apart."""
+    return str(request.session.get("browser", ""))
 
 
 def keep_new_token(request: Request, token: str | None) -> None:
@@ -136,8 +143,17 @@ def current_team(request: Request) -> str | None:
 
 
 def team_of(request: Request) -> str:
-    if (team := current_team(request)) is None:
-        raise RefusedError(401, why_signed_out(request) or "sign in with your team's token first.")
+    """Return the signed-in team. A page gives its own team as `?team=`, and that must match.
+
+    Tabs share one cookie, so a tab that one team left open would otherwise act for the next.
+    """
+    team = current_team(request)
+    if team is None and (why := why_signed_out(request)):
+        raise RefusedError(401, why)
+    if (expected := request.query_params.get("team")) and expected != team:
+        raise RefusedError(412, f"this page is for {expected[:60]}, which is no longer signed in.")
+    if team is None:
+        raise RefusedError(401, "sign in with your team's token first.")
     return team
 
 

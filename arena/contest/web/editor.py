@@ -1,9 +1,10 @@
-"""The routes behind the editor on a team's page: its drafts, and their tries."""
+"""The routes behind the editor on a team's page: its drafts, their tries, and its history."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
+import time
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -12,16 +13,20 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.contest.practice.drafts import DRAFT_KIB, EDITABLE, Draft, TeamDrafts, as_upload, starter
-from arena.contest.practice.tries import Try, opponents
+from arena.contest.practice.drafts import DRAFT_KIB, EDITABLE, Draft
+from arena.contest.practice.history import Saved
+from arena.contest.practice.tries import opponents
+from arena.contest.practice.try_report import TryReport
 from arena.contest.service import RefusedError
-from arena.contest.web.auth import app_state, limited_body, rate_limit, team_of
+from arena.contest.web.auth import app_state, browser_of, limited_body, rate_limit, team_of
+from arena.contest.web.manual import sdk_fields
 from arena.contest.web.public import preview, replay
 from arena.contest.web.refused_forms import keep_typed
-from arena.contest.web.responses import PRIVATE, go_to, links_for
-from arena.store.run import Run, open_run
+from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page
+from arena.store.run import MANIFEST, Run, open_run
+from arena.web.queries import number_in
 
-SAVES_PER_MINUTE = 60
+SAVES_PER_MINUTE = 120
 _FORM_BYTES = 4 * DRAFT_KIB << 10
 """A form's encoding can make three bytes of one."""
 LIBRARY = Mount("/static/ace", StaticFiles(packages=[("arena.contest.web", "ace")]))
@@ -29,43 +34,81 @@ LIBRARY = Mount("/static/ace", StaticFiles(packages=[("arena.contest.web", "ace"
 
 
 def editor_variables(request: Request, team: str) -> dict[str, Any]:
-    """Return what a team's page needs for its editor and its tries."""
-    tries = app_state(request).tries.of(team)
-    last = tries[0] if tries else None
-    # A page that only follows its changes has no use for the code.
-    is_following = "following" in request.query_params
+    """Return what a team's page needs for its editor, the result beside it, and its history.
+
+    A page that is following its changes gives `open` (what it is editing), `result` (what it last
+    tried or entered) and `since` (when the code that it began with was saved, in milliseconds).
+    """
+    tries, browser, asked = app_state(request).tries, browser_of(request), request.query_params
+    history = tries.history.of(team)
+    by_key = {item.key: item for item in history}
+    if "following" in asked and "open" in asked:
+        opened, draft = by_key.get(asked["open"]), Draft("python", "")  # It has its own code.
+    else:
+        opened, draft = _asked_for(request, team)
+    shown = opened
+    if "result" in asked:
+        shown = by_key.get(asked["result"])
+    if shown and shown.kind == "draft":
+        shown = by_key.get(tries.history.last_run_of(shown))
+    since = number_in(request, "since") or int(1000 * (opened.time if opened else time.time()))
+    others = (item for item in history if item.browser != browser and item.language)
+    last_try = next((item for item in (shown, *history) if item and item.opponent), None)
+    has_matches = shown and shown.opponent and tries.folder_of(team, shown.number).exists()
+    links = links_for(request)
     return {
-        "draft": Draft("python", "") if is_following else _asked_for(request, team),
+        "draft": draft,
+        "opened": opened,
+        "since": since,
+        "newer": next((item for item in others if int(1000 * item.time) > since), None),
+        "history": history,
+        "browser": browser,
         "languages": EDITABLE,
         "opponents": [*opponents(app_state(request).service)],
-        "opponent": last.opponent.name if last else "",
-        "tries": tries,
-        "ahead": app_state(request).tries.queue.ahead_of(team),
-        "try_links": last
-        and dataclasses.replace(links_for(request), matches_in=f"team/tries/{last.number}"),
+        "opponent": last_try.opponent if last_try else "",
+        "shown": shown,
+        "report": shown and _report_of(request, shown),
+        "ahead": tries.queue.ahead_of(team) if shown and not shown.outcome else 0,
+        "try_links": shown
+        and has_matches
+        and dataclasses.replace(links, matches_in=f"team/tries/{shown.number}"),
     }
 
 
-def _asked_for(request: Request, team: str) -> Draft:
-    """Return the code that `?open=` names, such as starter:cpp, draft:cpp or version:3."""
-    service = app_state(request).service
-    drafts = TeamDrafts(service, team)
-    match request.query_params.get("open", "").split(":"):
-        case [""]:
-            return drafts.newest()
-        case ["starter", language]:
-            return starter(language)
-        case ["draft", language]:
-            return drafts.in_language(language)
-        case ["version", number] if number.isdecimal() and len(number) < 10:
-            if draft := drafts.of_version(service.version(team, int(number))):
-                return draft
-            raise RefusedError(409, f"version {number} is not one file that the editor can open.")
-    raise RefusedError(404, "there is no such code to open.")
+def _report_of(request: Request, shown: Saved) -> TryReport | None:
+    """Return the result of a try, or of a version's check, or None if it has not ended."""
+    app = app_state(request)
+    if shown.kind == "try":
+        return app.tries.history.report(shown)
+    version = app.service.version(shown.team, shown.number or 0)
+    if version.state == "rejected":
+        return TryReport.of_failure(version.message, app.tries.history.code(shown))
+    return TryReport(remark="It passed its check.") if version.state == "accepted" else None
+
+
+def _asked_for(request: Request, team: str) -> tuple[Saved | None, Draft]:
+    key = request.query_params.get("open", "")
+    return app_state(request).tries.history.open(team, browser_of(request), key)
 
 
 def _code(request: Request) -> Response:
-    return JSONResponse(vars(_asked_for(request, team_of(request))), headers=PRIVATE)
+    return JSONResponse(vars(_asked_for(request, team_of(request))[1]), headers=PRIVATE)
+
+
+def _draft_file(request: Request) -> Response:
+    key = f"draft:{request.path_params['id']}"
+    _, draft = app_state(request).tries.history.open(team_of(request), "", key)
+    return download(draft.code.encode(), draft.file)
+
+
+def _history(request: Request) -> Response:
+    history = app_state(request).tries.history.of(team := team_of(request))
+    shown: dict[str, Any] = {
+        "history": history,
+        "browser": browser_of(request),
+        "languages": EDITABLE,
+    }
+    return page(request, "contest/history", team=team, **shown)
 
 
 async def _send_draft(request: Request) -> Response:
@@ -76,36 +119,40 @@ async def _send_draft(request: Request) -> Response:
     ):
         typed = {key: str(value) for key, value in form.items()}
     draft = Draft(typed.get("language", ""), typed.get("code", "").replace("\r\n", "\n"))
-    opponent = typed.get("opponent", "")
-    keep_typed(request, "editor", draft=draft, languages=EDITABLE, opponent=opponent)
-    await run_in_threadpool(_take_draft, request, draft, typed.get("do", ""), opponent)
-    return go_to(request, "team#versions" if typed.get("do") == "enter" else "team#write")
+    again = {"team": request.query_params.get("team", ""), "opponent": typed.get("opponent", "")}
+    blank = {"opened": None, "newer": None, "since": 0, "may_change": True}
+    keep_typed(request, "editor", draft=draft, languages=EDITABLE, **again, **blank)
+    saved = await run_in_threadpool(_take_draft, request, draft, typed)
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"key": saved.key}, headers=PRIVATE)
+    return go_to(request, f"team?open={saved.key}#write")
 
 
-def _take_draft(request: Request, draft: Draft, action: str, opponent: str) -> None:
-    team, service = team_of(request), app_state(request).service
+def _take_draft(request: Request, draft: Draft, typed: dict[str, str]) -> Saved:
+    team, service, tries = team_of(request), app_state(request).service, app_state(request).tries
     limits = service.settings().limits
     draft.check()
     rate_limit(request, team, "drafts", SAVES_PER_MINUTE, "minute")
-    TeamDrafts(service, team).save(draft)
-    if action == "enter":
+    saved = tries.history.save(team, draft, browser_of(request), typed.get("page", "")[:40])
+    if typed.get("do") == "enter":
         service.check_may_change(team)
         service.check_may_upload(team)
         rate_limit(request, team, "uploads", limits.uploads_per_hour, "hour")
-        service.submit(team, *as_upload(draft.files()))
-    elif action == "try":
+        return tries.history.make_version(saved, service.submit(team, *draft.upload()))
+    if typed.get("do") == "try":
         rate_limit(request, team, "tries", limits.tries_per_hour, "hour", consume=False)
-        app_state(request).tries.ask(team, draft, opponent)
+        saved = tries.ask(saved, typed.get("opponent", ""))
         with contextlib.suppress(RefusedError):
             rate_limit(request, team, "tries", limits.tries_per_hour, "hour")
+    return saved
 
 
 def _played(request: Request) -> Run:
-    tries, number = app_state(request).tries, request.path_params["number"]
-    last: Try | None = next(iter(tries.of(team_of(request))), None)
-    if not (last and last.number == number and last.report and last.report.result):
-        raise RefusedError(404, f"try {number} has no matches. Only your last try's are kept.")
-    return open_run(tries.folder_of(last))
+    number = request.path_params["number"]
+    folder = app_state(request).tries.folder_of(team_of(request), number)
+    if not (folder / MANIFEST).exists():
+        raise RefusedError(404, f"try {number} has no matches. Only your latest tries keep theirs.")
+    return open_run(folder)
 
 
 def _try_match(request: Request) -> Response:
@@ -118,7 +165,11 @@ def _try_preview(request: Request) -> Response:
 
 ROUTES = [
     Route("/team/draft", _send_draft, methods=["POST"]),
+    Route("/team/drafts/{id:int}/file", _draft_file),
+    Route("/team/history", _history),
     Route("/team/tries/{number:int}/{match:int}", _try_match),
     Route("/team/tries/{number:int}/{match:int}/preview", _try_preview),
+    Route("/api/sdk-fields", lambda request: JSONResponse(sdk_fields())),
     Route("/api/team/code", _code),
+    Route("/api/team/draft", _send_draft, methods=["POST"]),
 ]

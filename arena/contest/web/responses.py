@@ -6,6 +6,7 @@ import io
 import zipfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -55,8 +56,11 @@ def go_to(request: Request, path: str) -> Response:
 
 
 def download(content: bytes, name: str) -> Response:
-    """Return a file to save. `name` is not escaped, so it must never come from a user."""
-    headers = PRIVATE | {"Content-Disposition": f'attachment; filename="{name}"'}
+    """Return a file to save."""
+    safe = quote(name)
+    headers = PRIVATE | {
+        "Content-Disposition": f"attachment; filename=\"{safe}\"; filename*=UTF-8''{safe}"
+    }
     return Response(content, 200, headers, "application/octet-stream")
 
 

@@ -1,4 +1,4 @@
-"""A team's own routes. None names a team: each finds it by the token or the cookie."""
+"""A team's own routes. Each finds its team by the token or the cookie."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from arena.contest.ladder.maintenance import output_files
 from arena.contest.ladder.scheduler import REMOTE
 from arena.contest.practice.drafts import as_upload
 from arena.contest.practice.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
+from arena.contest.practice.try_report import Advice
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
 from arena.contest.web.auth import (
@@ -79,6 +80,8 @@ def _team(request: Request) -> Response:
         "contest/team",
         **editor_variables(request, team),
         row=row,
+        advice_of=Advice.of,
+        closed=service.is_closed,
         advice=app.advice.of(team, state.version, matches) if matches.counted else None,
         team=team,
         state=state,
@@ -189,6 +192,7 @@ def _version_page(request: Request, version: Version | None, team: str, bot: str
     return page(
         request,
         "contest/version",
+        team=team,
         version=version,
         label=version and _label(version, _state_of(request, team), failures),
         matches=matches,
@@ -199,6 +203,11 @@ def _version_page(request: Request, version: Version | None, team: str, bot: str
         review=report and report.review,
         pending=matches.counted and report is None,
     )
+
+
+def _version_file(request: Request) -> Response:
+    version = _own_version(request)
+    return download(app_state(request).service.db.upload(version), version.file)
 
 
 def _output(request: Request) -> Response:
@@ -276,6 +285,7 @@ ROUTES = [
     Route("/team/versions", _upload_by_form, methods=["POST"]),
     Route("/team/versions/remote", _remote_version),
     Route("/team/versions/{number:int}", _version),
+    Route("/team/versions/{number:int}/file", _version_file),
     Route("/team/versions/{number:int}/output", _output),
     Route("/team/versions/{number:int}/play", _activate, methods=["POST"]),
     Route("/team/challenges", _challenge, methods=["POST"]),

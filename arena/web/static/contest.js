@@ -2,7 +2,17 @@
 "use strict";
 
 const address = (path) => document.body.dataset.root + path;
+const OTHER_TEAM = 412;
 let unsentUpload = null;
+
+// The page's team is no longer the one that is signed in, so nothing of it may stay on the screen.
+function leavePage() {
+  one("main").hidden = true;
+  location.replace(address("team"));
+}
+
+const pageTeam = one("[data-team]")?.dataset.team;
+if (pageTeam) window.liveAddress = () => location.pathname + query({ team: pageTeam });
 
 // Returns null if the form was taken, and otherwise the status and the reason for its refusal.
 async function send(form, body) {
@@ -11,6 +21,7 @@ async function send(form, body) {
   form.isSending = button.disabled = true;
   try {
     const answer = await fetch(form.action, { method: "POST", body });
+    if (answer.status === OTHER_TEAM) leavePage();
     return answer.ok ? null : { status: answer.status, message: reasonIn(await answer.text()) };
   } catch {
     return { message: "The server could not be reached." };
@@ -58,7 +69,8 @@ async function upload(form) {
 }
 
 addEventListener("answered", ({ detail: { status, text } }) => {
-  if (status === 401) askForToken(reasonIn(text));
+  if (status === OTHER_TEAM) leavePage();
+  else if (status === 401) askForToken(reasonIn(text));
   else if (status === 200 && !unsentUpload) one("#notice form")?.parentNode.remove();
 });
 
@@ -76,3 +88,14 @@ addEventListener("pageshow", () => one("#sign-up button")?.removeAttribute("disa
 
 // A reload then asks for the token's own page, and does not send the sign-up again.
 if (one("#token")) history.replaceState(null, "", address("token"));
+
+one("#copy")?.removeAttribute("hidden");
+one("#copy")?.addEventListener("click", async ({ target }) => {
+  getSelection().selectAllChildren(one("#token"));
+  try {
+    await navigator.clipboard.writeText(one("#token").textContent);
+    put(target, "Copied");
+  } catch {
+    put(target, "Press Ctrl+C to copy it"); // Only a secure page may use the clipboard.
+  }
+});

@@ -29,6 +29,18 @@ function query(values) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
+// The server writes times in UTC, since it does not know the reader's time zone.
+function showLocalTimes() {
+  const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  for (const time of all("time").filter((each) => !each.isLocal)) {
+    time.isLocal = true;
+    put(time, new Date(time.dateTime).toLocaleString([], { ...parts, timeZoneName: "short" }));
+  }
+}
+
+addEventListener("patched", showLocalTimes);
+showLocalTimes();
+
 // Calls `act` with each key that is pressed and is not the browser's. It returns true to take it.
 function onKey(act) {
   document.addEventListener("keydown", (event) => {

@@ -1,152 +1,189 @@
-// The editor on a team's page. Changes that the server has not been sent stay in this browser.
+// The editor on a team's page. It edits a copy of one item of the team's history, and saves as it goes.
 "use strict";
 
-function startEditor(form) {
-  const { code: textarea, language } = form.elements;
-  const key = `draft ${document.body.dataset.identity} ${form.dataset.team}`;
-  const hint = "Enter starts typing, Escape lets Tab leave, and Ctrl+Enter tries it.";
-  const [box, said] = [el("div"), el("p", { class: "line quiet", id: "draft-status", role: "status" }, hint)];
-  const say = (text, tone = "quiet") => (put(said, text).className = `line ${tone}`);
-  textarea.hidden = true;
-  textarea.after(box, said);
+const SAVE_MILLISECONDS = 4000;
+// A page saves over its own draft for this long. It then starts another, so the earlier one stays.
+const DRAFT_MILLISECONDS = 5 * 60 * 1000;
+const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("");
 
-  const editor = ace.edit(box, {
-    enableKeyboardAccessibility: true,
-    textInputAriaLabel: "Your bot's code",
-    fontSize: 14,
-    showPrintMargin: false,
-    wrap: true,
-    useWorker: false,
-    newLineMode: "unix",
-  });
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  dark.onchange = () => editor.setTheme(`ace/theme/${dark.matches ? "github_dark" : "textmate"}`);
-  dark.onchange();
+// Code that the server does not have yet, kept in case the page closes first.
+// A slot's name is a language and a page's name, so no two tabs share one.
+class Outbox {
+  constructor(team) {
+    this.key = `draft ${document.body.dataset.identity} ${team}`;
+  }
 
-  // By language, the code that has not been sent. The one that was changed last comes last.
-  let unsent = {};
-  let [shown, isLoading, tried] = [language.value, false, null];
-
-  function remember(name, code) {
+  read() {
     try {
-      unsent = JSON.parse(localStorage.getItem(key)) ?? {}; // Another tab may have added to it.
-    } catch {}
-    if (!name) return;
-    delete unsent[name];
-    if (code !== undefined) unsent[name] = code;
-    try {
-      if (Object.keys(unsent).length) localStorage.setItem(key, JSON.stringify(unsent));
-      else localStorage.removeItem(key);
+      return JSON.parse(localStorage.getItem(this.key)) ?? {};
     } catch {
-      say("This browser cannot keep your draft. Try it, and the server keeps it.", "error");
+      return {};
     }
   }
 
-  function show(name, code) {
-    isLoading = true;
-    language.value = shown = name;
-    editor.session.setMode(`ace/mode/${language.selectedOptions[0].dataset.mode}`);
-    editor.session.setTabSize(name === "javascript" ? 2 : 4);
-    editor.session.setValue(code);
-    isLoading = false;
+  // Returns whether the browser stored it. With no `code` the slot is emptied.
+  write(slot, code) {
+    const text = JSON.stringify({ ...this.read(), [slot]: code });
+    try {
+      if (text === "{}") localStorage.removeItem(this.key);
+      else localStorage.setItem(this.key, text);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+function startEditor(form) {
+  const { team, since } = form.dataset;
+  const { code: textarea, language: languages } = form.elements;
+  const outbox = new Outbox(team);
+  const say = (text) => put(one("#draft-status"), text);
+
+  // After a reload, or on coming back to the page, what was typed but not sent comes back.
+  const leftOver = outbox.read();
+  const isAsked = new URLSearchParams(location.search).has("open");
+  const resumed = [history.state?.slot, !isAsked && Object.keys(leftOver).at(-1)].find((name) => name in leftOver);
+  if (resumed) languages.value = resumed.split(" ")[0];
+  const language = languages.selectedOptions[0];
+  const editor = startAce(textarea, language);
+
+  let opened = form.dataset.open;
+  let saved = textarea.value; // The code of `opened`.
+  let result = { key: one("#try").dataset.for, code: saved }; // What the panel beside the editor is about.
+  let [slot, slotBegan, timer, isKept, marked] = [null, 0, null, true, null];
+  let sending = Promise.resolve();
+  editor.session.setValue(leftOver[resumed] ?? saved);
+
+  function showAddress() {
+    history.replaceState({ slot }, "", address(`team${query({ open: opened })}${location.hash}`));
   }
 
-  async function fetchCode(open) {
-    const answer = await fetch(address(`api/team/code${query({ open })}`)).catch(() => null);
-    const found = await answer?.json().catch(() => null);
-    if (answer?.ok && found) return found;
-    say(found?.error.replace(/^./, (first) => first.toUpperCase()) ?? "The server could not be reached.", "error");
+  function newSlot() {
+    [slot, slotBegan] = [`${language.value} ${randomName()}`, Date.now()];
+    showAddress();
   }
 
-  async function changeLanguage(name) {
-    const code = unsent[name] ?? (await fetchCode(`draft:${name}`))?.code;
-    if (code === undefined) language.value = shown;
-    else show(name, code);
+  // Returns the key of the new item of the history, or else the reason for the refusal.
+  async function post(name, code, action) {
+    const [own, page = ""] = name.split(" ");
+    const body = new URLSearchParams({ language: own, page, code, do: action, opponent: form.elements.opponent.value });
+    const answer = await fetch(address(`api/team/draft${query({ team })}`), { method: "POST", body }).catch(() => null);
+    const { key, error = "the server could not be reached." } = (await answer?.json().catch(() => null)) ?? {};
+    if (key && outbox.read()[name] === code) outbox.write(name);
+    if (answer?.status === OTHER_TEAM) leavePage();
+    const message = error[0].toUpperCase() + error.slice(1);
+    if (answer?.status === 401) askForToken(message);
+    return key ? { key } : { message };
   }
 
-  // It is an edit like any other, so it can be undone.
-  async function open(event) {
-    event.preventDefault();
-    const found = await fetchCode(event.target.elements.open.value);
-    if (!found) return;
-    if (found.language !== shown) await changeLanguage(found.language);
-    if (found.language !== shown) return;
-    editor.setValue(found.code, -1);
-    say("Opened. Ctrl+Z in the editor brings your draft back.");
+  // Requests go one at a time, so that an older text can never arrive after a newer one.
+  const sendDraft = (action) => (sending = sending.then(() => sendNow(action)));
+
+  async function sendNow(action) {
+    const code = editor.getValue();
+    clearTimeout(timer);
+    timer = null;
+    if (action === "save" && code === saved && !(slot in outbox.read())) return;
+    const { key, message } = await post(slot, code, action);
+    if (key) {
+      [opened, saved] = [key, code];
+      if (action !== "save") result = { key, code };
+      const isDone = action !== "save" || Date.now() - slotBegan > DRAFT_MILLISECONDS;
+      if (isDone && code === editor.getValue()) newSlot();
+      showAddress();
+    }
+    if (action !== "save") say(message && `${message} Your draft is still here.`);
+    showState(action === "save" && message);
+    if (key && action !== "save") await refresh().catch(() => {});
+    if (key && action !== "save") one("#try").scrollIntoView({ block: "nearest" });
+    if (!key && action !== "save") one("#draft-status").scrollIntoView({ block: "nearest" });
   }
 
-  async function sendDraft(action, name = shown, code = editor.getValue()) {
-    const fields = { language: name, code, opponent: form.elements.opponent.value, do: action };
-    const refusal = await send(form, new URLSearchParams(fields));
-    if (!refusal && unsent[name] === code) remember(name);
-    return refusal;
+  // This page never takes over another's slot, since that page may still be open.
+  async function sendLeftOver() {
+    for (const [name, code] of Object.entries(leftOver)) {
+      const { key } = await post(name, code, "save");
+      if (name !== resumed) continue;
+      if (key) [opened, saved] = [key, code];
+      else if (outbox.write(slot, editor.getValue())) outbox.write(name);
+      showAddress();
+      showState();
+    }
   }
 
-  async function submit(action) {
-    const [code, before] = [editor.getValue(), Number(one("#try").dataset.number)];
-    const focused = document.activeElement;
-    const refusal = await sendDraft(action);
-    if (document.activeElement === document.body) focused.focus(); // A disabled button loses it.
-    if (refusal?.status === 401) askForToken(refusal.message);
-    if (refusal) return say(`${refusal.message} Your draft is still here.`, "error");
-    if (action === "try") tried = { code, before };
-    say(action === "try" ? hint : "Entered. Its check shows above, and under Versions.");
-    await refresh().catch(() => {});
-    if (action === "try") one("#try").scrollIntoView({ block: "nearest" });
+  function showState(problem) {
+    const code = editor.getValue();
+    const hint = "Enter starts typing, Escape lets Tab leave, and Ctrl+Enter tries it.";
+    const state = problem ? `Your changes are not saved yet. ${problem}` : code === saved ? hint : "Saving…";
+    put(one("#saving"), state).className = problem ? "error" : "";
+    document.body.classList.toggle("is-edited", code !== result.code);
+    if (code !== saved) timer ??= setTimeout(() => sendDraft("save"), SAVE_MILLISECONDS);
   }
 
-  // The next user of this browser must not find the team's code, so the server keeps it instead.
-  async function signOut(event) {
-    event.preventDefault();
-    for (const [name, code] of Object.entries(unsent)) await sendDraft("save", name, code);
-    event.target.submit();
-  }
-
+  // Each result is marked once, and only in the code that it is for.
   function markFailure() {
-    const { number, state } = one("#try").dataset;
-    if (!tried || state !== "ended" || Number(number) <= tried.before) return;
-    const blamed = tried.code === editor.getValue() && one("#blamed");
-    tried = null;
+    const { for: key, state } = one("#try").dataset;
+    if (state !== "ended" || key === marked || key !== result.key) return;
+    marked = key;
     one("#try").scrollTop = 0;
-    if (!blamed) return;
-    const line = Number(blamed.dataset.line);
-    editor.session.setAnnotations([{ row: line - 1, type: "error", text: one("#failure").textContent }]);
+    if (!one("#blamed") || result.code !== editor.getValue()) return;
+    const line = Number(one("#blamed").dataset.line);
+    editor.session.setAnnotations([{ row: line - 1, type: "error", text: one("#cause").textContent }]);
     editor.gotoLine(line, Infinity);
   }
 
-  remember();
-  const isAsked = new URLSearchParams(location.search).has("open");
-  show(...((!isAsked && Object.entries(unsent).at(-1)) || [shown, textarea.value]));
-  if (isAsked) history.replaceState(null, "", address("team#write"));
+  function download() {
+    const href = URL.createObjectURL(new Blob([editor.getValue()]));
+    el("a", { href, download: language.dataset.file }).click();
+  }
+
+  // Saves first, so that the next page has this code in its history and the browser keeps none.
+  async function leaveBy(event, go) {
+    event.preventDefault();
+    await sendDraft("save");
+    go();
+  }
+
+  window.liveAddress = () => address(`team${query({ following: 1, team, open: opened, result: result.key || "none", since })}`);
+  newSlot();
+  sending = sendLeftOver();
+  showState();
+  markFailure();
+  put(one("#download"), el("button", { type: "button", onclick: download }, "Download"));
+
   editor.on("change", () => {
     editor.session.clearAnnotations();
-    if (!isLoading) remember(shown, editor.getValue());
+    isKept = outbox.write(slot, editor.getValue());
+    timer ??= setTimeout(() => sendDraft("save"), SAVE_MILLISECONDS);
+    showState();
   });
   editor.commands.addCommand({
     name: "try",
     bindKey: { win: "Ctrl-Enter", mac: "Command-Enter|Ctrl-Enter" },
-    exec: () => submit("try"),
+    exec: () => sendDraft("try"),
   });
-  language.onchange = () => changeLanguage(language.value);
   form.onsubmit = (event) => {
     event.preventDefault();
-    submit(event.submitter.value);
+    if (form.isSending) return; // A double click would enter two versions.
+    form.isSending = true;
+    sendDraft(event.submitter.value).then(() => (form.isSending = false));
   };
-  one("#open").onsubmit = open;
-  one("#sign-out").onsubmit = signOut;
+  languages.onchange = (event) => {
+    const open = `language:${languages.value}`;
+    languages.value = language.value;
+    leaveBy(event, () => location.assign(address(`team${query({ open })}#write`)));
+  };
+  for (const other of all("#open, #sign-out")) other.onsubmit = (event) => leaveBy(event, () => other.submit());
   addEventListener("patched", markFailure);
-  addEventListener("click", async (event) => {
+  addEventListener("beforeunload", (event) => isKept || editor.getValue() === saved || event.preventDefault());
+  document.addEventListener("visibilitychange", () => (document.hidden ? sendDraft("save") : refresh().catch(() => {})));
+  addEventListener("click", (event) => {
     if (event.target.id !== "blamed") return;
     event.preventDefault();
-    const { line, language: name } = event.target.dataset;
-    if (name !== shown) await changeLanguage(name);
-    editor.gotoLine(Number(line), Infinity);
+    editor.gotoLine(Number(event.target.dataset.line), Infinity);
     editor.focus();
   });
 }
 
-window.liveAddress = () => address("team?following");
-const draftForm = one("#draft");
-if (draftForm) startEditor(draftForm);
-// If a contest opens again, its editor needs the code, which only a whole page has.
-addEventListener("patched", () => one("#draft") && one("#draft") !== draftForm && location.reload());
+startEditor(one("#draft"));
