@@ -239,13 +239,16 @@ class MatchReview(Printable):
         }
 
     def document(self) -> list[Line | TextTable]:
-        key = "Chances are estimates, from letting a simple bot play on for every seat."
+        key = (
+            "Chances are estimates, from letting a simple bot play on from the real hands. "
+            "A decision is judged only by what its seat knew."
+        )
         return [*(line for seat in self.bots for line in self._of(seat)), Line(key, "quiet")]
 
     def _of(self, seat: PostMortem) -> Iterator[Line]:
         ending = "lost" if not seat.result else "won" if seat.result == 1 else "shared"
-        who = f"You ({seat.name})" if seat.person else seat.name
-        yield Line(f"{who}, in seat {seat.seat}, {ending} match {self.match}", "strong")
+        who = f"You ({seat.name})" if seat.person else seat.label
+        yield Line(f"{who} {ending} match {self.match}", "strong")
         yield Line(f"  {wording.describe_chances(seat)}")
         if seat.chances:
             places = (min(int(c.chance * len(_BARS)), len(_BARS) - 1) for c in seat.chances)
