@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from arena.analysis.narration import why_forfeited
+from arena.analysis.review import wording
 from arena.results.document import BotName, Estimate, TextTable
 from arena.text.controls import escape_controls
 from arena.text.labels import labels_of
@@ -68,6 +69,7 @@ _templates.globals.update(
     drawings=drawings,
     labels_of=labels_of,
     why_forfeited=why_forfeited,
+    wording=wording,
     source_of=lambda name: (STATIC / name).read_text(encoding="utf-8"),
     identity="",
     playing=False,

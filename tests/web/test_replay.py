@@ -124,7 +124,7 @@ def test_the_curve_has_a_scale_takes_clicks_and_has_marks_that_lie_apart(site, p
     for a, b in itertools.combinations(marks, 2):
         assert any(a[end] <= b[start] or b[end] <= a[start] for start, end in SIDES)
 
-    expect(page.locator(".curve .mistake")).to_have_count(
+    expect(page.locator(".curve .costly")).to_have_count(
         page.locator("#match-review p button").count()
     )
 

@@ -109,9 +109,6 @@ class BotReview:
         code = textwrap.indent(tip_code(habit.choice, habit.remedy.tip), " " * 8)
         return f"# {WHERE_IT_GOES}\n{code}"
 
-    def describe_mistake(self, mistake: Mistake) -> str:
-        return wording.describe_mistake(mistake, self.person)
-
     def describe_size(self) -> str:
         size = f"{count(self.matches, 'match')} and {count(self.rounds, 'round')}"
         who = f"You ({self.name})" if self.person else self.name

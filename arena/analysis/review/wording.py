@@ -111,7 +111,7 @@ def _card_name(card: str) -> str:
     return f"{_RANKS[rank]} ({COLOR_NAMES[color]})" if color in COLOR_NAMES else _RANKS[rank]
 
 
-def _describe_answer(mistake: Mistake, answer: str, form: int) -> str:
+def describe_answer(mistake: Mistake, answer: str, form: int = _DOING) -> str:
     """Return one of a decision's answers, in the words that the table uses for it."""
     text, _, no_uno = answer.partition(" ")
     action = Action.parse(text)
@@ -127,25 +127,33 @@ def _describe_answer(mistake: Mistake, answer: str, form: int) -> str:
     return " and ".join(deeds) + (" without calling UNO" if no_uno else "")
 
 
-def describe_mistake(mistake: Mistake, person: bool) -> str:
-    """Return a decision, the better one, and the difference that it would have made.
-
-    That is given as a gain only. The chances before and after it are by what the seat knew, so
-    they are not those of the curve, which knows every hand.
-    """
-    who, whose = ("You", "your") if person else ("It", "its")
+def describe_other_hands(mistake: Mistake) -> str:
+    """Return how many cards each of the other seats had, by the seats' names."""
     others = [name for seat, name in enumerate(seat_names(mistake.bots)) if seat != mistake.seat]
     sizes = zip(others, mistake.other_hand_sizes, strict=True)
-    held = _listed([f"{name} had {count(size, 'card')}" for name, size in sizes])
-    is_call = mistake.chose.partition(" ")[0] == mistake.better
-    better = "calling it" if is_call else _describe_answer(mistake, mistake.better, _DOING)
+    return _listed([f"{name} had {count(size, 'card')}" for name, size in sizes])
+
+
+def describe_gain(mistake: Mistake) -> str:
+    """Return what the better answer would have added to the chance of winning.
+
+    The chances before and after are not given. They are by what the seat knew, so they would
+    contradict the curve, which knows every hand.
+    """
     digits = 0 if mistake.cost >= 0.02 else 1 if mistake.cost >= 0.002 else 2
+    return f"{mistake.cost * 100:.{digits}f} percentage points"
+
+
+def describe_mistake(mistake: Mistake, person: bool) -> str:
+    """Return a decision, the better one, and the difference that it would have made."""
+    who, whose = ("You", "your") if person else ("It", "its")
+    is_call = mistake.chose.partition(" ")[0] == mistake.better
+    better = "calling it" if is_call else describe_answer(mistake, mistake.better)
     return (
-        f"{who} held {_listed([*map(_card_name, mistake.hand)])}, while {held}. "
-        f"On the {_card_name(mistake.top)}, {who.lower()} "
-        f"{_describe_answer(mistake, mistake.chose, _DID)}. By what {who.lower()} knew, {better} "
-        f"would have added {mistake.cost * 100:.{digits}f} percentage points to {whose} chance of "
-        "winning."
+        f"{who} held {_listed([*map(_card_name, mistake.hand)])}, while "
+        f"{describe_other_hands(mistake)}. On the {_card_name(mistake.top)}, {who.lower()} "
+        f"{describe_answer(mistake, mistake.chose, _DID)}. By what {who.lower()} knew, {better} "
+        f"would have added {describe_gain(mistake)} to {whose} chance of winning."
     )
 
 

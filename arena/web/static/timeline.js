@@ -86,7 +86,7 @@ class Timeline {
     const scale = { x: [0, this.last], y: [0, 100], unit: "%", levels: [0, 50, 100], margins: [42, 14, 7, 7] };
     const { drawing, across, up } = plot(one(".curve"), [line], scale);
     Object.assign(this, { across, up: (chance) => up(100 * chance), now: svg("g", { class: "now" }) });
-    const dot = (place) => svg("circle", { class: "mistake", cx: across(place), cy: this.up(this.chanceAt(place)), r: 3.5 });
+    const dot = (place) => svg("circle", { class: "costly", cx: across(place), cy: this.up(this.chanceAt(place)), r: 3.5 });
     const area = `${one(".line", drawing).getAttribute("d")}V${up(0)}H${across(points[0][0])}Z`;
     const deals = this.scenes.map((scene, place) => (place && scene.seat === null ? `M${across(place)} ${up(100)}V${up(0)}` : ""));
     drawing.prepend(svg("path", { class: "area", d: area }), svg("path", { class: "grid", d: deals.join("") }));
