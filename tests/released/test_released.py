@@ -1,6 +1,7 @@
 """What each release stored and promised. Add to these files, and never change them."""
 
 import contextlib
+import csv
 import hashlib
 import itertools
 import json
@@ -256,6 +257,26 @@ def test_a_stored_comparison_keeps_its_luck_and_its_notes(released):
 def test_a_stored_match_of_a_person_can_be_reviewed(released):
     assert [bot.name for bot in result_of(released.folder / "play_1").bots] == ["human", "greedy"]
     assert "human" in released("review", "play_1", 1).stdout
+
+
+def test_a_persons_stored_matches_are_numbered_without_gaps(released):
+    assert [match["match"] for match in games(HERE / "play_2")] == [1, 2]
+    assert "agrees with all 2" in released("verify", "play_2").stdout
+
+
+def test_a_stored_comparison_keeps_its_new_length_and_its_commit(released):
+    result = result_of(released.folder / "extended_1")
+    assert (open_run(HERE / "extended_1").manifest.matches, result.matches) == (6, 6)
+    assert result.bots[0].commit.startswith("74e917c82e")
+
+
+def test_a_stored_ladder_keeps_each_versions_commit_and_receipt(released):
+    released("report", "graded_1", "--out", "report")
+    with (released.folder / "report/marks.csv").open(encoding="utf-8-sig") as file:
+        marks = {row["name"]: row for row in csv.DictReader(file)}
+    assert (marks["ann"]["late"], marks["ann"]["files"]) == ("False", "ann_101_9001_bot.py")
+    assert "ann_LATE_101_9003_bot.py" in marks["ann"]["note"]
+    assert marks["my@HEAD"]["commit"].startswith("74e917c82e")
 
 
 def test_the_layouts_and_the_features_stay_as_models_learned_them():

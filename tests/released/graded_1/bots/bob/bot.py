@@ -1,0 +1,5 @@
+from sample_bots.greedy import Greedy
+
+
+class Mine(Greedy):
+    pass
