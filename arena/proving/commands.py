@@ -18,6 +18,7 @@ from arena.bots.snapshot import with_digest
 from arena.errors import InputError, RetirementError
 from arena.proving.entrants import Subject, subjects_of
 from arena.proving.scheduler import ProofScheduler
+from arena.proving.stored import PROOFS_FOLDER, UNCHANGED, variant_name
 from arena.results.proof import Proof
 from arena.runner import settings
 from arena.runner.options import ProveOptions, StrPath
@@ -28,7 +29,6 @@ from arena.store.index import read_index
 from arena.store.manifest import Change, Limits, Manifest
 from arena.store.run import MANIFEST, Run, file_name, new_run, open_run
 
-PROOFS_FOLDER = "proofs"
 _ROUNDS_IN_ALL = 50_000
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2000, 6000
 """The bounds on the rounds that each change is given by default."""
@@ -109,7 +109,7 @@ def _plan(
     matches, duration = settings.read_length(options)
     rounds = min(max(_ROUNDS_IN_ALL / (len(changes) + 1), _FEWEST_ROUNDS), _MOST_ROUNDS)
     deals = -(-(matches or max(1, round(rounds * review.matches / review.rounds))) // game.players)
-    labels = ["as it is", *(f"change {number}" for number in range(1, len(changes) + 1))]
+    labels = [UNCHANGED, *(f"change {number}" for number in range(1, len(changes) + 1))]
     bot = with_digest(subject.bot)
     opponents = {each.name: each for lineup in subject.lineups for each in lineup}
     fresh = hashlib.sha256(f"habits {seed} {game.seed}".encode()).hexdigest()[:32]
@@ -117,7 +117,7 @@ def _plan(
         "proof",
         replace(game, seed=fresh),
         bots=[
-            *(replace(bot, name=f"{subject.name} ({label})") for label in labels),
+            *(replace(bot, name=variant_name(subject.name, label)) for label in labels),
             *opponents.values(),
         ],
         limits=limits,

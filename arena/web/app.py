@@ -60,7 +60,8 @@ def _bot(request: Request) -> Response:
     review = cache.review(bot.logged_as, bot.matches)
     stats, read = cache.habits(bot.logged_as)
     facts = {"overview": overview, "bot": bot, "stats": stats, "read": read, "review": review}
-    return _page(request, "bot", pending=bot.matches and review is None, **facts)
+    pending, proof = bot.matches and review is None, cache.proof(bot.logged_as)
+    return _page(request, "bot", pending=pending, proof=proof, **facts)
 
 
 def _matches(request: Request) -> Response:

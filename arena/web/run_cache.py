@@ -14,6 +14,8 @@ from arena.analysis.review.commands import review
 from arena.analysis.review.text import Review
 from arena.errors import ArenaError
 from arena.league.public_names import has_public_names
+from arena.proving.stored import latest_proof
+from arena.results.base import Result
 from arena.runner.kinds import counted_in, hides_notes
 from arena.store.index import Index, read_index
 from arena.store.reader import Warn
@@ -103,6 +105,11 @@ class RunCache:
         if matches > covered * (_GROWTH_TO_REVIEW if self.run.is_playing() else 1):
             self._background.keep_running(("review", name), work)
         return self._reviews.get(name, (0, None))[1]
+
+    def proof(self, name: str) -> Result | None:
+        """Return the latest finished proof of a bot's habits, if it has one."""
+        proof = latest_proof(self.run, name)
+        return proof and proof.for_page(self.private)
 
     def note(self, problem: str) -> None:
         shown = self.without_path(problem)

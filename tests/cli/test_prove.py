@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from browsing import fetch, serve
 from driver import games, needs, read_log
 
 import arena as api
@@ -51,6 +52,11 @@ def test_a_habit_is_measured_on_the_same_deals_and_the_log_verifies(forgetful):
     assert habit["measured"]["gain"] == pytest.approx((wins[1] - wins[0]) / 100)
     forgetful("verify", found["proof"])
     assert "1. Not calling UNO" in forgetful("resume", found["proof"]).stdout
+    site = serve(forgetful, "run")
+    shown = fetch(f"{site.url}bot?name=my")[1].partition('id="proof"')[2].partition("</section")[0]
+    assert "1. Not calling UNO" in shown and f"{habit['measured']['gain']:+.1%}" in shown
+    assert 'id="proof"' not in fetch(f"{site.url}bot?name=greedy")[1]
+    site.process.kill()
     again = api.prove(forgetful.folder / "run", matches=100)
     assert again.to_dict()["bots"][0]["habits"] == found["habits"]
     assert again.bots[0].proof.session.rounds == 0

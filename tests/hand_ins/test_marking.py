@@ -219,6 +219,7 @@ def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
         assert "matches/" in text
         assert "hidden-seed" not in text and str(played.folder) not in text
         page = (report / f"entrants/{name}/index.html").read_text()
+        assert (0 < page.find('id="faults"') < page.find('id="review"')) == bool(own)
         losses = page.partition("Worst losses")[2].partition("</section>")[0]
         links = re.findall(r'href="([^"#]+)', losses)
         assert len(links) == losses.count("<dt>") == 3
