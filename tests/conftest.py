@@ -1,7 +1,8 @@
 import gc
+import os
 
 import pytest
-from driver import HAS_EVERYTHING, Arena
+from driver import HAS_EVERYTHING, LINUX, Arena
 from hypothesis import HealthCheck, settings
 
 from arena.cli.slow_engine import note_if_interpreted
@@ -32,8 +33,14 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    """A cache for each worker. They share the reference bots' choices, which are slow to make."""
+    cache, shared = tmp_path_factory.mktemp("cache"), tmp_path_factory.getbasetemp().parent
+    if LINUX and "PYTEST_XDIST_WORKER" in os.environ:
+        (shared / "choices").mkdir(exist_ok=True)
+        (cache / "uno-arena").mkdir()
+        (cache / "uno-arena/choices").symlink_to(shared / "choices")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(cache))
         note_if_interpreted()  # Or whichever test was the first to be slow would get the note.
         yield
 

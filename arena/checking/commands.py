@@ -14,6 +14,7 @@ from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.starters import PYTHON_STARTER
 from arena.bots.submissions.causes import explain, file_stamps, warnings_about
 from arena.bots.written_files import WrittenFiles
+from arena.checking.known_choices import read_choices, save_choices
 from arena.checking.scheduler import CheckScheduler, CheckState, rounds_per_match
 from arena.errors import ArenaError, InputError, StoppedError
 from arena.fs import scratch_folder
@@ -84,17 +85,27 @@ async def smoke_test(
 ) -> dict[str, SmokeResult]:
     """Play a round with a copy of each bot, as a ladder would hold it, except for remote bots.
 
-    To `compare` their choices, all play the same few rounds.
+    To `compare` their choices, all play the same few rounds. The reference bots' are cached.
     """
-    launched = [bot for bot in bots if not bot.remote]
+    references = reference_bots() if compare else []
+    cached = read_choices(game) if any(bot in references for bot in bots) else {}
+    known = {
+        bot.name: SmokeResult(None, [], choices=cached[bot.name])
+        for bot in bots
+        if bot in references and bot.name in cached
+    }
+    launched = [bot for bot in bots if not bot.remote and bot.name not in known]
     if not launched:
-        return {}
+        return known
     with scratch_folder() as scratch:
         copies = [take_snapshot(bot, scratch / f"bot{n}") for n, bot in enumerate(launched)]
         outputs = [WrittenFiles(copy) for copy in copies]
         manifest = replace(check_manifest(copies, game, limits), shares_deals=compare)
         states = await run_check(create_run(scratch / "run", manifest), [], watcher)
-        return {
+        sound = {n: s.choices for n, s in states.items() if not (s.fault or s.retired)}
+        if compare and all(bot in launched and bot.name in sound for bot in references):
+            save_choices(game, {bot.name: sound[bot.name] for bot in references})
+        return known | {
             copy.name: SmokeResult(
                 _failure(copy, state := states[copy.name]),
                 output.take_written(),

@@ -1,5 +1,7 @@
 """The shared deals that entries play before a tournament, to find those that choose alike."""
 
+import json
+
 DICE = "import random\nrandom.seed({})"
 BY_DICE = "return random.choice([a for a in view.legal_actions if a.card] or view.legal_actions)"
 AFTER_ONE_MATCH = """
@@ -40,3 +42,19 @@ def test_a_bot_that_turns_slow_in_the_later_deals_is_cut_short_and_still_entered
     result = arena.json("tournament", bot, "random", *BRIEF)
     assert (result["broken"], result["matches"]) == ([], 6)
     assert 0 < len(tally.read_text()) < 19  # Not even once at each table.
+
+
+def test_the_sample_bots_choices_are_cached_for_each_game(arena):
+    def alike(turns):
+        bots = (arena.greedy("my.py"), "random")
+        result = arena.json("tournament", *bots, *BRIEF, "--rule", f"max_turns={turns}")
+        return [group["bots"] for group in result["alike"]]
+
+    arena.environment["XDG_CACHE_HOME"] = str(arena.folder / "cache")
+    assert alike(20) == [["sample:greedy", "my"]]
+    (file,) = arena.folder.glob("cache/uno-arena/choices/*.json")
+    known = json.loads(file.read_text())
+    known["sample:greedy"], known["sample:expert"] = known["sample:expert"], known["sample:greedy"]
+    file.write_text(json.dumps(known))
+    assert alike(20) == [["sample:expert", "my"]]
+    assert alike(21) == [["sample:greedy", "my"]]
