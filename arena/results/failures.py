@@ -43,10 +43,6 @@ class Failure:
             return Failure(FOR_FAULTS, f"{FAULTS_IN_A_ROW}.", reason)
         return Failure("unable", "it could not play.", reason)
 
-    @staticmethod
-    def of_hook(traceback: str) -> Failure:
-        return Failure("error", "it raised an exception at the end of a match", traceback)
-
     def line(self, private: bool) -> str:
         """Return the line that a page shows: the cause if it is `private`, or else the summary."""
         return brief(without_output(self.detail)) if private else self.summary

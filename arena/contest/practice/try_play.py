@@ -25,6 +25,7 @@ from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
+from arena.referee.faults import ERROR
 from arena.results.failures import Failure
 from arena.runner import settings
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
@@ -135,7 +136,7 @@ class TryScheduler(RunScheduler):
 
     def on_problem(self, name: str, text: str) -> None:
         if name == self._draft.name:
-            self.failure = self.failure or Failure.of_hook(text)
+            self.failure = self.failure or Failure.of_fault(ERROR, text)
             self.closing = True
 
     def take_orders(self) -> list[Order]:
