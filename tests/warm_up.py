@@ -3,11 +3,13 @@
 import gc
 import importlib
 import pkgutil
+from pathlib import Path
 
 import typer
 
 import arena
 from arena.cli.main import make_app
+from arena.text.files import read_text
 from arena.web.rendering import _templates
 
 _LEFT_OUT = (
@@ -25,4 +27,5 @@ for template in _templates.list_templates():
 # typer imports pydantic as it first reads a value that is not a switch.
 _host = typer.main.get_command(make_app("host")).commands["host"]
 _host.make_context("host", ["random", "random", "--matches", "1"])
+read_text(Path(__file__), 1 << 20)  # The first call loads chardet's tables.
 gc.freeze()

@@ -7,7 +7,7 @@ from browsing import serve
 from driver import SHORT_ROUNDS
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("browsers-2")
+pytestmark = pytest.mark.xdist_group("browsers-1")
 
 GAME = ("--single-round", "--seed", 1, "--out", "run")
 RUNS = {

@@ -17,7 +17,7 @@ from uno_engine import Acted, Action, Phase, Rules
 from uno_engine.options import PRESETS
 from web.match_page import match_on_page
 
-pytestmark = pytest.mark.xdist_group("browsers-2")
+pytestmark = pytest.mark.xdist_group("browsers-1")
 
 READY = ".felt button"
 # The key that a keen player would press next, or "over" once the match's sheet is up.
