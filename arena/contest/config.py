@@ -13,6 +13,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from arena.bots.arguments import read_bots
+from arena.bots.spec import SAMPLES, BotSpec
 from arena.errors import ArenaError, InputError
 from arena.store.manifest import GameConfig
 from arena.store.reader import Warn
@@ -169,6 +171,22 @@ def _moment(given: Any) -> datetime.datetime | None:
     return moment if moment.tzinfo else moment.astimezone()
 
 
+def house_bots(run: Run, settings: ContestConfig) -> list[BotSpec]:
+    """Return the house bots that the settings name. Raises InputError."""
+    bots = []
+    for argument in settings.house:
+        name, equals, source = argument.rpartition("=")
+        source = source if source in SAMPLES or ":" in source else str(run.folder / source)
+        try:
+            (bot,) = read_bots([name + equals + source])
+        except InputError as error:
+            raise InputError(f"{SETTINGS_FILE}, house: {error}") from None
+        if bot.kind in ("command", "remote") or "@" in bot.name:
+            raise InputError(f"{SETTINGS_FILE}, house: give a sample, file or folder, with no @.")
+        bots.append(bot)
+    return bots
+
+
 class ConfigWatcher:
     """The settings in contest.toml, or while that has a mistake, the last good ones.
 
@@ -196,18 +214,23 @@ class ConfigWatcher:
                 self._use_the_copy()
                 if str(error) != self._problem:
                     self._problem = str(error)
-                    self._warn(f"{error} The last good settings stay.")
+                    stay = " The last good settings stay." if self._copy.exists() else ""
+                    self._warn(f"{error}{stay}")
             self._save()
             return self._settings
 
     def _follow(self) -> None:
+        """Take up new settings. Bad ones are read again, as a house bot's file may yet come."""
         # An editor empties the file, or moves it away, before it writes.
         while (text := _text_of(self._path)) not in ("", self._text):
             # A read that overlaps a write can get a part of each version.
             if text == _text_of(self._path):
-                self._text, self._problem = text, ""
-                self._settings = _settings_in(text, self._path)
-                self._unsaved = text
+                self._text = ""
+                settings, good = _settings_in(text, self._path), self._last_good()
+                if good is None or good.house != settings.house:
+                    house_bots(self._run, settings)
+                self._text = self._unsaved = text
+                self._settings, self._problem = settings, ""
 
     def _use_the_copy(self) -> None:
         """Use the stored good settings, which another process may have read since."""

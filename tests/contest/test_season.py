@@ -169,9 +169,11 @@ def test_a_stopped_server_leaves_a_whole_log_and_restarts_on_the_last_good_setti
     contest.server.finish()
     wait_for(lambda: not arena.survivors())
     assert "agrees with all" in arena("verify", "contest").stdout
-    with configured(arena, house='["gredy"]', title='"Kept"') as path:
+    with configured(arena, title='"Kept"') as path:
         arena("contest", "show")
-        path.write_text(path.read_text() + "titel = 1")
+        path.write_text(path.read_text().replace('["greedy"]', '["gredy"]').replace("Kept", "Lost"))
+        assert "gredy" in arena("contest", "show").stderr
+        assert "gredy" not in path.with_name("last-good.toml").read_text()
         assert "<h1>Kept</h1>" in contest.serve().ask("/").text
-        contest.server.expect("titel"), contest.server.expect("gredy")
+        contest.server.expect("gredy")
         assert not contest.rows()[team]["provisional"] and "greedy" in contest.rows()

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.bots.arguments import read_bots
-from arena.bots.spec import SAMPLES, BotSpec
-from arena.contest.config import SETTINGS_FILE
+from arena.contest.config import SETTINGS_FILE, house_bots
 from arena.contest.service import ContestService
 from arena.errors import InputError
 from arena.store.roster import HOUSE, REPLACED
@@ -20,7 +18,7 @@ _VERSIONS_WITH_OUTPUT = 3
 
 def sync_house_bots(service: ContestService) -> None:
     """Make the roster's house bots those that the settings list. Raises InputError."""
-    wanted = {bot.name: bot for bot in (_read(service.run, a) for a in service.settings().house)}
+    wanted = {bot.name: bot for bot in house_bots(service.run, service.settings())}
     if clash := wanted.keys() & service.db.teams():
         raise InputError(f"{SETTINGS_FILE}: a team is called {min(clash)}. Use NAME=BOT.")
     with service.roster() as roster:
@@ -33,18 +31,6 @@ def sync_house_bots(service: ContestService) -> None:
             earlier = sum(member.entrant == name for member in members)
             own = f"{name}@{earlier + 1}" if earlier else name
             roster.add_version(replace(bot, name=own), name)
-
-
-def _read(run: Run, argument: str) -> BotSpec:
-    name, equals, source = argument.rpartition("=")
-    source = source if source in SAMPLES or ":" in source else str(run.folder / source)
-    try:
-        (bot,) = read_bots([name + equals + source])
-    except InputError as error:
-        raise InputError(f"{SETTINGS_FILE}, house: {error}") from None
-    if bot.kind in ("command", "remote") or "@" in bot.name:
-        raise InputError(f"{SETTINGS_FILE}, house: give a sample, file or folder, with no @.")
-    return bot
 
 
 def output_files(run: Run, bot: str) -> tuple[Path, Path]:
