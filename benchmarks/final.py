@@ -27,6 +27,7 @@ from arena.contest.service import open_service
 from arena.runner import settings
 from arena.runner.speeds import save_speeds
 from arena.stats.collusion import suspicious_pairs
+from arena.store.roster import CHOICES
 from arena.worker.messages import Usage
 
 REAL_TEAMS, REAL_SECONDS = 300, 300
@@ -221,6 +222,7 @@ def real() -> None:
             (code := Path(f"{team}.py")).write_text(LAPSING.format(lapses=place / REAL_TEAMS))
             bot = replace(settings.read_entrants([code], {}).bots[0], name=f"{team}@1")
             roster.add_version(bot, team)  # As if its upload had passed its check.
+            roster.set_metadata(CHOICES, {bot.name: []})
             save_speeds(service.run, {bot.name: Usage(1000, 0.02)})
     played = arena("contest", "final", "--duration", REAL_SECONDS, "--json", family=True)
     final = played.json

@@ -52,6 +52,7 @@ def contest_standings(
         ],
         broken=table.broken,
         baseline=table.baseline,
+        alike=(final and final.alike) or table.alike,
         states=states,
         why_paused=view.why_paused,
         final=final,

@@ -13,14 +13,16 @@ from msgspec.structs import replace
 from arena.bots.names import validate_name
 from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
-from arena.contest.final.stored import final_of, seed_hash
-from arena.contest.standings import FinalStandings, TeamState
+from arena.contest.final.download import publish, withdraw
+from arena.contest.final.standings import FinalStandings
+from arena.contest.final.status import note_ending
+from arena.contest.final.stored import final_of, has_ended, seed_hash
+from arena.contest.standings import TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError
 from arena.league import ladder_commands
 from arena.league.standings import MOST_DUPLICATE_SEATS
 from arena.runner import sandboxing, settings
-from arena.runner.kinds import bots_of
 from arena.runner.options import GameOptions
 from arena.store.index import read_index
 from arena.store.manifest import Limits
@@ -145,14 +147,25 @@ class ContestService:
         self.db.set_tokens({team: token_hash(token := new_token())})
         return token
 
-    def disqualify(self, team: str, undo: bool = False) -> None:
-        """Make a team's matches void, on the ladder and in the final, or with `undo` count them."""
-        final = final_of(self.run)
-        for run in [self.run, *([final] if final and team in bots_of(final) else [])]:
-            if undo:
-                ladder_commands.restore(run.folder, team)
-            else:
-                ladder_commands.disqualify(run.folder, team, self.db.teams())
+    def disqualify(self, name: str, undo: bool = False) -> str:
+        """Make a team's matches void, on the ladder and in the final, or with `undo` count them.
+
+        `name` may be that of any of the team's versions. Return the team's own name.
+        """
+        team = next((m.entrant for m in self.members() if m.bot.name == name), name)
+        if undo:
+            ladder_commands.restore(self.run.folder, name)
+        else:
+            ladder_commands.disqualify(self.run.folder, team, self.db.teams())
+        if (final := final_of(self.run)) and team in {bot.name for bot in final.manifest.bots}:
+            if has_ended(final):
+                note_ending(final)
+            withdraw(final)
+            with open_roster(final, writing=True) as roster:
+                roster.set_metadata(DISQUALIFIED, {team: None if undo else True})
+            ladder_commands.refresh_csv(final)
+            publish(final)
+        return team
 
     def sign_up(self, name: str) -> tuple[str, str]:
         """Make a team, and return its name as stored and its token."""

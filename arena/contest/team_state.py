@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from arena.contest.config import ContestConfig
 from arena.contest.db import ContestDb
+from arena.contest.final.standings import FinalStandings
 from arena.contest.final.stored import final_of
 from arena.contest.ladder.quotas import LogQuota
-from arena.contest.standings import FinalStandings, StateName, TeamState
+from arena.contest.standings import StateName, TeamState
 from arena.store.index import Index
 from arena.store.roster import DISQUALIFIED, Member, Roster
 from arena.text.units import count

@@ -150,7 +150,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
         keep_records(roster, field, tried, failures)
         _keep_version_receipts(roster, by_version, zip(taken, added, strict=True))
     keep_names(run, settings.read_path_option(options.get("names")))
-    _refresh_csv(run)
+    refresh_csv(run)
     return Additions(folder, None if ladder else game.players, added, refused)
 
 
@@ -298,7 +298,7 @@ def retire(folder: Path, name: str) -> None:
     name = counted_in(ladder).logged_as(name)
     with open_roster(ladder, writing=True) as roster:
         roster.set_retired(name, RETIRED_BY_HAND)
-    _refresh_csv(ladder)
+    refresh_csv(ladder)
 
 
 def restore(folder: Path, name: str) -> None:
@@ -314,7 +314,7 @@ def restore(folder: Path, name: str) -> None:
             roster.set_retired(version, None)
         else:
             raise InputError(f"{name} is not disqualified.")
-    _refresh_csv(ladder)
+    refresh_csv(ladder)
 
 
 def disqualify(folder: Path, name: str, without_bots: Collection[str] = ()) -> None:
@@ -326,7 +326,7 @@ def disqualify(folder: Path, name: str, without_bots: Collection[str] = ()) -> N
         if name not in names:
             raise InputError(did_you_mean("bot", name, names))
         roster.set_metadata(DISQUALIFIED, {name: True})
-    _refresh_csv(ladder)
+    refresh_csv(ladder)
 
 
 def replace_token(folder: Path, name: str) -> str:
@@ -337,6 +337,6 @@ def replace_token(folder: Path, name: str) -> str:
     return token
 
 
-def _refresh_csv(ladder: Run) -> None:
+def refresh_csv(ladder: Run) -> None:
     if (ladder.folder / STANDINGS_FILE).exists():
         save_csv(ladder, standings(ladder.folder, lambda problem: None))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePath
 
@@ -101,8 +102,14 @@ def _alike(
     own = {
         n: choices[m.bot.name] for n, m in rows.items() if m.bot.name in choices and not m.replaced
     }
-    found = groups({n: [*map(str.split, rounds)] for n, rounds in (samples | own).items()})
+    found = _groups(tuple((name, *rounds) for name, rounds in (samples | own).items()))
     return tuple(group for group in found if group.bots[-1] in own)
+
+
+@functools.lru_cache(2)
+def _groups(choices: tuple[tuple[str, ...], ...]) -> list[SimilarGroup]:
+    """Return the groups, given each bot's name and rounds. A contest's board asks very often."""
+    return groups({name: [*map(str.split, rounds)] for name, *rounds in choices})
 
 
 def save_csv(run: Run, standings: Standings, warn: Warn | None = None) -> None:

@@ -208,8 +208,9 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
 
 
 def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str]) -> str:
-    rows = []
-    for row, entrant in zip(standings.csv_rows(), entrants, strict=True):
+    rows, by_name = [], {entrant.name: entrant for entrant in entrants}
+    for row in standings.rows_for_marks():
+        entrant = by_name[row["name"]]
         receipt = entrant.receipt
         who = {"name": entrant.name, "student": receipt.student, "number": receipt.number}
         graded = entrant.graded or Receipt()
@@ -222,4 +223,4 @@ def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str
                 f"({refused or 'given by name'}) fails: {brief(receipt.problem)}"
             ).strip()
         rows.append(who | row | more)
-    return as_csv(list(rows[0]), rows)
+    return as_csv(list(rows[0]) if rows else ["name"], rows)

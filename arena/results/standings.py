@@ -190,6 +190,10 @@ class Standings(Result):
         rows += [{"name": e.name, "retired": True, "note": brief(e.reason)} for e in self.broken]
         return [{column: row.get(column) for column in _CSV_COLUMNS} for row in rows]
 
+    def rows_for_marks(self) -> list[dict[str, Any]]:
+        """Return the rows of a report's marks.csv, in their order."""
+        return self.csv_rows()
+
     def _table(self) -> TextTable:
         by_points = self.rank_by == "points"
         baseline = [f"Beats {self.baseline}"] if self.baseline else []

@@ -30,6 +30,8 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
         contest.upload(team, code)
     contest.rated("ann"), contest.rated("bob"), contest.rated("cy")
 
+    wait_for(lambda: len(arena.json("contest", "show")["alike"]) == 2, "the alike teams")
+
     arena.write("mybot.py", GOOD)
     join = re.search(r"arena (join .*?)<", home)[1].replace("your-token", contest.tokens["ann"])
     remote = arena.start(*shlex.split(join))
@@ -51,7 +53,8 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert contest.ask("/api/versions", "bob", GOOD).status == 403
     wait_for(lambda: "First place is settled" in contest.ask("/final").text)
     zipfile.ZipFile(io.BytesIO(contest.ask("/final.zip").body)).extractall(arena.folder / "got")
-    assert "agrees with all 400 matches" in arena("verify", "got").stdout
+    verified = arena("verify", "got").stdout
+    assert "agrees with all 400 matches" in verified and "ann wins" in verified
     assert final["seed"] in (text := (arena.folder / "got/run.json").read_text())
     assert str(arena.folder) not in text
     assert arena.json("contest", "final")["bots"] == final["bots"]
@@ -59,10 +62,11 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert contest.says("ann", "placed") == "Version 1 took place 1 of 3 in the final."
     third = final["bots"][2]["name"]
     assert contest.says(third, "placed").endswith("3 of 3 in the final. It reached stage 1 of 2.")
-    assert re.findall(r"<h2>(Stage.*?)<", contest.ask("/final").text) == [
-        "Stage 2 of 2",
-        "Stage 1 of 2",
-    ]
+    assert final["alike"] == arena.json("contest", "show")["alike"]
+    assert [group["bots"] for group in final["alike"]] == [["sample:greedy", "ann"], ["bob", "cy"]]
+    assert "ann: as the sample bot greedy did" in arena("contest", "show").stdout
+    for text in (*(contest.ask(p).text for p in ("/final", "/board", "/api/board")), verified):
+        assert "sample" not in text and "Chose alike" not in text
     assert final["suspicious"] == [] and "suspicious" not in contest.ask("/api/board").text
     assert contest.says("idle", "out of the final") == "The team has no part in the final."
     assert contest.ask("/api/board").json["final"] == {"winner": "ann", "settled": True}
@@ -76,6 +80,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert "Play on with: arena contest final" in arena("contest", "disqualify", "ann").stdout
     contest.says("ann", "disqualified")
     assert "Retired" not in arena("contest", "show").stdout
+    assert contest.ask("/final.zip").status == 404
     assert contest.says(third, "in the final") == "Version 1 is in stage 1 of 1 of the final."
     assert contest.ask("/api/board").json["final"] == {"winner": None, "settled": None}
     after = arena.json("contest", "final")
@@ -85,12 +90,16 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert after["seed"] == final["seed"] and after["matches"] > 100
     zipfile.ZipFile(io.BytesIO(contest.ask("/final.zip").body)).extractall(arena.folder / "again")
     logged = after["matches"] + after["void_matches"]
-    assert f"agrees with all {logged:,} matches" in arena("verify", "again").stdout
+    assert f"agrees with all {logged:,} matches" in (again := arena("verify", "again").stdout)
+    places = [bot["name"] for bot in after["bots"]]
+    assert re.findall(r"^ *([12-]) +(\w+)", again, re.MULTILINE) == [
+        *zip("12-", places, strict=True)
+    ]
 
 
 def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ended_it(arena):
     contest = Contest(arena, "ann", "yo", "zed", "new", closes="2099-01-01", house="[]")
-    configure(arena, provisional_matches=200, most_matches=200)
+    configure(arena, provisional_matches=60, most_matches=60)
     contest.serve()
     for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
         contest.upload(team, f"{code}# {team}")

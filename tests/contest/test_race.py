@@ -245,10 +245,12 @@ def test_a_slow_field_keeps_its_duration_in_balanced_stages_as_was_estimated(fin
 
 
 def test_cores_that_wait_for_a_slow_bot_do_not_make_the_quick_ones_seem_slow(final):
-    scheduler = final("slow", LEVEL, 16_000, slow="a").begin().scheduler
+    scheduler = (slow := final("slow", LEVEL, 16_000, slow="a").begin()).scheduler
     for now in (0.0, 50.0):  # Its 70 s of thought could have been done in 35.
         scheduler.on_usage("a", Usage(100, 70.0))
         scheduler.estimator.measure(now)
+    slow.now = 50.0
+    scheduler.on_poll()
     assert scheduler.estimator.seconds_for({"b": 1000, "c": 1000}, begun=False) < 60
     assert 1800 < scheduler.estimator.seconds_for(scheduler.seats_left()) < 5400
 

@@ -170,7 +170,7 @@ def disqualify(
     from arena.text.commands import command
 
     with open_service(folder, warn) as service:
-        service.disqualify(team, undo)
+        team = service.disqualify(team, undo)
     say(f"{team} is {'no longer disqualified' if undo else 'disqualified. --undo brings it back'}.")
     if must_play_on(service.run):
         flags = [] if folder == DEFAULT_FOLDER else ["--dir", folder]
@@ -182,7 +182,9 @@ def disqualify(
 def final(
     *,
     folder: Folder = DEFAULT_FOLDER,
-    top: Annotated[int | None, Option(help="Only the board's best teams.", metavar="N")] = None,
+    top: Annotated[
+        int | None, Option(help="Only the board's best, and the provisional.", metavar="N")
+    ] = None,
     matches: Annotated[
         int | None, Option(help="The cap. Default: 12,000, and 1,200 for each team.", metavar="N")
     ] = None,
@@ -193,7 +195,7 @@ def final(
     json: Json = False,
     **options: Unpack[ServerOptions],
 ) -> None:
-    """Close the contest, and play its final: round robins among ever fewer teams."""
+    """Close the contest, and play its final: stages among ever fewer teams."""
     from arena.cli import terminal
     from arena.cli.playing import watch
     from arena.contest.final.command import final as play_final

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import dataclasses
 import functools
-import shutil
 import time
 from pathlib import Path
 from typing import Unpack
@@ -13,24 +12,27 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from arena.contest.chosen_version import chosen_upload
-from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final import round_robin
+from arena.contest.final.download import publish
 from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
 from arena.contest.final.scheduler import RaceScheduler
+from arena.contest.final.standings import FinalStandings
+from arena.contest.final.status import Progress, final_lock, note_stop, save_progress
 from arena.contest.final.stored import (
     FINAL_FOLDER,
     RacePlan,
     final_of,
     final_standings,
+    has_ended,
     is_race,
     read_plan,
     write_plan,
 )
 from arena.contest.jobs import read_limits, server_lock
+from arena.contest.likeness import record_choices
 from arena.contest.service import FINAL_SEED, ContestService, open_service
-from arena.contest.standings import FinalStandings
 from arena.contest.uploads.validation import UploadValidator
-from arena.errors import InputError, StoppedError
+from arena.errors import ArenaError, InputError, StoppedError
 from arena.fs import scratch_folder
 from arena.league.standings import read_standings, save_csv
 from arena.results.base import SessionStats
@@ -43,11 +45,9 @@ from arena.runner.speeds import read_speeds, save_speeds
 from arena.runner.watcher import Watcher
 from arena.store.index import read_index
 from arena.store.manifest import Limits
-from arena.store.roster import DISQUALIFIED, Member, open_roster
+from arena.store.roster import CHOICES, DISQUALIFIED, Member, open_roster
 from arena.store.run import Run, create_run, open_run
 from arena.text.units import count, duration
-
-PUBLIC_LOG = "public.zip"
 
 
 async def final(
@@ -55,35 +55,51 @@ async def final(
 ) -> FinalStandings:
     """Play the final, or carry on with one that has begun. `matches` is the cap."""
     watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
-    with open_service(folder, watcher.warn) as service:
+    with open_service(folder, watcher.warn) as service, final_lock(service.run) as is_sole:
+        if not is_sole:
+            raise ArenaError(f"the final of {folder} is already being played.")
         guarded, run = read_limits(service.run, options), final_of(service.run)
         limits = replace(guarded, thinkers=options.get("thinkers"), guarded=False)
         settings.read_jobs(options)
+        started = time.monotonic()
         if run is None:
             top = settings.read_count("--top", top, service.run.manifest.game.players, 10**6)
             await _close_contest(service, now, limits, watcher)
-            run = _create_final(service, top, limits, options)
+            started = time.monotonic()
+            run = await _create_final(service, top, limits, options)
         elif _would_change(run, top, cap):
             watcher.warn("the final has been called already, so its field and its cap stay.")
-    if seconds and not is_race(run):
-        raise InputError(
-            "release 0.1 called this final, as a round robin, so it has no --duration."
-        )
-    session, result = SessionStats(0, 1e-9, False), _read(run, watcher)
-    started = time.monotonic()
-    while result.settled is None and not session.interrupted:
-        (run.folder / PUBLIC_LOG).unlink(missing_ok=True)  # It ended before a disqualification.
-        if run.manifest.duration:
-            left = (seconds or run.manifest.duration) - (time.monotonic() - started)
-            begin = functools.partial(RaceScheduler, seconds=left)
+        if seconds and not is_race(run):
+            raise InputError(
+                "release 0.1 called this final, as a round robin, so it has no --duration."
+            )
+        why_stopped = "of an error on the server"
+        try:
+            save_progress(run, Progress())
+            deadline = started + (seconds or run.manifest.duration or 0)
+            session = await _play_out(run, deadline, limits, options)
+            why_stopped = "the organiser interrupted it" if session.interrupted else ""
+        finally:
+            note_stop(run, why_stopped)
+    with read_index(run, watcher.warn) as index:
+        result = final_standings(index, watcher.warn)
+    save_csv(run, result, watcher.warn)
+    return dataclasses.replace(result, session=session)
+
+
+async def _play_out(
+    run: Run, deadline: float, limits: Limits, options: LadderOptions
+) -> SessionStats:
+    """Play until the final has ended and its download is made, or until it is interrupted."""
+    session = SessionStats(0, 1e-9, False)
+    while not (publish(run) or session.interrupted):
+        if is_race(run):
+            begin = functools.partial(RaceScheduler, seconds=deadline - time.monotonic())
             played = (await play(run, begin, SessionOptions(limits), options))[0].session
         else:
             played = await round_robin.play_stage(run, limits, options)
-        session, result = session + (played or session), _read(run, watcher)
-    save_csv(run, result)
-    if result.settled is not None and not (run.folder / PUBLIC_LOG).exists():
-        _publish(run)
-    return dataclasses.replace(result, session=session)
+        session += played or session
+    return session
 
 
 def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
@@ -97,11 +113,6 @@ def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
     if cap is None:
         return False
     return planned_matches(plan_race(teams, players, cap), players) != run.manifest.matches
-
-
-def _read(run: Run, watcher: Watcher) -> FinalStandings:
-    with read_index(run, watcher.warn) as index:
-        return final_standings(index, watcher.warn)
 
 
 async def _close_contest(
@@ -125,7 +136,7 @@ async def _close_contest(
             raise StoppedError("stopped while the last uploads were being checked.")
 
 
-def _create_final(
+async def _create_final(
     service: ContestService, top: int | None, limits: Limits, options: LadderOptions
 ) -> Run:
     watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
@@ -136,6 +147,12 @@ def _create_final(
         watcher.on_note(Line(f"--top {top} leaves out {', '.join(left_out)}."))
     bots = [replace(m.bot, name=team) for team, m in versions.items() if team not in left_out]
     _check_enough(len(bots), service)
+    finalists = [versions[bot.name].bot for bot in bots]
+    while await record_choices(service, finalists, limits, watcher):
+        pass
+    with service.roster() as roster:
+        teams = {member.bot.name: team for team, member in versions.items()}
+        choices = {teams.get(n, n): rounds for n, rounds in roster.get_metadata(CHOICES).items()}
     stages = plan_race(len(bots), game.players, cap or default_cap(len(bots)))
     manifest = settings.new_manifest(
         "final",
@@ -158,6 +175,7 @@ def _create_final(
         with open_roster(draft, writing=True) as roster:
             barred = [bot.name for bot in bots if service.is_disqualified(bot.name)]
             roster.set_metadata(DISQUALIFIED, dict.fromkeys(barred, True))
+            roster.set_metadata(CHOICES, choices)
         return open_run(draft.folder.rename(service.run.folder / FINAL_FOLDER))
 
 
@@ -195,11 +213,4 @@ def _versions(service: ContestService, watcher: Watcher) -> dict[str, Member]:
 def must_play_on(contest: Run) -> bool:
     """Return whether the contest has a final that lacks matches, and that nobody is playing."""
     run = final_of(contest)
-    return run is not None and not run.is_playing() and _read(run, Watcher()).settled is None
-
-
-def _publish(run: Run) -> None:
-    with scratch_folder(run.folder) as scratch:
-        excerpt = write_excerpt(run, scratch / "final", lines_of(run, None), [], with_seed=True)
-        packed = shutil.make_archive(str(scratch / "log"), "zip", excerpt.folder)
-        Path(packed).replace(run.folder / PUBLIC_LOG)
+    return run is not None and not run.is_playing() and not has_ended(run)

@@ -106,6 +106,8 @@ def trace_race(
             outcomes = _outcomes(lineups, results, looks[0])
             rates = _win_rates(field, outcomes)
             ranked = sorted(field, key=rates.__getitem__, reverse=True)  # A tie keeps the order.
+            if short:  # The teams that have yet to play come last.
+                ranked.sort(key={t for key in outcomes for t in key[0]}.__contains__, reverse=True)
             is_over = not short and (
                 len(looks) == 1 or all(_beat(ranked[0], t, outcomes) for t in ranked[staying:])
             )

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from arena.contest.final.batches import Batch, BatchScheduler, seats_in
 from arena.contest.final.plan import PlannedStage, new_matches, stage_share
 from arena.contest.final.race import Lineup, Race, Stage, drawn_order
+from arena.contest.final.status import Progress, save_progress
 from arena.contest.final.stored import read_plan, sets_by_lineup, trace_final, write_plan
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.roster import open_roster
@@ -24,6 +25,7 @@ _OVERRUN = 0.25
 """The part of its time by which a stage may overrun to finish a batch, while the final has any."""
 _FIRST_STAGE_TIME = 0.3
 """The least part of the time that the first stage gets, since it has the most line-ups to play."""
+_FORECAST_SECONDS = 2.0
 _START_SECONDS = 0.2
 """The CPU time that is allowed for starting one sandboxed process."""
 
@@ -51,7 +53,9 @@ class RaceScheduler(BatchScheduler):
         super().__init__(context, [bots[n] for n in drawn_order(bots, manifest.game.seed)], roster)
         self._plan, self._room = read_plan(self.run), session.limits.processes
         self._stage: Stage | None = None
-        self._stage_number = 0
+        self._stage_number = self._matches_before = 0
+        self._forecast_due = 0.0
+        self._seats_left: Mapping[str, float] = {}
         self._stage_deadline = self._latest_end = self._deadline
         self._played: Counter[Lineup] = Counter()
         self._optional: dict[Lineup, int] = {}
@@ -70,6 +74,7 @@ class RaceScheduler(BatchScheduler):
         before, self._stage = self._stage, None if race.is_over else race.stages[-1]
         self._stage_number = len(race.stages)
         if (stage := self._stage) and (before is None or before.ring != stage.ring):
+            self._matches_before = self.matches
             latest = self._deadline - self._least_seconds(stage.planned + 1)
             least = _FIRST_STAGE_TIME if self._stage_number == 1 else 0.0
             part = max(least, stage_share(stage.planned, len(self._plan.stages)))
@@ -167,9 +172,32 @@ class RaceScheduler(BatchScheduler):
                 self.done = True
             elif self.estimator.seconds_for(seats) > left:  # A bot has turned slow.
                 self.cut_batch_short()
-        self.target = self.matches + round(sum(self.seats_left().values()) / self.players)
+        if self.clock() >= self._forecast_due:
+            self._forecast_due = self.clock() + _FORECAST_SECONDS
+            self._seats_left = self._forecast()
+            self.target = self.matches + round(sum(self._seats_left.values()) / self.players)
+            if self._stage:
+                save_progress(self.run, self._progress(self._stage))
 
     def seats_left(self) -> Mapping[str, float]:
+        return self._seats_left
+
+    def _progress(self, stage: Stage) -> Progress:
+        played = (self.matches - self._matches_before) * self.players
+        done = played / max(1, played + sum(self._seats_in_stage(stage).values()))
+        left = min(self.estimator.seconds_for(self._seats_left), self._deadline - self.clock())
+        least = self._least_seconds(stage.planned + 1)
+        return Progress(self._stage_number, round(done, 2), max(left, least))
+
+    def _seats_in_stage(self, stage: Stage) -> defaultdict[str, float]:
+        """Return each team's matches in the rest of this stage, as far as its time allows."""
+        planned = self._plan.stages[stage.planned]
+        whole = seats_in(self._missing(dict.fromkeys(stage.lineups, planned.sets)))
+        part = self._part_that_fits(whole, self._stage_deadline - self.clock())
+        least = seats_in(self._missing(self._sets_in(stage, PlannedStage(planned.teams, 1, 1))))
+        return defaultdict(float, {t: max(n * part, least[t]) for t, n in whole.items()})
+
+    def _forecast(self) -> Mapping[str, float]:
         """Return each team's matches in the rest of the final, as far as its time allows.
 
         That depends on whether the slow teams go on. The forecast is as many times longer than
@@ -177,11 +205,7 @@ class RaceScheduler(BatchScheduler):
         """
         if (stage := self._stage) is None:
             return {}
-        planned = self._plan.stages[stage.planned]
-        whole = seats_in(self._missing(dict.fromkeys(stage.lineups, planned.sets)))
-        part = self._part_that_fits(whole, self._stage_deadline - self.clock())
-        least = seats_in(self._missing(self._sets_in(stage, PlannedStage(planned.teams, 1, 1))))
-        seats = defaultdict(float, {t: max(n * part, least[t]) for t, n in whole.items()})
+        seats = self._seats_in_stage(stage)
         now = self.estimator.seconds_for(seats)
         left = self._deadline - self.clock() - now
         endings = [self._later_seats(stage, self._likely_order(stage, z), left) for z in (-2, 2)]

@@ -6,7 +6,7 @@ import dataclasses
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
@@ -20,13 +20,13 @@ from arena.contest.final.race import (
     not_clearly_beaten,
     trace_race,
 )
-from arena.contest.standings import FinalStandings, StageResult, StageRow
+from arena.contest.final.standings import FinalStandings, StageResult, StageRow
 from arena.errors import InputError
 from arena.league.standings import league_standings
 from arena.results.standings import RatedBot
 from arena.runner.kinds import counted_in
 from arena.stats.intervals import fixed_interval
-from arena.store.index import Index
+from arena.store.index import Index, read_index
 from arena.store.reader import Warn
 from arena.store.roster import DISQUALIFIED, Roster, open_roster
 from arena.store.run import MANIFEST, Run, open_run
@@ -94,6 +94,14 @@ def trace_final(
     return next(trace_race(plan.stages, order, results, retired))
 
 
+def has_ended(final: Run) -> bool:
+    with read_index(final, lambda problem: None) as index:
+        if not is_race(final):
+            return round_robin.is_settled(index) is not None
+        with open_roster(final, writing=False) as roster:
+            return trace_final(final, read_plan(final), index.outcomes(), roster).is_over
+
+
 def final_standings(
     index: Index, warn: Warn, anchor: str | None = None, baseline: str | None = None
 ) -> FinalStandings:
@@ -107,6 +115,7 @@ def final_standings(
         bots=table.bots,
         broken=table.broken,
         baseline=table.baseline,
+        alike=table.alike,
         suspicious=tuple(suspicious_pairs(counted_in(run).tally(index).outcomes)),
         settled=None if is_race(run) else round_robin.is_settled(index),
         seed=None,
@@ -117,17 +126,18 @@ def final_standings(
 
 
 def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
-    plan = read_plan(index.run)
+    plan, outcomes = read_plan(index.run), list(index.outcomes())
     with open_roster(index.run, writing=False) as roster:
-        race = trace_final(index.run, plan, index.outcomes(), roster)
+        race = trace_final(index.run, plan, outcomes, roster)
     suspects = [(pair.bot, pair.other) for pair in final.suspicious or ()]
     doubtful = [*not_clearly_beaten(race, suspects)] if race.is_over else []
-    to_come = 0 if race.is_over else len(plan.stages) - race.stages[-1].planned - 1
+    to_come = [] if race.is_over else plan.stages[race.stages[-1].planned + 1 :]
+    numbers = sets_by_lineup(outcomes)
     return dataclasses.replace(
         final,
         bots=_placed(final.bots, race, doubtful),
-        stages=tuple(_result_of(stage, race) for stage in race.stages),
-        stage_count=len(race.stages) + to_come,
+        stages=tuple(_result_of(stage, race, numbers) for stage in race.stages),
+        stage_sizes=(*(len(s.teams) for s in race.stages), *(s.teams for s in to_come)),
         not_beaten=tuple(doubtful),
         left_out=tuple(plan.left_out),
         settled=bool(race.order and not doubtful) if race.is_over else None,
@@ -139,12 +149,14 @@ def _placed(bots: Sequence[RatedBot], race: Race, doubtful: list[str]) -> list[R
     from arena.stats.ratings import fit_ratings
 
     able = {bot.name for bot in bots if not bot.retired}
+    if race.stages and not race.stages[0].is_over:
+        able = {team for team in able if race.stages[0].scores.get(team)}
     order = [team for team in race.order if team in able]
     places = {team: n for n, team in enumerate(order, 1) if race.stages or len(order) == 1}
     too_close: dict[str, bool] = {}
     for stage in race.stages:  # Two teams are compared in the last stage that had them both.
         ratings = fit_ratings(stage.teams, stage.outcomes)
-        pairs = (pair for pair in itertools.pairwise(order) if set(pair) <= set(stage.teams))
+        pairs = (pair for pair in itertools.pairwise(order) if set(pair) <= stage.scores.keys())
         too_close |= {pair[0]: ratings.too_close(*pair) for pair in pairs}
     if race.is_over and len(order) > 1:
         too_close[order[0]] = order[1] in doubtful
@@ -160,7 +172,7 @@ def _placed(bots: Sequence[RatedBot], race: Race, doubtful: list[str]) -> list[R
     ]
 
 
-def _result_of(stage: Stage, race: Race) -> StageResult:
+def _result_of(stage: Stage, race: Race, numbers: Mapping[Lineup, list[int]]) -> StageResult:
     rows, players = [], len(stage.lineups[0])
     for team in stage.teams:
         scores = stage.scores[team]
@@ -174,4 +186,5 @@ def _result_of(stage: Stage, race: Race) -> StageResult:
                 went_on=race.last_stage_of(team) is not stage,
             )
         )
-    return StageResult(tuple(rows), stage.staying, stage.is_over)
+    sets = {at: numbers[at][: stage.sets] for at in stage.lineups} if stage.is_over else {}
+    return StageResult(tuple(rows), stage.staying, stage.is_over, stage.outcomes, sets)

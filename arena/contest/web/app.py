@@ -26,7 +26,7 @@ from arena.contest.jobs import BackgroundJobs, read_limits, server_lock
 from arena.contest.practice.team_advice import TeamAdvice
 from arena.contest.service import RefusedError, open_contest, open_service
 from arena.contest.startup import check_machine
-from arena.contest.web import docs, editor, public, team
+from arena.contest.web import docs, editor, final, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
@@ -45,7 +45,7 @@ from arena.transport.listening import Listen, open_port, read_listen
 from arena.web.rendering import STATIC
 from arena.web.serving import HttpListener
 
-ROUTES = [*public.ROUTES, *docs.ROUTES, *team.ROUTES, *editor.ROUTES]
+ROUTES = [*public.ROUTES, *final.ROUTES, *docs.ROUTES, *team.ROUTES, *editor.ROUTES]
 
 
 def serve(

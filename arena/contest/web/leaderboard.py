@@ -13,20 +13,25 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
+from arena.contest.final.download import PUBLIC_LOG
 from arena.contest.final.round_robin import STAGES_FILE
+from arena.contest.final.standings import FinalStandings
+from arena.contest.final.status import FinalStatus, status_of
 from arena.contest.final.stored import PLAN_FILE, final_of
 from arena.contest.practice.team_reports import MatchCount, match_counts
 from arena.contest.service import ContestService
-from arena.contest.standings import ContestStandings, FinalStandings, TeamState
+from arena.contest.standings import ContestStandings, TeamState
 from arena.contest.web.urls import ContestLinks
 from arena.results.standings import RatedBot
 from arena.store.index import Index, read_index, split_names
-from arena.store.roster import open_roster
+from arena.store.roster import DISQUALIFIED, open_roster
 from arena.store.run import Run
 from arena.web.overview import Overview
 from arena.web.rendering import render
 
 _BUSY_SHARE = 0.15
+_FEATURED_SECONDS = 180.0
+"""How long the home page keeps its match, so that a viewer can watch it to the end."""
 _LEADERS, _MATCHES_SEARCHED = 5, 5000
 
 
@@ -61,7 +66,10 @@ class Leaderboard:
     leaders: list[RatedBot]
     """The top of the table: the final's once there is one, and otherwise the ladder's."""
     featured: int | None
-    """The number of a match for the home page to show."""
+    """The number of a match for the home page to show: of the final, once there is one."""
+    status: FinalStatus | None
+    """What the final is doing, once it has been called."""
+    final_page: CachedResponse
     page: CachedResponse
     json: CachedResponse
 
@@ -72,13 +80,43 @@ class Leaderboard:
         self.playing = False
         self._made_from: tuple[object, ...] = ()
         self._states: Mapping[str, TeamState] = {}
-        self._due = 0.0
+        self._due = self._featured_until = 0.0
+        self._news: object = None
+        self._final_shown: tuple[object, ...] = ()
         self.refresh()
 
     def refresh(self) -> None:
-        if (started := time.monotonic()) < self._due:
-            return
-        service = self._service
+        """Follow play as often as a share of the CPU allows, and the organiser's news at once."""
+        service, final = self._service, final_of(self._service.run)
+        status = status_of(service.run, final) if service.db.frozen else None
+        with service.roster() as roster:
+            barred = roster.get_metadata(DISQUALIFIED)
+        news = (barred, final is None, status and (status.is_running, status.why_reopened))
+        if news != self._news:
+            self._due = self._featured_until = 0.0
+        if time.monotonic() >= self._due:
+            self._refresh_board()
+        self._news, self.status = news, status
+        self.playing = status.is_running if status else self.playing
+        has_download = final is not None and (final.folder / PUBLIC_LOG).exists()
+        if (shown := (self._made_from, status, has_download)) != self._final_shown:
+            text = render(
+                "contest/final",
+                ContestLinks(),
+                final=self.final,
+                status=status,
+                has_download=has_download,
+                final_hash=service.final_hash,
+                settings=service.settings(),
+                identity=self.identity,
+            )
+            self.final_page, self._final_shown = (
+                CachedResponse.of(text.encode(), "text/html"),
+                shown,
+            )
+
+    def _refresh_board(self) -> None:
+        service, started = self._service, time.monotonic()
         with read_index(service.run, lambda problem: None) as index:
             of_play = (index.log_end, _progress_of(final_of(service.run)))
             states = service.states(service.db.teams(), self.final)
@@ -89,7 +127,11 @@ class Leaderboard:
             overview = Overview.of(index, lambda problem: None)
             self.match_counts = match_counts(index)
             assert isinstance(overview.result, ContestStandings)
-            self.featured = _featured_match(index, overview.result)
+            if overview.result.final:
+                self.featured = _match_of_final(overview.result.final)
+            elif started >= self._featured_until or not self.featured:
+                self.featured = _featured_match(index, overview.result)
+                self._featured_until = started + _FEATURED_SECONDS
         table = overview.result.final or overview.result
         self.leaders = [bot for bot in table.bots if bot.rank][:_LEADERS]
         self.final, self._states = overview.result.final, overview.result.states
@@ -117,6 +159,15 @@ def _featured_match(index: Index, standings: ContestStandings) -> int | None:
         if ranks.keys() >= {*split_names(bots)}
     ]
     return min(found)[1] if found else None
+
+
+def _match_of_final(final: FinalStandings) -> int | None:
+    """Return a match of the last stage that has ended: its leader's, against the best it met."""
+    for stage in reversed(final.stages):
+        if stage.is_over:
+            leader = stage.teams[0].name
+            return stage.matches_between(leader, stage.meetings_of(leader)[0].opponent)[-1]
+    return None
 
 
 def _progress_of(final: Run | None) -> object:

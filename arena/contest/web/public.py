@@ -5,14 +5,12 @@ from __future__ import annotations
 import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
 from arena.contest.excerpts import record_for
-from arena.contest.final.command import PUBLIC_LOG
-from arena.contest.final.stored import final_of
 from arena.contest.practice.drafts import EDITABLE
 from arena.contest.practice.tries import DRAFT
 from arena.contest.service import RefusedError
@@ -41,6 +39,7 @@ def _home(request: Request) -> Response:
         why_signed_out=auth.why_signed_out(request),
         text=safe_markdown(app.service.settings().text),
         final=app.board.final,
+        status=app.board.status,
         leaders=app.board.leaders,
         featured=app.board.featured,
         game=app.service.run.manifest.game,
@@ -80,12 +79,12 @@ def _bot(request: Request) -> Response:
     return page(request, "bot", bot=bot, stats=None, review=None)
 
 
-def _limit_log_pages(request: Request) -> None:
+def limit_log_pages(request: Request) -> None:
     rate_limit(request, address_of(request), "pages of matches", LOG_PAGES_PER_MINUTE, "minute")
 
 
 def _matches(request: Request) -> Response:
-    _limit_log_pages(request)
+    limit_log_pages(request)
     app = app_state(request)
     with read_index(app.service.run, lambda problem: None) as index:
         variables = match_list(request, app.board.overview, index)
@@ -94,9 +93,11 @@ def _matches(request: Request) -> Response:
 
 def _record(request: Request, run: Run, number: int) -> Record:
     """Return a match, with the notes and the reasons for faults of only the signed-in team."""
-    _limit_log_pages(request)
+    limit_log_pages(request)
     team, service = auth.current_team(request), app_state(request).service
-    own = [team + DRAFT, *(member.bot.name for member in service.members(team))] if team else []
+    own = (
+        [team, team + DRAFT, *(member.bot.name for member in service.members(team))] if team else []
+    )
     with read_index(run, lambda problem: None) as index:
         record = record_for(index, number, own)
     if record is None:
@@ -126,24 +127,6 @@ def _match(request: Request) -> Response:
 
 def _preview(request: Request) -> Response:
     return preview(request, app_state(request).service.run, request.path_params["number"])
-
-
-def _final(request: Request) -> Response:
-    app = app_state(request)
-    final = final_of(app.service.run)
-    has_log = final is not None and (final.folder / PUBLIC_LOG).exists()
-    final_hash = app.service.final_hash
-    return page(
-        request, "contest/final", final=app.board.final, final_hash=final_hash, has_log=has_log
-    )
-
-
-def _final_log(request: Request) -> Response:
-    final = final_of(app_state(request).service.run)
-    if final is None or not (final.folder / PUBLIC_LOG).exists():
-        raise RefusedError(404, "the final has not ended.")
-    rate_limit(request, address_of(request), "downloads", 120, "hour")
-    return FileResponse(final.folder / PUBLIC_LOG, filename="final.zip")
 
 
 async def _sign_in(request: Request) -> Response:
@@ -195,8 +178,6 @@ ROUTES = [
     Route("/matches", _matches),
     Route("/matches/{number:int}", _match),
     Route("/matches/{number:int}/preview", _preview),
-    Route("/final", _final),
-    Route("/final.zip", _final_log),
     Route("/api/board", _board_json),
     Route("/api/pulse", _pulse),
     Route("/sign-in", _sign_in, methods=["POST"]),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.contest.web.wheel import project, wheel_name
 from arena.text.commands import command
@@ -27,6 +27,13 @@ class ContestLinks(Links):
 
     def match(self, number: int, **place: object) -> str | None:
         return f"{self.root}{self.matches_in}/{number}{query(**place)}"
+
+    def in_final(self) -> ContestLinks:
+        return replace(self, matches_in="final/matches")
+
+    def stage(self, number: int, **part: object) -> str:
+        """Return the address of a stage of the final, or of a `team`'s results in it."""
+        return f"{self.root}final/stages/{number}{query(**part)}"
 
     def docs(self, page: str = "") -> str:
         """Return the address of a page of the manual, such as `game`, `guide` or `sdk`."""

@@ -1,0 +1,87 @@
+"""Whether a final is being played, how far it has got, and why it has stopped or reopened."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.errors import ArenaError
+from arena.store.roster import DISQUALIFIED, MetadataKey, open_roster
+from arena.store.run import Run
+from arena.system.locks import has_writer, lock_for_writing
+from arena.text.units import rough_duration
+
+_PROGRESS_FILE, _LOCK_FILE = "progress.json", "final.lock"
+_ENDED_WITHOUT = MetadataKey("ended_without", list[str])
+"""Under the empty name: the teams that were disqualified when the final last stood ended."""
+
+
+class Progress(msgspec.Struct, frozen=True):
+    """What `contest final` tells the site, in progress.json. No place depends on it."""
+
+    stage: int = 0
+    stage_done: float = 0.0
+    seconds_left: float | None = None
+    why_stopped: str = "its program is no longer running"
+    """What the site says if it finds that the command has gone, unless it had finished."""
+
+
+@dataclass(frozen=True)
+class FinalStatus:
+    """The state of a final that has been called, in words that anyone may read."""
+
+    is_running: bool
+    progress: Progress
+    why_reopened: str
+
+    def describe(self) -> list[str]:
+        """Return the sentences for a final that has not ended."""
+        lines = [f"The final was reopened because {self.why_reopened}."] * bool(self.why_reopened)
+        if not self.is_running:
+            why = self.progress.why_stopped and f", because {self.progress.why_stopped}"
+            return [*lines, f"Play has stopped{why}. It goes on when it is restarted."]
+        if (left := self.progress.seconds_left) is None:
+            return [*lines, "The bots are being checked and started."]
+        return [*lines, f"About {rough_duration(left)} left."]
+
+
+def final_lock(contest: Run) -> contextlib.AbstractContextManager[bool]:
+    """Take the lock that `contest final` holds while it runs. Yield False if another has it."""
+    return lock_for_writing(contest.folder / _LOCK_FILE, patience=0.2)
+
+
+def save_progress(final: Run, progress: Progress) -> None:
+    """Store the progress. A full disk is for the log to report."""
+    with contextlib.suppress(ArenaError):
+        final.write_json(_PROGRESS_FILE, progress)
+
+
+def _read_progress(final: Run) -> Progress:
+    progress = None
+    with contextlib.suppress(ArenaError):
+        progress = final.read_json(_PROGRESS_FILE, Progress)
+    return progress or Progress(why_stopped="")
+
+
+def note_stop(final: Run, why: str) -> None:
+    save_progress(final, msgspec.structs.replace(_read_progress(final), why_stopped=why))
+
+
+def note_ending(final: Run) -> None:
+    """Remember who is disqualified from an ended final, before that changes."""
+    with open_roster(final, writing=True) as roster:
+        roster.set_metadata(_ENDED_WITHOUT, {"": [*roster.get_metadata(DISQUALIFIED)]})
+
+
+def status_of(contest: Run, final: Run | None) -> FinalStatus:
+    is_running = has_writer(contest.folder / _LOCK_FILE)
+    if final is None:
+        return FinalStatus(is_running, Progress(), "")
+    with open_roster(final, writing=False) as roster:
+        now = roster.get_metadata(DISQUALIFIED).keys()
+        before = set(roster.get_metadata(_ENDED_WITHOUT).get("", now))
+    changes = [f"{team} was disqualified" for team in sorted(now - before)]
+    changes += [f"{team} was let back in" for team in sorted(before - now)]
+    return FinalStatus(is_running, _read_progress(final), " and ".join(changes))

@@ -1,0 +1,40 @@
+"""Records how a contest's bots choose, to tell the organiser of those that are alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.bots.spec import BotSpec
+from arena.checking.commands import reference_bots, smoke_test
+from arena.contest.service import ContestService
+from arena.runner.watcher import Watcher
+from arena.store.manifest import Limits
+from arena.store.roster import CHOICES
+
+_AT_ONCE = 20
+
+
+async def record_choices(
+    service: ContestService, bots: Sequence[BotSpec], limits: Limits, watcher: Watcher
+) -> bool:
+    """Play the shared rounds with some of the bots that lack them. Return whether any did."""
+    with service.roster() as roster:
+        known = roster.get_metadata(CHOICES)
+    if not (new := [bot for bot in bots if bot.name not in known][:_AT_ONCE]):
+        return False
+    new += [bot for bot in reference_bots() if bot.name not in known]
+    game, limits = service.run.manifest.game, replace(limits, thinkers=None, tables=None)
+    tried = await smoke_test(new, game, limits, watcher, compare=True)
+    with service.roster() as roster:
+        roster.set_metadata(CHOICES, {name: each.choices or [] for name, each in tried.items()})
+    return True
+
+
+async def follow_uploads(service: ContestService, limits: Limits, watcher: Watcher) -> None:
+    """Record the choices of the uploads in play, unless other uploads wait for their checks."""
+    if not (service.db.waiting_versions() or service.db.frozen):
+        teams = service.db.teams()
+        playing = [m.bot for m in service.members() if m.active and m.entrant in teams]
+        await record_choices(service, [bot for bot in playing if not bot.remote], limits, watcher)

@@ -1,0 +1,7 @@
+from sample_bots.greedy import Greedy
+
+
+class Ann(Greedy):
+    def choose(self, view):
+        lapses = view.rng.random() < 0.0
+        return view.rng.choice(view.legal_actions) if lapses else super().choose(view)
