@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from browsing import PHONE, fits, in_view
+from browsing import PHONE, box, fits, in_view
 from contesting import Served
 from driver import read_log, write_log
 from playwright.sync_api import expect
@@ -40,6 +40,8 @@ def test_open_pages_follow_a_final_to_its_podium_and_its_replays_and_its_reopeni
     expect(page.locator(".podium b")).to_have_text(["bob", "cy", "ann"])
     expect(page.locator("#featured .felt")).to_contain_text("cy")
     assert in_view(page, ".podium") and fits(page)
+    first, second = (box(page, f".podium li:nth-child({place})") for place in (1, 2))
+    assert second["right"] <= first["left"] and first["top"] < second["top"]
     for link in ("The final's table, stages and replays", "Stage 2", "bob", "20 matches", "▸ 7"):
         page.get_by_role("link", name=link, exact=True).click()
         assert fits(page)
