@@ -15,8 +15,7 @@ from arena.contest.config import ConfigWatcher, write_settings
 from arena.contest.db import DB_FILE, Challenge, ContestDb, Version
 from arena.contest.final.download import publish, withdraw
 from arena.contest.final.standings import FinalStandings
-from arena.contest.final.status import note_ending
-from arena.contest.final.stored import final_of, has_ended, seed_hash
+from arena.contest.final.stored import final_of, has_ended, note_ending, seed_hash
 from arena.contest.standings import TeamState
 from arena.contest.team_state import TeamStates
 from arena.errors import ArenaError, InputError

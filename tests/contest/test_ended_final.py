@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from driver import read_log, write_log
 
+from arena.contest.final.plan import PlannedStage
 from arena.contest.final.status import final_lock, status_of
-from arena.contest.final.stored import final_of, final_standings
+from arena.contest.final.stored import RacePlan, final_of, final_standings, write_plan
 from arena.contest.ladder.maintenance import sync_house_bots
 from arena.contest.service import open_service
 from arena.store.index import read_index
@@ -44,10 +45,12 @@ def test_disqualifying_a_version_takes_its_team_out_and_undoing_it_restores_the_
     assert reopened == "The final was reopened because bob was disqualified."
     assert stopped.startswith("Play has stopped.")
 
+    write_plan(final, RacePlan([PlannedStage(3, 1), PlannedStage(2, 1)]))  # A hurried re-run.
     assert service.disqualify("bob@1", undo=True) == "bob"
-    assert not status_of(service.run, final).why_reopened
+    assert status_of(service.run, final).why_reopened == "bob was let back in"
     zipfile.ZipFile(final.folder / "public.zip").extractall(arena.folder / "got")
     assert places(open_run(arena.folder / "got")) == [(1, "bob"), (2, "cy"), (3, "ann")]
+    assert result_of(open_run(arena.folder / "got")).stages[-1].teams[0].matches == 20
 
 
 def test_the_download_is_made_again_if_a_disqualification_needs_no_more_play(arena, service):

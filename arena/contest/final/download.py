@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from arena.bots.spec import BotSpec
 from arena.contest.excerpts import lines_of, write_excerpt
 from arena.contest.final.round_robin import STAGES_FILE
-from arena.contest.final.stored import PLAN_FILE, has_ended
+from arena.contest.final.stored import ENDINGS, PLAN_FILE, has_ended
 from arena.fs import scratch_folder
 from arena.results.failures import Failure
 from arena.store.roster import DISQUALIFIED, Member, open_roster
@@ -48,7 +48,8 @@ def _write_download(final: Run, members: list[Member]) -> None:
         for name in (PLAN_FILE, STAGES_FILE):
             if (final.folder / name).exists():
                 shutil.copy(final.folder / name, copy.folder)
-        with open_roster(copy, writing=True) as roster:
+        with open_roster(final, writing=False) as own, open_roster(copy, writing=True) as roster:
+            roster.set_metadata(ENDINGS, own.get_metadata(ENDINGS))
             for bot in bots:
                 roster.enrol(bot)
             for member in members:

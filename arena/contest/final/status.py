@@ -7,15 +7,14 @@ from dataclasses import dataclass
 
 import msgspec
 
+from arena.contest.final.stored import ENDINGS
 from arena.errors import ArenaError
-from arena.store.roster import DISQUALIFIED, MetadataKey, open_roster
+from arena.store.roster import DISQUALIFIED, open_roster
 from arena.store.run import Run
 from arena.system.locks import has_writer, lock_for_writing
 from arena.text.units import rough_duration
 
 _PROGRESS_FILE, _LOCK_FILE = "progress.json", "final.lock"
-_ENDED_WITHOUT = MetadataKey("ended_without", list[str])
-"""Under the empty name: the teams that were disqualified when the final last stood ended."""
 
 
 class Progress(msgspec.Struct, frozen=True):
@@ -69,19 +68,14 @@ def note_stop(final: Run, why: str) -> None:
     save_progress(final, msgspec.structs.replace(_read_progress(final), why_stopped=why))
 
 
-def note_ending(final: Run) -> None:
-    """Remember who is disqualified from an ended final, before that changes."""
-    with open_roster(final, writing=True) as roster:
-        roster.set_metadata(_ENDED_WITHOUT, {"": [*roster.get_metadata(DISQUALIFIED)]})
-
-
 def status_of(contest: Run, final: Run | None) -> FinalStatus:
     is_running = has_writer(contest.folder / _LOCK_FILE)
     if final is None:
         return FinalStatus(is_running, Progress(), "")
     with open_roster(final, writing=False) as roster:
         now = roster.get_metadata(DISQUALIFIED).keys()
-        before = set(roster.get_metadata(_ENDED_WITHOUT).get("", now))
+        endings = [*roster.get_metadata(ENDINGS).values()]
+    before = set(endings[-1].disqualified if endings else now)
     changes = [f"{team} was disqualified" for team in sorted(now - before)]
     changes += [f"{team} was let back in" for team in sorted(before - now)]
     return FinalStatus(is_running, _read_progress(final), " and ".join(changes))

@@ -28,7 +28,7 @@ from arena.runner.kinds import counted_in
 from arena.stats.intervals import fixed_interval
 from arena.store.index import Index, read_index
 from arena.store.reader import Warn
-from arena.store.roster import DISQUALIFIED, Roster, open_roster
+from arena.store.roster import DISQUALIFIED, MetadataKey, Roster, open_roster
 from arena.store.run import MANIFEST, Run, open_run
 from arena.store.tally import Outcome
 
@@ -43,6 +43,18 @@ class RacePlan(msgspec.Struct):
     """The teams that `--top` did not take, best first."""
     top: int | None = None
     """The `--top` that the final was called with."""
+
+
+class Ending(msgspec.Struct):
+    """How a final stood ended, before a disqualification was made or undone."""
+
+    disqualified: list[str]
+    stages: list[PlannedStage]
+
+
+ENDINGS = MetadataKey("endings", Ending)
+"""A final's earlier endings, the latest last. Playing on may shorten the stages of race.json, so
+an undone disqualification brings back the old places only by the stages that are kept here."""
 
 
 def final_of(contest: Run) -> Run | None:
@@ -91,7 +103,22 @@ def trace_final(
     teams = (bot.name for bot in final.manifest.bots if bot.name not in barred)
     retired = {member.bot.name for member in roster.members() if member.retired_for}
     order = drawn_order(teams, final.manifest.game.seed)
+    ending = roster.get_metadata(ENDINGS).get(_ending_name(barred))
+    if ending and (race := next(trace_race(ending.stages, order, results, retired))).is_over:
+        return race
     return next(trace_race(plan.stages, order, results, retired))
+
+
+def _ending_name(disqualified: Iterable[str]) -> str:
+    return "/".join(sorted(disqualified))
+
+
+def note_ending(final: Run) -> None:
+    """Remember how an ended final stands, before its disqualifications change."""
+    with open_roster(final, writing=True) as roster:
+        name = _ending_name(barred := roster.get_metadata(DISQUALIFIED))
+        ending = Ending([*barred], read_plan(final).stages if is_race(final) else [])
+        roster.set_metadata(ENDINGS, {name: roster.get_metadata(ENDINGS).get(name, ending)})
 
 
 def has_ended(final: Run) -> bool:
