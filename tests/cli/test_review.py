@@ -180,6 +180,8 @@ def test_the_seats_chances_add_up_and_only_a_forfeit_makes_one_certain(arena):
     arena("host", quitter, "random", "greedy", "--matches", 1, *GAME)
     (match,) = read_log(arena.folder / "run")
     (out,), last_fault = match["forfeits"], match["faults"][-1]["decision"]
+    of_run = str(api.review(arena.folder / "run", bot="quitter")).splitlines()
+    assert of_run[1].startswith("  Fix its faults first (3 ")
     seats = api.review(arena.folder / "run", 1).bots
     assert seats[out].chances[-1].decision > last_fault and any(seat.worst for seat in seats)
     for points in zip(*(seat.chances for seat in seats), strict=True):

@@ -168,6 +168,7 @@ def review_bots(
                 habits=habits,
                 questions=questions,
                 bluffs=reactions.to_player(BLUFF, name),
+                faults=totals[name].faults,
                 person=is_person(run, name),
                 argument=arguments.get(name),
             )

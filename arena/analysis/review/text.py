@@ -18,6 +18,7 @@ from arena.analysis.review.match import PostMortem
 from arena.results.document import Line, Printable, TextTable
 from arena.results.proof import Measured, Proof
 from arena.text.commands import command
+from arena.text.reasons import describe_faults
 from arena.text.units import count
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -63,6 +64,8 @@ class BotReview:
     """The kinds of choice whose cost leaves out something that only a proof can measure."""
     bluffs: tuple[int, int]
     """How many of its bluffs were challenged, and how many could have been."""
+    faults: dict[str, int]
+    """The number of its faults in the whole run, by kind. The referee's moves are not reviewed."""
     person: bool
     argument: str | None
     """How `arena debug` is given it, if it is a Python bot."""
@@ -130,6 +133,7 @@ class BotReview:
             "matches": self.matches,
             "rounds": self.rounds,
             "sampled": self.sampled,
+            "faults": self.faults,
             "all_choices": _cost_to_dict(self.edge),
             "habits": [*map(self._habit_to_dict, self.habits)],
             "questions": [*map(self._habit_to_dict, self.questions)],
@@ -197,6 +201,9 @@ class Review(Printable):
 
     def _of(self, bot: BotReview) -> Iterator[Line]:
         yield Line(bot.describe_size(), "strong")
+        if faults := describe_faults(bot.faults):
+            where = command("stats", self.run, "--bot", bot.name)
+            yield Line(f"  Fix its faults first ({faults}). See them with: {where}", "warning")
         if not bot.habits:
             yield Line(f"  {bot.conclusion()}")
         for habit in (*bot.habits, *bot.questions):
