@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import errno
 import mimetypes
 import socket
 import ssl
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.datastructures import Headers
@@ -82,13 +84,20 @@ class HttpListener:
 class _Server(uvicorn.Server):
     """A server that runs on the selector event loop on every system.
 
-    On Windows' default loop, a connection that a browser resets prints a traceback, or even
-    closes the listening socket.
+    On Windows' default loop, a connection that a browser resets can close the listening socket.
     """
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.get_loop().set_exception_handler(_log_unless_reset)
             runner.run(self.serve(sockets))
+
+
+def _log_unless_reset(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Log an error of the loop, unless Windows failed to accept a connection that was reset."""
+    error = context.get("exception")
+    if not (isinstance(error, OSError) and error.errno in (errno.ECONNRESET, errno.ENOTCONN)):
+        loop.default_exception_handler(context)
 
 
 def _renewing(certificate: Certificate) -> ssl.SSLContext:
