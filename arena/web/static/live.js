@@ -29,6 +29,7 @@ function patch(node, fresh) {
 }
 
 let shownText = "";
+let polls = 0;
 
 function showStatus(text, isTrouble = false) {
   put(one("#status"), text).classList.toggle("is-trouble", isTrouble);
@@ -40,7 +41,7 @@ async function refresh() {
   if (pulse.error) return showStatus(pulse.error, true);
   if (pulse.identity !== identity) return location.reload();
   showStatus(pulse.playing && "● playing");
-  if (!one("main[data-live]")) return;
+  if (!one("main[data-live]") || ++polls % one("main").dataset.live) return;
   const address = window.liveAddress?.() ?? location.href;
   const answer = await fetch(address);
   const text = await answer.text();
