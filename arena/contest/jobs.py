@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from arena.contest.ladder import maintenance
 from arena.contest.ladder.scheduler import ContestScheduler
-from arena.contest.ladder.sharing import THINKERS_PER_CORE
 from arena.contest.practice.challenges import play_next_challenge
 from arena.contest.practice.team_reports import VersionReports
 from arena.contest.practice.tries import Tries
@@ -36,6 +35,8 @@ from arena.system.locks import lock
 
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
+_THINKERS_PER_CORE = 20
+"""How many bots may think at once on a core. It is high, so no fast bot queues behind slow ones."""
 _LOCK_FILE = "serving.lock"
 
 
@@ -45,7 +46,7 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
         raise InputError("a contest's bots always run in the sandbox.")
     usual: LimitOptions = {
         "start_time": _START_SECONDS,
-        "thinkers": THINKERS_PER_CORE * len(available_cores()),
+        "thinkers": _THINKERS_PER_CORE * len(available_cores()),
     }
     given = usual | {key: value for key, value in options.items() if value is not None}
     limits = replace(settings.read_limits(given), idle_time=_IDLE_SECONDS, guarded=True)  # type: ignore[arg-type]

@@ -35,14 +35,12 @@ class LadderScheduler(RunScheduler):
 
     reports_retirements = True
 
-    def __init__(
-        self, context: SessionContext, session: SessionOptions, policy: PairingPolicy | None = None
-    ) -> None:
+    def __init__(self, context: SessionContext, session: SessionOptions) -> None:
         super().__init__(context)
-        index, game = context.index, self.run.manifest.game
+        index, game = context.index, self.game
         self.roster = context.cleanup.enter_context(open_roster(self.run, writing=True))
         self.state = LadderState(index.tally(), Pairing(game.players))
-        self._policy = policy or PairingPolicy()
+        self._policy = self.make_policy(context)
         self._players, self._clock = game.players, context.clock
         self._code = CodeFingerprint(self.run)
         self._before = self.state.tally.matches
@@ -68,6 +66,9 @@ class LadderScheduler(RunScheduler):
             self._require_a_table()
         self.roster.begin(SessionSettings(session.limits, total, session.duration))
 
+    def make_policy(self, context: SessionContext) -> PairingPolicy:
+        return PairingPolicy()
+
     def _require_a_table(self) -> None:
         if len(self.state.active) < self._players:
             members = {member.bot.name for member in self.roster.members()}
@@ -89,7 +90,7 @@ class LadderScheduler(RunScheduler):
         lineup = tuple(self._choose(free))
         if not lineup:
             return None
-        matches = min(matches, self._policy.block_size(lineup, self._usual_block_size()))
+        matches = self._policy.block_size(lineup, min(matches, self._usual_block_size()))
         if any(self.state.active[name].remote for name in lineup):
             matches = min(matches, _REMOTE_MATCHES // 2)
         count = max(1, matches // self._players)
@@ -180,8 +181,6 @@ class LadderScheduler(RunScheduler):
             self._orders.append(AllowRemote(bot, may_return=True))
 
     def _is_free(self, bot: BotSpec, remote: bool) -> bool:
-        if not self._policy.is_free(bot.name):
-            return False
         if not bot.remote:
             return True
         has_room = self.state.open_matches[bot.name] <= _REMOTE_MATCHES // 2

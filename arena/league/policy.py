@@ -33,10 +33,6 @@ class PairingPolicy:
     deals_are_public = False
     """Whether others may see deals, so that none may come again after a restore from backup."""
 
-    def is_free(self, name: str) -> bool:
-        """Return whether this bot may be given another block now."""
-        return True
-
     def choose(self, free: list[str], state: LadderState) -> tuple[list[str], list[str]]:
         """Return the bots to make the next line-up from, and those of which it must have one."""
         return free, [n for n in free if n not in state.tally.bots and not state.open_matches[n]]

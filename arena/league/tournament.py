@@ -8,11 +8,12 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
 from arena.errors import InputError
-from arena.league.meetings import Lineup, Meeting, MeetingQueue, order_for_few_starts
+from arena.league.meetings import Meeting, MeetingQueue, order_for_few_starts
 from arena.league.round_robin import pairings
 from arena.runner.hints import SHORTER_PLAY
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.runner.set_numbers import LoggedSets, set_size
+from arena.runner.sharing import Lineup
 from arena.runner.speeds import save_speeds
 from arena.store.code_fingerprint import CodeFingerprint, describe_change
 from arena.store.roster import CYCLES, Member, open_roster

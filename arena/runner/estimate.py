@@ -21,9 +21,13 @@ class TimeEstimator:
     bots' thinking, as far as that can be done side by side, plus what each decision costs besides.
     """
 
-    def __init__(self, speeds: BotSpeeds, lanes: int, remote: Collection[str]) -> None:
-        self.thinkers = self.workers = 1
-        self._speeds, self._lanes, self._remote = speeds, lanes, remote
+    def __init__(
+        self, speeds: BotSpeeds, lanes: int, processes: int, remote: Collection[str]
+    ) -> None:
+        self.thinkers = self.workers = self.cores = 1
+        self.lanes, self.processes = lanes, processes
+        """How many processes each seat of a line-up has, and how many each worker may keep."""
+        self._speeds, self._remote = speeds, remote
         self._first: tuple[float, int, dict[str, float]] | None = None
         """The time, the decisions and the thinking by bot, when play was first seen."""
         self._overhead: float | None = None
@@ -72,5 +76,5 @@ class TimeEstimator:
         """Return the least time for this thinking. A process thinks of one decision at a time."""
         here = [seconds for name, seconds in thinking.items() if name not in self._remote]
         away = [seconds for name, seconds in thinking.items() if name in self._remote]
-        processes = self._lanes * self.workers
+        processes = self.lanes * self.workers
         return max(sum(here) / self.thinkers, max(here, default=0.0) / processes, *away)

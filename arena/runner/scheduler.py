@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from arena.dispatch.schedule import Scheduler
 from arena.runner.estimate import TimeEstimator
 from arena.runner.speeds import BotSpeeds, read_speeds
@@ -41,6 +43,8 @@ class SessionContext:
     suggest: Callable[[str], None] = lambda advice: None
     thinkers: int = 1
     """How many launched bots may think at once on this machine."""
+    cores: int = 2
+    processes: int = Limits().processes
 
     @functools.cached_property
     def speeds(self) -> BotSpeeds:
@@ -54,6 +58,8 @@ class RunScheduler(Scheduler):
     """Whether the watcher hears of faults as they happen."""
     reports_retirements = False
     """Whether it hears of retirements too, because the run goes on without the bot."""
+    repeats_deals = True
+    """Whether a set repeats its deals in each rotation, where the run's game allows that."""
     ways_to_shorten = ""
     """Advice for a run of more than an hour. Only a run that has some announces its length."""
 
@@ -62,10 +68,12 @@ class RunScheduler(Scheduler):
         self.run = context.index.run
         self.tokens: dict[str, str] = {}
         """The tokens that this session made for remote bots, by name."""
-        game, self._thinkers = self.run.manifest.game, context.thinkers
+        game, self._context = self.run.manifest.game, context
+        self.game = game = replace(game, duplicate=game.duplicate and self.repeats_deals)
         self.speeds = context.speeds
         remote = {bot.name for bot in self.run.manifest.bots if bot.remote}
-        self.estimator = TimeEstimator(self.speeds, game.players if game.duplicate else 1, remote)
+        lanes = game.players if game.duplicate else 1
+        self.estimator = TimeEstimator(self.speeds, lanes, context.processes, remote)
         self.on_workers(1)
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
@@ -73,7 +81,9 @@ class RunScheduler(Scheduler):
         return super().accept(played)
 
     def on_workers(self, count: int) -> None:
-        self.estimator.workers, self.estimator.thinkers = count, max(count, self._thinkers)
+        self.estimator.workers = count
+        self.estimator.thinkers = max(count, self._context.thinkers)
+        self.estimator.cores = max(count, self._context.cores)
 
     def on_usage(self, name: str, usage: Usage) -> None:
         self.speeds.add_usage(name, usage)

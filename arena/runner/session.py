@@ -59,9 +59,11 @@ async def play(
             cleanup,
             suggest=lambda text: watcher.on_note(Line(text)),
             thinkers=thinkers,
+            cores=len(cores),
+            processes=session.limits.processes,
         )
         scheduler = begin(context, session)
-        setup = Setup(run.manifest.game, session.limits, run.output, cores, thinkers, listen)
+        setup = Setup(scheduler.game, session.limits, run.output, cores, thinkers, listen)
         reporter = ProgressReporter(
             watcher, scheduler, bots, tokens or scheduler.tokens, session.duration
         )

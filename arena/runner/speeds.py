@@ -79,9 +79,7 @@ class BotSpeeds:
         old = self.latest.get(name, Usage(0, 0))
         kept = min(1.0, _REMEMBERED_DECISIONS / max(old.decisions, 1))
         kept *= math.exp(-usage.seconds / _REMEMBERED_SECONDS)
-        self.latest[name] = Usage(
-            usage.decisions + kept * old.decisions, usage.seconds + kept * old.seconds
-        )
+        self.latest[name] = Usage(*(new + kept * was for new, was in zip(usage, old, strict=True)))
 
     def add_set(self, played: PlayedSet) -> None:
         bots = played.matches[0].bots
@@ -96,6 +94,11 @@ class BotSpeeds:
         """Return a bot's seconds for a decision, or 0 if it has made none."""
         usage = self.latest.get(name)
         return usage.seconds / usage.decisions if usage and usage.decisions else 0.0
+
+    def share_awake(self, name: str) -> float:
+        """Return the part of a bot's time for which it needs a core here. It is never quite 0."""
+        usage = self.latest.get(name)
+        return max(1 - usage.asleep / usage.seconds, 0.01) if usage and usage.seconds else 1.0
 
     def decisions_per_match(self, name: str) -> float:
         simulated = _WEIGHT_OF_SIMULATION * self._simulated

@@ -53,6 +53,10 @@ class Stopwatch:
             self._started = now
         return now - self._started
 
+    def take_cpu(self) -> float | None:
+        """Return the CPU time since the last call, between decisions too, if that is known."""
+        return None
+
 
 class _Asleep(NamedTuple):
     """A moment at which all of a program's threads were asleep."""
@@ -76,6 +80,7 @@ class CpuStopwatch(Stopwatch):
         super().__init__()
         self._root = root
         self._wrappers = wrappers
+        self._counts = self._taken = self._count()
 
     def reset(self) -> None:
         """Count CPU time from now, and sleep from the next reading. This takes microseconds."""
@@ -93,6 +98,13 @@ class CpuStopwatch(Stopwatch):
         if family and not any(map(procfs.is_awake, procfs.threads_of(reversed(family)))):
             self._add_sleep(family, now)
         return max(self._cpu + self._sleep - _KERNEL_TICK, _LEAST_SHARE * super().read(now))
+
+    def take_cpu(self) -> float:
+        before, self._taken = self._taken, self._count()
+        return sum(max(0.0, seconds - before.get(pid, 0.0)) for pid, seconds in self._taken.items())
+
+    def _count(self) -> dict[int, float]:
+        return procfs.cpu_seconds(procfs.family_of(self._root())[self._wrappers :])
 
     def _add_cpu(self, counts: dict[int, float], passed: float) -> None:
         before = self._counts

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from typing import Protocol
 
 import grpc
@@ -14,7 +15,7 @@ from arena.referee.player import PLAYING, Player
 from arena.system.stopwatch import Stopwatch
 from arena.transport.call import Call
 from arena.transport.connection import Connection
-from arena.worker.messages import Presence, Setup, WorkerReport
+from arena.worker.messages import Presence, Setup, Usage, WorkerReport
 from uno_sdk.generated import referee_pb2 as pb
 
 REJOIN_SECONDS = 30.0
@@ -75,6 +76,14 @@ class Link:
             self._hang_up_if_dismissed()
         return self.player.due_id() - due
 
+    def take_usage(self) -> Usage:
+        """Return the decisions since the last call. The bot's CPU time here is a part of theirs."""
+        decisions, seconds = self.player.take_usage()
+        cpu = self.stopwatch.take_cpu() if decisions else None
+        if cpu is None:
+            return Usage(decisions, seconds, seconds if self.bot.remote else 0.0)
+        return Usage(decisions, max(seconds, cpu), max(0.0, seconds - cpu))
+
     def follow_turn(self) -> int:
         """Return the player's turn, and reset the stopwatch if that is another decision's."""
         if (turn := self.player.turn()) and turn != self._turn:
@@ -97,8 +106,11 @@ class Link:
 class RemoteLink(Link):
     """The link to a remote bot, which waits for it to call, and to call again after a drop."""
 
-    def __init__(self, owner: Owner, bot: BotSpec, player: Player) -> None:
+    def __init__(
+        self, owner: Owner, bot: BotSpec, player: Player, on_call: Callable[[Link], None]
+    ) -> None:
         super().__init__(owner, bot, player)
+        self._on_call = on_call
         self._has_called = False
         self._missed_since: float | None = None
 
@@ -109,6 +121,7 @@ class RemoteLink(Link):
         self.hang_up("another connection has used this token")
         self.connection = connection
         self._has_called = True
+        self._on_call(self)
         self.player.connect(round_trip, connection.ready.max_tables)
         self._owner.tell(Presence(self.bot.name, True))
         self._owner.advance()

@@ -26,7 +26,7 @@ from arena.worker.bot_link import Link
 from arena.worker.forfeit_watch import ForfeitWatch
 from arena.worker.launched_link import MAX_ATTEMPTS
 from arena.worker.open_blocks import OpenBlock, OpenBlocks, OpenSet
-from arena.worker.pacing import Backlog, TableLimit
+from arena.worker.pacing import TableLimit
 from arena.worker.pool import Pool
 from arena.worker.spawner import BotSpawner
 from arena.worker.timekeeper import Timekeeper
@@ -57,7 +57,6 @@ class LocalWorker:
         self._pool = Pool(self, self._referee, self._server.tokens)
         self._blocks = OpenBlocks(self._referee)
         self._table_limit = TableLimit(setup)
-        self._backlog = Backlog(len(setup.cores)) if setup.limits.guarded else None
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._forfeit_watch: ForfeitWatch | None = None
         self._retired: set[str] = set()
@@ -84,8 +83,6 @@ class LocalWorker:
         match order:
             case m.Block():
                 self._has_asked = False
-                if self._backlog:
-                    self._backlog.add(order, self.now())
                 self._blocks.waiting.append(OpenBlock(order, self.setup.game))
                 self._drop_what_cannot_begin()
                 self._seat_blocks()
@@ -122,8 +119,6 @@ class LocalWorker:
         return self._time.read()
 
     def tell(self, report: m.WorkerReport) -> None:
-        if self._backlog:
-            self._backlog.close(m.sets_closed_by(report))
         self._tell(report)
 
     def hear(self, link: Link, message: bytes) -> None:
@@ -232,7 +227,7 @@ class LocalWorker:
         if now >= self._usage_due:
             self._usage_due = now + _USAGE_SECONDS
             links = self._pool.links.values()
-            taken = [(link.bot.name, m.Usage(*link.player.take_usage())) for link in links]
+            taken = [(link.bot.name, link.take_usage()) for link in links]
             if usage := [(name, used) for name, used in taken if used.decisions]:
                 self.tell(m.Thinking(usage))
 
@@ -275,8 +270,6 @@ class LocalWorker:
 
     def _ask_for_work(self) -> None:
         if self._has_asked or self._draining or len(self._blocks.waiting) >= _MAX_BLOCKS:
-            return
-        if self._backlog and not self._backlog.has_room(self.now()):
             return
         if (
             self._blocks.count_unopened() + self._to_appraise.qsize()

@@ -117,6 +117,8 @@ class Usage(NamedTuple):
 
     decisions: float
     seconds: float
+    asleep: float = 0.0
+    """The part of those seconds in which it used none of this machine's CPU time."""
 
 
 @dataclass(frozen=True)

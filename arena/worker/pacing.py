@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from arena.worker.bot_link import Link
-from arena.worker.messages import Block, Setup
+from arena.worker.messages import Setup
 
 _EVERY_SECONDS = 0.25
 _GROWING_SECONDS = 0.04
 _REMEMBERED_ANSWERS = 200
-_BLOCKS_PER_CORE, _SLOW_BLOCK_SECONDS = 2, 3.0
 _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
@@ -19,6 +18,8 @@ _USUAL, _SHORT, _DISTANT = (512, 1024), (768, 1024), (2048, 4096)
 """The default limit for up to four seated processes, and how far it grows with more of them.
 More tables do not fit a core's cache, and a verdict waits for the open ones. Single rounds are
 short, so they can have more. That keeps the cores busy, or fills a remote bot's round trip."""
+_NO_LIMIT = 1 << 20
+"""A contest's scheduler limits what is open, so that a slow block cannot take all the tables."""
 _CROWD, _MOST_FOR_A_CROWD = 16, 4096
 """Single rounds among this many processes get more tables too, or their batches are tiny."""
 
@@ -27,11 +28,11 @@ class TableLimit:
     """Decides how many tables a worker keeps open, from the speed of its slowest bot."""
 
     def __init__(self, setup: Setup) -> None:
-        told = setup.limits.tables
+        told = setup.limits.tables or (_NO_LIMIT if setup.limits.guarded else None)
         single_rounds = not setup.game.rules["target"]
         if single_rounds and setup.listen:
             default = _DISTANT
-        elif single_rounds and not setup.limits.guarded:
+        elif single_rounds:
             default = _SHORT
         else:
             default = _USUAL
@@ -76,24 +77,3 @@ class TableLimit:
         if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
             return self.tables
         return (_REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)
-
-
-class Backlog:
-    """Limits the open blocks of a guarded run, in which all of a block's tables open at once."""
-
-    def __init__(self, cores: int) -> None:
-        self._usual = _BLOCKS_PER_CORE * cores
-        self._blocks: list[tuple[float, set[int]]] = []
-        """When each block came, and its open sets."""
-
-    def add(self, block: Block, now: float) -> None:
-        self._blocks.append((now, {number for number, _ in block.sets}))
-
-    def close(self, numbers: list[int]) -> None:
-        for _, sets in self._blocks:
-            sets.difference_update(numbers)
-
-    def has_room(self, now: float) -> bool:
-        """Return whether another block may open. Slow blocks are for the scheduler to limit."""
-        self._blocks = [block for block in self._blocks if block[1]]
-        return sum(now - came < _SLOW_BLOCK_SECONDS for came, _ in self._blocks) < self._usual

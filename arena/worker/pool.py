@@ -44,6 +44,8 @@ class Pool:
         self._launch = launch
         self._closing: set[asyncio.Task[None]] = set()
         self._launched = 0
+        self._expected: dict[str, RemoteLink] = {}
+        """The remote bots. A contest has hundreds that never call, which stay out of `links`."""
         setup = owner.setup
         if setup.limits.sandbox:  # Each process is tied to one core, so each core has a queue.
             numbers = setup.cores[: setup.thinkers]
@@ -52,16 +54,17 @@ class Pool:
             self._cores = [(0, Cores(setup.thinkers))]
 
     def expect(self, order: AllowRemote) -> Link:
-        bot, key = order.bot, (order.bot.name, 0, 0)
-        link = self.links.get(key)
-        if isinstance(link, RemoteLink):
+        bot = order.bot
+        if link := self._expected.get(bot.name):
             self._tokens.revoke(link.bot.token_hash)
             link.bot = bot
             link.hang_up("its token has been replaced")
         else:
             self.fault_records[bot.name] = FaultRecord(order.may_return)
-            link = RemoteLink(self._owner, bot, self._new_player(bot))
-            self._add(key, link, None)
+            link = RemoteLink(self._owner, bot, self._new_player(bot), self._add_remote)
+            self._expected[bot.name] = link
+            if not order.may_return:
+                self._add_remote(link)
         self._tokens.add(bot.token_hash, link, once=False)
         return link
 
@@ -69,6 +72,8 @@ class Pool:
         """Return for each lane a link for each bot of the line-up, or None until there is room."""
         names = [bot.name for bot in block.lineup]
         lineup = list(block.lineup)
+        for bot in (bot for bot in lineup if bot.remote):  # It may have called an earlier worker.
+            self._add_remote(self._expected[bot.name])
         marks = [str(block.side) if block.side and not bot.remote else "" for bot in lineup]
         if block.params and not self._reads_match_params(lineup[0]):
             lineup[0] = replace(lineup[0], params=lineup[0].params | block.params)
@@ -107,6 +112,7 @@ class Pool:
         for key in [key for key in self.links if key[0] == name]:
             bot = self.links[key].bot
             self._discard(key)
+            self._expected.pop(name, None)
             if self.fault_records[name].may_return:  # With a clean record.
                 self.expect(AllowRemote(bot, may_return=True))
 
@@ -122,6 +128,10 @@ class Pool:
     def _new_player(self, bot: BotSpec) -> Player:
         control = TimeControl(math.inf) if bot.person else self._referee.control
         return Player(control, self.fault_records.setdefault(bot.name, FaultRecord()))
+
+    def _add_remote(self, link: Link) -> None:
+        if link.player not in self.by_player:
+            self._add((link.bot.name, 0, 0), link, None)
 
     def _add_launched(self, key: Key, bot: BotSpec) -> None:
         number, cores = self._cores[self._launched % len(self._cores)]

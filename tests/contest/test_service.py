@@ -18,6 +18,7 @@ from arena.store.manifest import Limits
 from arena.store.run import open_run
 from arena.store.schema import PlayedSet, Summary, read_summary
 from arena.store.writer import LogWriter
+from arena.worker.messages import Usage
 
 
 @pytest.mark.parametrize(
@@ -69,11 +70,10 @@ def blocks_until_rest(folder, wins):
     """The line-ups that a contest asks for, where `wins` says who takes each match."""
     with contextlib.ExitStack() as cleanup:
         log = cleanup.enter_context(contextlib.closing(LogWriter(open_run(folder), pytest.fail)))
-        clock = iter(range(10**9))
-        schedule = ContestScheduler(
-            SessionContext(log.index, print, cleanup, clock.__next__), SessionOptions(Limits())
-        )
         played = []
+        schedule = ContestScheduler(
+            SessionContext(log.index, print, cleanup, lambda: len(played)), SessionOptions(Limits())
+        )
         while block := schedule.next_block(100, False):
             names = [bot.name for bot in block.lineup]
             for number, size in block.sets:
@@ -108,19 +108,29 @@ def test_the_new_play_first_and_play_stops_once_the_order_is_settled_or_at_its_b
 
 
 def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(arena):
-    Contest(arena, house='["a=random", "b=greedy"]', provisional_matches=1000, most_matches=1000)
+    house = '["a=random", "b=greedy", "c=expert"]'
+    Contest(arena, house=house, provisional_matches=1000, most_matches=1000)
     with contextlib.ExitStack() as cleanup:
         service = cleanup.enter_context(open_service(arena.folder / "contest", pytest.fail))
         sync_house_bots(service)
         log = cleanup.enter_context(contextlib.closing(LogWriter(service.run, pytest.fail)))
         now = [0.0]
         schedule = ContestScheduler(
-            SessionContext(log.index, print, cleanup, lambda: now[0]), SessionOptions(Limits())
+            SessionContext(log.index, print, cleanup, lambda: now[0], thinkers=40),
+            SessionOptions(Limits()),
         )
-        given = []
-        for now[0] in (0, 1, 6, 7, 60):
-            given.append(schedule.next_block(100, False) is not None)
-    assert given == [True, False, True, False, False]
+
+        def blocks():
+            now[0] += 1
+            schedule.take_orders()
+            given = iter(lambda: schedule.next_block(100, False), None)
+            return [{bot.name for bot in block.lineup} for block in given]
+
+        first, second = blocks()
+        assert blocks() == []
+        (slow,) = first & second
+        schedule.on_usage(slow, Usage(10, 9.0, 9.0))
+        assert (blocks(), blocks()) == ([first ^ second], [])
 
 
 def test_notes_past_their_quota_are_dropped_and_a_rivals_are_kept(arena):

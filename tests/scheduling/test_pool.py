@@ -50,8 +50,7 @@ class Owner:
         return block.all_links()
 
     def remote(self, may_return=False):
-        self.pool.expect(AllowRemote(self.bench.bot("far"), may_return))
-        return self.pool.links["far", 0, 0]
+        return self.pool.expect(AllowRemote(self.bench.bot("far"), may_return))
 
 
 def test_each_seat_of_each_rotation_has_a_process_which_later_blocks_reuse(bench):
@@ -95,6 +94,17 @@ def test_a_first_call_has_a_deadline_but_not_in_a_ladder_or_with_no_clock(
     assert bool(link.player.fault_record.retired_for) == retired
 
 
+def test_a_ladders_remote_bot_costs_the_referee_nothing_until_it_calls(bench):
+    link = (owner := Owner(bench)).remote(may_return=True)
+    assert owner.pool.links == {}
+    link.on_ready(Connection(None, link), 0.0)
+    assert list(owner.pool.links.values()) == [link]
+
+
+def test_a_contests_slow_bots_cannot_take_all_the_tables(bench):
+    assert TableLimit(Owner(bench, guarded=True).setup).tables > 100_000
+
+
 def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
     owner = Owner(bench)
     owner.seat("a b", sets=3)
@@ -108,7 +118,7 @@ def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
 @pytest.mark.parametrize(
     ("seconds", "limits", "tables"),
     [
-        *[(1e-6, {}, 768), (1e-6, {"single_round": False}, 512), (1e-6, {"guarded": True}, 512)],
+        *[(1e-6, {}, 768), (1e-6, {"single_round": False}, 512)],
         *[(0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
     ],
 )

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from arena.bots.spec import BotSpec
-from arena.league.meetings import Lineup, Meeting, MeetingQueue, order_for_few_starts
+from arena.league.meetings import Meeting, MeetingQueue, order_for_few_starts
 from arena.runner.scheduler import RunScheduler, SessionContext
+from arena.runner.sharing import Lineup
 from arena.runner.speeds import save_speeds
 from arena.store.roster import DISQUALIFIED, Roster
 from arena.store.schema import PlayedSet

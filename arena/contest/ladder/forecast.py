@@ -5,9 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Mapping
 
+import numpy as np
+
 from arena.contest.config import default_limits
 from arena.contest.final.plan import DEFAULT_SECONDS, fewest_matches
 from arena.errors import ArenaError
+from arena.runner.sharing import BLOCKS_PER_CORE, TimeSharing
 from arena.runner.speeds import decisions_per_seat
 from arena.store.manifest import GameConfig
 from arena.store.run import Run
@@ -15,6 +18,8 @@ from arena.text.units import count, rough_duration
 
 _WAITS_FILE = "waits.json"
 _EXAMPLE_TEAMS = 30
+_CHECK_SECONDS = 1.0
+"""Roughly the CPU time of one upload's check."""
 
 
 def seconds_per_seat(game: GameConfig) -> float:
@@ -39,6 +44,22 @@ def describe_cost(game: GameConfig, cores: int) -> str:
         f"If every team uses all of it, a match takes about {match}. "
         f"On {count(cores, 'core')}, {teams} such teams have ratings after {ratings}, and {final}."
     )
+
+
+def seconds_to_play(
+    sharing: TimeSharing, matches: Mapping[str, int], unchecked: int, cores: int
+) -> dict[str, float]:
+    """Estimate when each version will have had these matches, while all get equal time.
+
+    The `unchecked` uploads will be checked meanwhile, and will then want as much as a usual one.
+    """
+    if not matches:
+        return {}
+    work = np.array([n * sharing.seat_seconds(name) for name, n in matches.items()])
+    at_once = np.array([sharing.blocks_at_once(name) / BLOCKS_PER_CORE for name in matches])
+    shared = (np.minimum.outer(work, work) / at_once).sum(axis=1)
+    coming = unchecked * (_CHECK_SECONDS + np.minimum(work, np.median(work))) / cores
+    return dict(zip(matches, np.maximum(work, shared + coming).tolist(), strict=True))
 
 
 def save_waits(run: Run, seconds: Mapping[str, float]) -> None:

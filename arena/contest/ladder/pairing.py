@@ -1,24 +1,38 @@
-"""Who plays next in a contest: only versions whose place is in doubt, and within its quotas."""
+"""Who plays next in a contest: of the versions whose place is in doubt, the least served team's."""
 
 from __future__ import annotations
 
 import itertools
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 
-from arena.contest.config import ConfigWatcher
+from arena.contest.config import ConfigWatcher, ContestLimits
 from arena.contest.ladder.quotas import LogQuota
-from arena.contest.ladder.sharing import TimeSharing
 from arena.league.policy import LadderState, PairingPolicy
 from arena.runner.scheduler import SessionContext
+from arena.runner.sharing import SLICE_SECONDS, TimeSharing
 from arena.stats.ratings import Ratings
 from arena.store.schema import PlayedSet
 from arena.worker.messages import Block
 
-_BLOCKS_TO_PROVE = 8
+_PROVISIONAL_BLOCKS = 4
+"""A version's first rating rests on at least this many blocks, and so on several opponents."""
+_MOST_MATCHES = 1000
+"""The largest block. All of its tables are open at once."""
+_CANDIDATES = 16
+"""Opponents are chosen, for what the match would tell, from this many of the least served."""
+_COMPARABLE = 3
+"""A version is not made to wait for an opponent that thinks this many times longer."""
+_HANDICAP_SECONDS = 60.0
+"""A version counts as having used what its rating still needs, up to this, or twice this once it
+has a rating. So new versions go first, and of those the ones that can be rated soonest."""
+_MEMORY_SECONDS = 600.0
+"""The time after which most of what a team has used is forgotten."""
+_OVERLONG_SECONDS = 120.0
 
 
 class ContestPairing(PairingPolicy):
-    """Gives short blocks to the versions that need matches, first to the least served team."""
+    """Chooses each block's line-up and size, so that teams share time rather than matches."""
 
     waits_for_bots = deals_are_public = True
 
@@ -27,37 +41,96 @@ class ContestPairing(PairingPolicy):
     ) -> None:
         self.is_over = False
         """Whether the final has been called, which ends the ladder."""
-        self._config, self._warn = config, context.warn
-        self._log, self._sharing = LogQuota(context.index.run), sharing
-        self._matches: Counter[str] = Counter()
+        self.matches: Counter[str] = Counter()
         """By version, its matches against those that are still in play."""
+        self._config, self._warn, self._clock = config, context.warn, context.clock
+        self._log, self._sharing = LogQuota(context.index.run), sharing
+        self._players = context.index.run.manifest.game.players
+        self._used: defaultdict[str, float] = defaultdict(float)
+        """By team, the seconds that it has lately used. A new upload does not reset them."""
+        self._forgot_at = self._clock()
+        self._met: defaultdict[str, set[str]] = defaultdict(set)
+        self._turned_slow: set[str] = set()
         self._counted_without: frozenset[str] | None = None
         self._too_close: set[str] = set()
         self._why_paused: str | None = None
 
-    def is_free(self, name: str) -> bool:
-        return self._sharing.is_free(name)
+    def charge(self, name: str, seconds: float) -> None:
+        self._used[_team_of(name)] += seconds
 
     def choose(self, free: list[str], state: LadderState) -> tuple[list[str], list[str]]:
-        room = self._sharing.paces_with_room()
-        with_room = [name for name in free if self._sharing.pace(name) in room]
-        present = [name for name, bot in state.active.items() if name in free or not bot.remote]
-        for needy in self._needs_matches(with_room, state):
-            for first in self._sharing.least_served(needy):
-                if others := self._sharing.opponents(first, free, present):
-                    return [first, *others], [first]
+        sharing, limits = self._sharing, self._config().limits
+        needs = self._matches_needed(state)
+        work, soon = self._work_in_play()
+        has = {name: self.matches[name] + soon[name] for name in free}
+        used = {}
+        for name in free:
+            left = (limits.provisional_matches - has[name]) * sharing.seat_seconds(name)
+            handicap = min(left, _HANDICAP_SECONDS) if left > 0 else 2 * _HANDICAP_SECONDS
+            used[name] = self._used[_team_of(name)] + handicap
+        used = dict(sorted(used.items(), key=lambda item: item[1]))
+        playing, seats = [name for name in free if work[name]], self._players - 1
+
+        def has_room(name: str) -> bool:
+            less_served = {n for n in playing if used[n] < used[name] - SLICE_SECONDS}
+            return sharing.has_room(sharing.length(name), less_served)
+
+        for first in used:
+            if has[first] >= needs.get(first, 0) or work[first] >= SLICE_SECONDS:
+                continue
+            if soon[first] and self.matches[first] < _first_block(limits):
+                continue  # A version that breaks in play should show that in its first block.
+            if has_room(first) and len(others := self._opponents(first, used, work)) >= seats:
+                slowest = sharing.slowest(others[:seats])
+                if sharing.seat_seconds(slowest) <= _COMPARABLE * sharing.seat_seconds(first):
+                    return [first, *self._shortlist(first, others, has)], [first]
+                if has_room(slowest):  # Nobody is as quick, so the block is mostly another's time.
+                    return [first, *others[:seats]], [first]
         return [], []
 
+    def _opponents(self, first: str, used: dict[str, float], work: dict[str, float]) -> list[str]:
+        """Return those who can meet `first` without holding it up or going ahead of their share."""
+        costs = {name: self._sharing.seat_seconds(name) for name in used}
+        own = costs.pop(first)
+        quickest = sorted(costs.values())[self._players - 2]
+
+        def suits(name: str) -> bool:
+            if work[name] >= SLICE_SECONDS and _COMPARABLE * costs[name] >= own:
+                return False
+            is_due = used[name] <= used[first] + SLICE_SECONDS
+            return costs[name] <= _COMPARABLE * (max(own, quickest) if is_due else quickest)
+
+        return list(filter(suits, costs))
+
+    def _shortlist(self, first: str, suitable: list[str], has: dict[str, int]) -> list[str]:
+        """Return the least served opponents, or for a new version the new ones that it has not met.
+
+        Otherwise a rush of teams would split into groups whose ratings cannot be compared.
+        """
+        enough = self._config().limits.provisional_matches
+        unmet = [name for name in suitable if name not in self._met[first]]
+        if has[first] >= enough or len(unmet) < self._players - 1:
+            return suitable[:_CANDIDATES]
+        return [n for place, n in enumerate(unmet) if place < _CANDIDATES or has[n] < enough]
+
     def block_size(self, lineup: tuple[str, ...], usual: int) -> int:
-        most = self._config().limits.provisional_matches // _BLOCKS_TO_PROVE
-        return min(most, self._sharing.most_matches(lineup))
+        if self._turned_slow.intersection(lineup):
+            return self._players
+        limits = self._config().limits
+        fewest, most = min(self.matches[name] for name in lineup), _first_block(limits)
+        if fewest >= limits.provisional_matches:  # Longer blocks, but none far past what is needed.
+            most = min(fewest // 2, limits.most_matches - fewest, _MOST_MATCHES)
+        return min(most, self._players * self._sharing.sets_in_a_slice(lineup))
 
     def on_block(self, block: Block) -> None:
-        self._sharing.add_block(block)
+        lineup = tuple(bot.name for bot in block.lineup)
+        for name in lineup:
+            self._met[name].update(lineup)
+        self._sharing.open(lineup, [number for number, _ in block.sets])
 
     def on_result(self, played: PlayedSet, state: LadderState) -> None:
         if state.counted.counts(bots := played.matches[0].bots):
-            self._matches.update(dict.fromkeys(bots, len(played.matches)))
+            self.matches.update(dict.fromkeys(bots, len(played.matches)))
 
     def on_closed(self, number: int, lineup: tuple[str, ...]) -> None:
         self._sharing.close(number)
@@ -67,26 +140,63 @@ class ContestPairing(PairingPolicy):
         close = (pair for pair in itertools.pairwise(order) if ratings.too_close(*pair))
         self._too_close = set(itertools.chain.from_iterable(close))
 
-    def _needs_matches(self, free: list[str], state: LadderState) -> list[list[str]]:
-        """Return the new versions, the provisional, and those too close to call."""
+    def follow_speeds(self) -> list[str]:
+        """Update the blocks' lengths, and return the versions that are far too slow for theirs.
+
+        Their open sets are to be dropped. That happens once to each, so it cannot dodge losses.
+        """
+        sharing, before, self._forgot_at = self._sharing, self._forgot_at, self._clock()
+        kept, slow = math.exp((before - self._forgot_at) / _MEMORY_SECONDS), set()
+        for team in self._used:
+            self._used[team] *= kept
+        for block in sharing.blocks:
+            block.slowest = sharing.slowest(block.lineup)
+            block.length = sharing.length(block.slowest)
+            for name in block.lineup if len(block.sets) > 1 else ():
+                if len(block.sets) * sharing.set_seconds([name]) > _OVERLONG_SECONDS:
+                    slow.add(name)
+        slow -= self._turned_slow
+        self._turned_slow |= slow
+        return sorted(slow)
+
+    def _work_in_play(self) -> tuple[defaultdict[str, float], Counter[str]]:
+        """Return each version's own seconds in open blocks, and its matches that will end soon."""
+        work, soon = defaultdict[str, float](float), Counter[str]()
+        for block in self._sharing.blocks:
+            is_short = len(block.sets) * self._sharing.set_seconds(block.lineup) < 2 * SLICE_SECONDS
+            for name in block.lineup:
+                work[name] += len(block.sets) * self._sharing.set_seconds([name])
+                soon[name] += is_short * len(block.sets) * self._players
+        return work, soon
+
+    def _matches_needed(self, state: LadderState) -> dict[str, int]:
+        """Return how many matches each version should have by now. None, while play is paused."""
         self._log.begin_day_if_new()
         limits, spent = self._config().limits, self._log.spent_today()
         before, self._why_paused = self._why_paused, self._log.why_paused(limits.log_mib_per_day)
         if self._why_paused and self._why_paused != before:
             self._warn(f"play is paused: {self._why_paused}.")
         if self._why_paused or self.is_over:
-            return []
+            return {}
         self._recount_if_stale(state)
-        has = {name: self._matches[name] + self._sharing.matches_soon(name) for name in free}
-        new = [n for n in free if not self._matches[n]]
-        provisional = [n for n in free if self._matches[n] and has[n] < limits.provisional_matches]
-        close = [n for n in free if n in self._too_close and has[n] < limits.most_matches]
-        return [new, provisional, close if spent < limits.log_mib_per_day / 2 else []]
+        needs = dict.fromkeys(state.active, limits.provisional_matches)
+        if spent < limits.log_mib_per_day / 2:
+            most = max(limits.most_matches, limits.provisional_matches)
+            needs |= dict.fromkeys(self._too_close, most)
+        return needs
 
     def _recount_if_stale(self, state: LadderState) -> None:
         if self._counted_without != state.counted.excluded:
-            self._counted_without, self._matches = state.counted.excluded, Counter()
+            self._counted_without, self.matches = state.counted.excluded, Counter()
             for (names, _, size), sets in state.tally.outcomes.items():
                 if state.counted.counts(names):
                     for name in names:
-                        self._matches[name] += sets * size
+                        self.matches[name] += sets * size
+
+
+def _first_block(limits: ContestLimits) -> int:
+    return min(math.ceil(limits.provisional_matches / _PROVISIONAL_BLOCKS), _MOST_MATCHES)
+
+
+def _team_of(version: str) -> str:
+    return version.partition("@")[0]

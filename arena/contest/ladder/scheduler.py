@@ -8,39 +8,58 @@ from arena.bots.spec import BotSpec
 from arena.contest.chosen_version import chosen_upload
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
-from arena.contest.ladder.forecast import save_waits
+from arena.contest.ladder.forecast import save_waits, seconds_to_play
 from arena.contest.ladder.pairing import ContestPairing
 from arena.contest.ladder.quotas import NoteQuota
-from arena.contest.ladder.sharing import THINKERS_PER_CORE, TimeSharing
 from arena.league.ladder import LadderScheduler
 from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.sharing import TimeSharing
 from arena.runner.speeds import read_speeds, save_speeds
 from arena.store.roster import DISQUALIFIED, FAILURES
 from arena.store.schema import PlayedSet
-from arena.worker.messages import Order, Reinstate, Retired, Usage, Withdraw
+from arena.worker.messages import Block, Order, Reinstate, Retired, Usage, Withdraw
 
 REMOTE = "@remote"
-"""After a team's name, the version that plays from its own machine."""
+"""The suffix that marks a team's remote bot, as in `ann@remote`."""
 _NO_TOKEN = "revoked"
-_RESTART_SECONDS = 3.0
+_RESTART_SECONDS = 1.0
 """What a timeout or a crash is taken to cost, in waiting and in starting the bot again."""
-_FORECAST_SECONDS = 2.0
+_FORECAST_SECONDS, _RETRY_SECONDS = 2.0, 0.09
 
 
 class ContestScheduler(LadderScheduler):
     """A ladder under the contest's pairing, which also keeps each team's version in play."""
 
     reports_faults = False
+    repeats_deals = False
+    """Repeating them would double the starts of processes, which dominate a short block."""
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
         run = context.index.run
         self._db = context.cleanup.enter_context(contextlib.closing(ContestDb(run)))
         self._settings = ConfigWatcher(run, lambda problem: None)
-        self._sharing = TimeSharing(context, session.limits)
-        self._pairing = ContestPairing(context, self._settings, self._sharing)
-        self._notes, self._forecast_due = NoteQuota(), 0.0
+        self._notes = NoteQuota()
+        self._forecast_due, self._retry_at = 0.0, {True: 0.0, False: 0.0}
         self._forecast_for: object = None
-        super().__init__(context, session, self._pairing)
+        super().__init__(context, session)
+
+    def make_policy(self, context: SessionContext) -> ContestPairing:
+        self._sharing = TimeSharing(self.speeds, self.estimator, self.game.players)
+        self._pairing = ContestPairing(context, self._settings, self._sharing)
+        return self._pairing
+
+    def next_block(self, matches: int, remote: bool) -> Block | None:
+        """Return the next block. A worker asks after each set, which is too often to look again."""
+        if self._clock() < self._retry_at[remote]:
+            return None
+        if (block := super().next_block(matches, remote)) is None:
+            self._retry_at[remote] = self._clock() + _RETRY_SECONDS
+        return block
+
+    def _choose(self, free: list[str]) -> list[str]:
+        """Pick a line-up with no regard to whose processes are running, as that would be unfair."""
+        bots, first = self._pairing.choose(free, self.state)
+        return self.state.pairing.choose(bots, first, bots) if bots else []
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
         for match in played.matches:
@@ -50,14 +69,10 @@ class ContestScheduler(LadderScheduler):
 
     def on_usage(self, name: str, usage: Usage) -> None:
         super().on_usage(name, usage)
-        self._sharing.charge(name, usage.seconds)
-
-    def on_workers(self, count: int) -> None:
-        super().on_workers(count)
-        self._sharing.cores = max(count, self.estimator.thinkers // THINKERS_PER_CORE)
+        self._pairing.charge(name, usage.seconds)
 
     def take_orders(self) -> list[Order]:
-        for name in self._sharing.take_turned_slow():
+        for name in self._pairing.follow_speeds():
             if (bot := self.state.active.get(name)) and not bot.remote:
                 self._orders += [Withdraw(name), Reinstate(name)]
         orders = super().take_orders()
@@ -69,17 +84,15 @@ class ContestScheduler(LadderScheduler):
     def _save_forecast(self) -> None:
         """Store the versions' speeds for the final, and their waits for the teams' pages."""
         active, enough = self.state.active, self._settings().limits.provisional_matches
-        known = (self.state.tally.matches, self.speeds.decisions.total(), enough, tuple(active))
+        unchecked = len(self._db.waiting_versions())
+        known = (self.speeds.decisions.total(), self.matches, enough, tuple(active), unchecked)
         if known == self._forecast_for:
             return
         self._forecast_for = known
         speeds = {name: usage for name, usage in self.speeds.latest.items() if name in active}
         save_speeds(self.run, speeds, forget=self.state.counted.excluded)
-        played = {name: totals.matches for name, totals in self.state.tally.bots.items()}
-        left = {name: enough - played.get(name, 0) for name in speeds}
-        save_waits(
-            self.run, self._sharing.seconds_to_play({n: m for n, m in left.items() if m > 0})
-        )
+        left = {name: n for name in speeds if (n := enough - self._pairing.matches[name]) > 0}
+        save_waits(self.run, seconds_to_play(self._sharing, left, unchecked, self.estimator.cores))
 
     def on_presence(self, name: str, connected: bool) -> None:
         super().on_presence(name, connected)
