@@ -1,6 +1,6 @@
 """A contest under load: python benchmarks/contest.py [PART...]
 
-In `forty` and `four_hundred` each team uploads five versions, of which about a third are broken or
+In `thirty` and `three_hundred` each team uploads five versions, about a third of them broken or
 hostile. Meanwhile 100 viewers ask for the board once a second, as its page does, and the server is
 killed ten times. In the other parts a quick newcomer arrives among ten teams that use their time.
 """
@@ -305,15 +305,15 @@ def busy() -> None:
     among_slow_teams(0.015, "pass", 0)
 
 
-def forty() -> None:
-    """40 teams"""
-    under_load(40)
+def thirty() -> None:
+    """30 teams"""
+    under_load(30)
 
 
-def four_hundred() -> None:
-    """400 teams"""
-    under_load(400)
+def three_hundred() -> None:
+    """300 teams"""
+    under_load(300)
 
 
 if __name__ == "__main__":
-    run_parts(forty, four_hundred, slow, turning, busy)
+    run_parts(thirty, three_hundred, slow, turning, busy)
