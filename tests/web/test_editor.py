@@ -29,6 +29,7 @@ def sign_in(page, contest, team):
     page.get_by_label("Token").fill(contest.tokens[team])
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(team)
+    expect(page.locator("#saving")).not_to_be_empty()  # The editor has started.
 
 
 def write(page, text):
