@@ -12,12 +12,25 @@ import os
 import pdb
 import pickle
 import sys
+import threading
+import time
+import traceback
 from collections.abc import Iterator
 from typing import IO, Any
+
+_ARGUMENTS = sys.argv[1:]
+"""They are kept here, since the bot is shown only its own file in `sys.argv`."""
+_PATIENCE = 2.0
+"""The CPU seconds by which a decision may overrun before it is taken to be an endless loop."""
 
 
 def _open(file: str, mode: str) -> IO[Any]:
     return open(int(file) if file.isdecimal() else file, mode)  # noqa: PTH123
+
+
+def _write_report(report: dict[str, Any]) -> None:
+    with _open(_ARGUMENTS[2], "w") as out:
+        json.dump(report, out)
 
 
 try:
@@ -28,8 +41,7 @@ try:
     from uno_sdk.params import read_params
 except ImportError:
     _why = f"the bot's own Python, {sys.executable}, has an older uno-arena or none. Upgrade it."
-    with _open(sys.argv[3], "w") as _out:
-        json.dump({"unloadable": _why}, _out)
+    _write_report({"unloadable": _why})
     sys.exit()
 
 
@@ -45,6 +57,24 @@ def _silenced() -> Iterator[None]:
             sys.breakpointhook = hook
 
 
+class _Watchdog(threading.Thread):
+    """A thread that ends an endless loop. It counts only CPU time, so a breakpoint can wait."""
+
+    deadline = float("inf")
+
+    def allow(self, seconds: float) -> None:
+        self.deadline = time.process_time() + seconds + _PATIENCE
+
+    def run(self) -> None:
+        while time.process_time() < self.deadline:
+            time.sleep(0.25)
+        stack = traceback.extract_stack(sys._current_frames()[threading.main_thread().ident or 0])
+        own = traceback.format_list([frame for frame in stack if frame.filename != "<string>"])
+        what = f"was stopped, {_PATIENCE:g} s after its time had run out. It was at:\n"
+        _write_report({"died": what + "".join(own[-10:]).rstrip()})
+        os._exit(1)
+
+
 def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
     try:
         bot_class = load_only_bot(file)
@@ -55,14 +85,19 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
     instance = BotInstance(factory, view.seat, len(view.hand_sizes), view.rules, 0)
     answers: list[str | None] = [None] * len(earlier)
     clock = Clock(counts_cpu=True)
+    watchdog = _Watchdog(daemon=True)
+    if not use_pdb:
+        watchdog.start()
     for place, (earlier_news, earlier_view, earlier_allowed) in enumerate(earlier):
         clock.start(earlier_view, earlier_allowed)
+        watchdog.allow(earlier_allowed)
         with _silenced(), contextlib.suppress(Exception, SystemExit):
             instance.tell(earlier_news)
             answers[place] = str(instance.bot().choose(earlier_view))
             instance.calls_uno(earlier_view, answers[place])
     started = clock.read()
     clock.start(view, allowed)
+    watchdog.allow(allowed)
     try:
         instance.tell(news)
         choice = (
@@ -71,15 +106,16 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
     except (Exception, SystemExit) as error:
         below = error.__traceback__ and error.__traceback__.tb_next  # This frame is not the bot's.
         return {"earlier": answers, "raised": describe(error.with_traceback(below))}
+    finally:
+        watchdog.allow(float("inf"))
     seconds, note = clock.read() - started, view._note
     note = note.encode(errors="replace").decode()
     return {"earlier": answers, "choice": str(choice), "seconds": seconds, "note": note}
 
 
 if __name__ == "__main__":
-    _, _file, _questions, _report, *_flags = sys.argv
+    _file, _questions, _, *_flags = _ARGUMENTS
     sys.argv = [_file]
     with _open(_questions, "rb") as _asked:
         _loaded = pickle.load(_asked)
-    with _open(_report, "w") as _out:
-        json.dump(_rerun(_file, _loaded, bool(_flags)), _out)
+    _write_report(_rerun(_file, _loaded, bool(_flags)))

@@ -189,6 +189,12 @@ def test_debug_gives_a_bot_the_time_that_it_had(arena):
     assert "It notes: 5 s" in arena("debug", "run", 1, 1, bot).stdout
 
 
+def test_debug_stops_an_endless_loop_and_shows_where_it_was(arena):
+    arena("host", "greedy", "random", *GAME, "--move-time", "20ms", "--matches", 1)
+    printed = arena("debug", "run", 1, 1, arena.bot("loop.py", "while True: pass"), status=1).stdout
+    assert "Run now, it was stopped" in printed and printed.endswith("while True: pass\n")
+
+
 @pytest.mark.parametrize(("answers", "pauses"), [(0, [0.5]), (128, [])])
 def test_bytes_that_answer_nothing_are_read_slowly(monkeypatch, answers, pauses):
     class Peer:
