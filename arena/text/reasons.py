@@ -4,7 +4,9 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 
-_CARD_OR_NUMBER = re.compile(r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?|\d+(?:\.\d+)?")
+_CARD = r"\b(?:[RYGB][0-9SRD]|W4?)\b(?::[RYGB]|>\d)?"
+_VARYING = {"timeout": r"\d+\.\d+", "illegal": rf"{_CARD}|\d+(?:\.\d+)?", "error": _CARD}
+"""For each kind of fault, the parts of a reason that can differ though the cause is the same."""
 OUTPUT_FOLLOWS = ". The end of its output:"
 ERRORS_FOLLOW = ". Its errors:"
 _TRACEBACK = "Traceback (most recent call last):"
@@ -61,9 +63,10 @@ def _cause_in(lines: list[str], first_counts: bool) -> list[str]:
 
 
 def cause(kind: str, reason: str) -> str:
-    """Return what faults share that differ only in their cards, numbers and output."""
-    short = brief(without_output(reason)).partition(". Legal:")[0][:120]
-    return _CARD_OR_NUMBER.sub("…", short) if kind in ("timeout", "illegal") else short
+    """Return what faults share that differ only in their cards, times and output."""
+    short = brief(without_output(reason)).partition(". Legal:")[0]
+    short = short[: _MAX_BRIEF if kind == "timeout" else 120]  # A timeout's line comes last.
+    return re.sub(_VARYING[kind], "…", short) if kind in _VARYING else short
 
 
 def describe_faults(faults: Mapping[str, int]) -> str:

@@ -7,6 +7,7 @@ from driver import ARENA, read_log
 
 from arena.results.failures import Failure
 from arena.text.reasons import brief, with_output
+from arena.text.reasons import cause as cause_of
 from uno_engine import Round, Rules
 
 
@@ -78,6 +79,12 @@ def test_a_crash_keeps_its_cause_on_one_line_and_none_of_it_is_public(output, ca
         f"it exited. The end of its output: {cause}",
         "it exited",
     )
+
+
+def test_faults_that_differ_only_in_a_card_or_a_time_have_one_cause():
+    assert cause_of("error", "KeyError: W4") == cause_of("error", "KeyError: R6") == "KeyError: …"
+    place = f'{"Some advice. " * 12}It was at: File "my.py", line 4, in choose'
+    assert cause_of("timeout", f"took 1.531 s. {place}") == f"took … s. {place}"
 
 
 def test_a_view_is_right_after_a_play_out():
