@@ -32,6 +32,7 @@ def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **key
 
 def report(result: Result, as_json: bool, require_better: bool = False) -> None:
     """Print a result, and exit with the status that it calls for."""
+    gate = " --require-better" if require_better else ""
     if as_json:
         print_json(result.to_dict())
     else:
@@ -39,13 +40,13 @@ def report(result: Result, as_json: bool, require_better: bool = False) -> None:
         say(f"\n{result.describe_session()}")
         if result.matches_to_try and not result.interrupted:
             longer = command("resume", result.run, "--matches", result.matches_to_try)
-            say(f"To play more: {longer}")
+            say(f"To play more: {longer}{gate}")
         if result.matches:
             nexts = (command(name, result.run) for name in ("review", "replay", "web"))
             say(f"Next: {'  |  '.join(nexts)}", "quiet")
     if result.interrupted:
         note("Interrupted. Unfinished matches are left out, which favours short ones.", "warning")
-        note(how_to_resume(result.run))
+        note(how_to_resume(result.run) + gate)
         raise typer.Exit(StoppedError.exit_status)
     if result.failure:
         raise ArenaError(result.failure)

@@ -58,6 +58,13 @@ def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
     assert "must be below" in arena.refuses("compare", "greedy", "random", "--elo1", 0)
 
 
+def test_the_command_that_extends_a_gate_is_still_a_gate(arena):
+    flags = ("--single-round", "--matches", 2, "--require-better")
+    printed = arena("compare", "greedy", "random", *flags, status=1).stdout
+    (hint,) = (line for line in printed.splitlines() if line.startswith("To play more"))
+    assert hint.endswith(" --require-better")
+
+
 def test_a_wide_gap_against_a_field_is_better_at_a_cap_and_is_shown_as_a_difference(arena):
     old = arena.bot("old.py", HOPELESS)
     flags = ("--against", "greedy", "--single-round", "--matches", 160, "--seed", 1, *SHORT_ROUNDS)
