@@ -115,7 +115,7 @@ def test_names_as_spreadsheets_save_them(read, names):
     [
         (b"1,2,3\n4,5,6", 'Head one of them "public name"'),
         (b"1001,a/b", "line 1: 'a/b' cannot be a bot's name"),
-        (b"1001,Same\n1002,Same", "the name Same"),
+        (b"1001,Same\n1002,Same", "the name Same, in column 2"),
         (b"1001,One\n1001,Two", "several names"),
         (b"only\none\ncolumn", "no row with both"),
     ],

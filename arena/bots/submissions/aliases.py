@@ -48,6 +48,7 @@ class AliasTable:
         """Read the file. One that a run has `in_use` is not refused now for being unclear."""
         self._path, roster = path, ClassList(path, say)
         column = _alias_column(roster)
+        self._column = roster.label(column)
         if not in_use:
             roster.refuse_split_cells()
             _refuse_rival_columns(roster, column)
@@ -86,8 +87,9 @@ class AliasTable:
                 )
             if (name := next(iter(names), None)) and found.setdefault(name, keys) is not keys:
                 raise InputError(
-                    f"--names gives both {found[name].file} and {keys.file} the name {name}. "
-                    "Keep one of them, or give each a row with its number."
+                    f"--names gives both {found[name].file} and {keys.file} the name {name}, in "
+                    f"column {self._column}. If they are a team, keep only one of the two "
+                    "hand-ins. If not, give each a row with its number and its own public name."
                 )
             result.append(name)
             for key in keys.names if name else ():  # Each member of a group may have a row.

@@ -107,7 +107,7 @@ def _name(
         if known and not hidden:  # Or a respelling would look like a public name.
             entry.receipt.student = earlier[known].student
         if hidden and not (listed or known):
-            entry.receipt.done.append(f"--names has no row for {entry.receipt.student}")
+            entry.receipt.done.append(f"--names has no public name for {entry.receipt.student}")
         elif listed and listed != entry.name:
             entry.receipt.done.append(f"it is not called {listed}, since the folder's names stay")
 
