@@ -8,7 +8,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
-import re
 import time
 import urllib.parse
 from pathlib import Path
@@ -41,7 +40,7 @@ async def try_a_draft(contest: ServedContest) -> float:
     posted = f"{head}Content-Type: application/x-www-form-urlencoded\r\n"
     body = urllib.parse.urlencode(form | {"opponent": "greedy"}).encode()
     key = json.loads((await contest.ask("api/team/draft", posted, body))[2])["key"]
-    while not re.search(rb"Win rate", (await contest.ask(f"team?open={key}", head))[2]):
+    while b"Allowing for luck" not in (await contest.ask(f"team?open={key}", head))[2]:
         await asyncio.sleep(0.5)
     return time.perf_counter() - started
 
