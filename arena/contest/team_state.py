@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from arena.contest.config import ContestConfig
 from arena.contest.db import ContestDb
 from arena.contest.final.standings import FinalStandings
@@ -68,12 +70,16 @@ class TeamStates:
             return "provisional", f"{playing}, and is provisional until it has played {enough}."
         return "playing", f"{playing}."
 
+    @functools.cached_property
+    def _in_play_count(self) -> int:
+        return sum(member.active for member in self._current.values())
+
     def _why_waiting(self, member: Member) -> str | None:
         if self._is_final_called:
             return "the ladder has ended, and the final has not begun"
         if member.bot.remote and not self._settings.remote:
             return "the contest now takes only uploads"
-        if sum(m.active for m in self._current.values()) < self._index.run.manifest.game.players:
+        if self._in_play_count < self._index.run.manifest.game.players:
             return "too few bots are in play to fill a table"
         return self.why_paused
 

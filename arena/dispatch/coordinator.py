@@ -56,12 +56,14 @@ class Coordinator:
         self._workers: Sequence[m.Worker] = []
         self._reports: deque[tuple[m.Worker, m.WorkerReport]] = deque()
         self._requests: dict[m.Worker, m.WorkRequest] = {}
+        self._sizes: dict[m.Worker, int] = {}
+        """How many blocks each worker plays side by side."""
         self._open_sets: set[int] = set()
         self._wake = asyncio.Event()
 
     async def run(self, workers: Sequence[m.Worker]) -> None:
         """Play until the scheduler is done, the time is up, or the observer wants to stop."""
-        self._workers = workers
+        self._workers, self._sizes = workers, dict.fromkeys(workers, 1)
         finished = False
         try:
             for worker in workers:
@@ -128,7 +130,7 @@ class Coordinator:
     def _feed(self) -> None:
         schedule = self._schedule
         for worker, request in list(self._requests.items()):
-            matches, sharers = request.matches, len(self._workers) * request.stands_for
+            matches, sharers = request.matches, sum(self._sizes.values())
             if schedule.target is not None and sharers > 1:
                 # Smaller blocks near the end, so that the workers finish together.
                 share = (schedule.target - schedule.matches) // (4 * sharers)
@@ -148,8 +150,8 @@ class Coordinator:
                         self._log.add(played)
                         self._observer.on_set(played)
             case m.WorkRequest():
-                self._requests[worker] = report
-                schedule.on_workers(len(self._workers) * report.stands_for)
+                self._requests[worker], self._sizes[worker] = report, report.stands_for
+                schedule.on_workers(sum(self._sizes.values()))
             case m.Thinking(usage):
                 for name, used in usage:
                     schedule.on_usage(name, used)

@@ -43,6 +43,7 @@ class SessionContext:
     suggest: Callable[[str], None] = lambda advice: None
     thinkers: int = 1
     """How many launched bots may think at once on this machine."""
+    has_cluster: bool = False
     cores: int = 2
     processes: int = Limits().processes
 

@@ -59,6 +59,7 @@ async def play(
             cleanup,
             suggest=lambda text: watcher.on_note(Line(text)),
             thinkers=thinkers,
+            has_cluster=bool(options.get("cluster")),
             cores=len(cores),
             processes=session.limits.processes,
         )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from arena.errors import InputError
@@ -33,7 +34,8 @@ def read_text(path: Path, max_bytes: int, warn: Callable[[str], object] | None =
     return "\n".join(text.splitlines())
 
 
-def decode(data: bytes, code_pages: Sequence[str] = _WINDOWS_1252) -> tuple[str, str]:
+@functools.lru_cache(maxsize=4)  # A contest reads its settings again for every request.
+def decode(data: bytes, code_pages: tuple[str, ...] = _WINDOWS_1252) -> tuple[str, str]:
     """Return the text, and the code page if it is not Unicode. Raises UnicodeError if binary."""
     import chardet  # It is slow to import, and most commands read no text file.
 

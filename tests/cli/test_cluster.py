@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 from contesting import GOOD, Contest
-from driver import BRIEF_PROOF, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
+from driver import BRIEF_PROOF, NO_FAULTS, PATIENCE, SHORT_ROUNDS, Arena, games, wait_for
 
 import arena as package
 from arena.contest.service import open_service
@@ -63,6 +63,24 @@ def test_workers_join_and_die_and_each_match_counts_once(arena, machines, addres
         file.write('__version__ = "0.0.1"\n')
     start_worker(machines[0], address, "stale", PYTHONPATH=str(other)).expect("Registered to")
     assert "worker stale has uno-arena 0.0.1" in arena.refuses("host", *GAME, "--cluster", address)
+
+
+def test_a_contests_ladder_plays_on_the_cluster_and_outlives_a_worker(
+    arena, machines, address, sandbox
+):
+    doomed = start_worker(machines[0], address, "doomed")
+    contest = Contest(arena, "ann", "bob").serve("--cluster", address)
+    contest.submit("ann")
+    contest.rated("ann")
+    doomed.process.kill()
+    contest.submit("bob", f"{GOOD}# bob")
+    contest.server.expect("No worker is at")
+    assert contest.rows()["bob"]["matches"] == 0
+    start_worker(machines[1], address, "latecomer")
+    assert contest.rated("bob")["faults"] == NO_FAULTS
+    contest.server.process.terminate()
+    contest.server.finish()
+    assert "agrees with all" in arena("verify", "contest").stdout
 
 
 def test_a_final_outlives_a_worker_and_gives_the_places_that_it_gives_here(

@@ -41,6 +41,8 @@ class ContestPairing(PairingPolicy):
     ) -> None:
         self.is_over = False
         """Whether the final has been called, which ends the ladder."""
+        self.only_for_remote = False
+        """Whether the next block is to be a remote bot's or none."""
         self.matches: Counter[str] = Counter()
         """By version, its matches against those that are still in play."""
         self._config, self._warn, self._clock = config, context.warn, context.clock
@@ -75,7 +77,7 @@ class ContestPairing(PairingPolicy):
             less_served = {n for n in playing if used[n] < used[name] - SLICE_SECONDS}
             return sharing.has_room(sharing.length(name), less_served)
 
-        for first in used:
+        for first in (n for n in used if state.active[n].remote or not self.only_for_remote):
             if has[first] >= needs.get(first, 0) or work[first] >= SLICE_SECONDS:
                 continue
             if soon[first] and self.matches[first] < _first_block(limits):

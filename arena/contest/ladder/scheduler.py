@@ -24,7 +24,7 @@ REMOTE = "@remote"
 _NO_TOKEN = "revoked"
 _RESTART_SECONDS = 1.0
 """What a timeout or a crash is taken to cost, in waiting and in starting the bot again."""
-_FORECAST_SECONDS, _RETRY_SECONDS = 2.0, 0.09
+_FORECAST_SECONDS, _RETRY_SECONDS = 2.0, 0.25
 
 
 class ContestScheduler(LadderScheduler):
@@ -52,6 +52,8 @@ class ContestScheduler(LadderScheduler):
         """Return the next block. A worker asks after each set, which is too often to look again."""
         if self._clock() < self._retry_at[remote]:
             return None
+        # Beside a cluster, the server's own worker is only for the bots that call it.
+        self._pairing.only_for_remote = remote and self._context.has_cluster
         if (block := super().next_block(matches, remote)) is None:
             self._retry_at[remote] = self._clock() + _RETRY_SECONDS
         return block
