@@ -130,8 +130,10 @@ class BackgroundJobs:
             time.sleep(pause)
 
     def _play_ladder(self) -> None:
+        # Its scheduler limits what is open. Under a limit here, slow blocks could take every table.
+        limits = replace(self._limits, tables=self._limits.tables or 1 << 20)
         asyncio.run(
-            play(self._service.run, ContestScheduler, SessionOptions(self._limits), self._options)
+            play(self._service.run, ContestScheduler, SessionOptions(limits), self._options)
         )
 
     def _maintain(self) -> None:

@@ -18,8 +18,6 @@ _USUAL, _SHORT, _DISTANT = (512, 1024), (768, 1024), (2048, 4096)
 """The default limit for up to four seated processes, and how far it grows with more of them.
 More tables do not fit a core's cache, and a verdict waits for the open ones. Single rounds are
 short, so they can have more. That keeps the cores busy, or fills a remote bot's round trip."""
-_NO_LIMIT = 1 << 20
-"""A contest's scheduler limits what is open, so that a slow block cannot take all the tables."""
 _CROWD, _MOST_FOR_A_CROWD = 16, 4096
 """Single rounds among this many processes get more tables too, or their batches are tiny."""
 
@@ -28,11 +26,11 @@ class TableLimit:
     """Decides how many tables a worker keeps open, from the speed of its slowest bot."""
 
     def __init__(self, setup: Setup) -> None:
-        told = setup.limits.tables or (_NO_LIMIT if setup.limits.guarded else None)
+        told = setup.limits.tables
         single_rounds = not setup.game.rules["target"]
         if single_rounds and setup.listen:
             default = _DISTANT
-        elif single_rounds:
+        elif single_rounds and not setup.limits.guarded:
             default = _SHORT
         else:
             default = _USUAL

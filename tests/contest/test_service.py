@@ -152,5 +152,5 @@ def test_notes_past_their_quota_are_dropped_and_a_rivals_are_kept(arena):
 def test_a_sign_up_past_the_limit_on_teams_is_refused_with_that_limit(arena, sandbox):
     contest = Contest(arena, "ann", teams=2, signup_code='"sesame"', house="[]").serve()
     answers = [contest.ask("/sign-up", body={"code": "sesame", "name": n}) for n in ("bob", "cy")]
-    assert answers[0].status == 303
+    assert answers[0].status == 200
     assert 400 <= answers[1].status < 500 and "limited to 2 teams" in answers[1].text

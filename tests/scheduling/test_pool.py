@@ -101,10 +101,6 @@ def test_a_ladders_remote_bot_costs_the_referee_nothing_until_it_calls(bench):
     assert list(owner.pool.links.values()) == [link]
 
 
-def test_a_contests_slow_bots_cannot_take_all_the_tables(bench):
-    assert TableLimit(Owner(bench, guarded=True).setup).tables > 100_000
-
-
 def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
     owner = Owner(bench)
     owner.seat("a b", sets=3)
@@ -118,7 +114,7 @@ def test_a_set_is_called_off_whole_even_if_half_of_it_has_not_opened(bench):
 @pytest.mark.parametrize(
     ("seconds", "limits", "tables"),
     [
-        *[(1e-6, {}, 768), (1e-6, {"single_round": False}, 512)],
+        *[(1e-6, {}, 768), (1e-6, {"single_round": False}, 512), (1e-6, {"guarded": True}, 512)],
         *[(0.001, {}, 100), (0.5, {}, 4), (1e-6, {"tables": 7}, 7)],
     ],
 )

@@ -141,6 +141,8 @@ class TryScheduler(RunScheduler):
 
     def take_orders(self) -> list[Order]:
         played_for = self._clock() - self._play_began
+        if self._first is None:  # A busy machine must not make the draft seem too slow.
+            played_for = sum(self.speeds.seconds.values())
         self.closing |= played_for > self._seconds / 2
         self.done |= played_for > self._seconds
         return super().take_orders()
