@@ -174,10 +174,12 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
     )
     for added in (bot for bot in additions.bots if bot.new or bot.restored):
         watcher.on_note(Line(" ".join(added.lines)))
-    for problem in additions.refused:
-        watcher.warn(f"{problem.name}'s hand-in is not taken: {brief(problem.reason)}")
     with open_roster(run, writing=True) as roster:
         field = [member for member in roster.members() if member.active]
+        playing = {member.entrant for member in field}
+        for problem in additions.refused:
+            kept = ", so the earlier one still counts" if problem.name in playing else ""
+            watcher.warn(f"{problem.name}'s hand-in is not taken{kept}: {brief(problem.reason)}")
         if (baseline := options.get("baseline")) is not None:
             roster.set_metadata(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
         if len(field) >= manifest.game.players and (

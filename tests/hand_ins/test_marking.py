@@ -86,7 +86,8 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     cup.write("in/bob_9002_6002_bot.py", "def choose(")
     done = cup("tournament", *FLAGS, "--update", "--json")
     bots, log = rows(done.json), read_log(cup.folder / "cup")
-    assert "=Bob's hand-in is not taken" in done.stderr and not done.json["broken"]
+    assert "=Bob's hand-in is not taken, so the earlier one still counts" in done.stderr
+    assert not done.json["broken"]
     assert {name: bot["matches"] for name, bot in bots.items()} == dict.fromkeys(
         ["Ann", "=Bob", "Cy", "Di", "Ed", "random"], 300
     )
