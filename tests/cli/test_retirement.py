@@ -32,6 +32,12 @@ def test_faults_in_every_match_cost_the_same_at_any_number_of_tables(arena, when
     assert len(faults_in(arena.folder / "many")) >= 39
 
 
+def test_the_stats_of_a_run_that_finished_no_match_have_no_empty_sections(arena):
+    bot = arena.bot("my.py", "raise ValueError")
+    arena("host", bot, "random", *GAME, "--out", "run", status=1)
+    assert arena("stats", "run").stdout == "0 matches and 0 rounds in run\n"
+
+
 def test_two_bots_on_probation_do_not_wait_for_each_other(arena):
     bot = arena.greedy("my.py", body=COUNTING.format("self.asked in (1, 2)"))
     result = arena.json("host", bot, bot, bot, *GAME, "--matches", 60, "--no-duplicate")

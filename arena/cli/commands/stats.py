@@ -63,6 +63,8 @@ def _show(run: "Run", report: "StatsReport") -> None:
     folder = run.folder
     bots = sorted(report.bots, key=lambda row: -row.win_rate)
     say(f"{count(report.matches, 'match')} and {count(report.rounds, 'round')} in {folder}")
+    if not bots:
+        return
     for start in range(0, len(bots), _SIDE_BY_SIDE):
         group = bots[start : start + _SIDE_BY_SIDE]
         columns = [describe_habits(row) for row in group]
