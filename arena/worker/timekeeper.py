@@ -9,6 +9,7 @@ still open. A delay in the referee can therefore only lower what a bot is charge
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Collection
 
@@ -35,7 +36,7 @@ class Timekeeper:
         self._pause = min(max(move / _READINGS_PER_MOVE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
         self._timing: dict[Link, int] = {}
         """For each link whose stopwatch is running, the decision that it times."""
-        self._grpc_idle_at = 0.0
+        self._grpc_busy_since = math.inf
 
     async def run(self) -> None:
         while True:
@@ -47,12 +48,14 @@ class Timekeeper:
         began = time.thread_time()
         due = {link: turn for link in self._links if (turn := link.follow_turn())}
         self._timing = {link: due[link] for link in due if self._timing.get(link) == due[link]}
+        if not (has_grpc := any(link.uses_grpc for link in due)):
+            self._grpc_busy_since = math.inf
         if not due:
             return 0.0
         readings = {link: link.stopwatch.read(self._now()) for link in self._timing}
         spent = time.thread_time() - began
         await _let_messages_through()
-        if any(link.uses_grpc for link in due):
+        if has_grpc:
             if not self._is_grpc_idle():
                 due = {link: turn for link, turn in due.items() if not link.uses_grpc}
             await _let_messages_through()
@@ -69,10 +72,11 @@ class Timekeeper:
 
     def _is_grpc_idle(self) -> bool:
         """Return whether gRPC holds no message. On a busy machine its threads wait for a core."""
-        now = self._now()
         if not COUNTS_CPU or procfs.are_other_threads_asleep():
-            self._grpc_idle_at = now
-        return not 0 < now - self._grpc_idle_at < _GRPC_PATIENCE
+            self._grpc_busy_since = math.inf
+            return True
+        self._grpc_busy_since = min(self._grpc_busy_since, self._now())
+        return self._now() - self._grpc_busy_since > _GRPC_PATIENCE
 
 
 async def _let_messages_through() -> None:
