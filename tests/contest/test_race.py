@@ -289,3 +289,11 @@ def test_a_race_goes_on_without_a_retired_bot(final):
     failing.scheduler.on_retired(Retired("b", "it crashed"))
     race = failing.play()
     assert race.is_over and sorted(race.order) == ["a", "c", "d"]
+
+
+def test_a_large_round_robin_that_release_0_2_planned_is_shortened_to_fit(final):
+    elo = {f"t{n}": 0 for n in range(40)}
+    old = final("old", elo, default_cap(40), slow=elo)
+    stages = [PlannedStage(stage.teams, stage.sets) for stage in read_plan(old.run).stages]
+    write_plan(old.run, RacePlan(stages))
+    assert old.begin().play().is_over and old.now < 7200
