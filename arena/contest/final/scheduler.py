@@ -56,7 +56,7 @@ class RaceScheduler(BatchScheduler):
         self._stage_number = self._matches_before = 0
         self._forecast_due = 0.0
         self._seats_left: Mapping[str, float] = {}
-        self._stage_deadline = self._latest_end = self._deadline
+        self._batch_due = self._stage_deadline = self._latest_end = self._deadline
         self._played: Counter[Lineup] = Counter()
         self._optional: dict[Lineup, int] = {}
         """The sets that each line-up has after the open batch, if the stage can do without it."""
@@ -90,13 +90,15 @@ class RaceScheduler(BatchScheduler):
             shortest = PlannedStage(planned.teams, 1, reach=1)
             each = shortest.count_lineups(self.players) * self.players**2 / len(teams)
             seconds += self.estimator.seconds_for(dict.fromkeys(teams, each), begun=False)
-            seconds += self._seconds_to_start(planned.teams)
+            seconds += self._seconds_to_start(planned.teams, all_stopped=False)
         return seconds
 
-    def _seconds_to_start(self, teams: int) -> float:
-        """Return the time that a batch spends on starts, if its bots cannot all stay running."""
+    def _seconds_to_start(self, teams: int, all_stopped: bool) -> float:
+        """Return the time that a batch spends on starts. Bots stay running if there is room."""
         processes = teams * (self.players if self.run.manifest.game.duplicate else 1)
-        return processes * _START_SECONDS / self.estimator.thinkers if processes > self._room else 0
+        if all_stopped or processes > self._room:
+            return processes * _START_SECONDS / self.estimator.thinkers
+        return 0.0
 
     def next_batch(self) -> Batch:
         race = self._trace()
@@ -109,6 +111,7 @@ class RaceScheduler(BatchScheduler):
             length = self._length_that_fits(stage, lengths)
             if missing := self._missing(wanted := self._sets_in(stage, length)):
                 self._optional = {} if length == lengths[0] else wanted
+                self._batch_due = (self.clock() + self._stage_deadline) / 2
                 return self._number_sets(race, missing)
             self._plan.stages[stage.planned] = length
             write_plan(self.run, self._plan)
@@ -130,16 +133,18 @@ class RaceScheduler(BatchScheduler):
         was thought. When not even one more step fits, the stage keeps the length that it has.
         """
 
+        is_first = not self.speeds.decisions
+
         def seconds(length: PlannedStage) -> float:
             if not (seats := seats_in(self._missing(self._sets_in(stage, length)))):
                 return 0.0
-            starts = self._seconds_to_start(len(seats))
+            starts = self._seconds_to_start(len(seats), is_first)
             return starts + 2 * self.estimator.seconds_for(seats, begun=False)
 
         left = max(0.0, self._stage_deadline - self.clock())
         fitting = bisect.bisect(lengths, left, key=seconds)
         if fitting and not seconds(lengths[fitting - 1]):
-            starts = self._seconds_to_start(len(stage.ring))
+            starts = self._seconds_to_start(len(stage.ring), is_first)
             fitting += fitting < len(lengths) and seconds(lengths[fitting]) + starts <= 2 * left
         return lengths[max(0, fitting - 1)]
 
@@ -168,10 +173,11 @@ class RaceScheduler(BatchScheduler):
     def on_poll(self) -> None:
         if seats := seats_in(self._missing(self._optional)):
             left = self._latest_end - self.clock()
-            if left < 0:  # Only the end of a session drops open sets. The command begins another.
-                self.done = True
-            elif self.estimator.seconds_for(seats) > left:  # A bot has turned slow.
+            # Early in a batch, the estimate takes the time of the starts for that of play.
+            if self.clock() > self._batch_due and self.estimator.seconds_for(seats) > left:
                 self.cut_batch_short()
+            # Only the end of a session drops open sets. The command then starts the bots again.
+            self.done = -left > self._seconds_to_start(len(seats), all_stopped=True)
         if self.clock() >= self._forecast_due:
             self._forecast_due = self.clock() + _FORECAST_SECONDS
             self._seats_left = self._forecast()
