@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from arena.contest.ladder import maintenance
 from arena.contest.ladder.scheduler import ContestScheduler
+from arena.contest.likeness import follow_uploads
 from arena.contest.practice.challenges import play_next_challenge
 from arena.contest.practice.team_reports import VersionReports
 from arena.contest.practice.tries import Tries
@@ -99,6 +100,7 @@ class BackgroundJobs:
         validator = UploadValidator(service, limits, watcher)
         challenges = TeamQueue(service.db.challenges)
         self.repeat(self._play_ladder)
+        self.repeat(lambda: asyncio.run(follow_uploads(service, limits, watcher)), pause=0.5)
         self.repeat(self._maintain, pause=1.0)
         self.repeat(lambda: asyncio.run(play_next_challenge(challenges, service, limits, watcher)))
         self.repeat(self.reports.make_next)
