@@ -1,10 +1,12 @@
-"""Finds the line at which a Python bot is stuck, in the stacks that `faulthandler` prints."""
+"""Reads the stacks that `faulthandler` adds to the output of a Python bot that is stuck."""
 
 from __future__ import annotations
 
 import re
 
-_THREAD = re.compile(r"^(?:Current thread|Thread) 0x.*\(most recent call first\):$", re.MULTILINE)
+_THREAD = re.compile(r"(?:Current thread|Thread) 0x.{1,80}\(most recent call first\):\n")
+"""The heading of one thread's stack. The bot may have left a line unfinished before it."""
+_STACK = re.compile(rf"{_THREAD.pattern}(?:  .*\n)*\n?")
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 _LIBRARY = re.compile(r"^<|[/\\](?:python3\.\d+t?|Lib|site-packages|uno_sdk|uno_engine)[/\\]")
 
@@ -18,3 +20,8 @@ def running_line(output: str) -> str:
             name = re.split(r"[/]|\\(?![xu][0-9a-f]{2})", file)[-1].encode()
             return f'File "{name.decode("unicode_escape", "replace")}", line {line}, in {function}'
     return ""
+
+
+def without_stacks(output: str) -> str:
+    """Return only what the bot itself printed."""
+    return _STACK.sub("", output)

@@ -25,6 +25,7 @@ from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
+from arena.launch.stack_dump import without_stacks
 from arena.referee.faults import ERROR
 from arena.results.failures import Failure
 from arena.runner import settings
@@ -37,6 +38,7 @@ from arena.store.run import Run, create_run
 from arena.store.schema import PlayedSet
 from arena.transport.tokens import new_token
 from arena.worker.messages import Block, Order, Retired, Usage
+from uno_sdk.wire.messages import WHY_NOT_LOADED
 
 OUTPUT_KIB = 16
 _REVIEWED_ROUNDS, _HABITS = 400, 3
@@ -224,9 +226,13 @@ def _play(request: TryRequest, bot: BotSpec) -> TryReport:
 
 
 def _take_output(run: Run, name: str) -> str:
-    """Return the start and the end of what a bot printed, and delete every bot's output."""
+    """Return the start and the end of what a bot printed, and delete every bot's output.
+
+    What the SDK added about a failure is left out, since the report already gives its cause.
+    """
     path, half = run.output_of(name), (OUTPUT_KIB << 10) // 2
-    text = path.read_bytes() if path.exists() else b""
+    whole = path.read_bytes().decode(errors="replace") if path.exists() else ""
+    text = without_stacks(whole).partition(WHY_NOT_LOADED)[0].encode()
     shutil.rmtree(run.output, ignore_errors=True)
     if (left_out := len(text) - 2 * half) > 0:
         text = text[:half] + f"\n[arena: {left_out:,} bytes are left out]\n".encode() + text[-half:]

@@ -35,6 +35,7 @@ from arena.contest.web.public import replay
 from arena.contest.web.refused_forms import keep_typed
 from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of
 from arena.fs import scratch_folder
+from arena.launch.stack_dump import without_stacks
 from arena.runner.kinds import kind_of
 from arena.store import queries
 from arena.store.counted import CountedMatches
@@ -215,7 +216,7 @@ def _output(request: Request) -> Response:
     for file in output_files(app_state(request).service.run, bot) if bot else ():
         with contextlib.suppress(FileNotFoundError):
             text += file.read_bytes()
-    return PlainTextResponse(text.decode(errors="replace"), headers=PRIVATE)
+    return PlainTextResponse(without_stacks(text.decode(errors="replace")), headers=PRIVATE)
 
 
 def _activate(request: Request) -> Response:
