@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import Header
+from arena.text.units import count
 from uno_engine import Card, Event
 from uno_engine import events as engine
 from uno_engine.options import nearest_preset
@@ -61,9 +62,11 @@ def describe_rules(rules: dict[str, bool | int | str]) -> str:
 
 def why_forfeited(faults: dict[str, int]) -> str:
     """Say why a seat forfeited, given its faults in that match by kind."""
-    if sum(faults.values()) < FAULTS_TO_FORFEIT:
+    if not (total := sum(faults.values())):
         return "by its retirement"
     kinds = ", ".join(kind for kind, number in faults.items() if number)
+    if total < FAULTS_TO_FORFEIT:  # It was retired, or this is a try, which one fault ends.
+        return f"after {count(total, 'fault')} ({kinds}), since it was taken out of play"
     return f"after {FAULTS_TO_FORFEIT} faults ({kinds})"
 
 
