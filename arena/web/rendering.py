@@ -34,6 +34,11 @@ def _moment(seconds: float) -> Markup:
     return tag.format(moment.isoformat(), f"{moment:%Y-%m-%d %H:%M}")
 
 
+def _sentence(text: str) -> str:
+    """Return text with a capital first letter, unless it begins with a name such as bot.py."""
+    return text if "." in text.partition(" ")[0][:-1] else text[:1].upper() + text[1:]
+
+
 _templates = jinja2.Environment(
     loader=jinja2.ChoiceLoader(
         [jinja2.FileSystemLoader(_ARENA / "web/templates"), jinja2.PrefixLoader(_FEATURE_TEMPLATES)]
@@ -46,7 +51,7 @@ _templates = jinja2.Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["whole"] = "{:,}".format
-_templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+_templates.filters["sentence"] = _sentence
 _templates.filters["moment"] = _moment
 _templates.tests.update(
     table=lambda part: isinstance(part, TextTable),

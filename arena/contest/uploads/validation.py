@@ -19,6 +19,7 @@ from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
+from arena.referee.faults import ERROR
 from arena.results.document import Line
 from arena.runner.speeds import save_speeds
 from arena.runner.watcher import Watcher
@@ -102,5 +103,6 @@ def _failure(state: CheckState) -> str:
     if state.retired:
         return state.retired
     if state.fault:
-        return f"{state.fault[1].kind}: {state.fault[1].reason}"
+        fault = state.fault[1]  # An exception's reason already names its kind.
+        return fault.reason if fault.kind == ERROR else f"{fault.kind}: {fault.reason}"
     return f"it raised at the end of a match: {state.problem}" if state.problem else ""

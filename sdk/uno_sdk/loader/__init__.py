@@ -74,7 +74,7 @@ def _bot_in(module: ModuleType, file: Path) -> type[Bot]:
     found = {cls for cls in found if cls.__module__ == module.__name__} or found
     found -= {base for cls in found for base in cls.__mro__[1:]}
     if not found:
-        raise BotError(f"{file.name} has no subclass of uno_sdk.Bot. `arena new NAME` writes one.")
+        raise BotError(f"{file.name} has no subclass of uno_sdk.Bot, such as `class MyBot(Bot):`.")
     if len(found) > 1:
         names = ", ".join(sorted(cls.__name__ for cls in found))
         raise BotError(f"{file.name} has several bots ({names}). Keep one in each file.")
