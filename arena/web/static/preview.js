@@ -6,7 +6,7 @@ const PREVIEW_MILLISECONDS = 1000;
 // What a bot printed or noted at one decision, under the move that it then made.
 function printedAt(scene, onclick) {
   const heading = el("button", { type: "button", onclick }, `Decision ${scene.decision}`);
-  return el("li", {}, heading, " ", wordsOf(scene.lines[0] ?? []), el("pre", {}, scene.note));
+  return el("li", {}, heading, " ", wordsOf(scene.lines[0] ?? []), el("pre", { class: "printed" }, scene.note));
 }
 
 async function showPreview(node) {
