@@ -113,11 +113,34 @@ def test_every_bot_in_the_tutorial_and_the_guide_plays_when_it_is_pasted_in(cont
 
 def test_a_draft_that_hangs_is_told_so(contest):
     hangs = STARTER.replace(
-        "        plays =", "        __import__('time').sleep(99)\n        plays ="
+        "plays =", "print('Here', end='', flush=True); __import__('time').sleep(99); plays ="
     )
     with configured(contest.arena, try_rounds=2000):
         page = tried(contest, "bob", hangs)
     assert "ran out of time" in page and 'data-line="7"' in page and "Watch it play" in page
+    assert re.search(r'(?s)id="output".*?>(.*?)</pre>', page)[1] == "Here"
+    replay = contest.ask(re.search(r'href="\.(/team/tries/[^"]+)"', page)[1], "bob").text
+    assert "forfeits after 1 fault (timeout)" in replay and "retirement" not in replay
+
+
+def test_a_failure_is_told_once_and_in_its_own_words(contest):
+    page = tried(contest, "ann", "print('Loading')\n1 / 0")
+    assert 'id="cause">bot.py failed to import: ZeroDivisionError' in page
+    assert re.search(r'(?s)id="output".*?>(.*?)</pre>', page)[1] == "Loading\n"
+    page = tried(contest, "ann", STARTER.replace("return best", "1 / 0"), do="enter")
+    assert 'data-line="17"' in page and 'id="cause">ZeroDivisionError' in page
+
+
+def test_a_teammates_code_is_called_newer_only_while_it_is(contest):
+    team = contest.arena.json("contest", "invite", "pair")["tokens"]["pair"]
+    send(contest, team, "# First", "save")
+    contest.upload(team, "# Theirs", "theirs.py")
+    assert (
+        "saved something newer: version 1"
+        in contest.ask("/team?since=1&open=language:cpp", team).text
+    )
+    send(contest, team, "# Second", "save")
+    assert "also saved something: version 1" in contest.ask("/team?since=1", team).text
 
 
 @pytest.mark.parametrize(
@@ -212,6 +235,8 @@ def test_a_refused_form_keeps_what_was_typed(contest):
     code = "# <b>mine</b>"
     with configured(contest.arena, closes="2001-01-01"):
         closed = [send(contest, "ann", code, do) for do in ("try", "enter")]
+        page = contest.ask("/team?open=starter:python", "ann").text
+    assert "can no longer try or enter" in page and "press <b>Try it" not in page
     others = [send(contest, None, code), send(contest, "ann", code, opponent="bob")]
     answers = [(answer.status, in_textarea(answer)) for answer in closed + others]
     assert answers == [(403, code), (403, code), (401, code), (404, code)]
