@@ -12,7 +12,7 @@ from arena.results.failures import DISQUALIFIED
 from arena.results.standings import RatedBot
 from arena.stats.points import mean_points
 from arena.stats.ranks import rank_ranges, tiers
-from arena.stats.ratings import Ratings, fit_ratings
+from arena.stats.ratings import Ratings, centre_of, fit_ratings
 from arena.store.counted import CountedMatches
 from arena.store.index import Index
 from arena.store.roster import Member
@@ -40,7 +40,7 @@ def rate(
     out = {name for name, member in members.items() if member and not member.active}
     played = [name for name in names if name in tally.bots]
     ranked = [name for name in played if name not in out]
-    centre = [anchor] if anchor else ranked or played or names
+    centre = [anchor] if anchor else centre_of(ranked, provisional) or played or names
     merits = ratings = fit_ratings(names, tally.outcomes).relative_to(centre)
     points: dict[str, _Points] = {}
     if index.run.manifest.rank_by == "points":

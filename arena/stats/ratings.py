@@ -55,6 +55,12 @@ class Ratings:
         return bool((self.rating(one) - self.rating(other)) ** 2 <= Z95**2 * variance)
 
 
+def centre_of(ranked: list[str], provisional: set[str]) -> list[str]:
+    """Return the bots whose mean rating is 0. A newcomer's luck would move all the others."""
+    established = [name for name in ranked if name not in provisional]
+    return established if len(established) > 1 else ranked
+
+
 class _Tables:
     """The outcomes as arrays, with a row for each kind of set and a column for each seat."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.results.document import Estimate, TextTable
+from arena.stats.ratings import centre_of
 from arena.text.labels import labels_of
 from arena.web.history import History
 from arena.web.overview import Overview
@@ -59,7 +60,9 @@ def history_chart(overview: Overview, history: History) -> dict[str, Any]:
     if overview.by_points:
         values = history.points()
     else:
-        values = history.ratings(overview.ranked) if overview.rated else history.win_rates()
+        provisional = {b.name for b in overview.result.bots if getattr(b, "provisional", False)}
+        centre = centre_of(overview.ranked, provisional)
+        values = history.ratings(centre) if overview.rated else history.win_rates()
     labels, best = labels_of(overview.arrivals, 26), overview.ranked[:_CHART_LINES]
     lines = [
         {"name": name, "label": labels[name], "pen": pen, "shown": name in best, "y": values[name]}

@@ -56,7 +56,7 @@ class Overview:
 
     @property
     def ranked(self) -> list[str]:
-        """The names of the bots whose mean rating is 0."""
+        """The names of the bots that have a rank, or of all the bots if none has."""
         names = [bot.name for bot in self.in_order if getattr(bot, "rank", True)]
         return names or [bot.name for bot in self.in_order]
 

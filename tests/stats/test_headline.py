@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from arena.league.rows import rate
 from arena.results.base import RunTotals
 from arena.results.standings import Standings
@@ -35,3 +37,17 @@ def test_the_highest_rated_is_named_even_if_provisional_and_ranks_lie_in_their_r
         board.summary
         == "new is rated highest, but is still provisional. Of the others, ann is first."
     )
+
+
+def test_a_provisional_bot_moves_no_other_rating_or_interval(tmp_path):
+    shutil.copytree(RELEASED / "ladder_2", tmp_path / "run")
+    tally, figures = Tally(), []
+    for winner, loser, wins, losses in (("ann", "bob", 300, 100), ("bob", "new", 1, 0)):
+        tally.outcomes[(winner, loser), (2.0, 0.0), 2] = wins
+        tally.outcomes[(winner, loser), (0.0, 2.0), 2] = losses
+        tally.bots[winner].matches = tally.bots[loser].matches = 1000
+        with read_index(open_run(tmp_path / "run"), print) as index:
+            members = dict.fromkeys(tally.bots)
+            ann = rate(index, CountedMatches(), tally, members, None, None, {"new"})[0]
+        figures.append((ann.rating, *ann.interval))
+    assert figures[1] == pytest.approx(figures[0], abs=1)
