@@ -54,3 +54,10 @@ def test_open_pages_follow_a_final_to_its_podium_and_its_replays_and_its_reopeni
     assert site.ask("/final.zip").status == site.ask("/final/matches/7").status == 404
     for query in ("team=bob", "team=ann&opponent=ann", "opponent=cy&page=x"):
         assert site.ask(f"/final/stages/1?{query}").status == 404
+
+    arena("contest", "disqualify", "bob", "--undo")
+    expect(page.locator(".podium")).to_have_count(1)
+    page.goto(f"{site.url}final/stages/2")
+    expect(page.locator("#stage")).to_contain_text("bob")
+    arena("contest", "disqualify", "bob")
+    expect(page.get_by_role("alert")).to_contain_text("has not ended", timeout=30_000)

@@ -44,6 +44,8 @@ async function refresh() {
   if (!one("main[data-live]") || ++polls % one("main").dataset.live) return;
   const address = window.liveAddress?.() ?? location.href;
   const answer = await fetch(address);
+  // What the page showed is gone, and the server's error page says why.
+  if (answer.status === 404) return location.reload();
   const text = await answer.text();
   dispatchEvent(new CustomEvent("answered", { detail: { status: answer.status, text } }));
   const stale = address !== (window.liveAddress?.() ?? location.href);
