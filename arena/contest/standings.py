@@ -28,6 +28,7 @@ StateName = Literal[
 
 
 S = TypeVar("S", bound=Standings)
+_ONLY_THE_LADDER = Line("This table is the ladder's, which decides no place.", "quiet")
 
 
 @dataclass(frozen=True)
@@ -71,16 +72,17 @@ class ContestStandings(Standings):
         parts = [*map(self._with_states, Standings.document(self))]
         if self.final:
             headline = Line(self.summary, "strong")
-            caption = Line("This table is the ladder's, which decides no place.", "quiet")
             rest = (part for part in parts if part != headline)
-            return [headline, *self.final.warnings(), caption, *rest]
+            return [headline, *self.final.warnings(), _ONLY_THE_LADDER, *rest]
         if self.why_paused:
             return [Line(f"Play is paused: {self.why_paused}.", "warning"), *parts]
         return parts
 
     def about(self, name: str) -> list[Line | TextTable]:
         table, *rest = map(self._with_states, super().about(name))
-        return [table, Line(self.states[name].text)] if name in self.states else [table, *rest]
+        if name in self.states:
+            rest = [Line(self.states[name].text)]
+        return [table, _ONLY_THE_LADDER, *rest] if self.final else [table, *rest]
 
     def for_page(self, private: bool) -> Self:
         """Return the table as `Standings` does, and without the folder's path on the server."""

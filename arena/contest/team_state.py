@@ -106,7 +106,7 @@ class TeamStates:
         if not (row and row.rank):
             return TeamState("out of the final", f"{version} has no result in the final.", name)
         field = sum(bool(bot.rank) for bot in final.bots)
-        text = f"{version} took place {row.rank} of {field} in the final."
+        text = f"{version} finished in place {row.rank} of {field} in the final."
         how_far = f" It reached {where}." if stage and row.rank > 1 else ""
         return TeamState("placed", text + how_far, name, row.rank)
 

@@ -87,10 +87,12 @@ def report(
         overview = dataclasses.replace(
             Overview.of(index, watcher.warn), result=standings.for_page(private=False)
         )
-        draft, folders = scratch / "report", _folder_names([entrant.name for entrant in entrants])
+        marked = {row["name"] for row in standings.rows_for_marks()}
+        readers = [entrant for entrant in entrants if entrant.name in marked]
+        draft, folders = scratch / "report", _folder_names([entrant.name for entrant in readers])
         _write_site(draft / "site", index, overview, entrants, replay or notable)
-        for done, entrant in enumerate(entrants):
-            watcher.on_progress(Progress(0, None, done / len(entrants), f"For {entrant.name}"))
+        for done, entrant in enumerate(readers):
+            watcher.on_progress(Progress(0, None, done / len(readers), f"For {entrant.name}"))
             own = dataclasses.replace(overview, result=standings)
             _write_folder(draft / "entrants" / folders[entrant.name], index, own, entrant)
         _write(draft / "marks.csv", "\ufeff" + _marks(standings, entrants, folders))

@@ -67,6 +67,10 @@ def test_a_report_marks_by_the_places_in_the_final_and_leaves_out_house_bots(are
     with (arena.folder / "report/marks.csv").open(encoding="utf-8-sig") as file:
         marks = [(row["rank"], row["name"]) for row in csv.DictReader(file)]
     assert marks == [("1", "bob"), ("2", "cy"), ("3", "ann")]
+    folders = arena.folder / "report/entrants"
+    assert sorted(path.name for path in folders.iterdir()) == ["ann", "bob", "cy"]
+    page = (folders / "cy/index.html").read_text("utf-8")
+    assert "finished in place 2 of 3 in the final" in page and "which decides no place" in page
 
 
 def test_a_team_has_no_place_before_it_has_played_and_no_match_is_shown_early(service):

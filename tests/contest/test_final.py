@@ -59,7 +59,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert str(arena.folder) not in text
     assert arena.json("contest", "final")["bots"] == final["bots"]
 
-    assert contest.says("ann", "placed") == "Version 1 took place 1 of 3 in the final."
+    assert contest.says("ann", "placed") == "Version 1 finished in place 1 of 3 in the final."
     third = final["bots"][2]["name"]
     assert contest.says(third, "placed").endswith("3 of 3 in the final. It reached stage 1 of 2.")
     assert final["alike"] == arena.json("contest", "show")["alike"]
