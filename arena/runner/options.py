@@ -117,7 +117,8 @@ class StartOptions(SandboxOptions, total=False):
     """How a bot's process is started."""
 
     start_time: Annotated[
-        Duration | None, Flag("For a bot to start and say hello. Default: 30s.", "TIME", _BOTS)
+        Duration | None,
+        Flag("For a bot to start and say hello. Default: 30s, or 15s in a contest.", "TIME", _BOTS),
     ]
 
 
@@ -128,7 +129,8 @@ class LimitOptions(StartOptions, total=False):
         int | None, Flag("The most matches open at once. Default: 512 to 4096.", "N", _BOTS)
     ]
     thinkers: Annotated[
-        int | None, Flag("Bots that may think at once. Default: the cores.", "N", _BOTS)
+        int | None,
+        Flag("Bots that may think at once. Default: one a core, or 20 in a contest.", "N", _BOTS),
     ]
     processes: Annotated[
         int | None, Flag("Bot processes that a job keeps alive. Default: by memory.", "N", _BOTS)
