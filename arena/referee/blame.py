@@ -118,7 +118,10 @@ class TimeoutAttribution:
     Late answers are held until one admits to the overrun. If none does, the oldest pays.
     """
 
-    def __init__(self, control: TimeControl, crashes: CrashAttribution) -> None:
+    def __init__(
+        self, control: TimeControl, crashes: CrashAttribution, record: FaultRecord
+    ) -> None:
+        self._record = record
         self._control = control
         self._crashes = crashes
         self._held: list[tuple[Seat, Answer]] = []
@@ -176,5 +179,6 @@ class TimeoutAttribution:
         seat.bank = max(0.0, min(seat.bank, allowed - seconds))
         if seconds > allowed + self._control.margin:
             what = f"took {seconds:.3f} s"
-            answer.fault = Fault(TIMEOUT, describe_overrun(what, allowed, answer.number))
+            is_first = answer.number == 1 and not self._record.has_answered_well
+            answer.fault = Fault(TIMEOUT, describe_overrun(what, allowed, is_first))
             self._crashes.clear_oldest()

@@ -28,9 +28,9 @@ class TimeControl:
         self.margin: Final[float] = min(max(move / 2, MIN_MARGIN), MAX_MARGIN)
 
 
-def describe_overrun(what: str, allowed: float, number: int) -> str:
-    """Return the reason for a timeout at a connection's decision with this number."""
-    return f"{what} of the {allowed:.3f} s allowed{_WARM_UP if number == 1 else ''}"
+def describe_overrun(what: str, allowed: float, is_first: bool) -> str:
+    """Return the reason for a timeout at a decision, which may be the bot's very first."""
+    return f"{what} of the {allowed:.3f} s allowed{_WARM_UP if is_first else ''}"
 
 
 @final

@@ -44,6 +44,7 @@ class FaultRecord:
     def __init__(self, may_return: bool = False) -> None:
         self.may_return: Final = may_return
         """Whether the bot comes back when it likes. If so, it forfeits its open matches."""
+        self.has_answered_well = False
         self.on_probation = False
         self.retired_for: str | None = None
         self.tested_at: object = None
@@ -51,6 +52,7 @@ class FaultRecord:
         self._faults_in_a_row = 0
 
     def note_good_answer(self) -> None:
+        self.has_answered_well = True
         self._faults_in_a_row = 0
         self.on_probation = False
         self.tested_at = None

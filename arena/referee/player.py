@@ -42,7 +42,7 @@ class Player:
         self._queue = DecisionQueue(self.inbox)
         self._clock = DecisionClock()
         self._crashes = CrashAttribution(fault_record)
-        self._timeouts = TimeoutAttribution(control, self._crashes)
+        self._timeouts = TimeoutAttribution(control, self._crashes, fault_record)
         self._strays = 0
         self._unknown = (0, 0)
         """A second, and the unknown messages in it."""
@@ -156,7 +156,8 @@ class Player:
             allowed = control.move + max([seat.bank for seat in self._queue.open_seats()])
             if spent > allowed + control.margin + SILENCE:
                 what = f"{NO_ANSWER}, and was restarted, after {spent:.3f} s"
-                self.dismiss(Fault(TIMEOUT, describe_overrun(what, allowed, self.due_id())))
+                is_first = self.due_id() == 1 and not self.fault_record.has_answered_well
+                self.dismiss(Fault(TIMEOUT, describe_overrun(what, allowed, is_first)))
 
     def take_timings(self) -> tuple[int, float]:
         return self._clock.take_timings()

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from arena.referee.clock import TimeControl
+from arena.referee.faults import CRASH, Fault
 from arena.system.stopwatch import SteadyTime
 
 
@@ -53,6 +54,17 @@ def test_a_timeout_gives_both_times_and_only_at_a_first_decision_says_to_warm_up
     first, second = (table.faults[0][2].reason for table in r.tables)
     assert second == "took 1.500 s of the 1.000 s allowed"
     assert first.startswith(second) and "at the top of the file" in first
+
+
+def test_a_bot_that_has_answered_before_a_restart_is_not_told_to_warm_up(room):
+    r = room(tables=2)
+    r.ask()
+    r.answer(0)
+    r.restart(Fault(CRASH, "it exited"))
+    r.opponents_reply()
+    r.ask()
+    r.wait(5)
+    assert r.bot.dismissed_for.reason.endswith("after 5.000 s of the 1.000 s allowed")
 
 
 def test_claiming_to_be_quick_does_not_help_and_the_oldest_pays(room):
