@@ -10,9 +10,18 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 _AWAKE = (b"R", b"D")
 """The states of a thread that is running, or is waiting for a core or for the disk."""
+
+
+class Schedule(NamedTuple):
+    """A thread's seconds on a core and waiting for one, less any wait that is still going on."""
+
+    ran: float
+    waited: float
+    turns: int
 
 
 def _read(path: str) -> bytes:
@@ -89,10 +98,9 @@ def is_awake(thread: str) -> bool:
     return _stat(thread)[0] in _AWAKE
 
 
-def seconds_waited(thread: str) -> float:
-    """Return how long a thread has waited for a core, leaving out a wait that is still going on."""
-    counts = _read(f"{thread}/schedstat").split()
-    return int(counts[1]) / 1e9 if counts else 0.0
+def schedule_of(thread: str) -> Schedule:
+    ran, waited, turns = map(int, _read(f"{thread}/schedstat").split() or (0, 0, 0))
+    return Schedule(ran / 1e9, waited / 1e9, turns)
 
 
 def are_other_threads_asleep() -> bool:

@@ -6,6 +6,7 @@ all of them were asleep. No other program can add to either. Elsewhere it is wal
 
 from __future__ import annotations
 
+import operator
 import sys
 import time
 from collections.abc import Callable
@@ -20,6 +21,8 @@ TICK = 0.010
 _LONGEST_GAP = 0.025
 _KERNEL_TICK = 0.004
 """How stale the kernel's count of a running process's CPU time usually is, at most."""
+_FREE_TURNS, _LEAST_WORK = 8, 0.0002
+"""A thread that has had more turns on a core than this, for fewer seconds each, is only polling."""
 _LEAST_SHARE = 1 / 200
 """A program is charged at least this share of the wall time, so that even a stuck one is ended."""
 
@@ -63,7 +66,8 @@ class _Asleep(NamedTuple):
 
     at: float
     cpu: float
-    waits: dict[str, float]
+    sleep: float
+    threads: dict[str, procfs.Schedule]
 
 
 class CpuStopwatch(Stopwatch):
@@ -117,11 +121,20 @@ class CpuStopwatch(Stopwatch):
         self._was_spawning = is_spawning
 
     def _add_sleep(self, family: list[int], now: float) -> None:
-        waits = {thread: procfs.seconds_waited(thread) for thread in procfs.threads_of(family)}
-        last, self._asleep = self._asleep, _Asleep(now, self._cpu, waits)
-        if last and last.waits.keys() <= waits.keys():  # A thread that ends takes its count along.
-            waited = sum(waits.values()) - sum(last.waits.values())
-            self._sleep += max(0.0, now - last.at - (self._cpu - last.cpu) - waited)
+        threads = {thread: procfs.schedule_of(thread) for thread in procfs.threads_of(family)}
+        first = self._asleep
+        if first is None or not first.threads.keys() <= threads.keys():  # Its counts have gone.
+            self._asleep = _Asleep(now, self._cpu, self._sleep, threads)
+            return
+        waited = sum(_held_up(first.threads.get(name), threads[name]) for name in threads)
+        slept = now - first.at - (self._cpu - first.cpu) - waited
+        self._sleep = max(self._sleep, first.sleep + slept)
+
+
+def _held_up(before: procfs.Schedule | None, after: procfs.Schedule) -> float:
+    """Return how long a thread has waited for a core, leaving out most of a mere poller's waits."""
+    ran, waited, turns = map(operator.sub, after, before or (0, 0, 0))
+    return float(waited * min(1, max(_FREE_TURNS, ran / _LEAST_WORK) / max(turns, 1)))
 
 
 def stopwatch_for(root: Callable[[], int], wrappers: int = 0) -> Stopwatch:

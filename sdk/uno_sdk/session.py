@@ -25,7 +25,6 @@ def run_session(
     bot_class: type[Bot], params: dict[str, str], messages: Iterable[bytes], outbox: Outbox
 ) -> Iterator[str]:
     """Answer the referee's messages until Goodbye. Yield the bot's name once it is welcomed."""
-    sys.setswitchinterval(0.001)  # Lets finished answers leave while the next is being made.
     handler: BatchHandler | None = None
     printed: list[str] = []
     if debugging.is_on():
@@ -45,7 +44,10 @@ def run_session(
             # An arena that launched the bot writes its tracebacks out, each with its match.
             prints = not isinstance(outbox, DirectOutbox)
             handler = BatchHandler(factory, outbox, texts, prints, response.welcome.cpu_clock)
-            outbox.set_move_time(response.welcome.move_time or math.inf)
+            outbox.set_move_time(move_time := response.welcome.move_time or math.inf)
+            # How soon finished answers can leave while the next is being made. A thread that waits
+            # for the GIL also wakes this often, which on a busy machine hides a bot's sleep.
+            sys.setswitchinterval(min(max(move_time / 10, 0.001), 0.02))
             ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
             outbox.send(pb.PlayRequest(ready=ready))
             yield response.welcome.name

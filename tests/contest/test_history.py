@@ -4,7 +4,7 @@ import pytest
 from contesting import GOOD, configure
 
 from arena.contest.practice.drafts import Draft, starter
-from arena.contest.practice.history import History
+from arena.contest.practice.history import CodeHistory
 from arena.contest.practice.try_report import TryReport
 from arena.contest.service import RefusedError, create_contest, open_service
 
@@ -26,7 +26,7 @@ def codes(history, team="ann"):
 
 
 def test_only_the_page_that_saved_a_draft_can_save_over_it_and_never_once_it_is_tried(service):
-    history = History(service)
+    history = CodeHistory(service)
     save(history, "a", page="1")
     save(history, "another tab", page="2")
     save(history, "a rival", page="1", team="bob")
@@ -41,7 +41,7 @@ def test_only_the_page_that_saved_a_draft_can_save_over_it_and_never_once_it_is_
 
 
 def test_a_browser_opens_its_own_newest_code_and_a_new_one_the_teams(service):
-    history = History(service)
+    history = CodeHistory(service)
 
     def opened(browser, key=""):
         return history.open("ann", browser, key)[1].code
@@ -63,13 +63,13 @@ def test_a_browser_opens_its_own_newest_code_and_a_new_one_the_teams(service):
 
 
 def test_teammates_may_each_have_a_try_waiting_and_results_outlast_a_restart(service):
-    history = History(service)
+    history = CodeHistory(service)
     first = history.make_try(save(history, "one"), "random")
     second = history.make_try(save(history, "two", browser="phone"), "greedy")
     with pytest.raises(RefusedError, match="one try at a time"):
         history.make_try(save(history, "three"), "random")
     history.finish_try(first, report := TryReport(matches=8, win_rate=0.625))
-    restarted = History(service)
+    restarted = CodeHistory(service)
     assert restarted.waiting_tries() == [second]
     assert restarted.report(first) == report
     assert [(item.label, item.outcome) for item in restarted.of("ann")] == [
@@ -81,7 +81,7 @@ def test_teammates_may_each_have_a_try_waiting_and_results_outlast_a_restart(ser
 
 def test_past_the_quota_the_oldest_drafts_go_and_versions_and_waiting_tries_stay(arena, service):
     configure(arena, history_mib=1)
-    history = History(service)
+    history = CodeHistory(service)
     history.make_version(save(history, "entered"), service.submit("ann", "bot.py", b"entered"))
     history.finish_try(history.make_try(save(history, "played"), "random"), TryReport())
     history.make_try(save(history, "waiting"), "random")

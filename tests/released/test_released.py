@@ -17,7 +17,7 @@ from contesting import Served
 from driver import WINDOWS, games
 
 import sample_bots
-from arena.contest.practice.history import History
+from arena.contest.practice.history import CodeHistory
 from arena.contest.service import open_service
 from arena.runner.kinds import kind_of
 from arena.store.counted import CountedMatches
@@ -164,7 +164,7 @@ def test_a_stored_contest_opens_whole_and_serves_on(released, sandbox):
 
 def history_of(released, name, team):
     with open_service(released.folder / name, pytest.fail) as service:
-        history = History(service)
+        history = CodeHistory(service)
         return [(item, history.code(item).code, history.report(item)) for item in history.of(team)]
 
 

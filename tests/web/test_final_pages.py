@@ -9,7 +9,7 @@ from contesting import Served
 from driver import read_log, write_log
 from playwright.sync_api import expect
 
-from arena.contest.final.status import Progress, final_lock, save_progress
+from arena.contest.final.status import FinalProgress, final_lock, save_progress
 from arena.store.run import open_run
 
 pytestmark = pytest.mark.xdist_group("browsers-2")
@@ -26,7 +26,7 @@ def test_open_pages_follow_a_final_to_its_podium_and_its_replays_and_its_reopeni
     page.set_viewport_size(PHONE)
 
     with final_lock(contest):
-        save_progress(final, Progress(stage=1, stage_done=0.5, seconds_left=300))
+        save_progress(final, FinalProgress(stage=1, stage_done=0.5, seconds_left=300))
         page.goto(f"{site.url}final")
         expect(result).to_contain_text("About 5 min left")
         expect(page.locator("[aria-current] progress")).to_have_attribute("value", "0.5")

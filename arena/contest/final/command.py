@@ -17,7 +17,7 @@ from arena.contest.final.download import publish
 from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
 from arena.contest.final.scheduler import RaceScheduler
 from arena.contest.final.standings import FinalStandings
-from arena.contest.final.status import Progress, final_lock, note_stop, save_progress
+from arena.contest.final.status import FinalProgress, final_lock, note_stop, save_progress
 from arena.contest.final.stored import (
     FINAL_FOLDER,
     RacePlan,
@@ -75,7 +75,7 @@ async def final(
             )
         why_stopped = "of an error on the server"
         try:
-            save_progress(run, Progress())
+            save_progress(run, FinalProgress())
             deadline = started + (seconds or run.manifest.duration or 0)
             session = await _play_out(run, deadline, limits, options)
             why_stopped = "the organiser interrupted it" if session.interrupted else ""

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from arena.contest.final.batches import Batch, BatchScheduler, seats_in
 from arena.contest.final.plan import PlannedStage, new_matches, stage_share
 from arena.contest.final.race import Lineup, Race, Stage, drawn_order
-from arena.contest.final.status import Progress, save_progress
+from arena.contest.final.status import FinalProgress, save_progress
 from arena.contest.final.stored import read_plan, sets_by_lineup, trace_final, write_plan
 from arena.runner.scheduler import SessionContext, SessionOptions
 from arena.store.roster import open_roster
@@ -188,12 +188,12 @@ class RaceScheduler(BatchScheduler):
     def seats_left(self) -> Mapping[str, float]:
         return self._seats_left
 
-    def _progress(self, stage: Stage) -> Progress:
+    def _progress(self, stage: Stage) -> FinalProgress:
         played = (self.matches - self._matches_before) * self.players
         done = played / max(1, played + sum(self._seats_in_stage(stage).values()))
         left = min(self.estimator.seconds_for(self._seats_left), self._deadline - self.clock())
         least = self._least_seconds(stage.planned + 1)
-        return Progress(self._stage_number, round(done, 2), max(left, least))
+        return FinalProgress(self._stage_number, round(done, 2), max(left, least))
 
     def _seats_in_stage(self, stage: Stage) -> defaultdict[str, float]:
         """Return each team's matches in the rest of this stage, as far as its time allows."""

@@ -17,7 +17,7 @@ from arena.text.units import rough_duration
 _PROGRESS_FILE, _LOCK_FILE = "progress.json", "final.lock"
 
 
-class Progress(msgspec.Struct, frozen=True):
+class FinalProgress(msgspec.Struct, frozen=True):
     """What `contest final` tells the site, in progress.json. No place depends on it."""
 
     stage: int = 0
@@ -32,7 +32,7 @@ class FinalStatus:
     """The state of a final that has been called, in words that anyone may read."""
 
     is_running: bool
-    progress: Progress
+    progress: FinalProgress
     why_reopened: str
 
     def describe(self) -> list[str]:
@@ -51,17 +51,17 @@ def final_lock(contest: Run) -> contextlib.AbstractContextManager[bool]:
     return lock_for_writing(contest.folder / _LOCK_FILE, patience=0.2)
 
 
-def save_progress(final: Run, progress: Progress) -> None:
+def save_progress(final: Run, progress: FinalProgress) -> None:
     """Store the progress. A full disk is for the log to report."""
     with contextlib.suppress(ArenaError):
         final.write_json(_PROGRESS_FILE, progress)
 
 
-def _read_progress(final: Run) -> Progress:
+def _read_progress(final: Run) -> FinalProgress:
     progress = None
     with contextlib.suppress(ArenaError):
-        progress = final.read_json(_PROGRESS_FILE, Progress)
-    return progress or Progress(why_stopped="")
+        progress = final.read_json(_PROGRESS_FILE, FinalProgress)
+    return progress or FinalProgress(why_stopped="")
 
 
 def note_stop(final: Run, why: str) -> None:
@@ -71,7 +71,7 @@ def note_stop(final: Run, why: str) -> None:
 def status_of(contest: Run, final: Run | None) -> FinalStatus:
     is_running = has_writer(contest.folder / _LOCK_FILE)
     if final is None:
-        return FinalStatus(is_running, Progress(), "")
+        return FinalStatus(is_running, FinalProgress(), "")
     with open_roster(final, writing=False) as roster:
         now = roster.get_metadata(DISQUALIFIED).keys()
         endings = [*roster.get_metadata(ENDINGS).values()]

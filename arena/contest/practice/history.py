@@ -63,7 +63,7 @@ class Saved:
         return "saved draft" if self.kind == "draft" else f"{self.kind} {self.number}"
 
 
-class History:
+class CodeHistory:
     """The table of drafts in contest.sqlite. Any thread may use it."""
 
     def __init__(self, service: ContestService) -> None:

@@ -12,7 +12,7 @@ from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
 from arena.child_calls import call_in_child
 from arena.contest.ladder.quotas import SPARE_BYTES
-from arena.contest.practice.history import History, Saved
+from arena.contest.practice.history import CodeHistory, Saved
 from arena.contest.practice.try_play import TryRequest, play_try
 from arena.contest.practice.try_report import TryReport
 from arena.contest.service import ContestService, RefusedError
@@ -53,7 +53,7 @@ class Tries:
     def __init__(
         self, service: ContestService, limits: Limits, cores: int, watcher: Watcher
     ) -> None:
-        self.history = History(service)
+        self.history = CodeHistory(service)
         at_once = max(1, cores // 2)  # The other half of the cores is always the ladder's.
         self.queue = TeamQueue(self.history.waiting_tries, at_once, spare=1, slow_seconds=10)
         self._service, self._watcher = service, watcher
