@@ -24,7 +24,9 @@ async def record_choices(
         known = roster.get_metadata(CHOICES)
     if not (new := [bot for bot in bots if bot.name not in known][:_AT_ONCE]):
         return False
-    new += [bot for bot in reference_bots() if bot.name not in known]
+    if references := [bot for bot in reference_bots() if bot.name not in known]:
+        # They play only once, and at a low priority `search` would take minutes on a busy machine.
+        new, limits = references, replace(limits, guarded=False)
     game, limits = service.run.manifest.game, replace(limits, thinkers=None, tables=None)
     tried = await smoke_test(new, game, limits, watcher, compare=True)
     with service.roster() as roster:

@@ -204,7 +204,7 @@ def test_a_person_is_addressed_as_you():
     assert describe_mistake(MISTAKE, person=True) == (
         "You held yellow 1, blue 0 and Wild Draw Four, while greedy (0) had 7 cards and greedy (2) "
         "had 1 card. On the green Draw Two, you played the Wild Draw Four and named red. By what "
-        "you knew, drawing would have added 12 percentage points to your chance of winning."
+        "you knew, drawing would have added 12% to your chance of winning."
     )
 
 

@@ -141,7 +141,7 @@ def describe_gain(mistake: Mistake) -> str:
     contradict the curve, which knows every hand.
     """
     digits = 0 if mistake.cost >= 0.02 else 1 if mistake.cost >= 0.002 else 2
-    return f"{mistake.cost * 100:.{digits}f} percentage points"
+    return f"{mistake.cost:.{digits}%}"
 
 
 def describe_mistake(mistake: Mistake, person: bool) -> str:

@@ -2,8 +2,7 @@ from uno_sdk import Action, Bot, View
 
 
 class Starter(Bot):
-    def choose(self, view: View) -> Action:
-        # view is all that your seat can see: view.hand, view.top, view.hand_sizes, ...
+    def choose(self, view: View) -> Action:  # view is all that your seat can see.
         plays = [action for action in view.legal_actions if action.card]
         if not plays:
             return view.legal_actions[0]  # Draw, pass or accept.
