@@ -33,10 +33,12 @@ class BlockInPlay:
 
     lineup: Lineup
     sets: set[int]
-    slowest: str
+    part_per_set: float
+    """The part of a whole block that each of its sets counts as."""
+    slowest: str = ""
     """The bot that takes most of its time."""
-    length: float
-    load_per_set: float
+    length: float = 0.0
+    load_per_set: float = 0.0
     """The part of the machine that each of its sets takes up."""
 
 
@@ -93,10 +95,15 @@ class TimeSharing:
 
     def open(self, lineup: Lineup, sets: Collection[int], part: float = 1.0) -> None:
         """Note a block that has been handed out. It counts as this `part` of a whole slice."""
-        slowest = self.slowest(lineup)
-        load = part / self.blocks_at_once(slowest) / len(sets)
-        self.blocks.append(BlockInPlay(lineup, set(sets), slowest, self.length(slowest), load))
-        self._block_of.update(dict.fromkeys(sets, self.blocks[-1]))
+        self.blocks.append(block := BlockInPlay(lineup, set(sets), part / len(sets)))
+        self._block_of.update(dict.fromkeys(sets, block))
+        self.weigh(block)
+
+    def weigh(self, block: BlockInPlay) -> None:
+        """Work out a block's length and load from its bots' latest speeds."""
+        block.slowest = self.slowest(block.lineup)
+        block.length = self.length(block.slowest)
+        block.load_per_set = block.part_per_set / self.blocks_at_once(block.slowest)
 
     def close(self, number: int) -> Lineup:
         """Note that a set has been played or dropped, and return its line-up."""

@@ -42,7 +42,7 @@ class Ladder:
     def enter(self, names, pace):
         for name in names:
             self.paces[name] = pace
-            save_speeds(self.run, {name: usage(10, pace)})
+            save_speeds(self.run, {name: Usage(10, 10 * pace)})  # A check does not measure sleep.
             self.schedule.roster.add_version(self.bench.bot(name), name)
 
     def play(self, seconds, step=1):

@@ -28,6 +28,8 @@ _HANDICAP_SECONDS = 60.0
 has a rating. So new versions go first, and of those the ones that can be rated soonest."""
 _MEMORY_SECONDS = 600.0
 """The time after which most of what a team has used is forgotten."""
+_LONG_MATCH_SECONDS = 30.0
+"""A version that thinks this long in a match meets the quickest, so its results come sooner."""
 _OVERLONG_SECONDS = 120.0
 
 
@@ -99,7 +101,7 @@ class ContestPairing(PairingPolicy):
         def suits(name: str) -> bool:
             if work[name] >= SLICE_SECONDS and _COMPARABLE * costs[name] >= own:
                 return False
-            is_due = used[name] <= used[first] + SLICE_SECONDS
+            is_due = used[name] <= used[first] + SLICE_SECONDS and own < _LONG_MATCH_SECONDS
             return costs[name] <= _COMPARABLE * (max(own, quickest) if is_due else quickest)
 
         return list(filter(suits, costs))
@@ -152,8 +154,7 @@ class ContestPairing(PairingPolicy):
         for team in self._used:
             self._used[team] *= kept
         for block in sharing.blocks:
-            block.slowest = sharing.slowest(block.lineup)
-            block.length = sharing.length(block.slowest)
+            sharing.weigh(block)
             for name in block.lineup if len(block.sets) > 1 else ():
                 if len(block.sets) * sharing.set_seconds([name]) > _OVERLONG_SECONDS:
                     slow.add(name)
