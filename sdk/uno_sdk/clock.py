@@ -25,13 +25,14 @@ class Clock:
         self.slept = 0.0
         """The reading less the process's CPU time, as of the latest reading."""
         self._wall = perf_counter()
-        self._cpu = self._reading = process_time()
+        self._cpu = self._reading = self._latest = process_time()
         self._waited = _seconds_waited() if counts_cpu else 0.0
 
     def read(self) -> float:
         passed = perf_counter() - self._wall
         if passed < _FRESH_SECONDS or not self.counts_cpu:
-            return self._reading + passed
+            self._latest = self._reading + passed
+            return self._latest
         self._wall += passed
         cpu = process_time()
         used = cpu - self._cpu
@@ -40,7 +41,7 @@ class Clock:
             passed -= max(0.0, waited - self._waited)
             self._waited = waited
         self._cpu = cpu
-        self._reading += max(used, passed)
+        self._reading = self._latest = max(self._reading + max(used, passed), self._latest)
         self.slept = self._reading - cpu
         return self._reading
 

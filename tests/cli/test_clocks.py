@@ -168,7 +168,7 @@ def test_a_build_is_limited_by_its_own_time(tmp_path, seconds, status):
 
 class Paced(Bot):
     def choose(self, view):
-        assert 0 < view.time_left <= 0.01
+        assert view.time_left <= 0.01
         while view.time_left > 0.009:
             pass
         return view.legal_actions[0]
