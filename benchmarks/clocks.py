@@ -92,6 +92,9 @@ def hostile(*arguments: object) -> str:
     return quiet(*arguments, rival, "--no-duplicate", "--thinkers", 3)
 
 
+DECISIONS: dict[Situation, int] = {quiet: 60_000, stalling: 30_000, hostile: 7_000, busy: 3_000}
+
+
 def notes_of(output: str) -> list[list[str]]:
     """Return the words of each note in a run's log."""
     from driver import read_log  # type: ignore[import-not-found]
@@ -103,8 +106,7 @@ def notes_of(output: str) -> list[list[str]]:
 def honest() -> None:
     """100,000 decisions that each use 16 ms of a 20 ms clock, with a bank of 0.5 s"""
     bot = write_bot("steady.py", f"view.note(str(view.time_left))\n{burning(0.016)}")
-    plan: dict[Situation, int] = {quiet: 55_000, stalling: 30_000, hostile: 10_000, busy: 5_000}
-    for situation, wanted in plan.items():
+    for situation, wanted in DECISIONS.items():
         decisions = timeouts = short = 0
         while decisions < wanted * SCALE:
             matches = 2 * max(2, min(200, int(wanted * SCALE - decisions) // 100))
