@@ -12,7 +12,7 @@ def test_a_final_with_a_ring_and_its_download_give_the_same_places(arena):
     shutil.copytree(HERE / "ring_1", arena.folder / "contest")
     zipfile.ZipFile(HERE / "ring_1/final/public.zip").extractall(arena.folder / "download")
     for folder in ("contest/final", "download"):
-        places = re.findall(r"^ +([\d-]) +(\w+)", arena("verify", folder).stdout, re.MULTILINE)
+        places = re.findall(r"^ +([\d-])[ |]+(\w+)", arena("verify", folder).stdout, re.MULTILINE)
         assert places == [*zip("12345-", ["ann", "cy", "bob", "ed", "fay", "di"], strict=True)]
 
 

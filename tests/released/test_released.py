@@ -5,6 +5,7 @@ import csv
 import hashlib
 import itertools
 import json
+import math
 import re
 import shutil
 import sqlite3
@@ -106,7 +107,9 @@ def test_the_sample_bots_play_as_they_did(bot, matches, expected):
     digest = hashlib.sha256()
     for preset, players in itertools.product(PRESETS, (2, 4)):
         rules = Rules.preset(preset, target=1)
-        for match in play([bot] * players, matches, rules=rules, seed="pinned").matches:
+        for match in play(
+            [bot] * players, matches, rules=rules, seed="pinned", move_time=math.inf
+        ).matches:
             digest.update(repr([e.action for e in match.rounds[0] if type(e) is Acted]).encode())
     assert digest.hexdigest()[:16] == expected
 
