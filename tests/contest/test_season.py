@@ -12,7 +12,10 @@ TIRES = (
     + """
     def setup(self):
         Mine.matches = getattr(Mine, "matches", 0) + 1
+
+    def choose(self, view):
         assert Mine.matches < 12, "tired"
+        return super().choose(view)
 """
 )
 

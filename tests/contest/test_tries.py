@@ -81,7 +81,7 @@ def test_a_try_is_played_in_the_sandbox_and_enters_nothing(contest):
     assert "ann@draft" not in contest.ask("/matches").text
 
     page = tried(contest, "ann", STARTER.replace("action.card.is_wild", "action.card.wild_"))
-    assert 'data-line="14"' in page and "AttributeError" in page
+    assert 'data-line="13"' in page and "AttributeError" in page
     assert 'href="./docs/notation"' in page and 'href="./docs/sdk"' in page
     assert "Try 1, against random" in page and contest.ask(replay, "ann").status == 200
 
@@ -117,7 +117,7 @@ def test_a_draft_that_hangs_is_told_so(contest):
     )
     with configured(contest.arena, try_rounds=2000):
         page = tried(contest, "bob", hangs)
-    assert "ran out of time" in page and 'data-line="7"' in page and "Watch it play" in page
+    assert "ran out of time" in page and 'data-line="6"' in page and "Watch it play" in page
     assert re.search(r'(?s)id="output".*?>(.*?)</pre>', page)[1] == "Here"
     replay = contest.ask(re.search(r'href="\.(/team/tries/[^"]+)"', page)[1], "bob").text
     assert "forfeits after 1 fault (timeout)" in replay and "retirement" not in replay
@@ -128,7 +128,7 @@ def test_a_failure_is_told_once_and_in_its_own_words(contest):
     assert 'id="cause">bot.py failed to import: ZeroDivisionError' in page
     assert re.search(r'(?s)id="output".*?>(.*?)</pre>', page)[1] == "Loading\n"
     page = tried(contest, "ann", STARTER.replace("return best", "1 / 0"), do="enter")
-    assert 'data-line="17"' in page and 'id="cause">ZeroDivisionError' in page
+    assert 'data-line="16"' in page and 'id="cause">ZeroDivisionError' in page
 
 
 def test_a_teammates_code_is_called_newer_only_while_it_is(contest):
@@ -153,7 +153,7 @@ def test_a_teammates_code_is_called_newer_only_while_it_is(contest):
 )
 def test_an_illegal_answer_is_put_at_the_line_that_returned_it(contest, wrong, said):
     page = tried(contest, "ann", STARTER.replace("return best", wrong))
-    assert 'data-line="17"' in page and said in re.search(r'id="cause">(.*)', page)[1]
+    assert 'data-line="16"' in page and said in re.search(r'id="cause">(.*)', page)[1]
 
 
 def test_a_crash_is_told_even_if_starting_again_would_outlast_the_try(contest):

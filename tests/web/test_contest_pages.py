@@ -158,12 +158,12 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     expect(page.locator("#try .felt")).to_contain_text("newcomer@draft")
 
     # The arrow keys go by rows on the screen, and where a line wraps depends on the font.
-    page.evaluate("ace.edit(one('.ace_editor')).gotoLine(14, 12)")
+    page.evaluate("ace.edit(one('.ace_editor')).gotoLine(13, 12)")
     page.keyboard.insert_text('followers += 9 * (action.card.kind in ("S", "R", "D"))')
     page.keyboard.press("Enter")
-    try_it(2, "It failed at line 14")
+    try_it(2, "It failed at line 13")
     expect(page.locator("#failure")).to_contain_text("has no attribute 'kind'")
-    expect(page.locator(".ace_gutter-cell.ace_error")).to_contain_text("14")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_contain_text("13")
 
     page.get_by_role("link", name="UNO Arena").click()
     page.get_by_role("link", name="how to write a bot").click()
@@ -172,7 +172,7 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     column = skip.locator("td").all_inner_texts().index('"S"')
     field = page.locator("#card-fields th").nth(column).inner_text()
     page.get_by_role("link", name="Team", exact=True).click()
-    page.get_by_role("link", name="line 14").click()
+    page.get_by_role("link", name="line 13").click()
     assert "action.card.kind" in code()
     page.keyboard.press("Shift+Home")
     page.keyboard.insert_text(f'followers += 9 * (action.card{field} in ("S", "R", "D"))')
