@@ -173,6 +173,7 @@ one("#view").onchange = (event) => {
   // Each view numbers the decisions that it saw, so go by those that every seat saw.
   const scene = match.scenes[place];
   setPlaying(false);
+  addressDue = 0; // A late change of the address would cancel this navigation.
   location.href = address(event.target.value, scene.seat === null ? null : { seen: scene.public });
 };
 addEventListener("hashchange", openAddress);
