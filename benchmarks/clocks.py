@@ -137,12 +137,13 @@ def overrun() -> None:
         "lying": ("burn()", lie),
     }
     fifth = "self.asked = getattr(self, 'asked', 0) + 1\nif self.asked == 5: print('over'); "
+    matches = max(10, int(100 * SCALE))  # One at a time, or two overruns could share a message.
     for situation in (quiet, stalling, hostile, busy):
         bots = [
             write_bot(f"b{place}.py", fifth + waste, helpers + top)
             for place, (waste, top) in enumerate(ways.values())
         ]
-        output = situation("host", *bots, *TIGHT, "--matches", max(10, int(100 * SCALE)))
+        output = situation("host", *bots, *TIGHT, "--tables", 1, "--matches", matches)
         result = json.loads(output)
         printed = Path(result["run"], "output")
         overruns = {file.stem: file.read_text().count("over") for file in printed.glob("b*.log")}
