@@ -1,6 +1,6 @@
 """A contest under load: python benchmarks/contest.py [PART...]
 
-In `thirty` and `three_hundred` each team uploads five versions, about a third of them broken or
+In `thirty` and `three_hundred` each team submits several versions, about a third of them broken or
 hostile. Meanwhile 100 viewers ask for the board once a second, as its page does, and the server is
 killed ten times. In the other parts a quick newcomer arrives among ten teams that use their time.
 """
@@ -26,7 +26,7 @@ from harness import arena, run_parts, spread
 from arena.store.index import read_index
 from arena.store.run import open_run
 
-VERSIONS, VIEWERS, KILLS = 5, 100, 10
+VIEWERS, KILLS = 100, 10
 HONEST = """
 from sample_bots.greedy import Greedy
 class It(Greedy):
@@ -73,11 +73,11 @@ class It(Greedy):
         return super().choose(view)
 # {team}
 """
-SLOW_TEAMS, MOST_SECONDS = 10, 480
+SLOW_TEAMS, MOST_SECONDS = 10, 1200
 
 
 class ServedContest:
-    def __init__(self, teams: int, *game: str) -> None:
+    def __init__(self, teams: int, *game: str, versions: int = 1) -> None:
         arena("contest", "init", *game)
         names = [f"team{n}" for n in range(teams)]
         self.tokens = arena("contest", "invite", *names, "quick", "--json").json["tokens"]
@@ -88,7 +88,7 @@ class ServedContest:
         self.idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
         self.waits: list[float] = []
         self.memory: list[tuple[int, float]] = []
-        self.total = teams * VERSIONS
+        self.versions, self.total = versions, teams * versions
 
     async def start(self) -> None:
         command = [sys.executable, "-P", "-m", "arena", "contest", "serve", "--listen"]
@@ -109,7 +109,7 @@ class ServedContest:
         self.server.wait()
 
     async def ask(self, path: str, head: str = "", body: bytes = b"") -> tuple[int, bytes, bytes]:
-        """The status, the headers and the body. The status is 0 if the server was not there.
+        """Return the status, the headers and the body. The status is 0 if the server is down.
 
         Like a browser, it keeps its connections.
         """
@@ -142,7 +142,7 @@ class ServedContest:
             await asyncio.sleep(0.5)
 
     async def compete(self, team: str, rng: random.Random, at_once: asyncio.Semaphore) -> None:
-        for _ in range(VERSIONS):
+        for _ in range(self.versions):
             is_honest = rng.random() > 1 / 3
             code = HONEST.format(lapses=rng.random() / 2) if is_honest else rng.choice(BAD)
             async with at_once:
@@ -176,7 +176,7 @@ class ServedContest:
             await asyncio.sleep(1)
 
     async def kill_in_the_first_half(self) -> None:
-        """The last life is then long enough to show whether memory grows."""
+        """Kill the server only in the first half, so its last run shows whether memory grows."""
         for kill in range(1, KILLS + 1):
             while self.judged < self.total * kill / KILLS / 2:
                 await asyncio.sleep(0.1)
@@ -213,7 +213,7 @@ class ServedContest:
         watching.cancel()
         await asyncio.gather(watching, return_exceptions=True)
 
-    async def upload(self, team: str, code: str) -> None:
+    async def send(self, team: str, code: str) -> None:
         number = (await self.insist("api/versions", team, code.encode()))["number"]
         while (version := await self.insist(f"api/versions/{number}", team))["state"] == "waiting":
             await asyncio.sleep(0.3)
@@ -227,10 +227,10 @@ class ServedContest:
         await self.start()
         teams, since = [team for team in self.tokens if team != "quick"], time.time() + turn_after
         codes = [SLOW.format(seconds=seconds, waiting=waiting, since=since, team=t) for t in teams]
-        await asyncio.gather(*map(self.upload, teams, codes))
+        await asyncio.gather(*map(self.send, teams, codes))
         await asyncio.sleep(max(5, since + 2 - time.time()))
         before, started = await self.rows(), time.perf_counter()
-        await self.upload("quick", HONEST.format(lapses=0))
+        await self.send("quick", HONEST.format(lapses=0))
         while (await self.rows())["quick"]["provisional"]:
             await asyncio.sleep(1)
         print(f"  from submit to the newcomer's 200 matches: {time.perf_counter() - started:.0f} s")
@@ -265,8 +265,8 @@ def _count(versions: list[Any], state: str) -> int:
     return sum(version["state"] == state for version in versions)
 
 
-def under_load(teams: int) -> None:
-    trial = ServedContest(teams, "--single-round")
+def under_load(teams: int, versions: int) -> None:
+    trial = ServedContest(teams, "--single-round", versions=versions)
     try:
         asyncio.run(trial.run())
     finally:
@@ -306,13 +306,13 @@ def busy() -> None:
 
 
 def thirty() -> None:
-    """30 teams"""
-    under_load(30)
+    """30 teams, with five versions each"""
+    under_load(30, 5)
 
 
 def three_hundred() -> None:
-    """300 teams"""
-    under_load(300)
+    """300 teams, with two versions each"""
+    under_load(300, 2)
 
 
 if __name__ == "__main__":

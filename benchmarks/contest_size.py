@@ -1,6 +1,6 @@
 """A contest's speed at 30 and 300 teams: python benchmarks/contest_size.py [PART...]
 
-Every team uploads a copy of `greedy` at the same moment, under the default game and clock.
+Every team submits a copy of `greedy` at the same moment, under the default game and clock.
 """
 
 from __future__ import annotations
@@ -69,6 +69,7 @@ async def rush(contest: ServedContest, host_rate: float) -> None:
     print(f"  the board's ms: {spread(answers, 0)}; a try's s: {spread([await t for t in tries])}")
     ratios = [wait / (rated[team] - at) for team, (at, wait) in forecasts.items()]
     print(f"  first forecast over the true wait, for {len(ratios)} teams: {spread(ratios, 2)}")
+    print(f"  forecasts within a factor of two: {sum(0.5 <= ratio <= 2 for ratio in ratios)}")
     await steady(contest, host_rate)
     faults = sum(sum(row["faults"].values()) for row in (await contest.rows()).values())
     print(f"  faults: {faults}")

@@ -22,9 +22,10 @@ from msgspec.structs import replace
 from scipy import stats
 
 from arena.contest.final.plan import PlannedStage, default_cap, plan_race, stage_share
-from arena.contest.final.race import Lineup, not_clearly_beaten, trace_race
+from arena.contest.final.race import not_clearly_beaten, trace_race
 from arena.contest.service import open_service
 from arena.runner import settings
+from arena.runner.sharing import Lineup
 from arena.runner.speeds import save_speeds
 from arena.stats.collusion import suspicious_pairs
 from arena.store.roster import CHOICES
@@ -221,12 +222,12 @@ def real() -> None:
         for place, team in enumerate(service.invite([f"team{n}" for n in range(REAL_TEAMS)])):
             (code := Path(f"{team}.py")).write_text(LAPSING.format(lapses=place / REAL_TEAMS))
             bot = replace(settings.read_entrants([code], {}).bots[0], name=f"{team}@1")
-            roster.add_version(bot, team)  # As if its upload had passed its check.
+            roster.add_version(bot, team)  # As if its submission had passed its check.
             roster.set_metadata(CHOICES, {bot.name: []})
             save_speeds(service.run, {bot.name: Usage(1000, 0.02)})
-    played = arena("contest", "final", "--duration", REAL_SECONDS, "--json", family=True)
+    played = arena("contest", "final", "--now", "--duration", REAL_SECONDS, "--json")
     final = played.json
-    print(f"  {final['matches']:,} matches in {played.seconds:.0f} s, {played.total_mb:,.0f} MB")
+    print(f"  {final['matches']:,} matches in {played.seconds:.0f} s")
     for stage in final["stages"]:
         print(f"  {len(stage['teams'])} teams, {stage['teams'][0]['matches']:,} matches each")
     print(f"  The first three: {', '.join(bot['name'] for bot in final['bots'][:3])}")

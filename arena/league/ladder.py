@@ -9,9 +9,7 @@ from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.league.pairing import Pairing, largest_block
 from arena.league.policy import LadderState, PairingPolicy
-from arena.league.standings import (
-    describe_loss,
-)
+from arena.league.standings import describe_loss
 from arena.runner.kinds import counted_in
 from arena.runner.scheduler import RunScheduler, SessionContext, SessionOptions
 from arena.runner.set_numbers import set_size
@@ -23,15 +21,15 @@ from arena.worker.messages import AllowRemote, Block, Order, Reinstate, Retired
 
 _ROSTER_SECONDS = 0.5
 _FIT_SHARE = 0.02
-"""The part of the time that may go on fitting ratings."""
+"""The largest fraction of the time that may be spent on fitting ratings."""
 _SWAP_SECONDS = 3.0
-"""With more bots than processes, how long to play between starts of another bot's."""
+"""How long to play before swapping in another bot, when there are more bots than processes."""
 _REMOTE_MATCHES = 16
-"""A remote bot that is lost forfeits its open matches, so it never has more than this many."""
+"""The most open matches for a remote bot, since it forfeits them all if it disconnects."""
 
 
 class LadderScheduler(RunScheduler):
-    """Chooses each block from what is known so far, among the bots that its policy offers."""
+    """A scheduler that picks each block from the results so far, as its policy allows."""
 
     reports_retirements = True
 
@@ -50,13 +48,13 @@ class LadderScheduler(RunScheduler):
             total = asked.target
         self.target = None if total is None else max(0, total - self._before)
         self.allowed_tokens: dict[str, str] = {}
-        """Each remote bot's token, as the worker knows it."""
+        """The hash of each remote bot's token, as last sent to the worker."""
         self._connected: set[str] = set()
         self._open: dict[int, tuple[tuple[str, ...], int]] = {}
-        """By set number, the line-up and the size."""
+        """The line-up and the size of each open set, by its number."""
         self._handed_out = 0
         self._running: list[str] = []
-        """The bots whose processes are thought to be alive, the longest unused first."""
+        """The bots whose processes are probably alive, least recently used first."""
         self._room = max(session.limits.processes // (game.players if game.duplicate else 1), 1)
         self._swapped_at, self._swapped_after = 0.0, 0
         self._roster_due = self._fit_due = 0.0
@@ -87,7 +85,7 @@ class LadderScheduler(RunScheduler):
         if len(free) < self._players or left == 0:
             return None
         self._fit_if_due()
-        lineup = tuple(self._choose(free))
+        lineup = tuple(self.choose_lineup(free, remote))
         if not lineup:
             return None
         matches = self._policy.block_size(lineup, min(matches, self._usual_block_size()))
@@ -98,7 +96,7 @@ class LadderScheduler(RunScheduler):
         sizes = (set_size(place, self._players, left) for place in range(1, count + 1))
         sets = tuple((number, size) for number, size in zip(numbers, sizes, strict=True) if size)
         bots = tuple(self.state.active[name] for name in lineup)
-        # A restored backup hands out set numbers again, whose deals others may have seen.
+        # Restoring a backup reuses set numbers, so deals that others may have seen get a salt.
         are_deals_seen = self._policy.deals_are_public or any(bot.remote for bot in bots)
         block = Block(bots, sets, salt=secrets.token_hex(4) if are_deals_seen else "")
         self._open.update((number, (lineup, size)) for number, size in sets)
@@ -128,7 +126,7 @@ class LadderScheduler(RunScheduler):
 
     def on_retired(self, retired: Retired) -> None:
         bot = self.state.active.get(retired.name)
-        if bot and bot.remote:  # It plays again when it next calls.
+        if bot and bot.remote:  # It plays again when it reconnects.
             self._connected.discard(retired.name)
         elif bot:
             super().on_retired(retired)
@@ -153,11 +151,11 @@ class LadderScheduler(RunScheduler):
         )
 
     def read_roster(self) -> None:
-        """Follow what other commands have changed in the roster."""
+        """Apply the changes that other commands have made to the roster."""
         self._roster_due = self._clock() + _ROSTER_SECONDS
         members = self.roster.members()
         self.state.counted = counted_in(self.run)
-        gone = self.state.counted.excluded  # It is read later, and may know of a later change.
+        gone = self.state.counted.excluded  # This was read after `members`, so it may be newer.
         active = {m.bot.name: m.bot for m in members if m.active and m.bot.name not in gone}
         for name, bot in list(active.items()):
             if bot.remote and bot.token_hash:
@@ -170,12 +168,13 @@ class LadderScheduler(RunScheduler):
                 self.on_retired(Retired(name, describe_change(bot, changed)))
             elif not bot.remote:
                 self._orders.append(Reinstate(name))
-                if bot.kind == "command":  # It alone plays from files that are not copies.
+                # Other kinds of bot play from snapshots, which cannot change.
+                if bot.kind == "command":
                     self._code.watch(bot)
         self.state.active = active
 
     def allow_remote(self, bot: BotSpec) -> None:
-        """Let a remote bot call with its current token."""
+        """Let a remote bot connect with its current token."""
         if self.allowed_tokens.get(bot.name) != bot.token_hash:
             self.allowed_tokens[bot.name] = bot.token_hash
             self._orders.append(AllowRemote(bot, may_return=True))
@@ -186,12 +185,11 @@ class LadderScheduler(RunScheduler):
         has_room = self.state.open_matches[bot.name] <= _REMOTE_MATCHES // 2
         return remote and bot.name in self._connected and has_room
 
-    def _choose(self, free: list[str]) -> list[str]:
-        """Pick a line-up from what the policy offers, with few starts of new processes."""
-        free, unplayed = self._policy.choose(free, self.state)
-        if not free:
-            return []
-        # Its blocks are tiny, so a remote bot would seldom play if it waited its turn.
+    def choose_lineup(self, free: list[str], remote: bool) -> list[str]:
+        """Pick a line-up that starts few processes. A bot that has never played goes first."""
+        state = self.state
+        unplayed = [n for n in free if n not in state.tally.bots and not state.open_matches[n]]
+        # A remote bot's blocks are tiny, so an idle one gets priority, or it would seldom play.
         idle = [
             name
             for name in free

@@ -63,7 +63,7 @@ from arena.worker.messages import Usage
 from uno_engine.spelling import did_you_mean
 
 _FEW_BOTS = 12
-"""Up to this many, the table of who beat whom is small enough to show unasked."""
+"""The most bots for which the head-to-head table is shown by default."""
 
 
 def open_ladder(folder: Path) -> Run:
@@ -83,7 +83,7 @@ def _open_to_change(folder: Path) -> Run:
 
 
 def _read_entrants(ladder: Run | None, bots: Sequence[StrPath], options: AddOptions) -> Entrants:
-    """Read the bots to add. Entrants are called what the folder has called them before."""
+    """Read the bots to add. Returning entrants keep the names that the ladder has for them."""
     if ladder is None or not options.get("entries"):
         return settings.read_entrants(bots, options)
     with open_roster(ladder, writing=False) as roster:
@@ -99,7 +99,7 @@ def _read_entrants(ladder: Run | None, bots: Sequence[StrPath], options: AddOpti
 
 
 async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOptions]) -> Additions:
-    """Try a copy of each bot, and take those that work. The first add fixes the ladder's game."""
+    """Smoke-test each bot, and add those that work. The first add fixes the ladder's game."""
     watcher = watcher_of(options)
     ladder = _open_to_change(folder) if (folder / MANIFEST).exists() else None
     field = _read_entrants(ladder, bots, options)
@@ -141,7 +141,7 @@ async def add(folder: Path, bots: Sequence[StrPath], **options: Unpack[AddOption
         speeds: dict[str, Usage] = {}
         for bot in taken:
             smoke = tried.pop(bot.name, SmokeResult(None, []))
-            is_named = not field.is_entry(bot.name)
+            is_named = not field.is_submission(bot.name)
             added.append(
                 _enrol(run, roster, bot, smoke, in_the_log, tokens.get(bot.name), is_named)
             )
@@ -161,8 +161,8 @@ def keep_records(
     earlier, receipts = roster.get_metadata(RECEIPTS), {}
     for name in {*field.receipts, *(bot.name for bot in field.bots)}:
         receipt = field.receipts.get(name, Receipt())
-        if field.is_entry(name) or name not in failures or name in earlier:
-            if not field.is_entry(name) and name in earlier:
+        if field.is_submission(name) or name not in failures or name in earlier:
+            if not field.is_submission(name) and name in earlier:
                 receipt = replace(earlier[name], done=receipt.done, files=[])
             receipts[name] = replace(receipt, problem=failures.get(name, ""))
     roster.set_metadata(RECEIPTS, dict(sorted(receipts.items())))
@@ -174,10 +174,10 @@ def keep_records(
 def _keep_version_receipts(
     roster: Roster, earlier: Mapping[str, Receipt], taken: Iterable[tuple[BotSpec, Added]]
 ) -> None:
-    """Store with each version the receipt of its own hand-in, which no later one overwrites."""
+    """Store the receipt of each version's own submission, which a later one does not replace."""
     latest, receipts = roster.get_metadata(RECEIPTS), dict(earlier)
     for bot, version in taken:
-        # The same code, handed in again after the deadline, was still on time.
+        # Code that was on time stays on time if it is submitted again after the deadline.
         if not (latest[bot.name].late and version.name in earlier):
             receipts[version.name] = latest[bot.name]
     roster.set_metadata(VERSION_RECEIPTS, receipts)
@@ -232,6 +232,7 @@ def _same_game(run: Run, options: AddOptions) -> GameConfig:
         "table size": differs("players"),
         "move time": differs("move_time"),
         "time bank": differs("time_bank"),
+        "limit on faults": differs("faults"),
         "seed": differs("seed"),
         "way of dealing": options.get("no_duplicate") and fixed.duplicate,
     }
@@ -244,7 +245,7 @@ def _same_game(run: Run, options: AddOptions) -> GameConfig:
 
 
 async def run(folder: Path, **options: Unpack[LadderOptions]) -> Standings:
-    """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
+    """Play the most informative matches, until `matches`, `duration` or an interrupt."""
     (matches, duration), limits = settings.read_length(options), settings.read_limits(options)
     ladder = _open_to_change(folder)
     asked = SessionOptions(sandboxing.with_sandbox(limits, options, ladder), duration, matches)
@@ -318,7 +319,7 @@ def restore(folder: Path, name: str) -> None:
 
 
 def disqualify(folder: Path, name: str, without_bots: Collection[str] = ()) -> None:
-    """Make a version's matches void, or those of all an entrant's versions, later ones too."""
+    """Void one version's matches, or those of all an entrant's versions, present and future."""
     ladder = open_ladder(folder)
     with open_roster(ladder, writing=True) as roster:
         names = sorted({n for m in roster.members() for n in (m.entrant, m.bot.name)})

@@ -1,4 +1,4 @@
-"""The order in which a round robin's line-ups play: each takes a slice of time in turn."""
+"""The order in which a round robin's line-ups play. Each gets a time slice in turn."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Meeting:
 
 
 def order_for_few_starts(lineups: Sequence[Sequence[int]], manifest: Manifest) -> list[int]:
-    """Return the places of these line-ups of numbered bots, so ordered that few processes start."""
+    """Return the indexes of these line-ups, in an order that starts few bot processes."""
     game = manifest.game
     lanes = game.players if game.duplicate else 1
     # Two groups of this many bots fit in the pool together, even if memory runs short.
@@ -35,13 +35,13 @@ def order_for_few_starts(lineups: Sequence[Sequence[int]], manifest: Manifest) -
 
 
 class MeetingQueue:
-    """Hands out the sets of meetings under the rule of `TimeSharing`."""
+    """A queue that hands out the sets of meetings, sharing time as `TimeSharing` directs."""
 
     def __init__(self, speeds: BotSpeeds, estimator: TimeEstimator, players: int) -> None:
         self._speeds, self._players = speeds, players
         self._sharing = TimeSharing(speeds, estimator, players)
         self._waiting: defaultdict[int, deque[Meeting]] = defaultdict(deque)
-        """The meetings by the slice in which their next block would end, in the plan's order."""
+        """The meetings in plan order, keyed by the time slice in which their next block ends."""
         self.close = self._sharing.close
 
     def __len__(self) -> int:
@@ -64,7 +64,7 @@ class MeetingQueue:
                 self._waiting[turn].remove(meeting)
                 self._waiting[later].append(meeting)
                 continue
-            if not sharing.has_room(length):
+            if not (sharing.waits(names) or sharing.has_room(length)):
                 return None
             sets = min(sharing.sets_in_a_slice(names), -(-matches // self._players))
             if len(numbers := list(itertools.islice(meeting.numbers, sets))) < sets:
@@ -79,7 +79,7 @@ class MeetingQueue:
     def _in_order(
         self, can_play: Callable[[Meeting], bool], more: Callable[[], Meeting | None]
     ) -> Iterator[tuple[int, Meeting]]:
-        """Keep yielding the meeting whose turn it is, with its slice, as the caller moves them."""
+        """Yield the next meeting and its time slice, allowing for the caller's changes."""
         while True:
             if first := next(filter(can_play, self._waiting[0]), None):
                 yield 0, first

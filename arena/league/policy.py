@@ -1,4 +1,4 @@
-"""A ladder's pairing policy: who may play next, and for how long."""
+"""A ladder's pairing policy: how long each line-up plays, and what it learns from play."""
 
 from __future__ import annotations
 
@@ -26,29 +26,25 @@ class LadderState:
 
 
 class PairingPolicy:
-    """The plain ladder's policy: any bot may always play, and one that never has goes first."""
+    """The plain ladder's policy, which leaves block sizes alone and ignores all events."""
 
     waits_for_bots = False
     """Whether the ladder keeps running while it has too few bots to fill a table."""
     deals_are_public = False
-    """Whether others may see deals, so that none may come again after a restore from backup."""
-
-    def choose(self, free: list[str], state: LadderState) -> tuple[list[str], list[str]]:
-        """Return the bots to make the next line-up from, and those of which it must have one."""
-        return free, [n for n in free if n not in state.tally.bots and not state.open_matches[n]]
+    """Whether others can see deals, so that none may repeat after a backup is restored."""
 
     def block_size(self, lineup: tuple[str, ...], usual: int) -> int:
         """Return the most matches for this line-up's next block."""
         return usual
 
     def on_block(self, block: Block) -> None:
-        """Take note of a block that has been handed out."""
+        """Handle a block that has been handed out."""
 
     def on_result(self, played: PlayedSet, state: LadderState) -> None:
-        """Take note of a set that has been played."""
+        """Handle a set that has been played."""
 
     def on_closed(self, number: int, lineup: tuple[str, ...]) -> None:
-        """Take note of a set that has been played or dropped."""
+        """Handle a set that has been played or dropped."""
 
     def on_ratings(self, ratings: Ratings, state: LadderState) -> None:
-        """Take note of ratings that have just been fitted."""
+        """Handle ratings that have just been fitted."""

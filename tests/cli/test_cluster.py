@@ -162,3 +162,14 @@ def test_a_run_ends_even_just_as_the_scheduler_says_how_many_workers_it_has(
         return answered.is_set()
 
     assert not asyncio.run(end_as_it_answers())
+
+
+def test_a_bot_that_waits_is_played_on_this_machine(arena, machines, address):
+    choose = "view.note(__file__)\nreturn view.legal_actions[0]"
+    arena.bot("my.py", choose)
+    start_worker(machines[0], address, "far")
+    flags = ("--param", "my.concurrency=3", "--cluster", address, "--out", "run")
+    arena("host", "my.py", "greedy", "--single-round", "--matches", 10, *flags)
+    played = games(arena.folder / "run")
+    assert len(played) == 10
+    assert {n["text"] for line in played for n in line["notes"]} == {str(arena.folder / "my.py")}

@@ -3,13 +3,15 @@
 import asyncio
 import hashlib
 import io
+import os
 import re
 import shlex
+import subprocess
 import zipfile
 
 import pytest
 from contesting import GOOD, Contest, configure
-from driver import read_log, wait_for
+from driver import ARENA, read_log, wait_for
 
 from arena.contest.final import command as final_command
 from arena.contest.service import open_service
@@ -21,13 +23,13 @@ WEAK += "        return view.legal_actions[-1]\n"
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 
-def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_checked(arena):
+def test_a_team_joins_from_home_and_the_final_is_played_on_submissions_and_can_be_checked(arena):
     contest = Contest(arena, "ann", "bob", "cy", "idle").serve()
     home = contest.ask("/").text
     promised = re.search(r"<code>(\w{64})", home)[1]
-    assert "0 teams have a working upload" in arena.refuses("contest", "final")
+    assert "0 teams have a working submission" in arena.refuses("contest", "final")
     for team, code in (("ann", GOOD), ("bob", WEAK), ("cy", WEAK + "# another")):
-        contest.upload(team, code)
+        contest.send(team, code)
     contest.rated("ann"), contest.rated("bob"), contest.rated("cy")
 
     wait_for(lambda: len(arena.json("contest", "show")["alike"]) == 2, "the alike teams")
@@ -42,7 +44,7 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
 
     assert contest.ask("/final.zip").status == 404
     played = arena("contest", "final", "--matches", 1600, "--json")
-    assert "ann has no upload in play, and plays with ann@1" in played.stderr
+    assert "ann has no submission in play, and plays with ann@1" in played.stderr
     final = played.json
     assert final["settled"] and final["bots"][0]["name"] == "ann"
     assert [[team["matches"] for team in stage["teams"]] for stage in final["stages"]] == [
@@ -64,9 +66,9 @@ def test_a_team_joins_from_home_and_the_final_is_played_on_uploads_and_can_be_ch
     assert contest.says(third, "placed").endswith("3 of 3 in the final. It reached stage 1 of 2.")
     assert final["alike"] == arena.json("contest", "show")["alike"]
     assert [group["bots"] for group in final["alike"]] == [["sample:greedy", "ann"], ["bob", "cy"]]
-    assert "ann: as the sample bot greedy did" in arena("contest", "show").stdout
+    assert "ann: the same choice as the sample bot greedy" in arena("contest", "show").stdout
     for text in (*(contest.ask(p).text for p in ("/final", "/board", "/api/board")), verified):
-        assert "sample" not in text and "Chose alike" not in text
+        assert "sample" not in text and "choose alike" not in text
     assert final["suspicious"] == [] and "suspicious" not in contest.ask("/api/board").text
     assert contest.says("idle", "out of the final") == "The team has no part in the final."
     assert contest.ask("/api/board").json["final"] == {"winner": "ann", "settled": True}
@@ -102,7 +104,7 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     configure(arena, provisional_matches=60, most_matches=60)
     contest.serve()
     for team, code in (("ann", WEAK), ("yo", GOOD), ("zed", GOOD)):
-        contest.upload(team, f"{code}# {team}")
+        contest.send(team, f"{code}# {team}")
     contest.rated("ann"), contest.rated("yo"), contest.rated("zed")
     contest.server.process.terminate(), contest.server.finish()
     with open_service(arena.folder / "contest", pytest.fail) as service:
@@ -117,9 +119,9 @@ def test_a_final_judges_what_came_just_in_time_and_says_who_is_out_and_what_ende
     log = read_log(arena.folder / "contest/final")
     assert sorted(match["match"] for match in log) == list(range(1, 501))
     assert {name for match in log for name in match["bots"]} == {"yo", "zed", "new"}
-    assert "called already" not in arena("contest", "final", "--top", 2, "--matches", 500).stderr
-    assert "called already" in arena("contest", "final", "--top", 4).stderr
-    assert "called already" in arena("contest", "final", "--matches", 900).stderr
+    assert "already started" not in arena("contest", "final", "--top", 2, "--matches", 500).stderr
+    assert "already started" in arena("contest", "final", "--top", 4).stderr
+    assert "already started" in arena("contest", "final", "--matches", 900).stderr
 
     def states():
         return {row["name"]: row["team_state"] for row in arena.json("contest", "show")["bots"]}
@@ -145,3 +147,20 @@ def test_a_final_starts_from_the_speeds_that_the_contest_knows(arena, monkeypatc
         asyncio.run(final_command.final(arena.folder / "contest", None, True))
     known = read_speeds(service.run)
     assert stopped.value.args[0] == {"ann": known["ann@1"], "bob": known["bob@1"]}
+
+
+@pytest.mark.parametrize(
+    ("answer", "flags", "is_asked", "goes_on"),
+    [(b"\n", [], True, False), (b"y\n", [], True, True), (b"n\n", ["--now"], False, True)],
+)
+def test_at_a_terminal_a_final_asks_before_it_closes_a_contest_with_no_closing_time(
+    arena, answer, flags, is_asked, goes_on
+):
+    arena("contest", "init")
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as typed, os.fdopen(terminal, "rb") as stdin:
+        typed.write(answer)
+        command = [*ARENA, "contest", "final", *flags]
+        ended = subprocess.run(command, cwd=arena.folder, stdin=stdin, capture_output=True)
+    assert (b"Close it now, permanently?" in ended.stderr) == is_asked
+    assert (b"0 teams have a working" in ended.stderr) == goes_on

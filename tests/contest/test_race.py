@@ -165,7 +165,8 @@ class Final:
         bots = [replace(bot, name=team) for team in elo]
         game = settings.read_game({"single_round": True, "seed": "fixed"}, 2)
         self.run = create_run(folder, settings.new_manifest("final", game, bots=bots, duration=1.0))
-        write_plan(self.run, RacePlan(plan_race(len(elo), 2, cap)))
+        stages = plan_race(len(elo), 2, cap)
+        write_plan(self.run, RacePlan(stages, unbegun=len(stages) - 1))
         save_speeds(self.run, {team: Usage(10, 10 * self.pace(team)) for team in elo})
         self.roster = cleanup.enter_context(open_roster(self.run, writing=True))
         self.index = cleanup.enter_context(open_index_for_writing(self.run))
@@ -269,6 +270,20 @@ def test_many_slow_teams_meet_fewer_opponents_and_are_warned_of_if_none_fits(fin
     assert race.is_over and (crowd.now < seconds) == (not crowd.warnings) == (seconds == 7200)
     (sets,) = {sum(scores.values()) for scores in race.stages[0].scores.values()}
     assert 2 <= sets < 30 and len(crowd.scheduler.outcomes) * 2 >= 40
+
+
+def test_a_final_short_of_time_drops_its_middle_stages_but_none_that_was_played(final):
+    elo = {f"t{n}": 0 for n in range(100)}
+    first_stage = 100 * 2 * DECISIONS * 0.7
+    crowd = final("crowd", elo, default_cap(100), slow=elo).begin(seconds := 1.5 * first_stage)
+    race = crowd.play()
+    sizes = [len(stage.teams) for stage in race.stages]
+    assert race.is_over and crowd.now < seconds and not crowd.warnings
+    assert sizes[0] == 100 and 4 < sizes[1] < 60 and sizes[-3:] == [4, 3, 2]
+
+    crowd.roster.set_metadata(DISQUALIFIED, {race.order[0]: True})
+    again = crowd.begin(seconds=1).play()
+    assert [len(stage.teams) for stage in again.stages] == [99, *sizes[1:]]
 
 
 def test_a_disqualification_withdraws_a_team_at_once_and_can_be_undone(final):

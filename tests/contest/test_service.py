@@ -57,12 +57,12 @@ def test_a_mistake_in_the_settings_is_named(arena, line, said):
         ConfigWatcher(open_run(arena.folder / "contest"), pytest.fail)
 
 
-def test_a_team_has_at_most_three_uploads_waiting(arena):
+def test_a_team_has_at_most_three_submissions_waiting(arena):
     Contest(arena, "ann")
     with open_service(arena.folder / "contest", pytest.fail) as service:
         for _ in range(3):
             service.submit("ann", "bot.py", GOOD.encode())
-        with pytest.raises(RefusedError, match="3 of your uploads are waiting"):
+        with pytest.raises(RefusedError, match="3 of your submissions are waiting"):
             service.submit("ann", "bot.py", b"")
 
 
@@ -135,7 +135,9 @@ def test_a_newcomer_whose_first_block_is_held_up_gets_a_second_and_no_third(aren
 
 def test_notes_past_their_quota_are_dropped_and_a_rivals_are_kept(arena):
     for name, text in (("loud", "x" * 500), ("quiet", "q")):
-        arena.bot(f"{name}.py", f"view.note('{text}'); return view.legal_actions[0]")
+        arena.bot(
+            f"{name}.py", f"view.note('{text}'); view.count('n'); return view.legal_actions[0]"
+        )
     arena("host", "loud.py", "quiet.py", "--single-round", "--matches", 2, "--out", "run")
     line, match = next(lines_of(open_run(arena.folder / "run"), None))
     quota, each = (
@@ -147,6 +149,9 @@ def test_notes_past_their_quota_are_dropped_and_a_rivals_are_kept(arena):
     ]
     assert kept[0] == line
     assert {note.text for note in read_summary(kept[-1]).notes} == {"q"}
+    assert [bool(own) for own in read_summary(kept[-1]).counters] == [
+        name == "quiet" for name in match.bots
+    ]
 
 
 def test_a_sign_up_past_the_limit_on_teams_is_refused_with_that_limit(arena, sandbox):

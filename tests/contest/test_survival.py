@@ -26,7 +26,7 @@ CHATTY = (
 def test_what_was_acknowledged_outlives_kills_of_the_server_and_of_its_workers(arena):
     contest = Contest(arena, "ann", "bob").serve()
     assert "already being served" in arena("contest", "serve", status=1).stderr
-    contest.upload("ann")
+    contest.send("ann")
     contest.server.process.kill()
     wait_for(lambda: not arena.survivors())
     server = psutil.Process(contest.serve().server.process.pid)
@@ -40,7 +40,7 @@ def test_what_was_acknowledged_outlives_kills_of_the_server_and_of_its_workers(a
                     killed.add(child.pid)
         return len(killed) >= 8
 
-    contest.upload("bob", CHATTY)
+    contest.send("bob", CHATTY)
     wait_for(kill_workers)
     assert [contest.rated(team)["faults"] for team in ("ann", "bob")] == [NO_FAULTS] * 2
     wait_for((arena.folder / "contest/output/bob@1.log.1").exists, "the output to be rotated")
@@ -52,7 +52,7 @@ def test_a_restored_backup_plays_no_deal_whose_key_was_fetched(arena):
     shutil.copytree(arena.folder / "contest", arena.folder / "backup")
 
     def fetched(out):
-        contest.serve().upload("ann")
+        contest.serve().send("ann")
         contest.rated("ann")
         arena("fetch", contest.url, "--token", contest.tokens["ann"], "--out", out)
         contest.server.process.terminate()
@@ -69,7 +69,7 @@ def test_a_restored_backup_plays_no_deal_whose_key_was_fetched(arena):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it mounts a small disk, which needs root")
-def test_a_full_disk_refuses_uploads_and_loses_none(arena):
+def test_a_full_disk_refuses_submissions_and_loses_none(arena):
     contest = Contest(arena, "ann", "bob")
     shutil.move(arena.folder / "contest", arena.folder / "empty")
     (arena.folder / "contest").mkdir()
@@ -78,7 +78,7 @@ def test_a_full_disk_refuses_uploads_and_loses_none(arena):
         start=lambda *words: arena.spawn("unshare", "-m", "sh", "-c", script, "sh", *ARENA, *words)
     )
     filler = Path(f"/proc/{contest.server.process.pid}/cwd/contest/filler")
-    number = contest.upload("ann")
+    number = contest.send("ann")
     with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
         while True:
             file.write(b"0" * 4096)
@@ -104,6 +104,12 @@ def test_beyond_loopback_it_needs_tls_and_with_tls_it_speaks_it(arena):
     submit = ("submit", "random", contest.url, "--token", contest.tokens["ann"])
     assert "--tls-ca" in arena(*submit, status=1).stderr
     assert "accepted" in arena(*submit, "--tls-ca", "ca.pem").stdout
+    own = ("--token", contest.tokens["ann"], "--tls-ca", "ca.pem")
+    for right, wrong, advice in (
+        ("127.0.0.1", "localhost", "Use a name that it was made for"),
+        ("https:", "http:", "starts with https://"),
+    ):
+        assert advice in arena("fetch", contest.url.replace(right, wrong), *own, status=1).stderr
     trusting = ssl.create_default_context(cafile=arena.folder / "ca.pem")
     configure(arena, title='"Renamed"')
     home = urllib.request.urlopen(contest.url, context=trusting).read().decode()

@@ -11,7 +11,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from arena.contest.chosen_version import chosen_upload
+from arena.contest.chosen_version import chosen_submission
 from arena.contest.final import round_robin
 from arena.contest.final.download import publish
 from arena.contest.final.plan import DEFAULT_SECONDS, default_cap, plan_race, planned_matches
@@ -31,7 +31,7 @@ from arena.contest.final.stored import (
 from arena.contest.jobs import read_limits, server_lock
 from arena.contest.likeness import record_choices
 from arena.contest.service import FINAL_SEED, ContestService, open_service
-from arena.contest.uploads.validation import UploadValidator
+from arena.contest.submissions.validation import SubmissionValidator
 from arena.errors import ArenaError, InputError, StoppedError
 from arena.fs import scratch_folder
 from arena.league.standings import read_standings, save_csv
@@ -53,7 +53,7 @@ from arena.text.units import count, duration
 async def final(
     folder: Path, top: int | None, now: bool, **options: Unpack[LadderOptions]
 ) -> FinalStandings:
-    """Play the final, or carry on with one that has begun. `matches` is the cap."""
+    """Play the final, or resume one that has begun. `matches` is its upper limit."""
     watcher, (cap, seconds) = watcher_of(options), settings.read_length(options)
     with open_service(folder, watcher.warn) as service, final_lock(service.run) as is_sole:
         if not is_sole:
@@ -68,10 +68,10 @@ async def final(
             started = time.monotonic()
             run = await _create_final(service, top, limits, options)
         elif _would_change(run, top, cap):
-            watcher.warn("the final has been called already, so its field and its cap stay.")
+            watcher.warn("the final has already started, so --top and --matches are ignored.")
         if seconds and not is_race(run):
             raise InputError(
-                "release 0.1 called this final, as a round robin, so it has no --duration."
+                "this final is a round robin from release 0.1, so it has no --duration."
             )
         why_stopped = "of an error on the server"
         try:
@@ -103,7 +103,7 @@ async def _play_out(
 
 
 def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
-    """Return whether these options ask for another field or cap than the final was called with."""
+    """Return whether these options ask for other teams or another limit than the final has."""
     if not is_race(run):
         return bool(top or cap)
     teams, players = len(run.manifest.bots), run.manifest.game.players
@@ -118,22 +118,22 @@ def _would_change(run: Run, top: int | None, cap: int | None) -> bool:
 async def _close_contest(
     service: ContestService, now: bool, limits: Limits, watcher: Watcher
 ) -> None:
-    """Take no more uploads, and check those that came in time."""
+    """Stop accepting submissions, and check those that arrived in time."""
     closes = service.settings().closes
     if closes and not (now or service.is_closed):
         raise InputError(
             f"the contest closes at {closes:%Y-%m-%d %H:%M %z}. "
-            "Call the final after that, or give --now to close it at once."
+            "Start the final after that, or give --now to close it at once."
         )
     hopeful = {version.team for version in service.db.waiting_versions()}
     _check_enough(len(hopeful | _versions(service, Watcher()).keys()), service)
     service.db.freeze()
-    validator = UploadValidator(service, limits, watcher)
+    validator = SubmissionValidator(service, limits, watcher)
     while service.db.waiting_versions():
         with server_lock(service.run) as is_sole:
             await (validator.check_next() if is_sole else asyncio.sleep(0.2))
         if watcher.stopping:
-            raise StoppedError("stopped while the last uploads were being checked.")
+            raise StoppedError("stopped while the last submissions were being checked.")
 
 
 async def _create_final(
@@ -164,10 +164,11 @@ async def _create_final(
     )
     sizes = ", then ".join(str(stage.teams) for stage in stages)
     most = f"{count(manifest.matches or 0, 'match')} or {duration(seconds)}"
-    watcher.on_note(Line(f"The final has {sizes} teams, and ends by {most}."))
-    with scratch_folder(service.run.folder) as scratch:  # So that it is there whole, or not at all.
+    watcher.on_note(Line(f"The final's stages have {sizes} teams. It takes at most {most}."))
+    # The folder is built aside and renamed, so that it appears atomically.
+    with scratch_folder(service.run.folder) as scratch:
         draft = create_run(scratch / FINAL_FOLDER, manifest)
-        write_plan(draft, RacePlan(stages, left_out, top))
+        write_plan(draft, RacePlan(stages, left_out, top, unbegun=len(stages) - 1))
         known = read_speeds(service.run)
         save_speeds(
             draft, {t: known[m.bot.name] for t, m in versions.items() if m.bot.name in known}
@@ -182,7 +183,7 @@ async def _create_final(
 def _beyond_the_top(
     service: ContestService, versions: dict[str, Member], top: int, watcher: Watcher
 ) -> list[str]:
-    """Return the teams that `--top` leaves out, best first. It takes every unrated version."""
+    """Return the teams that `--top` leaves out, best first. Unrated teams are never left out."""
     with read_index(service.run, watcher.warn) as index:
         board = read_standings(index, watcher.warn).bots
     in_final = {member.bot.name for member in versions.values()}
@@ -194,7 +195,9 @@ def _beyond_the_top(
 
 def _check_enough(teams: int, service: ContestService) -> None:
     if teams < (players := service.run.manifest.game.players):
-        raise InputError(f"a table has {players} seats, but {teams} teams have a working upload.")
+        raise InputError(
+            f"a table has {players} seats, but {teams} teams have a working submission."
+        )
 
 
 def _versions(service: ContestService, watcher: Watcher) -> dict[str, Member]:
@@ -202,15 +205,15 @@ def _versions(service: ContestService, watcher: Watcher) -> dict[str, Member]:
     versions = {}
     for team in sorted(service.db.teams()):
         with service.roster() as roster:
-            if chosen := chosen_upload(team, roster, service.db):
+            if chosen := chosen_submission(team, roster, service.db):
                 versions[team] = chosen
         if not (chosen and chosen.active):
             plays = f"plays with {chosen.bot.name}" if chosen else "takes no part"
-            watcher.on_note(Line(f"{team} has no upload in play, and {plays}."))
+            watcher.on_note(Line(f"{team} has no submission in play, and {plays}."))
     return versions
 
 
 def must_play_on(contest: Run) -> bool:
-    """Return whether the contest has a final that lacks matches, and that nobody is playing."""
+    """Return whether the contest has an unfinished final that no process is playing."""
     run = final_of(contest)
     return run is not None and not run.is_playing() and not has_ended(run)

@@ -1,4 +1,4 @@
-"""A final's race, as a pure function of its plan and its results, so that anyone can retrace it."""
+"""A final's race, as a pure function of its plan and results, so that anyone can verify it."""
 
 from __future__ import annotations
 
@@ -11,20 +11,19 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.contest.final.plan import PlannedStage
+from arena.runner.sharing import Lineup
 from arena.stats.intervals import anytime_interval
 from arena.stats.likelihood import Scores, mean
 from arena.store.tally import Outcome
 
-Lineup = tuple[str, ...]
-"""The teams at a table, in name order."""
 Results = Mapping[Lineup, Sequence[tuple[float, ...]]]
-"""For each line-up, the wins of its teams in each of its sets, in the order of their numbers."""
+"""For each line-up, which is in name order, its teams' wins in each of its sets, by set number."""
 
 _FIRST_LOOK = 200
-"""The matches that each team has in a stage before a test may end it."""
+"""How many matches each team plays in a stage before a significance test may end it."""
 _LOOK_GROWTH = 1.5
 _CLEAR_LEAD = 2.5
-"""The standard errors by which the winner must have led a team that went out earlier."""
+"""The lead, in standard errors, that the winner needs over a team that went out earlier."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,14 @@ class Stage:
     planned: int
     """Its index in the plan. A stage is skipped if too few teams are left to need it."""
     teams: list[str]
-    """Best first, by the matches among them alone."""
+    """The teams, best first, judged only by the matches among them."""
     win_rates: dict[str, float]
     staying: int
     ring: list[str]
     """The teams in their drawn order."""
     lineups: list[Lineup]
     sets: int
-    """The sets that count for each line-up. Until it is over, those that its next look needs."""
+    """The sets that count for each line-up, or until it is over, those for its next test."""
     outcomes: Counter[Outcome]
     is_over: bool
 
@@ -82,10 +81,11 @@ def trace_race(
     results: Results,
     retired: Collection[str] = (),
 ) -> Iterator[Race]:
-    """Yield the race whenever it lacks sets, and then once it is over.
+    """Yield the race each time that it needs more sets, and finally when it is over.
 
-    The first is the race as it stands. A caller may add the missing sets to `results`, and go on.
-    A retired team leaves at the first stage that it cannot finish, and the next best moves up.
+    The first value is the race as it stands. A caller may add the missing sets to `results` and
+    continue. A retired team leaves at the first stage that it cannot finish, and the next best
+    takes its place.
     """
     players, order, done = plan[-1].teams, list(teams), list[Stage]()
     for place, planned in enumerate(plan):
@@ -97,7 +97,8 @@ def trace_race(
             if looks is None:
                 ring = [*filter(set(field).__contains__, teams)]
                 lineups, looks = planned.lineups(ring, players), [planned.sets]
-                if not planned.is_ring(len(ring), players):  # The test needs all to have met.
+                # The test is valid only if all teams have met.
+                if not planned.is_ring(len(ring), players):
                     looks = _looks(len(ring), lineups, done[-1].sets if done else 0, planned.sets)
             short = {t for each in lineups if len(results.get(each, ())) < looks[0] for t in each}
             if gone := set(retired).intersection(field if is_last else short):
@@ -151,7 +152,7 @@ def _win_rates(teams: list[str], outcomes: Counter[Outcome]) -> dict[str, float]
 
 
 def _beat(one: str, other: str, outcomes: Counter[Outcome]) -> bool:
-    """Return whether a team clearly won more than another where they met, at any stopping time."""
+    """Return whether one team clearly beat another head to head, by an anytime-valid test."""
     scores: defaultdict[float, float] = defaultdict(float)
     for (names, wins, size), sets in outcomes.items():
         if one in names and other in names:

@@ -1,4 +1,4 @@
-"""Plays the sets that a final's race lacks, and shortens a stage that would overrun its time."""
+"""The scheduler that plays a final's race, and shortens a stage that would overrun."""
 
 from __future__ import annotations
 
@@ -10,30 +10,34 @@ from collections.abc import Mapping
 
 from arena.contest.final.batches import Batch, BatchScheduler, seats_in
 from arena.contest.final.plan import PlannedStage, new_matches, stage_share
-from arena.contest.final.race import Lineup, Race, Stage, drawn_order
+from arena.contest.final.race import Race, Stage, drawn_order
 from arena.contest.final.status import FinalProgress, save_progress
 from arena.contest.final.stored import read_plan, sets_by_lineup, trace_final, write_plan
 from arena.runner.scheduler import SessionContext, SessionOptions
+from arena.runner.sharing import Lineup
 from arena.store.roster import open_roster
 from arena.store.schema import PlayedSet
 from arena.text.units import rough_duration
 from arena.worker.messages import Retired
 
 _TIME_FOR_PLAY = 0.95
-"""The part of the duration that the stages get. The rest is for the table and the download."""
+"""The fraction of the duration that the stages get. The rest is for publishing the result."""
 _OVERRUN = 0.25
-"""The part of its time by which a stage may overrun to finish a batch, while the final has any."""
+"""The fraction by which a stage may overrun to finish a batch, if the final has time left."""
 _FIRST_STAGE_TIME = 0.3
-"""The least part of the time that the first stage gets, since it has the most line-ups to play."""
+"""The first stage's minimum fraction of the time, since it has the most line-ups to play."""
+_ALWAYS_PLAYED = 3
+"""How many of the last stages are never dropped. They make losing on purpose useless."""
 _FORECAST_SECONDS = 2.0
 _START_SECONDS = 0.2
 """The CPU time that is allowed for starting one sandboxed process."""
 
 
 class RaceScheduler(BatchScheduler):
-    """Plays a race. Each batch takes the stage to one of its lengths, which is the same for all.
+    """A scheduler whose batches each extend the current stage equally for every team.
 
-    Time decides one thing only: a stage may be given a shorter length, in the stored plan.
+    Elapsed time changes only the stored plan: a stage may be shortened, or dropped before it
+    begins.
     """
 
     ways_to_shorten = (
@@ -59,14 +63,16 @@ class RaceScheduler(BatchScheduler):
         self._batch_due = self._stage_deadline = self._latest_end = self._deadline
         self._played: Counter[Lineup] = Counter()
         self._optional: dict[Lineup, int] = {}
-        """The sets that each line-up has after the open batch, if the stage can do without it."""
+        """Each line-up's sets after the current batch, if that batch may be abandoned."""
         self._trace()
         self.on_poll()
-        if self._stage and (least := self._least_seconds(self._stage.planned)) > seconds > 0:
-            context.warn(
-                f"even the shortest final of these teams may take {rough_duration(least)}, which "
-                "is more than --duration. Every team plays a few matches in each of its stages."
-            )
+        if stage := self._stage:
+            first = self._plan.stages[stage.planned]
+            if (least := self._least_seconds([first, *self._stages_owed(stage)])) > seconds > 0:
+                context.warn(
+                    f"even the shortest final of these teams may take {rough_duration(least)}, "
+                    "which is more than --duration. Every team must play a few matches."
+                )
 
     def _trace(self) -> Race:
         race = trace_final(self.run, self._plan, self.outcomes.items(), self.roster)
@@ -75,7 +81,7 @@ class RaceScheduler(BatchScheduler):
         self._stage_number = len(race.stages)
         if (stage := self._stage) and (before is None or before.ring != stage.ring):
             self._matches_before = self.matches
-            latest = self._deadline - self._least_seconds(stage.planned + 1)
+            latest = self._deadline - self._least_seconds(self._plan.stages[stage.planned + 1 :])
             least = _FIRST_STAGE_TIME if self._stage_number == 1 else 0.0
             part = max(least, stage_share(stage.planned, len(self._plan.stages)))
             share = max(0.0, latest - self.clock()) * part
@@ -83,10 +89,14 @@ class RaceScheduler(BatchScheduler):
             self._latest_end = min(latest, self._stage_deadline + _OVERRUN * share)
         return race
 
-    def _least_seconds(self, first: int) -> float:
-        """Return the time that the stages from this one on need at their shortest."""
+    def _stages_owed(self, stage: Stage) -> list[PlannedStage]:
+        """Return the stages after this one that are played however short the time is."""
+        return self._plan.stages[stage.planned + 1 :][-_ALWAYS_PLAYED:]
+
+    def _least_seconds(self, stages: list[PlannedStage]) -> float:
+        """Return the time that these stages need at their shortest."""
         teams, seconds = self._stage.ring if self._stage else [], 0.0
-        for planned in self._plan.stages[first:]:
+        for planned in stages:
             shortest = PlannedStage(planned.teams, 1, reach=1)
             each = shortest.count_lineups(self.players) * self.players**2 / len(teams)
             seconds += self.estimator.seconds_for(dict.fromkeys(teams, each), begun=False)
@@ -94,7 +104,7 @@ class RaceScheduler(BatchScheduler):
         return seconds
 
     def _seconds_to_start(self, teams: int, all_stopped: bool) -> float:
-        """Return the time that a batch spends on starts. Bots stay running if there is room."""
+        """Return a batch's time for starting processes, which stay running if there is room."""
         processes = teams * (self.players if self.run.manifest.game.duplicate else 1)
         if all_stopped or processes > self._room:
             return processes * _START_SECONDS / self.estimator.thinkers
@@ -103,7 +113,15 @@ class RaceScheduler(BatchScheduler):
     def next_batch(self) -> Batch:
         race = self._trace()
         while stage := self._stage:
-            planned = self._plan.stages[stage.planned]
+            if len(rest := self._plan.stages[stage.planned :]) <= self._plan.unbegun:
+                self._plan.unbegun = len(rest) - 1
+                is_late = self.clock() + self._least_seconds(rest) > self._deadline
+                if is_late and len(rest) > _ALWAYS_PLAYED:
+                    del self._plan.stages[stage.planned]
+                write_plan(self.run, self._plan)
+                race = self._trace()
+                continue
+            planned = rest[0]
             look = PlannedStage(planned.teams, stage.sets, planned.reach)
             lengths = look.lengths(len(stage.ring), self.players)
             if has := min(self._played[lineup] for lineup in stage.lineups):
@@ -149,9 +167,9 @@ class RaceScheduler(BatchScheduler):
         return lengths[max(0, fitting - 1)]
 
     def _number_sets(self, race: Race, missing: Mapping[Lineup, int]) -> Batch:
-        """Number a stage's sets in cycles, after those that counted earlier.
+        """Assign numbers to a stage's sets in cycles, after those that counted in earlier stages.
 
-        A set's number fixes its deals, and owes nothing to timing or to interruptions.
+        A set's number fixes its deals, so it must not depend on timing or on interruptions.
         """
         *earlier, stage = race.stages
         numbers = sets_by_lineup(self.outcomes.items())
@@ -173,7 +191,7 @@ class RaceScheduler(BatchScheduler):
     def on_poll(self) -> None:
         if seats := seats_in(self._missing(self._optional)):
             left = self._latest_end - self.clock()
-            # Early in a batch, the estimate takes the time of the starts for that of play.
+            # Early in a batch the estimate is too high, as it mistakes startup time for play.
             if self.clock() > self._batch_due and self.estimator.seconds_for(seats) > left:
                 self.cut_batch_short()
             # Only the end of a session drops open sets. The command then starts the bots again.
@@ -192,7 +210,7 @@ class RaceScheduler(BatchScheduler):
         played = (self.matches - self._matches_before) * self.players
         done = played / max(1, played + sum(self._seats_in_stage(stage).values()))
         left = min(self.estimator.seconds_for(self._seats_left), self._deadline - self.clock())
-        least = self._least_seconds(stage.planned + 1)
+        least = self._least_seconds(self._stages_owed(stage))
         return FinalProgress(self._stage_number, round(done, 2), max(left, least))
 
     def _seats_in_stage(self, stage: Stage) -> defaultdict[str, float]:
@@ -206,8 +224,8 @@ class RaceScheduler(BatchScheduler):
     def _forecast(self) -> Mapping[str, float]:
         """Return each team's matches in the rest of the final, as far as its time allows.
 
-        That depends on whether the slow teams go on. The forecast is as many times longer than
-        the quickest likely ending as it is shorter than the slowest.
+        That depends on whether the slow teams go on, so the forecast takes the geometric mean of
+        the fastest and the slowest likely durations.
         """
         if (stage := self._stage) is None:
             return {}

@@ -13,7 +13,6 @@ import msgspec
 from arena.contest.final import round_robin
 from arena.contest.final.plan import PlannedStage
 from arena.contest.final.race import (
-    Lineup,
     Race,
     Stage,
     drawn_order,
@@ -25,6 +24,7 @@ from arena.errors import InputError
 from arena.league.standings import league_standings
 from arena.results.standings import RatedBot
 from arena.runner.kinds import counted_in
+from arena.runner.sharing import Lineup
 from arena.stats.intervals import fixed_interval
 from arena.store.index import Index, read_index
 from arena.store.reader import Warn
@@ -42,19 +42,24 @@ class RacePlan(msgspec.Struct):
     left_out: list[str] = []
     """The teams that `--top` did not take, best first."""
     top: int | None = None
-    """The `--top` that the final was called with."""
+    """The `--top` with which the final was started."""
+    unbegun: int = 0
+    """How many stages at the end have never begun. Only those may be dropped for lack of time."""
 
 
 class Ending(msgspec.Struct):
-    """How a final stood ended, before a disqualification was made or undone."""
+    """The state of a finished final, from before a disqualification was made or undone."""
 
     disqualified: list[str]
     stages: list[PlannedStage]
 
 
 ENDINGS = MetadataKey("endings", Ending)
-"""A final's earlier endings, the latest last. Playing on may shorten the stages of race.json, so
-an undone disqualification brings back the old places only by the stages that are kept here."""
+"""A final's earlier endings, oldest first.
+
+Further play may shorten the stages in race.json, so undoing a disqualification needs the stages
+that are kept here to restore the old places.
+"""
 
 
 def final_of(contest: Run) -> Run | None:
@@ -67,7 +72,7 @@ def seed_hash(seed: str) -> str:
 
 
 def is_race(final: Run) -> bool:
-    """Return whether a final is a race. One that release 0.1 called is not, and has no duration."""
+    """Return whether a final is a race. One from release 0.1 is not, and has no duration."""
     return final.manifest.duration is not None
 
 
@@ -114,7 +119,7 @@ def _ending_name(disqualified: Iterable[str]) -> str:
 
 
 def note_ending(final: Run) -> None:
-    """Remember how an ended final stands, before its disqualifications change."""
+    """Store a finished final's state, before its disqualifications change."""
     with open_roster(final, writing=True) as roster:
         name = _ending_name(barred := roster.get_metadata(DISQUALIFIED))
         ending = Ending([*barred], read_plan(final).stages if is_race(final) else [])
@@ -172,7 +177,7 @@ def _with_race(final: FinalStandings, index: Index) -> FinalStandings:
 
 
 def _placed(bots: Sequence[RatedBot], race: Race, doubtful: list[str]) -> list[RatedBot]:
-    """Return the rows in the race's order, less what the ratings alone say of the ranks."""
+    """Return the rows in the race's order, without the rank ranges and tiers from ratings."""
     from arena.stats.ratings import fit_ratings
 
     able = {bot.name for bot in bots if not bot.retired}

@@ -1,4 +1,4 @@
-"""Who plays next in a contest: of the versions whose place is in doubt, the least served team's."""
+"""A contest's pairing. Among uncertain versions, the team that has used least time is next."""
 
 from __future__ import annotations
 
@@ -16,25 +16,28 @@ from arena.store.schema import PlayedSet
 from arena.worker.messages import Block
 
 _PROVISIONAL_BLOCKS = 4
-"""A version's first rating rests on at least this many blocks, and so on several opponents."""
+"""The fewest blocks behind a version's first rating, so that it meets several opponents."""
 _MOST_MATCHES = 1000
 """The largest block. All of its tables are open at once."""
 _CANDIDATES = 16
-"""Opponents are chosen, for what the match would tell, from this many of the least served."""
+"""How many of the least served versions are considered as the most informative opponent."""
 _COMPARABLE = 3
-"""A version is not made to wait for an opponent that thinks this many times longer."""
+"""How many times slower an opponent may be before a version is spared waiting for it."""
 _HANDICAP_SECONDS = 60.0
-"""A version counts as having used what its rating still needs, up to this, or twice this once it
-has a rating. So new versions go first, and of those the ones that can be rated soonest."""
+"""The most time that is added to a version's usage when the next to play is chosen.
+
+A provisional version is charged the time that its rating still needs, up to this, and a rated
+version twice this. So new versions go first, starting with those that can be rated soonest.
+"""
 _MEMORY_SECONDS = 600.0
-"""The time after which most of what a team has used is forgotten."""
+"""The time constant with which a team's recorded usage decays."""
 _LONG_MATCH_SECONDS = 30.0
-"""A version that thinks this long in a match meets the quickest, so its results come sooner."""
+"""The thinking time in a match above which a version meets only the fastest opponents."""
 _OVERLONG_SECONDS = 120.0
 
 
 class ContestPairing(PairingPolicy):
-    """Chooses each block's line-up and size, so that teams share time rather than matches."""
+    """A policy that picks line-ups and block sizes, so that teams get equal time, not matches."""
 
     waits_for_bots = deals_are_public = True
 
@@ -42,16 +45,14 @@ class ContestPairing(PairingPolicy):
         self, context: SessionContext, config: ConfigWatcher, sharing: TimeSharing
     ) -> None:
         self.is_over = False
-        """Whether the final has been called, which ends the ladder."""
-        self.only_for_remote = False
-        """Whether the next block is to be a remote bot's or none."""
+        """Whether the final has been started, which ends the ladder."""
         self.matches: Counter[str] = Counter()
-        """By version, its matches against those that are still in play."""
+        """Each version's number of matches against versions that are still active."""
         self._config, self._warn, self._clock = config, context.warn, context.clock
         self._log, self._sharing = LogQuota(context.index.run), sharing
         self._players = context.index.run.manifest.game.players
         self._used: defaultdict[str, float] = defaultdict(float)
-        """By team, the seconds that it has lately used. A new upload does not reset them."""
+        """The seconds that each team has used recently. A new submission does not reset them."""
         self._forgot_at = self._clock()
         self._met: defaultdict[str, set[str]] = defaultdict(set)
         self._turned_slow: set[str] = set()
@@ -62,7 +63,10 @@ class ContestPairing(PairingPolicy):
     def charge(self, name: str, seconds: float) -> None:
         self._used[_team_of(name)] += seconds
 
-    def choose(self, free: list[str], state: LadderState) -> tuple[list[str], list[str]]:
+    def choose(
+        self, free: list[str], state: LadderState, only_remote: bool
+    ) -> tuple[list[str], list[str]]:
+        """Return the bots to make the next line-up from, and the one that it must have."""
         sharing, limits = self._sharing, self._config().limits
         needs = self._matches_needed(state)
         work, soon = self._work_in_play()
@@ -79,21 +83,22 @@ class ContestPairing(PairingPolicy):
             less_served = {n for n in playing if used[n] < used[name] - SLICE_SECONDS}
             return sharing.has_room(sharing.length(name), less_served)
 
-        for first in (n for n in used if state.active[n].remote or not self.only_for_remote):
+        for first in (n for n in used if state.active[n].remote or not only_remote):
             if has[first] >= needs.get(first, 0) or work[first] >= SLICE_SECONDS:
                 continue
             if soon[first] and self.matches[first] < _first_block(limits):
-                continue  # A version that breaks in play should show that in its first block.
+                continue  # It waits for its first block to end, in case that shows it to be broken.
             if has_room(first) and len(others := self._opponents(first, used, work)) >= seats:
                 slowest = sharing.slowest(others[:seats])
                 if sharing.seat_seconds(slowest) <= _COMPARABLE * sharing.seat_seconds(first):
                     return [first, *self._shortlist(first, others, has)], [first]
-                if has_room(slowest):  # Nobody is as quick, so the block is mostly another's time.
+                # All opponents are much slower, so the slowest must have room too.
+                if has_room(slowest):
                     return [first, *others[:seats]], [first]
         return [], []
 
     def _opponents(self, first: str, used: dict[str, float], work: dict[str, float]) -> list[str]:
-        """Return those who can meet `first` without holding it up or going ahead of their share."""
+        """Return the opponents that would neither delay `first` nor exceed their share of time."""
         costs = {name: self._sharing.seat_seconds(name) for name in used}
         own = costs.pop(first)
         quickest = sorted(costs.values())[self._players - 2]
@@ -122,7 +127,8 @@ class ContestPairing(PairingPolicy):
             return self._players
         limits = self._config().limits
         fewest, most = min(self.matches[name] for name in lineup), _first_block(limits)
-        if fewest >= limits.provisional_matches:  # Longer blocks, but none far past what is needed.
+        # Rated versions get longer blocks, but not far beyond what they need.
+        if fewest >= limits.provisional_matches:
             most = min(fewest // 2, limits.most_matches - fewest, _MOST_MATCHES)
         return min(most, self._players * self._sharing.sets_in_a_slice(lineup))
 
@@ -145,9 +151,9 @@ class ContestPairing(PairingPolicy):
         self._too_close = set(itertools.chain.from_iterable(close))
 
     def follow_speeds(self) -> list[str]:
-        """Update the blocks' lengths, and return the versions that are far too slow for theirs.
+        """Update the open blocks' estimated times, and return the versions that are far too slow.
 
-        Their open sets are to be dropped. That happens once to each, so it cannot dodge losses.
+        The caller drops their open sets. That happens only once to each, so it cannot dodge losses.
         """
         sharing, before, self._forgot_at = self._sharing, self._forgot_at, self._clock()
         kept, slow = math.exp((before - self._forgot_at) / _MEMORY_SECONDS), set()
@@ -173,7 +179,7 @@ class ContestPairing(PairingPolicy):
         return work, soon
 
     def _matches_needed(self, state: LadderState) -> dict[str, int]:
-        """Return how many matches each version should have by now. None, while play is paused."""
+        """Return how many matches each version should have, or nothing while play is paused."""
         self._log.begin_day_if_new()
         limits, spent = self._config().limits, self._log.spent_today()
         before, self._why_paused = self._why_paused, self._log.why_paused(limits.log_mib_per_day)

@@ -1,4 +1,4 @@
-"""How a contest shares out its disk, so that no bot can take it all."""
+"""The quotas that stop any one bot from filling a contest's disk."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ import msgspec
 
 from arena.contest.excerpts import redacted
 from arena.store.run import Run
-from arena.store.schema import PlayedSet, read_record
+from arena.store.schema import PlayedSet, Record, read_record, read_summary
 
 SPARE_BYTES = 16 << 20
-"""With less free than this, play waits, which leaves the room to uploads."""
+"""The free disk space below which play pauses, to leave room for submissions."""
 NOTE_BYTES = 4 << 20
 _GROWTH_FILE = "growth.json"
 
@@ -58,19 +58,22 @@ def _today() -> str:
 
 
 class NoteQuota:
-    """Drops a version's notes past `NOTE_BYTES`, since they can be many times a match's size."""
+    """The limit on a version's notes and counters, which can be many times a match's size."""
 
     def __init__(self) -> None:
         self._used: Counter[str] = Counter()
 
     def within(self, played: PlayedSet) -> PlayedSet:
         for place, line in enumerate(played.lines):
-            if b',"notes":[' not in line:
+            has_notes = b',"notes":[' in line
+            if not has_notes and b',"counters":[' not in line:
                 continue
-            record = read_record(line)
-            actions = record.actions()
+            record = read_record(line) if has_notes else read_summary(line)
+            actions = record.actions() if isinstance(record, Record) else []
             for note in record.notes or ():
                 self._used[record.bots[actions[note.decision - 1].seat]] += len(note.text.encode())
+            for name, counters in zip(record.bots, record.counters or (), strict=False):
+                self._used[name] += len(msgspec.json.encode(counters))
             own = [name for name in record.bots if self._used[name] <= NOTE_BYTES]
             if len(own) < len(record.bots):
                 played.lines[place] = redacted(line, own, faults_too=False)

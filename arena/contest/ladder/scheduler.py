@@ -1,11 +1,11 @@
-"""A contest's ladder. It never ends, and plays only while some version's place is in doubt."""
+"""The scheduler of a contest's ladder, which plays only while some rank is uncertain."""
 
 from __future__ import annotations
 
 import contextlib
 
 from arena.bots.spec import BotSpec
-from arena.contest.chosen_version import chosen_upload
+from arena.contest.chosen_version import chosen_submission
 from arena.contest.config import ConfigWatcher
 from arena.contest.db import ContestDb
 from arena.contest.ladder.forecast import save_waits, seconds_to_play
@@ -23,7 +23,7 @@ REMOTE = "@remote"
 """The suffix that marks a team's remote bot, as in `ann@remote`."""
 _NO_TOKEN = "revoked"
 _RESTART_SECONDS = 1.0
-"""What a timeout or a crash is taken to cost, in waiting and in starting the bot again."""
+"""The time that is charged for a timeout or a crash, for the wait and the restart."""
 _FORECAST_SECONDS, _RETRY_SECONDS = 2.0, 0.25
 
 
@@ -32,7 +32,7 @@ class ContestScheduler(LadderScheduler):
 
     reports_faults = False
     repeats_deals = False
-    """Repeating them would double the starts of processes, which dominate a short block."""
+    """False, since repeats would double the process starts, which dominate a short block."""
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
         run = context.index.run
@@ -49,18 +49,18 @@ class ContestScheduler(LadderScheduler):
         return self._pairing
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """Return the next block. A worker asks after each set, which is too often to look again."""
+        """Return the next block. Workers ask very often, so a failed search pauses briefly."""
         if self._clock() < self._retry_at[remote]:
             return None
-        # Beside a cluster, the server's own worker is only for the bots that call it.
-        self._pairing.only_for_remote = remote and self._context.has_cluster
         if (block := super().next_block(matches, remote)) is None:
             self._retry_at[remote] = self._clock() + _RETRY_SECONDS
         return block
 
-    def _choose(self, free: list[str]) -> list[str]:
-        """Pick a line-up with no regard to whose processes are running, as that would be unfair."""
-        bots, first = self._pairing.choose(free, self.state)
+    def choose_lineup(self, free: list[str], remote: bool) -> list[str]:
+        """Pick a line-up. Favouring bots whose processes are running would be unfair here."""
+        # With a cluster, the server's own worker plays only the remote bots.
+        only_remote = remote and self._context.has_cluster
+        bots, first = self._pairing.choose(free, self.state, only_remote)
         return self.state.pairing.choose(bots, first, bots) if bots else []
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
@@ -105,14 +105,18 @@ class ContestScheduler(LadderScheduler):
         """Take a version out of play, and put its team's last good one in its place."""
         was_playing = retired.name in self.state.active
         super().on_retired(retired)
-        self.retired.clear()  # Nobody will read it.
+        self.retired.clear()  # The list is never reported, and would grow for ever.
         if not was_playing or retired.name in self.state.active:
             return
         self.roster.set_metadata(FAILURES, {retired.name: retired.reason})
         members = self.roster.members()
         team = next(m.entrant for m in members if m.bot.name == retired.name)
         is_out = all(member.retired_for for member in members if member.entrant == team)
-        if is_out and not self._db.frozen and (good := chosen_upload(team, self.roster, self._db)):
+        if (
+            is_out
+            and not self._db.frozen
+            and (good := chosen_submission(team, self.roster, self._db))
+        ):
             self.roster.set_retired(good.bot.name, None)
 
     def read_roster(self) -> None:
