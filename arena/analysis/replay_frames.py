@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from arena.analysis.narration import SeatNames, Words, describe_forfeit, narrate
+from arena.analysis.narration import describe_forfeit
 from arena.analysis.seat_effects import SeatEffect, effects_of
 from arena.analysis.table_state import TableState
 from arena.errors import InputError
-from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import LoggedFault, Record
 from uno_engine import Acted, Event, HandsMoved, Judged, RoundEnded, RoundStarted, seen_by
+from uno_engine.words.events import SeatNames, Words, narrate
 
 _NOBODY = -1
 
@@ -32,13 +32,13 @@ class ReplayFrame:
 
     round: int
     decision: int
-    """The decision's number, or the last before a deal. A seat counts only those that it saw."""
+    """The number of this decision, or of the last one before a deal, as the viewer counts them."""
     seat: int | None
-    """Who decided. None for a deal."""
+    """The seat that decided, or None for a deal."""
     public: int = 0
-    """How many decisions every seat has seen, which finds the same moment in another view."""
+    """The number of public decisions so far, which identifies this moment in any seat's view."""
     acted: Acted | None = None
-    """The decision. A frame that only continues another has none."""
+    """The decision, or None in a frame that only continues another."""
     lines: list[Words] = field(default_factory=list)
     effects: list[SeatEffect] = field(default_factory=list)
     fault: LoggedFault | None = None
@@ -46,12 +46,12 @@ class ReplayFrame:
     by_referee: bool = False
     """Whether the referee chose: after a fault, or for a seat that has forfeited."""
     forfeit: str = ""
-    """Who forfeits here, and why."""
+    """A sentence that says who forfeits here, and why."""
     forfeited: list[int] = field(default_factory=list)
     note: str = ""
     outcome: RoundOutcome | None = None
     sources: tuple[int, ...] = ()
-    """If hands moved: by seat, whose hand it now has."""
+    """If hands moved, the seat that each seat's new hand came from."""
     shown: dict[int, list[str]] = field(default_factory=dict)
     """The hand that a challenge showed to the viewer, by its seat."""
     hands: list[list[str] | None] = field(default_factory=list)
@@ -66,16 +66,16 @@ class ReplayFrame:
 
     @property
     def played(self) -> bool:
-        """Whether `seat` laid the top card."""
+        """Whether `seat` played the top card."""
         return self.acted is not None and self.acted.action.card is not None
 
     def continued(self) -> ReplayFrame:
-        """Return a frame of the same table, for what is heard later of the same decision."""
+        """Return a frame of the same table, for later events that follow from the same decision."""
         return replace(self, acted=None, lines=[], effects=[], sources=(), shown={})
 
 
 class FrameBuilder:
-    """Builds a replay's frames from a match's events: all, or those that the seat `viewer` saw."""
+    """A builder of a replay's frames, from all of a match's events or those that `viewer` saw."""
 
     def __init__(self, cast: SeatNames, viewer: int | None) -> None:
         self.round = self.decisions = self.public = 0
@@ -126,14 +126,14 @@ class FrameBuilder:
 
 
 def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFrame]:
-    """The match with nothing hidden, or as the seat `viewer` saw it."""
+    """Return the match's frames with nothing hidden, or as the seat `viewer` saw them."""
     if viewer is not None and not 0 <= viewer < len(record.bots):
         raise InputError(
             f"match {record.match} has seats 0 to {len(record.bots) - 1}, not {viewer}."
         )
     teller, told = FrameBuilder(cast, viewer), []
     faults = {fault.decision: fault for fault in record.faults}
-    # A seat hears of the others' faults and forfeits only when the match ends.
+    # A seat learns of the others' faults and forfeits only when the match ends.
     forfeits = {at: seat for at, seat in forfeits_of(record) if viewer in (None, seat)}
     forfeited: list[int] = []
     decision = 0
@@ -160,11 +160,11 @@ def scenes(record: Record, viewer: int | None, cast: SeatNames) -> list[ReplayFr
 
 
 def forfeits_of(record: Record) -> Iterator[tuple[int, int]]:
-    """Yield each forfeit: the first decision that the referee took over for good, and its seat."""
+    """Yield the decision at which each forfeit took effect, and the seat that forfeited."""
     actions = record.actions()
     for seat in record.forfeits:
         faults = [fault.decision for fault in record.faults if fault.seat == seat]
         own = [number for number, acted in enumerate(actions, 1) if acted.seat == seat]
         asked = max((n for n in own if record.thinking_us[n - 1] is not None), default=0)
-        places = faults[FAULTS_TO_FORFEIT - 1 :] or [n for n in own if n > asked]
+        places = [asked] if asked in faults else [n for n in own if n > asked]
         yield from ((number, seat) for number in places[:1])

@@ -1,4 +1,4 @@
-"""Renders the pages' templates, and defines the filters and functions that they may call."""
+"""The Jinja environment, with the filters and functions that templates may call."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from arena.text.reasons import describe_faults
 from arena.text.units import count
 from arena.web import drawings
 from arena.web.urls import Links
+from uno_engine import Rules
+from uno_engine.words import rules as rule_words
 
 STATIC = Path(__file__).parent / "static"
 _ARENA = STATIC.parents[1]
@@ -24,7 +26,7 @@ _FEATURE_TEMPLATES = {
     "contest": jinja2.FileSystemLoader(_ARENA / "contest/web/templates"),
     "human": jinja2.FileSystemLoader(_ARENA / "human/templates"),
 }
-"""A feature's own templates are named with its prefix, as in `contest/home`."""
+"""The loaders of features' own templates, which are named like `contest/home`."""
 
 
 def _moment(seconds: float) -> Markup:
@@ -73,6 +75,8 @@ _templates.globals.update(
     describe_faults=describe_faults,
     drawings=drawings,
     labels_of=labels_of,
+    Rules=Rules,
+    rule_words=rule_words,
     why_forfeited=why_forfeited,
     wording=wording,
     source_of=lambda name: (STATIC / name).read_text(encoding="utf-8"),

@@ -1,10 +1,12 @@
-"""This module measures a decision's worth, and a round's luck, by playing positions out.
+"""Play-outs that measure the worth of a decision and the luck in a round.
 
 The *reference* is the built-in heuristic. A decision's *advantage* is the worth of playing on from
-the action taken, less that of playing on from the reference's, over the same fresh orders of the
-stock. A round's *luck* is the worth of its result, less that of a fresh deal, less all advantages.
-The terms telescope, and only what chance did is left: so luck has a mean of 0 whoever is playing,
-and however good or bad `ValueFunction` is as a forecast. The same holds for any stretch of a round.
+the action that was taken, minus the worth of playing on from the reference's action, on the same
+fresh orders of the stock. A round's *luck* is the worth of its result, minus the worth of a fresh
+deal, minus all the advantages.
+
+The sum telescopes, leaving only the effect of chance. So luck has a mean of 0 whoever is playing,
+and however good or bad a forecast `ValueFunction` is. The same holds for any part of a round.
 """
 
 from __future__ import annotations
@@ -21,15 +23,16 @@ from uno_engine.policies import heuristic_action
 from uno_engine.randomness import FastRandom, seeded
 from uno_engine.rules import Rules
 from uno_engine.state import State
-from uno_engine.view import View
 
 SAMPLES: Final = 24
 _SAMPLES_FOR_LUCK: Final = 72
-"""A round's luck has the noise of all its advantages, where a review averages theirs away."""
+"""The samples per decision for luck, which adds up their noise instead of averaging it."""
 _FRESH_DEALS: Final = 96
 _EARLY_SHARE: Final = 2 / 3
-"""How much luck counts until a seat is down to one card. Play-outs foresee less of what a real bot
-will make of it, the longer the round has to run."""
+"""The weight of luck before any seat is down to one card.
+
+It is below 1 because play-outs predict real bots less well when more of the round is left.
+"""
 _CALIBRATING_DEALS: Final = 400
 _LOGITS_PER_SIGMA: Final = 1.7
 _typical_points: Final[dict[tuple[Rules, int], float]] = {}
@@ -57,7 +60,7 @@ def _points_at_stake(rules: Rules, players: int) -> float:
 
 @final
 class ValueFunction:
-    """This class estimates a seat's chance of winning its match from how a round ends."""
+    """An estimate of a seat's chance of winning its match, from how a round ends."""
 
     def __init__(self, rules: Rules, scores: tuple[int, ...], seat: int) -> None:
         self._scores = scores
@@ -75,8 +78,8 @@ class ValueFunction:
     def at(self, scores: list[int]) -> float:
         """Return the seat's chance at these scores.
 
-        It compares square roots of the points still needed, whose spread is about the same in a
-        race of any length.
+        It compares the square roots of the points that each seat still needs, because their spread
+        is about the same in a race of any length.
         """
         if not self._target:
             return 1 / len(scores)
@@ -102,7 +105,7 @@ def worth_after(
 
 
 def calls_uno(state: State, acted: Acted) -> bool:
-    """Return False only where a call of UNO was due, and was not made."""
+    """Return False if an UNO call was due and was not made, and otherwise True."""
     due = acted.action.card_index != NOTHING and state.hands[state.seat].size == 2
     return acted.called_uno or not due or state.rules.uno_penalty == 0
 
@@ -126,7 +129,7 @@ def sampling_seed(match: Match) -> int:
 
 
 def luck_of_round(match: Match, events: list[Event], seat: int) -> float:
-    """Play a whole round's events in `match`, which stands at its start, and return its luck."""
+    """Apply one round's events to `match`, which must be at its start, and return its luck."""
     worth, state = ValueFunction(match.rules, match.scores, seat), match.state
     rng = seeded(sampling_seed(match), 1)
     expected = 0.0
@@ -150,16 +153,3 @@ def chance(state: State, worth: ValueFunction, seed: int, samples: int) -> float
     action = heuristic_action(state)
     worths = [worth_after(state, action, True, worth, seed + n) for n in range(samples)]
     return sum(worths) / samples
-
-
-def worths_as_seen(
-    view: View, answers: list[tuple[Action, bool]], seed: int, samples: int
-) -> list[list[float]]:
-    """Return each answer's worth in each of the same rounds, sampled from what the seat knew."""
-    worth = ValueFunction(view.rules, view.scores, view.seat)
-    worths: list[list[float]] = [[] for _ in answers]
-    for sample in range(seed, seed + samples):
-        state = view.sample_round(sample)._state
-        for place, (action, call_uno) in enumerate(answers):
-            worths[place].append(worth_after(state, action, call_uno, worth, sample + (1 << 40)))
-    return worths

@@ -1,15 +1,16 @@
-"""This module has `View`, which is what one seat can see of a round."""
+"""`View`, which is what one seat can see of a round."""
 
 from __future__ import annotations
 
 import math
 import random
 from collections.abc import Callable, Mapping
-from typing import Any, Final, final
+from typing import Any, Final, SupportsFloat, final
 
 from uno_engine import round as rounds
 from uno_engine.actions import Action, Phase
 from uno_engine.cards import Card, Color, notation
+from uno_engine.counters import add_count, check_count
 from uno_engine.events import Event
 from uno_engine.knowledge import Knowledge
 from uno_engine.randomness import seeded
@@ -23,7 +24,7 @@ _SHOWN: Final = [
 
 
 class View:
-    """A `View` is a snapshot of all that a seat may know. Nothing done to it changes the game.
+    """A snapshot of everything that a seat may know. Changing it does not affect the game.
 
     Most fields are properties, so that the SDK can decode them only when they are read.
     """
@@ -37,111 +38,134 @@ class View:
         self.hand = hand
         """Your cards, by colour and then by rank, with the wilds last."""
         self.legal_actions = legal_actions
-        """The plays first, and of the rest the passive one first."""
+        """The actions that you may choose: the plays, then the passive one, then any others."""
         self.bot: Any = None
-        """In `choose_many`, the instance that has this seat in this match."""
+        """In `choose_many`, the bot instance that plays this seat in this match."""
         self._note = ""
+        self._counts: dict[str, float] | None = None
         self._timer: Callable[[], float] | None = None
         self._told: Knowledge | None = None
         self._known: Knowledge | None = None
 
     @property
     def top(self) -> Card:
-        """This is the top card of the discard pile."""
+        """The top card of the discard pile."""
         raise NotImplementedError
 
     @property
     def color(self) -> Color | None:
-        """This is the colour to match. It is None only while the opening colour is named."""
+        """The colour to match. It is None only while the opening colour is being named."""
         raise NotImplementedError
 
     @property
     def direction(self) -> int:
-        """This is 1 while play goes to higher seats, and -1 while it goes to lower ones."""
+        """The direction of play: 1 towards higher seats, and -1 towards lower ones."""
         raise NotImplementedError
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
-        """These are the numbers of cards that the seats hold."""
+        """The number of cards that each seat holds."""
         raise NotImplementedError
 
     @property
     def stock_size(self) -> int:
-        """This is the number of cards in the stock."""
+        """The number of cards in the stock."""
         raise NotImplementedError
 
     @property
     def scores(self) -> tuple[int, ...]:
-        """These are the seats' totals in the match, before this round."""
+        """The seats' totals in the match, before this round."""
         raise NotImplementedError
 
     @property
     def phase(self) -> Phase:
-        """This is the kind of decision that you face."""
+        """The kind of decision that you face."""
         raise NotImplementedError
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """These are the events of this round so far, as this seat saw them."""
+        """The events of this round so far, as this seat saw them."""
         raise NotImplementedError
 
     @property
     def rng(self) -> random.Random:
-        """Use this for chance, and the run's seed will repeat your matches."""
+        """A random generator. Use it, and the run's seed will reproduce your matches."""
         raise NotImplementedError
 
     @property
     def time_left(self) -> float:
-        """This is the seconds left to answer, time bank included, or infinity with no clock."""
+        """The seconds left to answer, including the time bank, or infinity with no clock."""
         return max(0.0, self._seconds_left())
 
     @property
     def next_seat(self) -> int:
-        """This is the seat after yours in the direction of play."""
+        """The seat after yours in the direction of play."""
         return (self.seat + self.direction) % len(self.hand_sizes)
 
     @property
     def discards(self) -> tuple[Card, ...]:
-        """This is the discard pile from the bottom up, so it ends with `top`."""
+        """The discard pile from the bottom up, so it ends with `top`."""
         return self._from_events().discards()
 
     @property
     def known_cards(self) -> tuple[tuple[Card, ...], ...]:
-        """These are, by seat, the cards that you are sure it holds, from challenges and swaps."""
+        """The cards that you know each seat holds, from challenges and swaps."""
         return self._knowledge().known_cards()
 
     @property
     def penalty(self) -> int:
-        """This is how many cards `accept` would draw now, or an open stack has reached."""
+        """The number of cards that `accept` would draw now, or that a stack has reached."""
         return self._knowledge().penalty()
 
     @property
     def named_colors(self) -> tuple[Color | None, ...]:
-        """These are, by seat, the colours last named in this round."""
+        """The colour that each seat last named in this round, or None."""
         return tuple(self._from_events().named)
 
     @property
     def drew_on(self) -> tuple[tuple[Color, ...], ...]:
-        """These are, by seat, the colours to match at the turns of this round on which it drew."""
+        """For each seat, the colour that it had to match each time it drew in this round."""
         return tuple([tuple(colors) for colors in self._from_events().drew_on])
 
     @property
     def color_before_four(self) -> Color | None:
-        """This is the colour by which a challenge is judged, while a Wild Draw Four is on top."""
+        """The colour by which a challenge is judged, while a Wild Draw Four is on top."""
         return self._from_events().before_four
 
     def note(self, text: object) -> None:
-        """Keep your reasoning beside this decision in the log. Each call adds a line."""
+        """Record your reasoning beside this decision in the log. Each call adds a line."""
         if len(self._note) < MAX_NOTE:
             self._note = (f"{self._note}\n{text}" if self._note else str(text))[:MAX_NOTE]
+
+    def describe(self, history: int | None = None) -> str:
+        """Return the rules, the scores, this round so far, your hand and your actions, in words.
+
+        `history` limits the round's events to that many of the latest.
+        """
+        from uno_engine.words.position import describe_view  # Most bots never need it.
+
+        return describe_view(self, history)
+
+    def find_action(self, text: str) -> Action | None:
+        """Return the legal action that a loose answer settles on, or None if that is in doubt."""
+        from uno_engine.words.answers import find_action
+
+        return find_action(text, self)
+
+    def count(self, name: str, amount: SupportsFloat = 1) -> None:
+        """Add to a named counter, such as "tokens". The log has each match's totals."""
+        check_count(name, float(amount))
+        if self._counts is None:
+            self._counts = {}
+        add_count(self._counts, name, float(amount))
 
     def sample_round(
         self, seed: int | None = None, *, at_most: Mapping[int, Mapping[str, int]] | None = None
     ) -> rounds.Round:
         """Return a round that looks the same from this seat, with unseen cards dealt at random.
 
-        The chance comes from `rng` unless you give a `seed`. `at_most={1: {"R": 0, "W": 1}}` gives
-        seat 1 no red card and one wild at most. Raises ValueError if no deal can keep to that.
+        It uses `rng` unless you give a `seed`. `at_most={1: {"R": 0, "W": 1}}` gives seat 1 no red
+        card and at most one wild. Raises ValueError if no deal fits those limits.
         """
         rng = seeded(self.rng.getrandbits(62) if seed is None else seed)
         return rounds.Round(self._knowledge().sample(rng, at_most), self.scores)
@@ -150,15 +174,15 @@ class View:
         return math.inf if self._timer is None else self._timer()
 
     def _asked(self) -> tuple[Phase, int]:
-        """The open decision and its seat, which is another only for a waiting seat."""
+        """Return the open decision's phase and seat. The seat is another if this one is waiting."""
         return self.phase, self.seat
 
     def _history(self) -> tuple[Event, ...]:
-        """Events that lead to this position."""
+        """Return the events that lead to this position."""
         return self.events
 
     def _from_events(self) -> Knowledge:
-        """What the events alone tell."""
+        """Return the knowledge that comes from the events alone."""
         if self._told is None:
             self._told = Knowledge(self.rules, self.seat, len(self.hand_sizes))
             for event in self._history():
@@ -192,7 +216,7 @@ class View:
 
 @final
 class StoredView(View):
-    """A `StoredView` holds all of its fields, so it can be copied and pickled."""
+    """A view that stores all of its fields, so that it can be copied and pickled."""
 
     def __init__(
         self, fields: dict[str, Any], asked: tuple[Phase, int], rng: random.Random
