@@ -1,4 +1,4 @@
-"""The logs as three tidy tables. docs/logs.md describes every column."""
+"""The export of a log as four tidy tables. docs/logs.md describes every column."""
 
 from __future__ import annotations
 
@@ -73,9 +73,10 @@ TABLES: dict[str, dict[str, str]] = {
         "note": _TEXT,
         "void": _BOOL,
     },
+    "counters": {"match_id": "BIGINT", **_WHO, "name": _TEXT, "amount": "DOUBLE", "void": _BOOL},
 }
 _CHUNK_BYTES = 8 << 20
-"""Rows go to DuckDB this much at a time, so that memory does not grow with the log."""
+"""The size of the chunks that go to DuckDB, which keeps memory from growing with the log."""
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "threads": 1,
     "autoinstall_known_extensions": False,
@@ -118,7 +119,7 @@ class _SpooledTable:
             glob.escape(str(self._spool)),
             columns=self._columns,
             format="newline_delimited",
-            hive_partitioning=False,  # Or a folder called bot=x would fill that column.
+            hive_partitioning=False,  # Otherwise a folder called bot=x would fill that column.
         )
         rows.write_parquet(self._parts[-1], compression="zstd")
 
@@ -156,6 +157,7 @@ def export_run(
                 tables["matches"].add(_match_rows(record, bots), void)
                 tables["rounds"].add(_round_rows(record, bots), void)
                 tables["decisions"].add(decisions, void)
+                tables["counters"].add(_counter_rows(record, bots, text), void)
                 advance(reader.end)
             for name, table in tables.items():
                 table.save(targets[name].resolve(), form)
@@ -178,6 +180,14 @@ def _match_rows(record: Record, bots: list[str]) -> list[Row]:
             seat in record.forfeits,
         )
         for seat, bot in enumerate(bots)
+    ]
+
+
+def _counter_rows(record: Record, bots: list[str], text: Callable[[str], str]) -> list[Row]:
+    return [
+        (record.match, seat, bot, text(name), amount)
+        for seat, (bot, counters) in enumerate(zip(bots, record.counters or (), strict=False))
+        for name, amount in counters.items()
     ]
 
 

@@ -13,13 +13,14 @@ from arena.store.schema import Record, Summary
 from arena.text.reasons import cause
 from arena.text.units import count
 from uno_engine import Acted, Drew, Judged, RoundEnded, RoundStarted, Rules
+from uno_engine.counters import add_count, plain_numbers
 from uno_engine.legality import is_bluff
 
 LISTED = 5
-"""How many worst losses, faults and parted sets are kept."""
+"""How many examples are kept of the worst losses, of faults and of sets that diverged."""
 _MAX_REASONS = 50
 _STEPS_PER_DOUBLING = 16
-"""Thinking times are counted in steps of 4%."""
+"""The resolution of the histogram of thinking times, whose buckets are 4% wide."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class BotStats:
     win_rate: float
     by_seat: dict[str, WinRate]
     by_order: dict[str, WinRate]
-    """By its place in the first round's order of play: 1 at the dealer's left, the dealer last."""
+    """Its win rate by place in the first round, from 1 on the dealer's left to the dealer."""
     by_opponent: dict[str, WinRate]
     points_per_round: float
     turns_per_round: float
@@ -89,6 +90,8 @@ class BotStats:
     uno_caught: int
     decisions: int
     thinking: ThinkingSeconds
+    counters: dict[str, Any]
+    """The totals of what the bot counted with `view.count`."""
     faults_by_reason: list[FaultCount]
     first_faults: list[FaultExample]
     worst_losses: list[LostMatch]
@@ -104,7 +107,7 @@ class PartingSide:
 
 @dataclass(frozen=True)
 class Parting:
-    """The first decision at which two matches on the same deals went different ways."""
+    """The first decision at which two matches on the same deals diverged."""
 
     set: int
     decision: int
@@ -134,10 +137,11 @@ class _BotCounts:
     by_opponent: defaultdict[str, list[float]] = field(default_factory=lambda: _records())
     thinking: Counter[int] = field(default_factory=Counter)
     slowest_us: int = 0
+    counters: dict[str, float] = field(default_factory=dict)
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
     faults: list[FaultExample] = field(default_factory=list)
     losses: list[LostMatch] = field(default_factory=list)
-    """The worst so far, and the worst first."""
+    """The worst losses so far, the worst first."""
 
 
 def _records() -> defaultdict[Any, list[float]]:
@@ -145,7 +149,7 @@ def _records() -> defaultdict[Any, list[float]]:
 
 
 class PlayStats:
-    """Gathers the statistics of play, one match at a time."""
+    """A collector of the statistics of play, one match at a time."""
 
     def __init__(self) -> None:
         self.matches = 0
@@ -157,19 +161,22 @@ class PlayStats:
         self._parted: list[Parting] = []
 
     def add_result(self, match: Summary | Record) -> list[_BotCounts]:
-        """Take a line's result and faults, but not its play."""
+        """Count a match's result and faults, but not its decisions."""
         self.matches += 1
         self.rounds += len(match.rounds)
         habits = [self._bots[name] for name in match.bots]
         dealer = cast(RoundStarted, match.first_event()).dealer
         for seat, own in enumerate(habits):
             _note_result(own, match, seat, (seat - dealer - 1) % len(habits) + 1)
+        for own, counters in zip(habits, match.counters or (), strict=False):
+            for name, amount in counters.items():
+                add_count(own.counters, name, amount)
         for fault in match.faults:
             _note_fault(habits[fault.seat], match, fault)
         return habits
 
     def add(self, record: Record) -> None:
-        """Take the next line of the log."""
+        """Count the next match of the log in full."""
         _note_play(self.add_result(record), record)
         self._set = (
             [*self._set, record] if self._set and self._set[0].set == record.set else [record]
@@ -229,7 +236,7 @@ def _note_result(habits: _BotCounts, record: Summary | Record, seat: int, place:
 
 
 def _worst_of(losses: list[LostMatch]) -> list[LostMatch]:
-    """Return the few worst losses, with only the worst of those on the same deals."""
+    """Return the worst few losses, with at most one for each deal."""
     by_deal: dict[str, LostMatch] = {}
     for loss in sorted(losses, key=lambda loss: (-loss.margin, loss.match)):
         by_deal.setdefault(loss.deal, loss)
@@ -325,6 +332,7 @@ def _report(name: str, habits: _BotCounts) -> BotStats:
         uno_caught=counts["uno_caught"],
         decisions=habits.thinking.total(),
         thinking=ThinkingSeconds(median, p99, slowest),
+        counters=plain_numbers(habits.counters),
         faults_by_reason=[FaultCount(*key, n) for key, n in habits.reasons.most_common()],
         first_faults=habits.faults,
         worst_losses=habits.losses,

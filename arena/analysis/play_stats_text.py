@@ -1,4 +1,4 @@
-"""One bot's statistics in words, the same in the terminal and on the web page."""
+"""One bot's statistics in words, for both the terminal and the web page."""
 
 from __future__ import annotations
 
@@ -56,13 +56,12 @@ def describe_habits(bot: BotStats) -> dict[str, dict[str, str]]:
             "Thinking, slowest": duration(bot.thinking.slowest),
             "Faults": f"{sum(cause.count for cause in bot.faults_by_reason):,}",
         },
+        "Counters": {f"Counted: {name}": f"{n:,.15g}" for name, n in bot.counters.items()},
     }
 
 
 @dataclass(frozen=True)
 class PageStats:
-    """What a bot's page shows of its statistics."""
-
     habits: dict[str, dict[str, str]]
     faults_by_reason: list[FaultCount]
     first_faults: list[FaultExample]
@@ -72,7 +71,8 @@ class PageStats:
 def habits_for_page(bot: BotStats, private: bool) -> PageStats:
     """Put a bot's statistics into words for its page.
 
-    Unless the page is `private` to the bot's owner, it has only the kinds of its faults.
+    Unless the page is `private` to the bot's owner, it leaves out its counters and shows only the
+    kinds of its faults.
     """
 
     def line(fault: FaultCount | FaultExample) -> str:
@@ -81,8 +81,9 @@ def habits_for_page(bot: BotStats, private: bool) -> PageStats:
     causes: Counter[tuple[str, str]] = Counter()
     for cause in bot.faults_by_reason:
         causes[cause.kind, line(cause)] += cause.count
+    habits = describe_habits(bot if private else replace(bot, counters={}))
     return PageStats(
-        describe_habits(bot),
+        {topic: values for topic, values in habits.items() if values},
         [FaultCount(*key, times) for key, times in causes.most_common()],
         [replace(fault, reason=line(fault)) for fault in bot.first_faults],
         bot.worst_losses,

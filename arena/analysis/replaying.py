@@ -1,4 +1,4 @@
-"""Playing a logged match through the engine again."""
+"""The replay of a logged match through the engine."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.errors import ArenaError
-from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.store.schema import LoggedFault, Record
+from arena.text.units import count
 from uno_engine import Acted
 from uno_engine.actions import passive
 from uno_engine.match import Match
@@ -15,12 +15,12 @@ from uno_engine.schedule import Deals
 
 
 class MismatchError(ArenaError):
-    """A log says something that the rules and the seed do not."""
+    """The error for a log that contradicts the rules or the seed."""
 
 
 @dataclass(slots=True)
 class Step:
-    """A decision that is about to be answered as the log says."""
+    """A logged decision, just before its answer is applied."""
 
     number: int
     acted: Acted
@@ -30,12 +30,12 @@ class Step:
 
     @property
     def is_own_choice(self) -> bool:
-        """Whether the bot was asked, and the answer is its own."""
+        """Whether the bot was asked and answered without a fault."""
         return self.thinking_us is not None and not self.fault
 
 
 class Replay:
-    """Plays a logged match again, step by step. At each step, `match` stands at that decision."""
+    """A step-by-step replay of a logged match. At each step, `match` is at that decision."""
 
     def __init__(self, record: Record, seed: str) -> None:
         self.record = record
@@ -59,8 +59,8 @@ class Replay:
             except ValueError as error:
                 raise self._mismatch(f"decision {number}: {error}") from None
 
-    def verify(self) -> None:
-        """Raise MismatchError at the first thing in the record that the engine does not repeat."""
+    def verify(self, fault_limit: int) -> None:
+        """Raise MismatchError at the first point where the record and the engine disagree."""
         record, match = self.record, self.match
         faults = [0] * len(record.bots)
         for step in self.steps():
@@ -74,8 +74,8 @@ class Replay:
         self._compare_rounds()
         if sum(faults) != len(record.faults):
             raise self._mismatch("a fault is on a decision that was never made")
-        if any(n >= FAULTS_TO_FORFEIT and s not in record.forfeits for s, n in enumerate(faults)):
-            raise self._mismatch(f"a seat has {FAULTS_TO_FORFEIT} faults but no forfeit")
+        if any(n >= fault_limit and s not in record.forfeits for s, n in enumerate(faults)):
+            raise self._mismatch(f"a seat has {count(fault_limit, 'fault')} but no forfeit")
         if not match.over and not (record.forfeits and len(record.bots) == 2):
             raise self._mismatch("it stops before the match is over")
         for what, logged, played in (

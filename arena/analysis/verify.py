@@ -1,4 +1,4 @@
-"""Checking a whole run against the engine, its seed and its own index."""
+"""The `verify` command, which checks a run against the engine, its seed and its index."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from uno_engine.schedule import deal_label, match_number
 
 
 def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
-    """Raise MismatchError for the first line that disagrees. Damage goes to `warn`."""
+    """Raise MismatchError for the first line that disagrees. Damage is passed to `warn`."""
     game = run.manifest.game
     playing = run.is_playing()
     tally = Tally()
@@ -29,7 +29,7 @@ def verify_run(run: Run, warn: Warn, advance: Callable[[int], None]) -> Tally:
         try:
             if not run.manifest.admits(record.rules, len(record.bots)):
                 raise MismatchError(f"match {record.match}: its rules are not those of the run")
-            Replay(record, game.seed).verify()
+            Replay(record, game.seed).verify(game.faults)
             _check_place(record, of_set, logged, run.manifest)
         except MismatchError as error:
             raise MismatchError(f"{reader.place}: {error}") from None
@@ -55,7 +55,7 @@ def _check_place(
         raise MismatchError(f"set {earlier[0].set} lacks a match before match {record.match}")
     if record.set in logged:
         raise MismatchError(f"match {record.match}: set {record.set} is logged twice")
-    # A person's matches have their sets' numbers, except in the runs of release 0.2.
+    # In `play`, a match has its set's number, except in runs from release 0.2.
     is_by_set = manifest.kind == "play" and record.match == record.set
     if not is_by_set and record.match != match_number(record.set, rotation, len(record.bots)):
         raise MismatchError(f"match {record.match} is not the next one of set {record.set}")

@@ -1,4 +1,4 @@
-"""Some of a run's matches as a run of their own, with nothing that its reader may not see."""
+"""Excerpts: some of a run's matches, copied into a new run without other teams' secrets."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ _fields_of = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def redacted(line: bytes, own: Collection[str], faults_too: bool = True) -> bytes:
-    """Return a log line with notes and reasons for faults only from the bots in `own`."""
+    """Return a log line without the notes, counters and fault reasons of bots not in `own`."""
     match = read_summary(line)
-    if not (match.notes or match.faults):
+    if not (match.notes or match.counters or match.faults):
         return line
     seats = {seat for seat, name in enumerate(match.bots) if name in own}
     fields: dict[str, object] = {**_fields_of(line)}
@@ -39,11 +39,13 @@ def redacted(line: bytes, own: Collection[str], faults_too: bool = True) -> byte
         fields["notes"] = [
             n for n in match.notes if seats and actions[n.decision - 1].seat in seats
         ]
+    if match.counters:
+        fields["counters"] = [c if s in seats else {} for s, c in enumerate(match.counters)]
     return msgspec.json.encode(fields) + b"\n"
 
 
 def lines_of(run: Run, sets: dict[int, int] | None) -> Iterator[Line]:
-    """Yield the log lines of `sets`, which maps each set to its frame, or with None all lines."""
+    """Yield the log lines of `sets`, a map from set to frame, or every line if it is None."""
     found: list[bytes] = []
 
     def read(line: bytes) -> Summary:
@@ -68,7 +70,7 @@ def record_for(index: Index, number: int, own: Collection[str]) -> Record | None
 def write_excerpt(
     run: Run, folder: Path, lines: Iterable[Line], own: Collection[str], with_seed: bool = False
 ) -> Run:
-    """Write these lines as a new run. Without the seed, each has a key to its own deals only."""
+    """Write these lines as a new run. Without the seed, each line gets its own deals' key."""
     game = run.manifest.game
     manifest = replace(
         run.manifest,

@@ -1,4 +1,4 @@
-"""A finished table as a line of the log."""
+"""The encoding of a finished table as a line of the log."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import msgspec
 from arena.referee.event_cache import EventCache
 from arena.referee.table import Table
 from arena.store.schema import LOG_FORMAT, UNREAD, LoggedFault, Note, Restart, Summary
+from uno_engine.counters import plain_numbers
 from uno_engine.events import EVENT_NAMES, Drew, Event, Judged, RoundEnded
 
 _encode: Final = msgspec.json.Encoder(enc_hook=str).encode
@@ -16,7 +17,7 @@ _encode: Final = msgspec.json.Encoder(enc_hook=str).encode
 
 def _encode_event(event: Event) -> bytes:
     fields = event.fields()
-    # The encoder would do these too, through `str`, but they are the commonest of the unshared.
+    # The encoder's `str` hook would handle these too, but they are common and this is faster.
     if isinstance(event, (Drew, Judged)):
         fields["cards"] = [card.text for card in event.cards]
     elif isinstance(event, RoundEnded):
@@ -40,7 +41,7 @@ def encode_line(
     luck: float | None = None,
     params: dict[str, dict[str, str]] | None = None,
 ) -> tuple[bytes, Summary]:
-    """Return a table's line of the log, and what `read_summary` would make of it."""
+    """Return a table's line of the log, and the `Summary` that reading it would give."""
     match = table.match
     summary = Summary(
         format=LOG_FORMAT,
@@ -61,7 +62,9 @@ def encode_line(
     )
     line = msgspec.structs.asdict(summary)
     line["notes"] = [Note(decision, text) for decision, text in table.notes] or None
-    for name in ("luck", "notes", "params", "deal_key"):
+    if table.counters:
+        line["counters"] = [plain_numbers(table.counters.get(s, {})) for s in range(len(bots))]
+    for name in ("luck", "notes", "counters", "params", "deal_key"):
         if line[name] is None:
             del line[name]
     line["rounds"] = [msgspec.Raw(encode_round(events)) for events in match.rounds]

@@ -1,7 +1,7 @@
-"""index.sqlite: the log's results, added up and searchable.
+"""index.sqlite, which holds the log's results, summed and searchable.
 
-The log is the truth and is always written first. The index says how far into the log it has
-got, so it can catch up after a crash, and if it is deleted it is made again from the log alone.
+The log is the source of truth and is always written first. The index records how much of the log it
+has read, so it can catch up after a crash. If it is deleted, it is rebuilt from the log.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ CREATE TABLE matches (
 );
 CREATE TABLE troubles {seat_faults.COLUMNS}"""
 _LUCK_SCHEMA = "CREATE TABLE IF NOT EXISTS luck (number INTEGER PRIMARY KEY, set_number, luck)"
-"""The table of each set's luck, which only a run that works luck out has."""
+"""The table of each set's luck, which exists only in runs that estimate luck."""
 _ADD = "DO UPDATE SET " + ", ".join(f"{name} = {name} + excluded.{name}" for name in _SUMS)
 _ADD_TO_BOT = f"INSERT INTO bots VALUES (?{', ?' * len(_SUMS)}) ON CONFLICT (name) {_ADD}"
 _ADD_TO_LINEUP = (
@@ -50,11 +50,11 @@ _DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, TypeError, UnicodeError)
 _read_outcome = msgspec.json.Decoder(Outcome).decode
 
 PlacedSet = tuple[int, list[Summary]]
-"""A set's matches, after the place in the log at which their frame starts."""
+"""The offset in the log of a set's frame, and the set's matches."""
 
 
 def join_names(names: list[str]) -> str:
-    """No name has a slash, so `/a/b/` can be searched for `/a/`."""
+    """Join names as `/a/b/`. No name has a slash, so a search for `/a/` is exact."""
     return f"/{'/'.join(names)}/"
 
 
@@ -63,7 +63,7 @@ def split_names(joined: str) -> list[str]:
 
 
 class Index:
-    """A run's SQLite index, which has each match's result and place, and the sums by line-up."""
+    """A run's SQLite index, with each match's result and offset, and the sums by line-up."""
 
     def __init__(self, run: Run, db: sqlite3.Connection) -> None:
         self.run = run
@@ -80,7 +80,7 @@ class Index:
         return int(self.db.execute("SELECT log_end FROM progress").fetchone()[0])
 
     def check_integrity(self) -> None:
-        """Raise one of `_DAMAGE` unless it can all be read."""
+        """Raise one of `_DAMAGE` unless the whole index can be read."""
         database.check_integrity(self.db)
         self.tally()
 
@@ -127,7 +127,7 @@ class Index:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])
 
     def _migrate(self) -> None:
-        """Bring an earlier release's index up to this format, whole or not at all."""
+        """Upgrade an earlier release's index to this format, in one transaction."""
         has_troubles = any(t.forfeits or any(t.faults.values()) for t in self.tally().bots.values())
         with database.transaction(self.db):
             if self.format < 2:
@@ -164,7 +164,7 @@ class Index:
         return found
 
     def catch_up(self, warn: Warn) -> LogReader[Summary]:
-        """Take in what the log has beyond the index, and return the reader that did."""
+        """Index the rest of the log, and return the reader that was used."""
         if self.format < INDEX_FORMAT:
             self._migrate()
         if self.log_end > _log_size(self.run):
@@ -187,7 +187,8 @@ class Index:
                     self.add(sets, reader.frame)
                     sets, seen = [], set()
                 for match in matches:
-                    match.rounds, match.notes = [UNREAD] * len(match.rounds), None
+                    match.rounds = [UNREAD] * len(match.rounds)
+                    match.notes = match.counters = None
                 sets.append((reader.frame, matches))
                 seen |= numbers
         self.add(sets, reader.end)
@@ -222,7 +223,7 @@ class Index:
         return tally
 
     def set_numbers(self, up_to: int = 2**53) -> Iterator[int]:
-        """The logged sets, in planned order."""
+        """Yield the numbers of the logged sets, in planned order."""
         query = "SELECT set_number FROM matches WHERE set_number <= ? ORDER BY number"
         return (number for (number,), _ in itertools.groupby(self.db.execute(query, (up_to,))))
 
@@ -240,11 +241,10 @@ class Index:
         size, frame = self.db.execute(query, (of_set,)).fetchone()
         return size, frame
 
-    def outcomes(self, after: int = 0) -> Iterator[tuple[int, Outcome]]:
-        """Each logged set's number and outcome, in planned order."""
-        first = after * self.run.manifest.game.players
-        query = "SELECT set_number, bots, winners FROM matches WHERE number > ? ORDER BY number"
-        for number, group in itertools.groupby(self.db.execute(query, (first,)), lambda r: r[0]):
+    def outcomes(self) -> Iterator[tuple[int, Outcome]]:
+        """Yield each logged set's number and outcome, in planned order."""
+        query = "SELECT set_number, bots, winners FROM matches ORDER BY number"
+        for number, group in itertools.groupby(self.db.execute(query), lambda r: r[0]):
             rows = list(group)
             yield number, outcome_of(split_names(rows[0][1]), [split_names(row[2]) for row in rows])
 
@@ -254,7 +254,7 @@ class Index:
         return dict(self.db.execute("SELECT set_number, sum(luck) FROM luck GROUP BY set_number"))
 
     def record(self, number: int | None, warn: Warn) -> Record:
-        """One match from the log, or with None the first."""
+        """Return the match with this number, or the first match if it is None."""
         first, last = self.db.execute(
             "SELECT (SELECT min(number) FROM matches), (SELECT max(number) FROM matches)"
         ).fetchone()
@@ -292,7 +292,7 @@ def _log_size(run: Run) -> int:
 
 
 def open_index_for_writing(run: Run, warn: Warn = lambda problem: None) -> Index:
-    """Open the index to write it. A damaged one is begun again, for `catch_up` to fill."""
+    """Open the index for writing. A damaged one is replaced by an empty one for `catch_up`."""
     db = None
     try:
         db = database.open_for_writing(run.index, _SCHEMA, INDEX_FORMAT)
@@ -307,10 +307,7 @@ def open_index_for_writing(run: Run, warn: Warn = lambda problem: None) -> Index
 
 
 def read_index(run: Run, warn: Warn) -> Index:
-    """Open the index to read it.
-
-    If it is missing, damaged, old or behind, a private one is made.
-    """
+    """Open the index for reading. If it is missing, damaged, old or behind, build a private one."""
     playing = run.is_playing()
     stored = _stored_index(run, playing, warn)
     if stored and stored.format == INDEX_FORMAT and (playing or stored.log_end == _log_size(run)):
@@ -327,7 +324,7 @@ def _stored_index(run: Run, playing: bool, warn: Warn) -> Index | None:
     db = None
     try:
         db = database.open_for_reading(run.index, INDEX_FORMAT)
-        if playing:  # Its writer has checked it, but may not have made its tables yet.
+        if playing:  # The writer has checked it, but may not have created its tables yet.
             db.execute("SELECT log_end FROM progress")
         else:
             Index(run, db).check_integrity()

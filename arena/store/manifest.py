@@ -1,4 +1,4 @@
-"""run.json: what a run or ladder was asked to do. It holds the seed, so it is secret."""
+"""run.json, which says what a run or ladder was asked to do. It is secret, as it has the seed."""
 
 from __future__ import annotations
 
@@ -9,27 +9,30 @@ from typing import Literal
 import msgspec
 
 from arena.bots.spec import BotSpec
+from arena.referee.faults import FAULTS_TO_FORFEIT
 from uno_engine import Rules
 
 RUN_FORMAT = 1
 
 
 class GameConfig(msgspec.Struct, frozen=True):
-    """The settings that decide the results. A ladder fixes them for good."""
+    """The settings that determine the results. A ladder can never change them."""
 
     rules: dict[str, bool | int | str]
     players: int
     move_time: float | None
-    """Seconds, or None for no clock."""
+    """The seconds for each decision, or None for no clock."""
     time_bank: float
     duplicate: bool
     seed: str
+    faults: int = FAULTS_TO_FORFEIT
+    """How many faults forfeit a match."""
 
     def engine_rules(self) -> Rules:
         return Rules(dict(self.rules))
 
     def has_rules(self, rules: dict[str, bool | int | str]) -> bool:
-        """Compare rules by their meaning: those stored before an option existed do not name it."""
+        """Return whether the rules mean the same. Older stored rules lack the newer options."""
         ours = self.rules
         return rules == ours or stored_rules(rules) == stored_rules(ours)
 
@@ -39,7 +42,7 @@ class GameConfig(msgspec.Struct, frozen=True):
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """How the bots are run. `arena resume` keeps to them."""
+    """The limits under which the bots run. `arena resume` keeps them."""
 
     tables: int | None = None
     thinkers: int | None = None
@@ -50,11 +53,18 @@ class Limits(msgspec.Struct, frozen=True):
     join_time: float = 600.0
     """How long to wait for a remote bot's first call, or for a cluster's worker."""
     idle_time: float | None = None
-    """After how long a process with nothing to play is ended. With None, only to make room."""
+    """The seconds after which an idle process is ended. With None, it ends only to make room."""
     guarded: bool = False
-    """For a contest: bots give way to its site, and a slow block does not hold up the others."""
+    """Whether bots run at low priority and slow blocks are kept from delaying others."""
     debugging: bool = False
-    """For a contest's tries and checks: bots run with the help of `uno_sdk.debugging`."""
+    """Whether bots run with `uno_sdk.debugging`, as in a contest's tries and checks."""
+    has_submissions: bool = False
+    """Whether some of the bots were submitted by other people."""
+
+    @property
+    def trusts_bots(self) -> bool:
+        """Whether a launched bot may stop the run, or declare `concurrency`."""
+        return not (self.sandbox or self.has_submissions)
 
 
 class SprtConfig(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -75,14 +85,12 @@ class ParamRange(msgspec.Struct, frozen=True):
 
 
 class TuneConfig(msgspec.Struct, frozen=True):
-    """What `arena tune` searches."""
-
     ranges: list[ParamRange]
     population: int
     sets_each: list[int]
     """How many sets each candidate plays, by generation."""
     has_field: bool
-    """The other bots were given by --against. Otherwise there is one: the bot as it began."""
+    """Whether the opponents came from --against. Otherwise the opponent is the untuned bot."""
 
     @property
     def generations(self) -> int:
@@ -90,7 +98,7 @@ class TuneConfig(msgspec.Struct, frozen=True):
 
 
 class Change(msgspec.Struct, frozen=True):
-    """One kind of choice in which a proof overrules a bot. `arena.advice` knows the words."""
+    """One kind of choice in which a proof overrules a bot. See `arena.advice` for the values."""
 
     chose: str
     instead_of: str
@@ -104,8 +112,6 @@ class Change(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """The contents of run.json: a run's kind, game, limits and bots."""
-
     format: int
     version: str
     """The version of the package that made the run."""
@@ -120,22 +126,22 @@ class Manifest(msgspec.Struct, frozen=True):
     duration: float | None = None
     test: SprtConfig | None = None
     rejected: dict[str, str] = {}
-    """A tournament's broken entries, each with the reason."""
+    """The reason why each of a tournament's broken submissions was rejected."""
     mixes_rules: bool = False
     """Whether its matches may have rules of their own."""
     shares_deals: bool = False
     """Whether a set may have the deals of another."""
     search: TuneConfig | None = None
     changes: list[Change] = []
-    """What a proof measures. Its `bots` are the bot as it is, one for each change, and the rest."""
+    """The changes that a proof measures. See `Proof` for the order of its `bots`."""
     lineups: list[list[str]] = []
-    """The opponents at each of a proof's tables, which take a deal in turn."""
+    """The opponents at each of a proof's tables. The tables take the deals in turn."""
     baseline: str | None = None
-    """The bot that a tournament's entries are to beat."""
+    """The bot that a tournament's submissions must beat."""
     rank_by: Literal["rating", "points"] = "rating"
 
     def admits(self, rules: dict[str, bool | int | str], players: int) -> bool:
-        """Whether a match belongs in this run."""
+        """Return whether a match with these rules and this many players belongs in this run."""
         return players == self.game.players and (self.mixes_rules or self.game.has_rules(rules))
 
 

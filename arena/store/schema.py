@@ -1,4 +1,4 @@
-"""A line of a match log, as it is read."""
+"""The types that a line of the match log is decoded into."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
 class LoggedFault(msgspec.Struct, gc=False):
-    """One fault, as a line of the log has it."""
+    """One fault in a line of the log."""
 
     seat: Seat
     decision: Count
@@ -40,7 +40,7 @@ class Note(msgspec.Struct, gc=False):
 
 
 class Header(msgspec.Struct, gc=False):
-    """A line of the log without the play itself. Its lists go by seat."""
+    """A line of the log without the play itself. Its lists are indexed by seat."""
 
     format: int
     match: Count
@@ -61,19 +61,21 @@ class Header(msgspec.Struct, gc=False):
             raise ValueError("its seats do not agree with its bots")
 
     def share(self, seat: int) -> float:
-        """A seat's part of the win."""
+        """Return a seat's share of the win."""
         return 1 / len(self.winners) if seat in self.winners else 0.0
 
 
 class Summary(Header, gc=False):
-    """A line with its rounds left unread, which is many times quicker."""
+    """A line whose rounds are left undecoded, which is many times faster to read."""
 
     rounds: list[msgspec.Raw]
     luck: float | None = None
     """NEW's luck, under `compare --cancel-luck`."""
     notes: list[Note] | None = None
+    counters: list[dict[str, float]] | None = None
+    """For each seat, the totals of its bot's counters."""
     params: dict[str, dict[str, str]] | None = None
-    """By bot, the parameters for this match alone."""
+    """Each bot's parameters for this match alone."""
     deal_key: str | None = None
     """The key to the deals, which an excerpt has in place of the run's seed."""
 
@@ -83,7 +85,7 @@ class Summary(Header, gc=False):
 
 
 UNREAD = msgspec.Raw()
-"""A round of a `Summary` that is only counted. A real one would keep its whole line in memory."""
+"""A placeholder for a round that is only counted. A real one would keep its line in memory."""
 
 
 class PlayedSet(msgspec.Struct, gc=False):
@@ -108,6 +110,7 @@ class Record(Header, gc=False):
     rounds: list[list[Event]]
     luck: float | None = None
     notes: list[Note] | None = None
+    counters: list[dict[str, float]] | None = None
     params: dict[str, dict[str, str]] | None = None
     deal_key: str | None = None
 
@@ -127,7 +130,7 @@ class Record(Header, gc=False):
         return rules
 
     def actions(self) -> list[Acted]:
-        """The answer to each decision."""
+        """Return the answer to each decision."""
         return [event for events in self.rounds for event in events if isinstance(event, Acted)]
 
 

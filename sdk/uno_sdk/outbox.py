@@ -1,4 +1,4 @@
-"""This module sends a bot's finished answers, a few milliseconds' worth at a time."""
+"""Sending a bot's finished answers, a few milliseconds' worth at a time."""
 
 from __future__ import annotations
 
@@ -12,14 +12,17 @@ from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.wire import answers as wire_answers
 
 _LEAST_HOLD, _MOST_HOLD, _HOLD_SHARE = 0.005, 0.02, 0.02
-"""A write for each answer would cost most of a quick bot's speed. So answers are held, for a share
-of the move time that the referee's margin covers, between these numbers of seconds."""
+"""How long answers are held: the least and most seconds, and the share of the move time.
+
+A write for each answer would cost a fast bot most of its speed. The referee's margin covers the
+delay.
+"""
 _WRITE_PATIENCE = 1.0
 _IDLE_LAPS = 10
 
 
 class Outbox:
-    """An `Outbox` queues answers from the bot's thread, for gRPC's to read through `requests`."""
+    """A queue of answers from the bot's thread, which gRPC's thread reads through `requests`."""
 
     def __init__(self, hello: pb.PlayRequest) -> None:
         self._hello = hello
@@ -37,8 +40,13 @@ class Outbox:
         self._others.append(request)
         self.flush()
 
+    def ask_to_stop(self, cause: str) -> None:
+        """Ask the referee to stop the run. It may refuse, so every decision must be answered."""
+        text = cause.encode(errors="replace").decode()
+        self.send(pb.PlayRequest(problem=pb.Problem(text=text, stops_run=True)))
+
     def flush(self) -> None:
-        """Write what there is, and wait: the next decision may hold the GIL throughout."""
+        """Write the queued messages and wait, since the next decision may never release the GIL."""
         self._ask()
         self._wait_until_written()
 
@@ -46,7 +54,7 @@ class Outbox:
         self.hold_seconds = min(max(_HOLD_SHARE * seconds, _LEAST_HOLD), _MOST_HOLD)
 
     def begin_batch(self) -> None:
-        """See that the timer runs, so that answers leave even if a later decision never ends."""
+        """Make sure that the timer runs, so that answers go out even if a later decision hangs."""
         self._wait_until_written()
         with self._changed:
             self._idle_laps = 0
@@ -79,7 +87,7 @@ class Outbox:
         while not self._closed:
             with self._changed:
                 self._idle_laps += 1
-                # It runs on for a while, since starting it for every batch costs more.
+                # The timer keeps running for a while, which is cheaper than restarting it.
                 self._timer_runs = self._idle_laps < _IDLE_LAPS
                 if self._written == self._asked and not self._closed:
                     self._changed.wait(2 * self.hold_seconds if self._timer_runs else None)
@@ -96,7 +104,7 @@ class Outbox:
 
 
 class DirectOutbox(Outbox):
-    """A `DirectOutbox` writes from the bot's thread, or from a timer's during a long decision."""
+    """An outbox that writes from the bot's thread, or from a timer's during a long decision."""
 
     def __init__(self, write: Callable[[list[bytes]], None]) -> None:
         super().__init__(pb.PlayRequest())
@@ -127,7 +135,7 @@ class DirectOutbox(Outbox):
         self._write_all()
 
     def _keep_time(self) -> None:
-        """Write once after each flush. To keep waking would hide a sleeping bot's sleep."""
+        """Write once after each flush. Waking more often would hide the bot's sleep."""
         while self._timer_wanted.wait():
             self._timer_wanted.clear()
             time.sleep(2 * self.hold_seconds)

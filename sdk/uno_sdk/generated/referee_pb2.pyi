@@ -73,7 +73,7 @@ class Welcome(_message.Message):
     def __init__(self, name: _Optional[str] = ..., params: _Optional[_Mapping[str, str]] = ..., move_time: _Optional[float] = ..., cpu_clock: bool = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ("reads_match_params", "defaults", "max_tables")
+    __slots__ = ("reads_match_params", "defaults", "max_tables", "concurrency", "answers_in_batches")
     class DefaultsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -84,20 +84,26 @@ class Ready(_message.Message):
     READS_MATCH_PARAMS_FIELD_NUMBER: _ClassVar[int]
     DEFAULTS_FIELD_NUMBER: _ClassVar[int]
     MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
+    CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_IN_BATCHES_FIELD_NUMBER: _ClassVar[int]
     reads_match_params: bool
     defaults: _containers.ScalarMap[str, str]
     max_tables: int
-    def __init__(self, reads_match_params: bool = ..., defaults: _Optional[_Mapping[str, str]] = ..., max_tables: _Optional[int] = ...) -> None: ...
+    concurrency: int
+    answers_in_batches: bool
+    def __init__(self, reads_match_params: bool = ..., defaults: _Optional[_Mapping[str, str]] = ..., max_tables: _Optional[int] = ..., concurrency: _Optional[int] = ..., answers_in_batches: bool = ...) -> None: ...
 
 class Goodbye(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class Problem(_message.Message):
-    __slots__ = ("text",)
+    __slots__ = ("text", "stops_run")
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    STOPS_RUN_FIELD_NUMBER: _ClassVar[int]
     text: str
-    def __init__(self, text: _Optional[str] = ...) -> None: ...
+    stops_run: bool
+    def __init__(self, text: _Optional[str] = ..., stops_run: bool = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("starts", "decisions", "ends")
@@ -229,7 +235,14 @@ class Answers(_message.Message):
     def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "action", "error", "call_uno", "thinking_us", "note", "cpu_us")
+    __slots__ = ("id", "action", "error", "call_uno", "thinking_us", "note", "cpu_us", "counts")
+    class CountsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -237,6 +250,7 @@ class Answer(_message.Message):
     THINKING_US_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     CPU_US_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
     id: int
     action: str
     error: str
@@ -244,7 +258,8 @@ class Answer(_message.Message):
     thinking_us: int
     note: str
     cpu_us: int
-    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ..., note: _Optional[str] = ..., cpu_us: _Optional[int] = ...) -> None: ...
+    counts: _containers.ScalarMap[str, float]
+    def __init__(self, id: _Optional[int] = ..., action: _Optional[str] = ..., error: _Optional[str] = ..., call_uno: bool = ..., thinking_us: _Optional[int] = ..., note: _Optional[str] = ..., cpu_us: _Optional[int] = ..., counts: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("round_started", "turned_up", "acted", "drew", "judged", "skipped", "reversed", "hands_moved", "reshuffled", "round_ended")

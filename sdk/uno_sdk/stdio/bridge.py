@@ -1,4 +1,4 @@
-"""This module plays the protocol for a program, one decision at a time so that each is timed."""
+"""The protocol for a program that uses lines. It is asked, and timed, one decision at a time."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def run_session(
     """Start the program and relay the messages, as `session.run_session` does for a `Bot`."""
     program, owed = Program(shlex.split(command)), _FIRST_WORD
     try:
-        # A JVM is slow to start. Once it has taken the first word, its clock can fairly run.
+        # A JVM is slow to start, so the bot is not ready until it has read the first word.
         program.write(_FIRST_WORD)
         program.wait_until_read()
         for response in map(pb.PlayResponse.FromString, messages):
@@ -53,8 +53,8 @@ def _answer_all(decisions: Iterable[pb.Decision], program: Program, outbox: Outb
     held_since = time.perf_counter()
     for decision in decisions:
         began = time.perf_counter()
-        program.take_printed()  # That was for no decision.
-        outcome = _ask(decision, program)
+        program.take_printed()  # Discard what it printed between decisions.
+        outcome = _ask(decision, program, outbox)
         if printed := program.take_printed():
             outcome += answers.noted(note_with(printed, pb.Answer.FromString(outcome).note))
         now = time.perf_counter()
@@ -65,7 +65,7 @@ def _answer_all(decisions: Iterable[pb.Decision], program: Program, outbox: Outb
     outbox.end_batch()
 
 
-def _ask(decision: pb.Decision, program: Program) -> bytes:
+def _ask(decision: pb.Decision, program: Program, outbox: Outbox) -> bytes:
     strays: list[bytes] = []
     while len(strays) < _MOST_STRAYS and (unasked := program.read_line(0)) is not None:
         strays.append(unasked)
@@ -73,7 +73,10 @@ def _ask(decision: pb.Decision, program: Program) -> bytes:
     line = program.read_line() or b""
     if (outcome := lines.outcome(line)) and not strays:
         return outcome
-    # Its real answer may follow, and must not be taken for that of the next decision.
+    if (cause := lines.stop_cause(line)) is not None:
+        outbox.ask_to_stop(cause)
+        return answers.failed(f"it asked to stop the run: {cause}")
+    # The real answer may still follow, and must not be mistaken for the next decision's.
     patience = min((decision.time_left or math.inf) / 2, _LONGEST_WAIT_AFTER_A_STRAY)
     deadline = time.monotonic() + patience
     while not lines.outcome(line) and len(strays) < _MOST_STRAYS:

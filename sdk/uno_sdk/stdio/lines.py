@@ -1,11 +1,13 @@
-"""This module writes messages as lines, and reads answers. docs/protocol.md has the format."""
+"""Writing messages as lines, and reading answers. docs/protocol.md has the format."""
 
 from __future__ import annotations
 
 import functools
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from uno_engine.actions import ACTION_BY_TEXT
 from uno_sdk.generated import referee_pb2 as pb
@@ -14,6 +16,7 @@ from uno_sdk.wire.messages import PHASE_BY_NUMBER
 
 _PHASES = {number: phase.value for number, phase in PHASE_BY_NUMBER.items()}
 _ACTIONS = {text.lower(): text for text in ACTION_BY_TEXT}
+_COUNT = re.compile(r"\scount\.([^\s=]+)=(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?!\S)")
 
 
 def _text(name: str, value: Any) -> str:
@@ -71,12 +74,24 @@ def end(message: pb.MatchEnd) -> str:
     return f"{_events(message.table, message.events)}end {_pairs(message, ('events',))}\n"
 
 
+def stop_cause(line: bytes) -> str | None:
+    """Return the cause in a line that asks to stop the run, or None for any other line."""
+    if not line.startswith(b"stop cause="):
+        return None
+    return line.decode(errors="replace").partition("=")[2].strip()
+
+
 @functools.lru_cache(maxsize=1024)
 def outcome(line: bytes) -> bytes | None:
     """Return the encoded answer in a line, or None if the line is not an answer."""
     answer, _, note = line.decode(errors="replace").strip().partition(" note=")
-    action, *more = answer.lower().split() or [""]
+    counts = _COUNT.findall(answer)
+    action, *more = _COUNT.sub("", answer).lower().split() or [""]
     if action not in _ACTIONS or more not in ([], ["call_uno=true"], ["call_uno=false"]):
         return None
     chosen = answers.chosen(_ACTIONS[action], more != ["call_uno=false"])
+    totals: defaultdict[str, float] = defaultdict(float)
+    for name, amount in counts:
+        totals[unquote(name)] += float(amount)
+    chosen += answers.counted(totals)
     return chosen + answers.noted(note) if note else chosen

@@ -1,4 +1,4 @@
-"""This module encodes answers, from pieces that the generated code has encoded once."""
+"""The encoding of answers, from pieces that the generated code encodes only once."""
 
 from __future__ import annotations
 
@@ -29,6 +29,11 @@ def chosen(action: str, call_uno: bool) -> bytes:
 def noted(note: str) -> bytes:
     """Encode a note, which can be appended to an outcome."""
     return pb.Answer(note=note.encode(errors="replace").decode()).SerializeToString()
+
+
+def counted(counts: dict[str, float]) -> bytes:
+    """Encode amounts for the bot's counters, which can be appended to an outcome."""
+    return pb.Answer(counts=counts).SerializeToString()
 
 
 def used_cpu(seconds: float) -> bytes:
