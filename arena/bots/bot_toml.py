@@ -1,4 +1,4 @@
-"""A folder's bot.toml, and the commands that it or an argument names."""
+"""The reader of a folder's bot.toml, and of the commands that start programs."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from arena.errors import InputError
 from arena.text.commands import quoted
 from arena.text.toml_file import USE_SLASHES, read_toml
 from uno_engine.spelling import did_you_mean
+from uno_sdk.params import MOST_CONCURRENCY
 
 BOT_TOML = "bot.toml"
 _TEXT, _COMMAND = ((str,), "text in quotes"), ((str, list), "text in quotes")
@@ -29,6 +30,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "file": _TEXT,
     "python": _TEXT,
     "tables": ((int,), "a whole number"),
+    "concurrency": ((int,), "a whole number"),
     "params": ((dict,), "a table"),
 }
 _PROTOCOLS = ("grpc", "stdio")
@@ -37,7 +39,7 @@ _WINDOWS_PROGRAM = re.compile(r"(?i)\.(?:exe|bat|cmd|ps1)\b|^(?:py|cmd|powershel
 
 
 def with_settings(bot: BotSpec) -> BotSpec:
-    """Return a folder's bot as its bot.toml describes it. `with_programs` finishes the check."""
+    """Return a folder's bot with its bot.toml applied. Call `with_programs` afterwards."""
     folder = Path(bot.folder)
     settings = read_toml(folder / BOT_TOML)
     try:
@@ -47,12 +49,12 @@ def with_settings(bot: BotSpec) -> BotSpec:
 
 
 def with_programs(bot: BotSpec, source: object) -> BotSpec:
-    """Check that this machine has the programs that a bot.toml names. Errors name `source`."""
+    """Return the bot once its programs are known to exist here. Errors mention `source`."""
     folder = Path(bot.folder)
     try:
-        if bot.command and not (bot.build and is_path(bot.command[0])):  # The build may make it.
+        if bot.command and not (bot.build and is_path(bot.command[0])):  # The build may create it.
             check_program(bot.command[0], folder)
-        # Absolute, since a snapshot leaves virtual environments behind.
+        # The path is made absolute, because a snapshot does not copy virtual environments.
         return replace(bot, python=check_program(bot.python, folder)) if bot.python else bot
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
@@ -64,15 +66,17 @@ def _apply(settings: dict[str, Any], bot: BotSpec, folder: Path) -> BotSpec:
             raise InputError(did_you_mean("key", key, _KEYS))
         if type(value) not in _KEYS[key][0]:
             raise InputError(f"{key} must be {_KEYS[key][1]}.")
-    if not 1 <= settings.get("tables", 1) <= _MOST_TABLES:
-        raise InputError(f"tables must be from 1 to {_MOST_TABLES:,}.")
+    for key, most in (("tables", _MOST_TABLES), ("concurrency", MOST_CONCURRENCY)):
+        if not 1 <= settings.get(key, 1) <= most:
+            raise InputError(f"{key} must be from 1 to {most:,}.")
     params = {
         key: value if isinstance(value, str) else json.dumps(value, default=str)
         for key, value in settings.get("params", {}).items()
     }
-    # Normalising a long run of accents takes time by its square.
+    # The name is cut first, as Unicode normalisation is quadratic on long runs of accents.
     name = validate_name(settings.get("name", bot.name)[: 10 * MAX_NAME])
     bot = replace(bot, name=name, params=params, tables=settings.get("tables", 0))
+    bot = replace(bot, concurrency=settings.get("concurrency", 0))
     if "command" in settings:
         return _as_program(settings, bot)
     if for_programs := settings.keys() & {"protocol", "build"}:

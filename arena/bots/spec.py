@@ -1,4 +1,4 @@
-"""A bot, as a run stores it."""
+"""The description of a bot that a run stores."""
 
 from __future__ import annotations
 
@@ -28,31 +28,33 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: str
     kind: Literal["file", "script", "folder", "command", "remote"]
-    """A `file` may import its neighbours, and a `script` (one of `--entries`) stands alone."""
+    """A `file` may import the modules beside it, but a `script` (from `--entries`) may not."""
     argument: str
-    """How to name it on a command line."""
+    """The BOT argument that names it on a command line."""
     folder: str = ""
-    """Where its code is, and where it runs."""
+    """The folder that has its code, which is also its working directory."""
     file: str = ""
-    """The Python file with its `Bot`, within `folder`. Empty if it has a `command` instead."""
+    """The Python file in `folder` that defines its `Bot`, or empty if it has a `command`."""
     python: str = ""
-    """Its own interpreter. Empty for the arena's."""
+    """Its own Python interpreter, or empty if it uses the arena's."""
     command: tuple[str, ...] = ()
     stdio: bool = False
-    """Whether its command speaks in lines, on standard input and output."""
+    """Whether its command uses the line protocol on standard input and output."""
     build: str = ""
     """A shell command, to run in a copy of its folder before it plays."""
     tables: int = 0
-    """The most matches that one of its processes may have open. With 0, any number."""
+    """The most matches that one of its processes may play at once, or 0 for no limit."""
+    concurrency: int = 0
+    """How many decisions it may have open at once, if its bot.toml says so."""
     params: dict[str, str] = {}
     digest: str = ""
     """A hash of its code and parameters."""
     commit: str = ""
     """The hash of the commit that a `git:` bot was taken from."""
     token_hash: str = ""
-    """How a remote bot is known."""
+    """The hash of the token with which a remote bot signs in."""
     person: bool = False
-    """A remote seat that a person plays. It has no clock."""
+    """Whether it is a remote seat that a person plays, which has no time limit."""
 
     @property
     def remote(self) -> bool:
@@ -64,7 +66,7 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_steady_sample(self) -> bool:
-        """Whether it is a sample bot that plays alike in every release, whatever its code."""
+        """Whether it is a sample bot whose choices stay the same in every release."""
         return self.kind == "file" and self.argument in _STEADY_SAMPLES
 
     @property
@@ -72,7 +74,7 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
         return Path(self.folder, self.file)
 
     def on_this_machine(self) -> BotSpec:
-        """Return the bot, or for a sample of an installation that is not here, this one's."""
+        """Return the bot. A sample whose stored path is missing is found in this installation."""
         is_sample = self.kind == "file" and self.file == f"{self.argument}.py"
         if is_sample and self.argument in SAMPLES and not os.path.exists(self.path):  # noqa: PTH110
             return msgspec.structs.replace(self, folder=str(SAMPLES[self.argument].parent))
@@ -88,5 +90,5 @@ class BotSpec(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def runs_our_sdk(command: list[str]) -> bool:
-    """Return whether a command only starts the SDK in the arena's own Python, as a fork could."""
+    """Return whether a command just runs the SDK in the arena's Python, and so can be forked."""
     return command[:-1] == [sys.executable, *SDK_ARGUMENTS]

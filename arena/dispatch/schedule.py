@@ -1,4 +1,4 @@
-"""What the coordinator needs to know of a run: which blocks to play, and when it has had enough."""
+"""The interface through which the coordinator asks a run what to play and when to stop."""
 
 from __future__ import annotations
 
@@ -7,26 +7,26 @@ from arena.worker.messages import Block, Forfeited, Order, Retired, Usage
 
 
 class Scheduler:
-    """Decides which blocks a run plays, counts their results, and says when the run is over."""
+    """The base class that picks a run's blocks, counts their results and decides when it ends."""
 
     def __init__(self) -> None:
         self.target: int | None = None
         """How many matches there will be in the end, if that is known."""
         self.matches = 0
-        """How many matches count so far, those of earlier sessions included."""
+        """How many matches count so far, including those of earlier sessions."""
         self.retired: list[Retired] = []
         self.closing = False
-        """Begin no more sets, but finish those that have begun."""
+        """Whether to finish the open sets but start no more."""
         self._orders: list[Order] = []
         self.done = False
-        """Stop at once: the open sets are not needed."""
+        """Whether to stop at once, without the open sets."""
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """Return a block of about this many matches, for a worker that may serve `remote` bots."""
+        """Return a block of about this many matches. It may have remote bots only if `remote`."""
         raise NotImplementedError
 
     def is_exhausted(self) -> bool:
-        """Whether no block will ever be given again."""
+        """Return whether no block will ever be given again."""
         raise NotImplementedError
 
     def accept(self, played: PlayedSet) -> list[PlayedSet]:
@@ -35,42 +35,48 @@ class Scheduler:
         return [played]
 
     def leftovers(self) -> list[PlayedSet]:
-        """The sets still to log when play stops."""
+        """Return the sets that are still to be logged when play stops."""
         return []
 
     def on_time_up(self) -> None:
-        """Hear, from now on at every beat, that the session's duration has passed."""
+        """Handle the end of the session's duration. It is called again at every later beat."""
         self.closing = True
 
     def on_workers(self, count: int) -> None:
-        """Hear how many workers share the run, which on a cluster may change."""
+        """Record how many workers share the run. On a cluster this may change."""
 
     def on_usage(self, name: str, usage: Usage) -> None:
-        """Hear how long a bot has thought lately, in open matches too."""
+        """Record a bot's recent thinking time, including that in open matches."""
 
     def on_dropped(self, sets: list[int]) -> None:
-        """Hear that sets which were handed out will not be played."""
+        """Handle sets that were handed out but will not be played."""
 
     def on_retired(self, retired: Retired) -> None:
         self.retired.append(retired)
 
     def on_forfeit(self, forfeit: Forfeited) -> None:
-        """Hear that a seat at a person's table has forfeited."""
+        """Handle the forfeit of a seat at a table with a person."""
 
     def on_problem(self, name: str, text: str) -> None:
-        """Hear that a bot has reported an error that belongs to no decision."""
+        """Handle a bot's report of an error outside any decision."""
 
     def on_declared(self, name: str, defaults: dict[str, str]) -> None:
-        """Hear which parameters a bot takes."""
+        """Record which parameters a bot takes."""
+
+    def on_concurrency(self, name: str, concurrency: int) -> None:
+        """Record that a bot mostly waits, and may have this many decisions open."""
 
     def on_presence(self, name: str, connected: bool) -> None:
-        """Hear that a remote bot has joined or left."""
+        """Handle a remote bot's joining or leaving."""
 
     def take_orders(self) -> list[Order]:
-        """Return the workers' orders other than blocks. This is called several times a second."""
+        """Return the workers' pending orders, other than blocks.
+
+        It is called several times a second.
+        """
         orders, self._orders = self._orders, []
         return orders
 
     def status(self) -> str:
-        """A few words for the progress bar."""
+        """Return a few words for the progress bar."""
         return ""

@@ -1,10 +1,10 @@
-"""`arena play`: a person and some bots, one match at a time, for as long as the person likes."""
+"""The scheduler of `arena play`, which deals one match at a time until the person leaves."""
 
 from __future__ import annotations
 
 import itertools
-from typing import Protocol
 
+from arena.human.seat import HumanSeat
 from arena.results.comparison import HumanResult
 from arena.runner.kinds import RunKind
 from arena.runner.lineup import LineupScheduler, win_rates
@@ -14,26 +14,10 @@ from arena.worker.messages import Block, Forfeited, Order
 from uno_engine.schedule import seatings
 
 
-class HumanPlayer(Protocol):
-    """What the scheduler needs from a person's seat."""
-
-    def wants_a_match(self) -> bool: ...
-
-    def on_seated(self, bots: list[str]) -> None:
-        """Hear that a match is about to begin, with these bots by seat."""
-
-    def on_forfeit(self, forfeit: Forfeited) -> None: ...
-
-    def on_finished(self, match: Summary) -> None:
-        """Hear that a match is in the log, so that its review can be opened."""
-
-
 class HumanScheduler(LineupScheduler):
-    """Deals a match whenever the person wants one. Each is a set, so that it is logged at once."""
+    """A scheduler that deals on demand. Each match is its own set, so it is logged at once."""
 
-    def __init__(
-        self, context: SessionContext, session: SessionOptions, human: HumanPlayer
-    ) -> None:
+    def __init__(self, context: SessionContext, session: SessionOptions, human: HumanSeat) -> None:
         super().__init__(context, session)
         self._human = human
         self._index = context.index

@@ -1,4 +1,4 @@
-"""Where a referee is, whom to trust there, and why it cannot be reached."""
+"""A remote referee's address and TLS settings, and the diagnosis of a failed connection."""
 
 from __future__ import annotations
 
@@ -13,15 +13,13 @@ import grpc
 
 from arena.errors import ArenaError
 from arena.text.addresses import split_address
-from arena.transport.trust import client_context
+from arena.transport.trust import answered_without_tls, client_context, why_refused
 
 _PATIENCE = 5.0
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A remote referee's address, with the token and the TLS settings for calling it."""
-
     address: str
     token: str
     tls: ssl.SSLContext | None
@@ -38,7 +36,7 @@ class Endpoint:
         return Endpoint(address, token, context, grpc.ssl_channel_credentials(roots or None))
 
     def why_unreachable(self) -> str:
-        """Say why the referee cannot be reached, or raise ArenaError if waiting cannot help.
+        """Return why the referee is unreachable, or raise ArenaError if waiting cannot help.
 
         gRPC itself reports every cause as UNAVAILABLE.
         """
@@ -59,16 +57,11 @@ class Endpoint:
         try:
             (self.tls or anyone).wrap_socket(raw, server_hostname=host).close()
         except ssl.SSLCertVerificationError as error:
-            advice = "Use a name that it was made for, and trust its issuer with --tls-ca FILE."
-            return f"its TLS certificate is refused: {error.verify_message.rstrip('.')}. {advice}"
+            return f"{why_refused(error, '--tls-ca FILE')}."
         except OSError as error:
-            spoke = getattr(error, "reason", None) in (
-                "WRONG_VERSION_NUMBER",
-                "RECORD_LAYER_FAILURE",
-            )
-            return (
-                "it does not use TLS. Leave out --tls and --tls-ca." if self.tls and spoke else None
-            )
+            if self.tls and answered_without_tls(error):
+                return "it does not use TLS. Leave out --tls and --tls-ca."
+            return None
         if self.tls:
             return None
         return "it uses TLS. Add --tls, or --tls-ca FILE for a certificate of the host's own."
@@ -77,11 +70,12 @@ class Endpoint:
 def _system_roots() -> bytes:
     """Return the system's root certificates.
 
-    By itself gRPC trusts only a list of its own, and so no school's or firm's authority.
+    By default gRPC trusts only its bundled list, which lacks a school's or a company's own
+    authority.
     """
     context, found = ssl.create_default_context(), ssl.get_default_verify_paths()
     named = filter(None, [found.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH")])
-    # Windows has its roots in a store, from which the context has loaded them.
+    # Windows keeps its roots in a certificate store, which the context has already loaded.
     roots = [ssl.DER_cert_to_PEM_cert(root).encode() for root in context.get_ca_certs(True)]
     for file in [*map(Path, named), *(Path(found.capath).glob("*.[0-9]") if found.capath else ())]:
         with contextlib.suppress(OSError):

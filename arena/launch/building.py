@@ -1,4 +1,4 @@
-"""The `build` of a bot.toml. It runs once for the same files, on each machine that plays them."""
+"""The `build` command of a bot.toml. Each machine runs it once and caches the result."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import platform
 import socket
 import sys
 import time
-from collections.abc import AsyncIterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,7 +23,7 @@ from arena.fs import scratch_folder
 from arena.launch import build_script
 from arena.launch.process import Exit, Launch, Launcher, new_launcher
 from arena.launch.sandbox import BUILD_BYTES, Sandbox
-from arena.system.locks import lock
+from arena.system.locks import lock_when_free
 from arena.text.reasons import with_errors
 
 START_TIMES = 4
@@ -33,11 +32,11 @@ _KEPT_SECONDS = 30 * 86400
 
 
 class BuildError(InputError):
-    """A bot's build has failed, through its own fault."""
+    """A build that failed because of the bot's own code."""
 
 
 class Builder:
-    """Builds each bot once, or finds its build in the cache."""
+    """A builder that runs each bot's build once, or finds the result in the cache."""
 
     def __init__(self, launcher: Launcher, sandbox: Sandbox | None, start_time: float) -> None:
         self._launcher = launcher
@@ -46,14 +45,15 @@ class Builder:
         self._results: dict[str, BotSpec | BuildError] = {}
 
     async def built(self, bot: BotSpec, output: Path, core: int) -> BotSpec:
-        """Return the bot as it runs once it is built. Raises BuildError."""
+        """Return the bot with its folder set to the built copy. Raises BuildError."""
         if not bot.build:
             return bot
         known = self._results.get(bot.name)
         if known is None or (isinstance(known, BotSpec) and not Path(known.folder).exists()):
             self._results.pop(bot.name, None)
             home = build_folder(bot, bool(self._sandbox))
-            async with _alone_with(home.with_suffix(".lock")):
+            (marker := home.with_suffix(".lock")).touch()  # Its date is the build's last use.
+            async with lock_when_free(marker):
                 try:
                     if not home.exists() and bot.name not in self._results:
                         await self._build(bot, home, output, core)
@@ -98,7 +98,7 @@ class Builder:
 async def run_build(
     launcher: Launcher, launch: Launch, seconds: float, output: Path, archive: Path
 ) -> Exit:
-    """Write the zip that a confined build sends to `archive`. One over a limit has no status."""
+    """Run a sandboxed build and save its zip to `archive`. The status is None if it hit a limit."""
     ours, theirs = socket.socketpair()
     with theirs:
         process = await launcher.start(launch, output, theirs)
@@ -130,34 +130,22 @@ def _check_not_lost(launch: Launch, ended: Exit) -> None:
 
 
 def build_folder(bot: BotSpec, sandboxed: bool) -> Path:
-    """Where this machine keeps the bot's build. Bots with the same files share it."""
+    """Return the cache folder of a bot's build. Bots with the same files share it."""
     return cache_folder("builds") / key_of([*hashes_of(bot), platform.machine(), sandboxed])
 
 
 def remove_build(folder: Path) -> None:
-    """Remove a build at one stroke, so that nobody finds a part of it."""
+    """Remove a build atomically, so that no other process finds half of it."""
     with scratch_folder(folder.parent) as scratch, contextlib.suppress(FileNotFoundError):
         folder.rename(scratch / "removed")
     folder.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def build_here(bot: BotSpec) -> BotSpec:
-    """Build a bot for its own author: outside the sandbox, and with an hour to do it in."""
+    """Build a bot for its own author, outside the sandbox and with a limit of one hour."""
     with contextlib.closing(new_launcher()) as launcher, scratch_folder() as scratch:
         builder = Builder(launcher, None, 3600 / START_TIMES)
         return asyncio.run(builder.built(bot, scratch / "output", 0))
-
-
-@contextlib.asynccontextmanager
-async def _alone_with(file: Path) -> AsyncIterator[None]:
-    """Hold a lock among all arenas and their jobs. The file's date says when it was last wanted."""
-    file.touch()
-    while True:
-        with lock(file, patience=0) as taken:
-            if taken:
-                yield
-                return
-        await asyncio.sleep(0.05)
 
 
 def _forget_unused(cache_dir: Path) -> None:

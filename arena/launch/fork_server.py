@@ -1,11 +1,13 @@
-"""A worker's bots are forked from this process: `python -m arena.launch.fork_server [SCRATCH]`.
+"""The process that a worker's bots are forked from.
 
-Importing the SDK takes as long as several hundred rounds, and a ladder starts bots all
-the time. So it is imported here, once. This process runs no bot's code and sees no token.
+Usage: python -m arena.launch.fork_server [SCRATCH]
 
-Its standard input is a socket. Each byte on it brings another socket, on which a new supervisor
-reads its `Launch` as a line of JSON, and perhaps a second, which is the bot's local socket. A byte
-alone only has it get ready for that kind of bot.
+Importing the SDK takes as long as several hundred rounds, and a ladder starts bots all the time, so
+the SDK is imported once, here. This process never runs a bot's code or sees a token.
+
+Its standard input is a socket. Each request is one byte, with up to two sockets attached. A new
+supervisor reads its `Launch` from the first as a line of JSON, and the second is the bot's local
+socket. A byte with no sockets only asks the server to prepare for that kind of bot.
 """
 
 from __future__ import annotations
@@ -22,11 +24,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from arena.launch import preloading
 from arena.launch.output import CANNOT_RUN
 from arena.launch.supervisor import fork_bot
 
 RUN_HERE, EXECUTE = b"r", b"x"
-"""Whether the bot is a file for the SDK that is loaded here, or a program."""
+"""The two requests: run a Python bot with the SDK that is loaded here, or execute a program."""
 
 
 def _reap(*_: object) -> None:
@@ -37,7 +40,7 @@ def _reap(*_: object) -> None:
 
 @contextlib.contextmanager
 def _reporting_to(worker: int) -> Iterator[None]:
-    """Report the system's refusal to start a process to the worker, as no failure of the bot's."""
+    """Tell the worker if the system refuses to start a process, so that the bot is not blamed."""
     try:
         yield
     except OSError as error:
@@ -46,9 +49,9 @@ def _reporting_to(worker: int) -> Iterator[None]:
 
 
 def _fork_supervisors() -> tuple[bytes, list[int]] | None:
-    """Fork a supervisor for each order, and return that order in it.
+    """Fork a supervisor for each request, and return the request in that supervisor.
 
-    In the server itself this returns None, once the worker has gone.
+    In the server itself, return None once the worker has gone.
     """
     signal.signal(signal.SIGCHLD, _reap)
     with socket.socket(fileno=os.dup(0)) as orders:
@@ -57,8 +60,10 @@ def _fork_supervisors() -> tuple[bytes, list[int]] | None:
             if not kind:
                 return None
             if kind == RUN_HERE:
-                gc.disable()  # Importing makes no garbage.
+                gc.disable()  # Importing creates no garbage, so collecting would only waste time.
                 importlib.import_module("uno_sdk.launch")
+                for library in os.environ.pop(preloading.VARIABLE, "").split():
+                    preloading.load(library)
                 gc.freeze()
                 gc.enable()
             if not sockets:
@@ -81,7 +86,8 @@ def _become_bot(kind: bytes, launch: dict[str, Any]) -> int:
     try:
         os.chdir(launch["folder"])
         if kind == EXECUTE:
-            for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them.
+            # Python ignores these, and exec would keep that.
+            for number in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(number, signal.SIG_DFL)
             os.execvpe(command[0], command, launch["environment"])
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Linux's quick launcher: bots come from a fork server, and each runs under a supervisor."""
+"""The fast launcher for Linux, which forks each bot from a fork server, under a supervisor."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.bots.spec import runs_our_sdk
-from arena.launch import fork_server
+from arena.launch import fork_server, preloading
 from arena.launch.environment import bot_environment
 from arena.launch.output import as_text
 from arena.launch.process import BotProcess, Exit, Launch, Launcher
@@ -23,8 +24,6 @@ _SUPERVISOR_PATIENCE = 5.0
 
 
 class _SupervisedProcess(BotProcess):
-    """A running bot process, which is reached through its supervisor's socket."""
-
     def __init__(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, wrappers: int
     ) -> None:
@@ -40,7 +39,7 @@ class _SupervisedProcess(BotProcess):
             self.root, self.pid = map(int, (await reader.readline() or b"0 0").split())
             report = await reader.read()
         status, newline, output = report.partition(b"\n")
-        if not newline:  # The supervisor itself has failed, so its work falls to us.
+        if not newline:  # The supervisor itself has died, so the bot must be killed from here.
             _kill_group(self.pid)
             cause = (
                 status.decode() or f"its {'supervisor' if self.pid else 'fork server'} was killed"
@@ -71,23 +70,25 @@ def _kill_group(leader: int) -> None:
 
 
 class ForkingLauncher(Launcher):
-    """Starts bots, through a fork server that it starts when one is needed."""
+    """A launcher that starts bots through a fork server, which it starts on first use."""
 
     passes_sockets = True
 
-    def __init__(self, scratch: Path | None = None) -> None:
-        """The fork server removes `scratch` in the end, even if the arena is killed."""
+    def __init__(self, scratch: Path | None = None, preload: Sequence[str] = ()) -> None:
+        """Set up the launcher. Its fork server removes `scratch` even if the arena is killed."""
         self._scratch = [str(scratch)] if scratch else []
+        self._preload = {preloading.VARIABLE: " ".join(preload)}
         self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def warm_up(self) -> None:
-        """Have the fork server load the SDK now, on another core. `start` reports any failure."""
+        """Have the fork server load the SDK now. Any failure is reported later, by `start`."""
         with contextlib.suppress(OSError):
             self._orders().send(fork_server.RUN_HERE)
 
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         ours, theirs = socket.socketpair()
-        with theirs, contextlib.suppress(ConnectionError):  # The process then reports it lost.
+        # If the fork server has died, the returned process reports that.
+        with theirs, contextlib.suppress(ConnectionError):
             kind = fork_server.RUN_HERE if runs_our_sdk(launch.command) else fork_server.EXECUTE
             socket.send_fds(self._orders(), [kind], [s.fileno() for s in (theirs, line) if s])
         reader, writer = await asyncio.open_connection(sock=ours)
@@ -111,8 +112,8 @@ class ForkingLauncher(Launcher):
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
-                    env=bot_environment(os.environ, "", ""),
-                    start_new_session=True,  # Ctrl-C at the terminal is for the arena alone.
+                    env=bot_environment(os.environ, "", "") | self._preload,
+                    start_new_session=True,  # Ctrl-C at the terminal should reach only the arena.
                 )
             self._fork_server = (process, ours)
         return self._fork_server[1]

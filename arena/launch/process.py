@@ -1,6 +1,6 @@
-"""What both launchers give: a way to start a bot's process, and that process as the arena sees it.
+"""The interface that both launchers implement: starting a bot's process and controlling it.
 
-`forking.py` is Linux's quick one, and `portable.py` works everywhere.
+`forking.py` is the fast launcher for Linux, and `portable.py` works everywhere.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import signal
 import socket
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,30 +22,27 @@ from arena.system import procfs
 from arena.system.stopwatch import COUNTS_CPU, TICK, SteadyTime, Stopwatch, stopwatch_for
 
 LAUNCHER_VARIABLE = "UNO_ARENA_LAUNCHER"
-"""The variable that has Linux use the portable launcher too, when it is `portable`."""
+"""The environment variable that makes Linux use the portable launcher, if set to `portable`."""
 _DUMP_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start one bot process: its command, folder and environment."""
-
     name: str
     command: list[str]
     folder: str
     environment: dict[str, str]
     wrappers: int = 0
-    """How many processes of the sandbox stand between the command's start and the bot."""
+    """The number of sandbox processes between the command and the bot itself."""
 
 
 @dataclass(frozen=True)
 class Exit:
-    """How a bot's process ended, and the last that it printed."""
+    """How a bot's process ended, and the end of its output."""
 
     status: int | None
     """The exit status: negative for a signal, and None if the arena stopped it."""
     output: str
-    """The end of what it printed."""
     lost: str = ""
     """How the arena's own processes failed, if they did. The bot is then not to blame."""
 
@@ -55,7 +53,7 @@ class Exit:
 
 
 class BotProcess(ABC):
-    """A running bot's process. When it ends, so does all that it started."""
+    """A bot's running process. When it ends, all of its descendants are killed."""
 
     exit: asyncio.Task[Exit]
     root = 0
@@ -65,7 +63,7 @@ class BotProcess(ABC):
 
     @abstractmethod
     async def stop(self, patience: float = 0.0) -> Exit:
-        """Give it `patience` seconds to exit by itself, then kill it and all that it started."""
+        """Wait `patience` seconds for the process to exit, then kill it and its descendants."""
 
     @abstractmethod
     async def is_idle(self) -> bool:
@@ -79,7 +77,7 @@ class BotProcess(ABC):
         return stopwatch_for(lambda: self.root, self.wrappers)
 
     async def wait_within(self, seconds: float, *events: asyncio.Future[Any]) -> None:
-        """Wait until the process exits, has used this much of its own time, or an event comes."""
+        """Wait until the process exits, has used `seconds` of its own time, or an event is done."""
         steady, stopwatch = SteadyTime(), self.new_stopwatch()
         while stopwatch.read(steady.read()) < seconds:
             ends = [self.exit, *events]
@@ -87,8 +85,8 @@ class BotProcess(ABC):
                 return
 
     async def dump_stack(self) -> None:
-        """Have a Python bot print where it is. The SDK does that on a signal, and then dies."""
-        if sys.platform != "win32":  # There it does so when the referee hangs up.
+        """Make a Python bot print its stack. The SDK does that on a signal, and then exits."""
+        if sys.platform != "win32":  # On Windows the SDK does it when the referee disconnects.
             for pid in self.family()[self.wrappers :][:1] if COUNTS_CPU else [self.root]:
                 with contextlib.suppress(OSError):
                     os.kill(pid, signal.SIGUSR2)
@@ -96,10 +94,10 @@ class BotProcess(ABC):
 
 
 class Launcher(ABC):
-    """Starts bots' processes, none of which outlives the arena."""
+    """A way to start bots' processes, none of which outlives the arena."""
 
     passes_sockets = False
-    """Whether a bot can be given a local socket. If not, it calls by gRPC."""
+    """Whether a bot can be given a local socket. If not, it connects by gRPC."""
 
     def warm_up(self) -> None:  # noqa: B027
         """Begin any work that will make the first bot start sooner."""
@@ -112,12 +110,17 @@ class Launcher(ABC):
     def close(self) -> None: ...
 
 
-def new_launcher(sandboxed: bool = False, scratch: Path | None = None) -> Launcher:
-    """Return this system's launcher. It removes a sandbox's `scratch` if the arena is killed."""
+def new_launcher(
+    sandboxed: bool = False, scratch: Path | None = None, preload: Sequence[str] = ()
+) -> Launcher:
+    """Return this system's launcher. It removes a sandbox's `scratch` if the arena is killed.
+
+    A launcher that forks its bots first loads the libraries in `preload`, which they then share.
+    """
     if sys.platform == "linux" and (sandboxed or os.environ.get(LAUNCHER_VARIABLE) != "portable"):
         from arena.launch.forking import ForkingLauncher
 
-        return ForkingLauncher(scratch)
+        return ForkingLauncher(scratch, preload)
     from arena.launch.portable import PortableLauncher
 
     return PortableLauncher()

@@ -1,12 +1,16 @@
-"""Brings a bot to one decision, for `arena debug`: python -c SOURCE FILE QUESTIONS REPORT [pdb]
+"""The script behind `arena debug`, which replays a bot's decisions up to a chosen one.
 
-QUESTIONS and REPORT are files, or in the sandbox open descriptors. This runs in the bot's own
-interpreter, so it imports nothing of the arena's. Its report is JSON, which is safe to read.
+Usage: python -c SOURCE FILE QUESTIONS REPORT [pdb]
+
+QUESTIONS and REPORT are file names or, in the sandbox, open file descriptors. The script runs in
+the bot's own interpreter, so it imports nothing from `arena`. The report is JSON, because a pickle
+from a bot's process would not be safe to load.
 """
 
 from __future__ import annotations
 
 import contextlib
+import inspect
 import json
 import os
 import pdb
@@ -19,7 +23,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 _ARGUMENTS = sys.argv[1:]
-"""They are kept here, since the bot is shown only its own file in `sys.argv`."""
+"""A copy of the arguments, since `sys.argv` is later cut down to the bot's own file."""
 _PATIENCE = 2.0
 """The CPU seconds by which a decision may overrun before it is taken to be an endless loop."""
 
@@ -34,6 +38,7 @@ def _write_report(report: dict[str, Any]) -> None:
 
 
 try:
+    from uno_sdk.awaiting import result_of
     from uno_sdk.clock import Clock
     from uno_sdk.errors import BotError, describe
     from uno_sdk.instance import BotFactory, BotInstance
@@ -47,7 +52,7 @@ except ImportError:
 
 @contextlib.contextmanager
 def _silenced() -> Iterator[None]:
-    """Keep earlier decisions' printing and breakpoints out of the way."""
+    """Suppress printing and breakpoints while the earlier decisions are replayed."""
     hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
     with open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere:  # noqa: PTH123
         try:
@@ -58,7 +63,7 @@ def _silenced() -> Iterator[None]:
 
 
 class _Watchdog(threading.Thread):
-    """A thread that ends an endless loop. It counts only CPU time, so a breakpoint can wait."""
+    """A thread that ends an endless loop. It counts only CPU time, so breakpoints are safe."""
 
     deadline = float("inf")
 
@@ -73,6 +78,15 @@ class _Watchdog(threading.Thread):
         what = f"was stopped, {_PATIENCE:g} s after its time had run out. It was at:\n"
         _write_report({"died": what + "".join(own[-10:]).rstrip()})
         os._exit(1)
+
+
+def _debug(choose: Any, view: Any) -> Any:
+    """Return the bot's answer, with the debugger stopping at the start of `choose`."""
+    if not inspect.iscoroutinefunction(choose):
+        return result_of(pdb.runcall(choose, view))
+    debugger = pdb.Pdb()
+    debugger.rcLines += ["tbreak choose", "continue"]  # This skips the event loop's own code.
+    return debugger.runcall(lambda: result_of(choose(view)))
 
 
 def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any]:
@@ -93,18 +107,17 @@ def _rerun(file: str, questions: dict[str, Any], use_pdb: bool) -> dict[str, Any
         watchdog.allow(earlier_allowed)
         with _silenced(), contextlib.suppress(Exception, SystemExit):
             instance.tell(earlier_news)
-            answers[place] = str(instance.bot().choose(earlier_view))
+            answers[place] = str(instance.choose(earlier_view))
             instance.calls_uno(earlier_view, answers[place])
     started = clock.read()
     clock.start(view, allowed)
     watchdog.allow(allowed)
     try:
         instance.tell(news)
-        choice = (
-            pdb.runcall(instance.bot().choose, view) if use_pdb else instance.bot().choose(view)
-        )
+        choice = _debug(instance.bot().choose, view) if use_pdb else instance.choose(view)
     except (Exception, SystemExit) as error:
-        below = error.__traceback__ and error.__traceback__.tb_next  # This frame is not the bot's.
+        # Skip this function's own frame.
+        below = error.__traceback__ and error.__traceback__.tb_next
         return {"earlier": answers, "raised": describe(error.with_traceback(below))}
     finally:
         watchdog.allow(float("inf"))

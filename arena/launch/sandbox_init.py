@@ -1,15 +1,15 @@
-"""The first process inside a sandbox: it sets the limits that bubblewrap does not.
+"""The first process inside a sandbox, which sets the limits that bubblewrap does not.
 
-    python sandbox_init.py USER CORE MEMORY_BYTES RELAY PROGRAM [ARGUMENT...]
+Usage: python sandbox_init.py USER CORE MEMORY_BYTES RELAY PROGRAM [ARGUMENT...]
 
-If RELAY names the referee's socket, the program gets a loopback port that leads to it: some gRPC
-libraries cannot dial a unix socket.
+If RELAY names the referee's socket, the program gets a loopback port that forwards to it, because
+some gRPC libraries cannot connect to a unix socket.
 
-With `--sdk` for PROGRAM, the one argument is a Python bot's file, which plays in a fork of this
-process. A second start of Python would take a third as long again.
+If PROGRAM is `--sdk`, the only argument is a Python bot's file, which plays in a fork of this
+process. Starting Python a second time would make a launch a third slower.
 
-As process 1 it cannot be signalled from inside, and when it exits the whole sandbox dies.
-It is a script, which may be run without site-packages, so it imports nothing of the arena's.
+As process 1 it cannot be signalled from inside the sandbox, and the whole sandbox dies when it
+exits. It may be run without site-packages, so it imports nothing from `arena`.
 """
 
 from __future__ import annotations
@@ -26,19 +26,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-if sys.platform != "win32":  # The arena imports this file everywhere, for the names below.
+if sys.platform != "win32":  # The arena imports this file on every system, for its constants.
     import resource
 
 IN_THIS_PYTHON = "--sdk"
 GIVES_WAY = "ARENA_GIVES_WAY"
-"""An environment variable that has the bot run at a low priority."""
+"""The environment variable that makes the bot run at a low priority."""
 SOURCE = "ARENA_SOURCE"
-"""An environment variable that names a folder of files with which to fill the current one."""
+"""The environment variable that names a folder to copy into the working folder."""
 _COPIED_BYTES, _COPIED_FILES = 8 << 20, 256
 _NICENESS = 10
 MAX_TASKS = 128
-"""Processes and threads together. gRPC alone takes up to about 25."""
+"""The limit on processes and threads together. gRPC alone uses up to about 25."""
 _POLL_SECONDS = 0.1
+_BYTES_PER_SECOND = 2 << 30
+"""About how fast one core can fill new memory. A bot far below its limit is checked less often."""
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
@@ -46,8 +48,8 @@ _PRETEND = 0
 # Each system call's number on x86-64 and on AArch64, and the error that it gets.
 _DENIED = {
     "sched_setaffinity": (203, 122, errno.EPERM),
-    "setsid": (112, 157, _PRETEND),  # Linux gives each session a share of the processor.
-    # Memory that belongs to no process, and so would not be counted.
+    "setsid": (112, 157, _PRETEND),  # Linux would give a new session its own share of the CPU.
+    # These create memory that belongs to no process, and so would escape the limit.
     "memfd_create": (319, 279, errno.ENOSYS),
     "shmget": (29, 194, errno.ENOSYS),
     "msgget": (68, 186, errno.ENOSYS),
@@ -55,7 +57,7 @@ _DENIED = {
     "mount": (165, 40, errno.EPERM),
     "fsopen": (430, 430, errno.ENOSYS),
     "io_uring_setup": (425, 425, errno.ENOSYS),
-    # Ways to signal another sandbox through the kernel, or through a file that both can read.
+    # These could signal to another sandbox, through the kernel or through a shared file.
     "add_key": (248, 217, errno.ENOSYS),
     "request_key": (249, 218, errno.ENOSYS),
     "keyctl": (250, 219, errno.ENOSYS),
@@ -69,7 +71,7 @@ _FCNTL_LOCKS = (6, 7, 37, 38, 1024, 1026)
 
 
 def _system_call_filter() -> bytes:
-    """A seccomp program, in classic BPF."""
+    """Return the seccomp filter, as a classic BPF program."""
     column, architecture = _ARCHITECTURES[os.uname().machine]
 
     def load(offset: int) -> bytes:
@@ -83,7 +85,8 @@ def _system_call_filter() -> bytes:
 
     equals, at_least = 0x15, 0x35
     program = load(4) + jump(equals, architecture, 1, 0) + answer(errno.ENOSYS)
-    program += load(0) + jump(at_least, 0x40000000, 0, 1) + answer(errno.ENOSYS)  # The x32 ABI.
+    # This denies the x32 ABI.
+    program += load(0) + jump(at_least, 0x40000000, 0, 1) + answer(errno.ENOSYS)
     for row in _DENIED.values():
         program += jump(equals, row[column], 0, 1) + answer(row[2])
     program += jump(equals, _FCNTL[column], 1, 0) + answer(None) + load(24)
@@ -98,13 +101,13 @@ def _prctl(option: int, *values: object) -> None:
 
 
 def _give_way() -> None:
-    """Lower the priority of this process and its session, by which Linux may share the cores."""
+    """Lower the priority of this process and of its session, which Linux schedules as a group."""
     os.nice(_NICENESS)
     for _ in range(20):
         try:
             with open("/proc/self/autogroup", "wb", buffering=0) as file:  # noqa: PTH123
                 file.write(b"%d" % _NICENESS)
-        except BlockingIOError:  # It takes ten such changes a second, from the whole machine.
+        except BlockingIOError:  # The kernel allows only ten such changes a second in total.
             time.sleep(0.03)
         except OSError:
             return
@@ -119,9 +122,10 @@ def _confine(user: int, core: int) -> None:
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user clears it.
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # Changing the user clears this setting.
     os.sched_setaffinity(0, {core})
-    # It cannot move to an idle core, so on waking it should push aside the referee, which can.
+    # The bot is pinned to one core, so when it wakes it should preempt the referee, which can move
+    # to another.
     os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -133,10 +137,11 @@ def _confine(user: int, core: int) -> None:
 
 
 def _fill_from(source: str) -> None:
-    """Copy the bot's files here, so that it can change them. What is too large is linked to."""
+    """Copy the bot's files here so that it can change them. Large ones are linked instead."""
     room, files = _COPIED_BYTES, _COPIED_FILES
     for entry in sorted(os.scandir(source), key=lambda e: (e.is_dir(), e.stat().st_size, e.name)):
-        # A folder is all copied or all linked: node would load a module twice from a mixture.
+        # A folder is either copied or linked whole, because node would load a module twice from a
+        # mixture.
         tree = list(itertools.islice(_tree(entry), files + 1))
         size = sum(each.stat().st_size for each in tree)
         if len(tree) > files or size > room:
@@ -169,9 +174,9 @@ def _memory_of(pid: str, listing: str, kinds: tuple[bytes, ...]) -> int | None:
 
 
 def _pages_of(pid: str) -> int:
-    """Return a process's resident pages, mapped files included.
+    """Return a process's resident pages, including mapped files.
 
-    This is quick to read, and hundreds of sandboxes may be asking all the time.
+    This is the cheapest figure to read, which matters when hundreds of sandboxes poll it.
     """
     try:
         with open(f"/proc/{pid}/statm", "rb", buffering=0) as file:  # noqa: PTH123
@@ -180,19 +185,23 @@ def _pages_of(pid: str) -> int:
         return 0
 
 
-def _is_over(limit: int) -> bool:
-    """Whether the bot's processes hold more than this, not counting files that they have mapped."""
+def _memory_left(limit: int) -> int:
+    """Return how many more bytes the bot's processes may use, at least. Mapped files are free."""
     pids = [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]  # noqa: PTH208
-    if sum(map(_pages_of, pids)) * resource.getpagesize() <= limit:
-        return False
+    if (left := limit - sum(map(_pages_of, pids)) * resource.getpagesize()) >= 0:
+        return left
     resident = {pid: _memory_of(pid, "status", (b"RssAnon", b"RssShmem")) or 0 for pid in pids}
-    # That counts a shared page once for each process. Shares are slow to read, and can be hidden.
+    # RSS counts a shared page once per process, so PSS is preferred. It is read last because it is
+    # slow, and a process can make it unreadable.
     shares = (_memory_of(pid, "smaps_rollup", (b"Pss_Anon", b"Pss_Shmem")) for pid in pids)
-    return sum(resident[p] if n is None else n for p, n in zip(pids, shares, strict=True)) > limit
+    return limit - sum(resident[p] if n is None else n for p, n in zip(pids, shares, strict=True))
 
 
 def _open_relay(path: str) -> Callable[[], None]:
-    """Listen, and return what starts to carry calls. No thread may run before the fork."""
+    """Listen, and return a function that starts the relay.
+
+    Threads must wait until after the fork.
+    """
     import socket
     import threading
 
@@ -208,7 +217,8 @@ def _open_relay(path: str) -> Callable[[], None]:
 
     def accept() -> None:
         while True:
-            with contextlib.suppress(OSError, RuntimeError):  # It may have used up its threads.
+            # The bot may have used up the threads.
+            with contextlib.suppress(OSError, RuntimeError):
                 near, far = listener.accept()[0], socket.socket(socket.AF_UNIX)
                 near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 far.connect(path)
@@ -220,12 +230,14 @@ def _open_relay(path: str) -> Callable[[], None]:
 
 def _become_bot(memory: int, command: list[str]) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, set())
-    # This refuses one huge allocation at once. It counts untouched stacks, hence the slack.
+    # This makes a single huge allocation fail at once. The margin is for untouched thread stacks,
+    # which it also counts.
     resource.setrlimit(resource.RLIMIT_DATA, (memory + (512 << 20),) * 2)
     if command[0] == IN_THIS_PYTHON:
-        _prctl(_PR_SET_DUMPABLE, 1)  # As after an exec, so that its shared pages can be counted.
+        _prctl(_PR_SET_DUMPABLE, 1)  # An exec would do this too. It lets process 1 read the PSS.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        gc.disable()  # Importing makes no garbage, and the search for it is a sixth of a start.
+        # Importing creates no garbage, and collecting would take a sixth of the start.
+        gc.disable()
         from uno_sdk.launch import main as launch_bot
 
         gc.freeze()
@@ -253,13 +265,14 @@ def main(user: int, core: int, memory: int, relay: str, command: list[str]) -> i
     if line := os.environ.get("ARENA_DIRECT_LINE"):
         os.close(int(line))
     start_relay()
+    left = 0
     while True:
-        signal.sigtimedwait({signal.SIGCHLD}, _POLL_SECONDS)
+        signal.sigtimedwait({signal.SIGCHLD}, max(_POLL_SECONDS, left / _BYTES_PER_SECOND))
         while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
             if reaped[0] == bot:
                 status = os.waitstatus_to_exitcode(reaped[1])
                 return status if status >= 0 else 128 - status
-        if _is_over(memory):
+        if (left := _memory_left(memory)) < 0:
             print(f"[arena: killed for using over {memory >> 20} MiB of memory]", file=sys.stderr)
             return 128 + signal.SIGKILL
 
@@ -268,5 +281,5 @@ if __name__ == "__main__":
     _init = os.getpid()
     _user, _core, _memory = map(int, sys.argv[1:4])
     _status = main(_user, _core, _memory, sys.argv[4], sys.argv[5:])
-    # Only a bot has anything to clean up.
+    # Only the bot's process needs Python's normal shutdown.
     os._exit(_status) if os.getpid() == _init else sys.exit(_status)

@@ -1,9 +1,8 @@
-"""The process that watches one bot, so that nothing of the bot outlives the arena.
+"""The process that watches one bot, so that none of the bot's processes outlives the arena.
 
-Its standard input is a socket, whose other end the arena holds. When that closes, however the
-arena ended, or when the bot exits, every descendant is killed. The socket gets the supervisor's and
-the bot's process ids on a line, and at the end the bot's exit status on a line and the tail of
-what it printed.
+Its standard input is a socket whose other end the arena holds. When that socket closes, or the bot
+exits, the supervisor kills every descendant. It first writes a line with its own process id and the
+bot's. At the end it writes a line with the bot's exit status, and then the end of the bot's output.
 """
 
 from __future__ import annotations
@@ -14,16 +13,19 @@ import fcntl
 import os
 import select
 import signal
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from arena.launch.output import Output
 
 _PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 15, 36
+_DYING_SECONDS = 0.2
+"""How long a killed bot gets to go. The search for survivors reads all of /proc, which is slow."""
 
 
 def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
-    """Fork, and return only in the child, which is to become the bot. The parent supervises it."""
+    """Fork, and return only in the child, which becomes the bot. The parent supervises it."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     printed, printed_end = os.pipe()
     if bot := os.fork():
@@ -35,8 +37,9 @@ def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
             os._exit(0)
     os.setpgid(0, 0)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    _prctl(_PR_SET_NAME, name.encode())  # For `top`.
-    # Its share of the processor is the same, but on waking it does not push the referee aside.
+    _prctl(_PR_SET_NAME, name.encode())  # This is the name that `top` shows.
+    # A batch process gets the same share of the CPU, but does not preempt the referee when it
+    # wakes.
     with contextlib.suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     nothing = os.open(os.devnull, os.O_RDONLY)
@@ -48,7 +51,7 @@ def fork_bot(name: str, output_file: str, bots_own: list[int]) -> None:
 
 @contextlib.contextmanager
 def _lock(file: Path) -> Iterator[None]:
-    """Lock as `arena.system.locks` does, without the modules that it would load into every bot."""
+    """Lock like `arena.system.locks`, whose imports would otherwise be loaded into every bot."""
     with file.open("ab") as opened:
         fcntl.flock(opened, fcntl.LOCK_EX)
         yield
@@ -70,19 +73,28 @@ def _children() -> list[int]:
 
 
 def _kill_everything(bot: int) -> None:
-    """Kill every descendant. Orphans become our children, so we kill those until none is left."""
+    """Kill every descendant. Orphans become our children, so kill children until none is left."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
     with contextlib.suppress(OSError):
         os.killpg(bot, signal.SIGKILL)
+    search_at = time.monotonic() + _DYING_SECONDS
     with contextlib.suppress(ChildProcessError):
         while True:
-            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+            if (left := search_at - time.monotonic()) > 0:
+                signal.sigtimedwait({signal.SIGCHLD}, left)
+            else:
                 for child in _children():
                     os.kill(child, signal.SIGKILL)
                 os.waitpid(-1, 0)
 
 
 def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
-    """Copy output until the bot exits, with its status, or until we must stop it."""
+    """Copy the bot's output.
+
+    Return its exit status, or None if the arena closes the socket first.
+    """
     sources = [0, signals, printed]
     while True:
         while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
@@ -92,7 +104,7 @@ def _watch(bot: int, printed: int, signals: int, output: Output) -> int | None:
         if 0 in ready:
             return None
         if signals in ready and set(os.read(signals, 64)) != {signal.SIGCHLD}:
-            raise SystemExit  # With no report, so that the arena knows the bot is not to blame.
+            raise SystemExit  # Sending no report tells the arena that the bot is not to blame.
         if printed in ready:
             output.write_lines(data := os.read(printed, 1 << 20))
             if not data:

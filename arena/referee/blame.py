@@ -1,9 +1,9 @@
-"""Which decision pays. Every overrun and every lost connection costs exactly one fault.
+"""The choice of which decision is charged with a timeout or a lost connection.
 
-Finished answers cannot leave a process whose next decision holds the GIL, or dies. So the decision
-that is late, or open at a crash, is not always the guilty one. An answer goes through
-`TimeoutAttribution`, then `CrashAttribution`, and only then to its table. Nearly always, both pass
-it straight on.
+Each overrun and each lost connection costs exactly one fault. A process cannot send its finished
+answers if its next decision holds the GIL or crashes, so the decision that is late or unanswered is
+not always the one at fault. An answer passes through `TimeoutAttribution`, then `CrashAttribution`,
+and only then reaches its table. Nearly always, both pass it straight on.
 """
 
 from __future__ import annotations
@@ -17,16 +17,16 @@ from arena.referee.table import Seat
 
 CLOSED: Final = 0
 ISOLATING: Final = 1
-"""A lost connection has not been paid for. Its open decisions are asked again, one at a time."""
+"""The state in which a crash is not yet charged, and its open decisions are retried one by one."""
 DRAINING: Final = 2
-"""The crash has been paid for. The suspects that are left are still asked one at a time."""
+"""The state in which the crash has been charged, and the other suspects are still retried."""
 
 
 @final
 class CrashAttribution:
-    """Finds the decision that pays for a crash or a silence, by asking the open ones again.
+    """A search for the decision that caused a crash or a hang, by retrying the open ones.
 
-    The suspect that fails again pays. If none does, the oldest pays.
+    The suspect that fails again is charged. If none does, the oldest is.
     """
 
     def __init__(self, fault_record: FaultRecord) -> None:
@@ -35,7 +35,7 @@ class CrashAttribution:
         self._suspects: list[Seat] = []
         self._debt: Fault | None = None
         self._oldest: tuple[Seat, Answer] | None = None
-        """The oldest suspect, whose answer is held while it may have to pay."""
+        """The oldest suspect and its answer, which is held back in case it must be charged."""
         self._idle_faults: list[Fault] = []
 
     def open(self, unanswered: list[Seat], fault: Fault) -> None:
@@ -66,7 +66,7 @@ class CrashAttribution:
         return suspects
 
     def charge_idle_faults(self, seats: list[Seat]) -> None:
-        """Charge the next decision for a connection that was lost with nothing open."""
+        """Charge the next decision for a connection that was lost while none was open."""
         while self._idle_faults and seats:
             self._settle(seats.pop(0), Answer(0, "", True, 0, self._idle_faults.pop(0)))
 
@@ -97,6 +97,8 @@ class CrashAttribution:
             return
         if answer.note:
             seat.keep_note(answer.note)
+        if answer.counts is not None:
+            seat.keep_counts(answer.counts)
         fault = answer.fault
         if fault is None:
             try:
@@ -113,9 +115,10 @@ class CrashAttribution:
 
 @final
 class TimeoutAttribution:
-    """Finds the decision that pays for an overrun.
+    """A search for the decision that caused an overrun.
 
-    Late answers are held until one admits to the overrun. If none does, the oldest pays.
+    Late answers are held back until one *admits* the overrun, by reporting a thinking time over the
+    limit. If none does, the oldest is charged.
     """
 
     def __init__(
@@ -128,9 +131,9 @@ class TimeoutAttribution:
         self._last_that_may_admit = 0
         """The id of the last decision that was open when holding began."""
         self._owed = 0.0
-        """The seconds for which one of the held answers must pay."""
+        """The seconds that must be charged to one of the held answers."""
         self._unexplained = 0.0
-        """What is left of a late message's time, after the slow answers in it so far."""
+        """The part of a late message's time that its slow answers have not yet explained."""
 
     def begin_message(self) -> None:
         self._unexplained = 0.0
@@ -142,7 +145,7 @@ class TimeoutAttribution:
         admits = thought > control.move
         if admits:  # It may have shared a message with another slow answer.
             spent = max(spent, min(thought, self._unexplained))
-        # A reading may include the answers that were held back, which the margin covers.
+        # A reading may include time for answers that the SDK held back. The margin covers that.
         late = spent > control.move + control.margin or cpu > control.move
         if not late and not self._held:
             self._crashes.accept(seat, answer)
@@ -155,7 +158,7 @@ class TimeoutAttribution:
             self._owed = max(self._owed + spent, cpu)
         rest = self._owed - thought
         if admits and self._held and rest > control.move + control.margin:
-            self._charge(seat, answer, thought)  # The rest is an overrun too, of another's.
+            self._charge(seat, answer, thought)  # The rest is another decision's overrun.
             self._owed = rest
         elif admits:
             self._charge(seat, answer, self._owed)

@@ -1,4 +1,4 @@
-"""One process's decisions on their way: waiting, then open, then answered.
+"""The queue of one process's decisions, which are first waiting, then open, then answered.
 
 Open decisions have consecutive ids, and are answered in order.
 """
@@ -12,7 +12,7 @@ from arena.referee.table import Inbox, Seat
 
 @final
 class Batch:
-    """What to send a player. The decisions' ids count up from `first_id`."""
+    """One batch for a player. Its decisions' ids count up from `first_id`."""
 
     def __init__(self, first_id: int) -> None:
         self.first_id = first_id
@@ -39,9 +39,6 @@ class DecisionQueue:
     def open_seats(self) -> list[Seat]:
         return self._sent[self._answered :]
 
-    def oldest(self) -> Seat:
-        return self._sent[self._answered]
-
     def due_id(self) -> int:
         return self.next_id - self.count_open()
 
@@ -50,7 +47,7 @@ class DecisionQueue:
         return self._sent[self._answered - 1]
 
     def send(self, decisions: list[Seat], now: float) -> Batch:
-        """Open these decisions, and add the tables that are new and those that have closed."""
+        """Open these decisions, and return them in a batch with any match starts and ends."""
         batch = Batch(self.next_id)
         for seat in decisions:
             self._announce(seat, batch)
@@ -62,12 +59,12 @@ class DecisionQueue:
         batch.ends = self._inbox.ended
         self._inbox.ended = []
         for seat in batch.ends:
-            seat.forgot = False  # The table's record is closed.
+            seat.forgot = False  # A finished table must not record a restart.
             self._announce(seat, batch)
         return batch
 
     def forget(self) -> list[Seat]:
-        """Start afresh for another connection, and return the decisions that were open."""
+        """Reset the queue for a new connection, and return the decisions that were open."""
         unanswered = self.open_seats()
         self._sent = []
         self._answered = self._handles = 0

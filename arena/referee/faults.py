@@ -1,4 +1,4 @@
-"""What a bot can do wrong, and what it takes to be retired."""
+"""The kinds of fault, and the rules for probation and retirement."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ CRASH: Final = "crash"
 FAULT_KINDS: Final = (TIMEOUT, ILLEGAL, ERROR, CRASH)
 
 FAULTS_TO_FORFEIT: Final = 3
+"""The default of `--faults`."""
 FAULTS_TO_PROBATION: Final = 5
-FAULTS_TO_RETIRE: Final = 5
-"""How many more faults in a row retire a bot that is on probation."""
-FAULTS_IN_A_ROW: Final = f"{FAULTS_TO_PROBATION} faults in a row, then {FAULTS_TO_RETIRE} more"
-"""How the reason begins for a bot that is retired for its faults."""
+"""How many faults in a row put a bot on probation. As many again retire it."""
+FAULTS_IN_A_ROW: Final = "{0} faults in a row, then {0} more"
+"""The start of the reason for a bot that is retired for its faults."""
 MAX_REASON: Final = 4000
 
 
@@ -39,30 +39,38 @@ class FaultRecord:
 
     Faults at many tables come in a row only because they were asked together. So they cannot
     retire a bot: on probation it is asked at one table, as `--tables 1` would ask it.
+
+    Where `--faults` allows more than five in a match, that number takes the place of five.
     """
 
-    def __init__(self, may_return: bool = False) -> None:
+    def __init__(self, may_return: bool = False, fault_limit: int = FAULTS_TO_FORFEIT) -> None:
         self.may_return: Final = may_return
-        """Whether the bot comes back when it likes. If so, it forfeits its open matches."""
+        """Whether the bot may reconnect later. If so, retirement forfeits its open matches."""
         self.has_answered_well = False
         self.on_probation = False
         self.retired_for: str | None = None
         self.tested_at: object = None
-        """On probation, the one table at which it is asked."""
+        """The one table at which the bot is asked while it is on probation."""
+        self.timeouts_in_a_row = 0
+        self.most_timeouts_in_a_row = 0
         self._faults_in_a_row = 0
+        self._to_probation = max(FAULTS_TO_PROBATION, fault_limit)
 
     def note_good_answer(self) -> None:
         self.has_answered_well = True
-        self._faults_in_a_row = 0
+        self._faults_in_a_row = self.timeouts_in_a_row = 0
         self.on_probation = False
         self.tested_at = None
 
     def note_fault(self, fault: Fault, table: object) -> None:
+        self.timeouts_in_a_row = self.timeouts_in_a_row + 1 if fault.kind == TIMEOUT else 0
+        self.most_timeouts_in_a_row = max(self.most_timeouts_in_a_row, self.timeouts_in_a_row)
         if not self.on_probation or table is self.tested_at:
             self._faults_in_a_row += 1
-        self.on_probation = self._faults_in_a_row >= FAULTS_TO_PROBATION
-        if self._faults_in_a_row >= FAULTS_TO_PROBATION + FAULTS_TO_RETIRE:
-            self.retire(f"{FAULTS_IN_A_ROW}. The last ({fault.kind}): {fault.reason}")
+        self.on_probation = self._faults_in_a_row >= self._to_probation
+        if self._faults_in_a_row >= 2 * self._to_probation:
+            in_a_row = FAULTS_IN_A_ROW.format(self._to_probation)
+            self.retire(f"{in_a_row}. The last ({fault.kind}): {fault.reason}")
 
     def retire(self, reason: str) -> None:
         if self.retired_for is None:

@@ -1,7 +1,7 @@
-"""The one table at which bots on probation are asked.
+"""The table at which bots on probation are tested.
 
-There is one for the whole referee: two such bots, each kept to a table of its own, could wait for
-each other for ever.
+The whole referee has only one. If two such bots were each restricted to a different table, they
+could wait for each other for ever.
 """
 
 from __future__ import annotations
@@ -16,8 +16,6 @@ from uno_engine.schedule import Deals
 
 @final
 class Probation:
-    """Chooses the one table at which bots on probation are asked, and keeps them to it."""
-
     def __init__(self, bank: float) -> None:
         self._bank = bank
         self._table: Table | None = None
@@ -43,10 +41,11 @@ class Probation:
         return table is not None and any([s.table is table for s in player.inbox.waiting])
 
     def _choose(self, on_probation: list[Player]) -> Table | None:
-        """Choose a match from its start, as `--tables 1` would give a bot after its first table.
+        """Choose a match that the bot has yet to play well in, or start a practice match.
 
-        So a bot that fails late in every match is not retired for having many that far along. If no
-        such match is open, it gets one for practice, which does not count.
+        This is what `--tables 1` would give it. Otherwise a bot that fails late in every match
+        would be retired only because many of its matches had got that far. A practice match does
+        not count.
         """
         last: Seat | None = None
         for player in on_probation:
@@ -60,7 +59,8 @@ class Probation:
         self._practices += 1
         like = last.table
         match = Match(like.match.rules, like.match.players, Deals("practice", str(self._practices)))
-        self._practice = Table(match, [seat.inbox for seat in like.seats], self._bank, [])
-        for place in like.forfeits:  # Its player may be gone.
+        inboxes = [seat.inbox for seat in like.seats]
+        self._practice = Table(match, inboxes, self._bank, like.fault_limit, [])
+        for place in like.forfeits:  # That seat's player may be gone.
             self._practice.forfeit(self._practice.seats[place])
         return self._practice

@@ -10,7 +10,7 @@ from arena.referee.answers import is_unknown, read_answers
 from arena.referee.batches import BatchWriter
 from arena.referee.clock import TimeControl
 from arena.referee.decision_queue import Batch
-from arena.referee.faults import CRASH, MAX_REASON, Fault
+from arena.referee.faults import CRASH, FAULTS_TO_FORFEIT, Fault
 from arena.referee.player import PLAYING, SPARE_MESSAGES, Player
 from arena.referee.probation import Probation
 from arena.referee.table import Table
@@ -20,12 +20,12 @@ from uno_sdk.generated import referee_pb2 as pb
 Messages = list[tuple[Player, bytes]]
 
 _WAITS_TO_DOUBLE: Final = 8
-"""A batch's claim to a core doubles each time that it has been passed over this often."""
+"""How often a player is passed over for a core before its priority doubles."""
 
 
 @final
 class Cores:
-    """Processors that some launched players share. No more of them think at once than fit."""
+    """The cores that some launched players share. At most `count` of them think at once."""
 
     def __init__(self, count: int) -> None:
         self.count = count
@@ -33,7 +33,7 @@ class Cores:
         self._passed_over: dict[Player, int] = {}
 
     def serve(self, queue: list[Player]) -> Player:
-        """Take from `queue` the largest batch, which costs least, unless one has waited long."""
+        """Pop the player with the most decisions waiting, unless another has waited too long."""
         waits = [self._passed_over.get(player, 0) for player in queue]
         claims = [
             (len(player.inbox.waiting) + 1) << waits[place] // _WAITS_TO_DOUBLE
@@ -47,10 +47,11 @@ class Cores:
 
 @final
 class Referee:
-    """Runs many tables at once: decides which players to ask, and judges what they answer."""
+    """The referee of many tables at once, which decides whom to ask and judges the answers."""
 
-    def __init__(self, control: TimeControl) -> None:
+    def __init__(self, control: TimeControl, fault_limit: int = FAULTS_TO_FORFEIT) -> None:
         self.control = control
+        self._fault_limit = fault_limit
         self._cores: list[Cores] = []
         self._remote: list[Player] = []
         self._players: list[Player] = []
@@ -59,7 +60,7 @@ class Referee:
         self._writer = BatchWriter(control.move)
 
     def add(self, player: Player, cores: Cores | None) -> None:
-        """Admit a player that thinks on `cores`, or with None on a machine of its own."""
+        """Add a player that thinks on `cores`. With None, it needs no core here."""
         self._players.append(player)
         if cores is None:
             self._remote.append(player)
@@ -77,7 +78,8 @@ class Referee:
         self, match: Match, players: list[Player], params: list[bytes] | None = None
     ) -> Table:
         """Start a match, with a player for each seat, and perhaps a `Seat.params` for each."""
-        table = Table(match, [player.inbox for player in players], self.control.bank, self._done)
+        inboxes = [player.inbox for player in players]
+        table = Table(match, inboxes, self.control.bank, self._fault_limit, self._done)
         for seat, own in enumerate(params or []):
             table.seats[seat].params = own
         return table
@@ -86,8 +88,8 @@ class Referee:
         for seat in list(player.inbox.seats):
             seat.table.call_off()
 
-    def receive(self, player: Player, message: bytes, now: float) -> str | None:
-        """Judge a `PlayRequest`. If it is a `Problem`, its text is returned."""
+    def receive(self, player: Player, message: bytes, now: float) -> pb.Problem | None:
+        """Judge a `PlayRequest`. If it is a `Problem`, return that."""
         try:
             request = pb.PlayRequest.FromString(message)
         except DecodeError:
@@ -95,17 +97,18 @@ class Referee:
             return None
         count: int = len(request.answers.answers)
         if count > 2 * player.open_decisions() + SPARE_MESSAGES:
-            player.note_strays(count + player.due_id())  # Too many even to look at.
+            player.note_strays(count + player.due_id())  # There are too many to be worth parsing.
         elif count == 0 and is_unknown(request):
             player.note_unknown(now)
         else:
             player.receive(read_answers(request), now)
-        if count == 0 and request.HasField("problem"):
-            return str(request.problem.text[-MAX_REASON:])
-        return None
+        return request.problem if count == 0 and request.HasField("problem") else None
 
     def take_finished(self) -> list[Table]:
-        """The tables that have closed since the last call. A retired bot's are called off."""
+        """Return the tables that have closed since the last call.
+
+        A retired bot's open tables are called off or forfeited first.
+        """
         for player in self._players:
             if player.fault_record.retired_for is None:
                 continue
@@ -117,15 +120,15 @@ class Referee:
         finished = self._done.copy()
         self._done.clear()
         for table in finished:
-            table.seats = []  # They point back at it, and would wait for the cycle collector.
+            table.seats = []  # This breaks a reference cycle, so the memory is freed at once.
         return finished
 
     def take_messages(self, now: float) -> Messages:
-        """`PlayResponse`s with the decisions that can be asked. Send them at once."""
+        """Return `PlayResponse`s with the decisions that can be asked. Send them at once."""
         return self._encode(self.take_batches(now))
 
     def take_last_messages(self) -> Messages:
-        """The match ends that have not been sent."""
+        """Return messages with the match ends that have not been sent."""
         playing = [player for player in self._players if player.state == PLAYING]
         return self._encode([(player, player.take_batch(0.0, False)) for player in playing])
 
@@ -137,7 +140,7 @@ class Referee:
         self._probation.update([player for player in self._players if _on_probation(player)])
 
     def take_batches(self, now: float) -> list[tuple[Player, Batch]]:
-        """The decisions that can be sent now. Waiting for a core is off the clock."""
+        """Return the decisions that can be sent now. Waiting for a core is off the clock."""
         self.review_probation()
         batches = [(p, p.take_batch(now)) for p in self._remote if _may_be_asked(p)]
         for cores in self._cores:
@@ -150,7 +153,7 @@ class Referee:
         return batches
 
     def tick(self, now: float) -> Messages:
-        """Return the match ends that no decision has come to carry."""
+        """Return messages with the match ends that were not sent along with a decision."""
         batches = []
         for player in self._players:
             if player.state == PLAYING and player.inbox.ended and not player.has_decisions():
@@ -160,7 +163,7 @@ class Referee:
     def _is_next(self, player: Player) -> bool:
         """Return whether to ask a player now.
 
-        Nobody waits for tables that probation is holding up.
+        A player in lockstep does not wait for tables that another's probation is holding up.
         """
         if not _may_be_asked(player):
             return False

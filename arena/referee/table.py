@@ -1,4 +1,4 @@
-"""A match in progress, with what the rules of the game do not cover: faults and forfeits.
+"""A match in progress, with the faults and forfeits that the game's rules do not cover.
 
 Until a table is `over`, exactly one of its seats is waiting on its player for a decision.
 """
@@ -8,26 +8,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from arena.referee.faults import FAULTS_TO_FORFEIT, Fault
+from arena.referee.faults import Fault
 from uno_engine.actions import Action, passive
+from uno_engine.counters import add_count
 from uno_engine.legality import legal_action
 from uno_engine.match import EventCursor, Match
 
 MAX_NOTES: Final = 100_000
-"""The characters of notes that are kept for one seat in one match."""
+"""The most characters of notes that are kept for one seat in one match."""
 
 
 @final
 class Inbox:
-    """What the tables have for one player."""
+    """One player's seats, and the decisions and match ends that are to be sent to it."""
 
     def __init__(self) -> None:
         self.seats: dict[Seat, None] = {}
         """Its seats at open tables, in the order in which it took them."""
         self.waiting: list[Seat] = []
-        """Decisions not yet sent."""
+        """The seats whose decisions have not been sent yet."""
         self.ended: list[Seat] = []
-        """Match ends not yet sent."""
+        """The seats whose match ends have not been sent yet."""
 
 
 @final
@@ -45,7 +46,7 @@ class Seat:
         self.handle = 0
         """The table's number on the player's connection, or 0 before it has been announced."""
         self.forgot = False
-        """The bot was restarted after it had been told of this table."""
+        """Whether the bot was restarted after it had been told of this table."""
         self.sent_at = 0.0
         self.has_answered_well = False
         self.params = b""
@@ -53,7 +54,7 @@ class Seat:
         self._noted = 0
 
     def is_due(self) -> bool:
-        """Whether the table still wants this seat's answer."""
+        """Return whether the table still wants this seat's answer."""
         return not self.table.over and not self.forfeited
 
     def keep_note(self, note: str) -> None:
@@ -61,6 +62,12 @@ class Seat:
         self._noted += len(note)
         if self._noted <= MAX_NOTES:
             self.table.notes.append((self.table.match.decisions + 1, note))
+
+    def keep_counts(self, counts: list[tuple[str, float]]) -> None:
+        """Add one decision's counts to this seat's totals for the match."""
+        totals = self.table.counters.setdefault(self.index, {})
+        for name, amount in counts:
+            add_count(totals, name, amount)
 
     def announce(self, handle: int) -> None:
         self.handle = handle
@@ -74,8 +81,12 @@ class Seat:
 class Table:
     """One match in progress, with its seats and all that the log will need of it."""
 
-    def __init__(self, match: Match, inboxes: list[Inbox], bank: float, done: list[Table]) -> None:
+    def __init__(
+        self, match: Match, inboxes: list[Inbox], bank: float, fault_limit: int, done: list[Table]
+    ) -> None:
         self.match = match
+        self.fault_limit = fault_limit
+        """How many faults forfeit a seat."""
         self.seats = [Seat(self, index, inbox, bank) for index, inbox in enumerate(inboxes)]
         self.over = False
         self.called_off = False
@@ -85,13 +96,15 @@ class Table:
         self.faults: list[tuple[int, int, Fault]] = []
         """Each fault, with its seat and its decision, counted from 1."""
         self.restarts: list[tuple[int, int]] = []
-        """A seat, and the first decision that a fresh process made for it."""
+        """Each restart's seat, and the first decision that the new process made for it."""
         self.notes: list[tuple[int, str]] = []
+        self.counters: dict[int, dict[str, float]] = {}
+        """The totals of each seat that has counted anything."""
         self.thinking_us: list[int | None] = []
-        """For each decision: what the bot says it took, or None if no bot was asked."""
+        """The thinking time that the bot reported for each decision, or None if none was asked."""
         self.total_thinking_us = 0
         self.overrulers: dict[int, Callable[[Action, bool], Action | None]] = {}
-        """For a seat in a proof: what to play in place of its answer, or None to let it stand."""
+        """For each seat that a proof overrules, the function that may replace its answer."""
         self._done = done
         for seat in self.seats:
             seat.inbox.seats[seat] = None
@@ -113,12 +126,12 @@ class Table:
         self.match.apply(passive(self.match.legal_actions))
         self.thinking_us.append(thinking_us)
         seat.faults += 1
-        if seat.faults >= FAULTS_TO_FORFEIT:
+        if seat.faults >= self.fault_limit:
             self._mark_forfeit(seat)
         self._advance()
 
     def forfeit(self, seat: Seat) -> None:
-        """Give up a retired bot's seat, whoever's decision is open."""
+        """Forfeit a retired bot's seat, even if another seat's decision is open."""
         if seat.is_due():
             self._mark_forfeit(seat)
             if self.match.players == 2 or self.match.seat == seat.index:
@@ -151,7 +164,7 @@ class Table:
         self.forfeits.append(seat.index)
 
     def _advance(self) -> None:
-        """Make the decisions that need no bot, up to one that does or the end."""
+        """Make the forced decisions, until a bot must be asked or the match ends."""
         match = self.match
         while not match.over and not (self.forfeits and len(self.seats) == 2):
             seat = self.seats[match.seat]

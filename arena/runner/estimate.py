@@ -1,4 +1,4 @@
-"""How long a run's remaining matches will take, from its bots' speeds."""
+"""The estimate of how long a run's remaining matches will take, from its bots' speeds."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ from collections.abc import Collection, Mapping
 from arena.runner.speeds import BotSpeeds
 
 _USUAL_OVERHEAD = 30e-6
-"""The arena's own seconds for each decision, until play has shown them."""
+"""The arena's own seconds per decision, which is assumed until it has been measured."""
 _MOST_OVERHEAD = 1e-3
-"""Beside slow bots, time beyond this for each decision is that of cores which wait for them."""
+"""The most overhead per decision. Any more is counted as cores that wait for slow bots."""
 _SECONDS_TO_MEASURE = 1.0
 
 
 class TimeEstimator:
-    """Turns the seats that each bot has yet to fill into seconds.
+    """An estimator of the seconds needed for the seats that each bot has yet to play.
 
-    Matches that finish first are the quick ones, so their rate is never used. The time is the
-    bots' thinking, as far as that can be done side by side, plus what each decision costs besides.
+    The rate of finished matches is not used, because the quick ones finish first. The estimate is
+    the bots' thinking time, spread over the cores, plus an overhead for each decision.
     """
 
     def __init__(
@@ -26,10 +26,12 @@ class TimeEstimator:
     ) -> None:
         self.thinkers = self.workers = self.cores = 1
         self.lanes, self.processes = lanes, processes
-        """How many processes each seat of a line-up has, and how many each worker may keep."""
+        """The processes for each seat of a line-up, and the most that each worker may keep."""
+        self.concurrency: dict[str, int] = {}
+        """For each bot that mostly waits, how many decisions it may have open."""
         self._speeds, self._remote = speeds, remote
         self._first: tuple[float, int, dict[str, float]] | None = None
-        """The time, the decisions and the thinking by bot, when play was first seen."""
+        """The time, the decisions so far and each bot's thinking, when play was first seen."""
         self._overhead: float | None = None
         self._stretch = 1.0
         """How much longer the thinking takes than if it kept all the cores busy."""
@@ -39,7 +41,7 @@ class TimeEstimator:
         return self._overhead is not None
 
     def measure(self, now: float) -> None:
-        """Learn what a decision costs beyond thought, from the play so far."""
+        """Measure the overhead per decision from the play so far."""
         decisions, seconds = self._speeds.decisions.total(), self._speeds.seconds
         if self._first is None:
             self._first = (now, decisions, dict(seconds)) if decisions else None
@@ -73,8 +75,10 @@ class TimeEstimator:
         return [name for name in ranked if costs[name] > costs[ranked[0]] / 2]
 
     def _side_by_side(self, thinking: Mapping[str, float]) -> float:
-        """Return the least time for this thinking. A process thinks of one decision at a time."""
-        here = [seconds for name, seconds in thinking.items() if name not in self._remote]
+        """Return the shortest time for this thinking, at one decision at a time per process."""
+        elsewhere = {*self._remote, *self.concurrency}
+        here = [seconds for name, seconds in thinking.items() if name not in elsewhere]
+        waiting = sum(thinking.get(name, 0.0) / most for name, most in self.concurrency.items())
         away = [seconds for name, seconds in thinking.items() if name in self._remote]
         processes = self.lanes * self.workers
-        return max(sum(here) / self.thinkers, max(here, default=0.0) / processes, *away)
+        return max(sum(here) / self.thinkers, max(here, default=0.0) / processes, waiting, *away)

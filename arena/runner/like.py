@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from arena.errors import InputError
+from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.results.document import Line
 from arena.runner.options import StrPath
 from arena.runner.watcher import Watcher
@@ -19,7 +20,7 @@ Options = TypeVar("Options", bound=Mapping[str, Any])
 
 
 def with_like(options: Options) -> Options:
-    """Return the options, with those that the user left out taken from `like`, if it is given."""
+    """Return the options, with any that the user left out taken from `like`, if it is given."""
     if (source := options.get("like")) is None:
         return options
     watcher = options.get("watcher") or Watcher()
@@ -28,8 +29,9 @@ def with_like(options: Options) -> Options:
     flags = [
         game_flags(taken["rules"].as_dict()),
         f"--move-time {_as_flag(taken['move_time'])} --time-bank {_as_flag(taken['time_bank'])}",
+        "" if taken["faults"] == FAULTS_TO_FORFEIT else f"--faults {taken['faults']}",
     ]
-    said = f"{source} has tables of {taken['players']}, and {' '.join(filter(None, flags))}."
+    said = f"{source} plays at tables of {taken['players']}, with {' '.join(filter(None, flags))}"
     watcher.on_note(Line(said, "quiet"))
     taken["move_time"] = taken["move_time"] or "off"
     left_out = {key: value for key, value in taken.items() if options.get(key) is None}
@@ -37,7 +39,7 @@ def with_like(options: Options) -> Options:
 
 
 def fill_table(bots: Sequence[StrPath], filler: str, options: Mapping[str, Any]) -> list[StrPath]:
-    """Return the bots, with `filler` in the seats that `with_like`'s table has left over."""
+    """Return the bots, with `filler` in any seats of the `--like` table that are left empty."""
     if options.get("like") is None:
         return list(bots)
     if (empty := options["players"] - len(bots)) < 0:
@@ -51,17 +53,11 @@ def fill_table(bots: Sequence[StrPath], filler: str, options: Mapping[str, Any])
 
 
 def _from_site(url: str, watcher: Watcher) -> dict[str, Any]:
-    # Imported here, since every other run would start slower for nothing.
-    from arena.transport.site_client import NotFoundError, SiteClient
+    # This is imported late, so that other runs start faster.
+    from arena.transport.site_client import SiteClient
 
     site = SiteClient(url, None, "SSL_CERT_FILE=FILE in the environment")
-    try:
-        contest = site.describe()
-    except NotFoundError:
-        raise InputError(
-            f"{site.url} does not say what its game is. Is it a contest's address? If its "
-            "server is older than 0.2, give --like a run from `arena fetch`."
-        ) from None
+    contest = site.describe()
     taken = _options_of(contest, url, f"Get the contest's with: {site.how_to_match(contest)}")
     if outdated := site.why_outdated(contest):
         watcher.warn(outdated)
@@ -81,7 +77,7 @@ def _options_of(game: Any, source: str, upgrade: str) -> dict[str, Any]:
     if (rules := stored_rules(game.rules)) is None:
         raise InputError(f"your uno-arena is too old to know the rules of {source}. {upgrade}")
     clock = {"move_time": game.move_time, "time_bank": game.time_bank}
-    return {"rules": rules, "players": game.players, **clock}
+    return {"rules": rules, "players": game.players, "faults": game.faults, **clock}
 
 
 def _as_flag(seconds: float | None) -> str:

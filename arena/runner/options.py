@@ -1,7 +1,7 @@
 """The options of runs, declared once for the command line and the Python API.
 
-Each key is a keyword of the API and, by its `Flag`, a flag of the commands that take its class.
-`arena --help` imports this module, so it imports nothing slow and quotes the types that would be.
+Each key is a keyword of the API, and its `Flag` makes it a flag of the commands that take its
+class. `arena --help` imports this module, so it avoids slow imports and quotes their types.
 """
 
 import os
@@ -14,27 +14,27 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 Duration = str | float
-"""Seconds, or as for a flag: "100ms"."""
+"""A number of seconds, or a string such as "100ms"."""
 Params = Mapping[str, Mapping[str, object]] | Sequence[str]
-"""By bot and then by key, or as for `--param`."""
+"""Parameters by bot and then by key, or strings as for `--param`."""
 
 _GAME, _WORK, _BOTS, _REMOTE = "Game", "Work", "Bot processes", "Remote bots"
 
 
 class Flag(NamedTuple):
-    """How an option is shown in help, and what it is when left out."""
+    """An option's help text and its default."""
 
     help: str
     metavar: str | None = None
     panel: str | None = None
-    """The heading that it stands under in `--help`."""
+    """The heading that it is listed under in `--help`."""
     default: object = None
     name: str | None = None
     """Its spelling on the command line, if that is not the key with dashes."""
 
 
 def declared(options: Any) -> dict[str, tuple[Any, Flag]]:
-    """Return the type and the `Flag` of each key in a class of options. A switch starts off."""
+    """Return the type and the `Flag` of each key in a class of options. Switches default to off."""
     pairs = {key: get_args(annotation) for key, annotation in options.__annotations__.items()}
     return {
         key: (kind, flag._replace(default=False) if kind is bool else flag)
@@ -54,28 +54,27 @@ class GameOptions(TypedDict, total=False):
     ]
     rule: Annotated[
         Mapping[str, object] | Sequence[str] | None,
-        Flag("Change one option. See `arena rules`.", "KEY=VALUE", _GAME),
+        Flag("Change one rule option. See `arena rules`.", "KEY=VALUE", _GAME),
     ]
     single_round: Annotated[bool, Flag("One round decides a match.", panel=_GAME)]
     move_time: Annotated[
         Duration | Literal["off"] | None,
-        Flag("For each decision, or off. Default: 1s, but 20ms in a contest.", "TIME", _GAME),
+        Flag("Time per decision, or off. Default: 1s, or 20ms in a contest.", "TIME", _GAME),
     ]
     time_bank: Annotated[
         Duration | None,
-        Flag("Each seat's reserve for a match. Default: 0s, except in a contest.", "TIME", _GAME),
+        Flag("Extra time per seat and match. Default: 0s, except in a contest.", "TIME", _GAME),
     ]
+    faults: Annotated[int | None, Flag("Faults that forfeit a match. Default: 3.", "N", _GAME)]
     seed: Annotated[
-        str | int | None, Flag("Repeats the deals. Default: 128 random bits.", "S", _GAME)
+        str | int | None, Flag("Makes the deals repeatable. Default: random.", "S", _GAME)
     ]
     no_duplicate: Annotated[
-        bool, Flag("Fresh deals for every match, not one for each seating.", panel=_GAME)
+        bool, Flag("Deal afresh for every match instead of swapping seats.", panel=_GAME)
     ]
 
 
 class LikeOptions(TypedDict, total=False):
-    """The contest or the run whose game is to be played."""
-
     like: Annotated[
         StrPath | None,
         Flag("Take the rules, table size and clock of this contest or run.", "URL|RUN", _GAME),
@@ -83,8 +82,6 @@ class LikeOptions(TypedDict, total=False):
 
 
 class LengthOptions(TypedDict, total=False):
-    """When play ends."""
-
     matches: Annotated[int | None, Flag("How many matches to play.", "N", _WORK)]
     duration: Annotated[
         Duration | None, Flag("Begin no new set after this long, such as 10m.", "TIME", _WORK)
@@ -92,38 +89,34 @@ class LengthOptions(TypedDict, total=False):
 
 
 class WatcherOptions(TypedDict, total=False):
-    """The one option that has no flag: the command line brings a watcher of its own."""
+    """The one option that has no flag, because the command line has its own watcher."""
 
-    watcher: Annotated["Watcher | None", Flag("Hears progress and notes, and can stop the run.")]
+    watcher: Annotated["Watcher | None", Flag("Receives progress, and can stop the run.")]
 
 
 class SandboxOptions(TypedDict, total=False):
-    """Whether bots run in the sandbox, and with how much memory."""
-
     sandbox: Annotated[
         bool | None,
         Flag(
-            "Confine each bot. Default: on for hand-ins, and for a folder that was played so.",
+            "Confine each bot. Default: on for submissions, and for a folder that was played so.",
             panel=_BOTS,
             name="--sandbox/--no-sandbox",
         ),
     ]
     memory_limit: Annotated[
-        str | int | None, Flag("For each sandboxed bot. Default: 1G.", "SIZE", _BOTS)
+        str | int | None, Flag("Memory per sandboxed bot. Default: 1G.", "SIZE", _BOTS)
     ]
 
 
 class StartOptions(SandboxOptions, total=False):
-    """How a bot's process is started."""
-
     start_time: Annotated[
         Duration | None,
-        Flag("For a bot to start and say hello. Default: 30s, or 15s in a contest.", "TIME", _BOTS),
+        Flag("Time allowed for a bot to start. Default: 30s, or 15s in a contest.", "TIME", _BOTS),
     ]
 
 
 class LimitOptions(StartOptions, total=False):
-    """How much may go on at once, and how long others are waited for."""
+    """The limits on concurrent work, and on waiting for remote bots and workers."""
 
     tables: Annotated[
         int | None, Flag("The most matches open at once. Default: 512 to 4096.", "N", _BOTS)
@@ -133,11 +126,11 @@ class LimitOptions(StartOptions, total=False):
         Flag("Bots that may think at once. Default: one a core, or 20 in a contest.", "N", _BOTS),
     ]
     processes: Annotated[
-        int | None, Flag("Bot processes that a job keeps alive. Default: by memory.", "N", _BOTS)
+        int | None, Flag("Bot processes that a job keeps. Default: as memory allows.", "N", _BOTS)
     ]
     join_time: Annotated[
         Duration | None,
-        Flag("For a remote bot, or a cluster's worker, to come. Default: 10m.", "TIME", _REMOTE),
+        Flag("How long to wait for a remote bot or cluster worker. Default: 10m.", "TIME", _REMOTE),
     ]
 
 
@@ -149,25 +142,21 @@ class JobOptions(TypedDict, total=False):
 
 
 class WorkerOptions(JobOptions, WatcherOptions, total=False):
-    """Where one session plays and listens. `resume` may choose afresh."""
+    """Where one session plays and listens. `resume` may choose differently."""
 
-    listen: Annotated[str | None, Flag("Where remote bots call.", "HOST:PORT", _REMOTE)]
+    listen: Annotated[str | None, Flag("Where remote bots connect.", "HOST:PORT", _REMOTE)]
     tls_cert: Annotated[StrPath | None, Flag("A PEM certificate chain.", "FILE", _REMOTE)]
     tls_key: Annotated[StrPath | None, Flag("Its PEM private key.", "FILE", _REMOTE)]
     insecure: Annotated[bool, Flag("Listen beyond loopback without TLS.", panel=_REMOTE)]
 
 
 class ParamOptions(TypedDict, total=False):
-    """The values that bots' `setup` methods are given."""
-
     params: Annotated[
         Params | None, Flag("Set a bot's parameter.", "NAME.KEY=VALUE", _GAME, name="--param")
     ]
 
 
 class FolderOptions(TypedDict, total=False):
-    """Where a new run is stored."""
-
     out: Annotated[
         StrPath | None, Flag("The run's folder. Default: the next under runs/.", "DIR", _WORK)
     ]
@@ -181,16 +170,16 @@ class OpponentOptions(TypedDict, total=False):
     """The bots that a candidate is measured against."""
 
     against: Annotated[
-        Sequence[StrPath] | None, Flag("Play against this bot. Repeat it for a field.", "BOT")
+        Sequence[StrPath] | None, Flag("Play against this bot. Can be repeated.", "BOT")
     ]
     players: _Players
 
 
-class EntryOptions(TypedDict, total=False):
+class SubmissionOptions(TypedDict, total=False):
     """A class's submissions, and the size of their tables."""
 
     entries: Annotated[
-        StrPath | None, Flag("A folder or zip of hand-ins. They run in the sandbox.", "DIR")
+        StrPath | None, Flag("A folder or zip of submissions. They run in the sandbox.", "DIR")
     ]
     names: Annotated[StrPath | None, Flag("A CSV with each entrant's public name.", "FILE")]
     players: _Players
@@ -209,11 +198,9 @@ class HostOptions(LikeOptions, SeriesOptions, total=False):
 
 
 class CompareOptions(HostOptions, OpponentOptions, total=False):
-    """The options of `compare`."""
-
-    elo0: Annotated[float, Flag("A gain that counts as none.", "ELO", default=0)]
-    elo1: Annotated[float, Flag("The least gain worth finding.", "ELO", default=10)]
-    cancel_luck: Annotated[bool, Flag("Take luck out of each score. It pays for slow bots.")]
+    elo0: Annotated[float, Flag("The gain that means not better.", "ELO", default=0)]
+    elo1: Annotated[float, Flag("The gain that means better.", "ELO", default=10)]
+    cancel_luck: Annotated[bool, Flag("Remove luck from scores. This saves time with slow bots.")]
 
 
 class ProveOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
@@ -221,10 +208,10 @@ class ProveOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
 
     against: Annotated[
         Sequence[StrPath] | None,
-        Flag("Play this bot, in place of the logged opponents. Repeat it.", "BOT", _WORK),
+        Flag("Play this bot instead of the logged opponents. Can be repeated.", "BOT", _WORK),
     ]
     code: Annotated[
-        StrPath | None, Flag("The reviewed bot, if the run does not have it.", "BOT", _WORK)
+        StrPath | None, Flag("The reviewed bot's code, if the run lacks it.", "BOT", _WORK)
     ]
     out: Annotated[
         StrPath | None, Flag("The proof's folder. Default: under RUN/proofs/.", "DIR", _WORK)
@@ -232,47 +219,47 @@ class ProveOptions(LengthOptions, LimitOptions, WorkerOptions, total=False):
 
 
 class TuneOptions(LikeOptions, NewRun, LimitOptions, WorkerOptions, OpponentOptions, total=False):
-    """The options of `tune`."""
-
     range: Annotated[
         Mapping[str, Sequence[bool | float]] | Sequence[str] | None,
-        Flag("Such as depth=1:6, rate=0.0:1.0 or bold=false:true.", "KEY=LOW:HIGH"),
+        Flag("What to search, such as depth=1:6, rate=0.0:1.0 or bold=false:true.", "KEY=LOW:HIGH"),
     ]
     matches: Annotated[
-        int | None, Flag("For the search. Default: 2,000, or 10,000 single rounds.", "N")
+        int | None,
+        Flag(
+            "Matches in the search, not counting the test that follows it. "
+            "Default: 2,000, or 10,000 single rounds.",
+            "N",
+        ),
     ]
 
 
-class TournamentOptions(EntryOptions, SeriesOptions, total=False):
-    """The options of `tournament`."""
-
+class TournamentOptions(SubmissionOptions, SeriesOptions, total=False):
     baseline: Annotated[StrPath | None, Flag("Say whether each bot clearly beats this one.", "BOT")]
     rank_by: Annotated[
-        str | None, Flag("Default: rating. Points are of single rounds.", "rating|points")
+        str | None,
+        Flag("Rank by rating (the default), or by points in single rounds.", "rating|points"),
     ]
     rounds: Annotated[
-        int | None, Flag("For each bot, under --rank-by points. Default: 1,000.", "N")
+        int | None, Flag("Rounds per bot, with --rank-by points. Default: 1,000.", "N")
     ]
-    update: Annotated[bool, Flag("Take new and changed hand-ins into --out, and play on.")]
+    update: Annotated[bool, Flag("Take new and changed submissions into --out, and play on.")]
 
 
-class CheckOptions(EntryOptions, LikeOptions, NewRun, LimitOptions, WatcherOptions, total=False):
+class CheckOptions(
+    SubmissionOptions, LikeOptions, NewRun, LimitOptions, WatcherOptions, total=False
+):
     """The options of `check`."""
 
 
 class ResumeOptions(WorkerOptions, SandboxOptions, total=False):
-    """The options of `resume`."""
-
     matches: Annotated[
         int | None, Flag("Extend a `host` or a `compare` to this many in all.", "N", _WORK)
     ]
 
 
 class AddOptions(
-    EntryOptions, GameOptions, ParamOptions, StartOptions, WatcherOptions, total=False
+    SubmissionOptions, GameOptions, ParamOptions, StartOptions, WatcherOptions, total=False
 ):
-    """The options of `ladder add`."""
-
     latest_only: Annotated[
         bool | None,
         Flag(

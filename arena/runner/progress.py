@@ -1,4 +1,4 @@
-"""Tells a watcher, in words, what the coordinator sees."""
+"""Progress messages for a watcher, made from the coordinator's reports."""
 
 from __future__ import annotations
 
@@ -23,13 +23,13 @@ _CAUSES_SHOWN = 3
 """How many different causes of each bot's faults are shown. `arena stats` lists the rest."""
 _ESTIMATE_SECONDS = 0.5
 _ANNOUNCE_AFTER = 4.0
-"""How long play is watched before the run's length is announced."""
+"""The seconds of play to measure before announcing how long the run will take."""
 _WORTH_ANNOUNCING, _LONG = 30.0, 3600.0
 _SLOWEST_SHOWN = 3
 
 
 class ProgressReporter:
-    """Turns a session's sets, faults and notifications into a watcher's progress and notes."""
+    """An observer that turns a session's sets, faults and notifications into a watcher's calls."""
 
     def __init__(
         self,
@@ -113,7 +113,8 @@ class ProgressReporter:
         for name in self._people:
             self._watcher.on_invitation(Invitation(name, address, self._tokens[name]))
         if self._absent or not self._people:
-            self._note(f"Listening on {listen.target}{' with TLS' if listen.certificate else ''}.")
+            tls = " with TLS" if listen.certificate else ""
+            self._note(f"Listening on {listen.target}{tls}. Remote bots can join there.")
         for name in self._absent:
             token = self._tokens.get(name)
             who = f"Waiting for {name}, who" if token else f"At any time, {name}"
@@ -133,7 +134,7 @@ class ProgressReporter:
             self._note(f"{name} has more faults. See: {command('stats', run.folder)}")
 
     def _estimate(self, now: float) -> float | None:
-        """Return the seconds that are left, if anything is known of them."""
+        """Return the estimated seconds left, or None if there is no estimate yet."""
         scheduler, estimator = self._scheduler, self._scheduler.estimator
         estimator.measure(now)
         estimates = []

@@ -1,4 +1,4 @@
-"""What a session gives a scheduler, and what it needs from one beyond blocks to play."""
+"""The base scheduler of a stored run, and what a session provides to it."""
 
 from __future__ import annotations
 
@@ -22,23 +22,21 @@ from arena.worker.messages import Usage
 
 @dataclass(frozen=True)
 class SessionOptions:
-    """What one session is asked to do."""
-
     limits: Limits
     duration: float | None = None
     matches: int | None = None
-    """How many to play, in a run whose manifest does not fix that."""
+    """How many matches to play, in a run whose manifest does not say."""
     resumed: bool = False
 
 
 @dataclass(frozen=True)
 class SessionContext:
-    """What a session gives its scheduler to work with."""
+    """The resources that a session gives to its scheduler."""
 
     index: Index
     warn: Warn
     cleanup: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
-    """The session closes this when it ends."""
+    """The stack that the session closes when it ends."""
     clock: Callable[[], float] = time.monotonic
     suggest: Callable[[str], None] = lambda advice: None
     thinkers: int = 1
@@ -56,13 +54,13 @@ class RunScheduler(Scheduler):
     """A scheduler for one session of a run that is stored in a folder."""
 
     reports_faults = True
-    """Whether the watcher hears of faults as they happen."""
+    """Whether faults are reported to the watcher as they happen."""
     reports_retirements = False
-    """Whether it hears of retirements too, because the run goes on without the bot."""
+    """Whether retirements are reported too, because the run continues without the bot."""
     repeats_deals = True
-    """Whether a set repeats its deals in each rotation, where the run's game allows that."""
+    """Whether a set repeats its deals in each rotation, if the run's game allows that."""
     ways_to_shorten = ""
-    """Advice for a run of more than an hour. Only a run that has some announces its length."""
+    """Advice for a run of over an hour. A run that has no advice does not announce its length."""
 
     def __init__(self, context: SessionContext) -> None:
         super().__init__()
@@ -86,6 +84,9 @@ class RunScheduler(Scheduler):
         self.estimator.thinkers = max(count, self._context.thinkers)
         self.estimator.cores = max(count, self._context.cores)
 
+    def on_concurrency(self, name: str, concurrency: int) -> None:
+        self.estimator.concurrency[name] = concurrency
+
     def on_usage(self, name: str, usage: Usage) -> None:
         self.speeds.add_usage(name, usage)
 
@@ -94,9 +95,9 @@ class RunScheduler(Scheduler):
         return None if self.target is None else max(0, self.target - self.matches)
 
     def seats_left(self) -> Mapping[str, float] | None:
-        """Return how many seats each bot has in those matches, from which their time is estimated.
+        """Return how many seats each bot has in the remaining matches, for the time estimate.
 
-        Unless a scheduler knows better, the bots go on sharing the play as they have so far.
+        By default, each bot is assumed to keep the share of play that it has had so far.
         """
         left, made = self.matches_left(), self.speeds.decisions
         if left is None or not (total := made.total()):
@@ -105,8 +106,8 @@ class RunScheduler(Scheduler):
         return {name: seats * decisions / total for name, decisions in made.items()}
 
     def seats_owed(self) -> Mapping[str, float]:
-        """Return those of each bot's seats that will be played even after the time is up."""
+        """Return how many of each bot's seats will be played even after the time is up."""
         return {}
 
     def finish(self) -> None:
-        """Do what is left once play has stopped and all is logged."""
+        """Do any final work, after play has stopped and everything is logged."""

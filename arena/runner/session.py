@@ -1,4 +1,4 @@
-"""Playing one session of a run, from its first match or from where it stopped."""
+"""One session of a run, from its first match or from where it stopped."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import TypeVar, Unpack
 
 from arena.dispatch.coordinator import Coordinator
 from arena.dispatch.placement import default_jobs, make_workers
+from arena.dispatch.subprocess_worker import SubprocessWorker
 from arena.errors import ArenaError, InputError
 from arena.launch.machine import available_cores
 from arena.results.base import Result, SessionStats
@@ -40,9 +41,9 @@ async def play(
     options: WorkerOptions,
     tokens: Mapping[str, str] | None = None,
 ) -> tuple[Result, S]:
-    """Play until the scheduler that `begin` makes has had enough, or the watcher stops it.
+    """Play until the scheduler that `begin` makes is finished, or the watcher stops it.
 
-    All play comes through here. No bot process outlives the call.
+    Every run is played through this function. No bot process outlives the call.
     """
     watcher, jobs = watcher_of(options), settings.read_jobs(options)
     bots = list(bots_of(run, retired_too=False).values())
@@ -70,7 +71,9 @@ async def play(
         )
         coordinator = Coordinator(scheduler, log, reporter, session.duration)
         try:
-            await coordinator.run(_workers(setup, scheduler, jobs, options.get("cluster"), watcher))
+            workers = _workers(setup, scheduler, jobs, options.get("cluster"), watcher)
+            is_all_far = options.get("cluster") and not listen
+            await coordinator.run(workers, SubprocessWorker(setup) if is_all_far else None)
             stats = SessionStats(reporter.rounds, reporter.seconds, coordinator.interrupted)
             log.sync()
         except InputError:
@@ -85,7 +88,7 @@ async def play(
 
 
 async def resume(run: StrPath, **options: Unpack[ResumeOptions]) -> Result:
-    """Carry on with a run that stopped early, or extend a `host` or a `compare` to `matches`."""
+    """Resume a run that stopped early, or extend a `host` or a `compare` to `matches`."""
     opened = open_run(Path(run))
     kind = kind_of(opened)
     if isinstance(carry_on := kind.resume, str):
@@ -102,7 +105,7 @@ async def resume(run: StrPath, **options: Unpack[ResumeOptions]) -> Result:
 
 
 def resumed_session(run: Run, options: ResumeOptions) -> SessionOptions:
-    """Return the options of a session that carries on with what the manifest asks for."""
+    """Return the options of a session that resumes what the manifest asks for."""
     limits = sandboxing.with_sandbox(run.manifest.limits, options, run)
     return SessionOptions(limits, run.manifest.duration, resumed=True)
 

@@ -9,7 +9,7 @@ from arena.store.index import Index
 
 
 class LoggedSets:
-    """The numbers of the sets that earlier sessions logged, in room that grows only with gaps."""
+    """The numbers of the sets that earlier sessions logged, stored as the highest and the gaps."""
 
     def __init__(self, ascending: Iterable[int]) -> None:
         self._highest = 0
@@ -24,19 +24,16 @@ class LoggedSets:
     def missing(self) -> Iterator[int]:
         """Yield the numbers that are not logged, in order, without end."""
         yield from sorted(self._gaps)
-        number = self._highest
-        while True:
-            number += 1
-            yield number
+        yield from itertools.count(self._highest + 1)
 
 
 def set_size(number: int, players: int, target: int | None) -> int:
-    """Return a set's matches: one for each rotation, fewer in the last set, and none after it."""
+    """Return a set's number of matches: one per rotation, fewer in the last set, and 0 after it."""
     return players if target is None else max(0, min(players, target - (number - 1) * players))
 
 
 class SetNumbers:
-    """Hands out, in order, the sets that a run of one line-up has still to play."""
+    """A source of the sets that a run of one line-up has yet to play, in order."""
 
     def __init__(self, index: Index) -> None:
         self._players, self._target = index.run.manifest.game.players, index.run.manifest.matches

@@ -1,4 +1,4 @@
-"""Checks options as the user gave them, and turns them into a run's settings."""
+"""The validation of users' options, and their conversion into a run's settings."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from arena import __version__
-from arena.bots.arguments import Entrants, read_bots_and_entries
+from arena.bots.arguments import Entrants, read_bots_and_submissions
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.launch.machine import room_for_processes
+from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.results.document import Line
 from arena.runner.options import (
     Duration,
@@ -49,6 +50,7 @@ _LEAST_MOVE_TIME = 0.001
 _LEAST_MEMORY = 32 << 20
 _MOST_MATCHES = 10**12
 _MOST_TABLES = 8192
+_MOST_FAULTS = 10**6
 _MOST_PROCESSES = 10**6
 
 
@@ -59,7 +61,7 @@ def _quantity(given: str | float, units: dict[str, Any]) -> float | None:
 
 
 def read_seconds(flag: str, text: Duration, least: float = 0.0) -> float:
-    """Return a time such as `100ms` in seconds. An error names `flag`."""
+    """Return a time such as `100ms` in seconds. Any error message names `flag`."""
     seconds = _quantity(text, _SECONDS)
     if seconds is None:
         raise InputError(f"{flag} takes a time, such as 100ms, 2s, 10m or 1h, not {text!r}.")
@@ -103,7 +105,7 @@ def read_entrants(
     if isinstance(params, Mapping):
         params = [f"{n}.{k}={_as_typed(v)}" for n, own in params.items() for k, v in own.items()]
     entries, names = (read_path_option(options.get(key)) for key in ("entries", "names"))
-    entrants = read_bots_and_entries(
+    entrants = read_bots_and_submissions(
         [os.fspath(bot) for bot in given], params, entries, names, earlier
     )
     watcher = options.get("watcher") or Watcher()
@@ -113,7 +115,7 @@ def read_entrants(
         if receipt.done:
             watcher.on_note(Line(f"{name}: {'; '.join(receipt.done)}.", "quiet"))
     if entrants.unused_names:
-        watcher.warn(f"nothing was handed in by {', '.join(entrants.unused_names)}.")
+        watcher.warn(f"nothing was submitted by {', '.join(entrants.unused_names)}.")
     return entrants
 
 
@@ -122,12 +124,12 @@ def read_field_of(options: OpponentOptions) -> list[StrPath]:
 
 
 def as_list(bots: StrPath | Sequence[StrPath]) -> list[StrPath]:
-    """Return the bots as a list. One that is given alone is not read letter by letter."""
+    """Return the bots as a list, even if a single one was given as a string."""
     return [bots] if isinstance(bots, str | os.PathLike) else list(bots)
 
 
 def _as_typed(value: Any) -> str:
-    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays.
+    value = value.tolist() if hasattr(value, "tolist") else value  # This converts NumPy values.
     return str(value) if isinstance(value, str | os.PathLike) else json.dumps(value, default=list)
 
 
@@ -188,6 +190,7 @@ def read_game(
         time_bank=_seconds_or(0.0, "--time-bank", options.get("time_bank")),
         duplicate=bool(players <= most_duplicate and not options.get("no_duplicate")),
         seed=secrets.token_hex(16) if seed is None else str(seed),
+        faults=read_count("--faults", options.get("faults"), 1, _MOST_FAULTS) or FAULTS_TO_FORFEIT,
     )
 
 
@@ -220,7 +223,7 @@ def read_jobs(options: WorkerOptions) -> int | None:
 
 
 def where_to_listen(options: WorkerOptions, bots: Sequence[BotSpec]) -> Listen | None:
-    """Return where remote bots call, or None if the run needs no listener."""
+    """Return the address on which to listen for remote bots, or None if there is no need."""
     certificate, key = (
         read_path_option(options.get("tls_cert")),
         read_path_option(options.get("tls_key")),

@@ -1,9 +1,9 @@
 """The rule by which bots of very different speeds share a machine.
 
-Play is handed out in blocks of about one slice of time, and whoever has used least goes next. A set
-cannot be paused, so a slow bot's block may be far longer than a slice. A block therefore waits for
-room only behind blocks of about its own length, and those of bots that have used less than it has.
-So a quick newcomer never waits for a slow bot.
+Play is handed out in blocks of about one time slice, and whoever has used the least time goes next.
+A set cannot be paused, so a slow bot's block may last far longer than a slice. So that a fast
+newcomer never waits for a slow bot, a block waits only behind blocks of about its own length, and
+behind those of bots that have used less time.
 """
 
 from __future__ import annotations
@@ -17,33 +17,33 @@ from arena.runner.speeds import BotSpeeds
 Lineup = tuple[str, ...]
 
 SLICE_SECONDS = 4.0
-"""Long enough that starting a block's processes is a small part of its cost."""
+"""The target length of a block, which makes starting its processes a small part of its cost."""
 _SECONDS_PER_DECISION = 25e-6
-"""Roughly what the referee, the log and the starts of processes add to each decision."""
+"""The rough overhead per decision of the referee, the log and starting processes."""
 BLOCKS_PER_CORE = 2
 _POOL_SHARE = 2 / 3
-"""The part of the pool of processes that long blocks may take."""
+"""The fraction of the process pool that long blocks may use."""
 _SAME_LENGTH = 2
-"""Blocks compete for room if their lengths are within this factor."""
+"""The factor within which two blocks' lengths make them compete for room."""
 
 
 @dataclass(eq=False)
 class BlockInPlay:
-    """A block that has been handed out, and has sets that are unfinished."""
+    """A block that has been handed out and still has unfinished sets."""
 
     lineup: Lineup
     sets: set[int]
     part_per_set: float
-    """The part of a whole block that each of its sets counts as."""
+    """The fraction of a whole block that each of its sets counts as."""
     slowest: str = ""
     """The bot that takes most of its time."""
     length: float = 0.0
     load_per_set: float = 0.0
-    """The part of the machine that each of its sets takes up."""
+    """The fraction of the machine that each of its sets uses."""
 
 
 class TimeSharing:
-    """Works out what play costs from the bots' latest speeds, and whether there is room for it."""
+    """A model of what play costs, from the bots' latest speeds, and of the room for more."""
 
     def __init__(self, speeds: BotSpeeds, machine: TimeEstimator, players: int) -> None:
         self.blocks: list[BlockInPlay] = []
@@ -51,8 +51,9 @@ class TimeSharing:
         self._block_of: dict[int, BlockInPlay] = {}
 
     def seat_seconds(self, name: str) -> float:
-        """Return what one of a bot's seats costs, over a whole match."""
-        each = self._speeds.per_decision(name) + _SECONDS_PER_DECISION
+        """Return the seconds that one of a bot's seats costs over a whole match."""
+        at_once = self._machine.concurrency.get(name, 1)
+        each = self._speeds.per_decision(name) / at_once + _SECONDS_PER_DECISION
         return each * self._speeds.decisions_per_match(name)
 
     def set_seconds(self, lineup: Sequence[str]) -> float:
@@ -70,6 +71,10 @@ class TimeSharing:
         """Return how long a block lasts: one slice, or else one set of its slowest bot."""
         return max(SLICE_SECONDS, self.set_seconds([slowest]))
 
+    def waits(self, lineup: Sequence[str]) -> bool:
+        """Return whether a line-up has a bot that waits, and so takes no room on the machine."""
+        return any(name in self._machine.concurrency for name in lineup)
+
     def has_room(self, length: float, less_served: Set[str] = frozenset()) -> bool:
         """Return whether a block of this length may start now."""
         low, high = length / _SAME_LENGTH, length * _SAME_LENGTH
@@ -84,7 +89,7 @@ class TimeSharing:
         return load < 0.999
 
     def blocks_at_once(self, slowest: str) -> float:
-        """Return how many such blocks fill the cores, or the places for bots that think."""
+        """Return how many such blocks fill the cores, or reach the limit on thinking bots."""
         machine = self._machine
         thinkers = min(machine.thinkers, machine.cores / self._speeds.share_awake(slowest))
         return min(BLOCKS_PER_CORE * thinkers, self._bots_that_fit())
@@ -94,7 +99,7 @@ class TimeSharing:
         return _POOL_SHARE * machine.processes * machine.workers / machine.lanes
 
     def open(self, lineup: Lineup, sets: Collection[int], part: float = 1.0) -> None:
-        """Note a block that has been handed out. It counts as this `part` of a whole slice."""
+        """Record a block that has been handed out. It counts as this `part` of a whole slice."""
         self.blocks.append(block := BlockInPlay(lineup, set(sets), part / len(sets)))
         self._block_of.update(dict.fromkeys(sets, block))
         self.weigh(block)
@@ -103,10 +108,11 @@ class TimeSharing:
         """Work out a block's length and load from its bots' latest speeds."""
         block.slowest = self.slowest(block.lineup)
         block.length = self.length(block.slowest)
-        block.load_per_set = block.part_per_set / self.blocks_at_once(block.slowest)
+        part = 0.0 if self.waits(block.lineup) else block.part_per_set
+        block.load_per_set = part / self.blocks_at_once(block.slowest)
 
     def close(self, number: int) -> Lineup:
-        """Note that a set has been played or dropped, and return its line-up."""
+        """Record that a set has been played or dropped, and return its line-up."""
         (block := self._block_of.pop(number)).sets.remove(number)
         if not block.sets:
             self.blocks.remove(block)

@@ -1,4 +1,4 @@
-"""A worker's end of one bot process: it joins the referee's `Player` to a real connection."""
+"""A worker's link to one bot process, which joins a `Player` to a real connection."""
 
 from __future__ import annotations
 
@@ -39,15 +39,17 @@ class Owner(Protocol):
 
 
 class Link:
-    """Passes messages between one bot's connection and the referee's `Player`."""
+    """The link that passes messages between one bot's connection and its `Player`."""
 
     def __init__(self, owner: Owner, bot: BotSpec, player: Player) -> None:
-        self.bot = bot
+        self.bot = self.unbuilt = bot
         self.player = player
         self.connection: Connection | None = None
         self.stopwatch = Stopwatch()
         self.unloadable = False
         self.last_used = 0.0
+        self.deals_seen: dict[str, int] = {}
+        """For a bot that waits: the rotation in which this process has played each deal."""
         self._owner = owner
         self._turn = 0
 
@@ -77,7 +79,7 @@ class Link:
         return self.player.due_id() - due
 
     def take_usage(self) -> Usage:
-        """Return the decisions since the last call. The bot's CPU time here is a part of theirs."""
+        """Return the bot's decisions since the last call, and the time that it used."""
         decisions, seconds = self.player.take_usage()
         cpu = self.stopwatch.take_cpu() if decisions else None
         if cpu is None:
@@ -85,14 +87,14 @@ class Link:
         return Usage(decisions, max(seconds, cpu), max(0.0, seconds - cpu))
 
     def follow_turn(self) -> int:
-        """Return the player's turn, and reset the stopwatch if that is another decision's."""
+        """Return the player's turn, and reset the stopwatch if a new decision is on the clock."""
         if (turn := self.player.turn()) and turn != self._turn:
             self._turn = turn
             self.stopwatch.reset()
         return turn
 
     def tick(self, now: float, needed: bool) -> None:
-        """Do what is due. A link is `needed` if it has a seat, or a block awaits it."""
+        """Do periodic work. A link is `needed` if it has a seat, or a block is waiting for it."""
         self._hang_up_if_dismissed()
 
     async def close(self, gently: bool) -> None:
@@ -104,7 +106,7 @@ class Link:
 
 
 class RemoteLink(Link):
-    """The link to a remote bot, which waits for it to call, and to call again after a drop."""
+    """The link to a remote bot, which waits for it to connect, and to reconnect after a drop."""
 
     def __init__(
         self, owner: Owner, bot: BotSpec, player: Player, on_call: Callable[[Link], None]

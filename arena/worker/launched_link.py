@@ -1,4 +1,4 @@
-"""The link to a bot that the arena runs: started when it is needed, and again after each crash."""
+"""The link to a bot that the arena runs, which is started on demand and after each crash."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 from arena.launch.building import BuildError
 from arena.launch.process import BotProcess, Exit
 from arena.launch.stack_dump import running_line
-from arena.referee.faults import CRASH, FAULTS_TO_RETIRE, MAX_REASON, TIMEOUT, Fault
+from arena.referee.faults import CRASH, FAULTS_TO_PROBATION, MAX_REASON, TIMEOUT, Fault
 from arena.referee.player import Player
 from arena.system.stopwatch import COUNTS_CPU
 from arena.text.reasons import with_output
@@ -24,14 +24,16 @@ from arena.transport.local_socket import serve_local_socket
 from arena.worker.bot_link import GOODBYE_SECONDS, Link, Owner
 from arena.worker.messages import ParamsDeclared
 from arena.worker.spawner import BotSpawner
+from uno_sdk.errors import BotError
 from uno_sdk.generated import referee_pb2 as pb
+from uno_sdk.params import CONCURRENCY, read_concurrency
 from uno_sdk.wire.messages import CANNOT_LOAD, WHY_NOT_LOADED
 
 MAX_ATTEMPTS = 3
-"""How many tries are made at anything that fails through no fault of a bot."""
+"""How often to try something that fails through no fault of a bot."""
 _NO_FLUSH = "It sat idle: if it printed its answer, it did not end the line and flush it"
 _DYING_SECONDS = 0.5
-"""How long a process whose stream has ended is given to exit, so that its status is known."""
+"""How long to wait for a process to exit after its stream ends, to learn its status."""
 
 
 class LaunchingOwner(Owner, Protocol):
@@ -42,11 +44,14 @@ class LaunchingOwner(Owner, Protocol):
     def spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
     def play_again(self, link: Link, cause: str) -> None:
-        """Replay a bot's open matches, as the arena has lost its process and all it knew."""
+        """Play a bot's open matches again, because the arena itself lost the bot's process."""
+
+    def note_concurrency(self, bot: BotSpec, concurrency: int) -> None:
+        """Record that a bot mostly waits. This comes before its process is given any table."""
 
 
 class LaunchedLink(Link):
-    """Starts a bot's process, serves its connection, and starts it again after a crash."""
+    """A link that starts a bot's process, serves its connection, and restarts it after a crash."""
 
     _owner: LaunchingOwner
 
@@ -58,9 +63,8 @@ class LaunchedLink(Link):
         core: int,
         leaving: set[asyncio.Task[None]],
     ) -> None:
-        """The bot starts only once the processes `leaving` to make room for it have gone."""
+        """Make a link whose bot starts after the tasks in `leaving` have ended other processes."""
         super().__init__(owner, bot, player)
-        self._unbuilt = bot
         self._leaving = leaving
         self._core = core
         self._life: asyncio.Task[None] | None = None
@@ -68,6 +72,8 @@ class LaunchedLink(Link):
         self._joined = asyncio.Event()
         self._has_played = False
         self._lost_starts = 0
+        self._is_second_try = False
+        """Whether the last process ended at start-up, so that the next one is the bot's last."""
         self._short_lives = 0
         """How many processes in a row ended before the bot was asked anything."""
 
@@ -77,13 +83,20 @@ class LaunchedLink(Link):
         return welcome
 
     def on_ready(self, connection: Connection, round_trip: float) -> None:
-        if self._joined.is_set():  # It has both a token and a local socket, and may use only one.
+        if self._joined.is_set():  # It has both a token and a local socket, but may use only one.
             connection.close("it is connected already", grpc.StatusCode.ABORTED)
             return
         self.connection = connection
         self._joined.set()
         if connection.ready.defaults:
             self._owner.tell(ParamsDeclared(self.bot.name, dict(connection.ready.defaults)))
+        if declared := self.bot.concurrency or connection.ready.concurrency:
+            try:
+                concurrency = read_concurrency(self.bot.params.get(CONCURRENCY, declared))
+            except BotError as error:
+                self.unloadable = True
+                return self.player.fault_record.retire(str(error))
+            self._owner.note_concurrency(self.bot, concurrency)
 
     def tick(self, now: float, needed: bool) -> None:
         super().tick(now, needed)
@@ -97,10 +110,12 @@ class LaunchedLink(Link):
         self._joined.clear()
         self.connection = None
         try:
-            self.bot = await self._owner.spawner.built(self._unbuilt, self._core)
+            self.bot = await self._owner.spawner.built(self.unbuilt, self._core)
         except BuildError as error:
             self.unloadable = True
             return self.player.fault_record.retire(str(error))
+        if self._is_second_try:
+            await self._owner.spawner.wait_for_other_starts()
         async with self._owner.spawner.admitting(self) as token:
             joined = await self._start(token)
         if joined:
@@ -108,7 +123,7 @@ class LaunchedLink(Link):
         self._owner.advance()
 
     async def _start(self, token: str) -> bool:
-        """Launch the process, and wait for it to be ready. If it never is, it is retired."""
+        """Launch the process, and return whether it became ready."""
         owner, fault_record = self._owner, self.player.fault_record
         try:
             self._process = process = await self._launch(token)
@@ -122,7 +137,7 @@ class LaunchedLink(Link):
         finally:
             joining.cancel()
         if self._joined.is_set():
-            self._lost_starts = 0
+            self._lost_starts, self._is_second_try = 0, False
             return True
         self._judge_failed_start(await process.stop(), allowed)
         return False
@@ -136,10 +151,15 @@ class LaunchedLink(Link):
             return await self._owner.spawner.launch(self.bot, token, self._core, theirs)
 
     def _judge_failed_start(self, ended: Exit, allowed: float) -> None:
+        """Retire the bot, unless the failure may not be its own. The next tick then tries again."""
         if ended.lost:
             self._lost_starts += 1
             if self._lost_starts >= MAX_ATTEMPTS:
                 raise ArenaError(f"the arena cannot start {self.bot.name}: {ended.lost}.")
+        elif not (ended.status is None or self._is_second_try or self._owner.setup.limits.sandbox):
+            # A library may unpack or download data on its first import, and fail in the processes
+            # that import it meanwhile. Sandboxed bots share no files, so they cannot meet this.
+            self._is_second_try = True
         elif ended.status == CANNOT_LOAD:
             self.unloadable = not self._has_played
             _, said, why = f"\n{ended.output}".rpartition(WHY_NOT_LOADED)
@@ -158,7 +178,7 @@ class LaunchedLink(Link):
         self.stopwatch = process.new_stopwatch()
         self.player.connect(0.0, self.bot.tables or connection.ready.max_tables)
         self._owner.advance()
-        # A process that exits ends its stream, after any answers that it had sent.
+        # If the process exits, its stream ends only after any answers that it had sent.
         await connection.closed.wait()
         fault = self.player.dismissed_for
         was_asked = self.player.due_id() + self.player.open_decisions() > 1
@@ -170,13 +190,14 @@ class LaunchedLink(Link):
             self.player.lose(None)
             self._owner.play_again(self, ended.lost)
             return
-        # The SDK exits with 1 when its stream is cut, which says less than the cause.
+        # The SDK exits with 1 when its stream is cut, so report why the stream was cut.
         cut = ended.status is None or connection.status[1]
         what = connection.why_closed if cut else f"it {ended}"
         fault = fault or Fault(CRASH, with_output(what, ended.output))
         self.player.lose(fault)
         self._short_lives = 0 if was_asked else self._short_lives + 1
-        if self._short_lives >= FAULTS_TO_RETIRE:  # No table can open, so no fault can be charged.
+        # No table opens for such a bot, so it would never be retired for its faults.
+        if self._short_lives >= FAULTS_TO_PROBATION:
             self.player.fault_record.retire(
                 f"it keeps ending before its first decision: {fault.reason}"
             )

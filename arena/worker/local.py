@@ -1,7 +1,7 @@
-"""The worker: a server, a referee and a pool of bot processes, on the running event loop.
+"""The worker, which runs a server, a referee and a pool of bots on the current event loop.
 
-It takes its process over: see `_settle_in`. A caller whose process must stay as it was runs it
-in another, through `arena.dispatch.subprocess_worker`.
+It changes process-wide settings (see `_settle_in`). A caller whose process must stay unchanged runs
+it through `arena.dispatch.subprocess_worker`.
 """
 
 from __future__ import annotations
@@ -13,11 +13,12 @@ from collections.abc import Coroutine
 from typing import Any
 
 from arena import system
-from arena.errors import ArenaError
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError, OutageError
 from arena.launch.machine import check_room_for_files
 from arena.launch.process import Launcher
 from arena.referee.clock import TimeControl
-from arena.referee.faults import FaultRecord
+from arena.referee.faults import MAX_REASON
 from arena.referee.referee import Messages, Referee
 from arena.system.stopwatch import TICK, SteadyTime
 from arena.transport.service import Server
@@ -30,22 +31,23 @@ from arena.worker.pacing import TableLimit
 from arena.worker.pool import Pool
 from arena.worker.spawner import BotSpawner
 from arena.worker.timekeeper import Timekeeper
+from arena.worker.waiting import TIMEOUTS_TO_STOP, WaitingBots, advise_on_clock
 
 _OBJECTS_PER_SEARCH = 200_000
 _FILES_FOR_GRPC = 12
 _USAGE_SECONDS = 0.2
 _WITHDRAWN = "it was withdrawn"
 _MAX_BLOCKS = 4
-"""Blocks that may wait at once, so that the next line-up's processes start during this one."""
+"""How many blocks may wait, so that the next line-up's processes can start early."""
 
 
 class LocalWorker:
-    """Plays blocks in this process: it seats their bots, runs the referee and reports the sets."""
+    """A worker in this process, which seats bots, runs the referee and reports finished sets."""
 
     spawner: BotSpawner
 
     def __init__(self, setup: m.Setup, launcher: Launcher | None = None) -> None:
-        """The worker takes over `launcher`, if one is already warming up."""
+        """Create the worker. It takes over `launcher`, if one is already warming up."""
         _settle_in()
         self.setup = setup
         self._launcher = launcher
@@ -53,14 +55,17 @@ class LocalWorker:
         self._tell: m.Send = lambda report: None
         self._server = Server(lambda error: self.tell(m.Failed(error)))
         self._time = SteadyTime()
-        self._referee = Referee(TimeControl(setup.game.move_seconds, setup.game.time_bank))
+        control = TimeControl(setup.game.move_seconds, setup.game.time_bank)
+        self._referee = Referee(control, setup.game.faults)
         self._pool = Pool(self, self._referee, self._server.tokens)
+        self._waiting_bots = WaitingBots(self._pool)
         self._blocks = OpenBlocks(self._referee)
         self._table_limit = TableLimit(setup)
         self._to_appraise: asyncio.Queue[OpenSet] = asyncio.Queue()
         self._forfeit_watch: ForfeitWatch | None = None
         self._retired: set[str] = set()
         self._warned_of: set[str] = set()
+        self._advised: set[str] = set()
         self._usage_due = 0.0
         self._has_asked = self._draining = self._stopping = False
         self._tasks: set[asyncio.Task[None]] = set()
@@ -95,7 +100,7 @@ class LocalWorker:
                 if order.bot.person:
                     self._forfeit_watch = ForfeitWatch(link.player)
             case m.Withdraw(name):
-                self._pool.fault_records.setdefault(name, FaultRecord()).retire(_WITHDRAWN)
+                self._pool.record_of(name).retire(_WITHDRAWN)
                 self._note_retirements()
             case m.Reinstate(name) if name in self._retired:
                 self._retired.remove(name)
@@ -105,6 +110,7 @@ class LocalWorker:
         self._stopping = True
         self._send(self._referee.take_last_messages())
         try:
+            await self._waiting_bots.finish_open_decisions(self.setup.game.move_seconds)
             await self._pool.close(gently)
         finally:
             for task in self._tasks:
@@ -113,7 +119,7 @@ class LocalWorker:
             if hasattr(self, "spawner"):
                 self.spawner.close()
 
-    # For links
+    # The methods that links call
 
     def now(self) -> float:
         return self._time.read()
@@ -123,10 +129,29 @@ class LocalWorker:
 
     def hear(self, link: Link, message: bytes) -> None:
         problem = self._referee.receive(link.player, message, self.now())
-        if problem is not None and link.bot.name not in self._warned_of:
-            self._warned_of.add(link.bot.name)
-            self.tell(m.HookError(link.bot.name, problem))
+        if problem is not None:
+            name, text = link.bot.name, problem.text[-MAX_REASON:]
+            if problem.stops_run and self.setup.limits.trusts_bots and not link.bot.remote:
+                self._stop_run(f"{name} stopped the run: {text or 'it gave no cause.'}")
+            elif not problem.stops_run and name not in self._warned_of:
+                self._warned_of.add(name)
+                self.tell(m.HookError(name, text))
+        if self._waiting_bots.concurrency:  # At once, so that a late bot makes no further call.
+            self._check_waiting_bots()
         self.advance()
+
+    def note_concurrency(self, bot: BotSpec, concurrency: int) -> None:
+        if not self.setup.limits.trusts_bots:
+            return
+        self.tell(m.ConcurrencyDeclared(bot.name, concurrency))
+        if not self.setup.plays_waiting_bots:
+            for block in self._blocks.waiting:
+                if bot.name in block.names:
+                    self.tell(m.Returned([number for number, _ in block.block.sets]))
+            self._blocks.drop_unbegun(bot.name)
+            self._pool.dismiss(bot.name)
+        else:
+            self._waiting_bots.concurrency[bot.name] = concurrency
 
     def advance(self) -> None:
         """Act on whatever has changed: close tables, open others, and ask what can be asked."""
@@ -137,9 +162,14 @@ class LocalWorker:
                 self.tell(forfeit)
         has_finished_sets = self._blocks.collect()
         self._send(self._referee.take_ends_that_make_room())
-        self._blocks.open_tables(self._table_limit.tables)
+        if waiting := self._waiting_bots.concurrency:
+            more = 0 if self.setup.limits.tables else sum(waiting.values())
+            self._blocks.open_tables(self._table_limit.tables + more, self._waiting_bots.take_seats)
+        else:
+            self._blocks.open_tables(self._table_limit.tables)
         self._send(self._referee.take_messages(self.now()))
-        if has_finished_sets:  # Only once the batches are written: their bots can think meanwhile.
+        # Report after sending the batches, so that the bots can think meanwhile.
+        if has_finished_sets:
             asyncio.get_running_loop().call_soon(self._report_finished_sets)
         self._ask_for_work()
 
@@ -161,17 +191,40 @@ class LocalWorker:
         task.add_done_callback(self._on_task_done)
         return task
 
-    # Its own work
+    # Private methods
+
+    def _stop_run(self, why: str) -> None:
+        """Fail, and ask the bots nothing more. The open matches are never reported."""
+        if not self._stopping:
+            self._stopping = True
+            self.tell(m.Failed(OutageError(why)))
+
+    def _check_waiting_bots(self) -> None:
+        """Advise on the clock at a waiting bot's first timeout, and stop the run if they go on."""
+        for name, timeouts in self._waiting_bots.most_timeouts_in_a_row().items():
+            advice = timeouts and advise_on_clock(name, self.setup.game.move_seconds)
+            if timeouts >= TIMEOUTS_TO_STOP:
+                self._stop_run(
+                    f"{advice} It was late {TIMEOUTS_TO_STOP} times in a row, so this run has "
+                    "stopped, and its open matches are not counted. If the bot's service is down, "
+                    "resume when it is back."
+                )
+            elif advice and name not in self._advised:
+                self._advised.add(name)
+                self.tell(m.Notice(advice))
 
     def _report_finished_sets(self) -> None:
-        """Report the finished sets, but hold those of a bot on probation.
+        """Report the finished sets, but hold those of a bot that is on probation or may hang.
 
-        It may yet be retired, and then its last faults must hand out no wins.
+        The bot may yet be retired or stop the run, and then its last faults must not give its
+        opponents any wins.
         """
+        self._check_waiting_bots()
         if self._stopping:
             return
         try:
-            self._note_retirements()  # The coordinator must hear why, before its last set ends.
+            # The coordinator must hear of a retirement before the bot's last set closes.
+            self._note_retirements()
             in_doubt = {
                 name
                 for name, fault_record in self._pool.fault_records.items()
@@ -181,6 +234,8 @@ class LocalWorker:
                 in_doubt &= {
                     link.bot.name for link in self._pool.links.values() if link.player.is_seated()
                 }
+            if self._waiting_bots.concurrency:
+                in_doubt |= self._waiting_bots.late_bots(self._needed_links())
             for of_set in self._blocks.take_finished(in_doubt):
                 self._write_tracebacks(of_set)
                 if of_set.block.block.luck_of:
@@ -195,7 +250,7 @@ class LocalWorker:
             self.spawner.add_to_output(bot, text)
 
     async def _appraise_forever(self) -> None:
-        """Work out the sets' luck, a round at a time so that no bot waits long for the referee."""
+        """Estimate the sets' luck, yielding after each round so that bots are not kept waiting."""
         while True:
             of_set = await self._to_appraise.get()
             for _ in of_set.work_out_luck():
@@ -211,6 +266,7 @@ class LocalWorker:
         for name in self._blocks.take_too_slow_for_lockstep():
             self.order(m.Withdraw(name))
         self._report_usage(now)
+        self._check_waiting_bots()
         self._note_retirements()
         self._seat_blocks()
         needed = self._needed_links()
@@ -232,8 +288,13 @@ class LocalWorker:
                 self.tell(m.Thinking(usage))
 
     def _needed_links(self) -> set[Link]:
-        seated = {link for link in self._pool.links.values() if link.player.is_engaged()}
-        return seated.union(*(block.all_links() for block in self._blocks.waiting))
+        links, blocks = self._pool.links.values(), self._blocks.waiting
+        needed = {link for link in links if link.player.is_engaged()}
+        # The waiting bots' extra processes must be started too.
+        if waiting := self._waiting_bots.concurrency:
+            wanted = {name for block in blocks for name in block.names if name in waiting}
+            needed.update(link for link in links if link.bot.name in wanted and not link.ready)
+        return needed.union(*(block.all_links() for block in blocks))
 
     def _seat_blocks(self) -> None:
         for block in self._blocks.waiting:
@@ -294,5 +355,5 @@ def _settle_in() -> None:
     system.raise_file_limit()
     check_room_for_files(_FILES_FOR_GRPC)
     system.hide_memory()
-    gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles.
+    gc.freeze()  # What is loaded by now is never freed, so the collector can skip it.
     gc.set_threshold(_OBJECTS_PER_SEARCH)

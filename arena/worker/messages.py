@@ -1,4 +1,4 @@
-"""What passes between the coordinator and a worker, wherever that lives. All of it pickles."""
+"""The messages between the coordinator and a worker. All of them can be pickled."""
 
 from __future__ import annotations
 
@@ -13,10 +13,13 @@ from arena.store.manifest import Change, GameConfig, Limits
 from arena.store.schema import PlayedSet
 from arena.transport.listening import Listen
 
+LAST_ANSWER_SECONDS = 20.0
+"""How long a run that stops waits for the answers that its waiting bots are already paying for."""
+
 
 @dataclass(frozen=True)
 class Setup:
-    """What holds for all of a worker's blocks."""
+    """The settings that apply to all of a worker's blocks."""
 
     game: GameConfig
     limits: Limits
@@ -26,40 +29,42 @@ class Setup:
     thinkers: int
     """How many of its launched bots may think at once."""
     listen: Listen | None = None
+    plays_waiting_bots: bool = True
+    """Whether this is the one worker that plays the bots which declare `concurrency`."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some sets of one line-up: the unit of work."""
+    """The unit of work: some sets of one line-up."""
 
     lineup: tuple[BotSpec, ...]
     sets: tuple[tuple[int, int], ...]
     """Each set's number, and its number of matches."""
     rules: dict[str, bool | int | str] | None = None
-    """Rules in place of the run's."""
+    """The rules to use instead of the run's."""
     salt: str = ""
-    """Makes the deals fresh for sets that a remote bot may have seen begin."""
+    """A salt for fresh deals, for sets whose start a remote bot may have seen."""
     luck_of: str = ""
     """The bot whose luck in each match is to be worked out."""
     deals: dict[int, int] = field(default_factory=dict)
-    """For a set that has the deals and seatings of another number, that number."""
+    """For each set that borrows its deals and seatings, the number that it borrows them from."""
     params: dict[str, str] = field(default_factory=dict)
-    """Parameters for the first bot of the line-up, over its own."""
+    """Parameters that override those of the line-up's first bot."""
     change: Change | None = None
     """The kind of choice in which the first bot of the line-up is overruled."""
     side: int = 0
-    """Blocks of different sides share no process, and so can share deals."""
+    """A group number. Different groups share no process, so they can safely share deals."""
     numbered_by_set: bool = False
     """Whether each set is one match that takes the set's number, which leaves no gaps."""
     lockstep: bool = False
-    """Whether the tables open together, and the first bot is asked at all at once. The order of
-    that bot's decisions then owes nothing to timing. It is for trials: a bot that proves slow,
-    or times out or crashes, is withdrawn, since it could do so at every table."""
-    sudden_death: bool = False
-    """Whether the first bot of the line-up forfeits a match at its first fault."""
+    """Whether the tables open together, and the first bot is asked at all of them at once.
+
+    The order of that bot's decisions then does not depend on timing. This is for trials. A bot that
+    proves slow, times out or crashes is withdrawn, since it could do so at every table.
+    """
 
     def again(self, sets: list[tuple[int, int]]) -> Block:
-        """Return a block that replays these sets. A remote bot never meets a deal twice."""
+        """Return a block that replays these sets, with fresh deals if it has a remote bot."""
         salt = secrets.token_hex(4) if self.has_remote else self.salt
         return replace(self, sets=tuple(sets), salt=salt)
 
@@ -74,28 +79,28 @@ class Block:
 
 @dataclass(frozen=True)
 class Drain:
-    """Finish the sets that have begun, and drop the others."""
+    """An order to finish the sets that have begun, and to drop the others."""
 
 
 @dataclass(frozen=True)
 class AllowRemote:
-    """Let a remote bot call, with this token in place of any earlier one."""
+    """An order to accept a remote bot with this token, which replaces any earlier one."""
 
     bot: BotSpec
     may_return: bool = False
-    """Whether the bot comes and goes freely, as in a ladder, or has `join_time` to call."""
+    """Whether the bot may come and go, as in a ladder, or must join within `join_time`."""
 
 
 @dataclass(frozen=True)
 class Reinstate:
-    """Give a retired bot another chance."""
+    """An order to give a retired bot another chance."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Withdraw:
-    """Drop this bot's sets and end its processes, as if it were retired, until a `Reinstate`."""
+    """An order to drop a bot's sets and end its processes, until a `Reinstate`."""
 
     name: str
 
@@ -105,11 +110,11 @@ Order = Block | Drain | AllowRemote | Reinstate | Withdraw
 
 @dataclass(frozen=True)
 class WorkRequest:
-    """The worker wants one block, of about this many matches."""
+    """A worker's request for one block of about this many matches."""
 
     matches: int
     stands_for: int = 1
-    """How many blocks it plays side by side."""
+    """How many blocks the worker plays at once."""
 
 
 class Usage(NamedTuple):
@@ -123,35 +128,50 @@ class Usage(NamedTuple):
 
 @dataclass(frozen=True)
 class Thinking:
-    """What each bot process has used since the last such report, in open matches too."""
+    """A report of each bot process's usage since the last one, including open matches."""
 
     usage: list[tuple[str, Usage]]
 
 
 @dataclass(frozen=True)
 class Listening:
-    """Remote bots can call here."""
+    """A report of the address at which remote bots can connect."""
 
     listen: Listen
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that whoever watches the run should be told."""
+    """A warning for the run's watcher."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Dropped:
-    """These sets will have no result: a bot is retired, or the worker is draining."""
+    """A report of sets that will have no result, because of a retirement or a `Drain`."""
+
+    sets: list[int]
+
+
+@dataclass(frozen=True)
+class ConcurrencyDeclared:
+    """A report that a bot mostly waits, and may have this many decisions open."""
+
+    name: str
+    concurrency: int
+
+
+@dataclass(frozen=True)
+class Returned:
+    """The sets of a block that is handed back unplayed, because it has a bot that waits."""
 
     sets: list[int]
 
 
 @dataclass(frozen=True)
 class Retired:
-    """A bot has been retired, for this reason."""
+    """A report that a bot has been retired, and why."""
 
     name: str
     reason: str
@@ -161,18 +181,18 @@ class Retired:
 
 @dataclass(frozen=True)
 class Forfeited:
-    """A seat at a person's table has forfeited, in a match that goes on."""
+    """A report that a seat at a person's table has forfeited, while the match goes on."""
 
     seat: int
     decision: int
-    """When, counting only the decisions that the person saw."""
+    """The decision at which it happened, counting only those that the person saw."""
     faults: dict[str, int]
     """Its faults in this match, by kind."""
 
 
 @dataclass(frozen=True)
 class Presence:
-    """A remote bot has joined or left."""
+    """A report that a remote bot has joined or left."""
 
     name: str
     connected: bool
@@ -188,7 +208,7 @@ class ParamsDeclared:
 
 @dataclass(frozen=True)
 class HookError:
-    """A bot reported an error that belongs to no decision."""
+    """A report of an error in a bot that belongs to no decision."""
 
     name: str
     text: str
@@ -196,24 +216,28 @@ class HookError:
 
 @dataclass(frozen=True)
 class Failed:
-    """The worker cannot go on. Its open sets are not rated."""
+    """A report that the worker cannot continue. Its open sets do not count."""
 
     error: BaseException
 
 
-Notification = Listening | Notice | Retired | Presence | ParamsDeclared | HookError
-WorkerReport = WorkRequest | PlayedSet | Thinking | Dropped | Forfeited | Notification | Failed
+Notification = (
+    Listening | Notice | Retired | Presence | ParamsDeclared | ConcurrencyDeclared | HookError
+)
+WorkerReport = (
+    WorkRequest | PlayedSet | Thinking | Dropped | Returned | Forfeited | Notification | Failed
+)
 Send = Callable[[WorkerReport], None]
 
 
 def sets_closed_by(report: WorkerReport) -> list[int]:
     if isinstance(report, PlayedSet):
         return [report.number]
-    return report.sets if isinstance(report, Dropped) else []
+    return report.sets if isinstance(report, Dropped | Returned) else []
 
 
 class Worker(Protocol):
-    """Plays the blocks that it is given, in this process, in a child or on a cluster."""
+    """A player of blocks, in this process, in a child process or on a cluster."""
 
     serves_remote_bots: bool
 

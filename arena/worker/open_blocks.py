@@ -1,13 +1,13 @@
-"""A worker's blocks: from their sets to tables, and from finished tables to log lines."""
+"""A worker's blocks, which it turns into tables and then into lines of the log."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final
 
 from arena.bots.spec import BotSpec
-from arena.referee.faults import CRASH, ERROR, FAULTS_TO_FORFEIT, TIMEOUT
+from arena.referee.faults import CRASH, ERROR, TIMEOUT
 from arena.referee.referee import Referee
 from arena.referee.table import Table
 from arena.store.encode import encode_line
@@ -22,6 +22,8 @@ from uno_engine.schedule import Deals, deal_label, match_number, seatings
 from uno_sdk.generated import referee_pb2 as pb
 
 _MOST_THINKING_IN_LOCKSTEP_US: Final = 2_000_000
+TakeSeats = Callable[[list[Link], str, int], list[Link] | None]
+"""The type of `WaitingBots.take_seats`."""
 
 
 class OpenSet:
@@ -85,7 +87,7 @@ class OpenBlock:
         self.attempt = attempt
         self.names = [bot.name for bot in block.lineup]
         self.links: list[list[Link]] | None = None
-        """The bots' links by lane, once the pool has had room."""
+        """The bots' links by lane, or None until the pool has room for them."""
         self.unopened = block.matches
         self._game = game
         self._duplicate = game.duplicate and not block.has_remote
@@ -101,14 +103,21 @@ class OpenBlock:
     def all_links(self) -> list[Link]:
         return [link for lane in self.links or [] for link in lane]
 
-    def has_room(self) -> bool:
-        """Whether the bots of its next table can each take one more."""
+    def next_lane(self) -> list[Link]:
+        """Return the processes for its next table, in the order of the line-up."""
         assert self.links is not None
-        rotation = len(self._current.tables) if self._current and self._duplicate else 0
-        return all([link.player.has_room() for link in self.links[rotation]])
+        return self.links[len(self._current.tables) if self._current and self._duplicate else 0]
+
+    def next_deal(self) -> tuple[str, int]:
+        """Return the label of its next table's deal, and that table's rotation."""
+        current = self._current
+        number = current.number if current else self._waiting[0][0]
+        rotation = len(current.tables) if current else 0
+        label = deal_label(self._dealt_as(number), rotation, self._duplicate)
+        return f"{label}+{self.block.salt}" if self.block.salt else label, rotation
 
     def drop_unbegun(self) -> list[int]:
-        """Give up the sets of which no table has opened, and return their numbers."""
+        """Drop the sets that have no table open yet, and return their numbers."""
         dropped = [number for number, _ in self._waiting]
         self.unopened -= sum([size for _, size in self._waiting])
         self._waiting.clear()
@@ -127,28 +136,22 @@ class OpenBlock:
         block = self.block.again([(of_set.number, of_set.size) for of_set in sets])
         return OpenBlock(block, self._game, self.attempt + 1)
 
-    def open_table(self, referee: Referee) -> tuple[Table, OpenSet]:
-        assert self.links is not None
+    def open_table(self, referee: Referee, lane: list[Link]) -> tuple[Table, OpenSet]:
+        label, rotation = self.next_deal()
         seed, current = self._game.seed, self.half_open()
         if current is None:
             number, size = self._waiting.popleft()
             current = OpenSet(
                 self, number, size, seatings(seed, self._dealt_as(number), len(self.names))
             )
-        rotation = len(current.tables)
-        label = deal_label(self._dealt_as(current.number), rotation, self._duplicate)
-        if self.block.salt:
-            label += f"+{self.block.salt}"
-        lane = self.links[rotation if self._duplicate else 0]
         players = [lane[place].player for place in current.seatings[rotation]]
         lane[0].player.lockstep = self.block.lockstep
         match = Match(self._rules, len(lane), Deals(seed, label))
         params = [b"" if place else self._params for place in current.seatings[rotation]]
         table = referee.open_table(match, players, params if self._params else None)
-        if self.block.sudden_death:
-            table.seats[current.seatings[rotation].index(0)].faults = FAULTS_TO_FORFEIT - 1
         if self.block.change:
-            from arena.advice.overruling import Overruler  # Only now: it loads NumPy and `master`.
+            # This is imported late, because it loads NumPy and `master`.
+            from arena.advice.overruling import Overruler
 
             seat = current.seatings[rotation].index(0)
             table.overrulers[seat] = Overruler(self.block.change, match, seat)
@@ -173,21 +176,27 @@ class OpenBlocks:
     def count_unopened(self) -> int:
         return sum([block.unopened for block in self.waiting])
 
-    def open_tables(self, limit: int) -> None:
+    def open_tables(self, limit: int, take_seats: TakeSeats | None = None) -> None:
         if len(self._tables) >= limit:
             return
         for block in self.waiting:
             if block.links and all([link.ready for link in block.all_links()]):
                 most = len(self._tables) + block.unopened if block.block.lockstep else limit
-                while block.unopened and len(self._tables) < most and block.has_room():
-                    table, of_set = block.open_table(self._referee)
+                while block.unopened and len(self._tables) < most:
+                    lane: list[Link] | None = block.next_lane()
+                    if lane and take_seats is not None:
+                        deal, rotation = block.next_deal()
+                        lane = take_seats(lane, deal, rotation)
+                    if not lane or not all([link.player.has_room() for link in lane]):
+                        break
+                    table, of_set = block.open_table(self._referee, lane)
                     self._tables[table] = of_set
                     if block.block.lockstep:
                         self._lockstep.setdefault(block, []).append(table)
         self._prune()
 
     def take_too_slow_for_lockstep(self) -> list[str]:
-        """The bots to withdraw."""
+        """Return the bots that are too slow for lockstep, which are to be withdrawn."""
         slow = [block for block, tables in self._lockstep.items() if _are_slow(tables)]
         for block, tables in list(self._lockstep.items()):
             if block in slow or (not block.unopened and all([table.over for table in tables])):
@@ -216,19 +225,19 @@ class OpenBlocks:
 
     def take_called_off(self) -> list[OpenSet]:
         self.collect()
-        self.collect()  # The other tables of the sets that this has called off.
+        self.collect()  # This collects the other tables of the sets that the first call called off.
         called_off, self._called_off = list(self._called_off), {}
         return called_off
 
     def drop_unbegun(self, name: str | None = None) -> list[int]:
-        """Give up the sets that have not begun: this bot's, or all. Returns their numbers."""
+        """Drop one bot's or all bots' sets that have not begun, and return their numbers."""
         blocks = [block for block in self.waiting if name is None or name in block.names]
         dropped = [number for block in blocks for number in block.drop_unbegun()]
         self._prune()
         return dropped
 
     def call_off_sets_of(self, name: str) -> None:
-        """Call off every set of this bot that has begun, even a finished one that was kept."""
+        """Call off every set of this bot that has begun, even a finished one that was held back."""
         begun = [*self._tables.values(), *self._finished, *[b.half_open() for b in self.waiting]]
         for of_set in begun:
             if of_set is not None and name in of_set.block.names:
@@ -239,7 +248,7 @@ class OpenBlocks:
         """Open the rest of a bot's half-open sets, so that it can forfeit them."""
         for block in self.waiting:
             while name in block.names and block.half_open() is not None:
-                table, of_set = block.open_table(self._referee)
+                table, of_set = block.open_table(self._referee, block.next_lane())
                 self._tables[table] = of_set
         self._prune()
 

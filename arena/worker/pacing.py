@@ -1,4 +1,4 @@
-"""How many tables to keep open: enough to batch, and so few that matches keep finishing."""
+"""How many tables to keep open: enough to batch, but few enough that matches keep finishing."""
 
 from __future__ import annotations
 
@@ -13,17 +13,22 @@ _REMEMBERED_ANSWERS = 200
 _FIRST = 4
 _GROWTH = 4
 _LAUNCHED_LAP, _REMOTE_LAP = 0.1, 1.0
-"""The seconds in which the slowest bot should get round all the tables."""
+"""The length of a lap: the seconds in which the slowest bot should answer at every table."""
+_BATCHING_LAP_SHARE, _LONGEST_BATCHING_LAP = 0.1, 6.0
+"""A bot that answers in batches gains from more tables, so its lap is a share of its move time."""
 _USUAL, _SHORT, _DISTANT = (512, 1024), (768, 1024), (2048, 4096)
-"""The default limit for up to four seated processes, and how far it grows with more of them.
-More tables do not fit a core's cache, and a verdict waits for the open ones. Single rounds are
-short, so they can have more. That keeps the cores busy, or fills a remote bot's round trip."""
+"""The default limit for up to four seated processes, and the most that it grows to with more.
+
+More tables would not fit in a core's cache, and a verdict must wait for the open ones. Single
+rounds are short, so they get more tables, which keeps the cores busy or fills a remote bot's round
+trip.
+"""
 _CROWD, _MOST_FOR_A_CROWD = 16, 4096
-"""Single rounds among this many processes get more tables too, or their batches are tiny."""
+"""The processes beyond which single rounds get more tables, to keep batches large, and the cap."""
 
 
 class TableLimit:
-    """Decides how many tables a worker keeps open, from the speed of its slowest bot."""
+    """The limit on a worker's open tables, which follows the speed of its slowest bot."""
 
     def __init__(self, setup: Setup) -> None:
         told = setup.limits.tables
@@ -35,6 +40,8 @@ class TableLimit:
         else:
             default = _USUAL
         self._limits = (told, told) if told else default
+        share = min(_BATCHING_LAP_SHARE * setup.game.move_seconds, _LONGEST_BATCHING_LAP)
+        self._batching_lap = share if setup.limits.trusts_bots else 0.0
         self._grows_for_a_crowd = single_rounds and not told
         least = self._limits[0] if setup.limits.guarded else max(_FIRST, 2 * setup.thinkers)
         self._least = min(self._limits[0], least)
@@ -45,9 +52,9 @@ class TableLimit:
         self.tables = self._least
 
     def adjust(self, now: float, links: Iterable[Link]) -> None:
-        """Set the limit by each answer's clock time.
+        """Set the limit from the time that answers took on the bots' clocks.
 
-        Response time would take distance for thought.
+        The response time would not do, since it includes a remote bot's network delay.
         """
         if now - self._adjusted_at < (_GROWING_SECONDS if self._growing else _EVERY_SECONDS):
             return
@@ -72,6 +79,9 @@ class TableLimit:
 
     def _fitting(self, link: Link) -> float:
         answers, seconds = self._speeds[link]
-        if not answers:  # It may be the slowest of all, so a quick one must not open more tables.
+        if not answers:  # This bot may be the slowest, so no more tables open until it answers.
             return self.tables
-        return (_REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP) * answers / max(seconds, 1e-9)
+        lap = _REMOTE_LAP if link.bot.remote else _LAUNCHED_LAP
+        if link.connection and link.connection.ready.answers_in_batches:
+            lap = max(lap, self._batching_lap)
+        return lap * answers / max(seconds, 1e-9)

@@ -1,16 +1,17 @@
-"""This module runs a bot over the referee's batches. Whatever the bot raises becomes an answer."""
+"""Running a bot over the referee's batches. Whatever the bot raises becomes an answer."""
 
 from __future__ import annotations
 
 import sys
 from time import process_time
-from typing import Any, Final
+from typing import Final
 
 from uno_engine.actions import Action
 from uno_engine.events import Event
+from uno_sdk.awaiting import result_of
 from uno_sdk.bot import MatchResult
 from uno_sdk.clock import Clock
-from uno_sdk.errors import describe
+from uno_sdk.errors import StopRun, describe
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.instance import BotFactory, BotInstance
 from uno_sdk.outbox import Outbox
@@ -23,24 +24,25 @@ from uno_sdk.wire.view import RoundHistory, WireView
 
 _MAX_ERROR: Final = 4000
 _STRIDE: Final = 32
-"""Decisions are decoded this many at a time, so that the first answer does not wait for all."""
+"""How many decisions are decoded at a time, so that the first answer does not wait for all."""
 _MOST_FACTORIES: Final = 1000
 _CHUNK_SHARE = 0.25
-"""The part of the time allowed that a call of `choose_many` aims to take."""
-_LONGEST_AIM = 1.0
+"""The fraction of the move time that a call of `choose_many` aims to take."""
+_LONGEST_ALLOWED = 60.0
+"""With no clock, or a longer one, chunks are sized as if a decision had this many seconds."""
 _LONG_DECISION: Final = 0.002
-"""The CPU time of a quicker decision is not worth reading."""
+"""The shortest decision for which reading the CPU time is worth its cost."""
 _BOT_FAILURES = (Exception, SystemExit)
 
 
 class _OpenMatch:
-    """An `_OpenMatch` holds a bot's instance in one match, and what its seat has been sent."""
+    """A bot's instance in one match, and the events that its seat has been sent."""
 
     def __init__(self, instance: BotInstance) -> None:
         self.instance = instance
         self.history = RoundHistory(instance, 0)
         self.news: list[Event] = []
-        """These are the latest decision's events, kept only if the bot has hooks for them."""
+        """The latest decision's events, kept only if the bot has hooks for them."""
 
     def view(self, decision: WireDecision, clock: Clock, now: float) -> WireView:
         if decision.round != self.history.round:
@@ -53,7 +55,7 @@ class _OpenMatch:
 
 
 class BatchHandler:
-    """A `BatchHandler` answers the decisions of all the matches on one connection."""
+    """The handler that answers the decisions of all the matches on one connection."""
 
     def __init__(
         self,
@@ -63,7 +65,7 @@ class BatchHandler:
         prints: bool = True,
         cpu_clock: bool = False,
     ) -> None:
-        """`texts` are the parameters as typed. With `prints`, tracebacks also go to stderr."""
+        """Create a handler. `texts` are the raw parameters. `prints` sends tracebacks to stderr."""
         self._texts = texts or {}
         self._prints = prints
         self._clock = Clock(cpu_clock)
@@ -124,18 +126,16 @@ class BatchHandler:
     def _choose(self, table: _OpenMatch, decision: WireDecision, now: float) -> bytes:
         view = table.view(decision, self._clock, now)
         try:
-            choice: object = self._prepare(table, decision).choose(view)
-            return _outcome(table.instance, view, choice)
+            self._run_hooks(table, decision)
+            return _outcome(table.instance, view, table.instance.choose(view))
         except _BOT_FAILURES as raised:
-            return _with_note(wire_answers.failed(self._report(raised)), view)
+            return _with_records(wire_answers.failed(self._report(raised)), view)
 
-    def _prepare(self, table: _OpenMatch, decision: WireDecision) -> Any:
-        """Return the bot, with its hooks run. It is `Any`, so compiled code takes any answer."""
+    def _run_hooks(self, table: _OpenMatch, decision: WireDecision) -> None:
         if decision.unknown:
             raise UnknownError(decision.unknown)
         if self._factory.listens:
             table.instance.tell(table.news)
-        return table.instance.bot()
 
     def _answer_in_chunks(self, batch: WireBatch) -> None:
         while batch.unread:
@@ -148,7 +148,7 @@ class BatchHandler:
             if batch.unread:
                 self._outbox.flush()
             allowed = min([decision.details().seconds_allowed for decision in chunk])
-            fits = int(_CHUNK_SHARE * min(allowed, _LONGEST_AIM) / max(each, 1e-6))
+            fits = int(_CHUNK_SHARE * min(allowed, _LONGEST_ALLOWED) / max(each, 1e-6))
             self._chunk = max(1, min(fits, max(self._chunk, 2 * len(chunk))))
 
     def _choose_together(self, chunk: list[WireDecision], now: float) -> list[bytes]:
@@ -157,13 +157,16 @@ class BatchHandler:
         errors: dict[int, str] = {}
         for place, decision in enumerate(chunk):
             try:
-                views[place].bot = self._prepare(tables[place], decision)
+                self._run_hooks(tables[place], decision)
+                views[place].bot = tables[place].instance.bot()
             except _BOT_FAILURES as raised:
                 errors[place] = self._report(raised)
         try:
             choices = [] if errors else self._choose_many(views)
-        except _BOT_FAILURES:
-            choices = []  # Asked singly below, so that only the decision at fault pays.
+        except _BOT_FAILURES as raised:
+            choices = []  # They are asked singly below, so that only the decision at fault pays.
+            if isinstance(raised, StopRun):
+                errors = dict.fromkeys(range(len(views)), self._report(raised))
         outcomes: list[bytes] = []
         for place, view in enumerate(views):
             try:
@@ -173,11 +176,11 @@ class BatchHandler:
             except _BOT_FAILURES as raised:
                 errors[place] = self._report(raised)
             if place in errors:
-                outcomes.append(_with_note(wire_answers.failed(errors[place]), view))
+                outcomes.append(_with_records(wire_answers.failed(errors[place]), view))
         return outcomes
 
     def _choose_many(self, views: list[WireView]) -> list[object]:
-        choices: list[object] = list(self._factory.bot_class.choose_many(views))
+        choices: list[object] = list(result_of(self._factory.bot_class.choose_many(views)))
         if len(choices) != len(views):
             raise ValueError(f"choose_many returned {len(choices)} actions for {len(views)} views")
         return choices
@@ -193,6 +196,9 @@ class BatchHandler:
             self._outbox.send(pb.PlayRequest(problem=pb.Problem(text=self._report(raised))))
 
     def _report(self, raised: BaseException) -> str:
+        """Return the traceback to send. For `StopRun`, first ask the referee to stop the run."""
+        if isinstance(raised, StopRun):
+            self._outbox.ask_to_stop(str(raised)[:_MAX_ERROR])
         text = describe(raised)
         if self._prints:
             print(text, file=sys.stderr)
@@ -204,8 +210,11 @@ def _outcome(instance: BotInstance, view: WireView, choice: object) -> bytes:
         action = choice.text
     else:
         action = str(choice)[:100].encode(errors="replace").decode()
-    return _with_note(wire_answers.chosen(action, instance.calls_uno(view, action)), view)
+    return _with_records(wire_answers.chosen(action, instance.calls_uno(view, action)), view)
 
 
-def _with_note(outcome: bytes, view: WireView) -> bytes:
+def _with_records(outcome: bytes, view: WireView) -> bytes:
+    """Return an outcome with the note and the counts that the bot left on its view."""
+    if view._counts is not None:
+        outcome += wire_answers.counted(view._counts)
     return outcome + wire_answers.noted(view._note) if view._note else outcome

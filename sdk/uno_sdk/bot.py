@@ -1,45 +1,52 @@
-"""This module has the class that a bot extends, and the result that it is given."""
+"""The class that a bot extends, and the result that it is given."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from uno_engine import Action, Event, RoundEnded, Rules, View
+from uno_sdk.awaiting import result_of
 
 
 @dataclass(frozen=True)
 class MatchResult:
-    """A `MatchResult` says how a match ended: the scores by seat, and who won or forfeited."""
+    """How a match ended: the scores by seat, and who won or forfeited."""
 
     scores: tuple[int, ...]
     winners: tuple[int, ...]
-    """These seats won. If there are several, they share the win."""
+    """The seats that won. If there are several, they share the win."""
     forfeits: tuple[int, ...] = ()
 
 
 class Bot:
-    """A `Bot` is an UNO player. Write `choose`; everything else is optional.
+    """An UNO player. Write `choose`; everything else is optional.
 
-    There is one instance for each seat in each match, so `self` is safe to keep notes in.
-    Hooks run just before the seat's next decision, and on its clock. Load anything slow at the
-    top of the file instead, where there are 30 seconds for it.
+    Each seat of each match gets its own instance, so it is safe to keep state in `self`. Hooks run
+    just before the seat's next decision, and on its clock. Load anything slow at the top of the
+    file, where 30 seconds are allowed.
     """
 
     seat: int
     """This instance's seat. Like `players` and `rules`, it is set before `setup`."""
     players: int
     rules: Rules
+    concurrency: int | None = None
+    """For a bot that mostly waits, as for a language model: how many decisions may be open at once.
+
+    Each has a process and a clock of its own. `--param NAME.concurrency=N` overrides this.
+    """
 
     def setup(self, *args: Any, **params: Any) -> None:
         """Start a match. Keyword arguments that you declare can be set with `--param`."""
 
-    def choose(self, view: View) -> Action | str:
-        """Return one of `view.legal_actions`, or its text."""
+    def choose(self, view: View) -> Action | str | Awaitable[Action | str]:
+        """Return one of `view.legal_actions`, or its text. This may be an `async def`."""
         if overrides(type(self), "choose_many"):
             view.bot = self
-            return self.choose_many([view])[0]
+            choices: Sequence[Action | str] = result_of(self.choose_many([view]))
+            return choices[0]
         raise NotImplementedError(f"{type(self).__name__} needs a choose(self, view) method")
 
     @classmethod
@@ -56,13 +63,13 @@ class Bot:
         return True
 
     def on_event(self, event: Event) -> None:
-        """Take note of something that this seat saw. `view.events` has the same, by round."""
+        """Handle an event that this seat saw. `view.events` has the same ones, for one round."""
 
     def on_round_end(self, result: RoundEnded) -> None:
-        """Take note of a round's winner, points and final hands."""
+        """Handle the end of a round, with its winner, points and final hands."""
 
     def on_match_end(self, result: MatchResult) -> None:
-        """Take note of how the match ended."""
+        """Handle the end of the match."""
 
 
 def overrides(bot_class: type[Bot], hook: str) -> bool:

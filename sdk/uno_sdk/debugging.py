@@ -15,6 +15,7 @@ from typing import Any, TextIO
 
 from uno_engine import View
 from uno_engine.view import MAX_NOTE
+from uno_sdk.awaiting import result_of
 from uno_sdk.bot import Bot
 
 VARIABLE = "ARENA_DEBUGGING"
@@ -25,9 +26,9 @@ def is_on() -> bool:
 
 
 class IllegalActionError(Exception):
-    """`choose` returned something other than one of the legal actions."""
+    """The error for a `choose` that returned something other than a legal action."""
 
-    __module__ = "builtins"  # So a traceback gives the plain name.
+    __module__ = "builtins"  # This makes a traceback show the plain name.
 
 
 class _Copier:
@@ -62,7 +63,7 @@ def watch(bot_class: type[Bot], printed: list[str]) -> None:
     def choose(bot: Bot, view: View, *more: Any, **named: Any) -> Any:
         nonlocal is_choosing
         method = original.__get__(bot, type(bot))
-        if is_choosing:  # The bot is asking itself about a position that it has imagined.
+        if is_choosing:  # The bot is calling its own `choose` on a position that it has imagined.
             return method(view, *more, **named)
         is_choosing = True
         try:
@@ -84,6 +85,10 @@ def _checked(method: Callable[[View], object], view: View) -> object:
 
     sys.setprofile(keep_frame)
     choice = method(view)
+    if inspect.iscoroutine(choice) and choice.cr_frame:
+        sys.setprofile(None)
+        frames[:] = [choice.cr_frame]
+    choice = result_of(choice)
     if why := _why_illegal(choice, view):
         # A frame that has returned still knows its last line.
         places = (TracebackType(None, frame, -1, frame.f_lineno) for frame in frames)

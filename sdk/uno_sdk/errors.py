@@ -1,4 +1,4 @@
-"""This module has the SDK's errors, and formats a bot's exceptions for its author."""
+"""The SDK's errors, and the formatting of a bot's exceptions for its author."""
 
 from __future__ import annotations
 
@@ -7,18 +7,31 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-_OURS = (str(Path(__file__).parent), "sdk/uno_sdk/", "<frozen importlib")
-"""How the file names of our own frames begin: interpreted, compiled, and the importer's."""
+_OURS = (
+    str(Path(__file__).parent),
+    "sdk/uno_sdk/",
+    "<frozen importlib",
+    str(Path(traceback.__file__).with_name("asyncio")),
+)
+"""The files whose frames lead to a bot's code: ours, ours compiled, the importer and asyncio."""
 _MAX_MESSAGE = 1500
-"""Only the end of a report is kept, and the line that names the exception must be in it."""
+"""The longest part of a traceback. Only a report's end is kept, and it must name the exception."""
 
 
 class BotError(Exception):
-    """A bot cannot be loaded or set up as it is. The message says why."""
+    """The error for a bot that cannot be loaded or set up."""
+
+
+class StopRun(Exception):
+    """A reason to stop the run that is no fault of the bot's play, such as a service that is down.
+
+    The open matches are not counted, and `arena resume` plays them again. In a contest, among
+    submissions, in the sandbox and from a remote bot, this is an error like any other.
+    """
 
 
 class RefereeError(Exception):
-    """The referee refused the bot, or could not be reached. The message says why."""
+    """The error for a referee that refused the bot or could not be reached."""
 
 
 def describe(error: BaseException) -> str:

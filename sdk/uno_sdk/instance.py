@@ -1,16 +1,18 @@
-"""This module makes a bot's instance for one seat, and calls its hooks in the right order."""
+"""A bot's instance for one seat, with its hooks called in the right order."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Mapping
+from typing import Any
 
 from uno_engine import Action, Event, RoundEnded, Rules, View
+from uno_sdk.awaiting import result_of
 from uno_sdk.bot import Bot, MatchResult, overrides
 
 
 class BotFactory:
-    """A `BotFactory` holds a bot's class and parameters, and knows which hooks the class has."""
+    """A bot's class and parameters, and which hooks the class has."""
 
     def __init__(self, bot_class: type[Bot], params: Mapping[str, object]) -> None:
         self.bot_class = bot_class
@@ -26,7 +28,7 @@ class BotFactory:
 
 
 class BotInstance:
-    """A `BotInstance` is a bot in one seat of one match. The `Bot` is made when first needed."""
+    """A bot in one seat of one match. The `Bot` is made when it is first needed."""
 
     def __init__(
         self, factory: BotFactory, seat: int, players: int, rules: Rules, seed: int
@@ -37,7 +39,7 @@ class BotInstance:
         self.rules = rules
         self._seed = seed
         self._rng: random.Random | None = None
-        self._bot: Bot | None = None
+        self._bot: Any = None
 
     def __reduce__(self) -> tuple[object, ...]:
         arguments = (self.factory, self.seat, self.players, self.rules, self._seed)
@@ -48,21 +50,28 @@ class BotInstance:
             self._rng = random.Random(self._seed)
         return self._rng
 
-    def bot(self) -> Bot:
+    def bot(self) -> Any:
+        """Return the `Bot`. Its type is `Any`, so that compiled code lets it return anything."""
         if self._bot is None:
-            bot = self.factory.bot_class()
+            bot: Any = self.factory.bot_class()
             bot.seat, bot.players, bot.rules = self.seat, self.players, self.rules
-            bot.setup(**self.factory.params)
+            result_of(bot.setup(**self.factory.params))
             self._bot = bot
         return self._bot
+
+    def choose(self, view: View) -> object:
+        """Return the bot's answer, whatever it is, awaiting it if need be."""
+        choice: object = self.bot().choose(view)
+        return choice if isinstance(choice, Action) else result_of(choice)
 
     def tell(self, events: list[Event]) -> None:
         """Run the hooks for what the seat has seen since it was last told."""
         bot = self.bot()
         for event in events:
-            bot.on_event(event)
+            if (returned := bot.on_event(event)) is not None:
+                result_of(returned)
             if isinstance(event, RoundEnded):
-                bot.on_round_end(event)
+                result_of(bot.on_round_end(event))
 
     def calls_uno(self, view: View, choice: object) -> bool:
         """Return whether UNO is called along with `choice`."""
@@ -72,7 +81,7 @@ class BotInstance:
             action = Action.parse(str(choice))
         except ValueError:
             return True
-        return action.card is None or bool(self.bot().call_uno(view, action))
+        return action.card is None or bool(result_of(self.bot().call_uno(view, action)))
 
     def end(self, result: MatchResult) -> None:
-        self.bot().on_match_end(result)
+        result_of(self.bot().on_match_end(result))

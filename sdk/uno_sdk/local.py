@@ -22,7 +22,7 @@ _CLOCK = Clock(counts_cpu=True)
 
 @dataclass(frozen=True)
 class PlayedMatch:
-    """A `PlayedMatch` records one match. `seating[seat]` indexes the list of bots."""
+    """The record of one match. `seating[seat]` indexes the list of bots."""
 
     seating: tuple[int, ...]
     result: MatchResult
@@ -32,16 +32,16 @@ class PlayedMatch:
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """`Results` holds the matches that `play` played, and each bot's wins."""
+    """The matches that `play` played, and each bot's wins."""
 
     seed: str
     matches: tuple[PlayedMatch, ...]
     wins: tuple[float, ...]
-    """In the order in which the bots were given. A shared win is a fraction."""
+    """Each bot's wins, in the order in which the bots were given. A shared win is a fraction."""
 
     @property
     def win_rates(self) -> tuple[float, ...]:
-        """This is each bot's share of the wins, in the order in which the bots were given."""
+        """Each bot's share of the wins, in the order in which the bots were given."""
         return tuple(wins / len(self.matches) for wins in self.wins)
 
     def __repr__(self) -> str:
@@ -49,7 +49,7 @@ class Results:
 
 
 class LocalSeat:
-    """A `LocalSeat` runs a bot in a match in this process, and tells it what a referee would."""
+    """A seat that runs a bot in this process, and tells it what a referee would."""
 
     def __init__(
         self, factory: BotFactory, match: Match, seat: int, move_time: float = DEFAULT_MOVE_TIME
@@ -65,11 +65,10 @@ class LocalSeat:
         """Return the bot's action, and whether it calls UNO. An illegal one raises ValueError."""
         match, bot_class = self._match, self._instance.factory.bot_class
         with self._modules:
-            bot = self._instance.bot()
             self._instance.tell(self._bookmark.news())
             view = match.round.view(self._instance.seat, self._instance.rng())
             _CLOCK.start(view, self._move_time)
-            choice = bot.choose(view)
+            choice = self._instance.choose(view)
             call_uno = self._instance.calls_uno(view, choice)
         try:
             return legal_action(match.state, match.legal_actions, str(choice)), call_uno
@@ -133,7 +132,7 @@ def decide(bot: BotWithParams, view: View, *, move_time: float = DEFAULT_MOVE_TI
     with modules_of(factory.bot_class):
         instance.tell(list(view.events))
         _CLOCK.start(view, move_time)
-        choice = str(instance.bot().choose(view))
+        choice = str(instance.choose(view))
     if (action := Action.parse(choice)) not in view.legal_actions:
         legal = ", ".join(map(str, view.legal_actions))
         raise ValueError(f"{factory.bot_class.__name__}: {choice} is not legal. Legal: {legal}.")

@@ -1,4 +1,4 @@
-"""This module turns parameters, as typed, into keyword arguments for `Bot.setup`."""
+"""Turning parameters, as typed, into keyword arguments for `Bot.setup`."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _KINDS: dict[type, str] = {
     dict: 'a table, such as {"a": 1}',
     **dict.fromkeys([list, tuple, set, frozenset], "a list, such as [1, 2]"),
 }
+CONCURRENCY, MOST_CONCURRENCY = "concurrency", 256
+"""The parameter that any bot takes, whether or not its `setup` declares it, and its limit."""
 _ANNOTATED = {kind.__name__: kind for kind in (bool, int, float, str)}
 
 
@@ -38,6 +40,8 @@ def read_params(
     declared = list(inspect.signature(bot_class.setup).parameters.values())[1:]
     named = {p.name: p for p in declared if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     takes_any = overrides(bot_class, "setup") and any(p.kind is p.VAR_KEYWORD for p in declared)
+    if CONCURRENCY not in named and (bot_class.concurrency or not takes_any):
+        texts = {name: text for name, text in texts.items() if name != CONCURRENCY}
     for name in texts:
         if name not in named and not takes_any:
             hint = "" if named else " Declare it, as in: def setup(self, depth=2)."
@@ -49,6 +53,23 @@ def read_params(
     if tries and values.keys() - named.keys():
         _try_setup(bot_class, values, {name: values[name] for name in values.keys() & named.keys()})
     return values
+
+
+def read_concurrency(given: object) -> int:
+    """Return a bot's concurrency, given as a number or as text. Raises BotError."""
+    if not (re.fullmatch(r"[0-9]{1,9}", str(given)) and 1 <= int(str(given)) <= MOST_CONCURRENCY):
+        raise BotError(
+            f"concurrency must be a whole number from 1 to {MOST_CONCURRENCY}, not {given!r}."
+        )
+    return int(str(given))
+
+
+def concurrency_of(factory: BotFactory, texts: Mapping[str, str]) -> int:
+    """Return the concurrency that the class or the parameters declare, or 0. Raises BotError."""
+    declared: object = factory.bot_class.concurrency
+    if declared or CONCURRENCY not in factory.params:  # Otherwise it means something to `setup`.
+        declared = texts.get(CONCURRENCY, declared)
+    return 0 if declared is None else read_concurrency(declared)
 
 
 def defaults_of(bot_class: type[Bot]) -> dict[str, str]:
@@ -67,7 +88,7 @@ def defaults_of(bot_class: type[Bot]) -> dict[str, str]:
 
 
 def _type_of(parameter: inspect.Parameter | None) -> type | None:
-    """Return the type of the default, or the annotation's for none and for `rate: float = 1`."""
+    """Return the default's type, or the annotation if it has none or is `rate: float = 1`."""
     if parameter is None:
         return None
     annotation = parameter.annotation
@@ -100,13 +121,13 @@ def _read_value(name: str, text: str, parameter: inspect.Parameter | None) -> ob
         if kind in _KINDS and fits.get(kind, isinstance(value, list)):
             return kind(value)
     if not issubclass(kind, (*_KINDS, enum.Enum, numbers.Number)):
-        return value  # No text can make one, so it is for `setup` to read.
+        return value  # Text cannot be converted to this type, so `setup` gets it as it is.
     wanted, _, advice = _KINDS.get(kind, f"a {kind.__name__}").partition(". ")
     raise BotError(f"parameter {name} must be {wanted}, not {text!r}.{advice and f' {advice}.'}")
 
 
 def _try_setup(bot_class: type[Bot], values: dict[str, object], named: dict[str, object]) -> None:
-    """Only `setup` can judge what goes into its `**keywords`, so it is asked before any match."""
+    """Call `setup` once before any match, since only it can check its `**keywords`."""
 
     def failure(params: dict[str, object]) -> Exception | None:
         try:

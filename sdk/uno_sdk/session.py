@@ -1,24 +1,25 @@
-"""This module plays a bot's side of the protocol, from Welcome to Goodbye, over any transport."""
+"""A bot's side of the protocol, from Welcome to Goodbye, over any transport."""
 
 from __future__ import annotations
 
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
-from uno_sdk import debugging
+from uno_sdk import awaiting, debugging
 from uno_sdk.batch_handler import BatchHandler
 from uno_sdk.bot import Bot
 from uno_sdk.errors import RefereeError
 from uno_sdk.generated import referee_pb2 as pb
 from uno_sdk.instance import BotFactory
 from uno_sdk.outbox import DirectOutbox, Outbox
-from uno_sdk.params import defaults_of, read_params
+from uno_sdk.params import concurrency_of, defaults_of, read_params
 from uno_sdk.wire.batch import WireBatch, read_response
 from uno_sdk.wire.messages import UnknownError
 
 SessionRunner = Callable[[dict[str, str], Iterable[bytes], Outbox], Iterator[str]]
-"""This is `run_session` with its first argument, the bot, already given."""
+"""The type of `run_session` with its first argument, the bot, already given."""
 
 
 def run_session(
@@ -27,9 +28,12 @@ def run_session(
     """Answer the referee's messages until Goodbye. Yield the bot's name once it is welcomed."""
     handler: BatchHandler | None = None
     printed: list[str] = []
+    if any(map(inspect.iscoroutinefunction, (bot_class.choose, bot_class.choose_many))):
+        awaiting.warm_up()
     if debugging.is_on():
         debugging.watch(bot_class, printed)
-    # Read in the bot's thread, not gRPC's, which may run on another core with its own cache.
+    # Messages are decoded in the bot's thread, because gRPC's may be on another core with its own
+    # cache.
     for response in map(read_response, messages):
         if isinstance(response, WireBatch):
             printed.clear()  # Whatever is left was printed at the end of a match.
@@ -41,14 +45,20 @@ def run_session(
         elif response.HasField("welcome"):
             texts = params | dict(response.welcome.params)
             factory = BotFactory(bot_class, read_params(bot_class, texts))
-            # An arena that launched the bot writes its tracebacks out, each with its match.
+            # An arena that launched the bot writes the tracebacks itself, with their match numbers.
             prints = not isinstance(outbox, DirectOutbox)
             handler = BatchHandler(factory, outbox, texts, prints, response.welcome.cpu_clock)
             outbox.set_move_time(move_time := response.welcome.move_time or math.inf)
-            # How soon finished answers can leave while the next is being made. A thread that waits
-            # for the GIL also wakes this often, which on a busy machine hides a bot's sleep.
+            # This sets how soon finished answers can be sent during the next decision. It must not
+            # be tiny: a thread that waits for the GIL wakes this often, which on a busy machine
+            # hides a bot's sleep.
             sys.setswitchinterval(min(max(move_time / 10, 0.001), 0.02))
-            ready = pb.Ready(reads_match_params=True, defaults=defaults_of(bot_class))
+            ready = pb.Ready(
+                reads_match_params=True,
+                defaults=defaults_of(bot_class),
+                concurrency=concurrency_of(factory, texts),
+                answers_in_batches=factory.chooses_many,
+            )
             outbox.send(pb.PlayRequest(ready=ready))
             yield response.welcome.name
         elif response.HasField("goodbye"):

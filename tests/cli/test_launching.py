@@ -25,6 +25,25 @@ def test_each_process_has_its_own_chance_token_modules_and_exit(arena):
     assert [mine == theirs for mine, theirs in zip(one, other, strict=True)] == [False, False, True]
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_bots_may_share_a_library_that_unpacks_its_data_on_the_first_import(arena, jobs):
+    arena.write(
+        "library.py",
+        """
+        import pathlib, time
+        data = pathlib.Path(__file__).with_name("data")
+        if not data.exists():
+            data.mkdir()
+            time.sleep(2)
+            (data / "words").touch()
+        WORDS = (data / "words").read_text()
+        """,
+    )
+    bots = [arena.bot(name, top="import library") for name in ("old.py", "new.py")]
+    result = arena("host", *bots, *GAME, "--matches", 40, "--jobs", jobs, "--thinkers", 2).json
+    assert (result["matches"], [bot["faults"] for bot in result["bots"]]) == (40, [NO_FAULTS] * 2)
+
+
 @quick_launcher_only
 def test_a_bot_is_restarted_even_after_the_process_that_forked_it_was_killed(arena):
     running = arena.start("host", "random", "greedy", *GAME, "--matches", 160, "--tables", 2)

@@ -100,3 +100,15 @@ def test_a_stop_or_a_failure_ends_every_worker_at_once(bench):
     with pytest.raises(ArenaError, match="no disk"):
         coordinate(bench, host, workers)
     assert [worker.stopped_gently for worker in workers] == [False, False]
+
+
+def test_a_bot_that_waits_is_played_by_one_worker_which_is_started_for_it(bench):
+    def hand_back(block):
+        return [m.ConcurrencyDeclared("a", 8), m.Returned([number for number, _ in block.sets])]
+
+    cluster, home, witness = Worker(bench, hand_back), Worker(bench), Witness()
+    schedule = bench.begin("host", "a b", matches=200)
+    asyncio.run(Coordinator(schedule, witness, witness).run([cluster], home))
+    assert sorted(witness.logged) == list(range(1, 101))
+    assert len(cluster.orders) <= 2
+    assert home.stopped_gently
