@@ -14,7 +14,7 @@ PROTOC := $(VENV)-proto/bin/python -m grpc_tools.protoc -Iuno_sdk/generated=$(di
 # Four, since many tests spend their time waiting for a bot that sleeps.
 PYTEST := $(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo install test test-source test-training lint proto proto-check bench clean
+.PHONY: demo install test test-source test-training test-llm lint proto proto-check bench clean
 
 demo: install
 	$(BIN)/arena host expert greedy random
@@ -30,7 +30,11 @@ test-source: $(VENV)/test-tools arena/contest/web/ace/ace.js
 	PYTHONPATH="$(CURDIR):$(CURDIR)/sdk" $(PYTEST) $(TESTS)
 
 test-training: install $(VENV)/test-tools $(VENV)/train-tools
-	$(BIN)/pytest tests/sdk/test_master.py -k "training or ppo"
+	$(BIN)/pytest tests/sdk/test_master.py tests/test_examples.py -k "training or ppo"
+
+# It downloads a language model of 270 MB, and runs it on this machine.
+test-llm: install $(VENV)/test-tools $(VENV)/model-tools
+	TRANSFORMERS="$(abspath $(BIN))/transformers" $(BIN)/pytest tests/cli/test_real_model.py
 
 lint: $(VENV)/lint-tools
 	$(BIN)/ruff check .

@@ -7,19 +7,19 @@ from typing import Any
 
 
 class ArenaError(Exception):
-    """Something failed. The message names the cause and, where there is one, the way out."""
+    """A failure whose message names the cause and, if there is one, the remedy."""
 
     exit_status = 1
 
 
 class InputError(ArenaError):
-    """The arguments or files are wrong."""
+    """An error in the user's arguments or files."""
 
     exit_status = 2
 
 
 class RetirementError(ArenaError):
-    """A run could not go on without the bots that were retired."""
+    """The error for a run that cannot continue because bots were retired."""
 
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
@@ -27,8 +27,12 @@ class RetirementError(ArenaError):
         """The result of the matches that were played before the run stopped."""
 
 
+class OutageError(ArenaError):
+    """The error for a bot that could not go on, through no fault of its play."""
+
+
 class StoppedError(ArenaError):
-    """The watcher stopped a check, which has no result until it ends."""
+    """The error for work that was stopped before it had a result, such as a check."""
 
     exit_status = 130
 
@@ -40,5 +44,5 @@ def describe_os_error(error: OSError) -> str:
 
 
 def is_out_of_room(error: BaseException) -> bool:
-    """Return whether the error is a full disk or quota, and so no fault of the input."""
+    """Return whether the error is a full disk or quota, which is not the input's fault."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

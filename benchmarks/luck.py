@@ -24,7 +24,7 @@ from arena.store.run import open_run
 
 SCALE = float(os.environ.get("SCALE", 1))
 NO_VERDICT = ("--elo0", 0, "--elo1", 0.001)
-# Two of these differ only in the chance that they draw on, so they are equal by symmetry.
+# Two copies of this bot differ only in their random numbers, so they are equal by symmetry.
 WAYWARD = """
 import random
 from sample_bots.greedy import Greedy
@@ -41,7 +41,7 @@ class Wayward(Greedy):
 
 
 def scores(new: str, old: str, matches: int, *flags: object) -> tuple[list[float], list[float]]:
-    """NEW's score in each set, as played and less its luck."""
+    """Return nEW's score in each set, as played and less its luck."""
     length = ("--matches", int(matches * SCALE) // 12 * 12)
     run = arena("compare", new, old, "--cancel-luck", *NO_VERDICT, *length, *flags, "--json").json
     name, plain, cancelled = run["bots"][0]["name"], [], []
@@ -65,7 +65,7 @@ def decide(
 
 
 def resampled(pool: list[float], rng: random.Random, mean: float) -> Iterator[float]:
-    """Sets drawn from the pool. A few are swapped for sweeps, to give it exactly this mean."""
+    """Yield sets drawn from the pool, with a few swapped for sweeps to give exactly this mean."""
     own = statistics.mean(pool)
     sweep = float(mean > own)
     while True:
@@ -139,5 +139,35 @@ def errors() -> None:
             )
 
 
+def calls() -> None:
+    """The calls that a verdict would cost a model, if it made as many decisions as these bots"""
+    Path("wayward.py").write_text(WAYWARD)
+    params = [f"--param={name}.{value}" for name in "ab" for value in (f"salt={name}", "whim=1")]
+    a, b, flags = "a=wayward.py", "b=wayward.py", ("--seed", "calls", *params)
+    for label, game in {"a match to 500": (), "a single round": ("--single-round",)}.items():
+        run = arena("host", a, b, *flags, *game, "--matches", 200, "--json").json
+        played = [
+            match for each in records(open_run(Path(run["run"])), print).sets() for match in each
+        ]
+        asked = (
+            sum(us is not None for match in played for us in match.thinking_us) / len(played) / 2
+        )
+        print(f"  {label} asks each bot for {asked:.1f} decisions")
+    plain, cancelled = scores(a, b, 2000, *flags, "--single-round")
+    rng = random.Random(3)
+    for elo1 in (200, 100, 50, 20):
+        without, needed = (
+            2
+            * statistics.mean(
+                decide(resampled(pool, rng, 0.5), span, elo1).sets for _ in range(400)
+            )
+            for pool, span in ((plain, SHARES), (cancelled, LESS_LUCK))
+        )
+        print(
+            f"  --elo1 {elo1} ({win_rate(elo1, 2):.1%}), equal bots: {needed:,.0f} rounds and "
+            f"{needed * asked:,.0f} calls for each, or {without * asked:,.0f} without --cancel-luck"
+        )
+
+
 if __name__ == "__main__":
-    run_parts(expert, search, errors)
+    run_parts(expert, search, errors, calls)

@@ -1,4 +1,4 @@
-"""Reads BOT arguments, `--param` and `--entries` into bots."""
+"""The parser of BOT arguments, `--param` and `--entries`."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from arena.bots.bot_toml import check_program, is_path, split_command
 from arena.bots.names import deduplicate, sanitize_name, validate_name
 from arena.bots.revisions import checked_out
+from arena.bots.samples import names_a_sample, refuse_secret
 from arena.bots.snapshot import with_digest
 from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.submissions import assemble
 from arena.bots.submissions.aliases import AliasTable
-from arena.bots.submissions.class_download import Entry, read_entries
+from arena.bots.submissions.class_download import Entrant, read_download
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.text.files import escape_surrogates
@@ -29,45 +30,45 @@ class Entrants:
     """The bots that a command was given, by name or in `--entries`, and how each was read."""
 
     bots: list[BotSpec]
-    """The named bots, and then the bots among the entries."""
+    """The named bots, and then the bots among the submissions."""
     receipts: dict[str, Receipt]
-    """How each entry was read, by name, and each named bot that had to be unpacked or found."""
+    """By name, how each submission was read, and each named bot that needed unpacking."""
     unused_names: list[str]
-    """The rows of `--names` for which nothing was handed in."""
+    """The rows of `--names` for which nothing was submitted."""
     notes: list[str]
-    """Which system the entries are from, and any guess that is not about one entry."""
+    """Notes for the user on the download as a whole, such as which system it is from."""
 
-    def is_entry(self, name: str) -> bool:
+    def is_submission(self, name: str) -> bool:
         return name in self.receipts and bool(self.receipts[name].files)
 
     @property
     def broken(self) -> dict[str, str]:
-        """Return, by name, why each entry that is not a bot could not be read as one."""
+        """The reason why each unreadable submission could not be read, by name."""
         return {name: each.problem for name, each in self.receipts.items() if each.problem}
 
 
 def read_bots(arguments: Sequence[str], params: Sequence[str] = ()) -> list[BotSpec]:
-    """The bots that these arguments name, each with its own name and its parameters."""
-    return read_bots_and_entries(arguments, params).bots
+    """Return the bots that these arguments name, with unique names and their parameters."""
+    return read_bots_and_submissions(arguments, params).bots
 
 
-def read_bots_and_entries(
+def read_bots_and_submissions(
     arguments: Sequence[str],
     params: Sequence[str],
     entries: Path | None = None,
     names: Path | None = None,
     earlier: Mapping[str, Receipt] = {},
 ) -> Entrants:
-    """Read the named bots and any entries. `earlier` has a folder's entrants so far."""
+    """Read the named bots and any submissions. `earlier` has the run's existing entrants."""
     if not arguments and entries is None:
         raise InputError("give some bots, or a folder of them with --entries DIR.")
     if names and entries is None:
-        raise InputError("--names names the entries, so give --entries too.")
+        raise InputError("--names is for the submissions in --entries, so give that too.")
     notes = list[str]()
     public = AliasTable(names, notes.append, in_use=bool(earlier)) if names else None
     found = [
         *map(_read_argument, arguments),
-        *(read_entries(entries, public, earlier, notes.append) if entries else []),
+        *(read_download(entries, public, earlier, notes.append) if entries else []),
     ]
     named = list(zip(deduplicate([each.name for each in found]), found, strict=True))
     bots = _with_params([replace(each.bot, name=name) for name, each in named if each.bot], params)
@@ -80,13 +81,13 @@ def read_bots_and_entries(
 
 
 def names_a_bot(argument: str) -> bool:
-    """Return whether an argument is meant as a BOT, and not as the name of one already given."""
+    """Return whether an argument names a new BOT, rather than a bot that is already listed."""
     source = _split_name(argument)[1]
     return source in SAMPLES or ":" in source or is_path(source) or _exists(source)
 
 
-def _read_argument(argument: str) -> Entry:
-    """One BOT or NAME=BOT."""
+def _read_argument(argument: str) -> Entrant:
+    """Read one argument of the form BOT or NAME=BOT."""
     (name, source), done = _split_name(argument), list[str]()
     if source.startswith(("cmd:", "stdio:")):
         bot = _read_command(source)
@@ -94,13 +95,18 @@ def _read_argument(argument: str) -> Entry:
         bot = BotSpec(validate_name(source[7:]), "remote", source)
     elif source.startswith("git:"):
         bot = _read_revision(source, done)
-    elif source in SAMPLES:
+    elif names_a_sample(source, Path(), done):
         file = SAMPLES[source]
         bot = BotSpec(source, "file", source, str(file.parent), file.name)
+    elif source in SAMPLES:
+        try:
+            bot = _read_path(f"./{source}", done)
+        except InputError as error:
+            raise InputError(f"{error} To play the sample {source}, rename this folder.") from None
     else:
         bot = _read_path(source, done)
     receipt = Receipt(done=[*map(escape_surrogates, done)])
-    return Entry(bot.name if name is None else validate_name(name), receipt, bot)
+    return Entrant(bot.name if name is None else validate_name(name), receipt, bot)
 
 
 def _read_command(source: str) -> BotSpec:
@@ -123,14 +129,14 @@ def _read_revision(source: str, done: list[str]) -> BotSpec:
         if bot.name == sanitize_name(place.name) and place.is_dir()
         else bot.name
     )
-    # HEAD moves on, so the commands that the arena suggests for this bot name its commit.
+    # HEAD can move, so the commands that the arena suggests for this bot name its commit.
     fixed = f"git:{short_hash(commit) or revision}:{path}"
     return replace(bot, name=sanitize_name(f"{own}@{revision}"), argument=fixed, commit=commit)
 
 
 def _split_name(argument: str) -> tuple[str | None, str]:
-    # From the right, so that a name may have "=" in it; a path that exists keeps its own.
-    # Not `_exists`, since on Windows nul.x=bot.py would exist, as a device.
+    # The last "=" splits it, so that a name may contain one. An existing path is never split.
+    # `_exists` is not used, since on Windows nul.x=bot.py would exist, as a device.
     if not (os.path.isfile(argument) or os.path.isdir(argument)):  # noqa: PTH112, PTH113
         head = argument.replace(os.sep, "/").split(":")[0].split("/")[0]
         for place in range(len(head) - 1, 0, -1):
@@ -176,9 +182,10 @@ def _with_params(bots: list[BotSpec], settings: Sequence[str]) -> list[BotSpec]:
         names = [name for name in by_name if setting.startswith(f"{name}.")]
         name = max(names, key=len, default=setting.partition("=")[0].rpartition(".")[0])
         key, equals, value = setting[len(name) + 1 :].partition("=")
+        refuse_secret(by_name[name].argument if name in by_name else "", key, value)
         if not (name and key and equals):
             raise InputError(f"--param takes NAME.KEY=VALUE, not {setting!r}.")
         if name not in by_name:
-            raise InputError(f"--param {setting}: {did_you_mean('bot', name, by_name)}")
+            raise InputError(f"--param {name}.{key}: {did_you_mean('bot', name, by_name)}")
         by_name[name] = replace(by_name[name], params=by_name[name].params | {key: value})
     return list(by_name.values())

@@ -1,4 +1,4 @@
-"""The base of every run's result, and of each bot's row in it."""
+"""The base classes of a run's result and of one bot's row in it."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from arena.referee.faults import FAULTS_TO_PROBATION, FAULTS_TO_RETIRE
 from arena.results.document import Line, Printable, TextTable
-from arena.results.failures import FOR_FAULTS, Failure
+from arena.results.failures import Failure, faults_that_retired
 from arena.store.run import Run
 from arena.store.tally import Tally, Totals
 from arena.text.reasons import describe_faults
@@ -24,7 +23,6 @@ class BotResult:
     """One bot's figures in a `Result`."""
 
     name: str
-    """The bot's name in the table."""
     matches: int
     """The number of its matches that count."""
     wins: float
@@ -68,7 +66,7 @@ class BotResult:
 
 @dataclass(frozen=True)
 class RunTotals:
-    """Which run a result is of, and how much of it counts."""
+    """The run that a result belongs to, and its totals of matches and rounds."""
 
     run: Path
     kind: str
@@ -96,7 +94,7 @@ class BotFailure:
 
 @dataclass(frozen=True)
 class SessionStats:
-    """How much one session played, and in how long. A resumed run has several sessions."""
+    """How much one session played, and how long it took. A resumed run has several sessions."""
 
     rounds: int
     seconds: float
@@ -113,13 +111,11 @@ class Result(Printable):
 
     totals: RunTotals
     bots: Sequence[BotResult]
-    """A row of figures for each bot."""
     session: SessionStats | None = None
     """What this session played, or None for a result that was read from a folder."""
 
     @property
     def run(self) -> Path:
-        """The run's folder."""
         return self.totals.run
 
     @property
@@ -144,7 +140,7 @@ class Result(Printable):
 
     @property
     def void_matches(self) -> int:
-        """The number of logged matches that no figure counts, as one of their bots is out."""
+        """The number of logged matches that are ignored because one of their bots is out."""
         return self.totals.void_matches
 
     @property
@@ -169,24 +165,27 @@ class Result(Printable):
 
     @property
     def matches_to_try(self) -> int | None:
-        """A total of matches that is likely to settle the result, if it is open and can go on."""
+        """A total of matches that would probably settle the result, or None if none would help."""
         return None
 
     def why_retired(self, bot: BotResult) -> str | None:
-        """Return the reason for which a bot was taken out of play, if it was."""
+        """Return the reason why a bot was retired, or None if it was not."""
         return None
 
     def faults_of(self, bot: BotResult) -> Line:
-        """Describe a bot's faults. Those that retired it were in matches that were called off."""
+        """Describe a bot's faults.
+
+        The faults that retired it are mentioned separately, because their matches were called off.
+        """
         parts = [describe_faults(bot.faults)] if any(bot.faults.values()) else []
         if bot.forfeits:
             parts.append(count(bot.forfeits, "forfeit"))
-        if Failure.of_retirement(self.why_retired(bot) or "").kind == FOR_FAULTS:
-            parts.append(f"retired for {FAULTS_TO_PROBATION + FAULTS_TO_RETIRE} in a row")
+        if in_a_row := faults_that_retired(self.why_retired(bot) or ""):
+            parts.append(f"retired for {in_a_row} in a row")
         return Line(", ".join(parts), "warning") if parts else _NONE
 
     def fault_lines(self) -> list[Line]:
-        """Return a line for each bot with faults, for a result that has no column of them."""
+        """Return a line for each bot with faults, for a result whose table has no such column."""
         faults = ((bot.name, self.faults_of(bot)) for bot in self.bots)
         return [Line(f"Faults of {n}: {line}.", line.tone) for n, line in faults if line != _NONE]
 
@@ -201,9 +200,9 @@ class Result(Printable):
         ]
 
     def for_page(self, private: bool) -> Self:
-        """Return a copy with one line for each failure.
+        """Return a copy in which each failure is one line.
 
-        Unless `private`, none is in a bot's words.
+        Unless `private` is set, the lines contain no text that came from a bot.
         """
         raise NotImplementedError
 

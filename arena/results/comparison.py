@@ -40,7 +40,7 @@ class HostResult(Result):
     @property
     def matches_to_try(self) -> int | None:
         is_open = self.kind == "host" and not self.retired and not self._has_a_leader()
-        return 4 * self.matches if is_open else None  # That halves each interval.
+        return 4 * self.matches if is_open else None  # Four times the matches halves each interval.
 
     def document(self) -> list[Line | TextTable]:
         summary = Line(self.summary, "strong")
@@ -70,7 +70,7 @@ class HostResult(Result):
         return first.interval[0] > second.interval[1]
 
     def _figures(self) -> list[Line | TextTable]:
-        """Return the table, and after it any commits, and the faults if it has no such column."""
+        """Return the table, then the faults if it has no column for them, and then any commits."""
         table = self._table()
         faults = [] if _FAULTS in table.headers else self.fault_lines()
         commits = [
@@ -108,7 +108,7 @@ class HostResult(Result):
 
 @dataclass(frozen=True)
 class Opponent:
-    """How NEW and OLD each did against one bot of the field, or against all of it."""
+    """How NEW and OLD each did against one opponent, or against the whole field."""
 
     name: str
     sets: int
@@ -142,7 +142,7 @@ class Comparison(HostResult):
     elo_interval: tuple[float, float]
     elo0: float
     elo1: float
-    """The test is between two gains in Elo: `elo0` for not better, and `elo1` for better."""
+    """The two hypotheses, as gains in Elo: `elo0` means not better, and `elo1` means better."""
     llr: float
     """The log-likelihood ratio. The test ends when it leaves `bounds`."""
     bounds: tuple[float, float]
@@ -152,7 +152,7 @@ class Comparison(HostResult):
     matches_needed: int
     """About how many more matches a verdict needs, while it is undecided."""
     win_rate_less_luck: float | None = None
-    """NEW's win rate under `cancel_luck`. The Elo and the intervals are then about this."""
+    """NEW's win rate with luck removed. With `cancel_luck`, the Elo and intervals refer to this."""
     identical: bool | None = None
     """True if the two never chose differently."""
     against: Sequence[Opponent] = ()
@@ -163,14 +163,17 @@ class Comparison(HostResult):
     @property
     def why_not_better(self) -> str | None:
         new = self.bots[0]
-        # A busy machine can cause a timeout, so only the other faults are surely bugs.
+        # A busy machine can cause a timeout, so only the other faults are certain to be bugs.
         if bugs := describe_faults({k: n for k, n in new.faults.items() if k != TIMEOUT}):
             return f"{new.name} had faults ({bugs}). See them with: {command('stats', self.run)}"
-        return None if self.verdict == "better" else f'the verdict is "{self.verdict}".'
+        if self.verdict == "undecided":
+            return "the run ended before it reached a verdict."
+        return None if self.verdict == "better" else f"{new.name} did not pass the comparison."
 
     @property
     def matches_to_try(self) -> int | None:
-        # The need is a mean, and the test stops at its verdict, so the cap leaves room.
+        # `matches_needed` is only an average. A generous cap costs nothing, because the test stops
+        # at its verdict.
         is_open = self.matches_needed and not self.identical
         return self.matches + round(3 * self.matches_needed + 100, -2) if is_open else None
 
@@ -189,6 +192,8 @@ class Comparison(HostResult):
             below = f"is not {-self.elo0:g} Elo or more below"
             claim = "is better than" if self.elo0 >= 0 else below
             return f"{new.name} {claim} {old.name}: it {self._record()}"
+        if self.verdict == "not_better" and self.elo1 == 0:
+            return f"{new.name} is worse than {old.name}: it {self._record()}"
         if self.verdict == "not_better":
             return (
                 f"{new.name} shows no gain as large as {self._least_gain()} over {old.name}"
@@ -236,15 +241,15 @@ class Comparison(HostResult):
 class FieldComparison(Comparison):
     """The result of `compare` with `against`. Its `bots` are NEW, OLD and then the field.
 
-    Its Elo is the difference in win rate, at the rate of exchange that holds near an even share.
+    Its Elo is the difference in win rate, converted at the scale that applies near an even share.
     """
 
     set_differences: Mapping[str, int] = dataclasses.field(default_factory=dict)
-    """The number of deals on which NEW's score less OLD's had each value."""
+    """How many deals had each value of NEW's score minus OLD's."""
     tested_differences: tuple[float, float] = (0.0, 0.0)
     """The differences in win rate that `elo0` and `elo1` stand for."""
     difference_less_luck: float | None = None
-    """The difference under `cancel_luck`. The overall interval is then about this."""
+    """The difference with luck removed. With `cancel_luck`, the overall interval refers to this."""
 
     def _record(self) -> str:
         difference, interval = self.overall.describe_difference()
@@ -313,7 +318,7 @@ class HumanResult(HostResult):
 
 
 def _digits(edge: float, even: float) -> int:
-    """Return how many decimals of a percentage show on which side of `even` an edge lies."""
+    """Return how many decimals a percentage needs to show which side of `even` it is on."""
     return next((n for n in (1, 2, 3) if f"{edge:z.{n}%}" != f"{even:.{n}%}"), 1)
 
 

@@ -20,7 +20,7 @@ from arena.text.spreadsheet import as_csv
 RANK_KEY = "Range: where its true rank lies, at 95%. No bot is clearly above another of its tier."
 _PROVISIONAL = "A provisional version is ranked last, with no range, until it has played enough."
 SAMPLE = "sample:"
-"""The prefix for the name of a sample bot that was tried only to compare the entries with."""
+"""The prefix on the name of a sample bot that was run only to compare submissions with it."""
 _CSV_COLUMNS = (
     *("rank", "name", "rating", "low", "high", "matches", "wins", "win_rate", *FAULT_KINDS),
     *("forfeits", "too_close_to_next", "retired", "note", "best_rank", "worst_rank", "tier"),
@@ -43,7 +43,7 @@ class RatedBot(BotResult):
     retired_for: str | None
     """Why it was retired, if it was."""
     version: str = ""
-    """Its name in the log."""
+    """Its name in the log, which includes any version number."""
     rank_range: tuple[int, int] | None = None
     """Where its true rank lies at 95%, among the bots that are not provisional."""
     tier: int | None = None
@@ -51,13 +51,13 @@ class RatedBot(BotResult):
     points: int = 0
     rounds: int = 0
     points_interval: tuple[float, float] | None = None
-    """The 95% interval of `points_per_round`, where the ranks go by points."""
+    """The 95% interval of `points_per_round`, if the table is ranked by points."""
     beats_baseline: bool | None = None
     """Whether it is clearly better than the baseline, or None if there is no baseline."""
     below_baseline: bool | None = None
     disqualified: bool = False
     provisional: bool = False
-    """Whether it has played too little in a contest to be ranked above those that have enough."""
+    """Whether it has played too few of a contest's matches to be ranked among the others."""
     house: bool = False
     """Whether it is one of the organiser's bots in a contest."""
 
@@ -97,13 +97,13 @@ class Standings(Result):
 
     bots: Sequence[RatedBot]
     broken: tuple[BotFailure, ...]
-    """The entries that never played."""
+    """The submissions that never played."""
     head_to_head: HeadToHead | None = None
-    """For each two bots that met, their matches together and the first one's wins."""
+    """For each pair of bots that met, their matches together and the first one's wins."""
     baseline: str | None = None
-    """The name of the bot that the entries are to beat, if there is one."""
+    """The name of the bot that the submissions must beat, if there is one."""
     rank_by: str = "rating"
-    """What the ranks go by: "rating" or "points"."""
+    """What the table is ranked by: "rating" or "points"."""
     alike: tuple[SimilarGroup, ...] = ()
     """The groups of bots that chose alike."""
 
@@ -137,15 +137,14 @@ class Standings(Result):
             parts.append(Line(RANK_KEY, "quiet"))
         if any(bot.provisional for bot in self.bots):
             parts.append(Line(_PROVISIONAL, "quiet"))
-        out = (bot for bot in self.bots if not bot.disqualified)  # Their rows say it all.
+        # A disqualified bot's row already says why it is out.
+        out = (bot for bot in self.bots if not bot.disqualified)
         retired = [BotFailure(bot.name, bot.retired_for) for bot in out if bot.retired_for]
-        for heading, entries in (("Retired", retired), ("Broken entries", self.broken)):
-            parts += [Line(f"\n{heading}:", "strong")] if entries else []
-            parts += [Line(f"  {entry.name}: {brief(entry.reason)}") for entry in entries]
+        for heading, failures in (("Retired", retired), ("Broken submissions", self.broken)):
+            parts += [Line(f"\n{heading}:", "strong")] if failures else []
+            parts += [Line(f"  {each.name}: {brief(each.reason)}") for each in failures]
         if self.alike:
-            parts.append(
-                Line("\nChose alike, which a shared idea or tutorial can also cause:", "strong")
-            )
+            parts.append(Line("\nThese bots choose alike. That is not proof of copying:", "strong"))
             parts += [Line(f"  {_describe_group(group)}") for group in self.alike]
         if self.head_to_head:
             title = "\nHead to head: how often the row's bot won with the column's at the table"
@@ -165,7 +164,7 @@ class Standings(Result):
             return reason and Failure.of_retirement(reason).line(private)
 
         bots = [dataclasses.replace(bot, retired_for=shown(bot.retired_for)) for bot in self.bots]
-        broken = tuple(entry.for_page(private) for entry in self.broken)
+        broken = tuple(each.for_page(private) for each in self.broken)
         return dataclasses.replace(self, bots=bots, broken=broken, alike=())
 
     def to_csv(self) -> str:
@@ -173,7 +172,7 @@ class Standings(Result):
         return as_csv(_CSV_COLUMNS, self.csv_rows())
 
     def csv_rows(self) -> list[dict[str, Any]]:
-        """Return a row of the CSV file for each bot and each broken entry."""
+        """Return a row of the CSV file for each bot and each broken submission."""
         alike = {name: group.bots for group in self.alike for name in group.bots}
         rows = []
         for bot in self.bots:
@@ -268,7 +267,8 @@ def _rating_of(bot: RatedBot) -> list[str | Line]:
 
 
 def _describe_group(group: SimilarGroup) -> str:
-    first, *others = (name.replace(SAMPLE, "the sample bot ") for name in group.bots)
-    least = ", at the least" if len(others) > 1 else ""
-    often = f"in {group.alike} of {group.positions} positions{least}"
-    return f"{', '.join(others)}: as {first} did, {often}."
+    names = (name.replace(f"{SAMPLE}starter", "the starter bot") for name in group.bots)
+    first, *others = (name.replace(SAMPLE, "the sample bot ") for name in names)
+    least = "at least " if len(others) > 1 else ""
+    often = f"in {least}{group.alike} of {group.positions} positions"
+    return f"{', '.join(others)}: the same choice as {first}, {often}."

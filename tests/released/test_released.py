@@ -314,3 +314,16 @@ def test_a_final_cannot_be_changed_as_a_ladder(released, command):
         "ladder", *command, "--dir", "contest_1/final"
     )
     assert games(released.folder / "contest_1/final") == before
+
+
+def test_a_run_with_its_own_limit_on_faults_opens_whole(released):
+    assert "agrees with all 6 matches" in released("verify", "waiting_1").stdout
+    assert "forfeits" not in released("replay", "waiting_1", 2).stdout  # It has five faults.
+    assert "forfeits after 6 faults" in released("replay", "waiting_1", 3).stdout
+    assert open_run(released.folder / "waiting_1").manifest.bots[0].concurrency == 4
+
+
+def test_a_run_with_counters_opens_whole(released):
+    assert "agrees with all 2 matches" in released("verify", "counters_1").stdout
+    bots = released.json("stats", "counters_1")["bots"]
+    assert [bot["counters"] for bot in bots] == [{}, {"playouts": 300}]
