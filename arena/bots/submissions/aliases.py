@@ -1,4 +1,4 @@
-"""This module reads `--names`, a roster that says what each entrant is called in public."""
+"""The reader of `--names`, a roster that gives each entrant's public name."""
 
 from __future__ import annotations
 
@@ -25,27 +25,27 @@ from arena.errors import InputError
 _LABELLED_NUMBER = re.compile(r"\D++(\d++)")
 """Moodle's identifier in any language, such as `Participant 501` or `Teilnehmer/in501`."""
 _NAME_COLUMNS = 8
-"""First and last names stand side by side among the first few columns, however they are headed."""
+"""How many columns are searched for first and last names side by side, under any headings."""
 _Index = defaultdict[str, set[str]]
 
 
 @dataclass(frozen=True)
 class Keys:
-    """The keys by which a roster may know one entrant."""
+    """The names and numbers by which a roster may identify one entrant."""
 
     file: str
-    """It names the entrant in an error."""
+    """The file by which an error message refers to the entrant."""
     names: Sequence[str]
     numbers: Sequence[str] = ()
 
 
 class AliasTable:
-    """An alias table finds an entrant's public name from the other cells of their row."""
+    """A lookup of an entrant's public name by the other cells of their row."""
 
     def __init__(
         self, path: Path, say: Callable[[str], object] = lambda text: None, in_use: bool = False
     ) -> None:
-        """Read the file. One that a run has `in_use` is not refused now for being unclear."""
+        """Read the file. If a run already has it `in_use`, ambiguous columns are tolerated."""
         self._path, roster = path, ClassList(path, say)
         column = _alias_column(roster)
         self._column = roster.label(column)
@@ -54,7 +54,7 @@ class AliasTable:
             _refuse_rival_columns(roster, column)
         roster.leave_out(lambda row: not row[column], "no public name")
         roster.leave_out(lambda row: row.filled < 2, "a public name, but not whose it is")
-        # A mark of 100 is not student 100.
+        # Columns of marks are skipped, so that a mark of 100 is not taken for student number 100.
         unread = {column, *filter(roster.has_marks, roster.used)}
         self._cells, self._respelt, self._aliases = _Index(set), _Index(set), _Index(set)
         first, last = roster.column(FIRST_NAMES), roster.column(LAST_NAMES)
@@ -89,7 +89,7 @@ class AliasTable:
                 raise InputError(
                     f"--names gives both {found[name].file} and {keys.file} the name {name}, in "
                     f"column {self._column}. If they are a team, keep only one of the two "
-                    "hand-ins. If not, give each a row with its number and its own public name."
+                    "submissions. If not, give each a row with its number and its own public name."
                 )
             result.append(name)
             for key in keys.names if name else ():  # Each member of a group may have a row.
@@ -100,7 +100,7 @@ class AliasTable:
 
     @staticmethod
     def _matches(keys: Iterable[str], indexes: Sequence[_Index]) -> set[str]:
-        """Return the names for the first key that has only one, or else for the first with any."""
+        """Return the names for the first unambiguous key, or else the first key that matches."""
         found = [index[key] for index in indexes for key in map(normalize, keys) if key in index]
         return next((names for names in found if len(names) == 1), found[0] if found else set())
 
@@ -111,7 +111,7 @@ def _add(index: _Index, cells: Iterable[str], name: str) -> None:
 
 
 def _respellings(cells: list[str], row: Row, first: int | None, last: int | None) -> Iterator[str]:
-    """Yield the other ways in which a download may write what a row says."""
+    """Yield other spellings of a row that a download may use, such as `roeann` for Ann Roe."""
     pairs = [*itertools.pairwise(cells[:_NAME_COLUMNS])]
     if first is not None and last is not None:
         pairs.append((row[first], row[last]))
@@ -128,7 +128,7 @@ def _respellings(cells: list[str], row: Row, first: int | None, last: int | None
 
 
 def _alias_column(roster: ClassList) -> int:
-    """In a system's export `name` is the student's own, which must not become the public one."""
+    """Return the column of public names. In an export, `name` is the real name, so never that."""
     has_real_names = roster.is_export or roster.column(FIRST_NAMES) is not None
     own = () if has_real_names else ("name", "fullname")
     if (column := roster.column([*ALIASES, *TEAMS, *own, *GROUPS])) is not None:
@@ -142,7 +142,7 @@ def _alias_column(roster: ClassList) -> int:
 
 
 def _refuse_rival_columns(roster: ClassList, column: int) -> None:
-    """Raise InputError if another column could as well hold the public names."""
+    """Raise InputError if another column is just as likely to hold the public names."""
     if column in roster.filled_columns(ALIASES):
         rivals = roster.filled_columns(ALIASES)
     else:

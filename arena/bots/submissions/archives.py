@@ -1,20 +1,18 @@
-"""This module unpacks an untrusted zip, within limits on its size and its paths."""
+"""The unpacking of untrusted zips, within limits on their size and their paths."""
 
 from __future__ import annotations
 
-import bz2
 import contextlib
-import copy
+import io
 import lzma
 import os
+import shutil
 import time
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO
 
 from arena import system
 from arena.bots.submissions.limited import call_limited
@@ -23,18 +21,17 @@ from arena.text.files import decode
 
 MAX_DEPTH = 20
 MAX_PATH_BYTES = 1000
-"""This is far below the system's limit, so that a bot can be copied into any folder."""
+"""The longest path in a zip. It is well under the system's limit, to allow for a parent path."""
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OverflowError)
-_CHUNK = 1 << 16
 _UTF_8_FLAG = 0x800
 _NAME_CODE_PAGES = ("cp437", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp949")
-"""Those in which Windows commonly writes the names in a zip."""
+"""The code pages in which Windows commonly writes the names in a zip."""
 PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
 @dataclass
 class UnpackBudget:
-    """A budget limits the bytes and files that are unpacked, over any number of archives."""
+    """The limits on unpacked bytes and files, which several archives may share."""
 
     mebibytes: int = 256
     files: int = 10_000
@@ -44,7 +41,7 @@ class UnpackBudget:
 
     @property
     def seconds(self) -> int:
-        """The processor time that reading this much may take."""
+        """The CPU time that unpacking this much may take."""
         return 10 + self.mebibytes // 16
 
     def take(self, size: int, files: int) -> None:
@@ -56,7 +53,7 @@ class UnpackBudget:
             raise InputError(f"it is over the limit of {self.files:,} files.")
 
     def take_folders(self, files: list[PurePosixPath]) -> None:
-        """Count the folders that hold these files: each takes room on a disk, though no bytes."""
+        """Charge for the folders that hold these files, since each one takes disk space too."""
         folders: set[tuple[str, ...]] = set()
         for file in files:
             folders.update(file.parts[:depth] for depth in range(1, len(file.parts)))
@@ -67,6 +64,13 @@ class UnpackBudget:
 
 def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def has_member(archive: Path, endings: tuple[str, ...]) -> bool:
@@ -80,21 +84,13 @@ def has_member(archive: Path, endings: tuple[str, ...]) -> bool:
 
 def unpack(archive: Path, target: Path, budget: UnpackBudget) -> str:
     """Run `unpack_here` in a child process with limits on time and memory. Raises InputError."""
-    guess, used = call_limited(budget.seconds, _unpack_and_count, archive, target, budget)
-    vars(budget).update(vars(used))
-    return guess
-
-
-def _unpack_and_count(
-    archive: Path, target: Path, budget: UnpackBudget
-) -> tuple[str, UnpackBudget]:
-    return unpack_here(archive, target, budget), budget
+    return call_limited(budget.seconds, unpack_here, archive, target, budget)
 
 
 def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> str:
-    """Unpack a zip in this process, once all of it is known to fit. Links become plain files.
+    """Unpack a zip in this process, after checking that it fits. Links become plain files.
 
-    Returns a sentence for the user if the code page of its names was guessed, and else "".
+    Return a note for the user if the encoding of its names was guessed, and otherwise "".
     """
     try:
         UnpackBudget(budget.mebibytes).take(size := archive.stat().st_size, 0)
@@ -103,21 +99,22 @@ def unpack_here(archive: Path, target: Path, budget: UnpackBudget) -> str:
             members = [m for m in opened.infolist() if not m.filename.endswith(("/", "\\"))]
             budget.take(sum(member.file_size for member in members), len(members))
             if sum(member.compress_size for member in members) > size:
-                raise zipfile.BadZipFile  # Members overlap, so one stretch could be read for each.
+                # The members overlap, so the same bytes could be decompressed many times.
+                raise zipfile.BadZipFile
             places = [_place_of(member) for member in members]
             budget.take_folders(places)
             target.mkdir(parents=True, exist_ok=True)
             checksums: dict[tuple[int, int], int] = {}
             for member, place in zip(members, places, strict=True):
                 _extract(opened, member, target / place)
-                # By the file and not by its name: on Windows and macOS, Bot.py is bot.py.
+                # Files are compared by inode, because Bot.py is bot.py on Windows and macOS.
                 found = (target / place).stat()
                 if checksums.setdefault((found.st_dev, found.st_ino), member.CRC) != member.CRC:
                     raise InputError(f"the zip has two different files called {place}. Keep one.")
     except _DAMAGE:
         raise InputError("it is not a zip, or is damaged. Pack it again.") from None
     except NotImplementedError:
-        raise InputError("the zip uses a rare method. Pack it with plain deflate.") from None
+        raise InputError("the zip's compression is not supported. Pack it with deflate.") from None
     except OSError as error:
         if is_out_of_room(error):
             raise
@@ -131,13 +128,13 @@ def _decode_names(members: list[zipfile.ZipInfo]) -> str:
         member
         for member in members
         if not (member.flag_bits & _UTF_8_FLAG or member.filename.isascii())
-        and member.filename == member.orig_filename  # Or an extra field has corrected it.
+        and member.filename == member.orig_filename  # Otherwise an extra field gave the name.
     ]
     if not unmarked:
         return ""
     raw = b"\n".join(member.filename.encode("cp437") for member in unmarked)
     text, code_page = decode(raw, _NAME_CODE_PAGES)
-    # A Mac stores a letter and its accent apart, and lets programs name them as one.
+    # macOS stores a letter and its accent separately, but programs open the combined form.
     for member, name in zip(unmarked, text.split("\n"), strict=True):
         member.filename = unicodedata.normalize("NFC", name[: 2 * MAX_PATH_BYTES])
     return code_page
@@ -158,50 +155,14 @@ def _place_of(member: zipfile.ZipInfo) -> PurePosixPath:
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: Path) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
-    with place.open("w+b") as file:
-        file.writelines(_content(archive, member))
+    with archive.open(member) as packed, place.open("w+b") as file:
+        try:
+            shutil.copyfileobj(packed, file, 4096)
+        except MemoryError:  # With bzip2 or LZMA, zipfile expands all that it has read at once.
+            raise InputError("the zip needs too much memory. Pack it with plain deflate.") from None
         file.seek(0)
-        # A zip from Windows has no modes.
+        # A zip from Windows has no file modes, so a program is also recognised by its content.
         runs = member.external_attr >> 16 & 0o100 or file.read(4).startswith(PROGRAM_STARTS)
     place.chmod(0o755 if runs else 0o644)
     with contextlib.suppress(OverflowError, OSError):
         os.utime(place, (time.time(), time.mktime((*member.date_time, 0, 0, -1))))
-
-
-def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Yield a member piece by piece, and no more of it than its stated size."""
-    if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        with archive.open(member) as packed:
-            yield from iter(lambda: packed.read(_CHUNK), b"")
-        return
-    # With the other methods zipfile expands all that it has read at once, however large that is.
-    raw = copy.copy(member)
-    raw.compress_type, raw.file_size = zipfile.ZIP_STORED, member.compress_size
-    del raw.CRC
-    with archive.open(raw) as packed:
-        expander, left, checksum = _decompressor(member, packed), member.file_size, 0
-        while left:
-            starved = expander.needs_input
-            data = packed.read(_CHUNK) if starved else b""
-            piece = expander.decompress(data, min(left, _CHUNK))
-            if starved and not (data or piece):
-                raise EOFError
-            left, checksum = left - len(piece), zlib.crc32(piece, checksum)
-            yield piece
-    if checksum != member.CRC:
-        raise zipfile.BadZipFile
-
-
-def _decompressor(
-    member: zipfile.ZipInfo, packed: IO[bytes]
-) -> bz2.BZ2Decompressor | lzma.LZMADecompressor:
-    if member.compress_type == zipfile.ZIP_BZIP2:
-        return bz2.BZ2Decompressor()
-    if member.compress_type != zipfile.ZIP_LZMA:
-        raise NotImplementedError
-    # A zip's header has four bytes of its own, then a .lzma file's options and dictionary size.
-    header = packed.read(9)
-    dictionary = min(int.from_bytes(header[5:], "little"), member.file_size)
-    expander = lzma.LZMADecompressor(lzma.FORMAT_ALONE)
-    expander.decompress(header[4:5] + dictionary.to_bytes(4, "little") + b"\xff" * 8)
-    return expander

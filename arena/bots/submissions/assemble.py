@@ -1,4 +1,4 @@
-"""This module assembles a bot from the files that one person submitted."""
+"""The assembly of a bot from the files that one entrant submitted."""
 
 from __future__ import annotations
 
@@ -38,26 +38,26 @@ _SAVED_AS_TEXT = re.compile(r"(\.py|\.ipynb|\.toml)\.txt$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Upload:
-    """An upload is one submitted file or folder."""
+class SubmittedFile:
+    """One file or folder of a submission."""
 
     path: Path
     name: str
-    """What its author called it. A folder with no name is the whole submission."""
+    """The name that its author gave it. A folder with no name is the whole submission."""
 
 
 class Found(msgspec.Struct):
-    """The result of reading a submission: a bot or else the problem, and the steps taken."""
+    """The result of reading a submission: a bot or a problem, and the steps that were taken."""
 
     bot: BotSpec | None = None
     done: list[str] = []
     problem: str = ""
 
 
-def is_one_python_file(uploads: Sequence[Upload]) -> bool:
+def is_one_python_file(submitted: Sequence[SubmittedFile]) -> bool:
     """Return whether the submission is a lone Python file, which is copied and not parsed."""
-    suffixes = [Path(upload.name).suffix.lower() for upload in uploads]
-    return suffixes == [".py"] and uploads[0].path.is_file()
+    suffixes = [Path(each.name).suffix.lower() for each in submitted]
+    return suffixes == [".py"] and submitted[0].path.is_file()
 
 
 def strip_txt_suffix(name: str) -> str:
@@ -66,9 +66,10 @@ def strip_txt_suffix(name: str) -> str:
 
 
 def read_path(path: Path, argument: str, steps: list[str], one_author: bool = True) -> BotSpec:
-    """Read the bot at a path, and add the steps taken to `steps`. Raises InputError.
+    """Read the bot at a path, and append the steps taken to `steps`. Raises InputError.
 
-    Unless the files are known to have `one_author`, no bot is chosen over one in another folder.
+    Unless `one_author` is true, bots in separate folders are an error, since they may be different
+    people's.
     """
     if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
         raise InputError(f"the path {argument!r} is not valid UTF-8. Rename it.")
@@ -78,8 +79,8 @@ def read_path(path: Path, argument: str, steps: list[str], one_author: bool = Tr
     bot = BotSpec(name, "folder", argument, str(path))
     if path.is_dir() and (main := _main_file(path, argument, steps, one_author)):
         return with_programs(_at(main, bot, steps), main)
-    whole = Upload(path, "" if path.is_dir() else path.name)
-    return read_uploads([whole], bot, steps, one_author=one_author)
+    whole = SubmittedFile(path, "" if path.is_dir() else path.name)
+    return assemble_bot([whole], bot, steps, one_author=one_author)
 
 
 def _main_file(folder: Path, argument: str, steps: list[str], one_author: bool) -> Path | None:
@@ -102,19 +103,19 @@ def _search(folder: Path, files: list[Path], one_author: bool) -> tuple[Path | N
     return _choose(folder, files, steps, one_author), steps
 
 
-def read_uploads(
-    uploads: Sequence[Upload],
+def assemble_bot(
+    submitted: Sequence[SubmittedFile],
     bot: BotSpec,
     steps: list[str],
     cache_dir: Path | None = None,
     budget: UnpackBudget | None = None,
     one_author: bool = True,
 ) -> BotSpec:
-    """Assemble a bot in the cache from the files that were handed in together."""
+    """Assemble a bot in the cache from the files that were submitted together."""
     cache_dir, budget = cache_dir or cache_folder("hand-ins"), budget or UnpackBudget()
     with scratch_folder(cache_dir) as scratch:
-        job = (uploads, bot, scratch / "staging", budget, one_author)
-        if is_one_python_file(uploads):
+        job = (submitted, bot, scratch / "staging", budget, one_author)
+        if is_one_python_file(submitted):
             found = find_bot(*job)
         else:
             found = call_limited(budget.seconds, find_bot, *job)
@@ -126,18 +127,18 @@ def read_uploads(
 
 
 def find_bot(
-    uploads: Sequence[Upload],
+    submitted: Sequence[SubmittedFile],
     bot: BotSpec,
     staging: Path,
     budget: UnpackBudget,
     one_author: bool = True,
 ) -> Found:
-    """Unpack and convert uploads into the new folder `staging`. Call it through `call_limited`."""
+    """Unpack and convert the files into the new folder `staging`. Call it via `call_limited`."""
     steps, home = list[str](), staging
     staging.mkdir()
     try:
-        loose = _copy_in(uploads, staging, budget, steps)
-        # Beside a file that is named as the bot, a zip is data and a notebook is notes.
+        loose = _copy_in(submitted, staging, budget, steps)
+        # Beside bot.py or bot.toml, a zip is data and a notebook is notes, so neither is opened.
         if not any((staging / name).is_file() for name in (BOT_TOML, "bot.py")):
             for file in filter(is_zip, loose):
                 _open(file, budget, steps)
@@ -151,31 +152,31 @@ def find_bot(
 
 
 def _copy_in(
-    uploads: Sequence[Upload], staging: Path, budget: UnpackBudget, steps: list[str]
+    submitted: Sequence[SubmittedFile], staging: Path, budget: UnpackBudget, steps: list[str]
 ) -> list[Path]:
-    """Copy the uploads into the staging folder, and return the copies of those that are files."""
-    files, names = [], {upload.name for upload in uploads}
-    for upload in uploads:
-        plain = strip_txt_suffix(upload.name)
-        copy = staging / (upload.name if plain in names else plain)
-        if upload.name and copy.exists():
+    """Copy the submission into `staging`, and return the copies that are not folders."""
+    files, names = [], {each.name for each in submitted}
+    for each in submitted:
+        plain = strip_txt_suffix(each.name)
+        copy = staging / (each.name if plain in names else plain)
+        if each.name and copy.exists():
             raise InputError(f"it has two files called {copy.name}. Keep one.")
-        if upload.path.is_dir():
-            take_snapshot(BotSpec("", "folder", "it", str(upload.path)), copy)
+        if each.path.is_dir():
+            take_snapshot(BotSpec("", "folder", "it", str(each.path)), copy)
             continue
-        if not upload.path.is_file():
+        if not each.path.is_file():
             raise InputError("it is not a file or a folder.")
-        if copy.name != upload.name:
-            steps.append(f"read {upload.name} as {copy.name}")
-        budget.take(upload.path.stat().st_size, 1)
-        files.append(shutil.copyfile(upload.path, copy))
-        with copy.open("rb") as content:  # No system keeps the mode of a file that is uploaded.
+        if copy.name != each.name:
+            steps.append(f"read {each.name} as {copy.name}")
+        budget.take(each.path.stat().st_size, 1)
+        files.append(shutil.copyfile(each.path, copy))
+        with copy.open("rb") as content:  # Uploading loses a file's executable bit.
             copy.chmod(0o755 if content.read(4).startswith(PROGRAM_STARTS) else 0o644)
     return files
 
 
 def _bring_along(files: list[Path], home: Path, steps: list[str]) -> None:
-    """Put the files that were handed in beside a bot's zip or folder into the bot's folder."""
+    """Put the files that were submitted beside a bot's zip or folder into the bot's folder."""
     for file in files:
         if file.parent == home or (is_zip(file) and home.is_relative_to(_unpacked_folder(file))):
             continue
@@ -212,12 +213,12 @@ def _convert(notebook: Path, budget: UnpackBudget, steps: list[str]) -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text, "utf-8", "replace")
         elif name != notebooks.SHELL_FILE:
-            steps.append(f"kept the {name} that was handed in, which {notebook.name} also writes")
+            steps.append(f"kept the {name} that was submitted, which {notebook.name} also writes")
     notebook.unlink()
 
 
 def _open_until_found(staging: Path, budget: UnpackBudget, steps: list[str]) -> None:
-    """Open zips and notebooks until a bot appears. Those beside a bot are its data or notes."""
+    """Open zips and notebooks until a bot appears. Any that are left are its data or notes."""
     for depth in range(MAX_NESTING + 1):
         files = files_in(staging, "it")
         if not any(file.name in (BOT_TOML, "bot.py") for file in files):
@@ -233,7 +234,7 @@ def _open_until_found(staging: Path, budget: UnpackBudget, steps: list[str]) -> 
 
 
 def _is_named_bot(file: Path) -> bool:
-    """Return whether a file that has yet to be opened is named as the bot."""
+    """Return whether a notebook or a .txt file is named as the bot, such as bot.ipynb."""
     return file.name.lower() in ("bot.ipynb", "bot.py.txt", "bot.toml.txt")
 
 
@@ -259,23 +260,20 @@ def _choose(root: Path, files: list[Path], steps: list[str], one_author: bool) -
             raise InputError(with_files(entry_point.IN_SEPARATE_FOLDERS, found))
     except InputError as error:
         raise InputError(_as_packed(error)) from None
-    if (
-        len([file for file in files if file.name != notebooks.SHELL_FILE]) > 1
-        or main.parent != root
-    ):
+    if sum(file.name != notebooks.SHELL_FILE for file in files) > 1 or main.parent != root:
         shown = [_as_packed(file.relative_to(root)) for file in (main, *others[:3])]
         steps.append(f"the bot is {', not '.join(shown)}")
     return main
 
 
 def _rival_notebooks(main: Path, files: list[Path]) -> list[Path]:
-    """Return the notebooks that define a bot, and that `main` was not exported or written from."""
+    """Return the notebooks that define a bot, except those that `main` came from."""
     found = [f for f in files if f.suffix.lower() == ".ipynb" and f.stem != main.stem]
     return [file for file in found if notebooks.has_another_bot(file, main.name)]
 
 
 def _bots_elsewhere(main: Path, others: list[Path], files: list[Path]) -> list[Path]:
-    """Return the bots outside the folder of `main`, with notebooks and zips that are unopened."""
+    """Return the bots outside the folder of `main`, including unopened notebooks and zips."""
 
     def could_be_a_bot(file: Path) -> bool:
         if is_zip(file):  # Its author may have unpacked it too.
@@ -289,12 +287,9 @@ def _bots_elsewhere(main: Path, others: list[Path], files: list[Path]) -> list[P
 
 def _at(main: Path, bot: BotSpec, steps: list[str]) -> BotSpec:
     bot = replace(bot, folder=str(main.parent), file=main.name)
-    if (
-        requirements := main.with_name("requirements.txt")
-    ).is_file() and not requirements.is_symlink():
-        packages = re.findall(
-            r"^[ \t]*(\w[\w.-]{0,40})", read_text(requirements, 1 << 20), re.MULTILINE
-        )
+    requirements = main.with_name("requirements.txt")
+    if requirements.is_file() and not requirements.is_symlink():
+        packages = re.findall(r"(?m)^[ \t]*(\w[\w.-]{0,40})", read_text(requirements, 1 << 20))
         steps.append(f"requirements.txt is not installed ({', '.join(packages[:10]) or 'empty'})")
     if main.name != BOT_TOML:
         return bot

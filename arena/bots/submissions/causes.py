@@ -1,4 +1,4 @@
-"""The true cause when a bot that worked for its author fails in the arena."""
+"""The likely causes when a bot that worked for its author fails in the arena."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 
 from arena.bots.snapshot import files_of, name_within
 from arena.bots.spec import BotSpec
+from arena.bots.submissions.entry_point import start_of
 
-_READ_BYTES = 1 << 20
 _MISSING_FILE = re.compile(
     r"""No such file or directory: b?['"](.{1,300})['"]$"""
     r"""|^FileNotFoundError: (.{1,300}) not found""",
@@ -33,25 +33,28 @@ _WINDOWS_MODULES = re.compile(r"msvcrt|winreg|winsound|_winapi|pywintypes|python
 _QUOTED = re.compile(rb"""["']([^"'\n\0]{1,200})["']""")
 _LONE_FILE = (
     "A lone file is copied only with the modules that it imports. Put it in a folder, as bot.py, "
-    "with its other files, and hand in that folder."
+    "with its other files, and submit that folder."
 )
 
 
 def explain(reason: str, bot: BotSpec) -> str:
-    """Return why a bot failed, followed by the cause if it is one that is easy to mistake."""
+    """Return the reason why a bot failed, followed by the likely cause if one is recognised."""
     cause = _missing_module(reason, bot) or _missing_file(reason, bot) or _encoding(reason)
     cause = cause or _java_package(reason) or ("" if _ON_WINDOWS else _script(bot))
     return f"{reason}\n{cause}" if cause else reason
 
 
 def file_stamps(bot: BotSpec) -> dict[str, int]:
-    """Return when each file that the bot has, or names beside itself, was last written."""
+    """Return the modification time of the bot's files, and of the data files that it mentions."""
     files = [Path(bot.folder, name) for name in (*_names(bot), *_left_behind(bot))]
     return {name_within(bot.folder, f): f.stat().st_mtime_ns for f in files if f.exists()}
 
 
 def warnings_about(bot: BotSpec, before: dict[str, int]) -> Iterator[str]:
-    """Yield what worked in a check, and will not once handed in. `before` is from `file_stamps`."""
+    """Yield warnings about what worked in a check but will fail once the bot is submitted.
+
+    `before` is the result of `file_stamps` from before the check.
+    """
     written = [name for name, time in file_stamps(bot).items() if before.get(name) != time]
     if needed := [name for name in _left_behind(bot) if name in before and name not in written]:
         yield f"{bot.name} names {', '.join(needed[:5])}, beside it. {_LONE_FILE}"
@@ -63,12 +66,12 @@ def warnings_about(bot: BotSpec, before: dict[str, int]) -> Iterator[str]:
 
 
 def _left_behind(bot: BotSpec) -> list[str]:
-    """Return the data beside a lone file that its code names, and that a copy would not have."""
+    """Return the data files that a single-file bot mentions, but that its copy would lack."""
     if bot.kind not in ("file", "script"):
         return []
     own = files_of(bot)
     texts = {
-        text for f in own if f.suffix.lower() == ".py" for text in _QUOTED.findall(_start_of(f))
+        text for f in own if f.suffix.lower() == ".py" for text in _QUOTED.findall(start_of(f))
     }
     names = {os.path.normpath(text.decode(errors="surrogateescape")) for text in texts}
     return sorted(
@@ -87,9 +90,7 @@ def _missing_module(reason: str, bot: BotSpec) -> str:
     if _WINDOWS_MODULES.fullmatch(name) and not _ON_WINDOWS:
         return f"{name} exists only on Windows, so no package can be added for it here."
     if name in ("google", "google.colab") and _mentions(bot, b"google.colab"):
-        return (
-            "google.colab exists only in Colab. Remove it, and hand in the files that it fetched."
-        )
+        return "google.colab exists only in Colab. Remove it, and submit the files that it fetched."
     path = name.replace(".", "/")
     if other := _in_other_case(bot, path) or _in_other_case(bot, f"{path}.py"):
         return f"It has {other}. Capitals count in the name of a module."
@@ -119,7 +120,7 @@ def _missing_file(reason: str, bot: BotSpec) -> str:
     if drive := _drive(bot):
         return drive
     if PureWindowsPath(path).drive or path.startswith(("/Users/", "/home/", "/content/")):
-        return "That path is on its author's machine. Hand the file in, and open it by its name."
+        return "That path is on its author's machine. Submit the file too, and open it by its name."
     if bot.kind in ("file", "script"):
         return _LONE_FILE
     if "\\" in written and not _ON_WINDOWS:
@@ -127,14 +128,14 @@ def _missing_file(reason: str, bot: BotSpec) -> str:
     if other := _in_other_case(bot, path.removeprefix("./")):
         return f"It has {other}. Capitals count here, though not on Windows or a Mac."
     if bot.file and all(name.endswith(".py") for name in _names(bot)):
-        return "It came without that file. Hand in its whole folder, with the files that it opens."
+        return "It came without that file. Submit its whole folder, with the files that it opens."
     return ""
 
 
 def _drive(bot: BotSpec) -> str:
     if not _mentions(bot, b"drive.mount("):
         return ""
-    return "Google Drive cannot be mounted outside Colab. Hand in those files with the notebook."
+    return "Google Drive cannot be mounted outside Colab. Submit those files with the notebook."
 
 
 def _encoding(reason: str) -> str:
@@ -146,9 +147,9 @@ def _encoding(reason: str) -> str:
 
 
 def _script(bot: BotSpec) -> str:
-    """Return what is wrong with a program that was made for Windows."""
+    """Return the problem with a program or script that was made for Windows, if there is one."""
     for word in bot.command:
-        start = _start_of(Path(bot.folder, word))
+        start = start_of(Path(bot.folder, word))
         if start.startswith(b"MZ"):
             return f"{word} is a Windows program. Give a command, and a build, for Linux."
         is_script = word.endswith(".sh") or (word == bot.command[0] and start.startswith(b"#!"))
@@ -162,7 +163,7 @@ def _names(bot: BotSpec) -> list[str]:
 
 
 def _in_other_case(bot: BotSpec, path: str) -> str:
-    """Return the bot's file or folder whose name differs from this only in its capitals."""
+    """Return the bot's file or folder whose name differs from `path` only in case."""
 
     def paths() -> Iterator[str]:
         for name in _names(bot):
@@ -172,11 +173,4 @@ def _in_other_case(bot: BotSpec, path: str) -> str:
 
 
 def _mentions(bot: BotSpec, text: bytes) -> bool:
-    return bool(bot.file) and text in _start_of(bot.path)
-
-
-def _start_of(file: Path) -> bytes:
-    if not os.path.isfile(file):  # noqa: PTH113
-        return b""
-    with file.open("rb") as opened:
-        return opened.read(_READ_BYTES)
+    return bool(bot.file) and text in start_of(bot.path)

@@ -1,4 +1,4 @@
-"""This module reads `--entries`: it sorts a class's download into one entry for each entrant."""
+"""The reader of `--entries`, which splits a class's download into its entrants."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from arena.bots.snapshot import with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.aliases import AliasTable, Keys
 from arena.bots.submissions.archives import UnpackBudget, is_zip, unpack
-from arena.bots.submissions.assemble import read_path, read_uploads
+from arena.bots.submissions.assemble import assemble_bot, read_path
 from arena.bots.submissions.entrant_names import (
     Receipt,
     any_is_public,
@@ -46,47 +46,47 @@ _SYSTEMS = {
     "Blackboard": (blackboard.read, ""),
     "Canvas": (canvas.read, ""),
 }
-"""Each one's reader, and the file that it adds to a download. The least distinct form is last."""
+"""Each system's reader, and the extra file in its downloads. The loosest pattern is last."""
 
 
 @dataclass
-class Entry:
-    """An entry is an entrant's name and receipt, with their bot if it could be read."""
+class Entrant:
+    """An entrant's name and receipt, with their bot if it could be read."""
 
     name: str
     receipt: Receipt
     bot: BotSpec | None
 
 
-def read_entries(
+def read_download(
     source: Path,
     names: AliasTable | None,
     earlier: Mapping[str, Receipt],
     note: Callable[[str], object] = lambda text: None,
-) -> list[Entry]:
+) -> list[Entrant]:
     """Read a download. `earlier` has the entrants that the run knows already, by name.
 
     `note` is told which system the download is from, and anything that was guessed.
     """
     by_system = _sort(_unpacked(source, note), from_zip=is_zip(source))
     if not by_system:
-        raise InputError(f"{source} has no entries. Each is a .py file, notebook, zip or folder.")
+        raise InputError(f"{source} has no submissions (.py files, notebooks, zips or folders).")
     parts = [f"{count(len(own), 'entrant')} {origin}" for origin, own in by_system.items()]
     note(f"{source} has {', and '.join(parts)}")
     submissions = [submission for own in by_system.values() for submission in own]
-    entries = [*map(_read, submissions)]
-    _refuse_unknown_layout(source, entries)
-    keys = [_keys(entry.receipt, own) for entry, own in zip(entries, submissions, strict=True)]
+    entrants = [*map(_read, submissions)]
+    _refuse_unknown_layout(source, entrants)
+    keys = [_keys(entrant.receipt, own) for entrant, own in zip(entrants, submissions, strict=True)]
     hidden = names is not None or any_is_public(earlier)
-    _name(entries, names.find_all(keys) if names else [None] * len(keys), earlier, hidden)
-    # In the download's order, the public names would be in the order of the real ones.
-    return sorted(entries, key=lambda entry: entry.name) if hidden else entries
+    _name(entrants, names.find_all(keys) if names else [None] * len(keys), earlier, hidden)
+    # The download is sorted by real name, so keeping its order would give public names away.
+    return sorted(entrants, key=lambda entrant: entrant.name) if hidden else entrants
 
 
-def _refuse_unknown_layout(source: Path, entries: list[Entry]) -> None:
-    """Raise InputError if the only bots are deep inside an entry that seems to hold the class."""
-    nested = [each.receipt for each in entries if IN_SEPARATE_FOLDERS in each.receipt.problem]
-    if nested and not any(entry.bot for entry in entries):
+def _refuse_unknown_layout(source: Path, entrants: list[Entrant]) -> None:
+    """Raise InputError if the only bots are nested in what seems to be the whole class."""
+    nested = [each.receipt for each in entrants if IN_SEPARATE_FOLDERS in each.receipt.problem]
+    if nested and not any(entrant.bot for entrant in entrants):
         raise InputError(
             f"the layout of {source} is not one that the arena knows. Give --entries the folder "
             f"inside it that has one file or folder for each entrant, after unpacking any zip.\n"
@@ -95,21 +95,21 @@ def _refuse_unknown_layout(source: Path, entries: list[Entry]) -> None:
 
 
 def _name(
-    entries: list[Entry], aliases: list[str | None], earlier: Mapping[str, Receipt], hidden: bool
+    entrants: list[Entrant], aliases: list[str | None], earlier: Mapping[str, Receipt], hidden: bool
 ) -> None:
-    """Give each entry the name that the run has for it, or else a new one."""
-    remembered = remembered_names([entry.receipt for entry in entries], aliases, earlier)
+    """Give each entrant the name that the run already has for them, or else a new one."""
+    remembered = remembered_names([entrant.receipt for entrant in entrants], aliases, earlier)
     taken = list(named_entrants(earlier))
-    for entry, listed, known in zip(entries, aliases, remembered, strict=True):
-        entry.name = known or new_name(listed if hidden else entry.name, taken)
-        entry.bot = entry.bot and replace(entry.bot, name=entry.name)
-        taken.append(entry.name)
-        if known and not hidden:  # Or a respelling would look like a public name.
-            entry.receipt.student = earlier[known].student
+    for entrant, listed, known in zip(entrants, aliases, remembered, strict=True):
+        entrant.name = known or new_name(listed if hidden else entrant.name, taken)
+        entrant.bot = entrant.bot and replace(entrant.bot, name=entrant.name)
+        taken.append(entrant.name)
+        if known and not hidden:  # Otherwise a new spelling would look like a public name.
+            entrant.receipt.student = earlier[known].student
         if hidden and not (listed or known):
-            entry.receipt.done.append(f"--names has no public name for {entry.receipt.student}")
-        elif listed and listed != entry.name:
-            entry.receipt.done.append(f"it is not called {listed}, since the folder's names stay")
+            entrant.receipt.done.append(f"--names has no public name for {entrant.receipt.student}")
+        elif listed and listed != entrant.name:
+            entrant.receipt.done.append(f"it keeps its earlier name, and is not renamed {listed}")
 
 
 def _unpacked(source: Path, note: Callable[[str], object]) -> Path:
@@ -129,18 +129,18 @@ def _listed(folder: Path) -> list[Path]:
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
-        raise InputError(f"cannot read the entries in {folder}: {error.strerror}.") from None
+        raise InputError(f"cannot read the submissions in {folder}: {error.strerror}.") from None
     paths = [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _LITTER]
     return [path for path in paths if not _is_run(path)]
 
 
 def _is_run(path: Path) -> bool:
-    """Return whether it is one of the arena's own folders, and not a bot that has such a file."""
+    """Return whether a folder is an arena run, rather than a bot that has a run.json."""
     return any(path.glob("run.json")) and not any(path.glob("*.py"))
 
 
 def _sort(folder: Path, from_zip: bool) -> dict[str, list[Submission]]:
-    """Return a folder's submissions, by the words that say where they are from."""
+    """Return a folder's submissions, grouped by a phrase such as "from Canvas"."""
     found, paths = _by_system(_listed(folder))
     if not found and len(paths) == 1 and _is_wrapper(paths[0], from_zip):
         return _sort(paths[0], from_zip=False)
@@ -163,7 +163,7 @@ def _by_system(paths: list[Path]) -> tuple[dict[str, list[Submission]], list[Pat
 
 
 def _is_wrapper(only: Path, from_zip: bool) -> bool:
-    """Return whether a lone folder only wraps the entries, and is no entry itself."""
+    """Return whether the only folder wraps the submissions, rather than being one itself."""
     if only.is_symlink() or not only.is_dir():
         return False
     # A bot.py at the top may be the teacher's template, if several folders beside it have one.
@@ -173,22 +173,22 @@ def _is_wrapper(only: Path, from_zip: bool) -> bool:
     return bool(_by_system(_listed(only))[0])
 
 
-def _read(submission: Submission) -> Entry:
-    paths, uploads, name = submission.paths, submission.uploads, sanitize_name(submission.student)
+def _read(submission: Submission) -> Entrant:
+    paths, submitted, name = submission.paths, submission.files, sanitize_name(submission.student)
     files = [escape_surrogates(path.name) for path in paths]
     receipt = Receipt(name, submission.number, submission.late, files, submission.steps)
     path = paths[-1]
-    as_it_is = [upload.path for upload in uploads] == paths == [path] and not submission.number
+    as_it_is = [each.path for each in submitted] == paths == [path] and not submission.number
     try:
         if any(each.is_symlink() for each in paths):
-            raise InputError("it is a link, which could lead outside the entries.")
+            raise InputError("it is a link, which could lead outside the submissions.")
         if submission.problem:
             raise InputError(submission.problem)
         if as_it_is and not has_copy_of_bot(path):
             bot = read_path(path.resolve(), str(path), receipt.done, submission.is_one_entrant)
         else:
             bot = BotSpec(name, "folder", "")
-            bot = read_uploads(uploads, bot, receipt.done, one_author=submission.is_one_entrant)
+            bot = assemble_bot(submitted, bot, receipt.done, one_author=submission.is_one_entrant)
             bot = replace(bot, argument=str(bot.path if bot.file else bot.folder))
         bot = with_digest(replace(bot, kind="script" if bot.kind == "file" else bot.kind))
     except (InputError, OSError) as error:
@@ -197,10 +197,10 @@ def _read(submission: Submission) -> Entry:
             cause.replace(f"{path.resolve()}/", "").replace(str(path), "it")
         )
         is_lone_file = as_it_is and not path.is_dir()
-        return Entry(sanitize_name(path.name) if is_lone_file else name, receipt, None)
+        return Entrant(sanitize_name(path.name) if is_lone_file else name, receipt, None)
     finally:
         receipt.done = [*map(escape_surrogates, receipt.done)]
-    return Entry(name, receipt, bot)
+    return Entrant(name, receipt, bot)
 
 
 def _keys(receipt: Receipt, submission: Submission) -> Keys:

@@ -1,7 +1,7 @@
-"""A roster: a CSV file of students or teams, as a system or a person saved it.
+"""The reader of rosters: CSV files of students or teams, exported or written by hand.
 
-`--names` and `contest invite` both read theirs here. No row is left out or taken as the headings
-without a note that says so.
+Both `--names` and `contest invite` use it. The user is told of every row that is left out or taken
+as the headings.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _ROWS_SEARCHED = 10
 _NO_DELIMITER = "\x1e"
 """A delimiter that splits no row, since `read_text` has turned it into a line break."""
 
-# Headings, as `normalize` spells them. In each group the surest is first.
+# These headings are spelt as `normalize` returns them. In each group the most reliable is first.
 ALIASES = ("publicname", "public", "displayname", "alias", "nickname", "pseudonym")
 TEAMS = ("teamname", "team", "teams", "botname")
 GROUPS = ("groupname", "group", "groups", "gruppe", "groupe", "grupo", "groep")
@@ -42,13 +42,13 @@ OF_EXPORTS = (
     *("sisloginid", "sisuserid", "canvasuserid", "identifier", "idnumber", "orgdefinedid"),
     *("endoflineindicator", "githubusername", "sid", "lastaccess"),
 )
-"""Only a system's export has these, so its column of names has the students' real ones."""
+"""The headings that only a system's export has. Its column of names has the real names."""
 _HEADINGS = {*ALIASES, *TEAMS, *GROUPS, *PEOPLE, *FIRST_NAMES, *LAST_NAMES, *OF_EXPORTS, *ROLES}
 _HEADINGS |= {"id", "username", "email", "emailaddress"}
 _MARKS_OF_HEADINGS = _HEADINGS - {"sid"}
 """The words that mark a row as the headings. Sid is also a first name."""
 _MARKS = re.compile(r"\(\d+\)$|\b(?:points?|pts|grade|score|total|real|bewertung)\b", re.IGNORECASE)
-"""The heading of a column of marks."""
+"""The pattern of the heading of a column of marks."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Row:
 
 def normalize(text: str) -> str:
     """Reduce a cell to its letters and digits, so that `Müller, Zoë` matches `mullerzoe`."""
-    text = re.sub(r"(?<=^\d)(\d*)[.,]0+$", r"\1", text)  # As a column of numbers may be saved.
+    text = re.sub(r"(?<=^\d)(\d*)[.,]0+$", r"\1", text)  # A spreadsheet may save 7 as 7.0.
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold())).lstrip("0")
 
 
@@ -87,14 +87,14 @@ class ClassList:
     """A roster's headings, if it has any, and its rows of people."""
 
     def __init__(self, path: Path, say: Callable[[str], object], asked: Iterable[str] = ()) -> None:
-        """Read the file. `asked` has any headings that the user named, known or not."""
+        """Read the file. `asked` has the headings that the user named, which may be unusual."""
         self.path, self._say = path, say
         text = re.sub(r"\Asep=.\n", "\n", read_text(path, _MAX_BYTES, say))
-        # Names have commas, so a comma is the delimiter only if no other splits as many rows.
+        # Names can contain commas, so the comma loses any tie with another delimiter.
         rows = max((_split(text, delimiter, path) for delimiter in "\t;|,"), key=_wide_rows)
         top, is_sure = _heading_row(rows, {*map(normalize, asked)} - {""})
         self.doubtful = None if is_sure else top
-        """A row that looks like headings but has others like it above, and so is kept."""
+        """A row that may be the headings, but is kept as data because similar rows precede it."""
         self._top = top = top if is_sure else None
         if top and len(top.cells) == 1:  # There is one column, so `Roe, Ann` is one name.
             rows = _split(text, _NO_DELIMITER, path)
@@ -103,7 +103,7 @@ class ClassList:
         self.rows = [row for row in rows if not top or row.line != top.line]
         self.leave_out(lambda row: bool(top and row.line < top.line), "above the headings")
         self.leave_out(lambda row: row.cells == self.headings, "the headings again")
-        self.leave_out(self._is_canvas_own, "Canvas's own, and not a student")
+        self.leave_out(self._is_canvas_own, "added by Canvas, and not a student")
         self.used = sorted({n for row in self.rows for n, cell in enumerate(row.cells) if cell})
 
     @property
@@ -123,7 +123,7 @@ class ClassList:
         return not _HEADINGS.isdisjoint(self._normalized[column : column + 1])
 
     def has_marks(self, column: int) -> bool:
-        """Return whether a column is headed as a gradebook heads its marks."""
+        """Return whether a column's heading is like that of a gradebook's marks."""
         return any(map(_MARKS.search, self.headings[column : column + 1]))
 
     def label(self, column: int) -> str:
@@ -160,7 +160,7 @@ class ClassList:
                 )
 
     def name_in(self, row: Row, *columns: int) -> str:
-        """Return a row's name for a bot. One that a system wrote is made to fit."""
+        """Return a valid bot name from a row. An exported name is repaired rather than refused."""
         name = " ".join(" ".join(row[column] for column in columns).split())
         if name and self.is_export and self.column(ALIASES) not in columns:
             fitted = sanitize_name(re.sub(r" ?[:/@] ?", " ", name))
@@ -173,7 +173,7 @@ class ClassList:
             raise InputError(f"{self.path}, line {row.line}: {error}") from None
 
     def _is_canvas_own(self, row: Row) -> bool:
-        """Return whether a gradebook's row is about its columns, or is Canvas's test student."""
+        """Return whether a row is Canvas's "Points Possible" row or its test student."""
         first = normalize(row[0])
         if self._normalized[1:2] == ["id"] and self.is_export:
             return not row[1] or first in ("studenttest", "teststudent")
@@ -181,10 +181,10 @@ class ClassList:
 
 
 def _heading_row(rows: list[Row], asked: set[str]) -> tuple[Row | None, bool]:
-    """Return the row that looks most like headings, and whether it surely is them.
+    """Return the row that looks most like the headings, and whether that is certain.
 
-    A team could be called `Alias`. So one known word is enough only if the rows above it look like
-    a title: each has fewer cells, or a blank line sets them apart.
+    A team could be called `Alias`, so a single known word is enough only if the rows above it look
+    like a title: each has fewer cells, or a blank line sets them apart.
     """
 
     def score(row: Row) -> int:

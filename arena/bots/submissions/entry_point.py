@@ -1,8 +1,9 @@
-"""This module decides which file of a submission is the bot."""
+"""The search for the file in a submission that is the bot."""
 
 from __future__ import annotations
 
 import filecmp
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,12 +14,11 @@ from arena.errors import InputError
 from arena.text.reasons import with_files
 
 COPY_NUMBER = re.compile(r"(.*\S) ?\((\d{1,3})\)")
-"""What a browser adds to a second download of one name."""
+"""The suffix that a browser adds to a second download of the same name, as in `bot (2)`."""
 IN_SEPARATE_FOLDERS = (
     "it has bots in separate folders, so it could be the work of several entrants. "
-    "Make each an entry of its own, or keep only the one that counts."
+    "Make each a submission of its own, or keep only the one that counts."
 )
-_READ_BYTES = 1 << 20
 _DEFINES_A_BOT = re.compile(rb"def choose(_many)?\(|class \w+\([\w.]*Bot\)|from sample_bots\b")
 _HAS_A_SUBCLASS = re.compile(rb"^class \w+\(\w", re.MULTILINE)
 _OTHER_LANGUAGES = (".c", ".cc", ".cpp", ".java", ".js", ".mjs", ".go", ".rs", ".jar")
@@ -28,12 +28,12 @@ _OTHER_ARCHIVES = (".rar", ".7z", ".gz", ".tgz", ".tar", ".xz", ".bz2")
 def candidates(files: list[Path]) -> list[Path]:
     """Return each bot.toml, and each Python file outside their folders that defines a bot."""
     if len(files) == 1 and files[0].suffix.lower() == ".py":
-        return files  # Unread, so that a lone file needs no child process to parse it.
+        return files  # It is not parsed, so a single file needs no child process.
     files = [file for file in files if "node_modules" not in file.parts]
     settings = [file for file in files if file.name == BOT_TOML]
     described = {file.parent for file in settings}
     texts = {
-        file: _start_of(file)
+        file: start_of(file)
         for file in files
         if file.suffix.lower() == ".py" and described.isdisjoint(file.parents)
     }
@@ -41,7 +41,7 @@ def candidates(files: list[Path]) -> list[Path]:
         f for f, text in texts.items() if f.name.lower() == "bot.py" or _DEFINES_A_BOT.search(text)
     ]
     originals = {(file.parent, _copy_of(file)[0]) for file in bots}
-    # A later copy counts even if it is broken: its author is told, and no old one plays unseen.
+    # A later copy wins even if it is broken, so that an old copy never plays unnoticed.
     bots = [file for file in texts if (file.parent, _copy_of(file)[0]) in originals]
     modules = {file.stem for file in bots}
     others = texts.keys() - bots
@@ -64,7 +64,7 @@ def defines_a_bot(source: bytes) -> bool:
 
 
 def choose(root: Path, files: list[Path], one_author: bool = True) -> tuple[Path, list[Path]]:
-    """Return the bot's file, and the other files that could have been. Raises InputError."""
+    """Return the bot's file and the other candidates. Raises InputError."""
     python = [file for file in files if file.suffix.lower() == ".py"]
     found = candidates(files) or (python if len(python) == 1 else [])
     if not found:
@@ -101,7 +101,7 @@ def outside_folder_of(main: Path, others: list[Path], files: list[Path]) -> list
 
 
 def _is_same_bot(one: Path, other: Path, files: list[Path]) -> bool:
-    """Return whether two files are alike, and so is all that lies beside them."""
+    """Return whether two files are identical, and so are the files that their folders share."""
     names = [
         {file.relative_to(main.parent) for file in files if file.is_relative_to(main.parent)}
         for main in (one, other)
@@ -115,9 +115,12 @@ def _copy_of(file: Path) -> tuple[str, int]:
     return (found[1], int(found[2])) if found else (file.stem, 0)
 
 
-def _start_of(file: Path) -> bytes:
+def start_of(file: Path) -> bytes:
+    """Return a file's first MiB, or nothing if it is not a file."""
+    if not os.path.isfile(file):  # noqa: PTH113
+        return b""
     with file.open("rb") as opened:
-        return opened.read(_READ_BYTES)
+        return opened.read(1 << 20)
 
 
 def _why_none(files: list[Path]) -> str:
@@ -129,7 +132,7 @@ def _why_none(files: list[Path]) -> str:
     if suffixes.intersection(_OTHER_LANGUAGES):
         return "a program needs a bot.toml with its command. `arena new --language` writes one."
     if suffixes.intersection((".exe", ".lnk")):
-        return "a Windows program or shortcut is not a bot by itself. Hand in the source files."
+        return "a Windows program or shortcut is not a bot by itself. Submit the source files."
     if suffixes.intersection(_OTHER_ARCHIVES):
         return "only a .zip is unpacked. Pack it as one."
     return (

@@ -1,6 +1,6 @@
-"""This module calls a function in a child process that has limits on time and memory.
+"""Calls to a function in a child process that has limits on CPU time and memory.
 
-Whatever parses a stranger's bytes is called this way, so that a flaw in a parser costs one upload.
+All parsing of untrusted files is done this way, so a flaw in a parser affects one submission only.
 """
 
 from __future__ import annotations
@@ -17,14 +17,14 @@ from arena.errors import ArenaError, InputError
 
 MEMORY_BYTES = 512 << 20
 WAIT_TIMES = 10
-"""On a busy machine a child may take this many times its processor time."""
+"""How many times its CPU limit a child may take in elapsed time, as on a busy machine."""
 T = TypeVar("T")
 
 
 def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -> T:
     """Return the function's result, or raise its ArenaError or OSError.
 
-    `seconds` is processor time. A child that hits a limit or crashes raises InputError.
+    `seconds` is CPU time. If the child hits a limit or crashes, this raises InputError.
     """
     call = functools.partial(_within_limits, seconds, function, *arguments)
     try:
@@ -33,7 +33,7 @@ def call_limited(seconds: int, function: Callable[..., T], *arguments: object) -
         if error.status is None:
             why = f"took over the limit of {WAIT_TIMES * seconds} s"
         elif sys.platform != "win32" and error.status == -signal.SIGXCPU:
-            why = f"took over the limit of {seconds} s of processor time"
+            why = f"took over the limit of {seconds} s of CPU time"
         elif crash := system.describe_crash(error.status):
             why = f"crashed: the reader {crash}"
         else:
@@ -48,7 +48,7 @@ def _within_limits(seconds: int, function: Callable[..., T], *arguments: object)
     except (ArenaError, OSError):
         raise
     except MemoryError:
-        pass  # What filled the memory is let go only after this block.
+        pass  # The memory is freed only after this block, so the error is raised below.
     except Exception as error:
         why = f"{type(error).__name__}: {str(error)[:200]}"
         raise InputError(f"it cannot be read ({why}).") from None

@@ -1,8 +1,8 @@
-"""The program that reads a contest's upload inside the sandbox.
+"""The program that reads a contest's submission inside the sandbox.
 
     python -m arena.bots.submissions.sandboxed_reader FILE_NAME MEBIBYTES
 
-It finds the upload in the current folder, and leaves there only the bot's files and its answer.
+It finds the submission in the current folder, and leaves there only the bot's files and its answer.
 """
 
 from __future__ import annotations
@@ -16,25 +16,25 @@ import msgspec
 
 from arena.bots.spec import BotSpec
 from arena.bots.submissions.archives import UnpackBudget
-from arena.bots.submissions.assemble import Found, Upload, find_bot
+from arena.bots.submissions.assemble import Found, SubmittedFile, find_bot
 from arena.bots.submissions.limited import call_limited
 from arena.errors import InputError, describe_os_error, is_out_of_room
 
-UPLOAD, ANSWER = "upload", ".answer.json"
-BEGUN = "[arena: reading the upload]"
-"""It is printed first, so that a failure to start is not blamed on the upload."""
+SUBMISSION, ANSWER = "submission", ".answer.json"
+BEGUN = "[arena: reading the submission]"
+"""The first line of output, so that a failure to start is not blamed on the submission."""
 
 
 def _read(name: str, budget: UnpackBudget, staging: Path) -> Found:
-    with tempfile.TemporaryDirectory() as aside:  # It leaves the room here to what is unpacked.
-        file = Path(shutil.move(UPLOAD, aside))
-        uploads, bot = [Upload(file, name)], BotSpec("bot", "folder", "")
+    with tempfile.TemporaryDirectory() as aside:  # Moving it frees space for unpacking.
+        file = Path(shutil.move(SUBMISSION, aside))
+        submitted, bot = [SubmittedFile(file, name)], BotSpec("bot", "folder", "")
         try:
-            return call_limited(budget.seconds, find_bot, uploads, bot, staging, budget)
+            return call_limited(budget.seconds, find_bot, submitted, bot, staging, budget)
         except InputError as error:
             return Found(problem=str(error))
         except OSError as error:
-            if is_out_of_room(error):  # The room is the sandbox's own, and not the server's disk.
+            if is_out_of_room(error):  # The sandbox's quota is full, not the server's disk.
                 return Found(problem="unpacked, it does not fit in the sandbox.")
             return Found(problem=describe_os_error(error).replace(f"{staging}/", ""))
 

@@ -23,6 +23,7 @@ from arena.errors import InputError
 from arena.text.units import count
 
 _NUMBER = re.compile("[0-9]{1,4}")
+_TOTALS = re.compile(r"(?i)(grand |sub)?(totals?|summe|gesamt|average)[\d\W]*")
 _STUDENT_ROLE = re.compile("student|learner", re.IGNORECASE)
 
 
@@ -38,11 +39,12 @@ def read_team_names(
     _leave_out_staff(roster)
     columns = [_column_called(roster, each) for each in asked] or _sure_columns(roster)
     roster.leave_out(lambda row: not any(row[n] for n in columns), "no name for a team")
+    roster.leave_out(lambda row: _is_totals(roster, row), "a row of totals")
     of_people = bool({*columns} & {*roster.filled_columns((*PEOPLE, *FIRST_NAMES, *LAST_NAMES))})
     teams = dict[str, Row]()
     for row in roster.rows:
         first = teams.setdefault(name := roster.name_in(row, *columns), row)
-        # Team mates each have a row, but two students of one name must not become one team.
+        # Teammates share a team's name, but two students with one name must stay separate.
         if of_people and first.cells != row.cells:
             why = f"{name!r} is on lines {first.line} and {row.line}, which differ."
             raise _unsure(roster, why)
@@ -53,7 +55,7 @@ def read_team_names(
         roster.leave_out(lambda row: row.line not in firsts, "the same name as an earlier line")
     known = [*filter(roster.is_known, roster.used)]
     sparse = [r for r in teams.values() if 0 < 2 * sum(bool(r[n]) for n in known) <= len(known)]
-    if sparse and len(known) > 2:  # Such as a row of totals.
+    if sparse and len(known) > 2:  # Such a row may be a footer.
         lines = listed([row.describe() for row in sparse])
         say(f"{path}: made a team from {lines}, although half or more of the row is empty")
     roster.say_used(f"{count(len(teams), 'team')} in {count(len(roster.rows), 'row')}", columns)
@@ -71,6 +73,13 @@ def _leave_out_staff(roster: ClassList) -> None:
         roster.leave_out(lambda row: row[column] in others, why)
 
 
+def _is_totals(roster: ClassList, row: Row) -> bool:
+    """Return whether a row near the end of a table has only a word like `Total`, and numbers."""
+    words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    is_footer = len(roster.used) > 1 and row in roster.rows[-3:]
+    return is_footer and len(words) == 1 and bool(_TOTALS.fullmatch(words[0]))
+
+
 def _column_called(roster: ClassList, asked: str) -> int:
     column = int(asked) - 1 if _NUMBER.fullmatch(asked) else roster.column([normalize(asked)])
     if column is None or column not in roster.used:
@@ -81,7 +90,7 @@ def _column_called(roster: ClassList, asked: str) -> int:
 
 
 def _sure_columns(roster: ClassList) -> list[int]:
-    """Return the column of teams' names, or those of first and last names. Raises if unsure."""
+    """Return the column of team names, or of first and last names. Raises if ambiguous."""
     if len(roster.used) <= 1:
         if row := roster.doubtful:
             word = row[roster.used[0]]
@@ -91,13 +100,13 @@ def _sure_columns(roster: ClassList) -> list[int]:
             )
         return roster.used or [0]
     if len(teams := roster.filled_columns((*TEAMS, *GROUPS, *ALIASES))) > 1:
-        raise _unsure(roster, f"Columns {' and '.join(map(roster.label, teams))} both could.")
+        raise _unsure(roster, f"It could be column {' or '.join(map(roster.label, teams))}.")
     if teams:
         return teams
     first, last = roster.column(FIRST_NAMES), roster.column([*LAST_NAMES, "name"])
     people = roster.filled_columns(PEOPLE) if first is None or last is None else [first, last]
     if not people or (len(people) > 1 and people != [first, last]):
-        raise _unsure(roster, "No one heading says so.")
+        raise _unsure(roster, "The headings do not settle it.")
     for column in roster.used:
         cells = [row[column] for row in roster.rows]
         values = [repr(cell[:40]) for cell in dict.fromkeys(cells) if cell]

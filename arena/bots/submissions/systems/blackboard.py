@@ -1,7 +1,7 @@
-"""This module reads Blackboard's "Assignment File Download", which can hold several attempts.
+"""The reader of Blackboard's "Assignment File Download", which can hold several attempts.
 
-Each attempt has a receipt, ASSIGNMENT_USER_attempt_TIME.txt, and its files have the same start.
-Blackboard's source is not public, so the forms are from teachers' scripts and reports.
+Each attempt has a receipt, ASSIGNMENT_USER_attempt_TIME.txt, and its files have the same prefix.
+Blackboard's source is not public, so the patterns come from teachers' scripts and reports.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 
-from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.assemble import SubmittedFile
 from arena.bots.submissions.systems.submission import Submission
 from arena.errors import InputError
 from arena.text.files import read_text
@@ -52,10 +52,12 @@ def _submission(
             path = path or next((path for path in names if path.name == stored), None)
             if path and found["time"] == times[-1]:
                 names[path] = original
-    submission.uploads = [Upload(path, name) for path, name in names.items()]
+    submission.files = [SubmittedFile(path, name) for path, name in names.items()]
     if len(times) > 1:
         submission.steps.append(f"took the latest of {len(times)} attempts, {times[-1]}")
-        earlier = [Upload(path, f["file"]) for f, path in files if f["file"] and path not in names]
+        earlier = [
+            SubmittedFile(path, f["file"]) for f, path in files if f["file"] and path not in names
+        ]
         submission.note_left_out(earlier)
     if not names:
         submission.problem = "its latest attempt has no files."
@@ -74,7 +76,7 @@ def _lines_of(receipt: Path, submission: Submission) -> list[str]:
 def _listed_files(lines: list[str]) -> list[tuple[str, str]]:
     """Return each file's original and stored name, from the indented lines that end a receipt.
 
-    Those above them are the student's comments, which may say anything.
+    The lines above those are the student's comments, which cannot be trusted.
     """
     last = itertools.takewhile(lambda line: not line[:1].strip(), reversed(lines))
     values = [line.partition(": ")[2].strip() for line in last if line.strip()][::-1]

@@ -1,7 +1,7 @@
-"""This module reads a Brightspace (D2L) assignment's download, which can hold several attempts.
+"""The reader of a Brightspace (D2L) assignment's download, which can hold several attempts.
 
 An attempt is a folder "USER-ASSIGNMENT - Name - Mar 1, 2030 926 PM", or that name in front of each
-file. Brightspace's source is not public, so the forms are from teachers' scripts and reports.
+file. Brightspace's source is not public, so the patterns are from teachers' scripts and reports.
 """
 
 from __future__ import annotations
@@ -10,11 +10,11 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from arena.bots.submissions.assemble import Upload
-from arena.bots.submissions.systems.submission import Submission, uploads_in
+from arena.bots.submissions.assemble import SubmittedFile
+from arena.bots.submissions.systems.submission import Submission, submitted_files_in
 
 _FORM = re.compile(
-    # A group's name or a student's number may come first, and then the name of who handed it in.
+    # A group's name or a student's number may come first, and then the name of who submitted it.
     r"(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?:.+?- )??"
     r"(?P<when>(?P<date>(?:(?!- ).)*?\d{4}(?:(?!- ).)*?)\s(?P<hour>\d{1,2})[_.h]?(?P<minute>\d\d)"
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?"
@@ -23,7 +23,7 @@ _MONTHS = (
     *("jan|ene", "feb|fév|fev", "mar|maa|mrt|mär", "apr|avr|abr", "may|mai|mei", "jun|juin"),
     *("jul|juil", "aug|aoû|ago", "sep|set", "oct|okt|out", "nov", "dec|déc|dic|dez"),
 )
-"""How they begin in English, Dutch, French, German, Portuguese and Spanish."""
+"""The starts of the months' names in English, Dutch, French, German, Portuguese and Spanish."""
 
 
 def read(paths: list[Path]) -> list[Submission]:
@@ -44,10 +44,11 @@ def _submission(who: str, number: str, own: list[tuple[re.Match[str], Path]]) ->
             f"the dates of its attempts cannot be read ({'; '.join(times)}). "
             "Delete all but the one that counts."
         )
-    earlier: list[Upload] = []
+    earlier: list[SubmittedFile] = []
     for found, path in own:
-        uploads = uploads_in(path) if path.is_dir() else [Upload(path, found["file"] or path.name)]
-        (submission.uploads if found["when"] == latest else earlier).extend(uploads)
+        name = found["file"] or path.name
+        files = submitted_files_in(path) if path.is_dir() else [SubmittedFile(path, name)]
+        (submission.files if found["when"] == latest else earlier).extend(files)
     if len(times) > 1 and not submission.problem:
         submission.steps.append(f"took the latest of {len(times)} attempts, {latest}")
         submission.note_left_out(earlier)

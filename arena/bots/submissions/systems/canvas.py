@@ -1,6 +1,6 @@
-"""This module reads Canvas's "Download Submissions", which holds one attempt for each entrant.
+"""The reader of Canvas's "Download Submissions", which holds one attempt for each entrant.
 
-The forms are those of lib/content_zipper.rb and quiz_submission_zipper.rb in Canvas's source.
+The patterns are those of lib/content_zipper.rb and quiz_submission_zipper.rb in Canvas's source.
 """
 
 from __future__ import annotations
@@ -10,10 +10,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.assemble import SubmittedFile
 from arena.bots.submissions.systems.submission import Submission
 
-_FILE = r"_(?:(?P<upload>\d{3,})_(?P<file>.+)|(?P<page>text|link)\.html)"
+_FILE = r"_(?:(?P<file_id>\d{3,})_(?P<file>.+)|(?P<page>text|link)\.html)"
 _FORMS = [
     re.compile(form)
     for form in (
@@ -25,23 +25,23 @@ _FORMS = [
     )
 ]
 _REPEAT = re.compile(r"-\d{1,2}(?=\.\w+$)")
-"""What Canvas adds when its author has uploaded a file of that name before, for any course."""
+"""The suffix that Canvas adds if the student has ever uploaded that name, as in `bot-1.py`."""
 _CODE = (".py", ".ipynb", ".toml")
 _ONE_DOWNLOAD_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class _File:
-    """A file of a Canvas download, with what its name says."""
+    """A file in a Canvas download, with the fields that its name encodes."""
 
-    upload: int
+    id: int
     name: str
     late: bool
     path: Path
 
 
 def read(paths: list[Path]) -> list[Submission]:
-    """Return nothing unless most names are Canvas's, since its form is easy to meet by chance."""
+    """Return the submissions, but only if most names match, since some could match by chance."""
     entrants: defaultdict[tuple[str, str], list[_File]] = defaultdict(list)
     for path in paths:
         found = next(filter(None, (form.fullmatch(path.name) for form in _FORMS)), None)
@@ -49,19 +49,19 @@ def read(paths: list[Path]) -> list[Submission]:
             name, late = found["file"] or f"{found['page']}.html", found.groupdict().get("late")
             who = found["who"].strip("_") or found["id"]
             entrants[who, found["id"]].append(
-                _File(int(found["upload"] or 0), name, bool(late), path)
+                _File(int(found["file_id"] or 0), name, bool(late), path)
             )
     if 2 * sum(map(len, entrants.values())) < len(paths):
         return []
     for own in entrants.values():
-        numbered = {(file.upload, file.name) for file in own if file.upload}
-        if len(dict(numbered)) < len(numbered):  # Canvas never gives two uploads one number.
+        numbered = {(file.id, file.name) for file in own if file.id}
+        if len(dict(numbered)) < len(numbered):  # Canvas never gives two files one number.
             return []
     return [_submission(who, number, own) for (who, number), own in entrants.items()]
 
 
 def _submission(who: str, number: str, files: list[_File]) -> Submission:
-    files = sorted(files, key=lambda file: file.upload)
+    files = sorted(files, key=lambda file: file.id)
     submission = Submission(who, number, any(f.late for f in files), [f.path for f in files])
     by_plain_name: defaultdict[str, list[_File]] = defaultdict(list)
     for file in files:
@@ -73,20 +73,21 @@ def _submission(who: str, number: str, files: list[_File]) -> Submission:
     for plain, own in by_plain_name.items():
         is_code, names = PurePath(plain).suffix.lower() in _CODE, [file.name for file in own]
         if len(own) == 1 and names != [plain]:
-            submission.uploads.append(Upload(own[0].path, plain))
+            submission.files.append(SubmittedFile(own[0].path, plain))
             submission.steps.append(f"read {names[0]} as {plain}")
             if is_code or len(files) == 1:
-                continue  # Data keeps its other name too, since the number may be its author's.
-        submission.uploads += [Upload(file.path, file.name) for file in own]
+                # A data file keeps both names, since its author may have chosen the number.
+                continue
+        submission.files += [SubmittedFile(file.path, file.name) for file in own]
         if is_code and len(own) > 1 and plain in names:
             submission.problem = (
-                f"it has {' and '.join(names)}. Canvas numbers a second upload of one name, "
+                f"it has {' and '.join(names)}. Canvas numbers a second file of one name, "
                 "so nothing says which counts. Delete the other."
             )
     return submission
 
 
 def _replaces(new: _File, old: _File) -> bool:
-    """Return whether `new` is `old` again, from a download that was unpacked over an older one."""
+    """Return whether `new` is a newer `old`, from a download unpacked over an earlier one."""
     apart = new.path.lstat().st_mtime - old.path.lstat().st_mtime > _ONE_DOWNLOAD_SECONDS
     return new.name == old.name or new.late != old.late or apart

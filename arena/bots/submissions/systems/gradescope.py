@@ -1,6 +1,6 @@
-"""This module reads Gradescope's "Export Submissions": numbered folders, and who made each.
+"""The reader of Gradescope's "Export Submissions": numbered folders, and a list of authors.
 
-Gradescope's source is not public, so the form is from teachers' scripts and reports.
+Gradescope's source is not public, so the format is from teachers' scripts and reports.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from arena.bots.submissions.limited import call_limited
-from arena.bots.submissions.systems.submission import Submission, uploads_in
+from arena.bots.submissions.systems.submission import Submission, submitted_files_in
 from arena.errors import InputError
 from arena.packages import require
 
@@ -27,7 +27,7 @@ class _Submitter(msgspec.Struct, rename=":{}".format):
 
 
 class _Metadata(msgspec.Struct, rename=":{}".format):
-    """What the export says of one submission."""
+    """The export's metadata for one submission."""
 
     submitters: list[_Submitter] = []
 
@@ -64,6 +64,6 @@ def _submission(path: Path, submitters: list[_Submitter]) -> Submission:
         # The folder's own number changes with every resubmission.
         "+".join(sorted(filter(None, (person.sid or person.email for person in people)))),
         paths=[path],
-        uploads=uploads_in(path),
+        files=submitted_files_in(path),
         other_keys=[key for person in people for key in (person.sid, person.email, person.name)],
     )

@@ -1,6 +1,6 @@
-"""This module reads Moodle's "Download all submissions", which holds one attempt for each entrant.
+"""The reader of Moodle's "Download all submissions", which holds one attempt for each entrant.
 
-The forms are those of mod/assign/classes/downloader.php in Moodle's source: a folder for each
+The patterns are those of mod/assign/classes/downloader.php in Moodle's source: a folder for each
 entrant and plug-in, or the same name in front of each file. The default group has no number.
 """
 
@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from arena.bots.submissions.assemble import Upload
-from arena.bots.submissions.systems.submission import Submission, uploads_in
+from arena.bots.submissions.assemble import SubmittedFile
+from arena.bots.submissions.systems.submission import Submission, submitted_files_in
 
 _FORM = re.compile(r"(?P<who>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]*)_?(?P<file>.*)")
 
@@ -24,7 +24,7 @@ def read(paths: list[Path]) -> list[Submission]:
             own = entrants.setdefault(key, Submission(*key))
             own.paths.append(path)
             name = found["file"] or path.name
-            own.uploads += uploads_in(path) if path.is_dir() else [Upload(path, name)]
+            own.files += submitted_files_in(path) if path.is_dir() else [SubmittedFile(path, name)]
     # Anonymous marking calls everyone Participant, in the site's language.
     names = {who for who, _ in entrants}
     if names == {"Participant"} or (len(names) == 1 and len(entrants) > 1):

@@ -1,4 +1,4 @@
-"""What the tests of reading hand-ins share."""
+"""What the tests of reading submissions share."""
 
 import json
 import re

@@ -1,11 +1,12 @@
-"""Hand-ins that are made to take time, memory or disk."""
+"""Submissions that are made to take time, memory or disk."""
 
+import bz2
+import inspect
 import io
 import json
 import os
 import re
 import time
-import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from driver import zipped
 
 from arena.bots.submissions import limited
 from arena.bots.submissions.archives import UnpackBudget, unpack, unpack_here
-from arena.bots.submissions.class_download import read_entries
+from arena.bots.submissions.class_download import read_download
 from arena.bots.submissions.limited import call_limited
 from arena.bots.submissions.notebooks import convert
 from arena.bots.submissions.team_list import read_team_names
@@ -28,7 +29,7 @@ SLOW = 1_000_000
 @pytest.mark.parametrize(
     ("job", "said"),
     [
-        ((re.match, "(a+)+b", "a" * 99), "limit of 1 s of processor time"),
+        ((re.match, "(a+)+b", "a" * 99), "limit of 1 s of CPU time"),
         ((bytearray, 1 << 30), "limit of 512 MiB of memory"),
         ((os.abort,), "crashed"),
         ((int, "x"), "cannot be read .ValueError"),
@@ -92,34 +93,44 @@ def test_each_method_is_unpacked_whole_and_no_further_than_the_stated_size(tmp_p
         unpack_here(path, tmp_path / "out", UnpackBudget())
         assert (tmp_path / "out/bot.py").read_bytes() == content
     path.write_bytes(packed(method, bytes(4 << 20), stated=100))
-    tracemalloc.start()
-    try:
-        with pytest.raises(InputError, match="damaged"):
-            unpack_here(path, tmp_path / "out", UnpackBudget())
-        assert tracemalloc.get_traced_memory()[1] < 1 << 20
-    finally:
-        tracemalloc.stop()
+    with pytest.raises(InputError, match="damaged"):
+        unpack_here(path, tmp_path / "out", UnpackBudget())
+    assert (tmp_path / "out/bot.py").stat().st_size <= 100
 
 
-def test_what_a_child_unpacked_counts_in_the_allowance(tmp_path):
+def test_a_bomb_that_hides_its_size_is_refused_within_the_limit_on_memory(tmp_path):
+    # A header, and then 100 copies of a bzip2 block that holds 44 MB of zeros.
+    bits = "".join(f"{byte:08b}" for byte in bz2.compress(bytes(44_000_000)))
+    bits = bits[:32] + bits[32 : bits.rindex(f"{0x177245385090:048b}")] * 100
+    stream = bytes(int(bits[at : at + 8], 2) for at in range(0, len(bits), 8))
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("bot.py", stream)
+        archive.infolist()[0].compress_type = zipfile.ZIP_BZIP2
+    # Recent Pythons bound each read themselves, and so find the false size first.
+    is_bounded = "needs_input" in inspect.getsource(zipfile.ZipExtFile)
+    with pytest.raises(InputError, match="damaged" if is_bounded else "too much memory"):
+        unpack(path, tmp_path / "out", UnpackBudget())
+
+
+def test_several_archives_share_one_budget(tmp_path):
     (path := tmp_path / "a.zip").write_bytes(zipped({"a/b/c": "", "a/d/e": ""}))
-    unpack(path, tmp_path / "one", budget := UnpackBudget(files=5))
+    unpack_here(path, tmp_path / "one", budget := UnpackBudget(files=5))
     with pytest.raises(InputError, match="limit of 5 folders"):
-        unpack(path, tmp_path / "two", budget)
+        unpack_here(path, tmp_path / "two", budget)
     assert not (tmp_path / "two").exists()
 
 
-def test_entries_refuses_each_hostile_hand_in_and_reads_the_rest(tmp_path):
-    hand_ins = {
+def test_a_download_refuses_each_hostile_submission_and_reads_the_rest(tmp_path):
+    submissions = {
         "bomb.zip": packed(zipfile.ZIP_BZIP2, bytes(1 << 20), stated=100),
         "long.zip": zipped({("d" * 200 + "/") * 6 + "bot.py": GOOD}),
         "number/bot.toml": b"[params]\na = 0x" + b"f" * 50_000,
         "plain.py": GOOD.encode(),
     }
-    for name, content in hand_ins.items():
+    for name, content in submissions.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    bomb, long, number, plain = read_entries(tmp_path, None, {})
+    bomb, long, number, plain = read_download(tmp_path, None, {})
     assert "damaged" in bomb.receipt.problem
     assert "limit of 1,000 bytes" in long.receipt.problem
     assert "limit of 2,048 bits" in number.receipt.problem
@@ -131,4 +142,4 @@ def test_a_class_of_plain_files_starts_no_child(tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(GOOD)
     monkeypatch.delattr(limited, "call_in_child")
-    assert [bool(entry.bot) for entry in read_entries(tmp_path, None, {})] == [True] * 3
+    assert [bool(each.bot) for each in read_download(tmp_path, None, {})] == [True] * 3

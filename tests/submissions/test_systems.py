@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from driver import zipped
-from handing_in import code, marks, notebook
+from submitting import code, marks, notebook
 
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
@@ -88,7 +88,7 @@ FORMS = [
 
 
 @pytest.mark.parametrize(("system", "files", "student", "number"), FORMS)
-def test_files_handed_in_together_are_one_entry(read, system, files, student, number):
+def test_files_submitted_together_are_one_submission(read, system, files, student, number):
     field = read(files)
     assert (marks(field), field.broken) == ({student: "right"}, {})
     assert {file.name for file in Path(field.bots[0].folder).iterdir()} == MINE.keys()
@@ -117,7 +117,7 @@ def test_a_numbered_file_replaces_another_only_if_it_is_of_a_later_download(read
     assert marks(read({})) == {"ann": "new"}
 
 
-def test_two_bots_handed_in_together_are_listed_and_data_beside_a_zip_is_kept(read):
+def test_two_bots_submitted_together_are_listed_and_data_beside_a_zip_is_kept(read):
     two = flat("ann_101_{}_", {"mine.ipynb": notebook(code(1)), "sparring.py": code(2)})
     field = read(two | flat("bo_102_{}_", {"a.zip": zipped({"x/bot.py": code(3)}), "w.npy": "w"}))
     assert "several bots" in field.broken["ann"]
@@ -164,7 +164,7 @@ def test_damaged_gradescope_metadata_is_refused_by_name(read):
         read({"submission_metadata.yml": "a: [", "submission_1/bot.py": code(1)})
 
 
-def test_a_folder_over_the_limits_costs_only_its_own_entry(read, tmp_path):
+def test_a_folder_over_the_limits_costs_only_its_own_submission(read, tmp_path):
     files = flat("Ann_1_assignsubmission_file/") | flat("Bo_2_assignsubmission_file/")
     read(files)
     os.truncate(tmp_path / "in/Ann_1_assignsubmission_file/helper.py", 2 << 30)
@@ -220,13 +220,13 @@ CLASSMATES = [
 
 @pytest.mark.parametrize("classmate", CLASSMATES)
 def test_a_class_in_an_unknown_layout_is_never_one_entrant(read, classmate):
-    work = flat("Sheet 1/Handed in/", {"Ann/bot.py": code("ann")} | classmate)
+    work = flat("Sheet 1/Submitted/", {"Ann/bot.py": code("ann")} | classmate)
     with pytest.raises(InputError, match=r"(?s)layout of .*Give --entries.*Ann/bot\.py, Bo"):
         read({"all.zip": zipped(work | {"Sheet 1/list.xlsx": ""})}, entries="in/all.zip")
-    assert list(read(work, entries="in/Sheet 1/Handed in").receipts) == ["Ann", "Bo"]
+    assert list(read(work, entries="in/Sheet 1/Submitted").receipts) == ["Ann", "Bo"]
 
 
-def test_a_section_among_the_entries_is_listed_and_a_known_students_bot_py_counts(read):
+def test_a_section_among_the_submissions_is_listed_and_a_known_students_bot_py_counts(read):
     section = {"ann/bot.py": code("ann"), "bo/uno.py": code("bo")}
     twice = flat("Di_4_assignsubmission_file/", {"x/bot.py": code(1), "y/bot.py": code(2)})
     known = flat("Cy_3_assignsubmission_file/", section) | twice

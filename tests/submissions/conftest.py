@@ -1,6 +1,6 @@
 import pytest
 
-from arena.bots.arguments import read_bots_and_entries
+from arena.bots.arguments import read_bots_and_submissions
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def read(tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if names is not None:
             (tmp_path / "names.csv").write_bytes(names)
-        return read_bots_and_entries(
+        return read_bots_and_submissions(
             [], [], tmp_path / entries, names and tmp_path / "names.csv", earlier
         )
 

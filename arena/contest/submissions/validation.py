@@ -1,4 +1,4 @@
-"""Checks a contest's uploads: read one, play it in the sandbox, and accept or reject it."""
+"""The check of a submission, which reads it, plays it in the sandbox, and gives a verdict."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from arena.bots.snapshot import size_of
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.assemble import SubmittedFile
 from arena.bots.submissions.causes import explain
 from arena.checking.commands import check_manifest, run_check
 from arena.checking.scheduler import CheckState
 from arena.contest.db import Version
 from arena.contest.service import ContestService
+from arena.contest.submissions.reading import read_submission
 from arena.contest.team_queue import TeamQueue
-from arena.contest.uploads.reading import read_upload
 from arena.errors import InputError, is_out_of_room
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
@@ -31,8 +31,8 @@ from arena.text.files import escape_surrogates
 _ENOUGH_THINKING_US = 3_000_000
 
 
-class UploadValidator:
-    """Gives waiting uploads their verdicts. Several threads may each call `check_next`."""
+class SubmissionValidator:
+    """The checker of waiting submissions. Several threads may call `check_next` at once."""
 
     def __init__(self, service: ContestService, limits: Limits, watcher: Watcher) -> None:
         self._service, self._watcher = service, watcher
@@ -40,7 +40,7 @@ class UploadValidator:
         self.queue = TeamQueue(service.db.waiting_versions, at_once=3, spare=3, slow_seconds=5)
 
     async def check_next(self) -> None:
-        """Check the next upload, if there is one. If the arena fails or stops, it waits again."""
+        """Check the next submission, if any. It stays in the queue if the arena fails or stops."""
         with self.queue.turn() as version:
             if version:
                 with scratch_folder(self._service.run.folder) as scratch:
@@ -48,11 +48,12 @@ class UploadValidator:
 
     async def _check(self, version: Version, scratch: Path) -> None:
         quota = self._service.settings().limits.unpacked_mib
-        upload, name = Upload(scratch / "upload", version.file), f"{version.team}@{version.number}"
-        upload.path.write_bytes(self._service.db.upload(version))
+        submission = SubmittedFile(scratch / "submission", version.file)
+        name = f"{version.team}@{version.number}"
+        submission.path.write_bytes(self._service.db.submitted_content(version))
         (files := scratch / "files").mkdir()
         try:
-            bot, steps = read_upload(upload, name, files, quota)
+            bot, steps = read_submission(submission, name, files, quota)
         except (InputError, ValueError, OSError) as error:
             if is_out_of_room(error):
                 raise
@@ -64,11 +65,12 @@ class UploadValidator:
 
         built = build_folder(bot, sandboxed=True) if bot.build else None
         if why := (built and _over_quota(bot, built, quota)) or _failure(states[name]):
-            # A version that was accepted with the same files has the same build.
+            # An accepted version with the same files shares this build, which must then stay.
             if built and all(m.bot.digest != bot.digest for m in self._service.members()):
                 remove_build(built)
             self._reject(version, explain(why, bot))
-        elif built is None or built.exists():  # A build removed unmeasured is checked again.
+        # If the build was deleted before it was measured, the submission is checked again.
+        elif built is None or built.exists():
             save_speeds(self._service.run, {name: states[name].usage})
             self._accept(version, bot, steps)
 
@@ -77,7 +79,7 @@ class UploadValidator:
             name = roster.add_version(bot, version.team)
             roster.set_metadata(FAILURES, {name: None})
         if name != bot.name:
-            steps.append(f"it is the same as version {name.rpartition('@')[2]}, and has its record")
+            steps.append(f"it is the same as version {name.rpartition('@')[2]}, whose results stay")
         message = escape_surrogates("; ".join(steps))
         self._service.db.set_version_state(version, "accepted", message, name)
         self._watcher.on_note(Line(f"{version.team}: version {version.number} is accepted."))
@@ -88,7 +90,7 @@ class UploadValidator:
 
 
 def _over_quota(bot: BotSpec, built: Path, quota: int) -> str:
-    """Say so if a bot's files and its build together take more than `quota` MiB."""
+    """Return an error message if a bot's files and build exceed `quota` MiB, or else ""."""
     size = size_of(Path(bot.folder)) + size_of(built)
     if size <= quota << 20:
         return ""
@@ -99,7 +101,7 @@ def _over_quota(bot: BotSpec, built: Path, quota: int) -> str:
 
 
 def _failure(state: CheckState) -> str:
-    """Say why a bot failed its check, if it did."""
+    """Return the reason why a bot failed its check, or "" if it passed."""
     if state.retired:
         return state.retired
     if state.fault:

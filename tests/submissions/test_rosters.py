@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from handing_in import code, marks
+from submitting import code, marks
 
 from arena.bots.submissions.entrant_names import Receipt
 from arena.bots.submissions.team_list import read_team_names
@@ -152,8 +152,18 @@ def test_a_list_with_one_heading_keeps_commas_in_names_and_says_which_line_repea
 
 
 def test_a_row_that_may_be_a_footer_is_pointed_out(teams):
-    assert teams("name,id,email\nAnn,7,a@x\nBo,8,\nTotal\n") == ["Ann", "Bo", "Total"]
-    assert teams.said[0].startswith("made a team from line 4 ('Total'), although")
+    assert teams("name,id,email\nAnn,7,a@x\nBo,8,\nPage 1\n") == ["Ann", "Bo", "Page 1"]
+    assert teams.said[0].startswith("made a team from line 4 ('Page 1'), although")
+
+
+@pytest.mark.parametrize("footer", ["Total", "TOTAL:,7", "Grand total,7.0", "Total: 2", "Summe,7"])
+def test_a_row_of_totals_is_left_out_with_a_note(teams, footer):
+    assert teams(f"team,size\nRed,3\nTotal Recall,4\n{footer}\n") == ["Red", "Total Recall"]
+    assert teams.said[0].startswith("left out line 4") and "a row of totals" in teams.said[0]
+
+
+def test_a_team_may_be_called_total(teams):
+    assert teams("team,name\nRed,Ann\nTotal,Bo\n") == teams("Red\nTotal\n") == ["Red", "Total"]
 
 
 def test_staff_get_no_team_but_roles_within_a_team_leave_nobody_out(teams):

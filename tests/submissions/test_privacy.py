@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 
-from arena.bots.arguments import read_bots_and_entries
+from arena.bots.arguments import read_bots_and_submissions
 
 STUDENTS = {
     "Fox": ("roeann", "Ann Roe", "710011"),
@@ -21,6 +21,7 @@ STUDENTS = {
 SOMETIMES = """
     def choose(self, view):
         view.note("{1}")
+        view.count("{1}")
         print("{1}")
         if view.rng.random() < 0.03:
             open("C:/Users/{1}/q.pkl")
@@ -33,9 +34,9 @@ TIRING = """
     """
 
 
-def hand_in(arena, who, upload=5001, top="", body=SOMETIMES):
+def submit(arena, who, file_id=5001, top="", body=SOMETIMES):
     login, _, number = student = STUDENTS[who]
-    file = f"in/{login}_{number}_{upload}_{login}.py"
+    file = f"in/{login}_{number}_{file_id}_{login}.py"
     arena.greedy(file, top.format(*student), body.format(*student))
 
 
@@ -46,15 +47,15 @@ def marked(shared_arena, sandbox):
     rows = [f"{s[2]},{name}\n" for name, s in STUDENTS.items() if "no row" not in name]
     arena.write("names.csv", "".join(["ID,Public name\n", *rows]))
     for who in ("Fox", "Owl", "no row"):
-        hand_in(arena, who)
-    hand_in(arena, "Elk", top="raise OSError('/home/{1}/{2}.txt')")
-    hand_in(arena, "Yak", top="import itertools; asked = itertools.count()", body=TIRING)
+        submit(arena, who)
+    submit(arena, "Elk", top="raise OSError('/home/{1}/{2}.txt')")
+    submit(arena, "Yak", top="import itertools; asked = itertools.count()", body=TIRING)
     cup = ("tournament", "--entries", "in", "--out", "cup")
     arena(*cup, "--names", "names.csv", "--single-round", "--matches", 240, "--tables", 4)
     (arena.folder / "names.csv").unlink()
-    hand_in(arena, "Owl", 5002, top="# Better.")
-    hand_in(arena, "Bee")
-    hand_in(arena, "late, no row")
+    submit(arena, "Owl", 5002, top="# Better.")
+    submit(arena, "Bee")
+    submit(arena, "late, no row")
     arena.update = arena(*cup, "--update")
     arena("report", "cup", "--out", "report")
     with (arena.folder / "report/marks.csv").open(encoding="utf-8-sig") as file:
@@ -110,7 +111,7 @@ def test_a_bot_that_was_retired_for_its_faults_is_not_said_to_have_none(marked):
 
 def test_public_names_cannot_be_put_on_a_log_that_has_the_real_ones(arena):
     for who in ("Fox", "Owl"):
-        hand_in(arena, who, body="pass")
+        submit(arena, who, body="pass")
     arena.write("names.csv", "710011,Fox\n710022,Owl\n")
     cup = ("tournament", "--entries", "in", "--out", "cup", "--no-sandbox")
     arena(*cup, "--single-round", "--matches", 2)
@@ -124,11 +125,11 @@ def test_public_names_are_not_listed_in_the_order_of_the_real_ones(marked):
     assert names == sorted(names)
 
 
-def test_a_namesake_who_hands_in_late_does_not_take_over_a_record(arena):
+def test_a_namesake_who_submits_late_does_not_take_over_a_record(arena):
     arena.greedy("in/doejo_902_5001_bot.py")
-    first = read_bots_and_entries([], [], arena.folder / "in")
+    first = read_bots_and_submissions([], [], arena.folder / "in")
     arena.greedy("in/doejo_901_5002_bot.py")
-    later = read_bots_and_entries([], [], arena.folder / "in", earlier=first.receipts)
+    later = read_bots_and_submissions([], [], arena.folder / "in", earlier=first.receipts)
     assert {name: r.number for name, r in later.receipts.items()} == {
         "doejo": "902",
         "doejo-2": "901",

@@ -75,10 +75,13 @@ def test_the_result_has_ranges_tiers_a_baseline_and_the_copy(played):
     assert [group["bots"] for group in result["alike"]] == [["sample:expert", "Di"]]
     assert "organiser must add the package scikit-learn" in result["broken"][0]["reason"]
     assert "requirements.txt is not installed (scikit-learn)" in played.done.stderr
-    assert "Di: as the sample bot expert did" in played("ladder", "show", "--dir", "cup").stdout
+    assert (
+        "Di: the same choice as the sample bot expert"
+        in played("ladder", "show", "--dir", "cup").stdout
+    )
 
 
-def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
+def test_new_submissions_play_only_what_they_miss_and_replace_their_rows(cup):
     before = read_log(cup.folder / "cup")
     assert "add --update" in cup.refuses("tournament", *FLAGS)
     cup.greedy("in/cy_LATE_9003_6000_bot-1.py")
@@ -86,7 +89,7 @@ def test_new_hand_ins_play_only_what_they_miss_and_replace_their_rows(cup):
     cup.write("in/bob_9002_6002_bot.py", "def choose(")
     done = cup("tournament", *FLAGS, "--update", "--json")
     bots, log = rows(done.json), read_log(cup.folder / "cup")
-    assert "=Bob's hand-in is not taken, so the earlier one still counts" in done.stderr
+    assert "=Bob's submission is not taken, so the earlier one still counts" in done.stderr
     assert not done.json["broken"]
     assert {name: bot["matches"] for name, bot in bots.items()} == dict.fromkeys(
         ["Ann", "=Bob", "Cy", "Di", "Ed", "random"], 300
@@ -163,11 +166,11 @@ def test_an_update_takes_a_larger_total_and_another_baseline(revised):
     revised("verify", "cup")
 
 
-def test_the_marks_describe_the_hand_in_that_was_graded(revised):
+def test_the_marks_describe_the_submission_that_was_graded(revised):
     with (revised.folder / "revised/marks.csv").open(encoding="utf-8-sig") as file:
         marks = {row["name"]: row for row in csv.DictReader(file)}
     assert (marks["Di"]["late"], marks["Di"]["files"]) == ("False", "di_9004_5004_mine.py")
-    assert re.search(r"earlier hand-in.*di_LATE_9004_6001.*late.*Syntax", marks["Di"]["note"])
+    assert re.search(r"earlier submission.*di_LATE_9004_6001.*late.*Syntax", marks["Di"]["note"])
     assert marks["Cy"]["late"] == "True" and "cy_LATE_9003_6000" in marks["Cy"]["files"]
     page = (revised.folder / "revised/entrants/Di/index.html").read_text()
     assert "was graded: di_9004_5004_mine.py<" in page
@@ -208,7 +211,7 @@ def test_the_report_gives_everyone_their_own_and_nobody_anothers(played):
 
     private = r"(?:note|output|source).of.(?:ann|bob|ed)"
     site = text_of("site")
-    assert not re.search(rf"{private}|hidden-seed|LATE|s900\d|_900\d_|sklearn|Chose alike", site)
+    assert not re.search(rf"{private}|hidden-seed|LATE|s900\d|_900\d_|sklearn|choose alike", site)
     for page in (report / "site").rglob("*.html"):
         for link in re.findall(r'(?:href|src)="(?!data:)([^"#]+)', page.read_text()):
             assert (page.parent / link).is_file(), link

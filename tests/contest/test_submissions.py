@@ -1,4 +1,4 @@
-"""Uploads are read in the sandbox, and leave no more than their quota."""
+"""Submissions are read in the sandbox, and leave no more than their quota."""
 
 import asyncio
 import io
@@ -11,12 +11,12 @@ from contesting import GOOD, Contest
 from driver import zipped
 
 from arena.bots.cache import cache_folder
-from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.assemble import SubmittedFile
 from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN
 from arena.contest.jobs import read_limits
 from arena.contest.service import open_service
-from arena.contest.uploads import reading
-from arena.contest.uploads.validation import UploadValidator
+from arena.contest.submissions import reading
+from arena.contest.submissions.validation import SubmissionValidator
 from arena.errors import ArenaError, InputError
 from arena.launch.building import run_build
 from arena.runner.watcher import Watcher
@@ -30,7 +30,7 @@ def with_build(build, code=GOOD):
     return zipped({"bot.toml": settings, "bot.py": code})
 
 
-def test_each_hostile_upload_is_rejected_once_and_only_an_accepted_build_stays(
+def test_each_hostile_submission_is_rejected_once_and_only_an_accepted_build_stays(
     arena, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -45,7 +45,7 @@ def test_each_hostile_upload_is_rejected_once_and_only_an_accepted_build_stays(
     with open_service(arena.folder / "contest", pytest.fail) as service:
         for team, (file, content, _) in sent.items():
             service.submit(team, file, content)
-        validator = UploadValidator(service, read_limits(service.run, {}), Watcher())
+        validator = SubmissionValidator(service, read_limits(service.run, {}), Watcher())
         for _ in sent:
             asyncio.run(validator.check_next())
         for team, (_, _, said) in sent.items():
@@ -57,12 +57,14 @@ def test_each_hostile_upload_is_rejected_once_and_only_an_accepted_build_stays(
 
 
 def read_with(tmp_path, monkeypatch, reader):
-    """Read an upload with a reader that a flaw has turned into this code."""
+    """Read a submission with a reader that a flaw has turned into this code."""
     with zipfile.ZipFile(code := io.BytesIO(), "w") as archive:
         archive.writestr("arena/__init__.py", f"import os\n{reader}\nos._exit(0)")
     monkeypatch.setattr(reading, "_own_code", code.getvalue)
-    (tmp_path / "upload").write_bytes(b"")
-    return reading.read_upload(Upload(tmp_path / "upload", "a.zip"), "a@1", tmp_path, 4)
+    (tmp_path / "submission").write_bytes(b"")
+    return reading.read_submission(
+        SubmittedFile(tmp_path / "submission", "a.zip"), "a@1", tmp_path, 4
+    )
 
 
 def answering(**bot):
@@ -75,10 +77,10 @@ def answering(**bot):
     [
         (f"{BEGIN}os.abort()", "crashed"),
         (f"{BEGIN}open({ANSWER!r}, 'w')", "no answer"),
-        (answering(file="../upload"), "outside its folder"),
+        (answering(file="../submission"), "outside its folder"),
     ],
 )
-def test_a_reader_that_goes_wrong_costs_only_its_upload(tmp_path, monkeypatch, reader, said):
+def test_a_reader_that_goes_wrong_costs_only_its_submission(tmp_path, monkeypatch, reader, said):
     with pytest.raises(InputError, match=said):
         read_with(tmp_path, monkeypatch, reader)
 
@@ -102,7 +104,7 @@ def test_the_reader_sees_nothing_of_the_servers_and_cannot_choose_who_the_bot_is
     assert (bot.name, bot.kind, bot.folder) == ("a@1", "folder", str(tmp_path / "bot"))
 
 
-def test_a_reader_that_cannot_start_is_not_the_uploads_fault(tmp_path, monkeypatch):
+def test_a_reader_that_cannot_start_is_not_the_submissions_fault(tmp_path, monkeypatch):
     with pytest.raises(ArenaError, match="ImportError") as raised:
         read_with(tmp_path, monkeypatch, "raise ImportError")
     assert not isinstance(raised.value, InputError)

@@ -1,4 +1,4 @@
-"""Turns a team's upload into a bot. The parsing is done in the sandbox, never by the server."""
+"""The conversion of a submission to a bot. It is parsed in the sandbox, never by the server."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ from arena.bots.snapshot import size_of, with_digest
 from arena.bots.spec import BotSpec
 from arena.bots.submissions import sandboxed_reader
 from arena.bots.submissions.archives import UnpackBudget, unpack
-from arena.bots.submissions.assemble import Found, Upload, is_one_python_file, read_uploads
+from arena.bots.submissions.assemble import Found, SubmittedFile, assemble_bot, is_one_python_file
 from arena.bots.submissions.limited import MEMORY_BYTES, WAIT_TIMES
-from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN, UPLOAD
+from arena.bots.submissions.sandboxed_reader import ANSWER, BEGUN, SUBMISSION
 from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.launch.building import run_build
@@ -36,26 +36,26 @@ from arena.launch.sandbox import BUILD_BYTES, Sandbox
 _MOST_ANSWER_BYTES = 1 << 20
 
 
-def read_upload(
-    upload: Upload, name: str, cache_dir: Path, quota: int
+def read_submission(
+    submission: SubmittedFile, name: str, cache_dir: Path, quota: int
 ) -> tuple[BotSpec, list[str]]:
-    """Return the bot, whose files are put in `cache_dir`, and what had to be done to the upload.
+    """Return the bot, with its files in `cache_dir`, and the steps taken to read it.
 
-    `quota` is in MiB. InputError means that the upload is at fault, and ArenaError the server.
+    `quota` is in MiB. InputError blames the submission, and any other ArenaError the server.
     """
     bot, budget, steps = BotSpec(name, "folder", ""), UnpackBudget(quota), list[str]()
-    if is_one_python_file([upload]):
-        return with_digest(read_uploads([upload], bot, steps, cache_dir, budget)), steps
+    if is_one_python_file([submission]):
+        return with_digest(assemble_bot([submission], bot, steps, cache_dir, budget)), steps
     home = cache_dir.resolve() / "bot"
     with scratch_folder(cache_dir) as scratch:
         seconds = (WAIT_TIMES + 1) * budget.seconds
-        archive = _run(_reader(upload, quota, scratch), seconds, scratch)
+        archive = _run(_reader(submission, quota, scratch), seconds, scratch)
         unpack(archive, home, UnpackBudget(BUILD_BYTES >> 20))
     found = _take_answer(home / ANSWER)
     if found.bot is None:
         raise InputError(found.problem)
     budget.take(size_of(home), 0)
-    # The reader is trusted no more than the upload, so only what a bot.toml can set is taken.
+    # The submission may have subverted the reader, so only fields that a bot.toml can set are used.
     said = {key: getattr(found.bot, key) for key in ("command", "stdio", "build", "tables")}
     bot = replace(bot, folder=str(home), file=found.bot.file, params=found.bot.params, **said)
     if found.bot.python:
@@ -65,13 +65,13 @@ def read_upload(
     return with_digest(with_programs(bot, "bot.toml")), found.done
 
 
-def _reader(upload: Upload, quota: int, scratch: Path) -> Launch:
-    """Return the reader's launch. It runs as a build, which may write files and send them back."""
+def _reader(submission: SubmittedFile, quota: int, scratch: Path) -> Launch:
+    """Return the reader's launch. It runs as a build, since a build can send files back."""
     (code := scratch / "code").mkdir()
     (code / "arena.zip").write_bytes(_own_code())
-    shutil.copyfile(upload.path, code / UPLOAD)
+    shutil.copyfile(submission.path, code / SUBMISSION)
     (private := scratch / "sandbox").mkdir()
-    words = [sys.executable, "-P", "-m", sandboxed_reader.__name__, upload.name, str(quota)]
+    words = [sys.executable, "-P", "-m", sandboxed_reader.__name__, submission.name, str(quota)]
     command = f'env PYTHONPATH="$PWD/arena.zip:$PYTHONPATH" {shlex.join(words)}'
     reader = BotSpec("reader", "folder", "", str(code), build=command)
     sandbox = Sandbox(private, 2 * MEMORY_BYTES, [], low_priority=True)
@@ -92,7 +92,7 @@ def _run(launch: Launch, seconds: int, scratch: Path) -> Path:
     """Run the reader, and return the zip that it sends."""
     output, archive = scratch / "output", scratch / "sent.zip"
     output.touch()
-    # The caller's own thread may be in the middle of an event loop.
+    # It needs its own thread, because the caller's may already be running an event loop.
     with (
         contextlib.closing(new_launcher(sandboxed=True)) as launcher,
         ThreadPoolExecutor(1) as thread,
@@ -101,7 +101,7 @@ def _run(launch: Launch, seconds: int, scratch: Path) -> Path:
         ended = thread.submit(asyncio.run, job).result()
     # Only something outside the sandbox can send a signal to its outermost process.
     if BEGUN.encode() not in output.read_bytes() or (ended.status or 0) < 0:
-        raise ArenaError(f"the arena's reader of uploads {ended}. {ended.output[-2000:]}")
+        raise ArenaError(f"the arena's reader of submissions {ended}. {ended.output[-2000:]}")
     if ended.status is None:
         raise InputError(
             f"reading it took over the limit of {seconds} s or {BUILD_BYTES >> 20} MiB."

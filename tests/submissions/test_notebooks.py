@@ -4,7 +4,7 @@ import runpy
 import sys
 
 import pytest
-from handing_in import code, notebook
+from submitting import code, notebook
 
 from arena.bots.submissions.notebooks import convert
 from arena.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from driver import zipped
-from handing_in import code, marks, notebook
+from submitting import code, marks, notebook
 
 from arena.bots.arguments import read_bots
 from arena.bots.snapshot import imported_names
@@ -67,7 +67,7 @@ CANVAS = {
 }
 
 
-def test_a_canvas_download_has_one_entry_for_each_student(read):
+def test_a_canvas_download_has_one_submission_for_each_student(read):
     field = read({"class.zip": zipped(CANVAS)}, entries="in/class.zip")
     assert marks(field) == {"doejane": "jane", "mullerzoe": "zoe"}
     assert Path(field.bots[0].folder, "helper.py").exists()

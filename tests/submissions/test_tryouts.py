@@ -1,4 +1,4 @@
-"""The shared deals that entries play before a tournament, to find those that choose alike."""
+"""The shared deals that submissions play before a tournament, to find those that choose alike."""
 
 import json
 

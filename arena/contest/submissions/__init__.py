@@ -1,0 +1,1 @@
+"""The reading and checking of a contest's submissions."""

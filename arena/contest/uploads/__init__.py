@@ -1,1 +1,0 @@
-"""A contest's uploads: how each is read and checked."""
