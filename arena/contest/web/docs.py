@@ -1,4 +1,4 @@
-"""The routes from which an entrant learns and installs: the manual, the game and the wheels."""
+"""The routes of the entrants' manual, the description of the game, and the wheels."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ WHEELS_PER_HOUR = 600
 CONTENTS = {
     "": "The game",
     "notation": "Cards and notation",
-    "tutorial": "Your first bot",
+    "tutorial": "Entering a contest",
     "guide": "Writing a bot",
     "sdk": "The Python SDK",
     "protocol": "Other languages",
@@ -42,18 +42,14 @@ _TOP, _HAND = "R5", "R2 G5 RS B9 YD W W4"
 
 
 def _show(request: Request, template: str, name: str, **variables: Any) -> Response:
-    shown: dict[str, Any] = {
-        "contents": CONTENTS,
-        "current": name,
-        "title": CONTENTS.get(name),
-        "sections": {},
-    }
+    shown: dict[str, Any] = {"current": name, "title": CONTENTS.get(name), "sections": {}}
     game = app_state(request).service.run.manifest.game
-    return page(request, f"contest/docs/{template}", **shown | variables, game=game, identity="")
+    shown |= {"contents": CONTENTS, "game": game, "identity": ""}
+    return page(request, f"contest/docs/{template}", **shown | variables)
 
 
 def game_variables(game: GameConfig) -> dict[str, Any]:
-    """Return what the page of the game shows. The engine itself judges its example."""
+    """Return the variables of the game's page. The engine decides its example's legal plays."""
     rules = game.engine_rules()
     example = Round.from_position(rules, hands=[_HAND, "B1 B2"], top=_TOP)
     playable = {str(action.card) for action in example.legal_actions}
@@ -113,7 +109,13 @@ def _wheel(request: Request) -> Response:
 def _description(request: Request) -> Response:
     game = app_state(request).service.run.manifest.game
     description = ContestDescription(
-        running_version(), wheel_path(), game.rules, game.players, game.move_time, game.time_bank
+        running_version(),
+        wheel_path(),
+        game.rules,
+        game.players,
+        game.move_time,
+        game.time_bank,
+        game.faults,
     )
     return JSONResponse(msgspec.to_builtins(description))
 

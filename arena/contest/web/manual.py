@@ -1,4 +1,4 @@
-"""Turns the project's own pages, which the package ships, into the site's manual."""
+"""The site's manual, which is rendered from the Markdown docs that the package ships."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from arena.contest.web.markdown import PARSER, to_html
 from arena.contest.web.wheel import project_file
 
 PROTO = "proto/uno_arena/v1/referee.proto"
-_RENAMED = {"writing-a-bot": "guide"}
-_OWN_PAGES = {("writing-a-bot", "reference"): "sdk", ("rules", "notation"): "notation"}
-"""The sections that are pages of their own, by their file and their anchor."""
+_RENAMED = {"writing-a-bot": "guide", "entering": "tutorial"}
+_OWN_PAGES = {("rules", "notation"): "notation"}
+"""The sections that become separate pages, keyed by their file and anchor."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,12 @@ def manual_pages() -> dict[str, ManualPage]:
 
 @functools.cache
 def sdk_fields() -> list[dict[str, str]]:
-    """Return the rows of the reference's tables of fields, which the editor completes from."""
-    text = project_file("docs/writing-a-bot.md").read_text("utf-8")
+    """Return the fields in the SDK reference's tables, for the editor's autocompletion."""
+    text = project_file("docs/sdk.md").read_text("utf-8")
     plain = re.sub(r"\[(.*?)\]\([\w.#-]+\)", r"\1", text).replace("`", "")
-    row = (
-        r"^\| (?P<owner>view|card|action)\.(?P<name>\w+)\S* \| (?P<type>.*) \| (?P<example>.*) \| "
-    )
-    return [found.groupdict() for found in re.finditer(row + r"(?P<meaning>.*) \|$", plain, re.M)]
+    name = r"^\| (?P<owner>view|card|action)\.(?P<name>\w+)[^|]* \| "
+    cells = r"(?P<type>.*) \| (?P<example>.*) \| (?P<meaning>.*) \|$"
+    return [found.groupdict() for found in re.finditer(name + cells, plain, re.M)]
 
 
 def _page(file: str, tokens: list[Token], places: dict[tuple[str, str], str]) -> ManualPage:
@@ -79,8 +78,8 @@ def _relink(inline: list[Token], file: str, places: dict[tuple[str, str], str]) 
             token.attrs["href"] = address or ""
         elif token.type == "link_close":
             token.hidden = is_dropped
-        elif token.type == "image":
-            token.type = "text"
+        elif token.type == "image":  # The package does not include the pictures.
+            token.type, token.content = "text", ""
 
 
 def _address_of(link: str, file: str, places: dict[tuple[str, str], str]) -> str | None:
