@@ -1,5 +1,5 @@
 # ruff: noqa: F401
-"""The public Python API, which `arena` hands out. The command line plays through the same runs."""
+"""The public Python API, which the `arena` package exports. The command line shares its code."""
 
 from __future__ import annotations
 
@@ -47,14 +47,14 @@ _warn = Watcher().warn
 
 
 class Ladder:
-    """A standing league in a folder, which the first `add` creates."""
+    """A long-running league that is stored in a folder. The first `add` creates it."""
 
     def __init__(self, folder: StrPath = "ladder") -> None:
         self.folder = Path(folder)
 
     @with_keywords
     def add(self, bots: Sequence[StrPath] = (), **options: Unpack[AddOptions]) -> Additions:
-        """Try a copy of each bot and add those that work. Raises InputError if any does not."""
+        """Check a copy of each bot, and add those that work. Raises InputError if any fails."""
         additions = blocking(ladder_commands.add)(self.folder, bots, **options)
         if additions.failure:
             raise InputError(additions.failure)
@@ -62,7 +62,7 @@ class Ladder:
 
     @with_keywords
     def run(self, **options: Unpack[LadderOptions]) -> Standings:
-        """Play the matches that will settle most, until `matches`, `duration` or an interrupt."""
+        """Play the most informative matches, until `matches`, `duration` or an interrupt."""
         return blocking(ladder_commands.run)(self.folder, **options)
 
     def standings(
@@ -76,7 +76,7 @@ class Ladder:
         ladder_commands.retire(self.folder, name)
 
     def disqualify(self, name: str) -> None:
-        """Take a bot's matches out of everyone's figures, until `restore`."""
+        """Remove a bot's matches from everyone's figures, until `restore` is called."""
         ladder_commands.disqualify(self.folder, name)
 
     def restore(self, name: str) -> None:
@@ -100,7 +100,6 @@ class OpenedRun(Printable):
 
     @property
     def rules(self) -> Rules:
-        """The rules that the run is played under."""
         return self._run.manifest.game.engine_rules()
 
     def result(self) -> Result:
@@ -109,7 +108,7 @@ class OpenedRun(Printable):
             return kind_of(self._run).result(index, _warn)
 
     def decisions(self, bot: str | None = None, match: int | None = None) -> Iterator[Decision]:
-        """Yield the decisions that bots were asked in the matches that count, as logged."""
+        """Yield the logged decisions of the matches that count, optionally of one bot or match."""
         with read_index(self._run, _warn) as index:
             counted = counted_in(self._run)
             bot = bot and counted.logged_as(bot)
@@ -126,7 +125,6 @@ class OpenedRun(Printable):
         return (decision for record in wanted for decision in decisions_in(record, seed, bot))
 
     def document(self) -> list[Line | TextTable]:
-        """Return the result as lines and tables, for printing."""
         return self.result().document()
 
     def __repr__(self) -> str:

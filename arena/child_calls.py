@@ -1,4 +1,4 @@
-"""Calls to a function in a fresh child process, which can be killed and cannot slow its parent."""
+"""Function calls in a new child process, which can be killed and cannot block its parent."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class ChildError(ArenaError):
-    """A child that gave no answer. Its `status` is None if it ran out of time."""
+    """A child process that gave no answer. Its `status` is None if it ran out of time."""
 
     def __init__(self, status: int | None, message: str) -> None:
         super().__init__(message)
@@ -29,9 +29,9 @@ class ChildError(ArenaError):
 def call_in_child(
     call: Callable[[], T], seconds: float, is_stopping: Callable[[], bool] = lambda: False
 ) -> T:
-    """Return the result of `call`, which must pickle, or raise its ArenaError or OSError.
+    """Return the result of `call`, or raise its ArenaError or OSError.
 
-    It is killed as in `wait_for_output`.
+    `call` and its result must be picklable. The time limit is the same as in `wait_for_output`.
     """
     with tempfile.TemporaryFile() as given:
         pickle.dump(call, given)
@@ -51,8 +51,8 @@ def wait_for_output(
 ) -> tuple[bytes, bytes]:
     """Wait for a child to exit, and return its standard output and standard error.
 
-    It is killed with ChildError after `seconds` of its own time, which a busy machine does not run
-    down, and with StoppedError once `is_stopping`.
+    The child is killed, and ChildError raised, once it has used `seconds` of its own time (see
+    `arena.system.stopwatch`). It is killed with StoppedError if `is_stopping` returns True.
     """
     steady, stopwatch = SteadyTime(), stopwatch_for(lambda: child.pid)
     with child:

@@ -1,4 +1,4 @@
-"""Temporary folders that may hold copies of bots, and so must not be left behind for good."""
+"""Temporary folders that are cleaned up even after a kill, since they may hold copies of bots."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ _LOCK, _LOCKED = "in-use", "locked"
 
 @contextlib.contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """Make a private temporary folder, and remove any that a killed process left beside it."""
+    """Make a private temporary folder, and remove any that killed processes left beside it."""
     parent = (parent or Path(tempfile.gettempdir())).resolve()
     _remove_abandoned(parent)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
     try:
         with lock(folder / _LOCK):
-            (folder / _LOCKED).touch()  # Until now, a free lock did not mean that it was abandoned.
+            # The marker tells other processes that a free lock now means an abandoned folder.
+            (folder / _LOCKED).touch()
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -34,6 +35,6 @@ def _remove_abandoned(parent: Path) -> None:
         with contextlib.suppress(OSError):
             if system.is_own(folder) and (folder / _LOCKED).exists():
                 with lock(folder / _LOCK, patience=0) as is_abandoned:
-                    pass  # Windows removes no file that is open.
+                    pass  # The lock is released first, because Windows cannot remove an open file.
                 if is_abandoned:
                     shutil.rmtree(folder)

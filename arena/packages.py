@@ -18,7 +18,7 @@ NOT_FOR_ENTRANTS = {
 
 
 def require(purpose: str, *packages: str) -> None:
-    """Raise ArenaError if any of these is missing. An InputError would blame the user's file."""
+    """Raise ArenaError if a package is missing. An InputError would blame the user's file."""
     missing = [name for name in packages if not importlib.util.find_spec(NOT_FOR_ENTRANTS[name])]
     if missing:
         raise ArenaError(

@@ -1,7 +1,7 @@
-"""The version: the release's number, and a hash of the files that are installed.
+"""The version, which is the release number plus a hash of the installed files.
 
-Any change to the code changes the version. Only the very files that were tagged as a release have
-its number alone. setup.py runs this file by itself, so it imports nothing of the arena's.
+Any change to the code changes the version. Only the exact files of a tagged release get the plain
+release number. setup.py runs this file on its own, so it imports nothing from `arena`.
 """
 
 from __future__ import annotations
@@ -21,15 +21,15 @@ DATA_SUFFIXES = (
 )
 """The kinds of file that are installed with the Python files."""
 PROJECT_FILES = ("docs/*.md", "proto/uno_arena/v1/referee.proto", "pyproject.toml", "LICENSE")
-"""What a contest's site needs from outside the packages, for its manual and its wheel."""
+"""The files outside the packages that a contest's site needs, for its manual and its wheel."""
 PROJECT_COPY = "arena/project"
-"""Where those are installed. A checkout has no such folder."""
+"""The folder in which `PROJECT_FILES` are installed. A checkout does not have it."""
 RELEASE_RECORD = "arena/release.txt"
-"""The file in which a build from a release's tag leaves the hashed version that was released."""
+"""The file in which a build from a release tag records its hashed version."""
 
 
 def version_of(folders: Mapping[str, str]) -> str:
-    """Return the version of the packages that are in these folders, which are given by name."""
+    """Return the version of the packages, given each one's folder by its name."""
     version = hashed_version_of(folders)
     try:
         with open(os.path.join(folders["arena"], os.path.basename(RELEASE_RECORD)), "rb") as file:
@@ -70,7 +70,7 @@ def checkout_folders(root: str) -> dict[str, str]:
 
 
 def installed_files(folders: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Return the name in a wheel, and the path here, of each file that is not compiled."""
+    """Return the name in a wheel and the local path of each file that is not compiled."""
     files = [file for package in PACKAGES for file in _files_in(folders[package], package)]
     return sorted([*files, *project_files(folders["arena"])])
 
@@ -83,7 +83,7 @@ def project_folder(arena: str) -> str:
 
 
 def project_files(arena: str) -> Iterator[tuple[str, str]]:
-    """Yield the name in a wheel, and the path here, of each of PROJECT_FILES."""
+    """Yield the name in a wheel and the local path of each of `PROJECT_FILES`."""
     folder = project_folder(arena)
     for pattern in PROJECT_FILES:
         for name in glob.glob(pattern, root_dir=folder):
@@ -91,7 +91,7 @@ def project_files(arena: str) -> Iterator[tuple[str, str]]:
 
 
 def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
-    """Yield each file's name and path."""
+    """Yield the name in a wheel and the local path of each installed file under a folder."""
     for entry in os.scandir(folder):
         name = f"{prefix}/{entry.name}"
         if entry.name.startswith(".") or entry.name == "__pycache__" or name == PROJECT_COPY:
@@ -99,5 +99,5 @@ def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
         if not entry.is_dir():
             if name.endswith((".py", *DATA_SUFFIXES)):
                 yield name, entry.path
-        elif prefix != "sample_bots":  # Its folders are not installed.
+        elif prefix != "sample_bots":  # The subfolders of sample_bots are not installed.
             yield from _files_in(entry.path, name)

@@ -27,7 +27,7 @@ class Measured:
     seconds: float
     stdout: str
     cpu_seconds: float
-    """Of the arena's own process."""
+    """The CPU time of the arena's own process."""
     own_mb: float
     total_mb: float
     """The peak of resident memory summed over all its processes, which overcounts shared pages."""
@@ -50,7 +50,7 @@ def arena(
     family: bool = False,
     python: str = sys.executable,
 ) -> Measured:
-    """Run it to its end. With `family`, watch its children's memory too, which takes some CPU."""
+    """Run `arena` to its end. With `family`, also watch its children's memory, at some CPU cost."""
     started = time.perf_counter()
     process = start(*arguments, prefix=prefix, python=python)
     own = total = cpu = 0.0
@@ -70,7 +70,7 @@ def arena(
 
 
 def write_bot(name: str, before_answering: str = "pass", top: str = "") -> str:
-    """A bot that does something, and then plays its first legal action."""
+    """Write a bot that runs some code, and then plays its first legal action."""
     body = textwrap.indent(before_answering, " " * 8)
     Path(name).write_text(
         f"import time\n{top}\nfrom uno_sdk import Bot\nclass It(Bot):\n"
@@ -80,18 +80,18 @@ def write_bot(name: str, before_answering: str = "pass", top: str = "") -> str:
 
 
 def burning(seconds: float) -> str:
-    """Code that takes this much processor time, however long that has to wait for one."""
+    """Return code that uses this much CPU time, however long it has to wait for a core."""
     return f"end = time.thread_time() + {seconds}\nwhile time.thread_time() < end: pass"
 
 
 def spread(values: Sequence[float], digits: int = 1) -> str:
-    """The median, with the least and the greatest."""
+    """Return the median, with the least and the greatest."""
     low, middle, high = min(values), statistics.median(values), max(values)
     return f"{middle:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})"
 
 
 def run_parts(*parts: Callable[[], None]) -> None:
-    """Run those named on the command line, or all, each in an empty folder."""
+    """Run the parts that the command line names, or all of them, each in an empty folder."""
     by_name = {part.__name__: part for part in parts}
     if unknown := set(sys.argv[1:]) - by_name.keys():
         raise SystemExit(f"Unknown parts {sorted(unknown)}. Choose from: {', '.join(by_name)}.")

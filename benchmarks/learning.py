@@ -33,7 +33,7 @@ def _vector(tables: int, **settings: Any) -> float:
 
 
 def _vector_with_an_agent(tables: int) -> float:
-    """The agent takes its first legal action, which makes short rounds, and that is timed too."""
+    """Time an agent that takes its first legal action, including the agent's own time."""
     envs = learning.vector_env(tables)
     seen, steps = envs.reset(seed=0)[0], 300_000 // tables
     started = time.perf_counter()
@@ -55,7 +55,7 @@ def _single() -> float:
 
 
 def _zoo_steps(**settings: Any) -> list[tuple[int, float]]:
-    """Each one's place in its round, and its seconds."""
+    """Return each step's place in its round, and its seconds."""
     env, steps, place = learning.env(**settings), [], 0
     env.reset(seed=0)
     seen = env.last()[0]
@@ -193,7 +193,7 @@ def thinking() -> None:
 
 
 def _won_by_masters(view: View, answer: str, samples: int) -> NDArray[np.bool_]:
-    """Whether the seat wins each of the same sampled rounds, with `master` in every seat."""
+    """Return whether the seat wins each of the same sampled rounds, with `master` in every seat."""
     rounds = [view.sample_round(seed) for seed in range(samples)]
     for each in rounds:
         each.apply(answer.split()[0], "no UNO" not in answer)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 
 def rlcard_env(is_training: bool) -> Callable[[], object]:
-    """Plays one round between two random agents, in this process."""
+    """Return a function that plays one round between two random agents, in this process."""
     import rlcard
     from rlcard.agents.random_agent import RandomAgent
 
@@ -23,7 +23,7 @@ def rlcard_env(is_training: bool) -> Callable[[], object]:
 
 
 def rlcard_steps_per_second() -> float:
-    """Both seats' steps count, forced ones too. Choosing the action is not timed."""
+    """Return the rate of both seats' steps, including forced ones, without timing the choices."""
     import rlcard
 
     env, spent = rlcard.make("uno"), 0.0
@@ -39,7 +39,7 @@ def rlcard_steps_per_second() -> float:
 
 
 def rlcard_game() -> Callable[[], None]:
-    """Plays one random round, with no environment around it."""
+    """Return a function that plays one random round, with no environment around it."""
     from rlcard.games.uno.game import UnoGame
 
     game = UnoGame()
@@ -53,7 +53,7 @@ def rlcard_game() -> Callable[[], None]:
 
 
 def open_spiel_decisions_per_second() -> float:
-    """Random play-outs that stay in C++. Dealing and drawing are not counted as decisions."""
+    """Time random play-outs that stay in C++. Deals and draws do not count as decisions."""
     import pyspiel
 
     game = pyspiel.load_game("crazy_eights", {"players": 2, "use_special_cards": True})
@@ -67,7 +67,7 @@ def open_spiel_decisions_per_second() -> float:
 
 
 class _Agent(http.server.BaseHTTPRequestHandler):
-    """The least that an agent behind a URL can do, so that kaggle's side is what is timed."""
+    """A minimal agent behind a URL, so that only kaggle's side is timed."""
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
@@ -82,7 +82,7 @@ class _Agent(http.server.BaseHTTPRequestHandler):
 
 
 def kaggle_decisions_per_second() -> float:
-    """Rock, paper, scissors, its lightest game, between two agents on loopback."""
+    """Time rock, paper, scissors, kaggle's lightest game, between two agents on loopback."""
     with contextlib.redirect_stdout(io.StringIO()):
         import kaggle_environments
 

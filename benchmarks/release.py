@@ -39,7 +39,7 @@ def released_bot(name: str, target: str) -> str:
 
 
 def side_by_side(*arguments: object) -> None:
-    """Rounds that count, over the seconds from the shell's prompt to the next."""
+    """Compare the rounds that count per second of the whole command, including start-up."""
 
     def rate(run: Measured) -> float:
         return float(run.json["rounds"] / run.seconds)

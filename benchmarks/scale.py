@@ -91,7 +91,7 @@ def _copies_of_random() -> list[str]:
 
 
 def _beside_host(folder: str, matches: int, turns: int) -> list[float]:
-    """The ladder's rate, in percent of a host's just before and after."""
+    """Return the ladder's rate, in percent of a host's just before and after."""
     host = ("host", "bot0.py", "bot1.py", *ONE_ROUND, "--matches", 20_000)
     shares, after = [], arena(*host).seconds
     for _ in range(turns):

@@ -38,7 +38,7 @@ class Careless(RandomBot):
 
 
 def rate(job: Callable[[], object], seconds: float = 2.0) -> float:
-    """Calls a second."""
+    """Return how many times a second the job can be called."""
     started = time.perf_counter()
     calls = 0
     while (elapsed := time.perf_counter() - started) < seconds:

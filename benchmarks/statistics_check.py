@@ -27,7 +27,7 @@ KINDS = {"2 seats": (2, 0.9), "2 seats, near-identical": (2, 0.08), "4 seats": (
 def candidate_wins(
     rng: np.random.Generator, seats: int, lively: float, elo: float, sets: int
 ) -> list[int]:
-    """In the other sets the same seat wins every rotation, so each bot wins once."""
+    """Simulate one set. In a set that does not matter, each bot wins once from the same seat."""
     rate = 1 / seats + (win_rate(elo, seats) - 1 / seats) / lively
     wins = np.where(rng.random(sets) < lively, rng.binomial(seats, rate, sets), 1)
     return list(map(int, wins))
@@ -154,7 +154,7 @@ def ranks() -> None:
 def rank_coverage(
     bots: int, spread: float, by_points: bool, trials: int, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """Each pair plays 25 sets. A winner's points are as skewed as real ones."""
+    """Play a round robin of 25 sets a pair. A winner's points are as skewed as real ones."""
     names, covered, widths = [f"{n:02}" for n in range(bots)], [], []
     pairs = np.repeat(list(itertools.combinations(range(bots), 2)), 25, axis=0)
     for _ in range(trials):
@@ -181,7 +181,7 @@ def rank_coverage(
 
 
 def misordered_by_ladder(league: League, matches: int, tables: int) -> int:
-    """As in a real run, each choice is made while the last `tables` matches are still open."""
+    """Simulate a ladder that, like a real one, pairs while `tables` matches are still open."""
     chooser, unplayed = Pairing(2), set(league.names)
     block = min(tables, largest_block(matches, 2, len(league.names)))
     open_lineups: list[list[str]] = []

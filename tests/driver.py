@@ -28,12 +28,12 @@ ARENA = (sys.executable, "-P", "-m", "arena")
 PATIENCE = 120
 GREEDY = "from sample_bots.greedy import Greedy\n"
 SHORT_ROUNDS = ("--rule", "max_turns=80")
-"""For a bot that would rather draw than play, whose rounds otherwise use up the whole stock."""
+"""A limit for bots that prefer drawing, whose rounds would otherwise use up the whole stock."""
 BRIEF_PROOF = ("--rule", "target=1")
 """Matches of one round. `tune` tests for a larger gain in a match, so its proof is shorter."""
 NO_FAULTS = {"timeout": 0, "illegal": 0, "error": 0, "crash": 0}
 HAS_EVERYTHING = LINUX and bool(os.environ.get("CI"))
-"""Whether a test must fail for want of a program, rather than skip."""
+"""Whether a test must fail, not skip, if a program is missing."""
 quick_launcher_only = pytest.mark.skipif(
     not LINUX or os.environ.get("UNO_ARENA_LAUNCHER") == "portable",
     reason="it is about Linux's quick launcher",
@@ -46,7 +46,7 @@ def needs(program):
 
 
 def wait_for(condition, what="the condition"):
-    """A slow condition is asked less often, or the asking would starve what it waits for."""
+    """Poll a condition. A slow one is polled less often, so as not to starve what it waits for."""
     deadline = time.monotonic() + PATIENCE
     while (asked := time.monotonic()) < deadline:
         if found := condition():
@@ -56,7 +56,7 @@ def wait_for(condition, what="the condition"):
 
 
 def read_log(folder):
-    """The log's lines in match order, read with no code of ours."""
+    """Return the log's lines in match order, read with no code of ours."""
     with (Path(folder) / "matches.jsonl.zst").open("rb") as file:
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         return sorted(
@@ -82,7 +82,7 @@ def zipped(files):
 
 
 def games(folder):
-    """The log without its thinking times, which no two runs share."""
+    """Return the log without its thinking times, which no two runs share."""
     return [{k: v for k, v in line.items() if k != "thinking_us"} for line in read_log(folder)]
 
 
@@ -147,7 +147,7 @@ class Arena:
         return running
 
     def start(self, *arguments, **environment):
-        if environment or not LINUX:  # It may be read as Python starts.
+        if environment or not LINUX:  # Some variables are read only as Python starts.
             return self.start_afresh(*arguments, **environment)
         return self.spawn(*arguments, launch=Forked)
 
@@ -161,7 +161,7 @@ class Arena:
         return self(*arguments, "--json", status=status).json
 
     def refuses(self, *arguments):
-        """The message for bad input."""
+        """Run a command that must reject its input, and return the message."""
         ended = self(*arguments, status=2)
         assert ended.stdout == ""
         return ended.stderr
@@ -180,7 +180,7 @@ class Arena:
         return name
 
     def greedy(self, name, top="", body="pass"):
-        """Write a bot that plays as `greedy` does, but for this body of its class."""
+        """Write a subclass of `greedy` with this class body."""
         body = textwrap.indent(textwrap.dedent(body).strip(), " " * 4)
         self.write(name, f"{GREEDY}{textwrap.dedent(top)}\nclass Mine(Greedy):\n{body}\n")
         return name
@@ -191,7 +191,7 @@ class Arena:
         return name
 
     def python(self, code, **environment):
-        """What a script prints."""
+        """Run a script, and return what it prints."""
         script = self.write("script.py", code)
         return self.spawn(sys.executable, script, **environment).finish().stdout
 
@@ -202,7 +202,7 @@ class Arena:
         return log.stat().st_size
 
     def survivors(self):
-        """Live processes that descend from this driver's commands, orphans included."""
+        """Return live processes that descend from this driver's commands, orphans included."""
         alive = (each.process for each in self._started if each.process.poll() is None)
         pids, found = {process.pid for process in alive}, []
         for process in psutil.process_iter():

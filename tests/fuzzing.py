@@ -37,7 +37,7 @@ _CSV = [*_SIGNS, *";|0", "name", "team", "participant", "sep=", "a,b\n", ".0"]
 
 
 def _repetitive(rng, words, size):
-    """Short random stretches around long repeats, which is what makes a parser go back."""
+    """Return short random stretches around long repeats, which make a parser backtrack."""
 
     def stretch(most):
         return "".join(rng.choices(words, k=rng.randint(0, most)))

@@ -26,7 +26,7 @@ def legal(r):
 
 
 def cards(r):
-    """The playable cards."""
+    """Return the playable cards."""
     return " ".join(dict.fromkeys(str(action.card) for action in r.legal_actions if action.card))
 
 

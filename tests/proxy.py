@@ -31,7 +31,7 @@ class Proxy:
             each.close()
 
     def silence(self):
-        """The connections so far stay open, but carry nothing more."""
+        """Keep the current connections open, but stop forwarding on them."""
         self._silent.update(self._sockets)
 
     def _accept(self):

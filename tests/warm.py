@@ -42,7 +42,7 @@ def _run(arguments, folder, environment, paths):
 
 
 class Forked:
-    """As much of `Popen` as the tests use."""
+    """A stand-in for `Popen`, with only what the tests use."""
 
     def __init__(self, arguments, folder, environment, paths):
         start_server()

@@ -1,4 +1,4 @@
-"""What the process from which `warm.py` forks does first."""
+"""The imports and warm-up of the process from which `warm.py` forks."""
 
 import gc
 import importlib

@@ -1,1 +1,1 @@
-"""What a bot could have chosen instead. Review prices these choices, and a proof plays them."""
+"""Alternatives to a bot's choices, which a review estimates and a proof tests in real play."""

@@ -26,7 +26,7 @@ class Choice(NamedTuple):
     chose: str
     instead_of: str
     detail: str = ""
-    """`color`, `target` or `uno` if only that differed, or `bluff` if one of the two is a bluff."""
+    """`color`, `target` or `uno` if only that differed, or `bluff` if either action is a bluff."""
 
 
 BLUFFING = Choice("W4", "other", "bluff")
@@ -43,7 +43,7 @@ def kind_of(action: Action) -> str:
 
 
 def choice_between(chosen: Action, other: Action) -> Choice:
-    """Return the kind of choice that takes one action and not another, neither being a bluff."""
+    """Return the kind of choice that prefers `chosen` to `other`. Neither may be a bluff."""
     same_card = chosen.card is not None and chosen.card is other.card
     detail = ("color" if chosen.color else "target") if same_card else ""
     return Choice(kind_of(chosen), kind_of(other), detail)

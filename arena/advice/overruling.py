@@ -1,4 +1,7 @@
-"""Overrules a seat in one kind of choice. Its bot sees the action that was played in its events."""
+"""Replacement of a bot's answers in one kind of choice, which is how a proof tests a change.
+
+The bot's events show the action that was actually played.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from uno_engine.match import Match
 
 
 class Overruler:
-    """Applies one `Change` to the answers of one seat in one match."""
+    """A callable that applies one `Change` to the answers of one seat in one match."""
 
     def __init__(self, change: Change, match: Match, seat: int) -> None:
         self._choice = Choice(change.chose, change.instead_of, change.detail)
@@ -21,7 +24,7 @@ class Overruler:
         self._proposer = Proposer(match, seat)
 
     def __call__(self, action: Action, call_uno: bool) -> Action | None:
-        """Return what to play, with an UNO call, in place of a legal answer. None lets it stand."""
+        """Return the action to play instead, with UNO called, or None to keep the bot's answer."""
         state, choice = self._match.state, self._choice
         if choice.chose not in (kind_of(action), "other"):
             return None

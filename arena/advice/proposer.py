@@ -1,7 +1,8 @@
-"""Proposes other answers to a seat's decisions, from only what that seat has seen.
+"""Alternative answers to a seat's decisions, based only on what that seat has seen.
 
-`master` ranks the actions. It nearly always challenges and it bluffs whoever is listening, so the
-built-in heuristic's rules are proposed beside it: never challenge, never bluff and always catch.
+The sample bot `master` ranks the actions. It nearly always challenges, and it bluffs even against
+opponents who challenge. So the built-in heuristic's rules are proposed as well: never challenge,
+never bluff and always catch.
 """
 
 from __future__ import annotations
@@ -40,10 +41,10 @@ class Ranking:
     features: NDArray[np.float32]
     scores: list[float]
     plain: list[int]
-    """The places in `legal` of the actions that are neither a bluff nor a challenge."""
+    """The indexes in `legal` of the actions that are neither a bluff nor a challenge."""
 
     def proposals(self, chosen: Answer) -> dict[Choice, Action]:
-        """Return what to do instead of `chosen`, with an UNO call, for each kind of choice."""
+        """Return the action to play instead of `chosen`, with UNO called, by kind of choice."""
         action, called_uno = chosen
         if not called_uno:
             return {Choice(kind_of(action), kind_of(action), "uno"): action}
@@ -63,7 +64,7 @@ class Ranking:
 
 
 class Proposer:
-    """Follows one seat through a match, and ranks the actions of its decisions as `master` does."""
+    """An observer of one seat, which ranks the actions of its decisions as `master` would."""
 
     def __init__(self, match: Match, seat: int) -> None:
         self._match, self._seat = match, seat

@@ -1,4 +1,4 @@
-"""Each tip as two lines of Python, which a bot's author can paste into `choose`.
+"""Python code for each tip: two lines that a bot's author can paste into `choose`.
 
 The lines go just before `return best`, where `best` is the action that the bot has picked.
 """
@@ -32,7 +32,8 @@ _FEATURES = {
     "changes_color": "({color} != view.color)",
     "twin_left": "view.hand.count({a}.card)",
     "rank_left": "sum(c.rank == {a}.card.rank and c != {a}.card for c in view.hand)",
-    "colors": "(sum(c.color == {color} for c in view.hand) > 1)",  # Its colour is still held.
+    # This is true if the hand has another card of that colour.
+    "colors": "(sum(c.color == {color} for c in view.hand) > 1)",
     "card_points": "{a}.card.value",
     "draw_two": '({a}.card.rank == "D")',
     "size_received": (
@@ -48,7 +49,7 @@ _ONE_PLAYABLE = "len({a.card for a in view.legal_actions if a.card}) == 1"
 
 
 def tip_code(choice: Choice, tip: Tip) -> str:
-    """Return the Python that follows a tip. It first lists the options, and then picks one."""
+    """Return the code for a tip: one line lists the options, and the next picks one."""
     is_colored = choice.instead_of in ("number", "action")
 
     def about(action: str, expression: str) -> str:

@@ -1,7 +1,7 @@
 """Tips: short rules that a bot can follow from its `View`, with no help from `master`.
 
-A tip belongs to a kind of choice. It has a preference, which says what the other action must have
-more or less of, and a condition, which says when to look for one. Either may be missing.
+A tip belongs to one kind of choice. It has a preference, which is a feature that the other action
+should have more or less of, and a condition, which says when the tip applies. Either may be empty.
 """
 
 from __future__ import annotations
@@ -20,12 +20,12 @@ from uno_sdk.learning.features import FEATURE_NAMES
 
 
 class Preference(NamedTuple):
-    """One of the SDK's `action_features`, of which more (+1) or less (-1) is better."""
+    """One of the SDK's `action_features`, and whether more (+1) or less (-1) of it is better."""
 
     feature: str
     sign: int
     text: str
-    """The words that follow "a colour" if the feature is the colour's, and otherwise "one"."""
+    """A clause that describes the preferred colour, or else the preferred card."""
 
     @property
     def is_of_color(self) -> bool:
@@ -77,11 +77,11 @@ _HELD, _NEXT, _HAND, _CAN_FOLLOW = map(
     _FEATURES.index, ("color0_held", "next_size", "hand_size", "can_follow")
 )
 _CARD = 1 / 16
-"""One card, in the units of the features that count a hand."""
+"""The size of one card in the features that count the cards of a hand."""
 
 
 class Condition(NamedTuple):
-    """A test of the features of the chosen action and of another, for one pair or for many."""
+    """A test on the features of the chosen action and an alternative. It also works on arrays."""
 
     holds: Callable[[Any, Any], Any]
     text: str
@@ -89,7 +89,7 @@ class Condition(NamedTuple):
 
 
 def _sizes(column: int, who: str, cuts: tuple[int, ...]) -> dict[str, Condition]:
-    """Return, for each cut, the conditions that a hand has up to so many cards, and more."""
+    """Return two conditions for each cut: a hand has at most that many cards, or it has more."""
 
     def side(cut: int, sign: int, words: str) -> Condition:
         return Condition(lambda own, _: sign * (own[column] - (cut + 0.5) * _CARD) > 0, words)
@@ -121,16 +121,19 @@ CONDITIONS = {
 _COLORED = ("number", "action")
 _DECLINING = ("draw", "pass")
 _EARLY = ("next_size>2", "next_size>4", "hand_size>3", "hand_size>5")
-"""The conditions for a tip that holds a card back. Play-outs spend the card in good time, so they
-would not show the harm of a rule that never lets it go."""
+"""The conditions that are allowed on a tip to hold a card back.
+
+Such a tip must stop applying near the end of a round. Play-outs always play the card in time, so
+they would not show the harm of holding it for ever.
+"""
 _PRICED = 2
 _PLAINER = 1.15
-"""How much more a tip must promise for each part that it has."""
+"""The factor by which a tip's gain is discounted for each of its parts, to favour simple tips."""
 _PAIRS_AT_ONCE = 128
 
 
 class Tip(NamedTuple):
-    """The keys of a tip's preference and its condition. An empty one is missing."""
+    """A key of `PREFERENCES` and a key of `CONDITIONS`. Either may be empty."""
 
     prefer: str
     provided: str
@@ -144,7 +147,8 @@ class Alternatives:
         self.own = ranking.legal.index(chosen)
         self.rows: list[list[float]] = ranking.features[:, _COLUMNS].tolist()
         self.places: defaultdict[Choice, list[int]] = defaultdict(list)
-        # A tip to decline is for a card that is the only one to play, or it could repeat for ever.
+        # Drawing or passing is offered only when just one card is playable. Otherwise a bot that
+        # followed the tip could decline for ever.
         only_card = all(a.card is None or a.card is chosen.card for a in ranking.legal)
         for place in ranking.plain if self.own in ranking.plain else ():
             if place != self.own and (only_card or ranking.legal[place].kind not in _DECLINING):
@@ -165,9 +169,10 @@ class Alternatives:
 
 
 class TipSearch:
-    """Finds the tips that would raise `master`'s score of one bot's choices most.
+    """A search for the tips that would most raise `master`'s score of one bot's choices.
 
-    That takes no play-outs, so the play-outs that then price a tip had no part in picking it.
+    The search uses no play-outs, so the play-outs that later estimate a tip's gain are not biased
+    by its selection.
     """
 
     def __init__(self) -> None:
@@ -178,7 +183,8 @@ class TipSearch:
         rows, scores = found.rows, found.ranking.scores
         for choice, places in found.places.items():
             if choice.chose != choice.instead_of and choice.instead_of not in _COLORED:
-                places = [max(places, key=lambda place: rows[place][_HELD])]  # A wild's colour.
+                # Of a wild's four colours, only the one that the hand holds most of is considered.
+                places = [max(places, key=lambda place: rows[place][_HELD])]
             for place in places:
                 gain = (scores[place] - scores[found.own]) / len(places)
                 self._pairs[choice].append([gain, *rows[found.own], *rows[place]])
@@ -221,7 +227,8 @@ def _suits(tip: Tip, choice: Choice) -> bool:
     if choice.chose != choice.instead_of:
         if choice.instead_of in _DECLINING:
             return not tip.prefer and tip.provided in _EARLY
-        if choice.chose in ("W", "W4"):  # Followed by itself, it only puts the wild off a turn.
+        # A bot that followed this tip would only put the wild off by one turn.
+        if choice.chose in ("W", "W4"):
             return False
         return not tip.prefer or are_colored
     if choice.detail == "target":

@@ -1,1 +1,1 @@
-"""Everything that is made from a log: statistics of play, reviews, replays, checks and export."""
+"""Everything that is derived from a log: statistics, reviews, replays, checks and exports."""

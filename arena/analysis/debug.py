@@ -1,4 +1,4 @@
-"""Running a bot on one logged decision again, with its notes and its `rng` as they were."""
+"""The `debug` command's rerun of one logged decision, with the bot's memory and `rng` rebuilt."""
 
 from __future__ import annotations
 
@@ -44,15 +44,15 @@ class Rerun(msgspec.Struct):
     unloadable: str = ""
     died: str = ""
     differed: bool = False
-    """Whether the bot answered earlier decisions otherwise than the log has it."""
+    """Whether any of the bot's earlier answers differed from the log."""
 
 
 def params_in_seat(run: Run, record: Record, name: str, bot: BotSpec) -> dict[str, str]:
-    """Return the parameters that the bot had in that seat, or its own if another bot sat there."""
+    """Return the parameters that the bot played with, or its own if another bot had the seat."""
     played = bots_of(run).get(name)
     if played is None:
         return bot.params
-    # A ladder has a copy, and a run may have been moved: the name is then all there is to go by.
+    # Paths cannot be compared if a ladder holds a copy or the run was moved, so names are.
     by_name = kind_of(run).standings is not None or not played.path.exists()
     same = played.path == bot.path or (by_name and name.partition("@")[0] == bot.name)
     for_the_match = (record.params or {}).get(name, {})
@@ -69,7 +69,7 @@ def rerun(
     use_pdb: bool,
     show: Callable[[str], None],
 ) -> Rerun:
-    """Run the bot up to one decision, in a process of its own that has the terminal.
+    """Run the bot up to one decision, in a child process that shares the terminal.
 
     A sandboxed bot prints through `show` instead.
     """
@@ -88,7 +88,8 @@ def rerun(
             sandbox = Sandbox(scratch, limits.memory_limit, [run.folder.resolve()])
             launch = sandbox.launch(bot, "", available_cores()[0], command)
         else:
-            own = {"PYTHONIOENCODING": f"{sys.stdout.encoding}:replace"}  # It shares our output.
+            # The child shares our stdout.
+            own = {"PYTHONIOENCODING": f"{sys.stdout.encoding}:replace"}
             environment = bot_environment(os.environ, "", "") | own
             launch = Launch(bot.name, command, bot.folder, environment)
         status = _run(launch, descriptors, show if limits.sandbox else None)
@@ -107,9 +108,9 @@ def rerun(
 def _questions(
     record: Record, game: GameConfig, decision: int
 ) -> tuple[list[tuple[list[Event], View, float]], list[str]]:
-    """Return what the seat was asked since its last restart, and its answers that were no fault.
+    """Return the seat's decisions since its last restart, and its logged answers.
 
-    Each question comes with the seconds that the seat had for it.
+    Each decision comes with the seconds that the seat had for it. An answer that faulted is "".
     """
     replay = Replay(record, game.seed)
     match, bank = replay.match, game.time_bank

@@ -16,25 +16,21 @@ class Decision:
     """One decision that a bot was asked in a logged match, with what it saw and what it chose."""
 
     match: int
-    """The match's number in the log."""
     number: int
     """The decision's number in its match, as `arena replay` and `arena debug` count."""
     bot: str
-    """The name of the bot that was asked."""
     view: View
     """What the bot saw. Its `rng` starts afresh from the seat's seed."""
     action: Action
     """The action that was played. After a fault, it is the referee's choice."""
     called_uno: bool
-    """Whether the bot called UNO with it."""
     thinking_us: int
     """How long the bot says that it thought, in microseconds."""
     fault: str | None
     """The kind of fault, if the answer was one."""
     note: str
-    """The bot's note on this decision, or an empty string."""
     won: float
-    """The seat's share of the match."""
+    """The seat's share of the win: 1, 0, or a fraction for a tie."""
 
 
 def decisions_in(record: Record, seed: str, bot: str | None) -> Iterator[Decision]:

@@ -1,4 +1,4 @@
-"""What an event does to a seat, in a word or two that the card table shows there."""
+"""The short labels, such as "Skipped", that the card table shows at a seat after an event."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _PLAYS = {Phase.JUMP_IN: "Jump in!", Phase.PENALTY: "Stacked"}
 
 @dataclass(frozen=True)
 class SeatEffect:
-    """One sign at a seat. Its `kind` chooses its look."""
+    """One label at a seat. Its `kind` selects its style."""
 
     seat: int
     kind: str
@@ -20,7 +20,7 @@ class SeatEffect:
 
 
 def effects_of(event: Event, player: int) -> list[SeatEffect]:
-    """Return an event's signs. `player` is the seat that laid the top card."""
+    """Return an event's labels. `player` is the seat that played the top card."""
     if isinstance(event, Acted):
         call = _PLAYS.get(event.phase) if event.action.card else _CALLS.get(event.action.kind)
         signs = {"call": call, "uno": "UNO!" if event.called_uno else None}

@@ -1,4 +1,4 @@
-"""The table as a round's events leave it. It only moves cards: it knows no turn order."""
+"""The cards on the table after a round's events. Turn order is not tracked."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from uno_engine.state import penalty_of
 
 
 class TableState:
-    """The cards on the table, followed from a log's events or from those that one seat saw."""
+    """The cards on the table, tracked from all of a log's events or from one seat's."""
 
     def __init__(self, players: int) -> None:
         self.hands: list[list[Card]] = [[] for _ in range(players)]
-        """The cards that the events have shown."""
+        """The known cards of each seat."""
         self.sizes = [0] * players
         self.top: Card | None = None
         self.color: Color | None = None
@@ -38,7 +38,7 @@ class TableState:
 
     @property
     def penalty(self) -> int:
-        """The cards that somebody is about to draw."""
+        """The number of cards that a seat is about to draw."""
         return self._stacked + self._on_top
 
     def apply(self, event: Event) -> None:
@@ -66,7 +66,8 @@ class TableState:
         if card := event.action.card:
             if card in self.hands[event.seat]:
                 self.hands[event.seat].remove(card)
-            self.sizes[event.seat] = max(0, self.sizes[event.seat] - 1)  # `verify` judges bad logs.
+            # A bad log must not crash this. `verify` reports it.
+            self.sizes[event.seat] = max(0, self.sizes[event.seat] - 1)
             if event.phase is Phase.PENALTY:
                 self._stacked += self._on_top
             self._lay(card)

@@ -1,1 +1,1 @@
-"""What a BOT argument means, and which files make up a bot."""
+"""The parsing of BOT arguments, and the files that make up a bot."""

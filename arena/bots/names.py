@@ -1,4 +1,4 @@
-"""What a bot may be called."""
+"""The rules for bots' names."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from arena.errors import InputError
 
 MAX_NAME = 60
 _JOINERS = "\u200c\u200d"
-"""The joiners print nothing, but Persian and Indic names and some emoji need them."""
+"""Zero-width joiners, which are unprintable but which Persian, Indic and emoji names need."""
 
 
 def sanitize_name(name: str) -> str:
-    """Turn a file's name into a valid name for a bot."""
+    """Return a valid name for a bot, made from a file's name."""
     letters = unicodedata.normalize("NFC", name)
     kept = "".join(
         c if (c.isprintable() or c in _JOINERS) and c not in ":/" else "_" for c in letters

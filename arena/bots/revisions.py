@@ -1,4 +1,4 @@
-"""`git:REV:PATH`: a bot as it was in a commit. The working tree is left alone."""
+"""The `git:REV:PATH` bots, which are checked out in the cache, not in the working tree."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from arena.fs import scratch_folder
 from arena.system.locks import lock
 
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-"""What git sets for a hook. They would stop it from finding the repository that holds a path."""
+"""The variables that git sets for a hook. They would stop it finding a path's repository."""
 
 
 def checked_out(revision: str, path: str) -> tuple[Path, str]:
     """Return where `path` is in a copy of that revision, and the hash of its commit.
 
-    The copy is kept for `resume` and `debug`. A revision that is only a tree has "" for a hash.
+    The copy is kept for `resume` and `debug`. If the revision is only a tree, the hash is "".
     """
     wanted = Path(path).absolute()
     near = next(folder for folder in (wanted, *wanted.parents) if folder.is_dir())
@@ -37,7 +37,7 @@ def checked_out(revision: str, path: str) -> tuple[Path, str]:
         git_dir = Path(_git(root, "rev-parse", "--absolute-git-dir"))
         _restore(copy.resolve(), tree, git_dir, root, scratch / "index")
     here = near.resolve() / wanted.relative_to(near)
-    # From here, as a shell completes it, or else from the top, as git takes it.
+    # The path may be relative to the current folder, or as in git, to the repository's root.
     for place in (copy / here.relative_to(root), copy / path):
         if place.exists() and place.resolve().is_relative_to(copy.resolve()):
             _lend_environments(root / place.relative_to(copy), place)
@@ -46,9 +46,9 @@ def checked_out(revision: str, path: str) -> tuple[Path, str]:
 
 
 def _restore(copy: Path, tree: str, git_dir: Path, working: Path, index: Path) -> None:
-    """Make `copy` hold exactly that tree, and each of its submodules at the commit it pins.
+    """Make `copy` hold exactly that tree, with each submodule at its pinned commit.
 
-    This is done for each use, since the bot may have written over its data when it last played.
+    This is repeated at every use, because the bot may have overwritten its data as it played.
     """
     elsewhere = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(copy), "GIT_INDEX_FILE": str(index)}
     index.unlink(missing_ok=True)
@@ -58,7 +58,7 @@ def _restore(copy: Path, tree: str, git_dir: Path, working: Path, index: Path) -
     _git(copy, "clean", "-fdxq", **elsewhere)
     entries = _git(copy, "ls-files", "--stage", "-z", **elsewhere)
     for commit, path in re.findall(r"(?:^|\0)160000 (\w+) 0\t([^\0]+)", entries):
-        # One that has since been moved or removed is still kept, under its name, in `modules`.
+        # Git keeps a submodule that was later moved or removed in `modules`, under its name.
         kept = [git_dir / "modules" / name for name in _submodule_names(copy, path)]
         source = _holder_of(commit, [working / path / ".git", *kept], copy)
         if source is None:
@@ -90,7 +90,7 @@ def _holder_of(commit: str, git_dirs: list[Path], copy: Path) -> Path | None:
 
 
 def _lend_environments(working: Path, copy: Path) -> None:
-    """Give the copy the working tree's virtual environments, which are never committed."""
+    """Link the working tree's virtual environments into the copy, since git has none."""
     for mark in working.glob("*/pyvenv.cfg") if copy.is_dir() and working.is_dir() else ():
         with contextlib.suppress(FileExistsError):
             system.link_folder(copy / mark.parent.name, mark.parent)

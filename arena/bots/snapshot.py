@@ -1,4 +1,4 @@
-"""Which files make up a bot: to hash them, and to copy them where later edits cannot reach."""
+"""The files that make up a bot, their hash, and copies that later edits cannot change."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _IMPORT_LINE = re.compile(
     re.M,
 )
 _WARNING_FILTERS = threading.Lock()
-"""Warning filters are the whole process's, and two threads would restore each other's."""
+"""The lock around `catch_warnings`, which changes global state and is not thread-safe."""
 
 
 def files_of(bot: BotSpec) -> list[Path]:
@@ -56,19 +56,19 @@ def files_in(folder: Path, what: str) -> list[Path]:
 
 
 def size_of(folder: Path) -> int:
-    """Return the bytes in all of a folder's files, hidden ones too."""
+    """Return the total size in bytes of a folder's files, including hidden ones."""
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
 def name_within(folder: str, file: Path) -> str:
-    """Return a file's name within a bot's folder, written alike on every system."""
+    """Return a file's path relative to a bot's folder, with forward slashes on every system."""
     if Path(folder).drive.lower() != file.drive.lower():
         return file.as_posix()  # A command may name a file on another drive.
     return Path(os.path.relpath(file, folder)).as_posix()
 
 
 def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
-    """Each file's name within the bot's folder, with a hash of what it holds now."""
+    """Yield each file's path within the bot's folder, and the hash of its current content."""
     for file in files_of(bot):
         try:
             with file.open("rb") as content:
@@ -79,7 +79,7 @@ def hashes_of(bot: BotSpec) -> Iterator[tuple[str, str]]:
 
 
 def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
-    """The bot with a hash of its code and parameters as they are now."""
+    """Return the bot with `digest` set to a hash of its current code and parameters."""
     digest = hashlib.sha256(repr((bot.command, sorted(bot.params.items()))).encode())
     digest.update(b"stdio" if bot.stdio else b"")
     for name, hashed in hashes_of(bot):
@@ -91,7 +91,7 @@ def with_digest(bot: BotSpec, leaving_out: Collection[str] = ()) -> BotSpec:
 
 
 def is_program(file: Path) -> bool:
-    """Return whether a file is surely code, and not something that a bot writes as it plays."""
+    """Return whether a file is certainly code, rather than data that a bot might write."""
     return file.suffix.lower() in _PROGRAM_SUFFIXES if file.suffix else system.is_executable(file)
 
 
@@ -109,7 +109,7 @@ def take_snapshot(bot: BotSpec, target: Path) -> BotSpec:
 
 
 def _all_files(folder: Path) -> Iterator[Path]:
-    """Yield a folder's files, less hidden ones, caches, runs, environments and outside links."""
+    """Yield a folder's files, except hidden ones, caches, runs, venvs and links to elsewhere."""
     root = folder.resolve()
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in sorted(folders) if _holds_code(Path(parent, name))]
@@ -139,7 +139,7 @@ def _within_limits(what: str, files: Iterator[Path]) -> list[Path]:
 
 
 def _with_local_imports(main: Path) -> list[Path]:
-    """The file, and the modules and whole packages beside it that it imports, however deep."""
+    """Return the file, and the modules and packages beside it that it imports, transitively."""
     found, seen = [main], set[str]()
     for file in found:
         for name in imported_names(file) if file.suffix.lower() == ".py" else ():
@@ -158,7 +158,8 @@ def _with_local_imports(main: Path) -> list[Path]:
 def imported_names(file: Path) -> list[str]:
     try:
         source = file.read_bytes()
-        if len(source) > _MOST_PARSED:  # Its tree could take gigabytes.
+        # A syntax tree of the whole file could take gigabytes, so only its imports are parsed.
+        if len(source) > _MOST_PARSED:
             lines = dict.fromkeys(_IMPORT_LINE.findall(source))
             source = b"\n".join(
                 line + b"x" if line.endswith(b" ") else line for line in [*lines][:1000]

@@ -1,4 +1,4 @@
-"""Tells the files that a bot writes from those that it is made of."""
+"""The detection of files that a bot writes, as opposed to those that it is made of."""
 
 from __future__ import annotations
 
@@ -9,10 +9,7 @@ from arena.bots.spec import BotSpec
 
 
 class WrittenFiles:
-    """Finds the files that a bot writes: any that is no program, and changes while the bot runs.
-
-    Make it before the bot starts.
-    """
+    """A tracker of the bot's data files that change. Create it before the bot starts."""
 
     def __init__(self, bot: BotSpec) -> None:
         self._folder = bot.folder

@@ -1,1 +1,1 @@
-"""The `check` feature: bots play a sparring partner before they are trusted with a run."""
+"""The `check` command, and the smoke tests that bots pass before they join a run."""

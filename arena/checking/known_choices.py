@@ -1,4 +1,4 @@
-"""The cache of what the reference bots chose in a trial, which takes seconds to play again."""
+"""The cache of the reference bots' choices in a smoke test, which take seconds to play."""
 
 from __future__ import annotations
 
@@ -33,6 +33,6 @@ def save_choices(game: GameConfig, choices: dict[str, list[str]]) -> None:
 
 
 def _file_for(game: GameConfig) -> Path:
-    """Return the file for these rules, seats and clock. Every trial has the same deals."""
+    """Return the cache file for these rules, seats and clock. The deals never vary."""
     facts = [running_version(), game.rules, game.players, game.move_time, game.time_bank]
     return cache_folder("choices") / f"{key_of(facts)}.json"

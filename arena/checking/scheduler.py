@@ -29,7 +29,7 @@ _AT_ONCE = 8
 _MAX_EXTRA_MATCHES = 30
 _SHORT_TARGET = 100
 _SHARED_ROUNDS, _SHARED_THINKING_US = 20, 1_000_000
-"""How many of the same rounds each bot plays, to be compared with the others, unless it is slow."""
+"""The number of shared rounds that a bot plays for comparison, and its time limit for them."""
 
 
 @dataclasses.dataclass
@@ -55,10 +55,11 @@ class CheckState:
 
 
 class CheckScheduler(RunScheduler):
-    """Plays each bot against the partner, a match at a time, until it faults or has done enough.
+    """The scheduler that plays each bot against the partner until it faults or has done enough.
 
-    A quick bot plays its shared deals together, but in lockstep: left to timing, two copies of a
-    bot with global state would differ.
+    Bots play one match at a time, except that a fast bot plays its shared deals together, in
+    lockstep. If timing decided their order, two copies of a bot with global state would choose
+    differently.
     """
 
     reports_faults = False
@@ -82,7 +83,7 @@ class CheckScheduler(RunScheduler):
             for first, bot in enumerate(bots, 1)
         ]
         self._playing: dict[str, tuple[Block, Iterator[Block]]] = {}
-        """By bot: its block, and those to come."""
+        """Each bot's current block, and its remaining blocks."""
         self._open: dict[int, str] = {}
         """The bot in each open set."""
 
@@ -124,7 +125,8 @@ class CheckScheduler(RunScheduler):
         if retired.name == PARTNER.name:
             super().on_retired(retired)
             self.closing = True
-        elif not self._is_in_lockstep(retired.name):  # One at a time, it would only have stopped.
+        # Lockstep piles up faults that would not retire a bot playing one match at a time.
+        elif not self._is_in_lockstep(retired.name):
             self.states[retired.name].retired = retired.reason
 
     def _is_in_lockstep(self, name: str) -> bool:

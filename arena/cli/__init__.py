@@ -1,1 +1,1 @@
-"""The command line: flags in, tables and exit statuses out."""
+"""The command line, which parses flags, prints results and sets the exit status."""

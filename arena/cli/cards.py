@@ -14,7 +14,7 @@ _WILD = "bold magenta"
 
 
 def card_text(notation: object) -> Text:
-    """Colour a card or an action. Its notation names the colour too, for those who see none."""
+    """Return a card or an action in colour. Its notation names the colour too."""
     text = str(notation)
     return Text(text, _WILD if text.startswith("W") else _STYLES.get(text[:1], ""))
 

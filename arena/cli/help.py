@@ -1,4 +1,4 @@
-"""Plain help, under headings. typer's rich help takes longer to import than all else together."""
+"""Plain-text help under headings. typer's rich help is slower to import than all the rest."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Turns the options in `arena.runner.options` into flags, and holds other shared parameters."""
+"""The flags for the options in `arena.runner.options`, and other shared parameters."""
 
 import functools
 import inspect
@@ -27,7 +27,7 @@ def _option(key: str, flag: Flag) -> Any:
 
 
 def _flag_type(kind: Any, flag: Flag) -> Any:
-    """Return the type that typer reads a flag as. The API takes more, such as dicts."""
+    """Return the type for typer to parse. The Python API accepts more, such as dicts."""
     if kind in (bool, bool | None, int, int | None, float, float | None):
         return kind
     if any(get_origin(each) is Sequence for each in get_args(kind)):
@@ -36,7 +36,7 @@ def _flag_type(kind: Any, flag: Flag) -> Any:
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer a command's `**options: Unpack[...]` as one flag for each key."""
+    """Return the command with its `**options: Unpack[...]` expanded into one flag a key."""
     own = dict(inspect.signature(command, eval_str=True).parameters)
     if "options" not in own:
         return command
@@ -60,7 +60,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _shared(key: str) -> Any:
-    """Return one flag of the runs, for a command that takes it without the rest."""
+    """Return one of the shared flags, for a command that does not take them all."""
     return _option(key, declared(TournamentOptions)[key][1])
 
 

@@ -1,4 +1,4 @@
-"""Playing from a terminal: signals stop the run, and its result becomes text and an exit status."""
+"""The running of a command that plays: its signals, its printed result and its exit status."""
 
 from __future__ import annotations
 
@@ -24,7 +24,8 @@ def watch(play: Callable[..., Coroutine[Any, Any, T]], *arguments: object, **key
     """Run `play` to its end with a progress display. A signal stops it cleanly."""
     with contextlib.closing(Display()) as display, contextlib.ExitStack() as handlers:
         for number in system.STOP_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup
+            # nohup ignores SIGHUP, and that must stay so.
+            if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:
                 earlier = signal.signal(number, lambda *_: display.stop())
                 handlers.callback(signal.signal, number, earlier)
         return asyncio.run(play(*arguments, **keywords, watcher=display))

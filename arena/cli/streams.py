@@ -1,4 +1,4 @@
-"""Standard output and error, made safe to write to."""
+"""Standard output and error that survive a closed pipe."""
 
 import contextlib
 import os

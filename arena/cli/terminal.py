@@ -1,4 +1,4 @@
-"""Prints to the terminal. Text from users and bots is never read as markup or as escape codes."""
+"""Terminal output, in which users' and bots' text is never read as markup or escape codes."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def show(document: Iterable[Line | TextTable]) -> None:
 
 
 class Warnings:
-    """Prints the first few problems that it is called with, and counts them all."""
+    """A callback that prints the first few problems that it is given, and counts them all."""
 
     _SHOWN = 10
 

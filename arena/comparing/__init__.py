@@ -1,1 +1,1 @@
-"""`host` and `compare`: one line-up, and the test of whether one bot is better than another."""
+"""The `host` and `compare` commands: a fixed line-up, and a test of which bot is better."""

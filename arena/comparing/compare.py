@@ -1,4 +1,4 @@
-"""`arena compare`: two bots' sets, counted in planned order until the test decides."""
+"""The scheduler and result of `arena compare`, which plays until its test reaches a verdict."""
 
 from __future__ import annotations
 
@@ -28,14 +28,14 @@ C = TypeVar("C", bound=Comparison)
 _GAUGE = 17
 _FIRST_OPEN = 200
 _MOST_AHEAD = 4
-"""Windows of matches that may finish while the test waits for one long one."""
+"""How many windows of matches may finish while the test waits for one slow match."""
 _SLOW_ROUND_US = 20_000
-"""The thinking in a round from which working out its luck, for a few milliseconds, clearly pays."""
+"""The thinking time per round above which estimating luck, at a few ms a round, clearly pays."""
 _ROUNDS_TO_JUDGE = 50
 
 
 class CompareScheduler(LineupScheduler):
-    """Plays NEW against OLD. It logs only the sets that the test counts, so the two agree."""
+    """A scheduler of NEW against OLD. It logs only the sets that the test counts."""
 
     sprt_class: ClassVar[type[OrderedSprt]] = OrderedSprt
 
@@ -51,7 +51,7 @@ class CompareScheduler(LineupScheduler):
         self.done = self._ordered.test.verdict != "undecided"
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
-        """Return a block, unless so many matches are open that a verdict would waste them."""
+        """Return a block, or None if a verdict would already waste too many open matches."""
         test, players = self._ordered.test, self.run.manifest.game.players
         to_go = test.sets_to_go() * players if test.sets else 0
         window = max(_FIRST_OPEN, min(self.matches, to_go // 2))
@@ -98,7 +98,7 @@ class CompareScheduler(LineupScheduler):
                 )
 
     def leftovers(self) -> list[PlayedSet]:
-        """Return the sets that finished before their turn, for `resume`, if there is no verdict."""
+        """Return the sets that finished out of order, for `resume`, if there is no verdict."""
         return [] if self.done else [self._unlogged[number] for number in sorted(self._unlogged)]
 
     def status(self) -> str:
@@ -116,7 +116,8 @@ def comparison(make: type[C], index: Index, ordered: OrderedSprt, warn: Warn) ->
     verdict, edges = test.conclusion()
     verdict = "undecided" if retired else verdict
     if test.sets and test.verdict == "undecided":
-        test.look()  # For an up-to-date ratio. Only the looks that play makes may decide.
+        # This only refreshes the ratio. The verdict above comes from the looks made during play.
+        test.look()
     rate = round(mean(test.scores), 6) if test.sets else new.win_rate
     scores = dict(test.scores) if test.span is SHARES else tally.set_scores(new.name)
     if not others:

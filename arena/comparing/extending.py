@@ -13,9 +13,9 @@ from arena.store.writer import LogWriter, remove_set
 
 
 def extend(run: Run, matches: int, warn: Warn) -> Run:
-    """Return the run with a new total of matches, as if it had been asked for that at first.
+    """Return the run with a new total of matches, as if that had been its total from the start.
 
-    A last set that the old total cut short is taken out of the log, so that it is played whole.
+    If the old total cut the last set short, that set is removed from the log and played again.
     """
     players = run.manifest.game.players
     require_same_code(run)

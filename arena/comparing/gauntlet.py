@@ -24,7 +24,10 @@ _DIFFERENCES = ScoreRange(-1.0, 1.0)
 
 
 class GauntletScheduler(CompareScheduler):
-    """Gives deal d to NEW as set 2d − 1 and to OLD as set 2d. Opponents take a deal in turn."""
+    """A scheduler that gives deal d to NEW as set 2d − 1 and to OLD as set 2d.
+
+    The opponents take the deals in turn.
+    """
 
     sprt_class = PairedSprt
 
@@ -44,7 +47,8 @@ class GauntletScheduler(CompareScheduler):
                     (bots[side], *[field[opponent]] * (players - 1)),
                     tuple(sets),
                     deals={number: _deal_of(number) for number, _ in sets},
-                    side=side,  # Or an opponent could remember the deal.
+                    # Each side gets its own opponent processes, so that none can remember a deal.
+                    side=side,
                 )
                 for (opponent, side), sets in by_lineup.items()
             )

@@ -1,4 +1,4 @@
-"""`arena host`: one line-up, set after set."""
+"""The scheduler of `arena host`, which plays a single line-up."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from arena.worker.messages import Block
 
 
 class HostScheduler(LineupScheduler):
-    """Plays all the manifest's bots at one table, set after set."""
+    """A scheduler that seats all of the manifest's bots at one table."""
 
     ways_to_shorten = SHORTER_PLAY
 

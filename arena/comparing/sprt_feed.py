@@ -1,4 +1,4 @@
-"""Feeds sets to the sequential test in planned order, whatever order they finish in."""
+"""Sequential tests that count sets in their planned order, whatever order they finish in."""
 
 from __future__ import annotations
 
@@ -58,9 +58,10 @@ class OrderedSprt:
         return elo(score, self._players, matches)
 
     def never_differed(self, index: Index, warn: Warn) -> bool:
-        """Return whether the deals that were met twice were played alike, whoever sat where.
+        """Return whether every deal that was played twice went the same way both times.
 
-        A fault is a difference, even if the referee's move for it was the other bot's choice.
+        A fault counts as a difference, even if the referee then made the move that the other bot
+        chose.
         """
         if not self.test.sets or any(abs(score - self._even) > 1e-6 for score in self.test.scores):
             return False
@@ -90,12 +91,12 @@ class OrderedSprt:
 
 
 class PairedSprt(OrderedSprt):
-    """A gauntlet's test. A score is an even share, plus NEW's lead over OLD on the same deals."""
+    """The test for `--against`. A score is an even share plus NEW's lead over OLD on a deal."""
 
     sets_per_score = 2
 
     def elo(self, score: float, matches: int) -> float:
-        """Return the Elo on the straight line through the hypotheses. A lead is no win rate."""
+        """Return the Elo by interpolating between the hypotheses, as a lead is not a win rate."""
         (low, high), config = self.test.hypotheses, self._config
         return config.elo0 + (score - low) / (high - low) * (config.elo1 - config.elo0)
 

@@ -1,1 +1,1 @@
-"""A ladder whose bots have owners: teams, uploads, challenges and a final."""
+"""A live contest: a ladder of teams' submissions, with practice, a site and a final."""

@@ -1,4 +1,4 @@
-"""How to read the kinds of folder that a contest makes: its own, its final's, and lesser ones."""
+"""The kinds of run in a contest's folder: the ladder, the final, and excerpts."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from arena.store.run import Run
 def contest_standings(
     index: Index, warn: Warn, anchor: str | None = None, baseline: str | None = None
 ) -> ContestStandings:
-    """Return the board: the ladder's table, each team's state, and the final if there is one."""
+    """Return the leaderboard: the ladder's table, each team's state, and any final."""
     run, final = index.run, None
     config = ConfigWatcher(run, warn)()
     if final_run := final_of(run):

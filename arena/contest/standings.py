@@ -1,4 +1,4 @@
-"""A contest's board: the ladder's table, with each team's state and the result of the final."""
+"""A contest's leaderboard: the ladder's table, each team's state and the final's result."""
 
 from __future__ import annotations
 
@@ -33,12 +33,12 @@ _ONLY_THE_LADDER = Line("This table is the ladder's, which decides no place.", "
 
 @dataclass(frozen=True)
 class TeamState:
-    """Where a team stands, in words that anyone may read."""
+    """A team's current state, in words that are safe to publish."""
 
     name: StateName
     text: str
     version: str = ""
-    """The log's name for the version that the state is about, if it is about one."""
+    """The name in the log of the version that the state describes, if any."""
     place: int | None = None
     """The team's place in a final that has ended."""
 
@@ -58,7 +58,7 @@ class ContestStandings(Standings):
 
     @property
     def failure(self) -> None:
-        """A contest with too few bots has not failed: it waits for more."""
+        """None, because a contest with too few bots waits for more rather than failing."""
 
     @property
     def summary(self) -> str:
@@ -85,7 +85,7 @@ class ContestStandings(Standings):
         return [table, _ONLY_THE_LADDER, *rest] if self.final else [table, *rest]
 
     def for_page(self, private: bool) -> Self:
-        """Return the table as `Standings` does, and without the folder's path on the server."""
+        """Return the table as `Standings` does, but without the folder's path on the server."""
         final = self.final and _without_path(self.final.for_page(private))
         return dataclasses.replace(_without_path(super().for_page(private)), final=final)
 
@@ -120,7 +120,7 @@ class ContestStandings(Standings):
         return sorted(rows, key=lambda row: row["rank"] or len(rows) + 1)
 
     def _with_states(self, part: Line | TextTable) -> Line | TextTable:
-        """Return the table with each team's state after its name, unless it simply plays."""
+        """Return the table with each team's state after its name, unless that is "playing"."""
 
         def labelled(cell: str | Line) -> str | Line:
             if not isinstance(cell, BotName) or cell.bot not in self.states:

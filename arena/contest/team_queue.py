@@ -1,7 +1,7 @@
-"""The queue in which teams take turns for the server's work.
+"""The queue in which teams take turns at the server's work.
 
-Uploads, tries, reviews and challenges each have an instance with its own threads, so a rush of one
-kind never delays another.
+Submissions, tries, reviews and challenges have separate queues and threads, so a rush of one kind
+never delays another.
 """
 
 from __future__ import annotations
@@ -22,11 +22,11 @@ Job = TypeVar("Job", bound=_TeamJob)
 
 
 class TeamQueue(Generic[Job]):
-    """A queue that any thread may take jobs from. Each team has one job running at a time.
+    """A thread-safe queue that runs one job at a time for each team.
 
-    `waiting` returns the unfinished jobs, oldest first. Their owner stores them, so a job that is
-    interrupted stays in the queue. `at_once` jobs run together. One that has taken `slow_seconds`
-    may only be asleep, so up to `spare` of those are not counted.
+    `waiting` returns the unfinished jobs, oldest first. The caller stores them, so an interrupted
+    job stays in the queue. `at_once` jobs run together. A job that has run for `slow_seconds` may
+    just be sleeping, so up to `spare` more may start beside such jobs.
     """
 
     def __init__(

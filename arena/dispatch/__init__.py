@@ -1,1 +1,1 @@
-"""The coordinator, and where its workers live: here, in a subprocess or on Dask."""
+"""The coordinator, and the placement of its workers: in process, in subprocesses or on Dask."""

@@ -1,7 +1,7 @@
-"""What runs on a Dask worker: it keeps one of our workers for a run, and feeds it blocks.
+"""The code that runs on a Dask worker, which keeps one arena worker for each run.
 
-Our worker is a child process that stops when its parent's socket closes. So no bot outlives a
-Dask worker that dies, and one that hears nothing from its run shuts itself down.
+The arena worker is a child process that stops when its parent's socket closes, so no bot outlives a
+dead Dask worker. It also shuts down if its run sends no more blocks.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from arena.worker import messages as m
 
 IDLE_SECONDS = 10.0
 Bundle = dict[str, tuple[bytes, int]]
-"""A bot's files: by relative path, the content and the mode."""
+"""A bot's files: the content and the mode of each, by relative path."""
 
 
 @dataclasses.dataclass
@@ -36,7 +36,7 @@ class BlockResult:
 
     reports: list[m.WorkerReport] = dataclasses.field(default_factory=list)
     output: dict[str, bytes] = dataclasses.field(default_factory=dict)
-    """By file name, what the bots have printed since the last result."""
+    """What the bots have printed since the last result, by file name."""
     seconds: float = 0.0
 
 
@@ -112,7 +112,8 @@ class _RunHere:
             waiting = [job for job in waiting if job.open_sets & numbers]
             for job in waiting:
                 job.open_sets -= numbers
-        if isinstance(report, m.Thinking):  # It must be counted once.
+        # Only one job may carry it, or it would be counted twice.
+        if isinstance(report, m.Thinking):
             waiting = waiting[:1]
         for job in waiting if not isinstance(report, m.WorkRequest) else ():
             job.result.reports.append(report)
@@ -129,7 +130,7 @@ _runs: dict[str, _RunHere] = {}
 
 
 async def play_block(version: str, run: str, work: bytes, *bundles: bytes) -> BlockResult:
-    """Play one block as a Dask task. Its arguments are plain, so any version can refuse them."""
+    """Play one block as a Dask task. Its arguments are plain bytes, so any version can load it."""
     if version != __version__:
         raise InputError(wrong_version(str(get_worker().name), __version__, version))
     setup, block = pickle.loads(work)

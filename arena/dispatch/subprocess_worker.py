@@ -44,7 +44,7 @@ async def _receive(reader: asyncio.StreamReader) -> AsyncIterator[Any]:
 
 
 class SubprocessWorker:
-    """A worker in a child process. If the child dies, another plays its unfinished sets again."""
+    """A worker in a child process. If the child dies, a new one replays its unfinished sets."""
 
     def __init__(self, setup: m.Setup) -> None:
         self.serves_remote_bots = setup.listen is not None
@@ -94,7 +94,8 @@ class SubprocessWorker:
         ours, theirs = socket.socketpair()
         command = [sys.executable, "-P", "-m", __name__]
         environment = {"GRPC_VERBOSITY": "NONE", **os.environ, **FOR_GRPC}
-        with theirs:  # Not by asyncio, whose loop in a notebook on Windows cannot start processes.
+        # asyncio is not used, because a notebook's loop on Windows cannot start processes.
+        with theirs:
             child = await asyncio.to_thread(system.start_with_socket, command, environment, theirs)
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 22)
         self._writer = writer
@@ -109,7 +110,7 @@ class SubprocessWorker:
                 for number in m.sets_closed_by(report):
                     self._blocks.pop(number, None)
                     self._deaths = 0
-                if isinstance(report, m.Listening):  # So that its successor has the same port.
+                if isinstance(report, m.Listening):  # A replacement must listen on the same port.
                     self._setup = dataclasses.replace(self._setup, listen=report.listen)
                 self._stopping |= isinstance(report, m.Failed)
                 tell(report)
@@ -142,7 +143,8 @@ async def _serve() -> None:
     def tell(report: m.WorkerReport) -> None:
         if isinstance(report, m.Failed) and not isinstance(report.error, ArenaError):
             report = m.Failed(RuntimeError("".join(traceback.format_exception(report.error))))
-        if not reports:  # Together, since waking the coordinator costs more than a set does.
+        # Reports are batched, because waking the coordinator costs more than playing a set.
+        if not reports:
             asyncio.get_running_loop().call_later(_REPORT_SECONDS, send_reports)
         reports.append(report)
 
@@ -169,7 +171,7 @@ async def _serve() -> None:
 if __name__ == "__main__":
     from arena.dispatch import (
         subprocess_worker,
-    )  # So that `_Stop` is the class that the coordinator pickled.
+    )
 
     with contextlib.suppress(StopAsyncIteration):
         asyncio.run(subprocess_worker._serve())

@@ -1,1 +1,1 @@
-"""`play`: a seat for a person, in the browser."""
+"""The `play` command, in which a person plays against bots in the browser."""

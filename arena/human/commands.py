@@ -71,7 +71,7 @@ async def play(
 
 
 class _HumanConnector(Watcher):
-    """Takes the person's invitation, and passes the rest on to the caller's watcher."""
+    """A watcher that connects the person's seat, and forwards other events to the caller's."""
 
     def __init__(self, outer: Watcher, seat: HumanSeat, on_ready: Callable[[], None]) -> None:
         self._outer = outer
@@ -93,7 +93,7 @@ class _HumanConnector(Watcher):
         threading.Thread(target=self._connect, args=(invitation,), daemon=True).start()
 
     def _connect(self, invitation: Invitation) -> None:
-        # If the call is lost, the seat is retired like any other, and the result says so.
+        # If the connection is lost, the seat is retired like any bot, and the result says so.
         with contextlib.suppress(RunEnded, RefereeError):
             connect(_bot_for(self._seat), invitation.address, invitation.token or "")
 

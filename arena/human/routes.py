@@ -50,7 +50,7 @@ def make_table(seat: HumanSeat, cache: RunCache) -> Starlette:
         return HTMLResponse(render("human/play", Links(), **variables))
 
     def watch(request: Request) -> Response:
-        """Answer with the match's state, once that is newer than the version that the page has."""
+        """Return the match's state once it is newer than the page's version (a long poll)."""
         _check(request, token)
         version = number_in(request, "version")
         version, match = seat.watch(-1 if version is None else version, _POLL_SECONDS)
@@ -122,7 +122,7 @@ async def _read(request: Request, token: str, kind: type[T]) -> T:
 
 
 def _scene_data(match: MatchState, place: int, rules: Rules) -> dict[str, Any]:
-    """Return a scene. One in which the person had no choice has a question for the page to ask."""
+    """Return a scene. A forced move gets a question, so that the page can still ask it."""
     frame, question = match.frames[place], None
     if frame.forced and (acted := frame.acted):
         prompt = Prompt(acted.phase, [acted.action], match.frames[:place], match.seats, rules)

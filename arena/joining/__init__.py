@@ -1,1 +1,1 @@
-"""Running a bot on this machine for a referee elsewhere."""
+"""The `join` command, which runs a bot on this machine for a remote referee."""

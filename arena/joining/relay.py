@@ -1,6 +1,6 @@
-"""A referee on loopback for a program, which passes its calls on to the real one.
+"""A relay on loopback, which forwards a bot program's calls to the remote referee.
 
-So a bot in any language gets TLS, its parameters, and an end to a link that has gone silent.
+It gives a bot in any language TLS, its parameters, and the detection of a dead connection.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Plays a bot for a remote referee: waits for the host, and calls again after a drop."""
+"""The runner of a remote bot, which waits for the host and reconnects after a drop."""
 
 from __future__ import annotations
 
@@ -26,21 +26,21 @@ from uno_sdk.wire.messages import CANNOT_LOAD
 
 _PAUSE = 0.5
 _A_REAL_START = 5.0
-"""A program that has run this long gets the whole time for rejoining anew."""
+"""The seconds that a program must run before a failure resets the time allowed for rejoining."""
 
 
 @dataclass
 class RemoteRunner:
-    """Runs one bot on this machine for a remote referee, as `arena join` does."""
+    """The runner of one bot on this machine for a remote referee, as used by `arena join`."""
 
     bot: BotSpec
     invitation: Endpoint
     patience: float
-    """How long to keep calling, at first and after a drop."""
+    """How many seconds to keep trying to connect, both at first and after a drop."""
     notify: Callable[[str], None]
 
     def run(self, stay: bool) -> None:
-        """Play until the referee says goodbye, or with `stay` for its later runs too."""
+        """Play until the referee says goodbye. With `stay`, wait for its later runs too."""
         bot, network_patience = self.bot, math.inf if stay else self.patience
         try:
             # A Python bot runs in this process, so that a debugger works.
@@ -54,7 +54,8 @@ class RemoteRunner:
                 self.notify(f"The host has finished.{waiting}")
                 if not stay:
                     return
-                time.sleep(2 * _PAUSE)  # Or it might be welcomed by the run that is ending.
+                # Without a pause, the bot might rejoin the run that is ending.
+                time.sleep(2 * _PAUSE)
         except BotError as error:
             raise InputError(str(error)) from None
         except RefereeError as error:
@@ -65,7 +66,7 @@ class RemoteRunner:
         return load_only_bot(self.bot.path)
 
     def _wait_for_host(self, patience: float) -> str:
-        """Wait until the host answers, and return the name that the token stands for."""
+        """Wait until the host answers, and return the name that belongs to the token."""
         invitation, deadline, told = self.invitation, time.monotonic() + patience, False
         while True:
             with contextlib.suppress(RefereeUnreachableError):
@@ -82,9 +83,7 @@ class RemoteRunner:
     def _play_here(self, bot_class: type[Bot], patience: float) -> None:
         while True:
             self._wait_for_host(patience)
-            with contextlib.suppress(
-                RefereeUnreachableError
-            ):  # It has gone again since it answered.
+            with contextlib.suppress(RefereeUnreachableError):
                 return connect(
                     bot_class,
                     self.invitation.address,

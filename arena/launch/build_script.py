@@ -1,9 +1,9 @@
-"""Builds a bot in the current folder, and packs that folder as a zip.
+"""A script that builds a bot in the current folder, and packs that folder as a zip.
 
-    python build_script.py SOURCE COMMAND [ZIP]
+Usage: python build_script.py SOURCE COMMAND [ZIP]
 
-Without ZIP it sends the zip down the local socket, as it must from the sandbox.
-It runs where the bot would, perhaps in the sandbox, so it imports nothing of the arena's.
+Without ZIP it sends the zip through the local socket, which is the only way out of the sandbox. It
+imports nothing from `arena`, because the sandbox does not have that package.
 """
 
 import os

@@ -12,14 +12,14 @@ THREAD_POOLS = (
 _PROXY_EXCEPTIONS = ("no_proxy", "NO_PROXY", "no_grpc_proxy")
 
 FOR_GRPC = {"GRPC_ENABLE_FORK_SUPPORT": "0"}
-"""gRPC reads it when it is imported. Its fork handlers abort some children, like a bot's crash."""
+"""Settings that gRPC reads on import. Its fork handlers can abort a child, as if a bot crashed."""
 
 
 def thread_limits(given: Mapping[str, str]) -> dict[str, str]:
-    """Return variables that keep each thread pool to one thread, unless the user has set them.
+    """Return variables that limit each thread pool to one thread, unless the user has set them.
 
-    The arena already fills the cores, and idle threads spin on them. Most pools follow
-    OMP_NUM_THREADS, so it is the others' default.
+    The arena already fills the cores, and a pool's idle threads would waste them by spinning. Most
+    pools obey OMP_NUM_THREADS, so its value is the default for the others.
     """
     default = given.get(THREAD_POOLS[0], "").partition(",")[0] or "1"
     return {name: given.get(name) or default for name in THREAD_POOLS}
@@ -33,11 +33,13 @@ def bot_environment(inherited: Mapping[str, str], address: str, token: str) -> d
         **thread_limits(inherited),
         **FOR_GRPC,
         **dict.fromkeys(_PROXY_EXCEPTIONS, direct),
-        "no_grpc_proxy": f"{direct},127.0.0.1" if direct == "*" else direct,  # It has no wildcard.
+        # gRPC does not understand the wildcard.
+        "no_grpc_proxy": f"{direct},127.0.0.1" if direct == "*" else direct,
         "ARENA_ADDRESS": address,
         "ARENA_TOKEN": token,
         "PYTHONUNBUFFERED": "1",
         "PYTHONIOENCODING": "utf-8:backslashreplace",
-        # So that the order of a set of cards is the same in every process, and a seed repeats.
+        # A fixed hash seed orders a set of cards the same way in every process, so that seeded runs
+        # repeat.
         "PYTHONHASHSEED": "0",
     }

@@ -1,4 +1,4 @@
-"""What this machine, and this process's limits, have room for."""
+"""The cores, memory and open files that this process may use."""
 
 from __future__ import annotations
 
@@ -23,12 +23,13 @@ def available_cores() -> tuple[int, ...]:
         return tuple(range(os.cpu_count() or 1))
     cores = sorted(os.sched_getaffinity(0))
     quota = cpu_quota(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
-    # Containers have different names, so they do not all tie their bots to the same cores.
+    # The choice is seeded by the host name, so that containers on one machine do not all pin their
+    # bots to the same cores.
     return tuple(sorted(random.Random(platform.node()).sample(cores, min([len(cores), *quota]))))
 
 
 def cpu_quota(groups: Path, mount: Path) -> list[int]:
-    """Return the cores' worth of CPU time that each control group above a process allows it."""
+    """Return the CPU quota, in cores, of each control group that contains the process."""
     quotas = []
     for line in groups.read_text().splitlines() if groups.exists() else ():
         _, controllers, group = line.split(":", 2)
@@ -44,9 +45,10 @@ def cpu_quota(groups: Path, mount: Path) -> list[int]:
 
 
 def check_room_for_files(more: int) -> None:
-    """Check that this process may open `more` files.
+    """Raise ArenaError unless this process may open `more` files.
 
-    Out of files, gRPC takes no more calls and says nothing, as if a bot had never called.
+    When gRPC runs out of file descriptors it silently stops accepting calls, which would look as if
+    a bot had never called.
     """
     limit = system.file_limits()[0]
     with contextlib.suppress(OSError):
@@ -59,9 +61,9 @@ def check_room_for_files(more: int) -> None:
 
 
 def room_for_processes() -> int:
-    """Return how many small bots to keep alive.
+    """Return how many bot processes to keep alive, assuming that they are small.
 
-    Starting one costs as much as hundreds of rounds.
+    They are worth keeping, because starting one costs as much as hundreds of rounds.
     """
     files = system.file_limits()[1] or 10**6
     fitting = min(_memory()[0] // 2 // _SMALL_BOT, _MOST_PROCESSES, files // 4)
@@ -75,7 +77,7 @@ def is_short_of_memory() -> bool:
 
 
 def _memory() -> tuple[int, int]:
-    """Return the available and the total memory: of the machine, or of a container with less."""
+    """Return the available and total memory of the machine, or of the container if it has less."""
     import psutil
 
     machine = psutil.virtual_memory()

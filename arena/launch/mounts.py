@@ -1,4 +1,4 @@
-"""Turns the paths that a sandbox is to see, and not to see, into bubblewrap's arguments."""
+"""Bubblewrap's mount arguments, from the paths that a sandbox may and may not see."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ _SYSTEM = (
     *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
 )
 _NOT_SYSTEM = ("/usr/src", "/usr/local/src", "/usr/etc", "/usr/local/etc")
-"""A container's working folder is often in the first, and npm keeps tokens in the last two."""
+"""System folders that are hidden: containers often work in `src`, and npm keeps tokens in `etc`."""
 _MOST_LINKS = 40
 
 
 def follow(path: Path) -> list[Path]:
-    """Each link on the way to an absolute path, and then the place where it really is."""
+    """Return each symbolic link on the way to an absolute path, followed by the real path."""
     links: list[Path] = []
     here, ahead = Path("/"), list(path.parts)
     while ahead and len(links) < _MOST_LINKS:
@@ -31,9 +31,10 @@ def follow(path: Path) -> list[Path]:
 
 
 class Mounts:
-    """The system's folders and `shown`, read-only, less the folders in `hidden`.
+    """A read-only view of the system's folders and `shown`, without the folders in `hidden`.
 
-    The nearest listed folder decides for a path. A link is shown as a link, which opens nothing.
+    A path follows the nearest listed folder above it. A symbolic link is shown only as a link, so
+    it does not expose its target.
     """
 
     def __init__(self, shown: Iterable[Path], hidden: Iterable[Path]) -> None:
@@ -54,7 +55,7 @@ class Mounts:
             if not is_shown:
                 arguments += ["--tmpfs", str(path)]
                 continue
-            # Made by --dir, the folders above it can be entered by any user.
+            # --dir makes the parent folders accessible to any user.
             for parent in reversed(path.parents[:-1]):
                 if parent not in made:
                     made.add(parent)
@@ -66,6 +67,6 @@ class Mounts:
         return arguments
 
     def closing_arguments(self) -> list[str]:
-        """Return the last arguments, which make folders read-only once all is mounted in them."""
+        """Return the arguments that make folders read-only. They must come after all mounts."""
         covers = [str(path) for path, is_shown in self._changes.items() if not is_shown]
         return [word for folder in (*covers, "/dev", "/") for word in ("--remount-ro", folder)]

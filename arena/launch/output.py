@@ -9,30 +9,30 @@ from collections.abc import Callable
 from pathlib import Path
 
 CANNOT_RUN = 127
-"""The status of a bot whose program cannot be run, as a shell has it."""
+"""The exit status for a program that cannot be run. Shells use the same one."""
 MAX_OUTPUT_BYTES = 4 << 20
 TAIL_BYTES = 128 << 10
-"""Enough for the whole of a Java stack trace, whose cause comes first."""
+"""How much of the output's end is kept. It fits a whole Java stack trace, with its first line."""
 _LONGEST_HELD = 4000
 _CAPPED = b"\n[arena: this file has reached its limit of 4 MiB; further output is dropped]\n"
 
 
 class Output:
-    """Appends what a bot prints to its output file, up to a limit on the file's size."""
+    """A writer that appends what a bot prints to its output file, up to a size limit."""
 
     def __init__(
         self, path: Path, lock: Callable[[Path], contextlib.AbstractContextManager[object]]
     ) -> None:
-        """`lock` keeps the file's other writers out."""
+        """Set up the writer. `lock` must exclude the file's other writers."""
         self.tail = b""
         self._lock = lock
         self._path = path
         self._full_until = 0.0
-        """When to look at a full file again, since a contest moves a large file aside."""
+        """When to check a full file again, since a contest rotates large files."""
         self._open_line = b""
 
     def write_lines(self, data: bytes) -> None:
-        """Hold an unfinished line back, or it would be mixed with another process's."""
+        """Write only whole lines, so that output from two processes is not mixed in one line."""
         data = self._open_line + data
         whole = data.rfind(b"\n") + 1 if len(data) < _LONGEST_HELD else len(data)
         self._open_line = data[whole:]

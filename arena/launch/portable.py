@@ -1,4 +1,4 @@
-"""The launcher for every system: each bot is a plain subprocess, in a group or a job of its own."""
+"""The portable launcher, which starts each bot as a subprocess in its own group or job object."""
 
 from __future__ import annotations
 
@@ -22,19 +22,19 @@ from arena.launch.process import BotProcess, Exit, Launch, Launcher
 from arena.system.locks import lock_for_writing
 
 _OUTPUT_PATIENCE = 2.0
-"""How long to wait for the end of the output, which a process that left the group may hold open."""
+"""How long to wait for the output to end. A process that left the group may keep it open."""
 _IDLE_SECONDS = 0.2
 _MACHINE_IS_FULL = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 T = TypeVar("T")
 
 
 class PortableLauncher(Launcher):
-    """Starts each bot afresh. It needs no fork, no passing of descriptors and no /proc."""
+    """A launcher that needs no fork, no passing of file descriptors and no /proc."""
 
     def __init__(self) -> None:
         self._groups: set[system.ProcessGroup] = set()
         self._mark = f"UNO_ARENA_LAUNCH_{secrets.token_hex(8).upper()}"
-        """A variable that all of its bots' descendants inherit, even those that leave a group."""
+        """An environment variable that marks the bots' descendants, even outside their groups."""
 
     async def start(self, launch: Launch, output: Path, line: socket.socket | None) -> BotProcess:
         assert line is None
@@ -62,7 +62,7 @@ class PortableLauncher(Launcher):
 
 
 class _Subprocess(BotProcess):
-    """A bot's process, with a thread that copies its output and one that waits for its end."""
+    """A bot's process, with one thread to copy its output and one to wait for its exit."""
 
     def __init__(self, group: system.ProcessGroup, output: Output) -> None:
         self._group = group
@@ -100,7 +100,8 @@ class _Subprocess(BotProcess):
     async def is_idle(self) -> bool:
         with contextlib.suppress(psutil.Error):
             bridge = psutil.Process(self.root)
-            program = [bridge, *bridge.children(recursive=True)][-1].pid  # The bridge may poll.
+            # Only the last descendant is measured, because the stdio bridge may be polling.
+            program = [bridge, *bridge.children(recursive=True)][-1].pid
             before = system.processor_seconds(program)
             await asyncio.sleep(_IDLE_SECONDS)
             return system.processor_seconds(program) == before
@@ -108,7 +109,7 @@ class _Subprocess(BotProcess):
 
 
 class _Unstarted(BotProcess):
-    """Stands for a process that could not be started, through its own fault or the machine's."""
+    """A stand-in for a process that could not be started."""
 
     def __init__(self, launch: Launch, error: OSError) -> None:
         why = f"cannot run {launch.command[0]} in {launch.folder}: {error.strerror}"
@@ -125,7 +126,7 @@ class _Unstarted(BotProcess):
 
 
 def _on_a_thread(job: Callable[[], T]) -> asyncio.Future[T]:
-    """Run a job that lasts as long as a bot does, and so must not take up a thread of a pool."""
+    """Run a job on a thread of its own. It lasts as long as a bot, so it would tie up a pool."""
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()
     threading.Thread(target=lambda: result.set_result(job()), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Confining a launched bot with bubblewrap. docs/security.md says what that protects."""
+"""The bubblewrap sandbox for launched bots. docs/security.md says what it protects."""
 
 from __future__ import annotations
 
@@ -49,13 +49,13 @@ _OTHER_SYSTEMS = {
 
 
 class Sandbox:
-    """Makes the command that runs a bot confined. `private` is a folder that no bot sees."""
+    """A factory for commands that run bots in the sandbox. No bot can see the folder `private`."""
 
     def __init__(
         self, private: Path, memory: int, hidden: list[Path], low_priority: bool = False
     ) -> None:
         self.socket = private / "socket"
-        """Where the referee is to listen."""
+        """The unix socket on which the referee must listen."""
         self._private = private
         self._memory = memory
         self._hidden = hidden
@@ -73,19 +73,19 @@ class Sandbox:
         return launch
 
     def build(self, bot: BotSpec, core: int) -> Launch:
-        """Return the launch of a bot's build script, which fills a folder that has more room."""
+        """Return the launch of a bot's build script, which gets a larger working folder."""
         script = "/arena/build.py"
         home = [*self._home(bot, BUILD_BYTES), "--ro-bind", build_script.__file__, script]
         command = [sys.executable, "-I", script, _SOURCE, bot.build]
         return self._confined(bot, "", core, command, home)
 
     def _home(self, bot: BotSpec, size: int) -> list[str]:
-        """Arguments for the bot's files, read-only, and an empty folder in memory to work in."""
+        """Return arguments that mount the bot's files read-only, and an empty working folder."""
         source = ["--ro-bind", str(self._copy_of(bot)), _SOURCE]
         return [*source, *_in_memory(_HOME, size), "--chdir", _HOME]
 
     def _view_of(self, bot: BotSpec) -> tuple[Toolchains, Mounts]:
-        """What the bot sees of this machine."""
+        """Return the programs and folders of this machine that the bot can see."""
         if (key := (bot.name, bot.folder)) not in self._views:
             toolchains = _toolchains_of(bot)
             shown, hidden = set(toolchains.paths), [*self._hidden, self._private]
@@ -102,7 +102,8 @@ class Sandbox:
     ) -> Launch:
         toolchains, mounts = self._view_of(bot)
         for shim, real in toolchains.unshimmed.items():
-            if shim.startswith("/"):  # One that has no folder is found through PATH.
+            # A shim that is named without a folder is replaced through PATH instead.
+            if shim.startswith("/"):
                 command = [word.replace(shim, str(real), 1) for word in command]
         dials = token and bot.command and not bot.stdio
         self._launches += 1
@@ -124,14 +125,14 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "PYTHONPATH": _LIBRARY,
             **({sandbox_init.GIVES_WAY: "1"} if self._gives_way else {}),
-            # Otherwise a JVM sizes its heap by the host's memory, and cannot start on a large one.
+            # Otherwise a JVM sizes its heap by the host's memory, and fails on a large host.
             "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={self._memory} -XX:MaxRAMPercentage=70",
         }
         environment = bot_environment(environment, f"unix:{_SOCKET}", token)
         return Launch(bot.name, arguments, "/", environment, wrappers=2)
 
     def _names(self, user: int) -> list[str]:
-        """Return arguments for files that name the user and `localhost`. The host's stay hidden."""
+        """Return arguments that mount a private passwd, group, hosts and nsswitch.conf."""
         owner, group = (user, user) if os.geteuid() == 0 else (os.getuid(), os.getgid())
         texts = {
             "passwd": f"{_NAME}:x:{owner}:{group}::/tmp:/bin/sh",
@@ -149,7 +150,7 @@ class Sandbox:
         return arguments
 
     def _copy_of(self, bot: BotSpec) -> Path:
-        """Return a copy of the bot, since its own folder may also hold its rivals, or the run."""
+        """Return a copy of the bot's files, since its folder may also hold rivals or the run."""
         if (key := (bot.name, bot.folder)) not in self._copies:
             copy = Path(tempfile.mkdtemp(dir=self._private))
             take_snapshot(bot, copy)
@@ -160,7 +161,7 @@ class Sandbox:
 
 
 def check_sandbox() -> None:
-    """Refuse unless a sandbox can really start here."""
+    """Raise InputError unless a sandbox can really start on this machine."""
     if sys.platform != "linux":
         way = _OTHER_SYSTEMS.get(sys.platform, "")
         raise InputError(f"the sandbox needs Linux, whose namespaces confine the bots.\n{way}")
@@ -197,7 +198,8 @@ def _confinement(mounts: Mounts) -> list[str]:
     arguments += ["--new-session", "--hostname", _NAME]
     arguments += [f"--unshare-{kind}" for kind in ("ipc", "pid", "net", "uts", "cgroup-try")]
     if os.geteuid() == 0:
-        # Root is exempt from the cap on processes, so the first process becomes a user of its own.
+        # Root is exempt from the limit on processes, so the first process must switch to another
+        # user.
         arguments += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
     else:
         arguments += ["--unshare-user"]
@@ -208,7 +210,7 @@ def _confinement(mounts: Mounts) -> list[str]:
     arguments += ["--dir", "/arena", "--dir", _LIBRARY, "--ro-bind", sandbox_init.__file__, _INIT]
     for package in (uno_engine, uno_sdk, sample_bots):
         folder = Path(str(package.__file__)).parent
-        if not mounts.shows(folder.resolve()):  # An editable install.
+        if not mounts.shows(folder.resolve()):  # This happens in an editable install.
             arguments += ["--ro-bind", str(folder), f"{_LIBRARY}/{folder.name}"]
     return arguments
 

@@ -1,4 +1,4 @@
-"""Reads the stacks that `faulthandler` adds to the output of a Python bot that is stuck."""
+"""Parsing of the stacks that `faulthandler` adds to the output of a stuck Python bot."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def running_line(output: str) -> str:
     *_, main_thread = threads = _THREAD.split(output)  # The main thread is printed last.
     frames = _FRAME.findall(main_thread) if len(threads) > 1 else []
     for file, line, function in frames:
-        if not _LIBRARY.search(file):  # Letters that are not ASCII are printed as escapes.
+        if not _LIBRARY.search(file):  # faulthandler prints non-ASCII letters as escapes.
             name = re.split(r"[/]|\\(?![xu][0-9a-f]{2})", file)[-1].encode()
             return f'File "{name.decode("unicode_escape", "replace")}", line {line}, in {function}'
     return ""

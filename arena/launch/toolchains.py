@@ -1,4 +1,4 @@
-"""Finds the files that a program needs in the sandbox, and none of their owner's settings."""
+"""The search for the files that a program needs in the sandbox, without its owner's settings."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ from arena.child_calls import ChildError, wait_for_output
 from arena.launch.mounts import follow
 
 COMMON_PROGRAMS = ("python3", "python", "node", "java", "cargo", "go", "ruby", "gcc", "clang")
-"""A script or a Makefile may run these, though the bot's own command does not name them."""
+"""The programs that a script or a Makefile may run without the bot's command naming them."""
 _LIBRARIES = ("lib", "lib32", "lib64", "libexec")
 _PARTS = ("bin", *_LIBRARIES, "include", "share", "pyvenv.cfg", "*-linux-gnu")
-"""What is shown of an installation. Credentials live beside these: in `etc`, or `pip.conf`."""
+"""The parts of an installation that are shown. `etc` and `pip.conf` may hold credentials."""
 _MORE_PARTS = {
     "bin/java": ("conf/security", "conf/*.properties", "jmods", "jre", "release"),
     "bin/kotlinc": ("build.txt",),
@@ -29,30 +29,29 @@ _MORE_PARTS = {
     "Cellar": ("Cellar", "opt"),
     "pkg/tool": ("pkg", "src", "go.env", "VERSION"),
 }
-"""An installation's parts, by a file that tells which kind of installation it is."""
+"""Further parts to show, keyed by a file that identifies the kind of installation."""
 _SHIM_MANAGERS = ("pyenv", "rbenv", "nodenv", "goenv", "jenv", "asdf", "mise")
 _PROXY_MANAGERS = {"rustup": "rustup", "volta-shim": "volta"}
-"""Version managers, by the one program that all of their commands are links to."""
+"""Version managers, keyed by the proxy program that all of their commands link to."""
 _PYTHON = re.compile(r"(python|pypy)[\d.]*t?")
 _MANAGER_SECONDS = 20
 
 
 @dataclass
 class Toolchains:
-    """What a sandbox needs in order to run some programs."""
-
     paths: set[Path] = field(default_factory=set)
-    """The files, folders and links to show. No link is on the way to any of them."""
+    """The files, folders and links to show. None has a symbolic link among its parents."""
     search_path: list[str] = field(default_factory=os.get_exec_path)
-    """PATH, with the real programs' folders ahead of their shims'."""
+    """PATH, with the folder of each real program ahead of its shim's folder."""
     unshimmed: dict[str, Path] = field(default_factory=dict)
-    """By the name that was asked for, the real program behind a shim."""
+    """The real program behind each shim, keyed by the name that was asked for."""
 
 
 def find_toolchains(programs: Iterable[str], words: Iterable[str] = ()) -> Toolchains:
-    """The arena's Python, these programs, and any of `words` that is a program too.
+    """Find the files of the arena's Python, of `programs`, and of any `words` that are programs.
 
-    A stranger may choose both. Asking a version manager is slow, so it is not done for `words`.
+    Both lists may come from an untrusted bot. Version managers are slow, so they are not asked
+    about `words`.
     """
     found = Toolchains(set(_own_python()))
     may_ask = dict.fromkeys(words, False) | dict.fromkeys(programs, True)
@@ -71,7 +70,10 @@ def find_toolchains(programs: Iterable[str], words: Iterable[str] = ()) -> Toolc
 
 
 def _locate(name: str) -> Path | None:
-    """Find only a program on PATH or a virtual environment's Python, so no bot opens a folder."""
+    """Find a program on PATH, or a virtual environment's Python.
+
+    Other paths are refused, or a bot could expose any folder by naming a program in it.
+    """
     found = shutil.which(name) if "/" not in name or name.startswith("/") else None
     if found is None or not (path := Path(found)).is_absolute():
         return None
@@ -82,7 +84,7 @@ def _locate(name: str) -> Path | None:
 
 
 def _manager_of(program: Path) -> Path | None:
-    """The version manager, if the program is one of its shims."""
+    """Return the version manager that the program is a shim of, if any."""
     real = program.resolve()
     for proxy, manager in _PROXY_MANAGERS.items():
         if (beside := real.with_name(proxy)).exists() and beside.samefile(real):
@@ -98,9 +100,9 @@ def _manager_of(program: Path) -> Path | None:
 
 @functools.cache
 def _ask(manager: Path, shim: Path) -> Path | None:
-    """The program that a shim runs by default.
+    """Return the program that a shim runs by default.
 
-    It is asked in the root folder, since a bot's own might tell the manager what to run.
+    The manager runs in `/`, because a file in the bot's folder could tell it what to run.
     """
     settings = {f"{manager.name.upper()}_ROOT": str(shim.parent.parent), "RUSTUP_AUTO_INSTALL": "0"}
     try:
@@ -125,7 +127,7 @@ def _own_python() -> frozenset[Path]:
     for prefix in (sys.prefix, sys.base_prefix):
         *links, real = follow(Path(prefix))
         paths |= {*links, *_parts_of(real)}
-    # These matter where Python was installed straight into a home folder.
+    # These are needed if Python was installed directly into a home folder.
     libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
     libraries += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     for library in [*map(Path, libraries), *Path(sys.base_prefix, "lib").glob("libpython*.so*")]:
@@ -134,7 +136,7 @@ def _own_python() -> frozenset[Path]:
 
 
 def _needed_by(program: Path) -> set[Path]:
-    """The program, the links that lead to it, and the installation of each."""
+    """Return the program, the links that lead to it, and the installation around each."""
     paths = set(steps := follow(program))
     for step in steps:
         prefix = step.parent.parent
@@ -144,7 +146,7 @@ def _needed_by(program: Path) -> set[Path]:
 
 
 def _parts_of(prefix: Path) -> set[Path]:
-    """Return an installation's folders, or none for a home or a folder with no libraries."""
+    """Return an installation's parts, or nothing for a home folder or one with no libraries."""
     home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises for a user with no home.)
     is_home = prefix == Path(home).resolve() or prefix.name == ".local"
     more = [

@@ -1,4 +1,4 @@
-"""Chooses who plays next, so that the order of the bots becomes sure in the fewest matches."""
+"""The choice of line-ups that settles the bots' ranking in the fewest matches."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from arena.stats.elo import PER_NAT
 from arena.stats.ratings import Floats, Ratings, of_differences
 
 _TURNS_PER_COURTESY = 8
-"""One block in this many goes to whoever has waited longest, however settled its place is."""
+"""One block in this many goes to the bot that has waited longest, however sure its rank is."""
 _BLOCKS_PER_BOT = 10
-"""With four, the pairing simulated hardly better than a round robin."""
+"""The fewest blocks for each bot. With four, simulations hardly beat a round robin."""
 
 
 def largest_block(total: int, players: int, bots: int) -> int:
@@ -21,7 +21,7 @@ def largest_block(total: int, players: int, bots: int) -> int:
 
 
 class Pairing:
-    """Picks the line-up whose result would remove most doubt about the order."""
+    """A picker of the line-up whose result would most reduce the uncertainty of the ranking."""
 
     def __init__(self, players: int) -> None:
         self._players = players
@@ -39,7 +39,7 @@ class Pairing:
     def choose(
         self, bots: Sequence[str], urgent: Collection[str], cheap: Collection[str]
     ) -> list[str]:
-        """Pick a line-up from `bots` with one of `urgent`, and as few as it can outside `cheap`."""
+        """Pick a line-up from `bots` that has one of `urgent`, and prefers those in `cheap`."""
         self._turn += 1
         worth = self._worth([self._places[name] for name in bots])
         outside = np.array([name not in cheap for name in bots])
@@ -61,7 +61,7 @@ class Pairing:
         return min(bots, key=lambda name: self._last_turn.get(name, 0))
 
     def expect(self, lineup: Sequence[str], matches: int) -> None:
-        """Count on what these matches will tell, so that the next choice does not repeat it."""
+        """Shrink the covariance as if these matches were played, so the next choice differs."""
         places = [self._places[name] for name in lineup]
         chances = np.exp(self._strengths[places])
         chances /= chances.sum()
@@ -76,7 +76,7 @@ class Pairing:
         covariance = self._covariance[np.ix_(places, places)]
         gaps = strengths[:, None] - strengths
         variances = np.maximum(of_differences(covariance), 1e-12)
-        # Each pair's order is in doubt as far as its gap is small beside its uncertainty.
+        # A pair's order is doubtful when the gap between them is small for its variance.
         doubts = np.exp(-(gaps**2) / variances / 2) / variances
         np.fill_diagonal(doubts, 0)
         doubts = np.diag(doubts.sum(axis=1)) - doubts

@@ -1,4 +1,4 @@
-"""names.csv: a folder's private copy of `--names`, for entrants who hand in later."""
+"""The run's private copy of `--names`, which is kept for entrants who submit later."""
 
 from __future__ import annotations
 
@@ -23,6 +23,6 @@ def kept_names(run: Run) -> Path | None:
 
 
 def has_public_names(run: Run) -> bool:
-    """Return whether the folder's entrants go by public names. Release 0.1 kept no copy of them."""
+    """Return whether the entrants have public names. Runs from 0.1 show it only in receipts."""
     with open_roster(run, writing=False) as roster:
         return bool(kept_names(run)) or any_is_public(roster.get_metadata(RECEIPTS))

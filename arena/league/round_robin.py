@@ -10,10 +10,10 @@ _MOST_LINEUPS = 2000
 
 
 def pairings(bots: int, players: int, most: int = _MOST_LINEUPS) -> list[tuple[int, ...]]:
-    """Return one cycle, in which all bots play equally often, and about so in any first part.
+    """Return one cycle of line-ups, in which all bots play equally often.
 
-    It is every line-up there is, unless those are over `most`. Then it is enough of them for any
-    two bots to meet about equally often.
+    Any prefix of the cycle is nearly balanced too. It has every possible line-up, unless there are
+    more than `most`. In that case it has enough for all pairs to meet about equally often.
     """
     if players == 2:
         return _circle(bots)

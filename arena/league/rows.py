@@ -1,4 +1,4 @@
-"""Works out the rows of a ladder's or a tournament's table from its results."""
+"""The rows of a ladder's or a tournament's table, computed from its results."""
 
 from __future__ import annotations
 
@@ -97,10 +97,10 @@ def _rounded(interval: tuple[float, float]) -> tuple[float, float]:
 def _by_points(
     index: Index, counted: CountedMatches, names: list[str], out: set[str]
 ) -> tuple[Ratings, dict[str, _Points]]:
-    """Rate bots by points per round, less the rounds with a retired bot, which not all have met."""
+    """Rate bots by points a round, ignoring rounds with a retired bot, which not all have met."""
     rounds_in = [match for match in counted.matches(index) if out.isdisjoint(match[2])]
     is_penalty = index.run.manifest.game.rules["scoring"] == "penalty"
-    if is_penalty:  # Or a forfeit, which ends the round with no points, would be the best result.
+    if is_penalty:  # A forfeit scores no points, which would otherwise be the best result.
         worst = max((max(m[3]) for m in rounds_in), default=0)
         faults_by_match = index.seat_faults_by_match()
         for number, _, _, scores, _ in rounds_in:

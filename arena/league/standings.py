@@ -24,11 +24,15 @@ from uno_engine.spelling import did_you_mean
 
 STANDINGS_FILE = "standings.csv"
 MOST_DUPLICATE_SEATS = 2
-"""Line-ups keep changing here, and a process for each seat of each bot would be mostly start-up."""
+"""The largest table with duplicate deals.
+
+Line-ups change often here, so at a larger table most of the time would go on starting a process for
+each seat of each bot.
+"""
 
 
 def counted_in_league(run: Run, latest_version_only: bool) -> CountedMatches:
-    """Return a league's filter. `latest_version_only` makes replaced versions' matches void."""
+    """Return the matches that count. `latest_version_only` voids those of replaced versions."""
     with open_roster(run, writing=False) as roster:
         return CountedMatches.of(roster.members(), latest_version_only)
 
@@ -85,7 +89,7 @@ def not_a_league(run: Run) -> InputError:
 
 
 def _broken(run: Run, receipts: Mapping[str, Receipt], entered: set[str]) -> tuple[BotFailure, ...]:
-    """Return the broken entries, less those whose entrant has since sent a bot that works."""
+    """Return the broken submissions, except where the entrant has since sent a working bot."""
     problems = run.manifest.rejected | {n: r.problem for n, r in receipts.items() if r.problem}
     mended = entered.intersection(receipts)
     return tuple(
@@ -108,7 +112,7 @@ def _alike(
 
 @functools.lru_cache(2)
 def _groups(choices: tuple[tuple[str, ...], ...]) -> list[SimilarGroup]:
-    """Return the groups, given each bot's name and rounds. A contest's board asks very often."""
+    """Return the groups of similar bots. It is cached, since a leaderboard asks very often."""
     return groups({name: [*map(str.split, rounds)] for name, *rounds in choices})
 
 

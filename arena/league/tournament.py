@@ -1,4 +1,4 @@
-"""`arena tournament`: a round robin whose every set is fixed beforehand."""
+"""The scheduler of `arena tournament`: a round robin whose sets are all fixed in advance."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ from arena.store.tally import Tally
 from arena.worker.messages import AllowRemote, Block, Order, Retired, Withdraw
 
 MATCHES_PER_BOT = 1000
-"""The least that each bot plays by default, which places it within about 20 Elo."""
+"""The default minimum of matches for each bot, which rates it to within about 20 Elo."""
 _CYCLES_PER_PASS = 32
 _MOST_DEFERRED_CYCLES = 64
-"""How far those who are present may get ahead of a bot that has not called, or is slow."""
+"""How many cycles the others may get ahead of a bot that is slow or has not connected."""
 _ROSTER_SECONDS = 0.5
 _UNLIMITED_SETS = 10**9
 
@@ -37,10 +37,10 @@ def default_matches(bots: int, players: int, each: int = MATCHES_PER_BOT) -> int
 
 
 class TournamentScheduler(RunScheduler):
-    """Plays a round robin: set n has line-up n of a repeating cycle. Latecomers' sets follow.
+    """A round robin, in which set n has line-up n of a repeating cycle. Latecomers' sets follow.
 
     The cycles are planned in passes. With a duration, a pass begins only if it is likely to fit,
-    and is then played whole, so that every line-up has as many sets in the end.
+    and is then played to its end, so that all line-ups get the same number of sets.
     """
 
     reports_retirements = True
@@ -61,7 +61,7 @@ class TournamentScheduler(RunScheduler):
         remote = [m.bot for m in members.values() if m.bot.remote and m.active]
         self._orders += [AllowRemote(bot) for bot in remote]
         self._awaited = {bot.name for bot in remote}
-        """Remote bots that have not called yet. The others play meanwhile."""
+        """The remote bots that have not connected yet. The others play meanwhile."""
         self._salt = secrets.token_hex(4) if session.resumed else ""
         self._cycle = pairings(len(self._bots), self._players)
         self._sets = _UNLIMITED_SETS if self.target is None else -(-self.target // self._players)
@@ -74,9 +74,9 @@ class TournamentScheduler(RunScheduler):
         self._started = self._roster_due = self._clock()
         self._queue = MeetingQueue(self.speeds, self.estimator, self._players)
         self._left = self._unplayed(index.set_numbers(self._sets)) if self._planned else Counter()
-        """By line-up, its unfinished matches in the whole plan."""
+        """Each line-up's unfinished matches in the whole plan."""
         self._owed: Counter[Lineup] = Counter()
-        """By line-up, its unfinished matches in the passes that have begun."""
+        """Each line-up's unfinished matches in the passes that have begun."""
         self._late = deque(self._late_meetings([*members.values()], tally))
         self._passes = self._plan_passes(LoggedSets(index.set_numbers(self._sets)))
         self._upcoming: deque[Meeting] = deque()
@@ -103,7 +103,7 @@ class TournamentScheduler(RunScheduler):
         return left
 
     def _late_meetings(self, members: list[Member], tally: Tally) -> list[Meeting]:
-        """Return the sets beyond the first plan: a latecomer's, and those that an update asked."""
+        """Return the meetings that the first plan lacks: for latecomers, or for a raised total."""
         places = {bot.name: place for place, bot in enumerate(self._bots)}
         field = sorted(
             (m for m in members if m.active), key=lambda m: places.get(m.entrant, math.inf)
@@ -217,7 +217,7 @@ class TournamentScheduler(RunScheduler):
         return _seats_in(self._owed)
 
     def on_time_up(self) -> None:
-        """Finish the pass that has begun, without the bots that have not called."""
+        """Finish the current pass, without the remote bots that have not connected."""
         self._is_all_planned = True
         self._late.clear()
         self._drop(self._awaited)
@@ -237,7 +237,7 @@ class TournamentScheduler(RunScheduler):
             self._drop({retired.name})
 
     def _drop(self, names: set[str]) -> None:
-        """Take these bots out of the rest of the session, and their matches out of its total."""
+        """Remove these bots from the rest of the session, and their matches from its total."""
         if not names:
             return
         self._out |= names

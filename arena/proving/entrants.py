@@ -33,7 +33,7 @@ class Subject:
 
 
 def subjects_of(index: Index, only: str | None, options: ProveOptions) -> list[Subject]:
-    """Return the bot that is named, or else the run's own bots, or else its sample bots.
+    """Return the bot called `only`, or else the user's own bots, or else the sample bots.
 
     Raises InputError, before any work is done, if one of them or an opponent cannot be played.
     """
@@ -84,7 +84,7 @@ def _is_sample(bot: BotSpec) -> bool:
 
 
 def _at_hand(run: Run, specs: dict[str, BotSpec], name: str, way_out: str) -> BotSpec:
-    """Return the bot, if it can be started here as it played."""
+    """Return the bot, or raise InputError if it cannot be started here with the same code."""
     bot = specs.get(name)
     if bot is None or bot.remote:
         why = "is a person" if bot and bot.person else "played from elsewhere"
@@ -97,9 +97,9 @@ def _at_hand(run: Run, specs: dict[str, BotSpec], name: str, way_out: str) -> Bo
 
 
 def _lineups_met(index: Index, name: str, retired: set[str]) -> Sequence[tuple[str, ...]]:
-    """Return a few tables of opponents, each about as often as the bot met it.
+    """Return a few line-ups of opponents, in about the proportions in which the bot met them.
 
-    Tables with a retired bot are left out, unless it met no others.
+    Line-ups with a retired bot are left out, unless there are no others.
     """
     met: Counter[tuple[str, ...]] = Counter()
     outcomes = counted_in(index.run).with_bot(name).logged_tally(index).outcomes

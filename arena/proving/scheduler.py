@@ -1,7 +1,7 @@
-"""A proof's run: each deal is played by the bot as it is, and again under each change.
+"""The run of a proof: each deal is played by the unchanged bot, and again under each change.
 
-A *variant* is the bot under one change, or as variant 0 under none. Deal d of n variants has the
-sets from (d − 1) × n + 1, one for each.
+A *variant* is the bot under one change, and variant 0 is the unchanged bot. With n variants, deal d
+has n consecutive sets, starting at (d − 1) × n + 1.
 """
 
 from __future__ import annotations
@@ -28,9 +28,9 @@ _FIRST_DEALS_IN_A_HURRY = 8
 
 
 class ProofScheduler(LineupScheduler):
-    """Plays one variant after another, since each has processes of its own to start.
+    """A scheduler that plays one variant at a time, since each has its own processes to start.
 
-    With a duration it goes round them all, on twice as many deals each time.
+    With a duration, it cycles through the variants and doubles the number of deals on each pass.
     """
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
@@ -42,7 +42,7 @@ class ProofScheduler(LineupScheduler):
     def _plan(
         self, logged: LoggedSets, duration: float | None
     ) -> Iterator[tuple[int, int, list[int]]]:
-        """Yield a variant, a line-up's place and the deals that the two have still to play."""
+        """Yield a variant, the index of a line-up, and the deals that they have yet to play."""
         assert self.target is not None
         lineups, variants = len(self.run.manifest.lineups), self._variants
         deals = self.target // (variants * self.run.manifest.game.players)
@@ -74,7 +74,8 @@ class ProofScheduler(LineupScheduler):
             tuple((number, players) for number in deals),
             deals=deals,
             change=manifest.changes[variant - 1] if variant else None,
-            side=variant,  # Or an opponent could remember a deal, or what another variant did.
+            # Each variant gets its own opponent processes, so that none can remember a deal.
+            side=variant,
         )
 
     def is_exhausted(self) -> bool:

@@ -22,7 +22,7 @@ def variant_name(bot: str, label: str) -> str:
 
 
 def latest_proof(run: Run, bot: str) -> Proof | None:
-    """Return a bot's newest proof that was played to its end. Damaged ones are passed over."""
+    """Return a bot's newest finished proof, skipping any that are damaged."""
     found: list[Run] = []
     for manifest in run.folder.glob(f"{PROOFS_FOLDER}/*/{MANIFEST}"):
         with contextlib.suppress(ArenaError):

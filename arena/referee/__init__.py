@@ -1,5 +1,5 @@
-"""Tables, clocks and faults.
+"""The referee, with its tables, time limits and faults.
 
-There is no socket, file or clock here: answers and the time go in, and decisions and finished
-tables come out. So every race can be tested with plain calls.
+It uses no socket, file or system clock. Answers and the time go in, and decisions and finished
+tables come out, so every race can be tested with plain calls.
 """

@@ -1,8 +1,8 @@
-"""Batches to bytes: the referee's hottest code.
+"""The encoding of batches, which is the referee's hottest code.
 
-Protobuf merges messages that are written one after another. So each card, action and common
-event is encoded once, by the generated code, as a message with that one field, and a decision
-is those pieces joined. Only lengths and counters are encoded here.
+Protobuf merges messages that are concatenated. So each card, action and common event is encoded
+once by the generated code, as a message with only that field, and a decision is made by joining
+those pieces. Only lengths and counters are encoded here.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from uno_sdk.wire.fields import DELIMITED, VARINT, tag, varint
 from uno_sdk.wire.messages import PHASE_NUMBERS, write_event, write_rules
 
 MESSAGE_BYTES: Final = 1 << 20
-"""A batch is split at about this size, well under what gRPC clients accept by default."""
+"""The size at which a batch is split, well under what gRPC clients accept by default."""
 
 
 def _piece(**field: Any) -> bytes:
@@ -34,7 +34,7 @@ def _piece(**field: Any) -> bytes:
 
 
 def _add_varint(out: BytesWriter, number: int) -> None:
-    if number < 128:  # Nearly all are, and `append` is inlined.
+    if number < 128:  # Nearly all numbers fit one byte, and `append` is inlined.
         out.append(number)
     else:
         out.write(varint(number))
@@ -111,10 +111,7 @@ _ANTICLOCKWISE: Final = _piece(direction=-1)
 
 
 def _encode_event(event: Event) -> bytes:
-    """Encode an event.
-
-    Three kinds are written by hand: they are common, and too varied to cache.
-    """
+    """Encode an event. Three kinds are common but too varied to cache, so they have fast paths."""
     out = BytesWriter()
     if isinstance(event, Drew):
         _add_number(out, _DREW_SEAT, event.seat)
@@ -150,7 +147,7 @@ def _add_events(out: BytesWriter, key: i64, seat: Seat) -> None:
 
 @final
 class BatchWriter:
-    """Encodes batches as `PlayResponse` messages."""
+    """An encoder of batches as `PlayResponse` messages."""
 
     def __init__(self, move_time: float) -> None:
         self._move_time = move_time

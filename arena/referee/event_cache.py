@@ -1,4 +1,4 @@
-"""Encodes each of the engine's shared events once: they make up nearly all of play."""
+"""A cache of the encoded forms of the engine's shared events, which are nearly all of play."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from uno_engine.events import Event
 
 @final
 class EventCache:
-    """Keeps the encoded form of each of the engine's shared events."""
+    """The encoded form of each shared event that has been seen."""
 
     def __init__(self, encode: Callable[[Event], bytes]) -> None:
         self._encode = encode

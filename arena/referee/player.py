@@ -13,21 +13,21 @@ from arena.referee.table import Inbox, Seat
 from uno_sdk.wire.messages import NO_ANSWER
 
 SPARE_MESSAGES: Final = 1000
-"""Beyond one for each decision, how many pointless messages or answers a connection may send."""
+"""How many useless messages or answers a connection may send, beyond one per decision."""
 UNKNOWN_PER_SECOND: Final = 1000
-"""How many messages from a later version of the protocol are passed over, beyond those."""
+"""How many more messages from a later version of the protocol are ignored each second."""
 _PROBATION_PATIENCE: Final = 10.0
-"""The seconds for which a bot on probation may go on overrunning a batch that it already has."""
+"""The total seconds of overruns allowed to a bot on probation, in a batch that it already has."""
 
 AWAY: Final = 0
 PLAYING: Final = 1
 DISMISSED: Final = 2
-"""The connection must be ended. Whoever ends it passes `dismissed_for` to `lose`."""
+"""The state in which the connection must be closed, and `dismissed_for` passed to `lose`."""
 
 
 @final
 class Player:
-    """One bot process: sends it decisions in batches, times its answers and judges them."""
+    """One bot process, whose decisions are batched and whose answers are timed and judged."""
 
     def __init__(self, control: TimeControl, fault_record: FaultRecord) -> None:
         self.control = control
@@ -36,7 +36,7 @@ class Player:
         self.max_tables = 0
         """The most tables that the player may have open, or 0 for any number."""
         self.lockstep = False
-        """Whether it is asked only once it is due at all its tables, in their order of opening."""
+        """Whether it is asked only when all of its tables are waiting, in the order they opened."""
         self.state = AWAY
         self.dismissed_for: Fault | None = None
         self._queue = DecisionQueue(self.inbox)
@@ -45,7 +45,7 @@ class Player:
         self._timeouts = TimeoutAttribution(control, self._crashes, fault_record)
         self._strays = 0
         self._unknown = (0, 0)
-        """A second, and the unknown messages in it."""
+        """The current second, and the number of unknown messages in it."""
         self._overrun_on_probation = 0.0
 
     def is_seated(self) -> bool:
@@ -58,7 +58,7 @@ class Player:
         )
 
     def is_engaged(self) -> bool:
-        """Whether it is seated, or has yet to hear how a match ended."""
+        """Return whether the player is seated, or has yet to be told how a match ended."""
         return self.is_seated() or (self.state == PLAYING and len(self.inbox.ended) > 0)
 
     # The connection
@@ -76,14 +76,14 @@ class Player:
             self.dismissed_for = fault
 
     def stop_asking(self) -> None:
-        """Ask no more, as the connection has ended. `lose` follows, once the cause is known."""
+        """Stop asking, since the connection has ended. Call `lose` once the cause is known."""
         self.state = AWAY
 
     def lose(self, fault: Fault | None) -> None:
-        """Handle a lost connection. The bot is taken to have forgotten its matches."""
+        """Handle a lost connection. The bot is assumed to have forgotten its matches."""
         self.state = AWAY
         self.dismissed_for = None
-        # If it was late and then silent, that was one overrun.
+        # Being late and then silent counts as one overrun, not two.
         self._timeouts.release(fault is None or fault.kind != TIMEOUT)
         unanswered = self._queue.forget()
         if fault is not None:
@@ -98,7 +98,7 @@ class Player:
         return self._queue.due_id()
 
     def has_decisions(self) -> bool:
-        """Whether `take_batch` would have a decision to send."""
+        """Return whether `take_batch` would have a decision to send."""
         if self.state != PLAYING:
             return False
         if self._crashes.state != CLOSED:
@@ -108,13 +108,13 @@ class Player:
         return len(self.inbox.waiting) > 0
 
     def is_out_of_step(self) -> bool:
-        """Return whether its decisions are to wait for more. Suspects of a crash never wait."""
+        """Return whether a lockstep player must wait for more tables. Crash retries never wait."""
         if not self.lockstep or self._crashes.state != CLOSED:
             return False
         return len(self.inbox.waiting) < len(self.inbox.seats)
 
     def take_batch(self, now: float, with_decisions: bool = True) -> Batch:
-        """Hand over what is waiting. Send it at once: the decisions' clocks start now."""
+        """Take what is waiting. Send it at once, because the decisions' clocks start now."""
         asked = self._take_decisions() if with_decisions and self.has_decisions() else []
         return self._queue.send(asked, now)
 
@@ -144,12 +144,12 @@ class Player:
     # The clock
 
     def turn(self) -> int:
-        """Return a number that stands for the oldest open decision, or 0 if none is on a clock."""
+        """Return a number that identifies the decision on the clock, or 0 if there is none."""
         is_thinking = self.state == PLAYING and self.open_decisions() > 0
         return self._clock.turn if is_thinking else 0
 
     def note_time(self, seconds: float) -> None:
-        """Note that the oldest open decision has taken this long so far. A stuck bot is ended."""
+        """Record how long the oldest open decision has taken so far, and dismiss a stuck bot."""
         self._clock.note_time(seconds)
         spent, control = self._clock.spent, self.control
         if spent > control.move + control.margin + SILENCE:
@@ -168,7 +168,7 @@ class Player:
     # Answers
 
     def receive(self, answers: list[Answer], now: float) -> None:
-        """Judge one message. One with no answers in it counts as pointless."""
+        """Judge the answers in one message. An empty message counts as a stray."""
         queue = self._queue
         self._timeouts.begin_message()
         if not answers:

@@ -1,1 +1,1 @@
-"""This package writes a league's public site, its marks, and feedback for each entrant."""
+"""The `report` command: a league's public site, its marks, and each entrant's feedback."""

@@ -1,1 +1,1 @@
-"""Typed results, and the one wording of each, for the terminal, the page and Python alike."""
+"""Typed results. The terminal, the web pages and the Python API all share their wording."""

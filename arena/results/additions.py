@@ -23,7 +23,7 @@ class Added:
     token: str | None
     """The token of a new remote bot. The ladder keeps only its hash."""
     lines: tuple[str, ...]
-    """What the terminal says of the addition."""
+    """The lines that the terminal prints about the addition."""
     restored: bool = False
     """Whether it is an earlier version that is now back in play."""
 
@@ -63,7 +63,6 @@ class Additions(Printable):
     """The result of `Ladder.add`: the bots that were added, and those that were refused."""
 
     folder: Path
-    """The ladder's folder."""
     created_for: int | None
     """The size of the ladder's tables, if this call created it."""
     bots: list[Added]

@@ -18,15 +18,14 @@ _NAME_COLUMN = 20
 
 @dataclass(frozen=True)
 class CheckedBot:
-    """What `check` found of one bot. The figures are None if they could not be measured."""
+    """The outcome of checking one bot. A figure is None if it could not be measured."""
 
     name: str
     ok: bool
-    """Whether the bot passed."""
     problem: str | None = None
     """Why it failed, with any traceback."""
     next: str | None = None
-    """How to see the problem again."""
+    """The command that reproduces the problem."""
     decisions: int | None = None
     """The number of decisions that it was asked."""
     phases: list[str] | None = None
@@ -49,7 +48,6 @@ class Checks(Printable):
     """The result of `check`."""
 
     bots: list[CheckedBot]
-    """The finding for each bot."""
 
     @property
     def ok(self) -> bool:

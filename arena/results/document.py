@@ -1,4 +1,4 @@
-"""Sentences and tables, with no medium chosen yet."""
+"""Lines and tables that can be shown in a terminal, a notebook or a web page."""
 
 from __future__ import annotations
 
@@ -14,8 +14,6 @@ Tone = Literal["plain", "strong", "quiet", "warning", "error", "name"]
 
 @dataclass(frozen=True)
 class Line:
-    """A line of text, with the tone in which to show it."""
-
     text: str = ""
     tone: Tone = "plain"
 
@@ -25,30 +23,28 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class BotName(Line):
-    """A cell that stands for a bot. A page links it."""
+    """A cell that names a bot. A web page makes it a link."""
 
     bot: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate(Line):
-    """A cell with an interval. A page draws it too."""
+    """A cell that holds an interval. A web page also draws it."""
 
     value: float
     interval: tuple[float, float]
     even: float
-    """The value of a bot that is like the others."""
+    """The value that an average bot would have."""
     sets_scale: bool = True
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table of text, with a header for each column."""
-
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Line]]
     left: Sequence[int] = (0,)
-    """The columns that hold words. The others hold figures."""
+    """The indexes of the left-aligned columns. The others hold figures."""
 
 
 class Printable:

@@ -13,11 +13,10 @@ from arena.store.manifest import Change
 
 @dataclass(frozen=True)
 class Measured:
-    """The win rate that one change gained, over the same deals played without it."""
+    """The win rate that one change gained, compared with the same deals played without it."""
 
     gain: float
     interval: tuple[float, float]
-    """Its 95% interval."""
 
     def describe_interval(self) -> str:
         return f"{self.interval[0]:+.1%} to {self.interval[1]:+.1%}"

@@ -1,1 +1,1 @@
-"""Playing a run: its options, its session, and what watches it. Nothing here prints or exits."""
+"""The options, sessions and progress of a run. Nothing here prints or exits."""

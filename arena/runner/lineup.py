@@ -1,4 +1,4 @@
-"""What the runs of a fixed list of bots share: host, compare, tune and play."""
+"""The shared code of runs with a fixed list of bots: host, compare, tune and play."""
 
 from __future__ import annotations
 
@@ -28,9 +28,9 @@ _RETIRED_FILE = "retired.json"
 
 
 class LineupScheduler(RunScheduler):
-    """The base for runs of just the manifest's bots, which play from their own files.
+    """The base scheduler for runs of the manifest's bots, which play from their own folders.
 
-    It refuses to mix results of changed code, and stops the run when a bot is retired.
+    It refuses to mix the results of changed code, and stops the run when a bot is retired.
     """
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
@@ -39,7 +39,7 @@ class LineupScheduler(RunScheduler):
         self.target = self.run.manifest.matches
         self.matches = self._matches_before = context.index.tally().matches
         self.salt = secrets.token_hex(4) if session.resumed and self.tokens else ""
-        """Makes the deals fresh, since a remote bot may have seen unfinished sets begin."""
+        """A salt for fresh deals, since a remote bot may have seen the start of unfinished sets."""
         self.code = CodeFingerprint(self.run)
         if session.resumed:
             require_same_code(self.run)
@@ -84,7 +84,7 @@ def require_same_code(run: Run) -> None:
 
 
 def bot_results(run: Run, tally: Tally, interval: Callable[[Scores], Interval]) -> list[BotResult]:
-    """Return each of the manifest's bots' figures, with that interval for its win rate."""
+    """Return the figures of each of the manifest's bots, using `interval` for its win rate."""
     return [
         dataclasses.replace(
             BotResult.of(bot.name, tally.bots[bot.name], interval(tally.set_scores(bot.name))),
@@ -95,7 +95,7 @@ def bot_results(run: Run, tally: Tally, interval: Callable[[Scores], Interval]) 
 
 
 def win_rates(make: type[R], index: Index) -> R:
-    """Return the result of a run whose length did not depend on how it went."""
+    """Return the result of a run whose length did not depend on its results."""
     run, tally = index.run, index.tally()
     interval = functools.partial(fixed_interval, players=run.manifest.game.players)
     bots = bot_results(run, tally, interval)

@@ -1,4 +1,4 @@
-"""How long each bot thinks in a match: what estimates and schedulers know of a run's cost."""
+"""Each bot's thinking time, from which estimates and schedulers work out the cost of play."""
 
 from __future__ import annotations
 
@@ -20,24 +20,24 @@ from uno_engine.schedule import Deals
 
 _SPEEDS_FILE = "speeds.json"
 _SAVING = threading.Lock()
-"""A contest's checks and its ladder save from different threads."""
+"""A lock for saving, since a contest's checks and its ladder save from different threads."""
 _REMEMBERED_DECISIONS, _REMEMBERED_SECONDS = 1000, 10.0
-"""A bot's speed is that of its latest decisions, so one that turns slow is soon known to be."""
+"""How much of a bot's recent play sets its speed, so that a slowdown is noticed soon."""
 _SIMULATED_STEPS, _STEPS_PER_LAPSE = 8000, 7
-"""With its lapses, the heuristic's matches are about as long as those of `greedy` and `expert`."""
+"""The simulation's length, and how often it errs to make matches as long as `greedy`'s."""
 _WEIGHT_OF_SIMULATION = 20
-"""The simulated length of a match counts as much as this many that a bot has played."""
+"""The weight of the simulated match length, in matches that a bot has really played."""
 
 
 def read_speeds(run: Run) -> dict[str, Usage]:
-    """Return what is stored of each bot's speed. A lost or damaged file is only measured again."""
+    """Return each bot's stored speed, or nothing if the file is missing or damaged."""
     with contextlib.suppress(ArenaError):
         return run.read_json(_SPEEDS_FILE, dict[str, Usage]) or {}
     return {}
 
 
 def save_speeds(run: Run, speeds: Mapping[str, Usage], forget: Collection[str] = ()) -> None:
-    """Store these bots' speeds beside the others'. A full disk is for the log to report."""
+    """Add these bots' speeds to the file. Errors are ignored, as the log reports a full disk."""
     with _SAVING, contextlib.suppress(ArenaError):
         known = read_speeds(run) | dict(speeds)
         run.write_json(_SPEEDS_FILE, {name: known[name] for name in known if name not in forget})
@@ -63,15 +63,15 @@ class BotSpeeds:
 
     def __init__(self, game: GameConfig, known: Mapping[str, Usage]) -> None:
         self.latest = dict(known)
-        """By bot, the time of its latest decisions."""
+        """Each bot's usage over its latest decisions."""
         self.decisions: Counter[str] = Counter()
-        """By bot, its decisions in this session."""
+        """Each bot's number of decisions in this session."""
         self.seconds: defaultdict[str, float] = defaultdict(float)
-        """By bot, its thinking time in this session."""
+        """Each bot's thinking time in this session."""
         self._game = game
         self._seats: Counter[str] = Counter()
         self._finished: defaultdict[str, float] = defaultdict(float)
-        """By bot, its decisions in the matches that `_seats` counts."""
+        """Each bot's number of decisions in the matches that `_seats` counts."""
 
     def add_usage(self, name: str, usage: Usage) -> None:
         self.decisions[name] += round(usage.decisions)
@@ -96,7 +96,7 @@ class BotSpeeds:
         return usage.seconds / usage.decisions if usage and usage.decisions else 0.0
 
     def share_awake(self, name: str) -> float:
-        """Return the part of a bot's time for which it needs a core here. It is never quite 0."""
+        """Return the fraction of a bot's time for which it needs a local core, at least 0.01."""
         usage = self.latest.get(name)
         return max(1 - usage.asleep / usage.seconds, 0.01) if usage and usage.seconds else 1.0
 
@@ -109,7 +109,7 @@ class BotSpeeds:
         return sum(self.per_decision(name) * self.decisions_per_match(name) for name in names)
 
     def decisions_left(self, name: str, seats: float) -> float:
-        """Return the decisions to come in a bot's unfinished matches, of which some have begun."""
+        """Return the decisions that remain in a bot's unfinished matches, including open ones."""
         whole = seats * self.decisions_per_match(name)
         made = max(0.0, self.decisions[name] - self._finished[name])
         return max(whole - made, whole / 10)

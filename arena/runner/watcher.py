@@ -1,4 +1,4 @@
-"""How a caller follows a run, and stops it."""
+"""The `Watcher`, through which a caller follows a run and can stop it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from arena.text.controls import escape_controls
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a run has come, as `Watcher.on_progress` hears it."""
+    """A run's progress, as passed to `Watcher.on_progress`."""
 
     matches: int
     target: int | None
@@ -31,10 +31,10 @@ class Invitation:
 
 
 class Watcher:
-    """Follows a run, and can stop it. Override its `on_` methods, which the run's thread calls."""
+    """An observer that can stop a run. Override its `on_` methods, which the run's thread calls."""
 
     owns_process = False
-    """Whether the run may use this process as a worker and leave it changed, as a command may."""
+    """Whether the run may use this process as a worker and change it, as on the command line."""
     stopping = False
 
     def stop(self) -> None:
@@ -42,15 +42,15 @@ class Watcher:
         self.stopping = True
 
     def on_progress(self, progress: Progress) -> None:
-        """Hear how far the run has come, about ten times a second."""
+        """Receive the run's progress, about ten times a second."""
 
     def on_note(self, note: Line) -> None:
-        """Hear of a fault, a warning or a remote bot. By default it goes to the `arena` logger."""
+        """Receive a note on a fault, a warning or a remote bot. By default, log it to `arena`."""
         level = logging.INFO if note.tone in ("plain", "quiet") else logging.WARNING
         logging.getLogger("arena").log(level, "%s", escape_controls(note.text))
 
     def on_invitation(self, invitation: Invitation) -> None:
-        """Hear that a remote bot can now call, and where."""
+        """Receive the address and token with which a remote bot can now join."""
 
     def warn(self, problem: str) -> None:
         """Pass a problem to `on_note`, as a warning."""

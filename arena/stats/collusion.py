@@ -1,4 +1,4 @@
-"""Pairs of bots whose results together are far from what their other matches predict."""
+"""Detection of collusion: pairs of bots whose results together contradict their ratings."""
 
 from __future__ import annotations
 
@@ -12,16 +12,16 @@ from arena.stats.elo import PER_NAT
 from arena.stats.ratings import PRIOR_ELO, Outcomes, Ratings, fit_ratings
 
 _FALSE_ALARMS = 0.01
-"""The chance of naming any pair among bots whose ratings explain all their results."""
+"""The chance of reporting any pair when the ratings explain all the results."""
 _LEAST_GAP = 0.05
-"""Styles of play suit some opponents better than others, so a smaller gap is not reported."""
+"""The smallest gap in win rate that is reported. Differences in style can cause smaller ones."""
 _NEARLY = 0.85
 _MOST_PAIRS = 10
 
 
 @dataclass(frozen=True)
 class SuspiciousPair:
-    """A bot that won too often when a certain other was at its table."""
+    """A bot that won too often when one particular other bot was at its table."""
 
     bot: str
     other: str
@@ -32,9 +32,9 @@ class SuspiciousPair:
 
 
 def suspicious_pairs(outcomes: Outcomes) -> list[SuspiciousPair]:
-    """Return such pairs, the clearest first.
+    """Return the suspicious pairs, the clearest first.
 
-    One pair's matches bend every rating, so they are left out before the next pair is sought.
+    One pair's matches distort every rating, so they are removed before the next pair is sought.
     """
     names = sorted({name for outcome in outcomes for name in outcome[0]})
     found: list[SuspiciousPair] = []
@@ -48,7 +48,10 @@ def suspicious_pairs(outcomes: Outcomes) -> list[SuspiciousPair]:
 
 
 def _oddest_pair(ratings: Ratings, outcomes: Outcomes) -> tuple[str, str] | None:
-    """Test each bot's wins beside each other bot, allowing for their part in the ratings."""
+    """Return the pair whose wins are most surprising, or None if none is significant.
+
+    The test allows for the fact that the pair's own matches helped to fit the ratings.
+    """
     size, places = len(ratings.names), {name: n for n, name in enumerate(ratings.names)}
     bots = np.array([[places[name] for name in key[0]] for key in outcomes])
     sets = np.array([*outcomes.values()], float)
@@ -56,7 +59,8 @@ def _oddest_pair(ratings: Ratings, outcomes: Outcomes) -> tuple[str, str] | None
     matches = np.array([key[2] for key in outcomes]) * sets
     chances = special.softmax(ratings.elo[bots] / PER_NAT, axis=1)
 
-    # There is a row for each outcome and each two of its seats, and a sum for each two bots.
+    # There is one row for each outcome and ordered pair of seats. The rows are then summed by pair
+    # of bots.
     own, beside = np.nonzero(~np.eye(bots.shape[1], dtype=bool))
     pairs, pair_of = np.unique((bots[:, own] * size + bots[:, beside]).ravel(), return_inverse=True)
     table, seat = np.repeat(np.arange(len(bots)), len(own)), np.tile(own, len(bots))
@@ -71,7 +75,7 @@ def _oddest_pair(ratings: Ratings, outcomes: Outcomes) -> tuple[str, str] | None
         )
     )
 
-    # These say how the wins that are expected of a pair, and of a bot, move with each rating.
+    # `slopes` holds the derivatives of the expected wins with respect to each rating.
     slopes = expected_wins[:, None] * (np.eye(bots.shape[1])[seat] - chances[table])
     rows = np.repeat(pair_of, bots.shape[1])
     by_pair = sparse.csr_array((slopes.ravel(), (rows, bots[table].ravel())), (len(pairs), size))
@@ -79,7 +83,7 @@ def _oddest_pair(ratings: Ratings, outcomes: Outcomes) -> tuple[str, str] | None
     np.add.at(information, (bots[table, seat][:, None], bots[table]), slopes / (bots.shape[1] - 1))
     absorbed = by_pair.multiply(by_pair @ np.linalg.inv(information)).sum(axis=1) / variance
 
-    # The deviance keeps a rare win in a few matches from counting for too much.
+    # The deviance is used because a z-score would overweight a rare win in a few matches.
     deviance = 2 * (
         special.rel_entr(won, expected)
         + special.rel_entr(np.maximum(played - won, 0), played - expected)
@@ -88,7 +92,7 @@ def _oddest_pair(ratings: Ratings, outcomes: Outcomes) -> tuple[str, str] | None
     oddness = np.sqrt(np.maximum(deviance, 0) / np.maximum(1 - absorbed, 0.02)) * is_testable
     if oddness.max() < NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(pairs)):
         return None
-    # Among three bots every pair is equally odd, and the most one-sided is the likeliest cause.
+    # Among three bots every pair is equally surprising, so the most one-sided pair is chosen.
     chosen = np.argmax(won / played * (oddness >= _NEARLY * oddness.max()))
     bot, other = divmod(int(pairs[chosen]), size)
     return ratings.names[bot], ratings.names[other]

@@ -13,7 +13,10 @@ def win_rate(elo: float, players: int) -> float:
 
 
 def elo(rate: float, players: int, matches: float) -> float:
-    """The inverse of `win_rate`. To stay finite, half a match is taken to have gone each way."""
+    """Return the inverse of `win_rate`.
+
+    A rate of 0 or 1 is moved by half a match to stay finite.
+    """
     least = 0.5 / (matches + 1)
     rate = min(max(rate, least), 1 - least)
     return PER_NAT * math.log(rate * (players - 1) / (1 - rate))

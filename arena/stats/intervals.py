@@ -11,15 +11,16 @@ Z95 = 1.959964
 Interval = tuple[float, float]
 
 _STAKES = (0.02, 0.04, 0.08, 0.16, 0.32, 0.6, 0.9)
-"""The parts of its capital that each imagined gambler risks on every set."""
+"""The fractions of capital that `anytime_interval` bets on every set, one per strategy."""
 _EDGE = 1e-9
 
 
 def fixed_interval(scores: Scores, players: int) -> Interval:
-    """Return the interval for a number of sets that was chosen beforehand.
+    """Return the interval for a number of sets that was fixed in advance.
 
-    It holds the means that are not much less likely than the observed one. Unlike a mean ± 1.96
-    standard errors, it keeps its width when hardly any set differs.
+    It is an empirical likelihood interval: it holds the means that are not much less likely than
+    the observed one. Unlike a mean ± 1.96 standard errors, it does not collapse when nearly all
+    sets have the same score.
     """
     if not scores:
         return 0.0, 1.0
@@ -31,7 +32,7 @@ def fixed_interval(scores: Scores, players: int) -> Interval:
 
 
 def anytime_interval(scores: Scores) -> Interval:
-    """Return an interval that is valid at any stopping time, and is about half as wide again.
+    """Return an interval that is valid at any stopping time. It is about 1.5 times as wide.
 
     A mean is ruled out once betting against it, at fair odds, would have multiplied a stake by 40.
     By Ville's inequality the true mean has a 2.5% chance of that ever happening on each side.

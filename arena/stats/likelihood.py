@@ -1,4 +1,4 @@
-"""How well a mean explains some sets' scores, with nothing assumed about their distribution."""
+"""Empirical likelihood: how well a mean explains scores, whatever their distribution."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ UNSEEN = 0.001
 
 
 def with_unseen(scores: Scores, players: int) -> dict[float, float]:
-    """The scores, with every whole number of wins in a set present."""
+    """Return the scores, with a tiny count for each possible score that has not occurred."""
     unseen = {round(wins / players, 9): UNSEEN for wins in range(players + 1)}
     return unseen | {round(score, 9): count for score, count in scores.items() if count}
 
@@ -23,7 +23,7 @@ def mean(scores: Scores) -> float:
 
 
 def constrained_log_loss(scores: Scores, supposed: float) -> float:
-    """The log-likelihood lost by the likeliest distribution whose mean is `supposed`.
+    """Return the log-likelihood lost by the likeliest distribution whose mean is `supposed`.
 
     That distribution weights each score by count / (1 + tilt × (score − supposed)), for the one
     tilt that gives it this mean. The scores must include 0 and 1.
@@ -31,7 +31,8 @@ def constrained_log_loss(scores: Scores, supposed: float) -> float:
     gaps = [(score - supposed, count) for score, count in scores.items()]
     low, high = -1 / (1 - supposed), 1 / supposed
     tilt = 0.0
-    for _ in range(100):  # Newton's steps, with bisection wherever one would leave the bracket.
+    # This is Newton's method, with bisection whenever a step would leave the bracket.
+    for _ in range(100):
         excess = slope = 0.0
         for gap, count in gaps:
             tilted = gap / (1 + tilt * gap)

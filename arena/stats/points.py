@@ -1,4 +1,4 @@
-"""Points a round, with their covariance."""
+"""Estimates of each bot's points per round, with their covariance."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from scipy import sparse
 from arena.stats.ratings import Ratings
 
 _IMAGINED_POINTS = 100.0
-"""One round this far from the mean is added to each variance, since big hands are rare."""
+"""The distance from the mean of one imaginary round in each variance, since big hands are rare."""
 
 
 def mean_points(names: list[str], seats: Sequence[tuple[int, str, int]]) -> Ratings:
-    """Estimate each bot's points a round from each seat's set, bot and points.
+    """Estimate each bot's points per round from a (set, bot, points) tuple for each seat.
 
     The matches are single rounds, and a set is one observation.
     """

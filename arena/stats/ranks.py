@@ -1,4 +1,4 @@
-"""What a table of estimates says about the order: ranges of ranks, and tiers."""
+"""Rank ranges and tiers, which show how certain the order of a table is."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from arena.stats.ratings import Floats, Ratings, of_differences
 
 
 def _leads(estimates: Ratings, names: list[str]) -> Floats:
-    """Return, for each two bots, by how many standard errors the first is ahead."""
+    """Return a matrix of how many standard errors each bot is ahead of each other bot."""
     places = [estimates.names.index(name) for name in names]
     values = estimates.elo[places]
     variances = of_differences(estimates.covariance[np.ix_(places, places)])
@@ -19,7 +19,7 @@ def _leads(estimates: Ratings, names: list[str]) -> Floats:
 
 
 def leads_over(estimates: Ratings, name: str) -> dict[str, float]:
-    """Return by how many standard errors one bot is ahead of each."""
+    """Return how many standard errors the named bot is ahead of each bot."""
     leads = _leads(estimates, estimates.names)[estimates.names.index(name)]
     return dict(zip(estimates.names, map(float, leads), strict=True))
 
@@ -27,7 +27,7 @@ def leads_over(estimates: Ratings, name: str) -> dict[str, float]:
 def rank_ranges(estimates: Ratings, names: list[str]) -> list[tuple[int, int]]:
     """Return for each bot a range that holds its true rank 95% of the time or more.
 
-    A bot's comparisons with all the others must hold at once, so each is made at Šidák's level.
+    All of a bot's comparisons must hold at once, so they use the Šidák correction.
     """
     leads = _leads(estimates, names)
     limit = NormalDist().inv_cdf((1 + 0.95 ** (1 / max(len(names) - 1, 1))) / 2)
@@ -36,7 +36,7 @@ def rank_ranges(estimates: Ratings, names: list[str]) -> list[tuple[int, int]]:
 
 
 def tiers(estimates: Ratings, best_first: list[str]) -> list[int]:
-    """Return each bot's tier. A tier ends before the first bot that is clearly below any in it."""
+    """Return each bot's tier. A new tier starts at a bot that is clearly below one in the last."""
     leads, found, start = _leads(estimates, best_first), list[int](), 0
     for place in range(len(best_first)):
         is_new = not found or bool((leads[start:place, place] > Z95).any())
@@ -46,6 +46,9 @@ def tiers(estimates: Ratings, best_first: list[str]) -> list[int]:
 
 
 def has_a_clear_first(estimates: Ratings, names: list[str], risk: float) -> bool:
-    """Return whether one bot is ahead of all. Tests are two-sided, as the leader was not known."""
+    """Return whether one bot is clearly ahead of all the others.
+
+    The tests are two-sided, because the leader was not chosen in advance.
+    """
     ahead = _leads(estimates, names) > NormalDist().inv_cdf(1 - risk / 2)
     return bool((ahead.sum(axis=1) == len(names) - 1).any())

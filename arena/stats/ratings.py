@@ -1,4 +1,4 @@
-"""Bradley–Terry ratings, in Luce's form: a table is won in proportion to its bots' strengths."""
+"""Bradley–Terry–Luce ratings: a bot's chance to win a table is proportional to its strength."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from arena.stats.intervals import Z95, Interval
 PRIOR_ELO = 600.0
 """The standard deviation of the normal prior, which keeps an unbeaten bot's rating finite."""
 IMAGINED_SWEEPS = 4.0
-"""Sets' worth of spread added for each bot, so that an interval has width if no set differs."""
+"""The variance added for each bot, in swept sets, so that an interval never has zero width."""
 
 Floats = NDArray[np.float64]
 Outcomes = Mapping[tuple[tuple[str, ...], tuple[float, ...], int], int]
-"""How many sets had these bots, these wins for each, and this many matches."""
+"""The number of sets with each outcome: the bots, the wins of each, and the number of matches."""
 
 
 @dataclass(frozen=True)
 class Ratings:
     """Bots' ratings in Elo, with their covariance. Only their differences mean anything.
 
-    Those from `mean_points` are in points instead.
+    `mean_points` also returns this type, with points in place of Elo.
     """
 
     names: list[str]
@@ -35,7 +35,7 @@ class Ratings:
     covariance: Floats
 
     def relative_to(self, bots: Sequence[str]) -> Ratings:
-        """The same ratings, with the mean of these bots at 0."""
+        """Return the same ratings, shifted so that these bots have a mean of 0."""
         weights = np.isin(self.names, list(bots)) / len(bots)
         shift = np.eye(len(self.names)) - weights
         return Ratings(self.names, shift @ self.elo, shift @ self.covariance @ shift.T)
@@ -49,14 +49,17 @@ class Ratings:
         return self.rating(name) - reach, self.rating(name) + reach
 
     def too_close(self, one: str, other: str) -> bool:
-        """Whether the 95% interval of their difference includes 0."""
+        """Return whether the 95% interval of the two bots' difference includes 0."""
         places = [self.names.index(one), self.names.index(other)]
         variance = of_differences(self.covariance[np.ix_(places, places)])[0, 1]
         return bool((self.rating(one) - self.rating(other)) ** 2 <= Z95**2 * variance)
 
 
 def centre_of(ranked: list[str], provisional: set[str]) -> list[str]:
-    """Return the bots whose mean rating is 0. A newcomer's luck would move all the others."""
+    """Return the bots whose mean rating is set to 0.
+
+    Provisional bots are left out, because a newcomer's luck would move everyone else's rating.
+    """
     established = [name for name in ranked if name not in provisional]
     return established if len(established) > 1 else ranked
 
@@ -87,7 +90,7 @@ class _Tables:
         return weights / totals, totals
 
     def _gram(self, values: Floats) -> Floats:
-        """The sum over rows of the outer product of a row's values, laid out by bot."""
+        """Return the sum of each row's outer product with itself, indexed by bot."""
         starts = np.arange(0, self.bots.size + 1, self.bots.shape[1])
         rows = sparse.csr_array(
             (values.ravel(), self.bots.ravel(), starts), (len(values), self.size)
@@ -95,7 +98,7 @@ class _Tables:
         return np.asarray((rows.T @ rows).toarray())
 
     def loss(self, strengths: Floats) -> tuple[float, Floats]:
-        """The negative log-likelihood, and its gradient."""
+        """Return the negative log-likelihood and its gradient."""
         chances, totals = self._chances(strengths)
         value = (self._played * np.log(totals)).sum() - self._won @ strengths
         return float(value), self._by_bot(self._played * chances) - self._won
@@ -106,13 +109,13 @@ class _Tables:
         return own - self._gram(np.sqrt(self._played) * chances)
 
     def spread(self, strengths: Floats) -> Floats:
-        """The gradient's variance as observed, with a set as one observation."""
+        """Return the observed variance of the gradient, with each set as one observation."""
         surprises = self.wins - self.matches * self._chances(strengths)[0]
         return self._gram(np.sqrt(self.sets) * surprises)
 
 
 def fit_ratings(names: Sequence[str], outcomes: Outcomes) -> Ratings:
-    """The likeliest ratings, with mean 0. `names` has at least every bot in `outcomes`."""
+    """Return the likeliest ratings, with mean 0. `names` must include every bot in `outcomes`."""
     tables = _Tables(names, outcomes)
     prior = np.eye(len(names)) * (PER_NAT / PRIOR_ELO) ** 2
 
@@ -130,14 +133,17 @@ def fit_ratings(names: Sequence[str], outcomes: Outcomes) -> Ratings:
     ).x
     information = tables.information(strengths)
     spread = tables.spread(strengths) + _imagined_spread(information, tables.bots.shape[1])
-    # The sandwich estimate: matches on the same deals are not independent.
+    # The sandwich estimator is needed because matches on the same deals are not independent.
     inverse = np.linalg.inv(information + prior)
     covariance = inverse @ (spread + prior) @ inverse
     return Ratings(list(names), strengths * PER_NAT, covariance * PER_NAT**2).relative_to(names)
 
 
 def _imagined_spread(information: Floats, seats: int) -> Floats:
-    """Return added spread, shared among a bot's opponents, and at most what lone matches have."""
+    """Return the variance of `IMAGINED_SWEEPS`, shared among each bot's opponents.
+
+    It is capped at the variance that independent matches would have.
+    """
     links = np.diag(np.diag(information)) - information
     shares = links / np.maximum(np.diag(information), 1e-12)
     added = np.minimum(IMAGINED_SWEEPS * (seats - 1) * np.maximum(shares, shares.T), links)

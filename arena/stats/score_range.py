@@ -9,12 +9,12 @@ from arena.stats.likelihood import Scores
 
 _STEP = 0.01
 _LUCK_WEIGHT = 0.7
-"""Luck is itself estimated with noise, so taking all of it out would add more than it removes."""
+"""The fraction of luck that is removed. Removing all of a noisy estimate would add variance."""
 
 
 @dataclass(frozen=True)
 class ScoreRange:
-    """The least and the greatest that a score can be, which is all that its interval assumes."""
+    """The bounds of a score, which are the only assumption that its interval makes."""
 
     low: float = 0.0
     high: float = 1.0
@@ -31,9 +31,6 @@ LESS_LUCK = ScoreRange(-0.5, 1.5)
 
 
 def less_luck(share: float, luck: float, even: float) -> float:
-    """Return a set's score with luck taken out.
-
-    It is rounded, so that few distinct scores arise.
-    """
+    """Return a set's score with luck removed, rounded so that few distinct scores arise."""
     steps = round((share - _LUCK_WEIGHT * round(luck, 6) - even) / _STEP)
     return min(max(even + steps * _STEP, LESS_LUCK.low), LESS_LUCK.high)

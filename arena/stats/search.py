@@ -1,4 +1,4 @@
-"""Searching a box of parameters by CMA-ES, from noisy scores. Every side of the box is 0 to 1."""
+"""A CMA-ES search of the unit cube of parameters, from noisy scores."""
 
 from __future__ import annotations
 
@@ -9,15 +9,14 @@ from cmaes import CMA
 
 _FIRST_SPREAD = 0.35
 _AVERAGED_SHARE = 0.2
-"""The centre wanders with the noise, so the answer is its mean over the last generations."""
+"""The share of generations, from the end, whose centres are averaged to reduce noise."""
 
 
 class BoxSearch:
-    """A CMA-ES search, which offers candidates and learns from their scores."""
-
     def __init__(self, start: Sequence[float], population: int, seed: int) -> None:
         bounds = np.array([[0.0, 1.0]] * len(start))
-        # A candidate outside the box is clipped, not drawn again: the best is often at a side.
+        # A candidate outside the box is clipped, not resampled, because the best value is often at
+        # an edge.
         self._optimiser = CMA(
             np.array(start),
             _FIRST_SPREAD,
@@ -31,7 +30,8 @@ class BoxSearch:
 
     def tell(self, scores: Sequence[float]) -> None:
         """Take a score for each candidate, where higher is better, and make new candidates."""
-        if len(set(scores)) > 1:  # Otherwise the order of a tie would move it.
+        # If all the scores tie, their arbitrary order would move the search.
+        if len(set(scores)) > 1:
             self._optimiser.tell(
                 [(np.array(x), -s) for x, s in zip(self.candidates, scores, strict=True)]
             )

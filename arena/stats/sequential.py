@@ -17,7 +17,7 @@ Verdict = Literal["better", "not_better", "undecided"]
 
 
 def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
-    """The evidence that the candidate is `elo1` above its opponents, rather than `elo0`."""
+    """Return the evidence that the candidate is `elo1` above its opponents, not `elo0`."""
     padded = with_unseen(scores, players)
     return constrained_log_loss(padded, win_rate(elo0, players)) - constrained_log_loss(
         padded, win_rate(elo1, players)
@@ -27,7 +27,8 @@ def log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float)
 def normal_log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1: float) -> float:
     """Return `log_likelihood_ratio` for scores that are not shares, by a normal approximation.
 
-    Allowing for their farthest possible values would cost most of what taking luck out gains.
+    The exact ratio allows for the most extreme possible scores, which would waste most of the gain
+    from removing luck.
     """
     centre, (_, variance) = mean(scores), _moments(scores)
     misfit0, misfit1 = (variance + (centre - win_rate(elo, players)) ** 2 for elo in (elo0, elo1))
@@ -35,7 +36,7 @@ def normal_log_likelihood_ratio(scores: Scores, players: int, elo0: float, elo1:
 
 
 def _moments(scores: Scores) -> tuple[float, float]:
-    """The mean and variance. One imagined sweep each way keeps a short run's away from zero."""
+    """Return the mean and variance, with one imaginary 0 and 1 to keep the variance above zero."""
     padded = dict(scores)
     for sweep in (0.0, 1.0):
         padded[sweep] = padded.get(sweep, 0.0) + 1
@@ -61,9 +62,10 @@ class SequentialTest:
 
     @property
     def bound(self) -> float:
-        """The ratio at which the test stops.
+        """The log-likelihood ratio at which the test stops.
 
-        It is raised while few sets differ from an even share, or near-identical bots see 6% errors.
+        It is raised while few sets differ from an even share. Without that, nearly identical bots
+        would get a wrong verdict 6% of the time.
         """
         differing = self.sets - self.scores.get(round(1 / self._players, 9), 0.0)
         return BOUND * (1 + 2 / (differing + 16))
@@ -75,7 +77,11 @@ class SequentialTest:
             self.look()
 
     def look(self) -> None:
-        """Work the ratio out. That costs as much as a set, so `add` does it only every 0.5%."""
+        """Update the ratio and the verdict.
+
+        This costs as much as playing a set, so `add` calls it only when the sets have grown by
+        0.5%.
+        """
         self._next_look = self.sets + 1 + self.sets // 200
         ratio = log_likelihood_ratio if self.span is SHARES else normal_log_likelihood_ratio
         self.llr = ratio(self.scores, self._players, *self._elos)
@@ -90,8 +96,9 @@ class SequentialTest:
     def conclusion(self) -> tuple[Verdict, Interval]:
         """Return the verdict, and a 95% interval of the mean score that agrees with it.
 
-        Before the test stops, the interval is one that holds at any time. The ratio grows only so
-        fast however wide a gap is, so that interval may already have ruled a hypothesis out.
+        Before the test stops, the interval is one that is valid at any time. The ratio has a top
+        speed, however large the gap between the bots is, so that interval may rule out a hypothesis
+        first.
         """
         if self.verdict == "undecided":
             low, high = self.span.interval(self.scores)
@@ -100,13 +107,14 @@ class SequentialTest:
             return "not_better" if high < self.hypotheses[1] else "undecided", (low, high)
         sets, (_, variance) = sum(self.scores.values()), _moments(self.scores)
         low, high = stopped_interval(sets, mean(self.scores), variance, self.hypotheses)
-        if self.span is SHARES:  # A few lopsided sets reach further than a normal curve does.
+        # With a few lopsided sets, the normal approximation is too narrow on the far side.
+        if self.span is SHARES:
             least, most = fixed_interval(self.scores, self._players)
             low, high = (low, max(high, most)) if self.llr > 0 else (min(low, least), high)
         return self.verdict, (max(low, self.span.low), min(high, self.span.high))
 
     def sets_to_go(self) -> int:
-        """About how many more sets a verdict needs, if the win rate so far is the true one.
+        """Estimate how many more sets a verdict needs, if the win rate so far is the true one.
 
         The ratio moves like a Brownian motion, whose mean time to leave an interval is known.
         """
@@ -115,7 +123,7 @@ class SequentialTest:
         spread = (high - low) ** 2 / variance
         drift = (high - low) * (centre - (low + high) / 2) / variance
         bound = self.bound
-        # Mirrored, so that the drift is upward and no exponential overflows.
+        # The problem is mirrored so that the drift is upward and no exponential overflows.
         here, pull = math.copysign(1, drift) * self.llr, 2 * abs(drift) / spread
         if pull < 1e-3:
             return max(1, round((bound**2 - here**2) / spread))

@@ -1,4 +1,4 @@
-"""Finds the bots that chose alike.
+"""Detection of bots that make the same choices.
 
 On the same deal and against the same partner, two bots are in the same position until their first
 different choice.
@@ -16,7 +16,7 @@ Rounds = list[list[str]]
 
 @dataclass(frozen=True)
 class SimilarGroup:
-    """Some bots that chose as the first of them did, in at least this share of their positions."""
+    """A group of bots that chose like its first bot. The figures are for the least similar one."""
 
     bots: tuple[str, ...]
     alike: int
@@ -36,7 +36,7 @@ def compare(one: Rounds, other: Rounds) -> tuple[int, int]:
 
 
 def groups(choices: Mapping[str, Rounds]) -> list[SimilarGroup]:
-    """Group the bots: each joins the first group whose first bot it is like."""
+    """Group the bots. Each joins the first group whose first bot it resembles."""
     found: dict[str, dict[str, tuple[int, int]]] = {}
     for name, own in choices.items():
         for first, others in found.items():

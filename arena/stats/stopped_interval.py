@@ -1,9 +1,10 @@
-"""The 95% interval that belongs to a sequential test which has stopped with a verdict.
+"""The 95% interval for a sequential test that has stopped with a verdict.
 
-The test's sum of scores moves like a Brownian motion between two bounds. Outcomes are ordered by
-stage: the sooner it left by the upper bound, the higher, and the sooner by the lower, the lower. A
-mean is ruled out if the outcome lies in the 5% that are most extreme for it. At each hypothesis the
-test has already spent those 5% on one side, so the interval does too, and cannot contradict it.
+The sum of the scores is modelled as a Brownian motion between two bounds. Outcomes use the
+stagewise ordering: an earlier exit through the upper bound ranks higher, and an earlier exit
+through the lower bound ranks lower. A mean is ruled out if the outcome is among the 5% that are
+most extreme for that mean. At each hypothesis the test puts all of its 5% on one side. The interval
+does the same, so it cannot contradict the verdict.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from arena.stats.intervals import Interval, bisect
 
 ERROR_RATE = 0.05
 _LEAST_TAIL = 0.002
-"""Either side keeps this much, or no outcome, however extreme, could rule a hypothesis out."""
+"""The smallest tail on either side. With none, no outcome could ever rule out a hypothesis."""
 _STANDARD_ERRORS, _STEPS = 8, 32
 _TERMS = 200
 
@@ -27,7 +28,7 @@ def stopped_interval(sets: float, centre: float, variance: float, hypotheses: In
         low, high = stopped_interval(sets, -centre, variance, (-hypotheses[1], -hypotheses[0]))
         return -high, -low
     distance = max(sets * (centre - middle), 1e-9)
-    # The test did stop here, so the scores spread no more than would put its bound here.
+    # The test stopped at this distance, which puts an upper limit on the variance.
     variance = min(variance, distance * gap / math.log((1 - ERROR_RATE) / ERROR_RATE))
 
     def is_kept(supposed: float) -> bool:
@@ -42,17 +43,21 @@ def stopped_interval(sets: float, centre: float, variance: float, hypotheses: In
 
 
 def _upper_tail(place: float) -> float:
-    """Return the part of the 5% that goes on high outcomes. The hypotheses' places are -1 and 1."""
+    """Return the upper tail's part of the 5%.
+
+    `place` is -1 at one hypothesis and 1 at the other.
+    """
     if place > 1:
         return ERROR_RATE - _upper_tail(-place)
     if place > -1:
         return ERROR_RATE * (1 - place) / 2
-    odds = math.pow((1 - ERROR_RATE) / ERROR_RATE, place)  # That the verdict is "better".
+    # These are the odds that the verdict is "better".
+    odds = math.pow((1 - ERROR_RATE) / ERROR_RATE, place)
     return max(ERROR_RATE / 2, odds / (1 + odds))
 
 
 def _farthest(is_kept: Callable[[float], bool], start: float, end: float, also: float) -> float:
-    """Return the kept mean that is nearest to `end`. Those that are kept may have gaps."""
+    """Return the mean nearest to `end` that is not ruled out. Such means may have gaps between."""
     steps = [step / _STEPS for step in range(_STEPS)]
     steps += [place for place in [(also - start) / (end - start)] if 0 < place < 1]
     kept = max((step for step in steps if is_kept(start + step * (end - start))), default=0.0)
@@ -63,9 +68,9 @@ def _farthest(is_kept: Callable[[float], bool], start: float, end: float, also: 
 
 
 def _leaves_above_by(time: float, drift: float) -> float:
-    """Return the chance that a Brownian motion from 0 has reached 1 by this time, and before -1.
+    """Return the chance that a Brownian motion from 0 reaches 1 by this time, and before -1.
 
-    It is a sum over the mirror images of the two bounds.
+    It is computed by the method of images.
     """
     speed, root, total = abs(drift), math.sqrt(time), 0.0
     for image in range(_TERMS):

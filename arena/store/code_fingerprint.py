@@ -1,4 +1,4 @@
-"""code.json: the files of the bots that play from their own folders, where they may be edited."""
+"""code.json, which has the file hashes of bots that play from their own, editable folders."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ from arena.text.files import escape_surrogates
 
 _FILE = "code.json"
 _LOOKING_SHARE = 0.01
-"""The part of the time that may go on looking for what the bots write."""
+"""The fraction of the time that may be spent scanning for files that the bots write."""
 
 
 class _Files(msgspec.Struct):
     hashes: dict[str, str]
     written: list[str] = []
-    """What was there at the start, and changed while the bot played. It is the bot's output."""
+    """The files that changed while the bot played, which are taken to be its output."""
 
 
 class CodeFingerprint:
-    """Keeps hashes of the bots' files, to tell when a bot has been edited since it first played."""
+    """The hashes of the bots' files, which show when a bot was edited after it first played."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -36,7 +36,7 @@ class CodeFingerprint:
     def changed_files(self, bot: BotSpec) -> list[str]:
         """Return the files that changed since the bot first played.
 
-        Of new ones, only programs count.
+        A new file counts only if it is a program.
         """
         if bot.is_steady_sample:
             return []
@@ -57,10 +57,7 @@ class CodeFingerprint:
         self._run.write_json(_FILE, self._read() | {bot.name: files})
 
     def watch(self, bot: BotSpec) -> None:
-        """Start to track what a bot writes.
-
-        Call it before the bot plays, once its code is checked.
-        """
+        """Start tracking what a bot writes. Call this after checking its code, before it plays."""
         if bot.name not in self._read():
             self.record(bot, [])
         self._watched[bot.name] = WrittenFiles(bot)
@@ -92,7 +89,7 @@ class CodeFingerprint:
         return self._run.read_json(_FILE, dict[str, _Files]) or {}
 
     def _changed_by_date(self, bot: BotSpec) -> list[str]:
-        """Return the files newer than the run, for a bot of which only a digest is known."""
+        """Return the files that are newer than the run, for a bot that has only a stored digest."""
         if with_digest(bot).digest == bot.digest:
             return []
         began = (self._run.folder / MANIFEST).stat().st_mtime

@@ -1,4 +1,4 @@
-"""Which of a log's matches count, and under which names."""
+"""The filter for which of a log's matches count, and under which names."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ class CountedMatches:
     """A filter on a log: the bots whose matches are void, and the name of each bot's row."""
 
     excluded: frozenset[str] = frozenset()
-    """No match with one of these counts for anybody."""
+    """The bots whose matches count for nobody."""
     rows: dict[str, str] = field(default_factory=dict)
-    """For a version that stands for its entrant, the entrant's name."""
+    """The entrant's name for each version that represents its entrant in the table."""
     latest_version_only: bool = False
-    """Whether a version that has been replaced leaves the table."""
+    """Whether replaced versions are left out of the table."""
 
     @staticmethod
     def of(
@@ -31,7 +31,8 @@ class CountedMatches:
     ) -> CountedMatches:
         """Make the filter for a roster's members.
 
-        Unless versions are `all_numbered`, an entrant's name may be a lost member's record.
+        A version takes its entrant's name only if that cannot clash with a logged bot that the
+        roster has lost. There is no such risk if all versions have numbers (`all_numbered`).
         """
         gone = {
             m.bot.name for m in members if m.disqualified or (latest_version_only and m.replaced)
@@ -62,7 +63,7 @@ class CountedMatches:
         return (tuple(map(self.display_name, names)), wins, size) if self.counts(names) else None
 
     def matches(self, index: Index) -> Iterator[tuple[int, int, list[str], list[int], int]]:
-        """Yield the number, set, rows, scores and rounds of each counted match, as planned."""
+        """Yield the number, set, row names, scores and rounds of each counted match, in order."""
 
         @functools.cache
         def rows_of(joined: str) -> list[str]:
@@ -78,7 +79,7 @@ class CountedMatches:
                 yield number, of_set, rows, [*map(int, scores.split())], rounds
 
     def with_bot(self, logged: str | None) -> CountedMatches:
-        """Return the filter for one bot that is asked about by name, even if it is out."""
+        """Return this filter with one bot let back in, for a user who asks about it by name."""
         return replace(self, excluded=self.excluded - {logged}) if logged in self.excluded else self
 
     def read(self, run: Run, decode: Callable[[bytes], H], warn: Warn) -> LogReader[H]:

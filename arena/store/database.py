@@ -1,4 +1,4 @@
-"""Opening the SQLite files of a run or ladder."""
+"""Connections to the SQLite files of a run or a ladder."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from arena.store.run import NewerFormatError
 
 
 def open_for_writing(path: Path | None, schema: str, version: int) -> sqlite3.Connection:
-    """Open the database, and create it if need be. With None it is a temporary one."""
+    """Open the database, creating it if needed. With a `path` of None, it is temporary."""
     db = _open(path.resolve().as_uri() if path else "", path, version)
     try:
         db.execute("PRAGMA journal_mode = WAL")
@@ -30,9 +30,10 @@ def open_for_writing(path: Path | None, schema: str, version: int) -> sqlite3.Co
 
 
 def open_for_reading(path: Path, version: int) -> sqlite3.Connection:
-    """Open the database to read it.
+    """Open the database read-only.
 
-    A kill can leave a journal that only a writer may roll back. A private copy is read then.
+    A kill can leave a journal that only a writer may roll back. In that case a private copy is
+    read.
     """
     try:
         return _open(f"{path.resolve().as_uri()}?mode=ro", path, version)
@@ -71,7 +72,7 @@ def delete(path: Path) -> None:
 
 
 def close(db: sqlite3.Connection) -> None:
-    """Leave one plain file, which opens even in a read-only folder, unless others still read it."""
+    """Close the database, leaving WAL mode if possible so that it opens in a read-only folder."""
     with contextlib.suppress(sqlite3.Error):
         db.execute("PRAGMA busy_timeout = 0")
         db.execute("PRAGMA journal_mode = DELETE")

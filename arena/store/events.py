@@ -1,4 +1,4 @@
-"""A log's events, checked and read as the engine's own."""
+"""The validation and decoding of a log's events."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ _FIELDS: dict[str, Callable[[Any], object]] = {
 
 @functools.lru_cache(maxsize=8192)  # A few hundred events make up nearly all of play.
 def read_event(text: bytes, players: int) -> Event:
-    """Read an event, and check that it is safe to follow. `arena verify` checks the rules."""
+    """Decode an event, checking that its values are in range. `arena verify` checks the rules."""
     try:
         fields = _read_object(text)
         values = {name: _FIELDS[name](value) for name, value in fields.items() if name in _FIELDS}

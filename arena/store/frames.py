@@ -1,7 +1,7 @@
-"""The log file: whole Zstandard frames with checksums, one after another.
+"""The log file, which is a series of Zstandard frames with checksums.
 
-Any zstd tool reads it as one stream. Reading it frame by frame is what lets a damaged or torn
-frame be named and passed over, which zstd libraries do silently or not at all.
+Any zstd tool reads it as one stream. Here it is read frame by frame, so that a damaged or truncated
+frame can be reported and skipped. zstd libraries do that silently or not at all.
 """
 
 from __future__ import annotations
@@ -16,12 +16,12 @@ import zstandard
 from arena.store.schema import MAX_LINE_BYTES
 
 FRAME_BYTES = 256 << 10
-"""The text after which a frame is closed. Damage costs a whole frame."""
+"""The amount of text after which a frame is closed. Damage loses a whole frame."""
 _MAGIC = zstandard.FRAME_HEADER
 _STEP = 1024
-"""Compressed bytes fed at a time. At worst they unpack to 32 MiB."""
+"""The compressed bytes that are fed at a time. At worst they expand to 32 MiB."""
 _HELD_BYTES = 16 << 20
-"""A larger frame, such as `zstd` writes, is passed on before its checksum is reached."""
+"""The most text that is held back until its checksum. The `zstd` tool writes larger frames."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Damage:
     end: int
     cause: str
     torn: bool = False
-    """The file ends inside this frame, as it does if its writer was killed."""
+    """Whether the file ends inside this frame, as it does if its writer was killed."""
 
 
 def compress(lines: list[bytes]) -> bytes:
@@ -49,7 +49,7 @@ def compress(lines: list[bytes]) -> bytes:
 
 
 def read_frames(path: Path, start: int = 0) -> Iterator[Frame | Damage]:
-    """The frames from byte `start` to where the file ends now."""
+    """Yield the frames from byte `start` to the current end of the file."""
     with path.open("rb") as file:
         size = file.seek(0, 2)
         while start < size:

@@ -1,4 +1,4 @@
-"""Searching the index's list of matches."""
+"""Queries on the index's list of matches."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from arena.store.seat_faults import SeatFaults
 
 @dataclass(frozen=True)
 class Listed:
-    """One row of the list of matches."""
-
     number: int
     set: int
     bots: list[str]
@@ -27,17 +25,15 @@ class Listed:
 
 @dataclass(frozen=True)
 class MatchFilter:
-    """The conditions that a listed match must meet."""
-
     bot: str | None = None
     opponent: str | None = None
     won: bool | None = None
     """Whether `bot` won the match."""
     faults_only: bool = False
-    """Only matches with faults or a forfeit: of `bot`, or else of anyone."""
+    """Whether to list only matches in which `bot`, or else anyone, had a fault or a forfeit."""
     numbers: tuple[int, ...] | None = None
     log_end: int | None = None
-    """Only matches that the log had when it was this long. Matches do not finish in order."""
+    """A length of the log, to list only the matches that it had then. They finish out of order."""
 
     def as_sql(self) -> tuple[str, list[object]]:
         tests = [("instr(bots, ?)", self.bot), ("instr(bots, ?)", self.opponent)]
@@ -74,7 +70,7 @@ def count_void(index: Index, counted: CountedMatches, wanted: MatchFilter) -> in
 def listed(
     index: Index, counted: CountedMatches, wanted: MatchFilter, skip: int, limit: int
 ) -> list[Listed]:
-    """Matches that pass the filter, the latest first."""
+    """Return the matches that pass the filter, the latest first."""
     where, values = wanted.as_sql()
     rows = index.db.execute(
         "SELECT number, set_number, bots, winners, scores, rounds, faults FROM matches "

@@ -1,4 +1,4 @@
-"""Reading a log, whole or damaged, finished or still growing."""
+"""The reader of a log, which may be damaged or still growing."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ Warn = Callable[[str], None]
 
 
 class LogReader(Generic[H]):
-    """Reads a log: yields every match that is whole, and passes any damage to `warn`."""
+    """An iterator over a log's intact matches, which passes any damage to `warn`."""
 
     def __init__(
         self,
@@ -35,9 +35,9 @@ class LogReader(Generic[H]):
         self.line = 0
         """The number of the last line read, not counting those lost to damage."""
         self.frame = start
-        """Where the last line's frame starts."""
+        """The offset of the last line's frame."""
         self.end = start
-        """Where reading would go on: after the last frame, or at the start of a torn one."""
+        """The offset to continue from: after the last frame, or at the start of a torn one."""
         self.newer: NewerFormatError | None = None
 
     @property
@@ -52,7 +52,7 @@ class LogReader(Generic[H]):
                     yield match
 
     def sets(self) -> Iterator[list[H]]:
-        """The matches set by set. A set's lines are together, and never span two frames."""
+        """Yield each set's matches. A set's lines are adjacent, and never span two frames."""
         for frame in self._frames():
             matches = [match for line in frame.lines if (match := self._read(line)) is not None]
             for _, group in itertools.groupby(matches, lambda match: match.set):

@@ -1,4 +1,4 @@
-"""ladder.sqlite: who is in a ladder. Their results are in the log and its index."""
+"""ladder.sqlite, which lists a ladder's bots. Their results are in the log and its index."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ RETIRED_BY_HAND = "retired by hand"
 _FACTS = (
     "CREATE TABLE IF NOT EXISTS facts (topic TEXT, name TEXT, value TEXT, UNIQUE (topic, name))"
 )
-"""Format 1 lacks it."""
+"""The table of metadata, which format 1 lacks."""
 _SCHEMA = f"""
 {_FACTS};
 CREATE TABLE bots (name TEXT UNIQUE, family TEXT, spec TEXT, retired_for TEXT);
@@ -43,30 +43,30 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class MetadataKey(Generic[T]):
-    """One kind of fact that the roster keeps by name."""
+    """A kind of metadata, of which the roster stores one value for each name."""
 
     name: str
     kind: type[T]
 
 
 RECEIPTS = MetadataKey("receipts", Receipt)
-"""By entrant: how their latest hand-in was read, even if it could not play."""
+"""How each entrant's latest submission was read, even if it could not play."""
 VERSION_RECEIPTS = MetadataKey("version receipts", Receipt)
-"""By version: how its own hand-in was read. Use `Roster.receipts_by_version` to read them."""
+"""How each version's submission was read. Read these with `Roster.receipts_by_version`."""
 CHOICES = MetadataKey("choices", list[str])
-"""By bot: its actions in each of some rounds that are the same for all."""
+"""Each bot's actions in some trial rounds that are the same for all bots."""
 DISQUALIFIED = MetadataKey("disqualified", bool)
 """The entrants and versions that are disqualified."""
 HOUSE = MetadataKey("house", str)
-"""By entrant: the BOT that a contest's house bot was read from."""
+"""The BOT argument of each of a contest's house bots, by entrant."""
 FAILURES = MetadataKey("failures", str)
-"""By version: why a contest took it out of play."""
+"""The reason why a contest took each version out of play."""
 REPLACEMENTS = MetadataKey("replacements", str)
-"""By version: the one that last replaced it in play. The latest replacement comes last."""
+"""The version that last replaced each version, with the latest replacement last."""
 BASELINE = MetadataKey("baseline", str)
-"""Under the empty name: the baseline that a tournament's latest update gave."""
+"""The baseline from a tournament's latest update, stored under the empty name."""
 CYCLES = MetadataKey("cycles", int)
-"""Under the empty name: how many sets an update has asked of each line-up."""
+"""The sets per line-up that an update has asked for, stored under the empty name."""
 _SETTINGS = MetadataKey("settings", bool)
 
 
@@ -90,7 +90,7 @@ class Member:
 
 
 class SessionSettings(msgspec.Struct):
-    """What the last `ladder run` was asked, so that `arena resume` can finish it."""
+    """The settings of the last `ladder run`, which `arena resume` needs to finish it."""
 
     limits: Limits
     target: int | None
@@ -141,9 +141,9 @@ class Roster:
                 self._db.execute("INSERT INTO facts VALUES (?, ?, ?)", (*key, text))
 
     def receipts_by_version(self) -> dict[str, Receipt]:
-        """Return the receipt of the hand-in that each version came from, where that is known.
+        """Return the receipt of the submission that each version came from, where it is known.
 
-        With none stored, an entrant's latest receipt is their newest version's, unless it failed.
+        If none is stored, an entrant's latest successful receipt belongs to their newest version.
         """
         latest = self.get_metadata(RECEIPTS)
         newest = {m.entrant: m.bot.name for m in self.members() if not m.replaced}
@@ -160,14 +160,14 @@ class Roster:
             self.set_retired(name, None)
 
     def find(self, bot: BotSpec) -> Member | None:
-        """The version of this name that has the same code and parameters, or is remote too."""
+        """Return the version of this bot that has the same digest, if there is one."""
         same = (m for m in self.members() if bot.name in (m.entrant, m.bot.name))
         return next((m for m in same if m.bot.digest == bot.digest), None)
 
     def add(self, bot: BotSpec, in_the_log: Collection[str]) -> tuple[BotSpec, bool]:
-        """Returns the member, and whether it is new. Its name may have gained a version.
+        """Add a bot. Return it, perhaps with a version in its name, and whether it is new.
 
-        It never takes a name that has a record or a copy, even if the roster has been lost.
+        It never takes a name that is in the log or has a copy, even if the roster has been lost.
         """
         with self._drafting(bot) as draft, database.transaction(self._db):
             if known := self.find(bot):
@@ -182,13 +182,13 @@ class Roster:
             return added, True
 
     def add_version(self, bot: BotSpec, family: str) -> str:
-        """Put a bot in play under its own name, or else its entrant's version with that code."""
+        """Put a bot in play, or its entrant's earlier version with the same code, and name it."""
         own = (
             m.bot.name for m in self.members() if m.entrant == family and m.bot.digest == bot.digest
         )
         if (name := next(own, None)) is None:
             with self._drafting(bot) as draft, database.transaction(self._db):
-                shutil.rmtree(self._home(bot), ignore_errors=True)  # Left by a kill.
+                shutil.rmtree(self._home(bot), ignore_errors=True)  # A kill may have left one.
                 self._replace_others(name := self._insert(bot, family, draft).name)
         else:
             self.set_retired(name, None)
@@ -203,7 +203,7 @@ class Roster:
             self._db.execute(f"UPDATE bots SET retired_for = :why WHERE {others}", values)
 
     def enrol(self, bot: BotSpec) -> None:
-        """Add a tournament's entry under its own name. If it has a copy already, that stays."""
+        """Add a tournament's bot under its own name, keeping any copy that it already has."""
         has_copy = self.has_copy(bot)
         with self._drafting(None if has_copy else bot) as draft, database.transaction(self._db):
             self._insert(bot, bot.name, draft)
@@ -216,7 +216,7 @@ class Roster:
 
     @contextlib.contextmanager
     def _drafting(self, bot: BotSpec | None) -> Iterator[Path]:
-        """Yield a folder to copy the bot into first, so that its copy is whole or absent."""
+        """Yield a temporary copy of the bot, so that its real copy can appear atomically."""
         (self._run.folder / "bots").mkdir(exist_ok=True)
         with scratch_folder(self._run.folder / "bots") as scratch:
             if bot:
@@ -243,7 +243,7 @@ class Roster:
             self._db.execute("UPDATE bots SET spec = ? WHERE name = ?", (spec, name))
 
     def set_retired(self, name: str, reason: str | None) -> None:
-        """Retire a bot, or with None bring it back."""
+        """Retire a bot, or bring it back if `reason` is None."""
         with database.transaction(self._db):
             change = "UPDATE bots SET retired_for = ? WHERE name = ?"
             if not self._db.execute(change, (reason, name)).rowcount:
@@ -252,7 +252,7 @@ class Roster:
                 self._replace_others(name)
 
     def note_failure(self, name: str, reason: str) -> None:
-        """Retire a bot for its faults, unless it has left play meanwhile."""
+        """Retire a bot for its faults, unless it has already left play."""
         change = "UPDATE bots SET retired_for = ? WHERE name = ? AND retired_for IS NULL"
         with database.transaction(self._db):
             self._db.execute(change, (reason, name))
@@ -276,9 +276,9 @@ class Roster:
 
 @functools.lru_cache(1 << 14)
 def _at_home(spec: str, ladder: str) -> BotSpec:
-    """Read a stored bot, and make its path absolute.
+    """Decode a stored bot, and make its path absolute.
 
-    It is stored relative, so a ladder can move.
+    It is stored relative so a ladder can move.
     """
     bot = msgspec.json.decode(spec, type=BotSpec)
     if bot.kind in ("command", "remote"):
@@ -290,9 +290,9 @@ def _at_home(spec: str, ladder: str) -> BotSpec:
 
 @contextlib.contextmanager
 def open_roster(run: Run, *, writing: bool) -> Iterator[Roster]:
-    """Open the roster to read it.
+    """Open the roster.
 
-    A lost or damaged one is empty: the results are all in the log.
+    To a reader, a lost or damaged one is empty, since the log has the results.
     """
     path = run.folder / ROSTER_FILE
     try:

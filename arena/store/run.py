@@ -33,13 +33,13 @@ class Versioned(msgspec.Struct):
 
 
 class _Length(msgspec.Struct):
-    """The total that `resume --matches` gave. It replaces the manifest's matches and duration."""
+    """The total from `resume --matches`, which replaces the manifest's matches and duration."""
 
     matches: int
 
 
 class NewerFormatError(InputError):
-    """A stored file was written by a later release than this one."""
+    """The error for a stored file that a later release wrote."""
 
     def __init__(self, place: object, found: int, known: int) -> None:
         super().__init__(
@@ -50,8 +50,6 @@ class NewerFormatError(InputError):
 
 @dataclass(frozen=True)
 class Run:
-    """A run's folder, with its manifest and the paths of its files."""
-
     folder: Path
     manifest: Manifest
 
@@ -65,27 +63,27 @@ class Run:
 
     @property
     def output(self) -> Path:
-        """Where the bots' printing goes."""
+        """The folder for what the bots print."""
         return self.folder / "output"
 
     def output_of(self, bot: str) -> Path:
         return path_for(bot, self.output, ".log")
 
     def copy_of(self, bot: str) -> Path:
-        """Where a ladder or a tournament keeps a bot's files."""
+        """Return the folder in which a ladder or a tournament keeps a bot's files."""
         return path_for(bot, self.folder / "bots")
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the run's one writer. The lock goes with the process, however that ends."""
-        # A reader's look at the lock holds it for an instant, so try for a little while.
+        """Lock the run for writing. The lock is released when the process ends, even by a kill."""
+        # A reader's check briefly holds the lock too, so wait a little.
         with lock_for_writing(self.folder / MANIFEST, patience=0.2) as taken:
             if not taken:
                 raise ArenaError(f"{self.folder} is already being played by another arena.")
             yield
 
     def read_json(self, name: str, kind: type[T]) -> T | None:
-        """One of the small JSON files that a run may have."""
+        """Return the contents of one of the run's small JSON files, or None if it is missing."""
         path = self.folder / name
         try:
             return msgspec.json.decode(path.read_bytes(), type=kind)
@@ -98,7 +96,7 @@ class Run:
         self.write_atomic(name, msgspec.json.format(msgspec.json.encode(note)) + b"\n")
 
     def write_atomic(self, name: str, content: bytes, mode: int = 0o666) -> None:
-        """Replace a file in one step, so that a reader or a kill never meets half of it."""
+        """Replace a file atomically, so that neither a reader nor a kill can see half of it."""
         draft = self.folder / f".{name}.{secrets.token_hex(4)}"
         try:
             draft.touch(mode)
@@ -109,7 +107,7 @@ class Run:
             raise ArenaError(f"cannot write {self.folder / name}: {error.strerror}.") from None
 
     def set_length(self, matches: int) -> None:
-        """Store a new total of matches. It has its own file, as the run's lock is on run.json."""
+        """Store a new total of matches. It has its own file, because run.json holds the lock."""
         self.write_json(_LENGTH_FILE, _Length(matches))
 
     def is_playing(self) -> bool:
@@ -117,13 +115,13 @@ class Run:
 
 
 def file_name(bot: str) -> str:
-    """A name for a bot's files that is safe anywhere, and differs even where case does not."""
+    """Return a file name for a bot that is valid everywhere, and unique even ignoring case."""
     name = _file_name_on_linux(bot)
     return name if fit_for_windows(name) == name else _with_hash(fit_for_windows(name), bot)
 
 
 def path_for(bot: str, folder: Path, ending: str = "") -> Path:
-    """Return the path of a bot's file in a folder. Release 0.1 gave some a name such as `con`."""
+    """Return the path of a bot's file. Release 0.1 may have used a name such as `con`."""
     name, earlier = file_name(bot) + ending, _file_name_on_linux(bot) + ending
     is_stored_so = name != earlier and earlier in (file.name for file in folder.glob("*"))
     return folder / (earlier if is_stored_so else name)
@@ -157,7 +155,7 @@ def open_run(folder: Path) -> Run:
         if found > RUN_FORMAT:
             raise NewerFormatError(path, found, RUN_FORMAT)
         manifest = msgspec.json.decode(text, type=Manifest)
-        if b'"mixes_rules"' not in text:  # Release 0.1 told it by the kind.
+        if b'"mixes_rules"' not in text:  # Release 0.1 derived this from the kind.
             manifest = msgspec.structs.replace(manifest, mixes_rules=manifest.kind == "check")
         manifest.game.engine_rules().check_players(manifest.game.players)
     except (msgspec.DecodeError, ValueError) as error:
@@ -169,7 +167,7 @@ def open_run(folder: Path) -> Run:
 
 
 def require_empty(folder: Path | None) -> None:
-    """Refuse a folder in which a new run would overwrite, or be mixed with, anything."""
+    """Raise InputError unless the folder is missing or empty."""
     if folder is None:
         return
     try:
@@ -182,7 +180,7 @@ def require_empty(folder: Path | None) -> None:
 
 
 def create_run(folder: Path | None, manifest: Manifest) -> Run:
-    """Start a run in `folder`, or with None in the next free one under runs/."""
+    """Create a run in `folder`, or if that is None, in the next numbered folder under runs/."""
     require_empty(folder)
     try:
         text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
@@ -191,7 +189,7 @@ def create_run(folder: Path | None, manifest: Manifest) -> Run:
     try:
         folder = folder or _next_numbered(Path("runs"))
         folder.mkdir(parents=True, exist_ok=True)
-        # Linked into place, so that it appears whole, and only for one of two arenas that race.
+        # A hard link makes the file appear atomically, and fails for the loser if two arenas race.
         draft = folder / f".{MANIFEST}.{os.getpid()}"
         try:
             with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
@@ -208,7 +206,7 @@ def create_run(folder: Path | None, manifest: Manifest) -> Run:
 
 @contextlib.contextmanager
 def new_run(out: Path | None, manifest: Manifest) -> Iterator[Run]:
-    """A new run's folder, which is taken away again if bad input stops it before any match."""
+    """Create a run, and remove it again if bad input stops it before any match."""
     existed = out is not None and out.exists()
     run = create_run(out, manifest)
     try:

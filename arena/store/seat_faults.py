@@ -20,13 +20,11 @@ INSERT = f"INSERT OR IGNORE INTO troubles VALUES (?, ?, ?, ?, ?{', ?' * len(FAUL
 
 @dataclass(frozen=True)
 class SeatFaults:
-    """One seat's faults in one match, and whether it forfeited."""
-
     seat: int
     bot: str
     forfeited: bool
     cause: str
-    """The cause of the seat's last fault. It is for the bot's owner alone."""
+    """The cause of the seat's last fault, which only the bot's owner may see."""
     faults: dict[str, int]
 
     @staticmethod

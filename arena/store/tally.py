@@ -1,4 +1,4 @@
-"""Results added up: all that standings, intervals and ratings need."""
+"""Sums of results, from which standings, intervals and ratings are computed."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from arena.referee.faults import FAULT_KINDS
 from arena.store.schema import Record, Summary
 
 Outcome = tuple[tuple[str, ...], tuple[float, ...], int]
-"""How a set came out: its bots in name order, the wins of each, and its number of matches."""
+"""A set's outcome: its bots in name order, the wins of each, and its number of matches."""
 HeadToHead = dict[str, dict[str, dict[str, Any]]]
-"""For each two bots that met: their `matches` together, and the `wins` of the first in those."""
+"""For each pair of bots that met, their `matches` together and the first one's `wins`."""
 
 
 @dataclass(slots=True)
@@ -75,7 +75,7 @@ class Tally:
         self.outcomes[outcome_of_set(matches)] += 1
 
     def set_scores(self, name: str) -> dict[float, float]:
-        """A bot's share of each set that it played, with how many whole sets gave that share."""
+        """Return the number of sets in which a bot had each share of the wins."""
         scores: defaultdict[float, float] = defaultdict(float)
         for outcome, count in self.outcomes.items():
             names, _, size = outcome
@@ -113,6 +113,6 @@ def outcome_of_set(matches: Sequence[Summary | Record]) -> Outcome:
 
 
 def share_of(outcome: Outcome, name: str) -> float:
-    """The part of the set that this bot won."""
+    """Return the fraction of the set that this bot won."""
     names, wins, size = outcome
     return wins[names.index(name)] / size

@@ -1,4 +1,4 @@
-"""Appending finished sets to a run. Hold the run's lock while using it."""
+"""The writer of a run's log and index. Hold the run's lock while using it."""
 
 from __future__ import annotations
 
@@ -24,9 +24,10 @@ SYNC_SECONDS = 0.25
 
 
 class LogWriter:
-    """Appends sets to the log and the index.
+    """A writer that appends sets to the log and the index.
 
-    A set is in the log whole or not at all, and in the index only once it is on the disk.
+    A set is either wholly in the log or not at all, and it is indexed only after it reaches the
+    disk.
     """
 
     def __init__(self, run: Run, warn: Warn) -> None:
@@ -37,7 +38,7 @@ class LogWriter:
         self._synced_at = time.monotonic()
         self._disk = ThreadPoolExecutor(1)
         self._syncing: tuple[Future[None], list[PlacedSet], int] | None = None
-        """A wait for the disk, the sets that it covers, and where they end."""
+        """The fsync in progress, the sets that it covers, and the offset at which they end."""
         self._failed = False
         with self._disk_errors():
             self.index = open_index_for_writing(run, warn)
@@ -46,7 +47,7 @@ class LogWriter:
                 raise reader.newer
             self._end = reader.end
             self._file = run.log.open("r+b" if run.log.exists() else "wb", buffering=0)
-            self._file.truncate(self._end)  # A frame after a torn one could not be read.
+            self._file.truncate(self._end)  # Drop any torn frame, or later ones could not be read.
 
     def add(self, played: PlayedSet) -> None:
         if max(map(len, played.lines)) > MAX_LINE_BYTES:
@@ -60,10 +61,7 @@ class LogWriter:
             self._write_frame()
 
     def sync_if_due(self) -> None:
-        """Start a sync if one is due.
-
-        It never waits for the disk, since every bot would wait too.
-        """
+        """Start a sync if one is due. It never waits for the disk, which would stall every bot."""
         if self._syncing and self._syncing[0].done():
             self._finish_sync()
         if not self._syncing and time.monotonic() - self._synced_at >= SYNC_SECONDS:
@@ -125,9 +123,9 @@ class LogWriter:
 
 
 def remove_set(run: Run, number: int, frame: int) -> None:
-    """Take a set out of the log in one step, given where its frame starts. Close any writer first.
+    """Remove a set from the log atomically, given its frame's offset. Close any writer first.
 
-    The index is deleted, and the next writer makes it again.
+    The index is deleted, and the next writer rebuilds it.
     """
     pieces = [*itertools.takewhile(lambda p: p.start == frame, frames.read_frames(run.log, frame))]
     lines = [line for piece in pieces if isinstance(piece, frames.Frame) for line in piece.lines]

@@ -1,4 +1,4 @@
-"""What differs between systems. `posix.py` and `windows.py` each give the names below."""
+"""Operations that differ between systems. `posix.py` and `windows.py` each define these names."""
 
 import sys
 

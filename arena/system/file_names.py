@@ -1,4 +1,4 @@
-"""Names for files that every system allows, so that a folder can be taken from one to another."""
+"""File names that are valid on every system, so that a folder can move between systems."""
 
 import re
 
@@ -7,6 +7,6 @@ _DEVICE = re.compile(r"(?=(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]
 
 
 def fit_for_windows(name: str) -> str:
-    """Return the name with a _ for what Windows forbids, and before the name of a device."""
+    """Replace each character that Windows forbids with `_`, and prefix a device's name with `_`."""
     name = _FORBIDDEN.sub("_", name)
     return f"_{name}" if _DEVICE.match(name) else name

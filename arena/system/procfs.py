@@ -1,4 +1,4 @@
-"""What Linux says about processes: their descendants, their CPU time and their threads' states."""
+"""Readers of Linux's /proc, for a process's descendants, CPU time and thread states."""
 
 # ruff: noqa: PTH123, PTH208
 # These files are read hundreds of times a second, and pathlib is too slow.
@@ -17,7 +17,7 @@ _AWAKE = (b"R", b"D")
 
 
 class Schedule(NamedTuple):
-    """A thread's seconds on a core and waiting for one, less any wait that is still going on."""
+    """A thread's seconds on a core, its seconds in finished waits for one, and its time slices."""
 
     ran: float
     waited: float
@@ -34,7 +34,7 @@ def _read(path: str) -> bytes:
 
 
 def _stat(folder: str) -> list[bytes]:
-    """Return a process's or thread's state, then its parent's id. Its name may hold any bytes."""
+    """Return the fields of `stat` that follow the name: the state, the parent's id and the rest."""
     return _read(f"{folder}/stat").rpartition(b") ")[2].split(None, 2) or [b"X", b"0"]
 
 
@@ -45,12 +45,13 @@ class _ProcessTree:
         self._lock = threading.Lock()
         self._read_when: tuple[bytes, int] | None = None
         self._parents: dict[int, tuple[int, int]] = {}
-        """For each process, its folder's inode, which shows if its id is reused, and its parent."""
+        """Each process's inode in /proc, which reveals a reused id, and its parent's id."""
         self._children: dict[int, list[int]] = {}
 
     def family_of(self, pid: int) -> list[int]:
         """Return a process and its descendants, with parents before their children."""
-        # The newest process id. Some containers fake it, so the cache also expires each second.
+        # The cache is valid until the newest process id changes. Some containers fake that id, so
+        # the cache also expires every second.
         when = _read("/proc/loadavg").rpartition(b" ")[2], int(time.monotonic())
         with self._lock:
             if when != self._read_when:
@@ -81,7 +82,7 @@ def cpu_seconds(pids: Iterable[int]) -> dict[int, float]:
     used = {}
     for pid in pids:
         try:
-            used[pid] = time.clock_gettime((~pid << 3) | 2)  # As clock_getcpuclockid(3) makes it.
+            used[pid] = time.clock_gettime((~pid << 3) | 2)  # See clock_getcpuclockid(3).
         except OSError:
             continue
     return used

@@ -1,7 +1,7 @@
-"""Stopwatches for a program's own time, which is what every time limit of the arena counts.
+"""Stopwatches for a program's *own time*, which every time limit in the arena counts.
 
-On Linux a program's own time is the CPU time of its threads and children, plus the time for which
-all of them were asleep. No other program can add to either. Elsewhere it is wall time.
+On Linux, own time is the CPU time of the program's threads and children, plus the time during which
+all of them were asleep. Other programs cannot add to either. On other systems it is wall time.
 """
 
 from __future__ import annotations
@@ -17,14 +17,14 @@ from arena.system import procfs
 COUNTS_CPU = sys.platform == "linux"
 """Whether a program's own time is its CPU time and its sleep, rather than wall time."""
 TICK = 0.010
-"""How often a `SteadyTime` should be read."""
+"""How often a `SteadyTime` should be read, in seconds."""
 _LONGEST_GAP = 0.025
 _KERNEL_TICK = 0.004
-"""How stale the kernel's count of a running process's CPU time usually is, at most."""
+"""The usual upper bound on how stale the kernel's CPU time is for a running process."""
 _FREE_TURNS, _LEAST_WORK = 8, 0.0002
-"""A thread that has had more turns on a core than this, for fewer seconds each, is only polling."""
+"""A thread counts as polling if it has had more time slices than this, each with less CPU time."""
 _LEAST_SHARE = 1 / 200
-"""A program is charged at least this share of the wall time, so that even a stuck one is ended."""
+"""The minimum share of wall time that is charged, so that a stuck program still times out."""
 
 
 class SteadyTime:
@@ -79,7 +79,7 @@ class CpuStopwatch(Stopwatch):
     """
 
     def __init__(self, root: Callable[[], int], wrappers: int = 0) -> None:
-        """The first `wrappers` processes of the family are the arena's, and their CPU is free."""
+        """Watch `root` and its descendants, without charging the CPU of the first `wrappers`."""
         self._counts: dict[int, float] = {}
         super().__init__()
         self._root = root
@@ -116,14 +116,15 @@ class CpuStopwatch(Stopwatch):
             n - before[pid] if pid in before else min(n, passed) for pid, n in counts.items()
         )
         is_spawning = not counts.keys() <= before.keys()
-        # Children that come and go between readings cannot be counted, so wall time stands in.
+        # Children that start and end between readings cannot be measured, so wall time is charged.
         self._cpu += max(used, passed if is_spawning and self._was_spawning else 0.0)
         self._was_spawning = is_spawning
 
     def _add_sleep(self, family: list[int], now: float) -> None:
         threads = {thread: procfs.schedule_of(thread) for thread in procfs.threads_of(family)}
         first = self._asleep
-        if first is None or not first.threads.keys() <= threads.keys():  # Its counts have gone.
+        # Start again if a thread has exited, because its counts are lost.
+        if first is None or not first.threads.keys() <= threads.keys():
             self._asleep = _Asleep(now, self._cpu, self._sleep, threads)
             return
         waited = sum(_held_up(first.threads.get(name), threads[name]) for name in threads)
@@ -132,7 +133,7 @@ class CpuStopwatch(Stopwatch):
 
 
 def _held_up(before: procfs.Schedule | None, after: procfs.Schedule) -> float:
-    """Return how long a thread has waited for a core, leaving out most of a mere poller's waits."""
+    """Return how long a thread has waited for a core, discounting most waits if it only polls."""
     ran, waited, turns = map(operator.sub, after, before or (0, 0, 0))
     return float(waited * min(1, max(_FREE_TURNS, ran / _LEAST_WORK) / max(turns, 1)))
 

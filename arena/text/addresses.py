@@ -1,4 +1,4 @@
-"""Network addresses, as they are typed."""
+"""Parsing of network addresses."""
 
 import ipaddress
 

@@ -7,7 +7,7 @@ from uno_engine.options import nearest_preset
 
 
 def quoted(*words: object) -> str:
-    """Join words so that this system's shell reads each as it is."""
+    """Join words, quoted for this system's shell."""
     return " ".join(system.quote(str(word)) for word in words)
 
 

@@ -1,4 +1,4 @@
-"""This module reads the small text files that users write, however they were saved."""
+"""Reading of the small text files that users write, in whatever encoding they were saved."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from arena.errors import InputError
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _WINDOWS_1252 = ("cp1252",)
-"""The only code page of a text file. No detector can tell code pages apart in a short list."""
+"""The only code page that is tried, since detection is unreliable on a short file."""
 
 
 def read_text(path: Path, max_bytes: int, warn: Callable[[str], object] | None = None) -> str:
-    """Return a file's text. `warn` is told if it is not Unicode."""
+    """Return a file's text, and call `warn` if its encoding is not a Unicode one."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -52,5 +52,5 @@ def decode(data: bytes, code_pages: tuple[str, ...] = _WINDOWS_1252) -> tuple[st
 
 
 def escape_surrogates(text: str) -> str:
-    """Escape the bytes of a file's name that are not UTF-8, which JSON cannot hold."""
+    """Escape the bytes of a file name that are not UTF-8, since JSON cannot hold them."""
     return text.encode(errors="backslashreplace").decode()

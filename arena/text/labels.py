@@ -1,4 +1,4 @@
-"""Short forms of long names, which still tell them apart."""
+"""Short labels for long names, which still tell the names apart."""
 
 import itertools
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ _START, _AROUND = 5, 2
 def labels_of(names: Iterable[str], width: int) -> dict[str, str]:
     """Return a short label for each name.
 
-    A label keeps its name's start, and every place at which that differs from another name.
+    A label keeps the start of its name, and each place where it first differs from another name.
     """
     names = list(dict.fromkeys(names))
     labels = {name: _label(name, names, width) for name in names}
@@ -28,7 +28,7 @@ def _label(name: str, names: list[str], width: int) -> str:
     partings = {_shared_start(name, other) for other in names if other != name}
     kept = set(range(_START)).union(*(range(p, p + _AROUND) for p in partings))
     last = max(partings, default=0)
-    # What room is left goes first to the rest of the name, and then to what leads up to that.
+    # Any spare room goes to the text after the last difference, and then to the text before it.
     for place in (*range(last, len(name)), *range(last, 0, -1)):
         if len(kept) >= width - 2:
             break

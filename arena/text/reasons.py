@@ -1,4 +1,4 @@
-"""Shorter forms of why a bot faulted or was retired. They are all for the bot's owner."""
+"""Short forms of the reason why a bot faulted or was retired, for the bot's owner only."""
 
 import itertools
 import re
@@ -21,7 +21,7 @@ _MAX_OUTPUT = 2500
 
 
 def with_output(what: str, output: str) -> str:
-    """A reason, with the end of what the bot printed. Long stacks would push the cause out."""
+    """Return a reason with the end of the bot's output, and with long stack traces shortened."""
     shorter = _MANY_FRAMES.sub("\\1\t…\n", output).rstrip()
     return f"{what}{OUTPUT_FOLLOWS}\n{shorter[-_MAX_OUTPUT:]}" if shorter else what
 
@@ -43,7 +43,7 @@ def with_files(what: str, files: Sequence[object]) -> str:
 
 
 def brief(reason: str) -> str:
-    """A reason on one line: what happened, and the cause that any traceback gives."""
+    """Return a reason on one line: what happened, and the cause from any traceback."""
     first, *rest = reason.strip().splitlines() or [""]
     start = first.removesuffix(_TRACEBACK).strip()
     cause = " ".join(
@@ -63,12 +63,13 @@ def _cause_in(lines: list[str], first_counts: bool) -> list[str]:
 
 
 def cause(kind: str, reason: str) -> str:
-    """Return what faults share that differ only in their cards, times and output."""
+    """Return a key that is equal for faults that differ only in cards, times and output."""
     short = brief(without_output(reason)).partition(". Legal:")[0]
-    short = short[: _MAX_BRIEF if kind == "timeout" else 120]  # A timeout's line comes last.
+    # A timeout's reason ends with the line that was running, so more of it is kept.
+    short = short[: _MAX_BRIEF if kind == "timeout" else 120]
     return re.sub(_VARYING[kind], "…", short) if kind in _VARYING else short
 
 
 def describe_faults(faults: Mapping[str, int]) -> str:
-    """Put a bot's numbers of faults, by kind, into words."""
+    """Describe a bot's faults by kind, as in "2 timeout, 1 error"."""
     return ", ".join(f"{number:,} {kind}" for kind, number in faults.items() if number)

@@ -1,4 +1,4 @@
-"""Keeping users' text from being run as a formula when a CSV file is opened."""
+"""CSV output in which users' text cannot run as a spreadsheet formula."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_text(cell: str) -> str:
-    """The cell, after an apostrophe if a spreadsheet would calculate it."""
+    """Return the cell, prefixed with an apostrophe if a spreadsheet would treat it as a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 

@@ -1,4 +1,4 @@
-"""This module reads the small TOML files that users write, however they were saved."""
+"""Reading of the small TOML files that users write, however they were saved."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ MAX_BYTES = 64 << 10
 MAX_DEPTH = 16
 USE_SLASHES = "Write its paths with /, since \\ separates folders only on Windows."
 _MOST_BITS = 2048
-"""The limit on a whole number. Python reads far longer ones in hexadecimal than it will print."""
+"""The limit on an integer's size. Python parses longer ones in hexadecimal than it can print."""
 _DEEP_KEY = re.compile(
     rf"""(?:\.\s*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+){{{MAX_DEPTH}}}[.=\]]"""
 )
-"""Such a key is refused before parsing, whose memory grows with the square of a key's length."""
+"""A dotted key that is too deep. It is refused early, as parsing it takes quadratic memory."""
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\x1a": None})
 _CURLY_QUOTES = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 _BARE_WORD = re.compile(
@@ -33,7 +33,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
-    """Return the file's table, with its own keys in lower case and with underscores."""
+    """Return the file's table, with its top-level keys in lower case and with underscores."""
     too_deep = InputError(f"{path} has keys or lists over the limit of {MAX_DEPTH} deep.")
     if any(map(_DEEP_KEY.search, (text, _undo_typography(text)))):
         raise too_deep
@@ -69,7 +69,7 @@ def _undo_typography(text: str) -> str:
 
 
 def _read_forgivingly(text: str, complaint: str) -> dict[str, Any]:
-    """Allow what a word processor does to quotes and spaces, and `True` or a word unquoted."""
+    """Parse again, allowing curly quotes, unusual spaces, and unquoted words such as `True`."""
     try:
         return tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', _undo_typography(text)))
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Quantities in words."""
+"""Formatting of counts and durations."""
 
 
 def count(number: int, noun: str) -> str:
@@ -17,7 +17,7 @@ def duration(seconds: float) -> str:
 
 
 def rough_duration(seconds: float) -> str:
-    """Return an estimate in words, with no more digits than it deserves."""
+    """Return an estimated duration in words, without false precision."""
     if seconds >= 2 * 86400:
         return f"{seconds / 86400:,.0f} days"
     return duration(seconds) if seconds >= 120 else f"{max(1, round(seconds))} s"

@@ -1,1 +1,1 @@
-"""The gRPC service: connections, tokens and TLS."""
+"""The gRPC service and the local socket, with their connections, tokens and TLS."""

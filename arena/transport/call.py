@@ -11,7 +11,7 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class Call:
-    """The stream of one gRPC call. gRPC takes one write at a time, so they queue until `close`."""
+    """The stream of one gRPC call. Writes are queued, because gRPC allows only one at a time."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -37,7 +37,7 @@ class Call:
         self._writing.cancel()
 
     async def _write_in_turn(self) -> None:
-        # gRPC raises several kinds, some private, once the peer has gone.
+        # gRPC raises several exception types, some of them private, once the peer has gone.
         with contextlib.suppress(Exception):
             while True:
                 message = await self._outgoing.get()

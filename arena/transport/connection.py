@@ -1,4 +1,4 @@
-"""One bot's stream, once it has said who it is."""
+"""The connection to one bot, after it has been authenticated."""
 
 from __future__ import annotations
 
@@ -17,24 +17,24 @@ MAX_MESSAGE_BYTES = 4 << 20
 MAX_UNREAD_BYTES = 32 << 20
 _FREE_BYTES, _FREE_BYTES_PER_ANSWER = 1 << 10, 8 << 10
 _BYTES_PER_SECOND = 2 << 20
-"""How fast a bot's other bytes are read. At worst, parsing them takes a twentieth of the time."""
+"""The rate limit on bytes beyond the free allowance. It caps parsing at 5% of the time."""
 
 
 class Stream(Protocol):
-    """Carries messages to and from one bot, over gRPC or a local socket."""
+    """A channel for messages to and from one bot, over gRPC or a local socket."""
 
     async def read(self) -> bytes | None:
         """Return the next message, or None at the end of the stream."""
 
     def write(self, message: bytes) -> None:
-        """Send a message, without ever waiting."""
+        """Send a message without blocking."""
 
     def count_unread(self) -> int:
-        """The bytes that the bot has yet to take."""
+        """Return the number of bytes that are still queued for the bot."""
 
 
 class Caller(Protocol):
-    """Whoever a token stands for."""
+    """The receiver of the messages from the bot that holds a certain token."""
 
     def welcome(self) -> pb.Welcome: ...
 
@@ -45,7 +45,7 @@ class Caller(Protocol):
 
 
 class Connection:
-    """Carries one bot's messages between its stream and the link that its token stands for."""
+    """A connection that carries one bot's messages between its `Stream` and its `Caller`."""
 
     def __init__(self, stream: Stream, caller: Caller) -> None:
         self.closed = asyncio.Event()
@@ -55,7 +55,7 @@ class Connection:
         self.stream = stream
         self._caller = caller
         self._surplus = 0
-        """The bytes of the latest message that its answers do not account for."""
+        """The bytes of the latest message that exceed its free allowance."""
 
     def send(self, message: bytes) -> None:
         if self.stream.count_unread() + len(message) > MAX_UNREAD_BYTES:

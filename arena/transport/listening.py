@@ -1,4 +1,4 @@
-"""Where remote bots may call, and with what protection."""
+"""The address and TLS settings with which the referee listens for remote bots."""
 
 from __future__ import annotations
 
@@ -13,11 +13,9 @@ from arena.transport.certificate import Certificate
 
 @dataclass(frozen=True)
 class Listen:
-    """The address at which remote bots may call, with the certificate and key for TLS."""
-
     host: str = "127.0.0.1"
     port: int = 0
-    """0 takes any free port."""
+    """The port, or 0 for any free one."""
     certificate: Path | None = None
     key: Path | None = None
 
@@ -33,7 +31,7 @@ def read_listen(address: str, certificate: Path | None, key: Path | None, insecu
         raise InputError("--tls-cert and --tls-key go together.")
     if certificate and key:
         Certificate(certificate, key)
-        # Links are not followed, since certbot renews a certificate by pointing them elsewhere.
+        # Links are not resolved, because certbot renews a certificate by changing their targets.
         certificate, key = certificate.absolute(), key.absolute()
     if not (certificate or insecure or is_loopback(host)):
         raise InputError(
@@ -44,7 +42,7 @@ def read_listen(address: str, certificate: Path | None, key: Path | None, insecu
 
 
 def open_port(listen: Listen) -> socket.socket:
-    """A listening socket. Raises InputError with the system's reason."""
+    """Return a listening socket, or raise InputError with the system's reason."""
     family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
     try:
         return socket.create_server((listen.host, listen.port), family=family)

@@ -11,7 +11,7 @@ from uno_sdk.wire.messages import framed
 
 
 class _SocketStream:
-    """The stream of a local socket. It writes at once, so a bot thinks while others are heard."""
+    """The stream of a local socket. It writes at once, so that the bot can start thinking."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
@@ -33,7 +33,7 @@ class _SocketStream:
 
 
 async def serve_local_socket(ours: socket.socket, caller: Caller) -> None:
-    """Serve a bot on a local socket. It sends no Hello, since only it has the other end."""
+    """Serve a bot on a local socket. No Hello is needed, since only that bot has the other end."""
     reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
     with contextlib.closing(writer):
         await Connection(_SocketStream(reader, writer), caller).serve()

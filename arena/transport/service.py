@@ -1,4 +1,4 @@
-"""The server: it takes calls, checks who is calling, and hands each stream to its caller."""
+"""The gRPC server, which authenticates each call and hands its stream to a `Caller`."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ from uno_sdk.wire.messages import PLAY_METHOD, PROTOCOL_VERSION
 
 HELLO_SECONDS = 10
 MAX_STRANGERS = 64
-"""Calls that have not said hello. One more pushes the oldest out, so none can keep a bot out."""
+"""The limit on calls that have not sent Hello. The oldest is dropped, so bots can always get in."""
 _, SERVICE, _METHOD = PLAY_METHOD.split("/")
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Otherwise two arenas silently share a port.
-    # Above our own limit, since gRPC's refusal looks like a plain end of the stream.
+    # This is above our own limit, because gRPC's refusal looks like a normal end of the stream.
     ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES),
     ("grpc.max_concurrent_streams", 16),
     ("grpc.server_handshake_timeout_ms", HELLO_SECONDS * 1000),
@@ -49,10 +49,10 @@ def _credentials(certificate: Certificate) -> grpc.ServerCredentials:
 
 
 class Server:
-    """The gRPC server, which checks each call's token and hands its stream to the holder."""
+    """A gRPC server that checks each call's token and hands its stream to the token's holder."""
 
     def __init__(self, on_failure: Callable[[Exception], None]) -> None:
-        """`on_failure` gets our own errors, which must not be booked as a bot's crash."""
+        """Create the server. `on_failure` gets the arena's own errors, so no bot is blamed."""
         self._on_failure = on_failure
         self.tokens: TokenBook[Caller] = TokenBook()
         self._strangers: dict[asyncio.Future[Status], None] = {}
@@ -72,15 +72,16 @@ class Server:
     def listen_on_socket(self, path: Path) -> None:
         """Listen on a unix socket.
 
-        It is named through its folder's descriptor: gRPC takes only 107 bytes, and decodes any %.
+        The path goes through its folder's file descriptor, because gRPC allows only 107 bytes and
+        decodes any `%` in it.
         """
         self._folder = os.open(path.parent, os.O_RDONLY)  # gRPC needs it again when it stops.
         self._server.add_insecure_port(f"unix:/proc/self/fd/{self._folder}/{path.name}")
         path.chmod(0o777)
 
     async def listen_for_remote_bots(self, listen: Listen) -> Listen:
-        """Open a port, with health and reflection. Returns `listen` with the port that it got."""
-        # Imported here, since a run with only launched bots would start slower for nothing.
+        """Open a port, with health checks and reflection. Return `listen` with the actual port."""
+        # These are imported late, so that runs with no remote bots start faster.
         from grpc_health.v1 import health, health_pb2, health_pb2_grpc
         from grpc_reflection.v1alpha import reflection
 
@@ -91,7 +92,7 @@ class Server:
             else:
                 port = self._server.add_insecure_port(listen.target)
         except RuntimeError:
-            open_port(listen).close()  # gRPC does not say why it could not, so ask the system.
+            open_port(listen).close()  # gRPC gives no reason, so this raises the system's.
             raise InputError(f"gRPC cannot listen on {listen.target}.") from None
         checks = health.aio.HealthServicer()
         await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)

@@ -1,4 +1,4 @@
-"""The secrets by which bots are known. Only their hashes are kept."""
+"""The secret tokens that identify bots. Only their hashes are stored."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def token_hash(token: str) -> str:
 
 
 def with_tokens(bots: Sequence[BotSpec]) -> tuple[list[BotSpec], dict[str, str]]:
-    """The bots, with a new token for each remote one, and those tokens by name."""
+    """Return the bots with a new token's hash on each remote one, and the tokens by name."""
     tokens = {bot.name: new_token() for bot in bots if bot.remote}
     return [
         replace(b, token_hash=token_hash(tokens[b.name])) if b.remote else b for b in bots
@@ -33,7 +33,7 @@ def with_tokens(bots: Sequence[BotSpec]) -> tuple[list[BotSpec], dict[str, str]]
 
 
 class TokenBook(Generic[T]):
-    """Maps the hashes of tokens to their holders. A token may be good for one use only."""
+    """A map from the hashes of tokens to their holders. A token may be valid for one use only."""
 
     def __init__(self) -> None:
         self._holders: dict[str, tuple[T, bool]] = {}
@@ -45,7 +45,7 @@ class TokenBook(Generic[T]):
         self._holders.pop(hashed, None)
 
     def redeem(self, token: str) -> T | None:
-        """The token's holder. Every known hash is compared, each in constant time."""
+        """Return the token's holder, or None. Every known hash is compared, in constant time."""
         hashed = token_hash(token)
         if not any([hmac.compare_digest(known, hashed) for known in self._holders]):
             return None

@@ -53,7 +53,8 @@ async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
     if sets < FEWEST_CANDIDATES:
         raise InputError(f"a search needs --matches {FEWEST_CANDIDATES * game.players} at least.")
     limits = with_sandbox(settings.read_limits(options), options)
-    if not options.get("processes"):  # A bot with a process for each candidate never reuses one.
+    # Every candidate starts new processes, so a large pool would not be reused.
+    if not options.get("processes"):
         limits = replace(limits, processes=max(FEWEST_PROCESSES, 2 * game.players**2 * len(field)))
     require_empty(out)
 
@@ -62,10 +63,11 @@ async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
         tried = replace(tuned, params=tuned.params | texts)
         return await declared_by(tried, game, limits, watcher_of(options))
 
-    # With the lowest values, so that a wrong name or type is refused before the search.
+    # The lowest values are tried first, to reject a wrong name or type before the search.
     declared = await try_values({name: low for name, (low, _) in bounds.items()})
     ranges = [_range(n, *ends, declared.get(n), tuned.params.get(n)) for n, ends in bounds.items()]
-    if any(each.name not in declared for each in ranges):  # Then only the bot knows what fits.
+    # With no default to give the type, only the bot can tell which values fit.
+    if any(each.name not in declared for each in ranges):
         await try_values({each.name: _hardest_value(each) for each in ranges})
     if whole := [r.name for r in ranges if type(r.low) is int and r.name not in declared]:
         watcher_of(options).warn(
@@ -108,7 +110,7 @@ async def _search_and_prove(run: Run, session: SessionOptions, where: WorkerOpti
 
 
 def _proof_scheduler(context: SessionContext, session: SessionOptions) -> CompareScheduler:
-    """Return a comparison that gives no advice, since `tune` lacks the options of `compare`."""
+    """Return a comparison's scheduler, without its suggestions of options that `tune` lacks."""
     comparer = GauntletScheduler if context.index.run.manifest.shares_deals else CompareScheduler
     return comparer(dataclasses.replace(context, suggest=lambda advice: None), session)
 
@@ -162,7 +164,7 @@ def _read_value(text: str | None) -> Value | None:
 def _range(
     name: str, low: Value, high: Value, default: str | None, given: str | None
 ) -> ParamRange:
-    """Return a range of its default's type, or of the type it is written in if there is none."""
+    """Return a parameter's range, in the type of its default, or else of the bounds as written."""
     written = float if float in (type(low), type(high)) else type(low)
     kind = _type_of(default) or written
     if kind not in _KINDS or (default is None and (_type_of(given) or kind) not in _KINDS):

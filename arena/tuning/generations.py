@@ -1,4 +1,4 @@
-"""Which candidate plays each set of `arena tune`, on which deals, and what the results teach."""
+"""The generations of `arena tune`: which candidate plays each set, and on which deals."""
 
 from __future__ import annotations
 
@@ -16,13 +16,14 @@ Values = dict[str, bool | int | float]
 _POPULATION, FEWEST_CANDIDATES, _GENERATIONS = 40, 6, 10
 """With scores this noisy, a few large generations get further than many small ones."""
 _GROWTH = 0.75
-"""The first generation plays this much less than the average, and the last this much more."""
+"""The fraction by which the first generation plays less than average, and the last plays more."""
 
 
 def plan_generations(sets: int) -> tuple[int, list[int]]:
     """Return the population, and each generation's sets per candidate, for about `sets` in all.
 
-    Early candidates differ widely, so a few sets sort them, and the worst play very long rounds.
+    Early generations get fewer sets. Their candidates differ widely, so a few sets rank them, and
+    the worst candidates play very long rounds.
     """
     population = min(_POPULATION, max(FEWEST_CANDIDATES, sets // (2 * _GENERATIONS)))
     usual = max(1, sets // (population * _GENERATIONS))
@@ -32,9 +33,10 @@ def plan_generations(sets: int) -> tuple[int, list[int]]:
 
 
 class Generations:
-    """The state of a search. Sets go by generation, then by candidate, and candidates share deals.
+    """The state of a search.
 
-    The search follows from the seed and the results alone, so the log is enough to resume it.
+    Sets are numbered by generation and then by candidate, and a generation's candidates share their
+    deals. The search depends only on the seed and the results, so the log is enough to resume it.
     """
 
     def __init__(self, manifest: Manifest) -> None:

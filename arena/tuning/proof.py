@@ -24,7 +24,7 @@ from arena.tuning.scheduler import as_params
 
 PROOF_FOLDER = "proof"
 _LEAST_GAIN_IN_A_ROUND, _LEAST_GAIN_IN_A_MATCH = 10.0, 30.0
-"""In Elo. A match of many rounds makes about three times as much of the same edge."""
+"""The smallest gain to test for, in Elo. A full match magnifies an edge about three times."""
 
 
 def proof_of(search: Run) -> Run | None:
@@ -34,7 +34,7 @@ def proof_of(search: Run) -> Run | None:
 
 
 def proof_manifest(search: Manifest, found: Tuning) -> Manifest:
-    """Plan a test on fresh deals, since the best of many noisy trials is flattered."""
+    """Plan a test on fresh deals, since the best of many noisy trials looks better than it is."""
     assert search.search is not None
     (bot, *field), has_field = search.bots, search.search.has_field
     tuned = with_digest(replace(bot, params=bot.params | as_params(found.params)))
@@ -59,7 +59,8 @@ def tuning_result(index: Index, warn: Warn) -> Tuning:
     if proving := proof_of(run):
         with read_index(proving, warn) as proof_index:
             proof = cast(Comparison, kind_of(proving).result(proof_index, warn))
-        # Another version of the optimiser may not retrace the search that chose them.
+        # The values are read from the proof, because another version of the optimiser might not
+        # repeat the same search.
         params = {name: json.loads(proving.manifest.bots[0].params[name]) for name in params}
     return Tuning(
         totals=RunTotals.of(run, tally),

@@ -1,1 +1,1 @@
-"""The pages. They show figures from the logs, in the terminal's words, and know no rules."""
+"""The web pages of a run. They show figures from its log, and contain no game logic."""

@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable, Hashable
 
 BUSY_SHARE = 0.2
-"""The share of the time that a job may take while the run plays, and needs the cores."""
+"""The fraction of the time that a job may take while the run is playing and needs the cores."""
 _PAUSE_SECONDS = 1.0
 _WAIT_SECONDS = 0.3
-"""A wait that is long enough for a short run's figures to be there at once."""
+"""How long a page waits for a job. It is enough for a short run's figures to appear at once."""
 
 
 class Background:
-    """Runs slow jobs on threads, again and again, but only while a page asks for them."""
+    """A runner of slow jobs on threads, which repeats each only while pages keep asking."""
 
     def __init__(self, is_playing: Callable[[], bool]) -> None:
         self._is_playing = is_playing

@@ -18,7 +18,7 @@ _MARGIN = 0.03
 
 @dataclass(frozen=True)
 class Scale:
-    """The scale of one table's intervals. What lies beyond it is drawn at its edge."""
+    """The scale of one table's intervals. A value outside it is drawn at its edge."""
 
     low: float
     high: float
@@ -36,7 +36,7 @@ class Scale:
 
 
 def heat_map(overview: Overview) -> list[dict[str, Any]]:
-    """A row for each of the best bots, with a cell for each: None if the two never met."""
+    """Return the head-to-head grid of the best bots. A cell is None if the two never met."""
     names = [bot.name for bot in overview.in_order[:HEAT_BOTS]]
     labels = labels_of(names, 18)
 

@@ -1,4 +1,4 @@
-"""Each bot's rating, win rate and points, as the run went."""
+"""The data for the chart of each bot's rating, win rate and points over a run."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from arena.store.tally import Outcome
 
 _CHECKPOINTS = 30
 Lines = dict[str, list[float | None]]
-"""By bot, its value at each checkpoint. None before its first match."""
+"""Each bot's value at each checkpoint, which is None before its first match."""
 
 
 @dataclass

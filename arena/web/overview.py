@@ -1,4 +1,4 @@
-"""What every page knows of its run."""
+"""The facts about a run that every page needs."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ class Overview:
     name: str
     rules: str
     result: Result
-    """The run's result as anyone may read it, unless the pages are private."""
+    """The run's result, without private details unless the pages are private."""
     head_to_head: HeadToHead
     arrivals: list[str]
-    """The bots in an order that play never changes."""
+    """The bots in a fixed order, which does not depend on their results."""
 
     @staticmethod
     def of(index: Index, warn: Warn, private: bool = False) -> Overview:

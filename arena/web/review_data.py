@@ -13,20 +13,21 @@ from arena.store.schema import Record
 
 
 def nearest_seat(run: Run, record: Record) -> int:
-    """Return the seat at the foot of a table with all hands shown: a person's, if one played."""
+    """Return the seat to draw at the bottom when all hands are shown: a person's, or seat 0."""
     return next((seat for seat, name in enumerate(record.bots) if is_person(run, name)), 0)
 
 
 def review_data(
     run: Run, record: Record, seat: int, only_round: int | None = None
 ) -> dict[str, Any]:
-    """Return a seat's review of a match. It rests on every hand, so it is not for a seat's view."""
+    """Return a seat's review of a match. It uses every hand, so a seat's view must not show it."""
     try:
         found = post_mortem(run, record, seat, lambda done: None, only_round)
     except MismatchError as error:
         return {"summary": f"It cannot be reviewed: {error}.", "chances": [], "worst": []}
     during = [point for point in found.chances if only_round in (None, point.round)]
-    # A point is drawn at the decision after which it holds. The next deal's ends a lone round.
+    # Each chance holds before its decision, so it is drawn at the previous one. When only one round
+    # is shown, the chance at the next deal is its last point.
     curve = [(only_round or c.round, c.decision - 1, c.chance) for c in found.chances]
     if only_round in (None, len(record.rounds)):
         curve.append((len(record.rounds), len(record.thinking_us), found.result))

@@ -1,4 +1,4 @@
-"""Keeps a run's figures up to date for the pages, while the run may still be playing."""
+"""The cache of a run's figures for its pages, which follows the run as it plays."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from arena.web.overview import Overview
 
 _MAX_PROBLEMS = 5
 _GROWTH_TO_REVIEW = 2
-"""While a run plays, a bot is reviewed again once it has this many times the matches."""
+"""The factor by which a bot's matches must grow, during play, before it is reviewed again."""
 
 
 class RunCache:
@@ -36,13 +36,13 @@ class RunCache:
     def __init__(self, run: Run, warn: Warn, on_loopback: bool) -> None:
         self.run = run
         self.private = on_loopback and not has_public_names(run)
-        """Whether the pages may show the causes of faults, which can give a student away."""
+        """Whether pages may show the causes of faults, which can reveal a student's identity."""
         self.shows_notes = on_loopback and not hides_notes(run)
         self._on_loopback = on_loopback
         self.problems: list[str] = []
         made = f"{run.folder.resolve()!a} {run.manifest.created}"
         self.identity = hashlib.sha256(made.encode()).hexdigest()[:16]
-        """A hash, without the seed, by which a page tells that its address serves another run."""
+        """A hash by which a page notices that its URL now serves another run. It omits the seed."""
         self._warn = warn
         self._lock = threading.RLock()
         self._index = read_index(run, self.note)
@@ -92,7 +92,7 @@ class RunCache:
         return habits_for_page(row, self.private) if row else None, read
 
     def review(self, name: str, matches: int) -> Review | str | None:
-        """Return the review of a bot with this many matches, why it failed, or None so far."""
+        """Return a bot's review, the reason why it failed, or None if it is not ready yet."""
 
         def work() -> None:
             with self._reviewing:

@@ -1,4 +1,4 @@
-"""A port, and the guards that every served page has."""
+"""The HTTP server, with the security headers and host check that every page gets."""
 
 from __future__ import annotations
 
@@ -33,11 +33,11 @@ _HEADERS = [
     ("X-Content-Type-Options", "nosniff"),
 ]
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-"""Windows' registry often calls these plain text, which a browser then refuses to use."""
+"""MIME types that Windows' registry often gives as plain text, which browsers refuse."""
 
 
 class HttpListener:
-    """An open port for pages, and the server that guards them."""
+    """An open port for pages, and the factory of its server."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class HttpListener:
     def server(self, app: ASGIApp, warn: Callable[[str], None] | None = None) -> uvicorn.Server:
         """Return a server for `app`. Run it with `[self.socket]`.
 
-        `warn` hears of a renewed certificate that cannot be used.
+        `warn` is called if a renewed certificate cannot be used.
         """
         for ending, kind in _TYPES.items():
             mimetypes.add_type(kind, ending)
@@ -94,7 +94,7 @@ class _Server(uvicorn.Server):
 
 
 def _log_unless_reset(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """Log an error of the loop, unless Windows failed to accept a connection that was reset."""
+    """Log an event loop error, unless it is Windows failing to accept a reset connection."""
     error = context.get("exception")
     if not (isinstance(error, OSError) and error.errno in (errno.ECONNRESET, errno.ENOTCONN)):
         loop.default_exception_handler(context)
@@ -112,9 +112,9 @@ def _renewing(certificate: Certificate) -> ssl.SSLContext:
 
 
 def _for_loopback(app: ASGIApp) -> ASGIApp:
-    """Refuse any Host but loopback, as another site could point its own name here.
+    """Wrap `app` to refuse any Host header but loopback, which stops DNS rebinding.
 
-    Starlette's own guard cannot read `[::1]`.
+    Starlette's own middleware for this cannot parse `[::1]`.
     """
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,4 +1,4 @@
-"""The pages' addresses. All are relative, so that a site works wherever it is put."""
+"""The pages' URLs. They are all relative, so that a site works under any path."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ def query(**values: object) -> str:
 
 @dataclass(frozen=True)
 class Links:
-    """Makes the addresses of pages, as `arena web` serves them."""
+    """The URLs of pages as `arena web` serves them."""
 
     depth: int = 0
-    """How many folders down the page that has them is."""
+    """How many folders below the root the linking page is."""
     served = True
 
     @property
@@ -47,7 +47,7 @@ class Links:
 
 @dataclass(frozen=True)
 class PlayLinks(Links):
-    """Makes the addresses of the pages that `arena play` serves one folder below its table."""
+    """The URLs of the pages that `arena play` serves one folder below its table."""
 
     def sections(self) -> dict[str, str]:
         return {"Your table": f"{self.root}../", "Matches": self.matches()}
@@ -55,10 +55,10 @@ class PlayLinks(Links):
 
 @dataclass(frozen=True, kw_only=True)
 class FileLinks(Links):
-    """Makes the addresses between the files of a static site."""
+    """The URLs of the files of a static site."""
 
     bots: Mapping[str, str]
-    """The names of their pages, with no ending."""
+    """The file name of each bot's page, without its extension."""
     replays: Collection[int]
     served = False
 

@@ -1,4 +1,4 @@
-"""Watches a person's table for forfeits, which the protocol tells a seat only at the end."""
+"""Detection of forfeits at a person's table, which the protocol reports only at the end."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from uno_engine import Acted, seen_by
 
 
 class ForfeitWatch:
-    """Finds each forfeit at the one table of a person's player, once."""
+    """A watcher that reports each forfeit at a person's table once."""
 
     def __init__(self, person: Player) -> None:
         self._person = person

@@ -1,9 +1,9 @@
-"""The task that reads the stopwatches of the bots that are thinking, and tells the referee.
+"""The task that reads the stopwatches of thinking bots, and passes the times to the referee.
 
-The time at which an answer is handled says little, since it may have waited while the referee was
-busy. So a decision is charged only a reading that was taken before its answer can have arrived:
-the stopwatch is read, all waiting messages are handled, and the reading counts if the decision is
-still open. A delay in the referee can therefore only lower what a bot is charged.
+An answer may wait while the referee is busy, so the time at which it is handled says little. A
+decision is therefore charged only a reading that was taken before its answer can have arrived: the
+stopwatch is read, all waiting messages are handled, and the reading counts only if the decision is
+still open. A delay in the referee can then only lower what a bot is charged.
 """
 
 from __future__ import annotations
@@ -20,15 +20,15 @@ from arena.worker.bot_link import Link
 _READINGS_PER_MOVE = 5
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.004, 0.020
 _BUSY_SHARE = 0.1
-"""The most of the referee's time that reading stopwatches may take."""
+"""The largest fraction of the referee's time that reading stopwatches may take."""
 _TURNS_TO_HEAR = 3
-"""The turns of the event loop that take a message from its socket to the referee."""
+"""The turns of the event loop that a message needs to get from its socket to the referee."""
 _GRPC_PATIENCE = 1.0
 """The seconds after which readings count even if gRPC's threads have never been found idle."""
 
 
 class Timekeeper:
-    """Times the oldest open decision of each link."""
+    """A timer of each link's oldest open decision."""
 
     def __init__(self, links: Collection[Link], now: Callable[[], float], move: float) -> None:
         self._links = links
@@ -71,7 +71,7 @@ class Timekeeper:
         return spent + time.thread_time() - began
 
     def _is_grpc_idle(self) -> bool:
-        """Return whether gRPC holds no message. On a busy machine its threads wait for a core."""
+        """Return whether gRPC's threads hold no message. On a busy machine they may be delayed."""
         if not COUNTS_CPU or procfs.are_other_threads_asleep():
             self._grpc_busy_since = math.inf
             return True

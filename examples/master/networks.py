@@ -33,7 +33,7 @@ SAME_RANK = np.array([[a.rank == b.rank for a in CARDS] for b in CARDS], np.floa
 
 
 class Actor(nn.Module):
-    """Gives each legal action a score."""
+    """The network that gives each legal action a score."""
 
     def __init__(self, wide: int = 128, narrow: int = 48) -> None:
         super().__init__()
@@ -42,12 +42,16 @@ class Actor(nn.Module):
         self.action = nn.Linear(FEATURES - SITUATION_SIZE, wide, bias=False)
         self.middle = nn.Linear(wide, narrow)
         self.last = nn.Parameter(torch.zeros(narrow))
-        # Two untrained seats that draw at will would take thousands of turns over a round.
+        # Without this bias, two untrained seats would draw so often that a round took thousands of
+        # turns.
         leaning = [-3.0 * (name in ("draw", "pass")) for name in FEATURE_NAMES]
         self.direct = nn.Parameter(torch.tensor(leaning))
 
     def forward(self, features: Tensor, counts: Tensor) -> Tensor:
-        """The log of each action's chance. `counts` has each decision's number of actions."""
+        """Return the log-probability of each action.
+
+        `counts` has each decision's number of them.
+        """
         owners = torch.repeat_interleave(counts)
         shared = self.situation(features[counts.cumsum(0) - counts, :SITUATION_SIZE])
         hidden = self.action(features[:, SITUATION_SIZE:]).add_(shared.index_select(0, owners))
@@ -57,7 +61,7 @@ class Actor(nn.Module):
         return scores - totals.log().index_select(0, owners)
 
     def save(self, file: Path) -> None:
-        """In the form that `sample_bots.master.Network` reads."""
+        """Save the weights in the form that `sample_bots.master.Network` reads."""
         weights = {
             "first": torch.cat([self.situation.weight, self.action.weight], 1).T,
             "first_bias": self.situation.bias,
@@ -71,7 +75,7 @@ class Actor(nn.Module):
 
 
 def new_critic(wide: int = 128, narrow: int = 32) -> nn.Module:
-    """From the features of the policy's average action, and `secrets`, to the reward to come."""
+    """Return a network that predicts the reward from the mean action's features and `secrets`."""
     return nn.Sequential(
         *(nn.Linear(FEATURES + SECRETS, wide), nn.ReLU(inplace=True)),
         *(nn.Linear(wide, narrow), nn.ReLU(inplace=True)),
@@ -80,7 +84,7 @@ def new_critic(wide: int = 128, narrow: int = 32) -> nn.Module:
 
 
 def secrets(states: Floats) -> Floats:
-    """The hidden hands in brief: the next seat's, the last seat's, and the points of all."""
+    """Summarise the hidden hands: the next seat's, the last seat's, and everyone's points."""
     hands = states[:, OBSERVATION_SIZE:].reshape(len(states), -1, len(CARDS))
     own_colors = states[:, : len(CARDS)] @ SUMMARY[:, :4]
     own_longest_first = np.argsort(-own_colors, axis=1, kind="stable")

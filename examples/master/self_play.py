@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from uno_sdk import Rules, learning
 
-TABLES = [  # How many, the preset, its seats, and whether it plays to the target score.
+# Each row has a number of tables, a preset, the seats, and whether to play to the target score.
+TABLES = [
     (608, "official", 2, False),
     (608, "official", 2, True),
     (320, "official", 4, False),
@@ -37,13 +38,13 @@ class Step:
     features: Tensor
     counts: Tensor
     chosen: Tensor
-    """Rows of `features`."""
+    """The row of `features` that each table chose."""
     log_chances: Tensor
     for_critic: Tensor
     values: Floats
     seats: NDArray[np.int64]
     rewards: Floats
-    """By table and seat."""
+    """The rewards, by table and seat."""
     round_over: NDArray[np.bool_]
 
 
@@ -63,7 +64,7 @@ class SelfPlay:
         self.seats = np.concatenate([env.reset()[1]["seat"] for env in self.envs])
         self.starts = np.cumsum([0] + [env.num_envs for env in self.envs])
         self.mean_squares = [1.0 if not env.rules.target else 0.1 for env in self.envs]
-        """Of each one's rewards, so that a round of a long match counts as much as a single one."""
+        """Each environment's mean squared reward, by which its rewards are normalised."""
 
     @torch.no_grad()
     def step(self, actor: Actor, critic: nn.Module) -> Step:
@@ -103,7 +104,7 @@ class SelfPlay:
 
 
 def best_of_each(scores: NDArray[np.floating], counts: Tensor) -> NDArray[np.int64]:
-    """For each decision, the row of its highest score."""
+    """Return the row of each decision's highest score."""
     lengths = counts.numpy()
     starts = lengths.cumsum() - lengths
     rows = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), lengths))
@@ -111,7 +112,7 @@ def best_of_each(scores: NDArray[np.floating], counts: Tensor) -> NDArray[np.int
 
 
 def advantages(steps: list[Step]) -> list[Floats]:
-    """GAE along each seat's own decisions in a round. NaN where nothing has followed one yet."""
+    """Return the GAE along each seat's decisions in a round, or NaN if none has followed yet."""
     tables = np.arange(len(steps[0].seats))
     ahead = np.full((len(tables), MOST_SEATS), np.nan, np.float32)
     found = []

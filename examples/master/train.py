@@ -22,7 +22,7 @@ STEPS_PER_ROLLOUT = 48
 LEARNING_RATE = 1.5e-3
 CLIP = 0.2
 ENTROPY = (0.012, 0.003)
-"""Its weight at the start, and at the end."""
+"""The weight of the entropy bonus, at the start and at the end."""
 REPORTS = 10
 BOT = """from pathlib import Path
 
@@ -50,7 +50,7 @@ def loss_of(
 
 @torch.no_grad()
 def win_rate(actor: Actor, rounds: int) -> float:
-    """In single rounds against the built-in heuristic, which it never trains against."""
+    """Return the win rate in single rounds against the heuristic, which training never meets."""
     envs = learning.vector_env(rounds // 10, opponent="heuristic", layout="history")
     envs.reset(seed=0)
     played, won = np.zeros(envs.num_envs), 0

@@ -1,4 +1,4 @@
-"""This package has UNO's rounds, matches, events and views. It does no input or output."""
+"""The rules of UNO: rounds, matches, events and views, with no input or output."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""This module defines the questions that a seat is asked, and the actions that answer them.
+"""The phases in which a seat must decide, and the actions that it can choose.
 
 Each distinct action exists once, in `ACTIONS`.
 """
@@ -18,7 +18,7 @@ MAX_PLAYERS: Final = 10
 
 
 class Phase(StrEnum):
-    """A `Phase` is the kind of question that a seat faces."""
+    """The kind of question that a seat faces."""
 
     TURN = "turn"
     """A normal turn: play a card, or `draw`."""
@@ -29,7 +29,7 @@ class Phase(StrEnum):
     CATCH = "catch"
     """Another seat did not call UNO: `catch`, or `pass`."""
     JUMP_IN = "jump_in"
-    """The seat holds the twin of the card just played: play it, or `pass`."""
+    """The seat holds a copy of the card just played: play it, or `pass`."""
     COLOR = "color"
     """The opening card is a Wild: name its colour."""
     OVER = "over"
@@ -50,7 +50,7 @@ PHASES: Final[list[Phase]] = list(Phase)
 
 
 class Action:
-    """An `Action` answers a decision. It equals its notation, so `action == "draw"` works."""
+    """An answer to a decision. It equals its notation, so `action == "draw"` works."""
 
     def __init__(self, index: i64, kind: str, card: i64, color: i64, target: i64) -> None:
         self.index: Final[i64] = index
@@ -126,9 +126,9 @@ def _swaps(card: Card) -> list[Action]:
 
 
 PLAYS: Final[list[list[Action]]] = [_plays(card) for card in CARDS]
-"""By card: its one play, or for a wild its play for each colour."""
+"""The plays of each card: one, or for a wild, one for each colour."""
 SWAPS: Final[list[list[Action]]] = [_swaps(card) for card in CARDS[:WILD]]
-"""By card: for a 7, its play for each seat to swap with."""
+"""The plays of each card that swap hands: for a 7, one for each target seat."""
 NAME_COLOR: Final[list[Action]] = [_add("color", NOTHING, color) for color in range(len(COLORS))]
 DRAW: Final = _add("draw")
 PASS: Final = _add("pass")
@@ -141,7 +141,7 @@ _BY_UPPER_CASE: Final[dict[str, Action]] = {action.text.upper(): action for acti
 
 
 def passive(legal: tuple[Action, ...]) -> Action:
-    """The action that does least: `draw`, `pass` or `accept`, else the first legal one."""
+    """Return the most passive action: `draw`, `pass` or `accept`, or else the first legal one."""
     for action in legal:
         if action is DRAW or action is PASS or action is ACCEPT:
             return action

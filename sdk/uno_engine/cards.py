@@ -1,4 +1,4 @@
-"""This module defines the colours, the cards and the deck.
+"""The colours, the cards and the deck.
 
 Each of the 54 distinct cards exists once, in `CARDS`, and the rules work on its index there:
 13 ranks for each colour in turn, then the two wilds.
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Color(StrEnum):
-    """A `Color` is one of the four colours. It equals its notation, so `Color.RED == "R"`."""
+    """One of the four colours. It equals its notation, so `Color.RED == "R"`."""
 
     RED = "R"
     YELLOW = "Y"
@@ -41,7 +41,7 @@ NOTHING: Final = -1
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Card:
-    """A `Card` is one card of the deck. It equals its notation, so `card == "R5"` works."""
+    """One card of the deck. It equals its notation, so `card == "R5"` works."""
 
     def __init__(self, index: i64) -> None:
         wild = index >= WILD
@@ -52,7 +52,7 @@ class Card:
         """`0` to `9`, `S` (Skip), `R` (Reverse), `D` (Draw Two), `W` or `W4`."""
         self.is_number: Final[bool] = self.rank.isdigit()
         self.value: Final[int] = 50 if wild else int(self.rank) if self.is_number else 20
-        """The points that it costs to be left holding this card."""
+        """The points that this card is worth if it is still in a hand when the round ends."""
         self.text: Final[str] = self.rank if wild else f"{self.color}{self.rank}"
 
     @staticmethod
@@ -80,7 +80,7 @@ class Card:
 
 
 def _unpickle(text: str) -> Card:
-    """`Card.parse` under a name that pickle can find in the compiled engine too."""
+    """Call `Card.parse`, under a name that pickle can also find in the compiled engine."""
     return Card.parse(text)
 
 
@@ -95,15 +95,15 @@ DECK: Final[tuple[Card, ...]] = tuple([CARDS[index] for index in DECK_INDICES])
 
 
 def cards_at(indices: list[int]) -> tuple[Card, ...]:
-    """The cards with these indices."""
+    """Return the cards with these indices."""
     return tuple([CARDS[index] for index in indices])
 
 
 def notation(cards: tuple[Card, ...]) -> str:
-    """Several cards as text, with spaces between them."""
+    """Return several cards as text, with spaces between them."""
     return " ".join([card.text for card in cards])
 
 
 def parse_cards(text: str) -> tuple[Card, ...]:
-    """The cards written in `text`, with spaces or commas between them."""
+    """Return the cards written in `text`, with spaces or commas between them."""
     return tuple([Card.parse(word) for word in text.replace(",", " ").split()])

@@ -1,8 +1,8 @@
-"""This module deals unseen cards so that some hands have at most so many of a colour.
+"""Dealing of unseen cards under limits, such as "seat 1 has no red card".
 
-Dealing again until a deal fits can take hundreds of tries. This makes one deal that fits, moving
-cards between hands where it must, and so knows when there is none. It then swaps cards at random,
-which keeps to the limits and leaves all the deals that fit about equally likely.
+Redealing until a deal fits can take hundreds of tries. Instead, this builds one deal that fits,
+moving cards between hands where necessary, which also detects when no deal can fit. Random swaps
+within the limits then make all the fitting deals about equally likely.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def _room(state: State, seat: int, limits: Mapping[str, int]) -> list[int]:
 
 @final
 class _Deal:
-    """A `_Deal` assigns the stock's cards to seats, within each seat's limits."""
+    """An assignment of the stock's cards to seats, within each seat's limits."""
 
     def __init__(self, state: State, rooms: dict[int, list[int]]) -> None:
         self._rng = state.rng
@@ -66,7 +66,7 @@ class _Deal:
         self.holders = [_NOBODY] * len(self.cards)
 
     def give_one_to(self, seat: int, asked: list[int]) -> bool:
-        """Give the seat a card from the stock, or from a seat that can be given another."""
+        """Give the seat a card from the stock, or from another seat that can replace it."""
         for place, card in enumerate(self.cards):
             if self.holders[place] == _NOBODY and self._fits(seat, card):
                 self._move(place, seat)

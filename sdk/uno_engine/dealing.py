@@ -1,4 +1,4 @@
-"""This module starts a round, by a deal or from a position that is written down."""
+"""The start of a round, either from a shuffled deck or from a written position."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 def cut_for_dealer(players: int, rng: Randomness) -> int:
-    """The seat that cuts the highest number. Other cards are put back, and ties cut again."""
+    """Return the seat that cuts the highest number card. Tied seats cut again."""
     seats = list(range(players))
     while len(seats) > 1:
         deck = DECK_INDICES.copy()
@@ -49,7 +49,7 @@ def cut_for_dealer(players: int, rng: Randomness) -> int:
 
 
 def deal(rules: Rules, players: int, dealer: int, rng: Randomness, recording: bool = True) -> State:
-    """A round dealt from a full deck."""
+    """Return a round dealt from a full deck."""
     rules.check_players(players)
     _check_seat("dealer", dealer, players)
     state = State(rules, [Hand() for _ in range(players)], DECK_INDICES.copy(), rng)
@@ -113,7 +113,7 @@ def arrange(
     direction: int,
     rng: Randomness,
 ) -> State:
-    """A round in the position that `Round.from_position` describes."""
+    """Return a round in the position that `Round.from_position` describes."""
     check_seats(len(hands))
     _check_seat("dealer", dealer, len(hands))
     if rest not in ("stock", "discards"):
@@ -157,7 +157,7 @@ def arrange(
 
 
 def left_over(placed: list[Card]) -> list[int]:
-    """The deck without these cards. Raises ValueError if it does not have them all."""
+    """Return the deck without these cards. Raises ValueError if it does not have them all."""
     counts = COPIES.copy()
     for card in placed:
         counts[card.index] -= 1

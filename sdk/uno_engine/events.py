@@ -1,7 +1,7 @@
-"""This module defines the events, which record what happens in a round.
+"""The events that record what happens in a round.
 
-The events of a round tell all of it. Every decision is answered by exactly one event of the
-class `Acted`; the others say what the referee did.
+A round's events describe it completely. Each decision produces exactly one `Acted` event, and the
+other events say what the referee did.
 """
 
 from __future__ import annotations
@@ -13,10 +13,10 @@ from uno_engine.cards import Card
 
 
 class Event:
-    """An `Event` is something that happened in a round."""
+    """Something that happened in a round."""
 
     _serial: int = -1
-    """Its number among the shared events, if it is one."""
+    """The event's number in `shared_events`, or -1 if it is not shared."""
 
     def fields(self) -> dict[str, object]:
         """Return the event's attributes, by name."""
@@ -40,7 +40,7 @@ class Event:
 
 @final
 class RoundStarted(Event):
-    """A round began. It is always a round's first event."""
+    """The start of a round, which is always its first event."""
 
     def __init__(self, dealer: int) -> None:
         self.dealer: Final = dealer
@@ -51,7 +51,7 @@ class RoundStarted(Event):
 
 @final
 class TurnedUp(Event):
-    """A card was turned up to open the round. A Wild Draw Four may be `returned` to the stock."""
+    """The opening card being turned up. A Wild Draw Four may be `returned` to the stock."""
 
     def __init__(self, card: Card, returned: bool = False) -> None:
         self.card: Final = card
@@ -63,7 +63,7 @@ class TurnedUp(Event):
 
 @final
 class Arranged(Event):
-    """`Round.from_position` laid out these discards, on this colour. It is never in a match."""
+    """The discards and colour that `Round.from_position` laid out. It never occurs in a match."""
 
     def __init__(self, discards: tuple[Card, ...], color: str | None) -> None:
         self.discards: Final = discards
@@ -75,7 +75,7 @@ class Arranged(Event):
 
 @final
 class Acted(Event):
-    """A seat answered a decision. `called_uno` is true only for a call that left it one card."""
+    """A seat's answer to a decision. `called_uno` is true only if the play left it one card."""
 
     def __init__(self, seat: int, action: Action, phase: Phase, called_uno: bool = False) -> None:
         self.seat: Final = seat
@@ -94,7 +94,7 @@ class Acted(Event):
 
 @final
 class Drew(Event):
-    """A seat took `count` cards from the stock. Only that seat sees the `cards`.
+    """A seat's draw of `count` cards from the stock. Only that seat sees the `cards`.
 
     The `reason` is `deal`, `turn`, `penalty`, `challenge` (it lost one) or `uno` (it was caught).
     """
@@ -111,7 +111,7 @@ class Drew(Event):
 
 @final
 class Judged(Event):
-    """`seat`'s Wild Draw Four was judged. Only it and the challenger see its `cards`."""
+    """The verdict on `seat`'s Wild Draw Four. Only it and the challenger see its `cards`."""
 
     def __init__(self, seat: int, challenger: int, guilty: bool, cards: tuple[Card, ...]) -> None:
         self.seat: Final = seat
@@ -130,7 +130,7 @@ class Judged(Event):
 
 @final
 class Skipped(Event):
-    """A seat lost its turn: to a Skip or Reverse or, if `passed_over`, for an earlier bluff."""
+    """A lost turn, caused by a Skip or Reverse or, if `passed_over`, by an earlier bluff."""
 
     def __init__(self, seat: int, passed_over: bool = False) -> None:
         self.seat: Final = seat
@@ -142,7 +142,7 @@ class Skipped(Event):
 
 @final
 class Reversed(Event):
-    """Play now runs in `direction`: 1 is clockwise, to higher seats, and -1 anticlockwise."""
+    """A change of `direction`: 1 is clockwise, towards higher seats, and -1 is anticlockwise."""
 
     def __init__(self, direction: int) -> None:
         self.direction: Final = direction
@@ -153,7 +153,7 @@ class Reversed(Event):
 
 @final
 class HandsMoved(Event):
-    """A 7 or a 0 moved hands: seat `s` now has the hand of seat `sources[s]`.
+    """A move of hands after a 7 or a 0: seat `s` now has the hand of seat `sources[s]`.
 
     `hands` has each seat's cards after the move. A seat sees its own; the others are empty.
     """
@@ -168,7 +168,7 @@ class HandsMoved(Event):
 
 @final
 class Reshuffled(Event):
-    """The `count` discards below the top card became the stock, for the `Drew` that follows."""
+    """A reshuffle of the `count` discards below the top card into a new stock."""
 
     def __init__(self, count: int) -> None:
         self.count: Final = count
@@ -179,7 +179,7 @@ class Reshuffled(Event):
 
 @final
 class RoundEnded(Event):
-    """The round is over, with these `points` and `hands` by seat. `blocked`: nobody went out."""
+    """The end of a round, with `points` and `hands` by seat. If `blocked`, nobody went out."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""This module keeps sets of cards, and hands, as bits. All the engine's bit twiddling is here.
+"""Sets of cards, and hands, stored as bits. All of the engine's bit manipulation is here.
 
 A *card set* is an integer with one bit for each card index. Other modules combine sets with
 `&`, `|` and `~`, and use the functions below for everything else.
@@ -22,7 +22,7 @@ WILD_FOURS: Final = 1 << 53
 
 
 def _size(cards: i64) -> i64:
-    """How many bits are set. It adds them up in place, with no product that could wrap."""
+    """Count the set bits, without a multiplication that could overflow when compiled."""
     cards -= cards >> 1 & 0x1555555555555555
     cards = (cards & 0x3333333333333333) + (cards >> 2 & 0x3333333333333333)
     cards = cards + (cards >> 4) & 0x0F0F0F0F0F0F0F0F
@@ -32,40 +32,40 @@ def _size(cards: i64) -> i64:
 
 
 def only(card: i64) -> i64:
-    """The set that has just this card."""
+    """Return the set that has just this card."""
     return 1 << card
 
 
 def of_color(color: i64) -> i64:
-    """The set of all cards of a colour."""
+    """Return the set of all cards of a colour."""
     return _ONE_COLOR << (color * PER_COLOR)
 
 
 def of_rank(rank: i64) -> i64:
-    """The set of all coloured cards with a number or symbol."""
+    """Return the set of all coloured cards with a number or symbol."""
     return _ONE_RANK << rank
 
 
 def matching(top: i64, color: i64) -> i64:
-    """The set of coloured cards that have the active colour, or the top card's rank."""
+    """Return the set of coloured cards that have the active colour or the top card's rank."""
     if top >= WILD:
         return of_color(color)
     return of_color(color) | of_rank(top - color * PER_COLOR)
 
 
 def first(cards: i64) -> i64:
-    """The lowest card of a set that is not empty."""
+    """Return the lowest card of a set that is not empty."""
     return _size((cards & -cards) - 1)
 
 
 def rest(cards: i64) -> i64:
-    """The set without its lowest card."""
+    """Return the set without its lowest card."""
     return cards & (cards - 1)
 
 
 @final
 class Hand:
-    """A `Hand` holds one seat's cards, as indices."""
+    """One seat's cards, stored by their indices."""
 
     def __init__(self) -> None:
         self.held: i64 = 0
@@ -104,7 +104,7 @@ class Hand:
         return (self.held >> card & 1) + (self._twice >> card & 1)
 
     def count(self, cards: i64) -> i64:
-        """How many of the hand's cards are in the set, copies included."""
+        """Return how many of the hand's cards are in the set, copies included."""
         total = _size(self.held & cards & ~(PLAIN_WILDS | WILD_FOURS)) + _size(self._twice & cards)
         return (
             total + (cards >> WILD & 1) * self._wilds + (cards >> WILD_FOUR & 1) * self._wild_fours
@@ -115,7 +115,7 @@ class Hand:
         return _size(self.held >> shift & _ONE_COLOR | (self._twice >> shift & _ONE_COLOR) << 16)
 
     def nth(self, cards: i64, position: i64) -> i64:
-        """The card at `position` among those that `count` counts."""
+        """Return the card at `position` among those that `count` counts."""
         cards &= self.held
         while cards:
             card = first(cards)
@@ -126,7 +126,7 @@ class Hand:
         return NOTHING
 
     def cards(self) -> tuple[Card, ...]:
-        """Every card, by colour and then by rank, with the wilds last."""
+        """Return every card, by colour and then by rank, with the wilds last."""
         found: list[Card] = []
         left = self.held
         while left:

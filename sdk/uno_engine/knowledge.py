@@ -1,4 +1,4 @@
-"""This module works out what a seat knows from its events, and samples rounds that agree."""
+"""What a seat knows from its events, and random rounds that are consistent with it."""
 
 from __future__ import annotations
 
@@ -46,10 +46,10 @@ if TYPE_CHECKING:
 
 @final
 class Knowledge:
-    """`Knowledge` is what one seat knows for sure about a round.
+    """Everything that one seat knows for certain about a round.
 
-    It is a `State` whose hands hold only the cards that the seat is sure of, and whose stock
-    holds all those that it cannot place.
+    It is stored as a `State` whose hands hold only the cards that the seat is sure of, and whose
+    stock holds all the cards that it has not seen.
     """
 
     def __init__(self, rules: Rules, seat: int, players: int) -> None:
@@ -167,7 +167,7 @@ class Knowledge:
         asked: int,
         events: tuple[Event, ...],
     ) -> Knowledge:
-        """Return a copy that also has the hand, and who faces which decision."""
+        """Return a copy that also knows the seat's hand and the open decision."""
         now = Knowledge(self._sure.rules, self._seat, 0)
         now._barring, now._caught = self._barring, self._caught
         now._discards = self._discards.copy()
@@ -209,6 +209,6 @@ class Knowledge:
 
     def _held_when_played(self, state: State, rng: FastRandom) -> i64:
         hand = state.hands[state.player]
-        if self._caught:  # It had one card then, which could be any of those that it has now.
+        if self._caught:  # It had only one card then, which could be any of those that it has now.
             return only(hand.nth(hand.held, rng.below(hand.size)))
         return hand.held

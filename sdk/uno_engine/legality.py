@@ -1,4 +1,4 @@
-"""This module lists the legal actions, and explains why another is not legal."""
+"""The legal actions, and the explanation of why any other action is illegal."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from uno_engine.state import State, barring
 
 
 def legal_actions(state: State) -> tuple[Action, ...]:
-    """Every legal action: the plays first, and of the rest the passive one first."""
+    """Return every legal action: the plays, then the passive action, then any others."""
     if state.phase == OVER:
         return ()
     legal: list[Action] = []
@@ -57,7 +57,7 @@ def legal_actions(state: State) -> tuple[Action, ...]:
 
 
 def legal_action(state: State, legal: tuple[Action, ...], answer: Action | str) -> Action:
-    """The action that `answer` means. Raises ValueError, with the reason, unless it is `legal`."""
+    """Return the action that `answer` means. Raises ValueError, with a reason, if it is illegal."""
     try:
         action = answer if isinstance(answer, Action) else Action.parse(answer)
     except ValueError as error:
@@ -109,6 +109,6 @@ def _question(state: State, top: str) -> str:
 
 
 def is_bluff(rules: Rules, hand: list[Card], top: Card, color: Color) -> bool:
-    """Whether a Wild Draw Four from this hand would lose a challenge."""
+    """Return whether a Wild Draw Four from this hand would lose a challenge."""
     barred_by = barring(rules, top.index, COLORS.index(color))
     return rules._challenges and any([only(card.index) & barred_by != 0 for card in hand])

@@ -1,4 +1,4 @@
-"""This module plays a match: rounds up to the target score."""
+"""A match, which is a series of rounds up to the target score."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from uno_engine.visibility import seen_by
 
 @final
 class Match:
-    """A `Match` is played a decision at a time. When a round ends, the next is dealt at once."""
+    """A match that is played one decision at a time. A new round is dealt as soon as one ends."""
 
     def __init__(self, rules: Rules, players: int, deals: Deals, recording: bool = True) -> None:
         rules.check_players(players)
@@ -42,7 +42,7 @@ class Match:
 
     @property
     def round(self) -> Round:
-        """The round in play, to look at. Answer its decisions through the match."""
+        """The round in play, for reading only. Answer its decisions through the match."""
         return Round(self.state, self.scores)
 
     @property
@@ -67,11 +67,11 @@ class Match:
                 self.state = self._deal((state.dealer + 1) % self.players)
 
     def winners(self, forfeited: list[int] | None = None) -> list[int]:
-        """The best seats that have not forfeited, or the best of all if every seat has."""
+        """Return the best seats that have not forfeited, or the best of all if every seat has."""
         everyone = list(range(self.players))
         seats = [s for s in everyone if not forfeited or s not in forfeited] or everyone
         if self.rules.target == 0 and self.over:
-            # The round's winner, and behind it the lowest hand, as when a round is blocked.
+            # If the round's winner forfeited, the lowest hand wins, as in a blocked round.
             if self.state.winner in seats:
                 return [self.state.winner]
             merits = [-hand.value() for hand in self.state.hands]
@@ -88,7 +88,7 @@ class Match:
 
 @final
 class EventCursor:
-    """This cursor remembers which of a match's events one seat has been told."""
+    """A cursor that remembers which of a match's events one seat has been sent."""
 
     def __init__(self, match: Match, seat: int) -> None:
         self._match = match
@@ -112,7 +112,7 @@ class EventCursor:
             self._told = 0
 
     def rewind(self) -> None:
-        """Go to the start of the round in play, for a bot that has lost its memory."""
+        """Go back to the start of the current round, for a bot that has restarted."""
         self._round = len(self._match.rounds) - 1
         self._told = 0
 

@@ -1,4 +1,4 @@
-"""This module lists the rule options and presets, and checks an option's value."""
+"""The rule options and presets, and the validation of their values."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ MAX_DEALT = 103
 
 @dataclass(frozen=True)
 class Option:
-    """An `Option` is one point on which printed rules differ."""
+    """One point on which printed rules differ."""
 
     name: str
     default: Value
@@ -24,7 +24,7 @@ class Option:
     most: int = 100_000
 
     def read(self, value: object) -> Value:
-        """`value`, or its text, as this option's type. Raises ValueError if it is not valid."""
+        """Convert `value`, or its text, to this option's type. Raises ValueError if invalid."""
         text = str(value).strip().lower()
         if isinstance(self.default, bool):
             if text not in _TRUTHS:
@@ -108,7 +108,7 @@ OPTIONS: dict[str, Option] = {option.name: option for option in _OPTIONS}
 
 @dataclass(frozen=True)
 class Preset:
-    """A `Preset` is a named set of options, given as its differences from `official`."""
+    """A named set of options, given as its differences from `official`."""
 
     meaning: str
     changes: dict[str, Value]
@@ -149,12 +149,12 @@ PRESETS: dict[str, Preset] = {
 
 
 def normalize_key(name: str) -> str:
-    """A name as people type it, in the form that the options use."""
+    """Return a name in lower case and with underscores, as the options are spelled."""
     return name.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def nearest_preset(values: dict[str, Value]) -> tuple[str, dict[str, Value]]:
-    """The preset that these values differ from least, and where they do."""
+    """Return the preset that is closest to these values, and the values that differ from it."""
     differences = {
         preset: {k: v for k, v in values.items() if option_values(preset, {}).get(k) != v}
         for preset in PRESETS
@@ -163,7 +163,7 @@ def nearest_preset(values: dict[str, Value]) -> tuple[str, dict[str, Value]]:
 
 
 def option_values(preset: str, changes: dict[str, object]) -> dict[str, Value]:
-    """Every option's value under `preset` with `changes`. Raises ValueError for a bad one."""
+    """Return every option's value under `preset` with `changes`. Raises ValueError."""
     chosen = PRESETS.get(normalize_key(preset).replace("_", "-"))
     if chosen is None:
         raise ValueError(did_you_mean("preset", preset, PRESETS))

@@ -1,4 +1,4 @@
-"""This module has the built-in policies for play-outs. Neither reads another seat's cards."""
+"""The built-in policies for play-outs. Neither reads another seat's cards."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def random_action(state: State, rng: FastRandom) -> Action:
-    """Any playable card, copies counted; a draw only when stuck; other answers at random."""
+    """Return a random playable card, weighted by copies. Draw only when there is none."""
     hand = state.hands[state.seat]
     cards = state.playable()
     if cards:
@@ -73,7 +73,8 @@ def heuristic_action(state: State) -> Action:
         return ACCEPT
     if state.phase == NAMING:
         return NAME_COLOR[_color_for_wild(hand)]
-    if state.phase == DRAWN and state.rules.force_play:  # Even a bluff is forced.
+    # The card must be played, even if it is a bluff.
+    if state.phase == DRAWN and state.rules.force_play:
         return PLAYS[state.drawn][_color_for_wild(hand)]
     return CATCH if state.phase == CATCHING else PASS
 
@@ -89,7 +90,7 @@ def _may_decline(state: State) -> bool:
 
 
 def _merit(state: State, hand: Hand, card: i64) -> i64:
-    """A cut-down form of the `expert` sample bot's weights, in tenths. Declining is worth 0."""
+    """Score a card by a simplified form of `expert`'s weights, times ten. Not playing scores 0."""
     threat = state.hands[state.after(state.seat)].size
     danger: i64 = 10 if threat == 1 else 3 if threat == 2 else 1 if threat == 3 else 0
     if card >= WILD:
@@ -119,7 +120,7 @@ def _merit(state: State, hand: Hand, card: i64) -> i64:
 
 
 def _root(count: i64) -> i64:
-    """About ten times the square root."""
+    """Return about ten times the square root."""
     return 0 if count == 0 else 10 if count == 1 else 8 + 3 * count
 
 

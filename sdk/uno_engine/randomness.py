@@ -1,4 +1,4 @@
-"""This module has the engine's sources of chance. Compiling does not change their numbers.
+"""The engine's random number generators, which give the same numbers compiled or not.
 
 Stored runs are verified by dealing them again, so `SecretStream` must never change its output.
 """
@@ -14,23 +14,23 @@ if TYPE_CHECKING:
 _LOW_31: Final = (1 << 31) - 1
 _LOW_32: Final = (1 << 32) - 1
 _MULTIPLIER: Final = 2083801278
-"""Times 2**32, less 1, this is a safe prime, which gives a period of about 2**62."""
+"""The multiplier m, for which m × 2**32 − 1 is a safe prime. The period is about 2**62."""
 
 
 class Randomness:
-    """A `Randomness` is the source of a round's shuffles."""
+    """The source of a round's shuffles."""
 
     def below(self, limit: i64) -> i64:
-        """A uniform number from 0 up to, but not including, `limit` (at most 256)."""
+        """Return a uniform integer in `range(limit)`, where `limit` is at most 256."""
         raise NotImplementedError
 
     def copy(self) -> Randomness:
-        """A source that will give the same numbers as this one."""
+        """Return a source that will give the same numbers as this one."""
         raise NotImplementedError
 
 
 def _hashlib() -> Any:
-    import hashlib  # Only now: it loads OpenSSL, which few bots need and all would wait for.
+    import hashlib  # It loads OpenSSL, which would slow the start of every bot.
 
     return hashlib
 
@@ -43,7 +43,7 @@ def _scramble(bits: i64) -> i64:
 
 @final
 class FastRandom(Randomness):
-    """This multiply-with-carry generator is for look-ahead. One hand could give its state away.
+    """A multiply-with-carry generator, for look-ahead only: one hand could reveal its state.
 
     No product here reaches 2**63, where compiled integers would wrap and Python's would not.
     """
@@ -63,7 +63,7 @@ class FastRandom(Randomness):
 
 
 def seeded(seed: int | None, stream: i64 = 0) -> FastRandom:
-    """A fast generator for any integer, or an unpredictable one for None.
+    """Return a fast generator for any integer seed, or an unpredictable one for None.
 
     One seed gives unrelated numbers for each `stream`.
     """
@@ -78,7 +78,7 @@ def seeded(seed: int | None, stream: i64 = 0) -> FastRandom:
 
 @final
 class SecretStream(Randomness):
-    """This generator, for real deals, is SHAKE-256 of a key, so its output cannot be predicted."""
+    """The generator for real deals. It is SHAKE-256 of a key, so it cannot be predicted."""
 
     def __init__(self, key: bytes, used: i64 = 0) -> None:
         self._key = key

@@ -1,4 +1,4 @@
-"""This module has `Round`, the public way to play one deal a decision at a time."""
+"""`Round`, the public way to play one deal, a decision at a time."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from uno_engine.visibility import all_seen_by
 
 @final
 class Round:
-    """A `Round` has all cards, hidden ones too. It stops at every decision, even a forced one.
+    """One deal with every card visible. It stops at every decision, even a forced one.
 
     Make one with `Round.deal`, `Round.from_position` or `View.sample_round`.
     """
@@ -36,7 +36,7 @@ class Round:
     def deal(
         rules: Rules, players: int = 2, seed: int | None = None, dealer: int | None = None
     ) -> Round:
-        """Shuffle and deal. The dealer is the last seat unless told."""
+        """Shuffle and deal a round. By default the dealer is the last seat."""
         dealer = players - 1 if dealer is None else dealer
         return Round(dealing.deal(rules, players, dealer, seeded(seed)))
 
@@ -76,72 +76,72 @@ class Round:
 
     @property
     def rules(self) -> Rules:
-        """These are the rules that the round is played under."""
+        """The rules that the round is played under."""
         return self._state.rules
 
     @property
     def seat(self) -> int | None:
-        """This is the seat that must decide, or None once the round has ended."""
+        """The seat that must decide, or None once the round has ended."""
         return None if self._state.phase == OVER else int(self._state.seat)
 
     @property
     def phase(self) -> Phase:
-        """This is the kind of decision that is open."""
+        """The kind of decision that is open."""
         return PHASES[self._state.phase]
 
     @property
     def legal_actions(self) -> tuple[Action, ...]:
-        """These are the actions allowed now: the plays first, and then the passive one."""
+        """The actions that are allowed now: the plays first, and then the passive one."""
         return legal_actions(self._state)
 
     @property
     def hands(self) -> tuple[tuple[Card, ...], ...]:
-        """These are the cards that each seat holds."""
+        """The cards that each seat holds."""
         return self._state.all_cards()
 
     @property
     def top(self) -> Card:
-        """This is the top card of the discard pile."""
+        """The top card of the discard pile."""
         return CARDS[self._state.top]
 
     @property
     def color(self) -> Color | None:
-        """This is the colour to match, or None until the opening colour is named."""
+        """The colour to match, or None until the opening colour is named."""
         return None if self._state.color == NOTHING else COLORS[self._state.color]
 
     @property
     def direction(self) -> int:
-        """This is 1 while play goes to higher seats, and -1 while it goes to lower ones."""
+        """The direction of play: 1 towards higher seats, and -1 towards lower ones."""
         return self._state.direction
 
     @property
     def dealer(self) -> int:
-        """This is the seat that dealt."""
+        """The seat that dealt."""
         return self._state.dealer
 
     @property
     def stock(self) -> tuple[Card, ...]:
-        """These are the stock's cards, sorted: not in the order in which they will be drawn."""
+        """The stock's cards in sorted order, which is not the order in which they are drawn."""
         return cards_at(sorted(self._state.stock))
 
     @property
     def discards(self) -> tuple[Card, ...]:
-        """This is the discard pile from the bottom up, so it ends with `top`."""
+        """The discard pile from the bottom up, so it ends with `top`."""
         return cards_at([*self._state.buried, self._state.top])
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """These are all the events so far, with nothing hidden. `play_out` adds none."""
+        """All the events so far, with nothing hidden. `play_out` adds none."""
         return tuple(self._state.events)
 
     @property
     def winner(self) -> int | None:
-        """This is the seat that won, or None until the round has ended."""
+        """The seat that won, or None until the round has ended."""
         return int(self._state.winner) if self._state.phase == OVER else None
 
     @property
     def points(self) -> list[int] | None:
-        """These are the seats' scores for this round, or None until it has ended."""
+        """The seats' scores for this round, or None until it has ended."""
         return list(self._state.points()) if self._state.phase == OVER else None
 
     def apply(self, action: Action | str, call_uno: bool = True) -> None:
@@ -156,7 +156,7 @@ class Round:
         state = self._state
         state.recording = False
         if policy == "random":
-            rng = seeded(seed, 1)  # Not the numbers that the same seed deals with.
+            rng = seeded(seed, 1)  # Stream 1 differs from the one that the same seed deals with.
             while state.phase != OVER:
                 state.act(random_action(state, rng), True)
         else:

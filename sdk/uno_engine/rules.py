@@ -1,4 +1,4 @@
-"""This module has `Rules`, a checked and unchangeable choice of rule options."""
+"""`Rules`, a validated and immutable set of rule options."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @final
 class Rules:
-    """`Rules` holds a match's options. Make one with `Rules.preset`; `arena rules` lists them."""
+    """A match's rule options. Make one with `Rules.preset`, and list them with `arena rules`."""
 
     def __init__(self, options: dict[str, object] | None = None, preset: str = "official") -> None:
         values = option_values(preset, options or {})
@@ -37,7 +37,7 @@ class Rules:
         self.seven_o: Final = bool(values["seven_o"])
         self.jump_in: Final = bool(values["jump_in"])
         self.max_turns: Final[i64] = int(values["max_turns"])
-        # Read on nearly every turn, where comparing text would show.
+        # These are read on nearly every turn, where comparing strings would be measurably slower.
         self._enforced: Final[bool] = self.wild_draw_four == "enforced"
         self._challenges: Final[bool] = self.wild_draw_four == "challenge"
         self._barred_by_color: Final[bool] = self.wild_draw_four_barred_by == "color"

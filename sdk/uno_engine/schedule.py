@@ -1,7 +1,7 @@
-"""This module derives the deals, and who sits where, from the run's seed.
+"""The deals and the seating, which are derived from the run's seed.
 
-A *set* plays once for each rotation of the seats. Sets and matches count from 1. Each secret
-is a hash of the seed and a label, so none can be worked out from another.
+A *set* has one match for each rotation of the seats. Sets and matches count from 1. Each secret is
+a hash of the seed and a label, so none can be worked out from another.
 """
 
 from __future__ import annotations
@@ -13,11 +13,11 @@ from uno_engine.dealing import cut_for_dealer
 from uno_engine.randomness import Randomness, SecretStream, seeded
 
 MAX_DUPLICATE_SEATS: Final = 4
-"""Duplicate play needs seats × seats bot processes, and gains little at a larger table."""
+"""The largest table for duplicate play, which needs seats² processes and gains little beyond."""
 
 
 class Deals:
-    """`Deals` gives one match's shuffles and seeds. The same seed and label give the same ones."""
+    """One match's shuffles and seeds, which depend only on the run's seed and a label."""
 
     def __init__(self, seed: str, label: str) -> None:
         self.label = label
@@ -25,7 +25,7 @@ class Deals:
 
     @property
     def key(self) -> bytes:
-        """This key gives all of this match's deals, but neither the run's seed nor other deals."""
+        """A key that reveals this match's deals, but not the run's seed or any other deals."""
         return self._key
 
     @staticmethod
@@ -51,14 +51,14 @@ class Deals:
         return int.from_bytes(hashlib.sha256(self._key + b"appraisal").digest()[:7], "big")
 
     def bot_seed(self, seat: int) -> int:
-        """The seed of a seat's `View.rng`. Its 48 bits fit a JavaScript number."""
+        """Return the seed of a seat's `View.rng`. Its 48 bits fit a JavaScript number."""
         digest = hashlib.sha256(self._key + f"seat {seat}".encode()).digest()
         return int.from_bytes(digest[:6], "big")
 
 
 @final
 class QuickDeals(Deals):
-    """These deals are faster but predictable, so they are only for training."""
+    """Deals that are faster but predictable, and so are only for training."""
 
     def __init__(self, seed: int) -> None:
         self.label, self._key, self._seed = "", b"", seed
@@ -77,7 +77,7 @@ class QuickDeals(Deals):
 
 
 def deal_label(set_number: int, rotation: int, duplicate: bool) -> str:
-    """The label of a match's deals: shared by a duplicate set, and otherwise its own."""
+    """Return the label of a match's deals. All matches of a duplicate set share one."""
     return str(set_number) if duplicate else f"{set_number}.{rotation}"
 
 
@@ -86,7 +86,7 @@ def match_number(set_number: int, rotation: int, players: int) -> int:
 
 
 def seatings(seed: str, set_number: int, players: int) -> list[list[int]]:
-    """For each rotation of a set, the line-up position that sits in each seat.
+    """Return, for each rotation of a set, the line-up position that sits in each seat.
 
     The order is shuffled for each set, since it matters who follows whom.
     """

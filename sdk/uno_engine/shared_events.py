@@ -1,7 +1,7 @@
-"""This module keeps one shared instance of each common event, made when it first happens.
+"""One shared instance of each common event, created when it first happens.
 
-A few hundred events make up nearly all of play. Sharing them saves building them, and each has
-a serial number under which the referee keeps its encoded forms.
+A few hundred distinct events make up nearly all of play. Sharing them saves building them, and each
+has a serial number under which the referee caches its encoded forms.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
-"""This module makes attributes of a compiled class quick for a bot's own code to read.
+"""Slots that make a compiled class's attributes fast for interpreted code to read.
 
-Python searches for a compiled attribute at every use, but remembers where a slot is.
+Python looks a compiled attribute up on every use, but it caches the position of a slot.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 else:
 
     def mypyc_attr(**_: object) -> Any:
-        """Only the compiler reads this decorator, and the engine imports no package."""
+        """Stand in for the compiler's decorator, so that the engine needs no dependency."""
         return lambda original: original
 
 
@@ -21,8 +21,8 @@ T = TypeVar("T")
 
 
 def with_slots(original: type[T], *names: str) -> type[T]:
-    """A subclass of the same name, with a copy of these unchanging attributes in slots."""
-    if not all(hasattr(original, name) for name in names):  # It is interpreted.
+    """Return a subclass of the same name, which copies these constant attributes into slots."""
+    if not all(hasattr(original, name) for name in names):  # The class is not compiled.
         return original
 
     def initialise(self: T, *arguments: Any, **keywords: Any) -> None:

@@ -1,4 +1,4 @@
-"""This module words the error for a name that is not known."""
+"""The error message for an unknown name."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 
 def did_you_mean(kind: str, name: object, known: Iterable[str]) -> str:
-    """Say that `name` is no known `kind`, and offer the nearest one and then all of them."""
-    import difflib  # Only now: every bot process would pay for it at start-up.
+    """Return a message that `name` is an unknown `kind`, with the nearest name and all the rest."""
+    import difflib  # Importing it at the top would slow the start of every bot.
 
     names = list(known)
     nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)

@@ -1,4 +1,4 @@
-"""This module applies the rules of a round, from one decision to the next.
+"""The rules of a round, applied from one decision to the next.
 
 Invariants:
 - The hands, the stock and the discards always hold the 108 cards between them.
@@ -66,12 +66,12 @@ if TYPE_CHECKING:
     from mypy_extensions import i64
 
 MAX_STACK: Final = 100
-"""Without a limit, jump-ins and UNO penalties could feed a stack for ever."""
+"""The largest stacked penalty. Jump-ins and UNO penalties could otherwise feed one for ever."""
 
 
 @final
 class State:
-    """A `State` holds everything about a round in progress, hidden cards included."""
+    """Everything about a round in progress, hidden cards included."""
 
     def __init__(self, rules: Rules, hands: list[Hand], stock: list[int], rng: Randomness) -> None:
         self.rules = rules
@@ -112,7 +112,7 @@ class State:
         return twin
 
     def unrecorded(self, rng: Randomness) -> State:
-        """The same position with no past, whose stock is drawn by `rng`."""
+        """Return a copy of the position that has no events, and draws its stock with `rng`."""
         twin = State(self.rules, [hand.copy() for hand in self.hands], self.stock.copy(), rng)
         twin.arranged = self.arranged
         twin.buried = self.buried.copy()
@@ -140,7 +140,7 @@ class State:
     # What may be played
 
     def playable(self) -> i64:
-        """The set of cards that the seat being asked may play."""
+        """Return the set of cards that the seat being asked may play."""
         hand = self.hands[self.seat]
         if self.phase == TURN:
             return self._playable_on_turn(hand)
@@ -167,7 +167,7 @@ class State:
         return self.top == WILD_FOUR and self.rules._challenges
 
     def after(self, seat: i64) -> i64:
-        """The next seat in the direction of play."""
+        """Return the next seat in the direction of play."""
         seat += self.direction
         return 0 if seat == self.players else self.players - 1 if seat < 0 else seat
 
@@ -367,7 +367,7 @@ class State:
         return card
 
     def _restock(self) -> bool:
-        """Whether there is a card to draw, once an empty stock has been made anew."""
+        """Reshuffle the discards if the stock is empty, and return whether there is a card."""
         if not self.stock and self.buried:
             self.stock, self.buried = self.buried, self.stock
             if self.recording:
@@ -388,7 +388,7 @@ class State:
             self.events.append(RoundEnded(winner, self.points(), self.all_cards(), blocked))
 
     def points(self) -> tuple[int, ...]:
-        """What each seat scores for a round that has ended."""
+        """Return what each seat scores for a round that has ended."""
         values = [hand.value() for hand in self.hands]
         if self.rules.scoring == "penalty":
             return tuple(values)
@@ -401,10 +401,10 @@ class State:
 
 
 def barring(rules: Rules, top: i64, color: i64) -> i64:
-    """The set of cards that bar their holder from playing a Wild Draw Four on `top`."""
+    """Return the set of cards that bar their holder from playing a Wild Draw Four on `top`."""
     return of_color(color) if rules._barred_by_color else matching(top, color)
 
 
 def penalty_of(card: i64) -> i64:
-    """How many cards this card makes the next seat draw."""
+    """Return how many cards this card makes the next seat draw."""
     return 4 if card == WILD_FOUR else 2 if only(card) & of_rank(DRAW_TWO) else 0

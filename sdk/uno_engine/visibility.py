@@ -1,4 +1,4 @@
-"""This module decides what each seat may see of an event."""
+"""The rules for what each seat may see of an event."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from uno_engine.shared_events import drew_unseen
 
 
 def seen_by(event: Event, seat: int) -> Event | None:
-    """The event as `seat` sees it, or None if it is hidden. Nothing else decides this."""
+    """Return the event as `seat` sees it, or None if it is hidden. Nothing else decides this."""
     if isinstance(event, Acted):
-        # Keeping a drawn card, or not jumping in, would show what the hand holds.
+        # Keeping a drawn card, or not jumping in, would reveal what the hand holds.
         secret = event.action is PASS and event.phase is not PHASES[CATCHING]
         return None if secret and event.seat != seat else event
     if isinstance(event, Drew):
@@ -24,7 +24,7 @@ def seen_by(event: Event, seat: int) -> Event | None:
 
 
 def all_seen_by(events: list[Event], seat: int) -> list[Event]:
-    """Those of `events` that `seat` sees, as it sees them."""
+    """Return those of `events` that `seat` sees, as it sees them."""
     seen: list[Event] = []
     for event in events:
         visible = seen_by(event, seat)

@@ -1,4 +1,4 @@
-"""This module connects a bot to a referee over gRPC, and rejoins if the connection drops."""
+"""The gRPC client, which connects a bot to a referee and rejoins if the connection drops."""
 
 from __future__ import annotations
 
@@ -19,19 +19,23 @@ from uno_sdk.session import SessionRunner, run_session
 from uno_sdk.wire.messages import NO_ANSWER, PLAY_METHOD, PROTOCOL_VERSION
 
 _CHANNEL_OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy captures loopback too.
+    ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy applies to loopback too.
     ("grpc.max_receive_message_length", -1),
     ("grpc.use_local_subchannel_pool", 1),  # A new attempt must not inherit a back-off.
 ]
 _PING_OPTIONS = [
     ("grpc.keepalive_time_ms", 5000),
     ("grpc.keepalive_timeout_ms", 7000),
-    ("grpc.http2.ping_timeout_ms", 7000),  # Newer versions of gRPC go by this one alone.
+    ("grpc.http2.ping_timeout_ms", 7000),  # Newer versions of gRPC use only this one.
     ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.min_reconnect_backoff_ms", 5000),  # Despite its name, the time that connecting may take.
+    # Despite its name, this is the timeout for connecting.
+    ("grpc.min_reconnect_backoff_ms", 5000),
 ]
-"""A link that goes silent is given up within 12 s, well inside the time allowed for rejoining.
-A bot that cannot rejoin sends no pings: it would only hang up on an arena that is suspended."""
+"""Options that detect a dead connection within 12 s, well inside the time allowed to rejoin.
+
+A bot that cannot rejoin sends no pings, since they would only make it leave an arena that is
+suspended.
+"""
 _RETRY_SECONDS = 0.25
 _WORTH_RETRYING = {
     grpc.StatusCode.UNAVAILABLE,
@@ -42,7 +46,7 @@ _WORTH_RETRYING = {
 
 
 class RefereeUnreachableError(RefereeError):
-    """No referee answers at the address."""
+    """The error for an address at which no referee answers."""
 
 
 def connect(
@@ -96,7 +100,7 @@ def call(
 
 
 def probe(address: str, token: str, credentials: grpc.ChannelCredentials | None) -> str:
-    """Return the name that a remote bot's token stands for, and hang up. Raises RefereeError."""
+    """Return the name that belongs to a remote bot's token, and hang up. Raises RefereeError."""
     try:
         with _call(address, token, credentials, True) as (_, messages):
             others = map(pb.PlayResponse.FromString, messages)
@@ -137,7 +141,8 @@ def _call(
     play = channel.stream_stream(PLAY_METHOD, bytes, bytes)
     try:
         responses = play(outbox.requests())
-        if sys.platform == "win32" and not pings:  # Windows has no signal by which to ask for this.
+        # Windows has no signal that could ask for the stack.
+        if sys.platform == "win32" and not pings:
             responses.add_callback(lambda: _show_stack_if_hung_up(responses))
         yield outbox, responses
     finally:

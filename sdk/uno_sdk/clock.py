@@ -13,17 +13,17 @@ from uno_engine.view import View
 
 DEFAULT_MOVE_TIME: Final = 1.0
 _FRESH_SECONDS: Final = 0.002
-"""How long wall time stands in between two readings of the CPU time, which cost far more."""
+"""How long to use wall time between readings of the CPU time, which are much slower."""
 _SHORTEST_PAUSE: Final = 0.0002
 
 
 class Clock:
-    """This process's CPU time plus its sleep. Without `counts_cpu` it is plain wall time."""
+    """A clock of this process's CPU time plus its sleep, or of wall time without `counts_cpu`."""
 
     def __init__(self, counts_cpu: bool) -> None:
         self.counts_cpu = counts_cpu
         self.slept = 0.0
-        """The reading less the process's CPU time, as of the latest reading."""
+        """The latest reading minus the process's CPU time."""
         self._wall = perf_counter()
         self._cpu = self._reading = self._latest = process_time()
         self._waited = _seconds_waited() if counts_cpu else 0.0

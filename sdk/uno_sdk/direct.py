@@ -1,7 +1,8 @@
-"""This module carries the protocol over a local socket that the arena gives a launched bot.
+"""The protocol over the local socket that the arena gives to a launched bot.
 
-Each message comes after its length, in four bytes. gRPC would cost more than the rest of a round
-trip. The format is private: it is used only where bot and arena share one installation.
+Each message is preceded by its length, in four bytes. This avoids gRPC, which would cost more than
+the rest of a round trip. The format is private, and is used only when the bot and the arena share
+an installation.
 """
 
 from __future__ import annotations

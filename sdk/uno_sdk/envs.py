@@ -1,6 +1,6 @@
-"""Importing this module registers `UnoArena-v0` with Gymnasium.
+"""The registration of `UnoArena-v0` with Gymnasium, which happens on import.
 
-It is apart from `uno_sdk.learning`, which bots import, because Gymnasium is slow to load.
+It is separate from `uno_sdk.learning`, which bots import, because Gymnasium is slow to load.
 """
 
 import functools

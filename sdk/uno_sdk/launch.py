@@ -1,6 +1,7 @@
-"""`python -m uno_sdk.launch FILE` plays a bot for the referee that the environment names.
+"""The entry point of a launched bot: `python -m uno_sdk.launch FILE`.
 
-With `--stdio=COMMAND` for FILE, it plays a program that speaks in lines.
+The environment names the referee. With `--stdio=COMMAND` in place of FILE, it runs a program that
+uses the line protocol.
 """
 
 from __future__ import annotations
@@ -37,11 +38,12 @@ def main() -> int:
     if line := os.environ.pop(DIRECT_LINE, None):
         os.set_inheritable(int(line), False)
     else:
-        from uno_sdk.client import call  # Before the bot's own modules could hide gRPC's.
+        # gRPC is imported before the bot's own modules can shadow any that it needs.
+        from uno_sdk.client import call
     try:
-        del sys.argv[0]  # As a script sees it.
+        del sys.argv[0]  # The bot sees `sys.argv` as a script would.
         session = _session_of(sys.argv[0])
-        gc.freeze()  # Searching all that was imported for cycles would be on the bot's clock.
+        gc.freeze()  # Otherwise collecting all the imports would be on the bot's clock.
         gc.set_threshold(20_000)
         play_over(int(line), session) if line else call(session, address, token)
     except BotError as error:
@@ -51,7 +53,7 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 1
     finally:
-        gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
+        gc.freeze()  # This skips a slow collection at exit.
     return 0
 
 

@@ -1,7 +1,8 @@
-"""This module gives bots' files module names by which any Python process can import them again.
+"""Module names for bots' files, by which any Python process can import them again.
 
-Pools and pickles find a function by its module's name. Where a file's own name will not do, its
-module is a child of this one, named after the file's path. So users' pickles hold this one's name.
+Process pools and pickles find a function by its module's name. If a file's own name cannot be used,
+its module becomes a child of this one, named after the file's path. Users' pickles therefore
+contain this module's name, so it must not change.
 """
 
 from __future__ import annotations
@@ -18,13 +19,13 @@ _copies = itertools.count(1)
 
 
 def name_for(file: Path) -> str:
-    """Return a module name for the file: a new one each time, since the file may be edited."""
+    """Return a module name for the file. It is new each time, since the file may be edited."""
     escaped = str(file).replace("%", "%25").replace(".", "%2E")
     return f"{__name__}.{escaped}#{next(_copies)}"
 
 
 class _Finder:
-    """This import hook loads a module named by `name_for` from the path in its name."""
+    """An import hook that loads a module named by `name_for` from the path in its name."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name.rpartition(".")[0] == __name__ else None  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""The order in which teams' uploads, tries, reviews and challenges are run."""
+"""The order in which teams' submissions, tries, reviews and challenges are run."""
 
 import contextlib
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""The referee with no sockets: the test is the bots, and the clock."""
+"""Fixtures for the referee with no sockets, in which the test plays the bots and the clock."""
 
 import pytest
 
@@ -13,7 +13,7 @@ from uno_engine.schedule import Deals
 
 
 class Room:
-    """`bot` has the first decision at every table. Its opponents are never asked unless told."""
+    """A referee in which `bot` moves first at every table. Opponents are asked only on request."""
 
     def __init__(
         self, tables=3, move=1.0, bank=0.0, seats=2, cores=None, round_trip=0.0, may_return=False
@@ -50,7 +50,7 @@ class Room:
         ]
 
     def answer(self, *thinking, after=0.0, cpu=False):
-        """One message, with a good answer for each thinking time."""
+        """Send one message, with a good answer for each thinking time."""
         self.wait(after)
         asked, self.open = self.open[: len(thinking)], self.open[len(thinking) :]
         answers = [
@@ -80,14 +80,14 @@ class Room:
                 self.reply(player, player.take_batch(self.now))
 
     def reply(self, player, batch):
-        """A good answer to each decision, at once."""
+        """Answer each decision well and at once."""
         actions = [str(seat.table.match.legal_actions[0]) for seat in batch.decisions]
         if actions:
             player.receive([Answer(batch.first_id + i, a) for i, a in enumerate(actions)], self.now)
 
     @property
     def faults(self):
-        """For each table, the kinds of its faults."""
+        """Return for each table, the kinds of its faults."""
         return [" ".join(fault.kind for _, _, fault in table.faults) for table in self.tables]
 
 

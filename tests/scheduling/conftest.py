@@ -1,4 +1,4 @@
-"""Formats, dispatch and the pool, with no process or socket. The test is the clock."""
+"""Fixtures for schedulers, dispatch and the pool, with no process, socket or real clock."""
 
 import contextlib
 
@@ -65,7 +65,7 @@ class Bench:
 
     @staticmethod
     def play(block, winner=min):
-        """The block's sets, each match won by the bot that `winner` picks by name."""
+        """Return the block's sets, each match won by the bot that `winner` picks by name."""
         names = [bot.name for bot in block.lineup]
         seats, won = len(names), [names.index(winner(names))]
 

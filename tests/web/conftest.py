@@ -13,7 +13,7 @@ PROGRAMS = {
 FIREFOX = {
     # Playwright never hears of a page that comes back from Firefox's cache.
     "browser.sessionhistory.max_total_viewers": 0,
-    # The rest only spares the processor, which draws every frame itself.
+    # The rest only saves CPU time, since there is no GPU to draw the frames.
     "layout.frame_rate": 20,
     "fission.autostart": False,
     "dom.ipc.processCount": 1,

@@ -1,4 +1,4 @@
-"""Reads the data that a match's page carries for its script."""
+"""A reader of the data that a match's page carries for its script."""
 
 import json
 import re

@@ -1,1 +1,1 @@
-"""`review`: which of a bot's choices cost it wins."""
+"""The `review` command, which finds the choices that cost a bot its wins."""

@@ -12,7 +12,7 @@ from uno_engine.rollouts import ValueFunction, chance, sampling_seed
 
 _SAMPLES = 200
 _SURPRISE = 0.06
-"""The weight given to the scores alone, for rounds that real bots play unlike any play-out.
+"""The weight of an estimate from the scores alone, which allows for play unlike any play-out.
 
 Among the sample bots, a seat that won no play-out still won 2% to 5% of the time.
 """

@@ -26,7 +26,7 @@ from uno_engine.spelling import did_you_mean
 
 DEFAULT_ROUNDS = 3000
 _SHARE_FOR_TIPS, _FEWEST_FOR_TIPS = 0.15, 200
-"""How much of a bot's sample the search for tips reads, and in how few rounds at least."""
+"""The share of a bot's sample that the search for tips reads, and its minimum in rounds."""
 _SHARE_OF_FIRST_PASS = 0.2
 
 
@@ -53,7 +53,7 @@ def review(
     seed: str | int | None = None,
     watcher: Watcher | None = None,
 ) -> Review | MatchReview:
-    """Find the choices that cost each bot its wins, or with `match` how that one match went.
+    """Find the choices that cost each bot its wins, or review a single `match`.
 
     `bot` limits the review to one bot. A long log is sampled: about `rounds` rounds are reviewed
     for each bot, and `seed` picks them.
@@ -73,7 +73,7 @@ def read_rounds(rounds: int | None) -> int:
 
 
 def arguments_of(run: Run) -> dict[str, str]:
-    """Return, by name, the argument that gives each Python bot to `arena debug`."""
+    """Return the argument to pass to `arena debug` for each Python bot, by the bot's name."""
     return {name: bot.argument for name, bot in bots_of(run).items() if bot.file}
 
 
@@ -107,7 +107,7 @@ def review_bots(
     seed: str = "",
     arguments: Mapping[str, str] = {},
 ) -> Review:
-    """Review bots by their logged names, or all that the run lists, on `budget` rounds each."""
+    """Review the bots with these logged names, or else all bots, on `budget` rounds each."""
     run, counted = index.run, counted_in(index.run)
     counted = counted.with_bot(*names) if names and len(names) == 1 else counted
     tally = counted.logged_tally(index)

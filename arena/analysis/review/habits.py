@@ -1,6 +1,7 @@
-"""Where a bot loses win rate: what the proposed actions would have gained, by kind of choice.
+"""A bot's costly habits: what the proposed actions would have gained, by kind of choice.
 
-One decision's gain is mostly hindsight, but that cancels in the mean. A set is one observation.
+The gain at a single decision is mostly hindsight, which cancels out in the mean. Each set counts as
+one observation.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from arena.analysis.review.judge import Mistake, Position
 from arena.results.proof import Measured
 
 _FALSE_ALARMS = 0.025
-"""The chance of naming any habit for a bot that has none, over all that were looked at."""
+"""The chance of reporting any habit at all for a bot that has none."""
 _LEAST_COST = 0.003
 _LEAST_TIMES = 10
 _CANDIDATES, _CONFIRMED, _EXAMPLES = 24, 3, 2
@@ -37,7 +38,7 @@ class Cost:
 
 @dataclass(frozen=True)
 class Remedy:
-    """A tip for a habit, with what it costs the bot not to follow it."""
+    """A tip for a habit, and the win rate that the bot loses by not following it."""
 
     tip: Tip
     total: Cost
@@ -68,15 +69,15 @@ _Candidate = tuple[_Rank, Position, tuple[str, str]]
 
 
 def _is_a_question(choice: Choice) -> bool:
-    """Return whether play-outs overrate a change, by what a log cannot show.
+    """Return whether play-outs overrate this change, because of an effect that they leave out.
 
-    A challenge shows the other hand, and an opponent may come to challenge a bot that bluffs.
+    A challenge reveals the other hand, and an opponent may learn to challenge a bot that bluffs.
     """
     return choice.chose == "challenge" or choice == NOT_BLUFFING
 
 
 class Costs:
-    """Adds up what one bot's choices cost it, by kind of choice and by situation or tip."""
+    """The running totals of what one bot's choices cost, by kind of choice and situation or tip."""
 
     def __init__(self, tips: dict[Choice, list[Tip]]) -> None:
         self.tips = tips
@@ -105,7 +106,7 @@ class Costs:
         (heapq.heappush if len(kept) < _CANDIDATES else heapq.heappushpop)(kept, candidate)
 
     def edge(self) -> Cost:
-        """Return the sum of the costs of all the choices that a log can price."""
+        """Return the total cost of all the choices that can be evaluated from a log."""
         return self._cost(None, ALWAYS)[0]
 
     def findings(self) -> tuple[list[Habit], list[Habit]]:
@@ -113,7 +114,7 @@ class Costs:
         if len(self.matches) < 2:
             return [], []
         choices = sorted({choice for choice, part in self._sums if choice and part == ALWAYS})
-        # Half of the allowance is for whole habits, and half for their parts.
+        # Half of the false-alarm rate goes to whole habits, and half to single situations.
         sure, very_sure = (
             stdtrit(len(self.matches) - 1, 1 - _FALSE_ALARMS / 2 / max(looks, 1))
             for looks in (len(choices), len(choices) * len(SITUATIONS))
@@ -124,7 +125,7 @@ class Costs:
             whole, error = self._cost(choice, ALWAYS)
             parts = [self._cost(choice, when) for when in SITUATIONS]
             clear = [part for part, its_error in parts if _is_clear(part, its_error, very_sure)]
-            if _is_a_question(choice):  # A question claims nothing, so its bar is lower.
+            if _is_a_question(choice):  # A question makes no claim, so it needs less evidence.
                 hope = whole.cost + (-error if choice == NOT_BLUFFING else error)
                 is_open = whole.times >= _LEAST_TIMES and hope > _LEAST_COST
                 questions += [Habit(choice, whole)] if is_open else []
@@ -135,9 +136,11 @@ class Costs:
             elif clear:
                 habits.append(self._habit(choice, max(clear, key=lambda part: part.cost), None))
             elif choice == NOT_CHALLENGING and whole.times >= max(_LEAST_TIMES, challenges):
-                questions.append(Habit(choice, whole))  # The sight of the hand may be worth more.
+                # Seeing the other hand may be worth more than the play-outs show.
+                questions.append(Habit(choice, whole))
         if any(habit.choice == BLUFFING for habit in habits):
-            # It may bluff with a Wild Draw Four that it is told to keep, as no play-out would.
+            # A bot that bluffs may later bluff with a Wild Draw Four that it is told to keep.
+            # Play-outs never do that, so they cannot judge the advice.
             keeping = [h for h in habits if h.choice.chose == "W4" and not h.choice.detail]
             questions += [Habit(habit.choice, habit.total) for habit in keeping]
             habits = [habit for habit in habits if habit not in keeping]
@@ -173,6 +176,6 @@ def _is_clear(found: Cost, error: float, sure: float) -> bool:
 
 
 def _stands_out(part: Cost, whole: Cost) -> bool:
-    """Return whether a part surely costs more each time than its habit, and much in all."""
+    """Return whether a situation costs clearly more than average, and is much of the habit."""
     share = part.times / whole.times
     return part.interval[0] > 1.25 * share * whole.cost and part.cost > whole.cost / 3

@@ -1,6 +1,7 @@
-"""Single decisions, judged by what the seat knew.
+"""The judgement of single decisions, using only what the seat knew.
 
-A judgement depends on nothing but its match, so a run's review and the match's own agree on it.
+A judgement depends only on its own match, so the review of a run and the review of that match agree
+on it.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from uno_engine import Action, View
 from uno_engine.rollouts import ValueFunction, sampling_seed
 
 _STAGES = ((24, 0.0), (96, 1.0), (500, 2.5))
-"""Fresh samples, and the standard errors by which the other action must then be ahead."""
+"""For each stage, the number of fresh samples and the lead, in standard errors, needed to pass."""
 _APART = 1 << 40
 
 
@@ -36,7 +37,7 @@ class Mistake:
     error: float
     """Half the width of its 95% interval."""
     chance: float
-    """The chance of winning that the choice left, as far as the seat could know."""
+    """The chance of winning after the choice, estimated from what the seat knew."""
     hand: list[str]
     top: str
     """The top card. A wild has the colour that was named, as in `W:G`."""
@@ -50,9 +51,10 @@ class Mistake:
 
 
 def can_be_judged(choice: Choice) -> bool:
-    """Return whether one choice of this kind can be judged by itself.
+    """Return whether a single choice of this kind can be judged in isolation.
 
-    Samples deal a bluff as often as any hand, and a bluff that was not made met no challenge.
+    Challenges cannot, because sampled hands ignore how often the opponent really bluffs. Nor can a
+    bluff that was not made, because the log does not show whether it would have been challenged.
     """
     return choice not in (NOT_BLUFFING, NOT_CHALLENGING) and choice.chose != "challenge"
 

@@ -1,4 +1,4 @@
-"""One match as it went for a seat: its chances and its worst decisions."""
+"""The review of one match for one seat: its chances of winning and its worst decisions."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from uno_engine import Acted
 from uno_engine.rollouts import calls_uno
 
 _POINTS = 64
-"""About how often the chance is worked out, besides at each deal and forfeit.
+"""Roughly how many times the chance is estimated in a match, apart from deals and forfeits.
 
-Every seat has the same points, so the chances that are read off between them add up too.
+All seats use the same decisions, so their interpolated chances also add up to 1.
 """
 
 
@@ -34,18 +34,15 @@ class Chance:
 
 @dataclass(frozen=True)
 class PostMortem:
-    """How one match went for a seat."""
-
     name: str
     label: str
-    """What the table calls the seat: its name, with its number if the bot has several."""
+    """The seat's name at the table, with its number if the bot has several seats."""
     seat: int
     person: bool
-    """Whether a person sat there."""
     result: float
     """The seat's share of the win."""
     forfeited: bool
-    """Whether any seat forfeited."""
+    """Whether any seat of the match forfeited."""
     chances: list[Chance]
     worst: list[Mistake]
     """Every decision that was clearly wrong, the costliest first."""
@@ -62,7 +59,7 @@ def post_mortem(
     advance: Callable[[float], None],
     only_round: int | None = None,
 ) -> PostMortem:
-    """Review a seat's match. The chances of `only_round` end with the one after the next deal."""
+    """Review one seat's play. With `only_round`, stop just after the following deal."""
     replay, playouts = Replay(record, seed := run.manifest.game.seed), playouts_of(record, seed)
     match, decisions = replay.match, len(record.thinking_us)
     reviewed = record.rounds if only_round is None else [record.rounds[only_round - 1]]

@@ -1,4 +1,4 @@
-"""The two passes over a log: the first learns how the bots play, and the second prices choices."""
+"""The two passes over a log: one learns how the bots play, and one estimates what choices cost."""
 
 from __future__ import annotations
 
@@ -20,15 +20,15 @@ from uno_engine.rollouts import ValueFunction, calls_uno, sampling_seed
 
 _SAMPLES = 16
 _MORE_FOR_A_CHALLENGE = 3
-"""Its two answers draw different cards at once, so their play-outs differ more by chance."""
+"""The factor of extra samples for a challenge, whose two answers draw different cards."""
 _USUAL_ROUND, _FEWEST_SAMPLES = 80, 2
-"""A round with more decisions than usual gets fewer play-outs for each, which biases nothing."""
+"""Rounds that are longer than usual get fewer play-outs per decision, which adds no bias."""
 
 
 def study_match(
     record: Record, seed: str, reactions: Reactions, searches: Mapping[str, TipSearch]
 ) -> None:
-    """Count a match's reactions, and add its choices to the searches of its bots that have one."""
+    """Count a match's reactions, and add each bot's choices to its search for tips, if any."""
     replay = Replay(record, seed)
     proposers = _proposers(replay, searches)
     for step in replay.steps():
@@ -40,7 +40,7 @@ def study_match(
 def price_match(
     record: Record, seed: str, reactions: Reactions, costs: Mapping[str, Costs]
 ) -> None:
-    """Add a match's choices to the costs of those of its bots that are in `costs`."""
+    """Add the costs of a match's choices to `costs`, for the bots that are in it."""
     replay, playouts = Replay(record, seed), reactions.playouts(record.bots)
     match, proposers = replay.match, _proposers(replay, costs)
     length = max(len(record.thinking_us) / len(record.rounds), _USUAL_ROUND)
@@ -67,7 +67,7 @@ def _proposers(replay: Replay, wanted: Mapping[str, object]) -> dict[int, Propos
 def _gain_over(
     chosen: Answer, replay: Replay, playouts: Playouts, samples: int
 ) -> Callable[[Action], float]:
-    """Return a function that prices an action at the open decision, and plays none out twice."""
+    """Return a cached function that gives an action's gain over `chosen` at the open decision."""
     match = replay.match
     totals: dict[Answer, float] = {}
 

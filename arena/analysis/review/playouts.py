@@ -1,6 +1,7 @@
-"""Prices answers by play-outs in which each seat challenges and catches as often as it was seen to.
+"""Play-outs that estimate what an answer is worth.
 
-In all else the built-in heuristic plays for every seat. It makes no use of a hand that it is shown.
+Each seat challenges and catches as often as it did in the log. The built-in heuristic makes all
+other choices for every seat, and it ignores any hand that a challenge shows to it.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ _LOTS: Final = 256
 
 @final
 class Playouts:
-    """Plays a table's positions out. Rates go by the seat that reacts, and then by the player."""
+    """The play-outs of one table. Each rate is indexed by the reacting seat, then the player."""
 
     def __init__(
         self,
@@ -33,7 +34,7 @@ class Playouts:
     def worths(
         self, state: State, answer: tuple[Action, bool], value: ValueFunction, seeds: range
     ) -> list[float]:
-        """Return the answer's worth on each seed's order of the stock."""
+        """Return the answer's value in one play-out for each seed, which orders the stock."""
         action, call_uno = answer
         worths = []
         for seed in seeds:
@@ -59,5 +60,8 @@ class Playouts:
 
 
 def _happens(rate: float, seed: int, seat: int) -> bool:
-    """Draw a lot apart from the stock's, so that two answers meet the same cards and reactions."""
+    """Return True with probability `rate`.
+
+    The generator is separate from the stock's, so two answers meet the same cards and reactions.
+    """
     return rate > 0 and seeded(seed + (seat << 32), 1).below(_LOTS) < round(rate * _LOTS)

@@ -15,7 +15,7 @@ _ANYONE = None
 
 
 class Reactions:
-    """Counts each bot's chances to react to each other bot, and how many of them it took."""
+    """Counts of each bot's chances to react to each other bot, and of how many it took."""
 
     def __init__(self) -> None:
         self._chances: Counter[tuple[str, str | None, str | None]] = Counter()
@@ -39,7 +39,7 @@ class Reactions:
 
     def playouts(self, bots: Sequence[str]) -> Playouts:
         """Return play-outs for a table of these bots."""
-        # A bot that met no bluff is taken to challenge one as often as an honest card.
+        # A bot that never met a bluff is assumed to challenge one as often as an honest card.
         causes = ((HONEST, BLUFF), (BLUFF, HONEST), (MISSED_CALL,))
         return Playouts(
             *(
@@ -49,7 +49,7 @@ class Reactions:
         )
 
     def _rate(self, causes: tuple[str, ...], bot: str, player: str) -> float:
-        """Return the rate for the last of `causes`. A wider count stands in for an empty one."""
+        """Return the rate for the last of `causes`, or for a broader case if it never arose."""
         rate = 1.0 if MISSED_CALL in causes else 0.0
         for key in ((cause, bot, whom) for cause in causes for whom in (_ANYONE, player)):
             if self._chances[key]:

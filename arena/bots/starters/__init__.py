@@ -1,4 +1,4 @@
-"""The bots that `arena new` writes. They all choose alike."""
+"""The starter bots that `arena new` writes. They make the same choices in every language."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _OTHER_NAMES = {"py": "python", "c++": "cpp", "js": "javascript", "node": "javas
 
 
 def write_starter(name: str, language: str) -> Path:
-    """A file for Python, and a folder for the others."""
+    """Write a starter and return its path: a file for Python, or a folder for other languages."""
     language = _OTHER_NAMES.get(language.lower(), language.lower())
     if language not in LANGUAGES:
         raise InputError(did_you_mean("language", language, LANGUAGES))

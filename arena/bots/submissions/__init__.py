@@ -1,1 +1,1 @@
-"""This package turns what people submit (files, zips, notebooks, class downloads) into bots."""
+"""The readers that turn submissions (files, zips, notebooks, class downloads) into bots."""

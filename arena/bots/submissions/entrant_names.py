@@ -1,4 +1,4 @@
-"""This module names entrants. A run that has entered someone once keeps their name."""
+"""The naming of entrants, who keep their names when they submit again to the same run."""
 
 from __future__ import annotations
 
@@ -13,26 +13,26 @@ from arena.bots.submissions.entry_point import COPY_NUMBER
 
 
 class Receipt(msgspec.Struct, omit_defaults=True):
-    """A receipt is the private record of what an entrant submitted, and what became of it."""
+    """The private record of what an entrant submitted, and of what happened to it."""
 
     student: str = ""
     number: str = ""
-    """The identifier that the download's system has for the entrant."""
+    """The entrant's ID in the system that the download came from."""
     late: bool = False
     files: list[str] = []
     done: list[str] = []
     problem: str = ""
-    """Why the latest hand-in does not play."""
+    """Why the latest submission does not play."""
 
     @property
     def identity(self) -> tuple[str, str]:
-        """What stays the same from one download to the next."""
+        """The key that identifies the entrant from one download to the next."""
         copy = COPY_NUMBER.fullmatch(self.student)
         return (self.number, "") if self.number else ("", copy[1] if copy else self.student)
 
 
 def any_is_public(earlier: Mapping[str, Receipt]) -> bool:
-    """Return whether any of a folder's entrants goes by a name that is not their own."""
+    """Return whether any of a run's entrants has a public name instead of their own."""
     return any(_is_public(name, receipt) for name, receipt in earlier.items())
 
 
@@ -41,7 +41,7 @@ def _is_public(name: str, receipt: Receipt) -> bool:
 
 
 def named_entrants(earlier: Mapping[str, Receipt]) -> dict[str, Receipt]:
-    """Return the entrants who have a name. A broken lone file only went by the file's name."""
+    """Return the entrants who have a name, leaving out unreadable files listed by file name."""
     return {
         name: old
         for name, old in earlier.items()
@@ -52,7 +52,7 @@ def named_entrants(earlier: Mapping[str, Receipt]) -> dict[str, Receipt]:
 def remembered_names(
     receipts: Sequence[Receipt], aliases: Sequence[str | None], earlier: Mapping[str, Receipt]
 ) -> list[str | None]:
-    """Return, for each of these hand-ins, the name that the folder has for its entrant."""
+    """Return the name that the run already has for each submission's entrant, or None."""
     free = named_entrants(earlier)
     found: list[str | None] = [None] * len(receipts)
     for rule in range(4):
@@ -66,13 +66,13 @@ def remembered_names(
 
 
 def _is_same(rule: int, old: Receipt, new: Receipt, has_its_alias: bool) -> bool:
-    """Return whether two receipts are one entrant's, by one of four rules. The surest is first."""
+    """Return whether two receipts have the same entrant, by a rule from 0 (surest) to 3."""
     shares_a_file = not set(old.files).isdisjoint(new.files)
-    if rule == 0:  # ann.py and a folder ann have one identity.
+    if rule == 0:  # ann.py and a folder ann have the same identity, so their files decide.
         return old.identity == new.identity and shares_a_file
     if rule == 1:
         return old.identity == new.identity
-    if rule == 2:  # Canvas gives a group one member's number, and not always the same one's.
+    if rule == 2:  # Canvas gives a group the ID of any one of its members.
         members = set(old.number.split("+")) - {""}  # Gradescope's groups can gain a member.
         same_group = has_its_alias and old.student == new.student
         return same_group or not members.isdisjoint(new.number.split("+"))
@@ -83,9 +83,9 @@ def _is_same(rule: int, old: Receipt, new: Receipt, has_its_alias: bool) -> bool
 
 
 def new_name(wanted: str | None, taken: Sequence[str]) -> str:
-    """Return a name that is not taken. With none wanted, it is one that says nothing of its bearer.
+    """Return a name that is not taken. If `wanted` is None, the name is anonymous.
 
-    That is drawn at random: one worked out from the real name could be worked out by a classmate.
+    An anonymous name is random, since a classmate could repeat any calculation from the real name.
     """
     while wanted is None:
         drawn = f"entrant-{secrets.token_hex(2)}"

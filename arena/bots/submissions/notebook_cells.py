@@ -1,4 +1,4 @@
-"""This module turns one notebook cell into plain Python, with IPython's own transformer."""
+"""The conversion of notebook cells to plain Python, using IPython's own transformer."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from arena.errors import InputError
 
 SHELL_MODULE = "_notebook_shell"
 _MOST_PARSED = 256 << 10
-"""A longer cell is data, whose tree could take gigabytes. It is taken as plain Python."""
+"""The longest cell that is parsed. A longer one is data, and its tree could take gigabytes."""
 _MOST_IN_A_LINE = 2000
 _MOST_TOKENIZED = 500_000
 _BARE_MAGIC = re.compile(
     r"(?:pip|conda|mamba|uv|cd|ls|pwd|cat|cp|mv|rm|mkdir|env|run|time|timeit|who|whos|matplotlib"
     r"|load_ext|autoreload)(?: ++[^=(,\n].*+)?"
 )
-"""Jupyter takes these without their %, in a cell of one line."""
+"""The magics that Jupyter accepts without their %, in a cell of one line."""
 _FROM_COLAB = re.compile(r"^from google\.colab import ", re.MULTILINE)
-"""Only if not indented: under `try`, the import is how a notebook asks whether it is in Colab."""
+"""An import from Colab. An indented one is left, as it usually tests for Colab under `try`."""
 
 
 class CellConverter(TransformerManager):
-    """A converter turns the cells of one notebook into Python, and collects `future_imports`."""
+    """The converter of one notebook's cells, which also collects their `future_imports`."""
 
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -33,7 +33,7 @@ class CellConverter(TransformerManager):
         self._tokenized = 0
 
     def to_python(self, cell: str) -> str:
-        """Return the cell as part of a module. One that is not valid is left for Python to name."""
+        """Return the cell as Python. An invalid cell is unchanged, so that Python reports it."""
         if len(cell) > _MOST_PARSED:
             return cell
         if (tree := _parsed(cell)) is None or cell.strip() in ("ls", "pwd", "who", "whos", "env"):
@@ -53,7 +53,7 @@ class CellConverter(TransformerManager):
         return cell
 
     def do_one_token_transform(self, lines: list[str]) -> tuple[bool, list[str]]:
-        """IPython reads the whole cell again for each magic, so that work is counted."""
+        """Transform one magic. IPython tokenises the whole cell for each, so this is limited."""
         self._tokenized += sum(map(len, lines))
         if self._tokenized > _MOST_TOKENIZED:
             raise InputError(
@@ -62,7 +62,7 @@ class CellConverter(TransformerManager):
         return super().do_one_token_transform(lines)  # type: ignore[no-untyped-call,no-any-return]
 
     def _without_future_imports(self, cell: str, tree: ast.Module) -> str:
-        """A module may have them only at its top."""
+        """Move a cell's `__future__` imports to `future_imports`, for the module's top."""
         lines = cell.split("\n")
         for node in tree.body:
             if isinstance(node, ast.ImportFrom) and node.module == "__future__":

@@ -1,6 +1,6 @@
-"""This module stands in for Jupyter and Colab while a converted notebook runs as a bot.
+"""The stand-in for Jupyter and Colab while a converted notebook runs as a bot.
 
-It is copied into the bot's folder, so it imports nothing of the arena's.
+It is copied into the bot's folder, so it must not import anything from the arena.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import Any
 
 
 class Ignored:
-    """An ignored object takes any call and does nothing, as for a download or a drive."""
+    """An object that accepts any call and does nothing, such as Colab's `files` or `drive`."""
 
     def __getattr__(self, name: str) -> Ignored:
         if name.startswith("__"):
@@ -26,7 +26,7 @@ class Ignored:
 
 
 class Shell(Ignored):
-    """The shell runs the magics that change a notebook's variables, and ignores the others."""
+    """The IPython shell, which runs the magics that change variables and ignores the rest."""
 
     def __init__(self) -> None:
         self._loop: Any = None

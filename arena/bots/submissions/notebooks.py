@@ -1,4 +1,4 @@
-"""This module converts a Jupyter or Colab notebook to the files of a bot."""
+"""The conversion of a Jupyter or Colab notebook to the files of a bot."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class _Notebook(msgspec.Struct):
 
 @dataclass
 class Converted:
-    """A converted notebook: the text of each file by its name, and what could not be kept."""
+    """A converted notebook: each file's text by its name, and notes on what was dropped."""
 
     files: dict[str, str]
     steps: list[str]
@@ -87,7 +87,7 @@ def has_another_bot(notebook: Path, file_name: str) -> bool:
 
 
 def _sort_cells(notebook: Path) -> tuple[dict[int, str], dict[str, str], list[str]]:
-    """Return the cells of Python by their numbers, the files that the others write, and steps."""
+    """Return the Python cells by number, the files that %%writefile makes, and notes."""
     if notebook.stat().st_size > MAX_BYTES:
         raise InputError(f"the notebook is over the limit of {MAX_BYTES >> 20} MiB.")
     try:
@@ -148,7 +148,7 @@ def _extends(code: str, sources: list[str]) -> bool:
 
 
 def _prepares(code: str, bots: list[str], files: dict[str, str], folder: Path) -> bool:
-    """Return whether the cells make a file that the written bot needs, such as its weights."""
+    """Return whether the cells create a file that the %%writefile bot needs, such as weights."""
     if len(bots) != 1 or BOT_TOML in files or _is_bot(code):
         return False
     if not bots[0].removesuffix(".py").isidentifier():

@@ -1,1 +1,1 @@
-"""One module for each command. Each imports what it needs when it runs, so `--help` stays quick."""
+"""The commands, one in each module. They import lazily, so that `--help` stays fast."""

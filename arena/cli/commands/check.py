@@ -1,4 +1,4 @@
-"""`arena check` tries bots on every kind of decision."""
+"""The `arena check` command."""
 
 from typing import Unpack
 
@@ -9,7 +9,7 @@ from arena.runner.options import CheckOptions
 
 
 def check(bots: Bots = None, *, json: Json = False, **options: Unpack[CheckOptions]) -> None:
-    """Take bots through every kind of decision, under every preset or just the rules given."""
+    """Test bots on every kind of decision, under every preset or just the rules given."""
     from arena.checking import commands as checking
     from arena.cli.playing import watch
     from arena.cli.terminal import print_json, show

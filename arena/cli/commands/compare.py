@@ -1,4 +1,4 @@
-"""`arena compare` tests whether one bot is better than another."""
+"""The `arena compare` command."""
 
 from typing import Annotated, Unpack
 
@@ -25,7 +25,7 @@ def compare(
     json: Json = False,
     **options: Unpack[CompareOptions],
 ) -> None:
-    """Is NEW better than OLD? Play until a sequential test can say. --matches is a cap."""
+    """Test whether NEW is better than OLD. Play stops at a verdict, or after --matches."""
     from arena.cli.playing import report, watch
     from arena.comparing import commands
 

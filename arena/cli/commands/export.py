@@ -1,4 +1,4 @@
-"""`arena export` writes a run's log as tables."""
+"""The `arena export` command."""
 
 from enum import StrEnum
 from pathlib import Path

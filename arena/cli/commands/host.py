@@ -1,4 +1,4 @@
-"""`arena host` plays matches between a fixed list of bots."""
+"""The `arena host` command."""
 
 from typing import Annotated, Unpack
 
@@ -14,7 +14,7 @@ def host(
     json: Json = False,
     **options: Unpack[HostOptions],
 ) -> None:
-    """Play matches between 2 to 10 bots (100 unless told), and print the standings."""
+    """Play matches between 2 to 10 bots (100 matches by default), and print the standings."""
     from arena.cli.playing import report, watch
     from arena.comparing import commands
 

@@ -1,4 +1,4 @@
-"""`arena new` writes a starter bot."""
+"""The `arena new` command."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ def new(
         str, Option(help="python, cpp, java or javascript.", metavar="LANGUAGE")
     ] = "python",
 ) -> None:
-    """Write a small working bot to start from: NAME.py, or in another language a folder."""
+    """Write a small working bot to start from: NAME.py, or a folder for another language."""
     from arena.bots.starters import write_starter
     from arena.cli.terminal import say
     from arena.text.commands import command

@@ -1,4 +1,4 @@
-"""`arena report` writes a site, marks and feedback."""
+"""The `arena report` command."""
 
 from pathlib import Path
 from typing import Annotated

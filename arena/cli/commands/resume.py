@@ -1,4 +1,4 @@
-"""`arena resume` carries on with an unfinished run."""
+"""The `arena resume` command."""
 
 from typing import Unpack
 

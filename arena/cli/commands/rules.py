@@ -1,4 +1,4 @@
-"""`arena rules` explains the presets and rule options."""
+"""The `arena rules` command."""
 
 from typing import Annotated
 

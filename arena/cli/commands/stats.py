@@ -1,4 +1,4 @@
-"""`arena stats` prints how each bot plays."""
+"""The `arena stats` command."""
 
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
@@ -83,7 +83,7 @@ def _show(run: "Run", report: "StatsReport") -> None:
             first = row.first_faults[0]
             say("  The first. " + how_to_repeat(run, row.name, first.match, first.decision))
     say("\nWorst losses", "strong")
-    listed = set[str]()  # A lopsided deal is lost by whichever bot has the bad seat.
+    listed = set[str]()  # Every bot loses a lopsided deal from the bad seat, so it is listed once.
     for row in bots:
         for loss in [each for each in row.worst_losses if each.deal not in listed][:_WORST_SHOWN]:
             listed.add(loss.deal)

@@ -1,4 +1,4 @@
-"""`arena tune` searches a bot's parameters."""
+"""The `arena tune` command."""
 
 from typing import Annotated, Unpack
 
@@ -14,7 +14,7 @@ def tune(
     json: Json = False,
     **options: Unpack[TuneOptions],
 ) -> None:
-    """Search a bot's parameters, and test what is found against the values that it began with."""
+    """Search for better values of a bot's parameters, and test them against the originals."""
     from arena.cli.playing import report, watch
     from arena.tuning import commands as tuning
 

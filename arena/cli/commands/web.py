@@ -1,4 +1,4 @@
-"""`arena web` serves a run's pages."""
+"""The `arena web` command."""
 
 from arena.cli.options import PageAddress, RunFolder
 

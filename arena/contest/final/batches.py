@@ -1,4 +1,4 @@
-"""A scheduler whose play comes in batches, each chosen once the one before has been played."""
+"""The base of a scheduler that plays in batches, choosing each after the last has finished."""
 
 from __future__ import annotations
 
@@ -21,12 +21,12 @@ _ROSTER_SECONDS = 0.5
 
 
 class BatchScheduler(RunScheduler):
-    """Plays the batches of `next_batch`. A team that leaves or returns cuts the open one short."""
+    """A scheduler of `next_batch`'s batches. A change of teams cuts the current batch short."""
 
     reports_retirements = True
 
     def __init__(self, context: SessionContext, bots: Sequence[BotSpec], roster: Roster) -> None:
-        """`bots` are started in their order. The organiser disqualifies teams in `roster`."""
+        """Start `bots` in the order given. The organiser's disqualifications come from `roster`."""
         super().__init__(context)
         self.players, self.clock, self.roster = (
             self.run.manifest.game.players,
@@ -46,14 +46,14 @@ class BatchScheduler(RunScheduler):
         context.cleanup.callback(lambda: save_speeds(self.run, self.speeds.latest))
 
     def next_batch(self) -> Batch:
-        """Return what to play next, or nothing to end the session. No set is open."""
+        """Return the next batch, or an empty one to end the session. No set is open meanwhile."""
         raise NotImplementedError
 
     def on_poll(self) -> None:
-        """Do what is due about twice a second."""
+        """Do periodic work. This is called about twice a second."""
 
     def cut_batch_short(self) -> None:
-        """Begin no more of this batch. The next is chosen once its open sets have ended."""
+        """Start no more sets of this batch. The next is chosen once the open sets have ended."""
         self._queue.drop(self._bots.keys())
         self._meetings, self._unbegun = [], 0
 
@@ -116,7 +116,7 @@ class BatchScheduler(RunScheduler):
 
 
 def seats_in(sets: Mapping[Lineup, int]) -> Counter[str]:
-    """Return each team's matches in so many sets of each line-up."""
+    """Return each team's number of matches, given the number of sets of each line-up."""
     seats: Counter[str] = Counter()
     for lineup, count in sets.items():
         for team in lineup if count > 0 else ():

@@ -1,4 +1,4 @@
-"""final.zip: an ended final as a run that anyone may read, and from which its places follow."""
+"""The download final.zip: a finished final as a public run, from which anyone can verify it."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def _members(final: Run) -> list[Member]:
 
 
 def _write_download(final: Run, members: list[Member]) -> None:
-    """Write the log, the plan and the roster, without any bot's code, notes or own words."""
+    """Write the log, the plan and the roster, without any bot's code, notes or error messages."""
     with scratch_folder(final.folder) as scratch:
         copy = write_excerpt(final, scratch / "final", lines_of(final, None), [], with_seed=True)
         bots = [BotSpec(bot.name, "remote", "") for bot in final.manifest.bots]

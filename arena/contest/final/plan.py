@@ -12,13 +12,16 @@ import msgspec
 from arena.league.round_robin import pairings
 
 DEFAULT_SECONDS = 2 * 3600.0
-"""The default `--duration` of a final, which is what limits a field of slow bots."""
+"""The default `--duration` of a final, which is the limit that slow bots reach first."""
 _BASE_MATCHES, _MATCHES_PER_TEAM = 12_000, 1200
 _STAYING = 0.6
-"""The part of a stage's teams that goes on. It is over half, so that four become three, and a
-team that throws its matches is gone before its friend can take a place in the last two."""
+"""The fraction of a stage's teams that go on to the next.
+
+It is over half, so that four teams become three. A team that loses on purpose is then eliminated
+before it can help a friend into the last two.
+"""
 _MOST_OPPONENTS = 30
-"""About how many others a team meets in a large stage. It keeps the cost linear in the teams."""
+"""Roughly how many opponents a team has in a large stage, which keeps the cost linear."""
 _MOST_LINEUPS = 220
 
 
@@ -27,12 +30,12 @@ class PlannedStage(msgspec.Struct, frozen=True, omit_defaults=True):
 
     teams: int
     sets: int
-    """The most sets that count for each line-up, with those that it played in earlier stages."""
+    """The most sets that count for each line-up, including those from earlier stages."""
     reach: int | None = None
-    """How far round the ring a team's opponents are. With None the stage is a round robin."""
+    """How many steps around the ring a team's opponents may be, or None for a round robin."""
 
     def is_ring(self, teams: int, players: int) -> bool:
-        """Return whether so many teams are too many for this stage to be a round robin."""
+        """Return whether this many teams play on a ring, being too many for a round robin."""
         return self.reach is not None and self.reach <= _longest_reach(teams, players)
 
     def lineups(self, ring: Sequence[str], players: int) -> list[tuple[str, ...]]:
@@ -56,9 +59,9 @@ class PlannedStage(msgspec.Struct, frozen=True, omit_defaults=True):
         return len(_round_robin(self.teams, players))
 
     def lengths(self, teams: int, players: int) -> list[PlannedStage]:
-        """Return every length that this stage can have, from the shortest to its own.
+        """Return the possible shortened forms of this stage, from the shortest up to itself.
 
-        A longer stage first has more opponents for each team, and then more sets with each.
+        Each step first adds opponents for each team, and then adds sets against each opponent.
         """
         most = min(_longest_reach(teams, players), (self.reach or _usual_reach(players)) - 1)
         return [
@@ -82,22 +85,22 @@ def _round_robin(teams: int, players: int) -> list[tuple[int, ...]]:
 
 
 def default_cap(teams: int) -> int:
-    """Return the default `--matches` of a final, which is what limits a field of quick bots."""
+    """Return the default `--matches` of a final, which is the limit that fast bots reach first."""
     return _BASE_MATCHES + _MATCHES_PER_TEAM * teams
 
 
 def fewest_matches(teams: int, players: int) -> int:
-    """Return the matches that a final may need, however short its time."""
+    """Return the most matches that the shortest possible final can need."""
     return planned_matches(plan_race(teams, players, 0), players)
 
 
 def stage_share(place: int, stages: int) -> float:
-    """Return a stage's part of the matches, or the time, that is left. The last counts as two."""
+    """Return a stage's fraction of the remaining matches or time. The last counts double."""
     return 1.0 if place == stages - 1 else 1 / (stages - place + 1)
 
 
 def plan_race(teams: int, players: int, cap: int) -> list[PlannedStage]:
-    """Share the cap among the stages. Each has at least its shortest length, even beyond it."""
+    """Divide `cap` matches among the stages. Each gets its minimum, even if that exceeds it."""
     sizes = [teams]
     while sizes[-1] > players:
         sizes.append(max(players, min(sizes[-1] - 1, math.ceil(sizes[-1] * _STAYING))))

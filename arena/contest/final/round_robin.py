@@ -1,4 +1,4 @@
-"""A final that release 0.1 called: one round robin, tested each time that its length doubles."""
+"""The finals that release 0.1 started: one round robin, tested whenever its length doubles."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from arena.store.run import Run
 from arena.store.tally import Outcome
 
 _FIRST_STAGE = 200
-"""The matches for each bot by the end of the first stage."""
+"""How many matches each bot has played by the end of the first stage."""
 STAGES_FILE = "stages.json"
 
 
@@ -28,7 +28,7 @@ class _Stages(msgspec.Struct):
 
     done: int = 0
     settled: bool | None = None
-    """None until play has ended."""
+    """Whether first place is settled, or None until play has ended."""
 
 
 def stage_ends(teams: int, players: int, cap: int) -> list[int]:

@@ -18,18 +18,18 @@ _PROGRESS_FILE, _LOCK_FILE = "progress.json", "final.lock"
 
 
 class FinalProgress(msgspec.Struct, frozen=True):
-    """What `contest final` tells the site, in progress.json. No place depends on it."""
+    """The progress that `contest final` reports to the site. It does not affect the result."""
 
     stage: int = 0
     stage_done: float = 0.0
     seconds_left: float | None = None
     why_stopped: str = "its program is no longer running"
-    """What the site says if it finds that the command has gone, unless it had finished."""
+    """The reason that the site gives if the command is not running and has not finished."""
 
 
 @dataclass(frozen=True)
 class FinalStatus:
-    """The state of a final that has been called, in words that anyone may read."""
+    """The state of a final that has been started, in words that are safe to publish."""
 
     is_running: bool
     progress: FinalProgress
@@ -52,7 +52,7 @@ def final_lock(contest: Run) -> contextlib.AbstractContextManager[bool]:
 
 
 def save_progress(final: Run, progress: FinalProgress) -> None:
-    """Store the progress. A full disk is for the log to report."""
+    """Store the progress. A full disk is ignored here, since writing the log reports it."""
     with contextlib.suppress(ArenaError):
         final.write_json(_PROGRESS_FILE, progress)
 

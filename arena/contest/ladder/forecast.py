@@ -1,4 +1,4 @@
-"""What a contest's clock costs, and when its provisional versions will have their ratings."""
+"""Estimates of what a contest's time limits cost, and of when new versions will be rated."""
 
 from __future__ import annotations
 
@@ -19,16 +19,16 @@ from arena.text.units import count, rough_duration
 _WAITS_FILE = "waits.json"
 _EXAMPLE_TEAMS = 30
 _CHECK_SECONDS = 1.0
-"""Roughly the CPU time of one upload's check."""
+"""Roughly the CPU time of one submission's check."""
 
 
 def seconds_per_seat(game: GameConfig) -> float:
-    """Return the thinking in one match of a bot that uses all its time."""
+    """Return the thinking time in one match of a bot that uses all of its time."""
     return decisions_per_seat(game) * game.move_seconds + game.time_bank
 
 
 def describe_cost(game: GameConfig, cores: int) -> str:
-    """Say what the clock is, and what it costs on this machine if every team uses all of it."""
+    """Return a description of the time limits, and of their cost here if every team uses them."""
     seat, teams = seconds_per_seat(game), _EXAMPLE_TEAMS
     each = seat * game.players / cores
     if (fewest := fewest_matches(teams, game.players)) * each > DEFAULT_SECONDS:
@@ -49,9 +49,10 @@ def describe_cost(game: GameConfig, cores: int) -> str:
 def seconds_to_play(
     sharing: TimeSharing, matches: Mapping[str, int], unchecked: int, cores: int
 ) -> dict[str, float]:
-    """Estimate when each version will have had these matches, while all get equal time.
+    """Estimate when each version will have played these matches, if all get equal time.
 
-    The `unchecked` uploads will be checked meanwhile, and will then want as much as a usual one.
+    The `unchecked` submissions are assumed to be checked meanwhile, and then to need the median
+    time.
     """
     if not matches:
         return {}
@@ -63,13 +64,13 @@ def seconds_to_play(
 
 
 def save_waits(run: Run, seconds: Mapping[str, float]) -> None:
-    """Store each provisional version's wait. A full disk is for the log to report."""
+    """Store each provisional version's wait. A full disk is ignored, as the log reports it."""
     with contextlib.suppress(ArenaError):
         run.write_json(_WAITS_FILE, seconds)
 
 
 def wait_of(run: Run, version: str) -> float | None:
-    """Return the seconds until a version is no longer provisional, if the ladder has said."""
+    """Return the estimated seconds until a version is no longer provisional, if known."""
     with contextlib.suppress(ArenaError):
         return (run.read_json(_WAITS_FILE, dict[str, float]) or {}).get(version)
     return None

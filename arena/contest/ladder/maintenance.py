@@ -1,4 +1,4 @@
-"""Keeps a running contest's house bots up to date, and its bots' output within bounds."""
+"""The upkeep of a running contest: its house bots, and the rotation of bots' output."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _VERSIONS_WITH_OUTPUT = 3
 
 
 def sync_house_bots(service: ContestService) -> None:
-    """Make the roster's house bots those that the settings list. Raises InputError."""
+    """Update the roster's house bots to match the settings. Raises InputError."""
     wanted = {bot.name: bot for bot in house_bots(service.run, service.settings())}
     if clash := wanted.keys() & service.db.teams():
         raise InputError(f"{SETTINGS_FILE}: a team is called {min(clash)}. Use NAME=BOT.")

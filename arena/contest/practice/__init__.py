@@ -1,1 +1,1 @@
-"""What a team does besides entering: drafts, tries, challenges and reviews."""
+"""A team's practice: drafts, tries, challenges and reviews."""

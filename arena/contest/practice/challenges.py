@@ -1,4 +1,4 @@
-"""Unrated matches that a team asks for. They are played one at a time, in the order asked."""
+"""Challenges: unrated matches that a team asks for. The server plays one at a time."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ from arena.store.run import create_run
 from arena.transport.tokens import new_token
 
 SECONDS = 30.0
-"""No set begins after this long, and after twice as long the open ones are dropped."""
+"""The time after which no new set begins. After twice this, the open sets are dropped."""
 _TABLES = 16
 KEPT = 5
 """How many of each team's challenges are kept."""
 
 
 class _DeadlineWatcher(Watcher):
-    """Stops a challenge when its time is up, or when the server stops."""
+    """A watcher that stops a challenge when its time is up, or when the server stops."""
 
     def __init__(self, above: Watcher) -> None:
         self._above, self._end = above, time.monotonic() + 2 * SECONDS
@@ -38,7 +38,7 @@ class _DeadlineWatcher(Watcher):
         self.stopping = self._above.stopping or time.monotonic() > self._end
 
     def on_note(self, note: object) -> None:
-        """Ignore the note: the organiser need not hear of a challenge."""
+        """Ignore the note, since the organiser does not need to hear about challenges."""
 
 
 async def play_next_challenge(
@@ -60,7 +60,7 @@ async def _play(
     bots = {member.bot.name: member.bot for member in service.members()}
     game = service.run.manifest.game
     each = BotSpeeds(game, read_speeds(service.run)).per_match([challenge.bot, challenge.rival])
-    # Open matches end together, so bots that use their time get few, or none would end in time.
+    # Concurrent matches finish together, so slow bots get fewer, or none would finish in time.
     tables = max(game.players, min(_TABLES, int(SECONDS / max(each, 1e-6))))
     manifest = settings.new_manifest(
         "compare",
@@ -77,7 +77,7 @@ async def _play(
         result, _ = await play(
             run, CompareScheduler, asked, {"jobs": 1, "watcher": _DeadlineWatcher(watcher)}
         )
-    except InputError:  # It has the reason, which may be the rival's secret.
+    except InputError:  # The message is not shown, since it may reveal the rival's code.
         service.db.set_challenge_state(challenge, "failed", "One of the two could not start.")
     else:
         if not watcher.stopping:

@@ -7,10 +7,10 @@ from arena.contest.practice.team_reports import REPORTED_ROUNDS, MatchCount, Ver
 
 
 class TeamAdvice:
-    """Keeps each team's latest review, and asks for another only if it would cover much more.
+    """A cache of each team's latest review, renewed only when there are many more matches.
 
-    A version's report goes stale whenever a rival uploads, since some matches go void. Its advice
-    is as good as before, and a class's open pages would otherwise keep a core reviewing.
+    A version's report goes stale whenever a rival submits, because some matches become void. Its
+    advice is still good, and renewing it for a class's open pages would keep a core busy.
     """
 
     def __init__(self, reports: VersionReports) -> None:

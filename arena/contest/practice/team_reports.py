@@ -40,7 +40,7 @@ class MatchCount:
 
 
 def match_counts(index: Index) -> dict[str, MatchCount]:
-    """Count each version's matches. For a version in play, those that count are the board's."""
+    """Return each version's counted and void matches, as the leaderboard counts them."""
     counted, kept, void = counted_in(index.run), Counter[str](), Counter[str]()
     for (lineup, _, size), sets in index.tally().outcomes.items():
         for bot in lineup:
@@ -63,7 +63,7 @@ def _latest(
 
 
 def excerpt_of(run: Run, bot: str, rounds: int, folder: Path) -> Run:
-    """Write a run of a version's latest counted matches, and those with its latest faults."""
+    """Write an excerpt with a version's latest counted matches and its latest faulty ones."""
     with read_index(run, lambda problem: None) as index:
         faulty = itertools.islice(_latest(index, bot, faulty=True), _MOST_FAULTY_MATCHES)
         sets = {number: frame for number, frame, _ in faulty}
@@ -81,7 +81,7 @@ class VoidFault(NamedTuple):
 
 
 def _void_faults(run: Run, bot: str) -> list[VoidFault]:
-    """Return the version's latest faults in void matches, which still show its team a bug."""
+    """Return the version's latest faults in void matches, which still reveal its bugs."""
     with read_index(run, lambda problem: None) as index:
         faulty = itertools.islice(_latest(index, bot, void=True, faulty=True), _MOST_VOID_FAULTS)
         sets = {number: frame for number, frame, _ in faulty}
@@ -123,7 +123,7 @@ class VersionReports:
         self._made: OrderedDict[str, tuple[MatchCount, VersionReport]] = OrderedDict()
 
     def of(self, team: str, bot: str, matches: MatchCount) -> VersionReport | None:
-        """Return the report if ready. A new one is queued after 50% more matches, or void ones."""
+        """Return the report if it is ready. 50% more matches, or new void ones, queue another."""
         with self._lock:
             covered, report = self._made.get(bot, (MatchCount(), None))
             is_stale = matches.void != covered.void or matches.counted < covered.counted

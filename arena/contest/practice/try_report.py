@@ -1,4 +1,4 @@
-"""What a team is shown of a try. It is stored as JSON, so a new field needs a default."""
+"""The result of a try that a team sees. It is stored as JSON, so a new field needs a default."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _LEAD_INS = {
     "timeout": "It ran out of time, perhaps in a loop that never ends: it ",
     "illegal": "Its answer was not allowed: ",
 }
-"""The words before a fault's reason, for the kinds whose reason does not say what went wrong."""
+"""The introduction to a fault's reason, for the kinds whose reason is unclear alone."""
 
 
 class Advice(msgspec.Struct, frozen=True):
@@ -23,7 +23,7 @@ class Advice(msgspec.Struct, frozen=True):
     title: str
     details: list[str]
     code: str
-    """The Python that follows its tip, if it has one."""
+    """The Python code that implements its tip, if it has one."""
     example: Mistake | None
 
     @staticmethod
@@ -38,7 +38,7 @@ class TryReport(msgspec.Struct, frozen=True):
     failure: str = ""
     """What the draft did wrong, with any traceback."""
     cause: str = ""
-    """The same in one line."""
+    """A one-line summary of `failure`."""
     line: int | None = None
     """The line of the draft at which it failed."""
     remark: str = ""
@@ -47,7 +47,7 @@ class TryReport(msgspec.Struct, frozen=True):
     win_rate: float = 0.0
     interval: tuple[float, float] = (0.0, 1.0)
     match: int | None = None
-    """The match to replay: that of its fault, or else its first loss, or else the first."""
+    """The match to replay: the one with its fault, or else its first loss, or else the first."""
     decision: int | None = None
     """The decision at which it faulted."""
     output: str = ""

@@ -1,1 +1,1 @@
-"""A contest's site. No file of its folder is served but the final's public log."""
+"""A contest's site. The final's public log is the only file of the contest that it serves."""

@@ -1,4 +1,4 @@
-"""Renders Markdown as HTML that is safe to put in a page."""
+"""The rendering of Markdown as HTML that is safe to put in a page."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def safe_markdown(text: str) -> Markup:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{max(2, int(token.tag[1]))}"
         for child in token.children or []:
-            if child.type == "image":  # A page loads nothing from elsewhere, so this is a link.
+            if child.type == "image":  # Pages load nothing from other sites, so it becomes a link.
                 _make_link(child)
     return to_html(tokens)
 

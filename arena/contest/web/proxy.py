@@ -1,4 +1,4 @@
-"""Reads what a reverse proxy says of a request: its client, its scheme and its sub-path."""
+"""The handling of a reverse proxy's headers: the client's address, the scheme and the sub-path."""
 
 from __future__ import annotations
 
@@ -26,38 +26,36 @@ def read_proxies(given: Sequence[str]) -> list[Network]:
 
 
 def prefix_of(scope: Scope) -> str:
-    """Return the path that the proxy took off the request's own, such as `/uno`, or nothing."""
+    """Return the prefix that the proxy stripped from the path, such as `/uno`, or ""."""
     return str(scope.get("app_root_path", ""))
 
 
 class ForwardedHeaders:
     """Middleware that applies the X-Forwarded headers.
 
-    uvicorn's own passes over every trusted address in X-Forwarded-For, and so believes what a
-    client wrote there if the client's own address is trusted too.
+    uvicorn's own middleware skips every trusted address in X-Forwarded-For. So if a client's
+    address is trusted too, it believes whatever that client wrote in the header.
     """
 
     def __init__(self, app: ASGIApp, proxies: list[Network], warn: Callable[[str], None]) -> None:
-        """`proxies` are those on other machines. One on this machine is always believed."""
+        """Wrap `app`. `proxies` lists remote proxies, and a local one is always trusted."""
         self._app, self._proxies, self._warn = app, proxies, warn
         self._has_warned = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        # These two shape only the sender's own answer, so anyone may set them.
+        # These two headers affect only the sender's own response, so anyone may set them.
         scheme = headers.get("x-forwarded-proto", "").partition(",")[0].strip().lower()
         if scheme in ("http", "https"):
             scope["scheme"] = scheme
         if _PREFIX.fullmatch(prefix := headers.get("x-forwarded-prefix", "").rstrip("/")):
-            scope["app_root_path"] = (
-                prefix  # Starlette puts it in `base_url`, and routes as before.
-            )
+            scope["app_root_path"] = prefix  # Starlette adds it to `base_url`, but not to routes.
         if hops := ",".join(headers.getlist("x-forwarded-for")):
             scope["client"] = (self._client(scope, hops.split(",")), 0)
         await self._app(scope, receive, send)
 
     def _client(self, scope: Scope, hops: list[str]) -> str:
-        """Each proxy adds its own caller at the right. All before that is the client's word."""
+        """Return the client's address. Proxies append their callers, and the rest may be forged."""
         peer, own = (_parse((scope.get(end) or [""])[0]) for end in ("client", "server"))
         if peer is None:
             return ""

@@ -1,4 +1,4 @@
-"""Asks in the sandbox which Python, packages and compilers a contest's bots have."""
+"""The survey of which Python, packages and compilers a contest's bots have in the sandbox."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class SandboxContents(msgspec.Struct, frozen=True):
 
 
 class SandboxSurvey:
-    """Keeps the sandbox's contents, and looks again now and then, in case they have changed."""
+    """A cache of the sandbox's contents, which expires in case the organiser installs more."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -48,7 +48,7 @@ class SandboxSurvey:
         self._due = 0.0
 
     async def contents(self) -> SandboxContents:
-        """Raises ArenaError if the sandbox cannot run the probe."""
+        """Return the contents. Raises ArenaError if the sandbox cannot run the probe."""
         async with self._lock:
             if self._found is None or time.monotonic() > self._due:
                 self._found = await asyncio.to_thread(_probe, self.limits.memory_limit)
@@ -62,9 +62,10 @@ def _probe(memory: int) -> SandboxContents:
 
 
 def trial_build(command: str, memory: int) -> dict[str, bytes]:
-    """Run a shell command beside the probe, as a bot's build, and return the files that it leaves.
+    """Run a shell command in the sandbox as a bot's build, and return the files that it leaves.
 
-    The bot has a `command`, and so is shown the most toolchains. Raises ArenaError if it fails.
+    The folder has the probe in it. The bot is given a `command`, because such bots see the most
+    toolchains. Raises ArenaError if the command fails.
     """
     with scratch_folder() as scratch, contextlib.closing(new_launcher(sandboxed=True)) as launcher:
         (code := scratch / "code").mkdir()

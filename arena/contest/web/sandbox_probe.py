@@ -14,7 +14,7 @@ from pathlib import Path
 
 
 def packages() -> dict[str, str]:
-    """Return each package's version. An editable one is left out, since its files are hidden."""
+    """Return each package's version, except editable installs, which the sandbox hides."""
     found: dict[str, str] = {}
     for package in importlib.metadata.distributions():
         origin = json.loads(package.read_text("direct_url.json") or "{}")

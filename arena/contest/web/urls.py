@@ -1,4 +1,4 @@
-"""The addresses of a contest's pages."""
+"""The URLs of a contest's pages."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def wheel_path() -> str:
 
 @dataclass(frozen=True)
 class ContestLinks(Links):
-    """Links with the contest's own sections. A challenge has its matches in another place."""
+    """The links on a contest's pages. `matches_in` differs for challenges, tries and the final."""
 
     matches_in: str = "matches"
 
@@ -42,12 +42,12 @@ class ContestLinks(Links):
 
 @dataclass(frozen=True)
 class SiteAddresses:
-    """The whole addresses that an entrant gives to commands, as one visitor reaches the site."""
+    """The absolute addresses that an entrant passes to commands, as this visitor sees them."""
 
     url: str
-    """The home page's, with a slash at its end."""
+    """The home page's URL, with a trailing slash."""
     join: str
-    """Where remote bots call, as HOST:PORT."""
+    """The address to which remote bots connect, as HOST:PORT."""
 
     @property
     def oldest_python(self) -> str:

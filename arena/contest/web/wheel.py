@@ -34,7 +34,7 @@ from arena.version import (
 )
 
 WHEELS_FOLDER = "wheels"
-"""The folder, in a contest's, where the organiser may put wheels for other systems."""
+"""The subfolder of a contest in which the organiser may put wheels for other systems."""
 _PURE_TAG = "py3-none-any"
 _FILE_NAME = re.compile(r"uno_arena-.+-(\w+-\w+-[\w.]+)\.whl", re.ASCII)
 
@@ -79,7 +79,7 @@ class Wheel:
 
 
 def offered_wheels(contest: Path, warn: Callable[[str], None]) -> dict[str, Wheel]:
-    """Return a contest's wheels by name. A server calls this as it starts, before any upgrade."""
+    """Return a contest's wheels by name. Call it at startup, before an upgrade changes files."""
     wheels = [*_own_wheels()]
     for path in sorted((contest / WHEELS_FOLDER).glob("uno_arena-*.whl")):
         if path.is_file():
@@ -135,7 +135,7 @@ def _own_wheels() -> list[Wheel]:
 
 @functools.lru_cache(maxsize=64)
 def _organisers_wheel(path: Path, _state: object, warn: Callable[[str], None]) -> Wheel | None:
-    """Return a wheel with this one's compiled files, or warn, once for each state of the file."""
+    """Return a wheel with the compiled files from `path`, or warn once and return None."""
     try:
         if not (named := _FILE_NAME.fullmatch(path.name)):
             raise ValueError("its name does not say which systems it is for")

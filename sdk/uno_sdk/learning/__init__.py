@@ -1,4 +1,4 @@
-"""This package turns views into arrays, and with the `learn` extra makes three environments."""
+"""Views as arrays, and three learning environments that need the `learn` extra."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""This module steps and observes many tables together, in the environments' compiled loops."""
+"""The environments' compiled loops, which step and observe many tables together."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOST_EMPTY_DEALS: Final = 10_000
 
 @final
 class Observer:
-    """An `Observer` writes what a seat sees at a table into rows of numbers."""
+    """A writer that turns what a seat sees at a table into a row of numbers."""
 
     def __init__(self, config: EnvConfig, with_history: bool) -> None:
         self._config = config
@@ -51,7 +51,7 @@ class Observer:
         return rows
 
     def features(self, tables: list[EnvTable]) -> tuple[Int16Matrix, Int16Matrix, Int16Matrix]:
-        """Return a row for each legal action, each one's number, and each table's count."""
+        """Return each legal action's features, each one's number, and each table's count."""
         capacity = max(1, sum([len(table.options) for table in tables]))
         rows = Int16Matrix(len(FEATURE_NAMES), capacity)
         actions, counts = Int16Matrix(1, capacity), Int16Matrix(1, capacity)
@@ -75,7 +75,7 @@ class Observer:
 
 @final
 class ObservationBatch:
-    """An `ObservationBatch` holds an observation and an action mask in each row."""
+    """An observation and an action mask in each row."""
 
     def __init__(self, size: i64, capacity: i64) -> None:
         self.values = Int16Matrix(size, capacity)
@@ -84,7 +84,7 @@ class ObservationBatch:
 
 @final
 class StepResult:
-    """A `StepResult` says what one step did. `illegal`, `round_over` and `over` list tables."""
+    """The outcome of one step. `illegal`, `round_over` and `over` are lists of table indexes."""
 
     def __init__(self, size: i64, tables: i64) -> None:
         self.observations = ObservationBatch(size, tables)
@@ -92,16 +92,16 @@ class StepResult:
         self.illegal: list[int] = []
         self.round_over: list[int] = []
         self.rewards: list[float] = []
-        """Each table in `round_over` adds the acting seat's reward, and then every seat's."""
+        """For each table in `round_over`, the acting seat's reward and then every seat's."""
         self.over: list[int] = []
         self.final_observations = ObservationBatch(size, 1 + tables // 8)
-        """Each table in `over` adds a row here, if it was dealt anew in this step."""
+        """The last observation of each table in `over` that was redealt in this step."""
         self.final_seats: list[int] = []
 
 
 @final
 class TableBatch:
-    """A `TableBatch` deals and steps many tables. Each one's deals follow from its own seed."""
+    """Many tables that are dealt and stepped together. Each has its own seed."""
 
     def __init__(self, config: EnvConfig, with_history: bool, autoreset: bool) -> None:
         self.config = config
@@ -110,14 +110,14 @@ class TableBatch:
         self.tables: list[EnvTable] = []
 
     def deal(self, seeds: dict[int, int | None]) -> None:
-        """Start a match at each of these places. With no seed, a table's own sequence goes on."""
+        """Start a match at each of these indexes. With no seed, a table continues its sequence."""
         tables = dict(enumerate(self.tables))
         for place, seed in seeds.items():
             tables[place] = self._deal(tables[place].rng if seed is None else seeded(seed))
         self.tables = list(tables.values())
 
     def _deal(self, rng: FastRandom) -> EnvTable:
-        """Deal a new match, passing over any that ends before a learner has a choice."""
+        """Deal a new match, skipping any that ends before a learner has a choice."""
         for _ in range(_MOST_EMPTY_DEALS):
             seed = rng.below(1 << 30) << 30 | rng.below(1 << 30)
             table = new_table(self.config, QuickDeals(seed), rng)
@@ -132,13 +132,14 @@ class TableBatch:
         return result
 
     def step(self, numbers: list[int]) -> StepResult:
-        """Take an action at each table. An illegal one is replaced by the one that does least.
+        """Take an action at each table, replacing an illegal one with the most passive one.
 
-        A table whose match was already over is dealt anew, and its action is ignored. Each table
-        is visited once, since fetching it from memory costs more than its move.
+        A table whose match was already over is redealt, and its action is ignored. Each table is
+        visited only once, because fetching it from memory costs more than making its move.
         """
         for number in numbers:
-            action_at(number, 0, 1, self.config.players)  # So that no table moves if one is wrong.
+            # Every number is checked first, so that no table moves if one is out of range.
+            action_at(number, 0, 1, self.config.players)
         result = StepResult(self.observer.size, len(self.tables))
         for place in range(len(self.tables)):
             table = self.tables[place]

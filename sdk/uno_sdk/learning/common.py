@@ -1,4 +1,4 @@
-"""This module has what the three environments share: their settings, spaces and arrays."""
+"""The settings, spaces and arrays that the three environments share."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from uno_sdk.local import BotWithParams, factory_of
 
 Opponent = Literal["random", "heuristic"] | BotWithParams
 Opponents = Opponent | list[Opponent] | None
-"""One for every other seat, a list with one for each, or None for self-play."""
+"""One opponent for all other seats, a list with one per seat, or None for self-play."""
 Reward = Literal["wins", "points", "chances"]
 Observation = dict[str, NDArray[Any]]
 _POLICIES = {"random": table.RANDOM, "heuristic": table.HEURISTIC}
 
 
 class Choices(NamedTuple):
-    """`Choices` has a row for each action that the mask allows, table by table."""
+    """The legal actions of all tables, with one row for each action."""
 
     features: NDArray[np.float32]
     tables: NDArray[np.int64]
@@ -41,7 +41,7 @@ def read_config(
     eager: bool,
     recording: bool = True,
 ) -> table.EnvConfig:
-    """Check an environment's settings. A preset's name stands for single rounds of it."""
+    """Validate an environment's settings. A preset's name means single rounds of it."""
     rules = rules if isinstance(rules, Rules) else Rules.preset(rules or "official", target=0)
     rules.check_players(players)
     if reward not in table.REWARDS:
@@ -96,14 +96,15 @@ def choices(observer: Observer, tables: list[table.EnvTable]) -> Choices:
 
 
 def table_seed(source: np.random.Generator) -> int:
-    """Draw the seed from which all of one table's deals follow."""
+    """Draw the seed that determines all of one table's deals."""
     return int(source.integers(1 << 62))
 
 
 class RenderModeError(ValueError, TypeError):
-    """The render mode is not offered.
+    """The error for an unsupported render mode.
 
-    Stable-Baselines3 first asks for "rgb_array", and does without only after a TypeError.
+    It is also a TypeError, because Stable-Baselines3 asks for "rgb_array" first and retries without
+    it only after a TypeError.
     """
 
 

@@ -1,4 +1,4 @@
-"""This module turns a `View` into numbers, the same in training and in the arena."""
+"""The encoding of a `View` as numbers, which is the same in training and in the arena."""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
-"""This module describes each legal action: the situation, and the position that it leaves.
+"""The features of each legal action: the current situation, and the position after it.
 
-No colour is named. They go in order, the one to match first and the rest by the seat's own holding,
-so a model learns all four at once. Trained models depend on these, so they do not change.
+Colours are ordered instead of named: the colour to match comes first, and the rest follow by how
+many the seat holds. So what a model learns about one colour applies to all four. Trained models
+depend on these features, so they must not change.
 """
 
 from __future__ import annotations
@@ -308,7 +309,7 @@ def _longest(chances: HandProbabilities, hand: Hand, done: i64) -> i64:
 
 
 def _keepers(seen: SeatState) -> i64:
-    """Return the set of cards after which their player goes again."""
+    """Return the set of cards that give their player another turn."""
     if seen.players > 2:
         return 0
     reverses = of_rank(REVERSE) if seen.rules.two_player_reverse_skips else 0

@@ -1,4 +1,4 @@
-"""This module offers UNO as a Gymnasium environment for one agent."""
+"""UNO as a Gymnasium environment for one agent."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from uno_sdk.learning.table import EnvConfig, EnvTable
 
 
 class UnoGymEnv(Env[Any, Any]):
-    """This environment plays one match in each episode. `learning.gym_env` makes it."""
+    """An environment in which each episode is one match. `learning.gym_env` makes it."""
 
     metadata = {"render_modes": ["human", "ansi"], "render_fps": 1}  # noqa: RUF012
 
@@ -34,7 +34,7 @@ class UnoGymEnv(Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Deal a new match. With no seed, the sequence of deals from the last seed goes on."""
+        """Deal a new match. With no seed, continue the sequence of deals from the last seed."""
         super().reset(seed=seed)
         is_new, self._seeded_by = self.np_random is not self._seeded_by, self.np_random
         self._batch.deal({0: common.table_seed(self.np_random) if is_new else None})

@@ -1,4 +1,4 @@
-"""This module offers UNO as a Gymnasium vector environment, stepped in one compiled loop."""
+"""UNO as a Gymnasium vector environment, which is stepped in one compiled loop."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _USE_SYNC = 'For separate environments, use gymnasium.make_vec(..., vectorizatio
 
 
 class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
-    """This environment plays, seed for seed, as a `SyncVectorEnv` of `UnoGymEnv`s does."""
+    """A vector environment that plays like a `SyncVectorEnv` of `UnoGymEnv`, seed for seed."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     ) -> tuple[Observation, Infos]:
         """Start a match at every table, or at those in `options["reset_mask"]`.
 
-        Table `i` gets `seed + i`, or `seed[i]`. With None, its own sequence of deals goes on.
+        Table `i` gets `seed + i`, or `seed[i]`. With None, it continues its sequence of deals.
         """
         mask = self._read_mask(options or {})
         seeds = self._read_seeds(seed)
@@ -144,7 +144,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     get_attr = call
 
     def set_attr(self, name: str, values: object) -> NoReturn:
-        """Refuse, since the tables share their settings."""
+        """Raise AttributeError, since the tables share their settings."""
         raise AttributeError(
             f"{name!r} cannot be set: the tables share their settings. {_USE_SYNC}"
         )
@@ -178,7 +178,7 @@ class UnoVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return self._batch
 
     def _finals(self, result: batch.StepResult, over: NDArray[np.bool_], infos: Infos) -> Infos:
-        """Return the last observation and info of each match that ended and was dealt anew."""
+        """Return the last observation and info of each match that ended and was redealt."""
         last = common.observations(result.final_observations, self.rules)
         seen, seats = np.empty(self.num_envs, object), np.zeros(self.num_envs, np.int64)
         seen[over] = [
@@ -206,5 +206,5 @@ def _seats(result: batch.StepResult) -> NDArray[np.int64]:
 
 
 def _masked(mask: NDArray[np.bool_], **infos: Any) -> Infos:
-    """Put beside each info the mask of the tables that have it, as Gymnasium requires."""
+    """Add a mask for each info, of the tables that have it, as Gymnasium requires."""
     return infos | {f"_{key}": mask.copy() for key in infos}

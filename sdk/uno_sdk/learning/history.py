@@ -1,4 +1,4 @@
-"""This module tracks what each seat's play hints at. Nothing is sure: a seat may draw at will."""
+"""What each seat's play suggests about its hand. None is certain, as a seat may draw at will."""
 
 from __future__ import annotations
 
@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 WILDS: Final = 4
 RANKS: Final = 5
 _KINDS: Final = 18
-"""A *kind* of card is one of the four colours, `WILDS`, or `RANKS` plus a rank."""
+"""The number of *kinds* of card: the four colours, `WILDS`, and `RANKS` plus each rank."""
 
 
 @final
 @mypyc_attr(acyclic=True)
 class HandHistory:
-    """A `HandHistory` records how one hand was played. It follows the hand through swaps."""
+    """A record of how one hand was played, which follows the hand through swaps."""
 
     def __init__(self) -> None:
         self.may_hold = vec[i64]([0] * _KINDS)
-        """By kind, how many cards came after the hand last drew rather than play that kind."""
+        """For each kind, the cards gained since the hand last drew instead of playing that kind."""
         self.drew_on = vec[i64]([0] * 4)
         self.left = vec[i64]([0] * 4)
-        """By colour, how often it changed away from that, since it last played one."""
+        """For each colour, how often the hand switched away from it since last playing it."""
         self.named: i64 = NOTHING
         self.played: i64 = NOTHING
         """The colour of the last coloured card that it played."""
@@ -69,7 +69,7 @@ class HandHistory:
 @final
 @mypyc_attr(acyclic=True)
 class OpponentHistory:
-    """An `OpponentHistory` keeps a `HandHistory` for each seat, from the events one seat saw."""
+    """A `HandHistory` for each seat, built from the events that one seat saw."""
 
     def __init__(self, rules: Rules, seat: int, players: int) -> None:
         self.knowledge = Knowledge(rules, seat, players)

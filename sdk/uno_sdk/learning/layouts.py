@@ -1,6 +1,6 @@
-"""This module writes observations. Trained models depend on the layouts, so they do not change.
+"""The layouts of observations. Trained models depend on them, so they must not change.
 
-Seats are counted from the viewer in the direction of play, so a policy need not learn each apart.
+Seats are counted from the viewer in the direction of play, so one policy fits every seat.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ _MANY_CARDS: Final = 20
 
 
 def units(size: int, target: int) -> list[int]:
-    """Return what stands for 1 in each column. Scores are kept in points, to be exact."""
+    """Return the integer that represents 1 in each column. Scores stay in points, to be exact."""
     whole_score = min(target or SCALE, SCALE)
     return [whole_score if _SCORES <= at < _PENALTY else SCALE for at in range(size)]
 
@@ -99,7 +99,7 @@ def _write_hand(hand: Hand, row: Int16Matrix, start: i64) -> None:
 
 
 def _one_copy(card: i64) -> i64:
-    """Return the share that one copy is of all the deck's copies of this card."""
+    """Return one copy's share of all the copies of this card in the deck."""
     return SCALE // 4 if card >= WILD else SCALE if of_rank(ZERO) & only(card) else SCALE // 2
 
 

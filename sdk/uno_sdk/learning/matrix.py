@@ -1,6 +1,6 @@
-"""This module has a matrix that compiled code fills and NumPy reads without a copy.
+"""A matrix that compiled code fills and NumPy reads without copying.
 
-Its values are 16-bit integers, since a thousand rows of floats would not fit the processor's cache.
+Its values are 16-bit integers, because a thousand rows of floats would not fit in the CPU's cache.
 """
 
 from __future__ import annotations
@@ -11,12 +11,12 @@ from librt.vecs import vec
 from mypy_extensions import i16, i64
 
 SCALE: Final = 28_080
-"""What stands for 1. Every denominator of the first layout but the target score divides it."""
+"""The integer that represents 1. The basic layout's denominators divide it, except the target."""
 
 
 @final
 class Int16Matrix:
-    """An `Int16Matrix` is written row by row, and grows as needed. `SCALE` stands for 1."""
+    """A matrix that is written row by row, and grows as needed. `SCALE` represents 1."""
 
     def __init__(self, width: i64, capacity: i64 = 1) -> None:
         self.width: i64 = width
@@ -53,7 +53,7 @@ class Int16Matrix:
         self.put(i64(value * SCALE))
 
     def repeat(self, columns: i64) -> None:
-        """Begin this row as the one before it began."""
+        """Copy the first `columns` values of the previous row into this one."""
         values = self.values
         for place in range(self._row, self._row + columns):
             values[place] = values[place - self.width]

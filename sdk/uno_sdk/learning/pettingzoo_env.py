@@ -1,4 +1,4 @@
-"""This module offers UNO as a PettingZoo AEC environment."""
+"""UNO as a PettingZoo AEC environment."""
 
 from __future__ import annotations
 
@@ -22,9 +22,10 @@ from uno_sdk.learning.table import EnvConfig, new_table
 
 
 class UnoEnv(AECEnv):  # type: ignore[misc]
-    """This environment has an agent in each seat, and plays one match in each episode.
+    """An environment with an agent in each seat, in which each episode is one match.
 
-    As in the arena, a decision with one legal action is made unasked. UNO is always called.
+    As in the arena, a decision with only one legal action is made automatically. UNO is always
+    called.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -52,7 +53,7 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal a new match. With no seed, the sequence of deals from the last seed goes on."""
+        """Deal a new match. With no seed, continue the sequence of deals from the last seed."""
         if seed is not None:
             self._seeds.seed(int(seed))
         self.agents = self.possible_agents.copy()
@@ -109,4 +110,4 @@ class UnoEnv(AECEnv):  # type: ignore[misc]
         return common.render(self._table.match, self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""

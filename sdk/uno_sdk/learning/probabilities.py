@@ -1,4 +1,4 @@
-"""This module estimates what other seats hold, from the unseen cards and from their play."""
+"""Estimates of what other seats hold, from the unseen cards and from their play."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _WHOLE_DECK: Final = hand_of(DECK)
 @final
 @mypyc_attr(acyclic=True)
 class HandProbabilities:
-    """This class gives the chance that a seat lacks a colour, a rank or a wild."""
+    """The chances that a seat lacks a colour, a rank or a wild."""
 
     def __init__(self, seen: SeatState, history: OpponentHistory) -> None:
         self.seats = history.seats

@@ -1,4 +1,4 @@
-"""This module holds what one seat sees in the engine's own numbers, and numbers its actions."""
+"""One seat's view in the engine's own integers, and the numbering of its actions."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from uno_sdk.learning.history import OpponentHistory
 
 @final
 class SeatState:
-    """A `SeatState` is the position as one seat sees it. Every encoding is made from it."""
+    """The position as one seat sees it. Every encoding is made from this."""
 
     def __init__(self, rules: Rules, players: i64) -> None:
         self.rules = rules
@@ -36,7 +36,7 @@ class SeatState:
         self.buried: list[int] = []
 
     def update(self, state: State, scores: tuple[int, ...], seat: i64) -> None:
-        """Read the position. It shares lists with `state`, so it holds until the next action."""
+        """Read the position. It shares lists with `state`, so it is valid until the next action."""
         self.seat = seat
         self.hand = state.hands[seat]
         self.top = state.top
@@ -82,7 +82,7 @@ def history_of(view: View) -> OpponentHistory:
 
 
 def number_of(action: Action, seat: i64, direction: i64, players: i64) -> i64:
-    """Return an action's place in `ACTIONS`, with a 7's target counted from its player."""
+    """Return an action's index in `ACTIONS`, with a 7's target counted from its player."""
     if action.target_index == NOTHING:
         return action.index
     return SWAPS[action.card_index][(action.target_index - seat) * direction % players].index

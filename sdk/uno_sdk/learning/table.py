@@ -1,4 +1,4 @@
-"""This module plays one table of an environment, and works out its rewards."""
+"""One table of an environment, and its rewards."""
 
 from __future__ import annotations
 
@@ -31,12 +31,12 @@ REWARDS: Final = ["wins", "points", "chances"]
 _POINTS_PER_UNIT: Final = 100
 _NO_BOTS: Final[dict[int, LocalSeat]] = {}
 _NO_READERS: Final[dict[int, _HistoryReader]] = {}
-"""Shared by the tables that never add to them."""
+"""Empty dicts that are shared by all the tables that never add to them."""
 
 
 @final
 class EnvConfig:
-    """An `EnvConfig` has the settings that all tables share. Policies and factories go by seat."""
+    """The settings that all tables share. Policies and factories are indexed by seat."""
 
     def __init__(
         self,
@@ -62,17 +62,17 @@ class EnvConfig:
 
 @final
 class EnvTable:
-    """An `EnvTable` plays a match, and stops only where a learner has a choice."""
+    """A match that stops only where a learner has a choice."""
 
     def __init__(self, config: EnvConfig, match: Match, rng: FastRandom) -> None:
-        """Call `play_on` first. `rng` is for the `random` policy."""
+        """Set up the table. Call `play_on` before using it. `rng` is for the `random` policy."""
         self.config = config
         self.match = match
         self.rng = rng
         self.options: tuple[Action, ...] = ()
-        """What the learner whose turn it is may choose from."""
+        """The actions that the learner to move may choose from."""
         self.rewards = [0.0] * config.players
-        """By seat, since they were last collected."""
+        """Each seat's reward since the last call of `collect`."""
         self.round_ended = False
         self.bots, self._readers = _NO_BOTS, _NO_READERS
         if config.recording:
@@ -80,7 +80,7 @@ class EnvTable:
             self._readers = {}
 
     def seat(self) -> i64:
-        """Return the seat of the learner who must choose, or at the end that of a learner."""
+        """Return the seat of the learner to move, or of any learner once the match is over."""
         seat = self.match.state.seat
         return seat if self.config.seat_policies[seat] == LEARNER else 0
 

@@ -1,4 +1,4 @@
-"""This package imports a bot's file, and finds the `Bot` class in it."""
+"""The loader, which imports a bot's file and finds the `Bot` class in it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _OWN = "__own_modules__"
 def load_bot(path: str | Path) -> type[Bot]:
     """Import a file, and return its one `Bot` subclass. Raises BotError.
 
-    The modules beside the file are its own: another bot's of the same name are kept apart.
+    The modules beside the file are kept separate from other bots' modules of the same names.
     """
     file = Path(path).resolve()
     return _bot_in(import_file(file, loaded.name_for(file)), file)
@@ -51,7 +51,7 @@ def import_file(file: Path, name: str, alone: bool = False) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     own = ModuleIsolation(file, module)
     if alone:
-        own.__enter__()  # It is never left, since this process runs no other bot.
+        own.__enter__()  # It is never exited, since this process runs no other bot.
     else:
         vars(module)[_OWN] = own
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": own.importer()}

@@ -1,4 +1,4 @@
-"""This module keeps each bot's own modules apart, where several are loaded in one process.
+"""Isolation of each bot's modules, for when several bots are loaded in one process.
 
 Python finds modules by name, and two bots may each have a `tuning.py`. So a bot's modules are put
 into `sys.modules` while its code runs, and taken out when a bot with the same names needs them.
@@ -24,14 +24,14 @@ _installed: list[ModuleIsolation] = []
 
 
 class ModuleIsolation:
-    """This context manager makes one bot's modules importable while its code runs."""
+    """A context manager that makes one bot's modules importable while its code runs."""
 
     def __init__(self, file: Path, main: ModuleType) -> None:
         self._folder = file.parent
         self._main = main
         found = {module.name for module in pkgutil.iter_modules([str(self._folder)])} - NEVER_OWN
         self._sure_names = found
-        """Those that come before an installed package's. A folder with no __init__.py does not."""
+        """The names that shadow installed packages. A folder with no __init__.py does not."""
         self._names = found | {path.name for path in self._folder.glob("*/")} - NEVER_OWN
         self._modules = {file.stem: main} if file.stem in found else {}
         self._displaced: dict[str, ModuleType] = {}
@@ -87,7 +87,7 @@ class ModuleIsolation:
             elif name.partition(".")[0] in self._sure_names:
                 self._displaced[name] = sys.modules.pop(name)
         sys.modules.update(self._modules)
-        # For the processes that it starts. After the standard library, but before packages.
+        # The folder is added for child processes, after the standard library but before packages.
         places = (place for place, entry in enumerate(sys.path) if entry.endswith("-packages"))
         sys.path.insert(next(places, len(sys.path)), str(self._folder))
         sys.meta_path.insert(0, self)

@@ -1,1 +1,1 @@
-"""This private package connects a bot that speaks in lines, on standard input and output."""
+"""The private bridge to a bot that uses the line protocol on standard input and output."""

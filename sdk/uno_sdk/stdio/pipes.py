@@ -1,4 +1,4 @@
-"""This module has what differs between systems in watching a program and its pipes."""
+"""The operations on a program and its pipes that differ between systems."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if sys.platform == "win32":
 
     def has_input(pipe: int, seconds: float) -> bool:
         deadline = time.perf_counter() + seconds
-        with contextlib.suppress(pywintypes.error):  # It has closed, which a read will show.
+        with contextlib.suppress(pywintypes.error):  # A read will show that it has closed.
             while not win32pipe.PeekNamedPipe(msvcrt.get_osfhandle(pipe), 0)[1]:
                 if time.perf_counter() >= deadline:
                     return False
@@ -28,13 +28,13 @@ if sys.platform == "win32":
         return True
 
     def wait_until_read(read_end: int, write_end: int, reader: subprocess.Popen[bytes]) -> None:
-        # A look at the read end would queue behind the program's next read, and never return.
+        # Peeking at the read end would queue behind the program's next read, and never return.
         os.close(read_end)
         with contextlib.suppress(OSError):
             os.fsync(write_end)  # On a pipe this waits until all is read, or the reader has gone.
 
     def exit_as(status: int) -> NoReturn:
-        sys.exit(ctypes.c_int32(status).value)  # Python takes only a signed one.
+        sys.exit(ctypes.c_int32(status).value)  # Python accepts only a signed status.
 
 else:
     import fcntl
@@ -47,13 +47,13 @@ else:
         return bool(select.select([pipe], [], [], seconds)[0])
 
     def wait_until_read(read_end: int, write_end: int, reader: subprocess.Popen[bytes]) -> None:
-        """Wait until the reader has emptied the pipe or has exited. It closes our `read_end`."""
+        """Wait until the reader has emptied the pipe or has exited, and close `read_end`."""
         while any(fcntl.ioctl(read_end, termios.FIONREAD, bytes(4))) and reader.poll() is None:
             time.sleep(_PAUSE)
         os.close(read_end)
 
     def exit_as(status: int) -> NoReturn:
-        """End this process as one with that status ended, which may have been by a signal."""
+        """Exit with the same status as another process, or die of the same signal."""
         if status < 0:
             with contextlib.suppress(OSError):  # SIGKILL has no handler to reset.
                 signal.signal(-status, signal.SIG_DFL)

@@ -13,12 +13,12 @@ _KEPT_BYTES = 4 * MAX_NOTE + 1
 
 
 class Printed:
-    """A pipe for a program's standard error. All that comes through it goes on to our own."""
+    """A pipe for a program's standard error, which is copied to our own."""
 
     def __init__(self) -> None:
         self._pipe, self.write_end = os.pipe()
         self._kept, self._lock = b"", threading.Lock()
-        # A program that fills the pipe would otherwise wait for us while we wait for its answer.
+        # Without this thread, a program that filled the pipe would deadlock with us.
         threading.Thread(target=self._follow, daemon=True).start()
 
     def take(self) -> str:

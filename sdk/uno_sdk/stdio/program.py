@@ -1,4 +1,4 @@
-"""This module runs a bot's program, and reads and writes its two pipes."""
+"""A bot's program, and its two pipes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _PATIENCE = 1.0
 
 
 class Program:
-    """A `Program` is the bot's child process. If it exits, this process exits in the same way."""
+    """A bot's child process. If it exits, this process exits in the same way."""
 
     def __init__(self, command: list[str]) -> None:
         own = {k: v for k, v in os.environ.items() if k not in ("ARENA_ADDRESS", "ARENA_TOKEN")}
@@ -81,5 +81,5 @@ class Program:
         except subprocess.TimeoutExpired:
             sys.exit(f"[arena: it {what}]")
         finally:
-            self.take_printed()  # Its last words say why it ended.
+            self.take_printed()  # Its last output may say why it ended.
         pipes.exit_as(status)

@@ -1,1 +1,1 @@
-"""This package encodes and decodes the protocol. The commonest messages are done by hand."""
+"""The protocol's encoding and decoding, with fast paths for the commonest messages."""

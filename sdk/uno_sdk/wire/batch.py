@@ -1,8 +1,8 @@
-"""This module decodes a batch from its bytes. It is the SDK's hottest code.
+"""The decoding of a batch, which is the SDK's hottest code.
 
-Going through protobuf's Python objects costs more than a quick bot thinks, so this reads the wire
-format itself, as its specification says: fields come in any order, the last of a single field
-counts, and unknown ones are passed over.
+Protobuf's Python objects would cost more time than a fast bot spends thinking, so this reads the
+wire format directly. It follows the specification: fields come in any order, the last value of a
+singular field wins, and unknown fields are skipped.
 """
 
 from __future__ import annotations
@@ -52,13 +52,13 @@ _END_TABLE: Final[i64] = tag(pb.MatchEnd.TABLE_FIELD_NUMBER, VARINT)
 
 @final
 class WireDecision:
-    """This class decodes a `Decision`: what every bot needs at once, and the rest on demand."""
+    """A `Decision`. The fields that every bot needs are decoded at once, and the rest on demand."""
 
     def __init__(self, encoded: bytes) -> None:
         self.encoded = encoded
         self.id = self.table = self.round = 0
         self.unknown = ""
-        """This names a part of the decision that this version needs and cannot read, if any."""
+        """The name of any essential part of the decision that this version cannot read."""
         self._details: DecisionDetails | None = None
         self._events_at: i64 = -1
         legal: list[Action] = []
@@ -74,7 +74,8 @@ class WireDecision:
                     self.unknown = f"the card {_quoted(fields.content())}"
             elif fields.tag == _LEGAL:
                 action = read_action(fields)
-                if action is not None:  # A bot can play on without an action from a later version.
+                # An action from a later version is skipped, since a bot can do without it.
+                if action is not None:
                     legal.append(action)
             elif fields.tag == OF_DECISION:
                 self._events_at = place if self._events_at < 0 else self._events_at
@@ -91,7 +92,7 @@ class WireDecision:
         self.hand = tuple(hand)
 
     def from_events_on(self) -> bytes:
-        """Return the bytes from the first event on, which are a `Decision` of the same events."""
+        """Return the bytes from the first event on, which form a `Decision` with all the events."""
         return self.encoded[int(self._events_at) :] if self._events_at >= 0 else b""
 
     def details(self) -> DecisionDetails:
@@ -102,7 +103,7 @@ class WireDecision:
 
 @final
 class DecisionDetails:
-    """This class decodes the fields of a `Decision` that the simplest bots never read."""
+    """The fields of a `Decision` that the simplest bots never read."""
 
     def __init__(self, encoded: bytes) -> None:
         self.direction = self.stock_size = self.penalty = 0
@@ -165,7 +166,7 @@ def _quoted(text: bytes) -> str:
 
 @final
 class WireStart:
-    """This class decodes a `MatchStart` message."""
+    """A decoded `MatchStart` message."""
 
     def __init__(self, fields: Fields) -> None:
         self.table = self.seat = self.players = self.seed = 0
@@ -180,7 +181,7 @@ class WireStart:
             elif fields.tag == _PLAYERS:
                 self.players = fields.uint32()
             elif fields.tag == _RULES:
-                self._rules += fields.content()  # The parts of a message are merged.
+                self._rules += fields.content()  # Protobuf merges repeated parts of a message.
             elif fields.tag == _SEED:
                 self.seed = fields.uint64()
             elif fields.tag == _PARAMS:
@@ -192,12 +193,12 @@ class WireStart:
 
 @final
 class WireBatch:
-    """This class decodes a `Batch` message. Its decisions are decoded on demand."""
+    """A `Batch` message, whose decisions are decoded on demand."""
 
     def __init__(self, encoded: bytes) -> None:
         self.starts: list[WireStart] = []
         self.ends: list[tuple[int, bytes]] = []
-        """These are the table and the encoded `MatchEnd` of each match that has ended."""
+        """The table and the encoded `MatchEnd` of each match that has ended."""
         self.unread = 0
         """How many decisions are left."""
         self._fields = Fields(encoded)
@@ -211,7 +212,7 @@ class WireBatch:
                 self.ends.append((_table_of_end(fields.inner()), fields.content()))
 
     def decisions(self, most: int) -> list[WireDecision]:
-        """Decode and return the next decisions, `most` at most."""
+        """Decode and return up to `most` more decisions."""
         found: list[WireDecision] = []
         while len(found) < most and self._fields.step():
             if self._fields.tag == _DECISIONS:

@@ -1,4 +1,4 @@
-"""This module decodes events. Most come from a cache, and draws and round ends are read by hand."""
+"""The decoding of events. Most come from a cache, and draws and round ends have fast paths."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _HELD: Final[i64] = tag(pb.Hand.CARDS_FIELD_NUMBER, DELIMITED)
 _MOST_KNOWN: Final = 20_000
 _SHORT: Final = 20
 _KNOWN: Final[dict[bytes, Event]] = {}
-"""A few hundred short events make up nearly all of play."""
+"""The cache of short events, a few hundred of which make up nearly all of play."""
 
 
 def events_in(messages: bytes, wanted: i64 = OF_DECISION) -> list[Event]:

@@ -1,4 +1,4 @@
-"""This module reads protobuf's wire format, for messages too common to go through its objects."""
+"""A reader of protobuf's wire format, for messages too common to go through its objects."""
 
 from __future__ import annotations
 
@@ -42,9 +42,9 @@ def word_code(data: bytes, start: i64, end: i64) -> i64:
 
 @final
 class Fields:
-    """`Fields` steps through the fields of one message, and raises ValueError if malformed.
+    """A cursor over the fields of one message. It raises ValueError if the message is malformed.
 
-    A field is known by its whole `tag`: under another wire type, a known number is unknown.
+    A field is identified by its whole `tag`, so a known number with another wire type is unknown.
     """
 
     def __init__(self, data: bytes, start: i64 = 0, end: i64 = -1) -> None:
@@ -53,7 +53,7 @@ class Fields:
         self._end: i64 = len(data) if end < 0 else end
         self.tag: i64 = 0
         self._value: i64 = 0
-        """The low 63 bits of a number, and otherwise the length."""
+        """The low 63 bits of a varint field, or the length of any other field."""
         self._top_bit = False
 
     def step(self) -> bool:
@@ -135,7 +135,7 @@ class Fields:
         while self.place < self._end:
             byte: i64 = self._data[self.place]
             self.place += 1
-            if shift == 63:  # A compiled integer has no room for it.
+            if shift == 63:  # The 64th bit does not fit in a compiled integer.
                 self._top_bit = byte & 1 != 0
                 return value
             value |= (byte & 127) << shift

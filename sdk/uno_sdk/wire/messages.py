@@ -1,4 +1,4 @@
-"""This module converts events and rules to and from protobuf, and has the protocol's constants."""
+"""The protocol's constants, and the conversion of events and rules to and from protobuf."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from uno_sdk.generated import referee_pb2 as pb
 PROTOCOL_VERSION = 1
 PLAY_METHOD = "/uno_arena.v1.RefereeService/Play"
 DIRECT_LINE = "ARENA_DIRECT_LINE"
-"""The variable with the descriptor of a launched bot's socket, if it has one."""
+"""The environment variable that holds the descriptor of a launched bot's socket."""
 CANNOT_LOAD = 78
 """The exit status (EX_CONFIG) which tells the arena that the file or its parameters are wrong."""
 WHY_NOT_LOADED = "\n[uno_sdk: the bot cannot be loaded]\n"
-"""This line separates the reason from whatever the bot had printed."""
+"""The line that separates the reason from whatever the bot had printed."""
 NO_ANSWER = "gave no answer"
-"""How the reason begins when the referee hangs up on a stuck bot."""
+"""The start of the reason when the referee disconnects a stuck bot."""
 STRAY_LINE = (
     "printed a stray line. Standard output takes one action for each decision, and all else "
     "belongs on standard error. The end of its output:"
 )
-"""An error that begins so is an illegal answer."""
+"""The start of an error that counts as an illegal answer."""
 
 PHASE_NUMBERS: dict[Phase, int] = {
     Phase[name.removeprefix("PHASE_")]: number for name, number in pb.Phase.items() if number
@@ -36,7 +36,7 @@ PHASE_BY_NUMBER = {number: phase for phase, number in PHASE_NUMBERS.items()}
 
 
 class UnknownError(Exception):
-    """The referee has sent something from a later version, which cannot be passed over."""
+    """The error for something from a later version of the referee that cannot be ignored."""
 
     def __str__(self) -> str:
         return f"this SDK does not know {self.args[0]}. Upgrade uno-arena."

@@ -1,4 +1,4 @@
-"""This module gives a bot a `View` of a decision message, decoding only what the bot reads."""
+"""The `View` of a decision message, which decodes only what the bot reads."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from uno_sdk.wire.events import events_in
 
 @final
 class RoundHistory:
-    """A `RoundHistory` keeps a seat's encoded events of one round, and decodes them on demand."""
+    """A seat's encoded events of one round, which are decoded on demand."""
 
     def __init__(self, instance: BotInstance, round_number: int) -> None:
         self.round = round_number
         self.decisions = bytearray()
-        """This is each decision's bytes from its first event on, concatenated."""
+        """Each decision's bytes from its first event on, concatenated."""
         self._instance = instance
         self._events: list[Event] = []
         self._read = 0
@@ -41,7 +41,7 @@ class RoundHistory:
         return news
 
     def events_up_to(self, end: int) -> list[Event]:
-        if end < self._read:  # A view that the bot has kept from earlier.
+        if end < self._read:  # The bot is reading a view that it kept from earlier.
             self._restart()
             self._read = 0
         if end > self._read:
@@ -72,7 +72,7 @@ class RoundHistory:
 
 @final
 class WireView(View):
-    """A `WireView` is the `View` of one decision, which must be the last one in `history`."""
+    """The `View` of one decision, which must be the last one in `history`."""
 
     def __init__(
         self,

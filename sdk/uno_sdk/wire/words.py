@@ -1,4 +1,4 @@
-"""This module reads cards, actions and colours from a message without copying their text."""
+"""Readers of cards, actions and colours that do not copy the message's text."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
-"""This package has one reader for each system from which a class's work is downloaded.
+"""The readers of class downloads, one for each learning management system.
 
-A reader takes the paths in a download, and returns a `Submission` for each entrant whose files
-have its system's form of name.
+A reader takes the paths in a download, and returns a `Submission` for each entrant whose file names
+match its system's pattern.
 """
