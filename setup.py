@@ -40,7 +40,7 @@ LEARNING = [
     "table",
 ]
 SDK = [
-    *(f"sdk/uno_sdk/{name}.py" for name in ("batch_handler", "instance")),
+    *(f"sdk/uno_sdk/{name}.py" for name in ("batch_handler", "clock", "instance")),
     *(
         f"sdk/uno_sdk/wire/{name}.py"
         for name in ("answers", "batch", "events", "fields", "view", "words")
@@ -121,7 +121,7 @@ def extensions() -> list[Any]:
 
 
 class AllOrNothing(build_ext):
-    """The modules share one library, so some of them without the rest would not import."""
+    """A build of all the compiled modules or of none, since they share one library."""
 
     def run(self) -> None:
         try:
@@ -133,7 +133,7 @@ class AllOrNothing(build_ext):
 
 
 class WithProjectFiles(build_py):
-    """The package also gets the manual and the other files that a contest's site gives out."""
+    """A build that also copies the manual and the other files that a contest's site gives out."""
 
     def run(self) -> None:
         super().run()

@@ -128,7 +128,7 @@ def overrun() -> None:
         "def in_thread(): (thread := threading.Thread(target=burn)).start(); thread.join()\n"
         "def in_child(): os.waitpid(os.fork() or burn() or os._exit(0), 0)\n"
     )
-    lie = "import uno_sdk.clock\nuno_sdk.clock.Clock.read = lambda self: 0.0"
+    lie = "import uno_sdk.clock\nuno_sdk.clock.perf_counter = lambda: 0.0"
     ways = {
         "its own thread": ("burn()", ""),
         "another thread": ("in_thread()", ""),

@@ -18,7 +18,7 @@ def serve(arena, *arguments, command="web", port=0, afresh=False):
 
 
 def fetch(url, body=None, **headers):
-    """The status and the text."""
+    """Return the status and the text."""
     data = None if body is None else json.dumps(body).encode()
     try:
         with urllib.request.urlopen(urllib.request.Request(url, data, headers)) as got:
@@ -27,8 +27,18 @@ def fetch(url, body=None, **headers):
         return error.code, error.read().decode()
 
 
+def follow(link):
+    """Click a link or a button, and wait until the page that it opens has loaded.
+
+    A plain click returns sooner. The page may then be half read and without its scripts, and in
+    Firefox a `goto` at that moment fails as "interrupted by another navigation".
+    """
+    link.click()
+    link.page.wait_for_load_state()
+
+
 def fits(page):
-    """Fails with the elements that stick out, if the page is wider than the window."""
+    """Assert that the page fits the window, and name any elements that stick out."""
     page.wait_for_load_state()  # Its styles may still be on their way.
     too_wide = page.evaluate(
         """document.documentElement.scrollWidth <= innerWidth ? null
@@ -41,7 +51,7 @@ def fits(page):
 
 
 def box(page, selector):
-    """Found and measured in one step, since a redraw may replace the node."""
+    """Find and measure an element in one step, since a redraw may replace it."""
     page.locator(selector).first.wait_for(state="attached")
     return page.evaluate(
         "s => document.querySelector(s).getBoundingClientRect().toJSON()", selector
@@ -55,7 +65,7 @@ def in_view(page, selector):
 
 
 def is_on_top(page, selector):
-    """Whether each such element is whole in the window, and a tap at its centre would reach it."""
+    """Return whether each such element is inside the window, and a tap at its centre reaches it."""
     return page.locator(selector).evaluate_all(
         """nodes => nodes.length > 0 && nodes.every((node) => {
             const { left, top, right, bottom } = node.getBoundingClientRect();

@@ -17,13 +17,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-ORDER = ("web", "tests", "contest", "hand_ins", "cli")
-gc.set_threshold(100_000)  # Or reading a long log is mostly a search for cycles.
+ORDER = ("web", "tests", "contest", "submissions", "cli")
+gc.set_threshold(100_000)  # Otherwise reading a long log is mostly garbage collection.
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A worker takes a whole file, or files that share browsers. Long ones come first."""
+    """Give each worker whole files, or files that share browsers, with the long ones first."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
@@ -41,7 +41,7 @@ def private_cache(tmp_path_factory):
         (cache / "uno-arena/choices").symlink_to(shared / "choices")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(cache))
-        note_if_interpreted()  # Or whichever test was the first to be slow would get the note.
+        note_if_interpreted()  # Otherwise the note would go to whichever slow test ran first.
         yield
 
 

@@ -15,7 +15,7 @@ QUICK = {"provisional_matches": 8, "most_matches": 16, "challenge_matches": 4}
 
 
 def configure(arena, **settings):
-    """Each value is TOML."""
+    """Change the contest's settings. Each value is TOML text."""
     path = arena.folder / "contest/contest.toml"
     text = path.read_text()
     for key, value in settings.items():
@@ -26,7 +26,7 @@ def configure(arena, **settings):
 
 @contextlib.contextmanager
 def configured(arena, **settings):
-    """These settings for a while, and then the file as it was."""
+    """Change these settings temporarily, and then restore the file."""
     path = arena.folder / "contest/contest.toml"
     before = path.read_text()
     try:
@@ -56,7 +56,7 @@ class Served:
         return self
 
     def ask(self, path, team=None, body=None, **headers):
-        """A `body` makes it a POST, and a dict is sent as a form."""
+        """Send a request. A `body` makes it a POST, and a dict is sent as a form."""
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if team:
             headers["Authorization"] = f"Bearer {self.tokens.get(team, team)}"
@@ -70,7 +70,7 @@ class Served:
         finally:
             connection.close()
 
-    def upload(self, team, code=GOOD, file="bot.py"):
+    def send(self, team, code=GOOD, file="bot.py"):
         answer = self.ask(f"/api/versions?file={file}", team, code)
         assert answer.status == 201, answer
         return answer.json["number"]
@@ -83,13 +83,13 @@ class Served:
         return wait_for(judged, "a verdict")
 
     def submit(self, team, code=GOOD, file="bot.py"):
-        return self.verdict(team, self.upload(team, code, file))
+        return self.verdict(team, self.send(team, code, file))
 
     def rows(self):
         return {row["name"]: row for row in self.ask("/api/board").json["bots"]}
 
     def says(self, team, name):
-        """Waits for the team's state, and returns its words, which must be the same everywhere."""
+        """Wait for the team's state, and return its wording, which must be the same everywhere."""
 
         def agreed():
             state = self.ask("/api/team", team).json["team_state"]
@@ -115,7 +115,7 @@ class Served:
 
 
 class Contest(Served):
-    """A new one, with short limits."""
+    """A new contest with short limits."""
 
     def __init__(self, arena, *teams, **settings):
         arena("contest", "init", "--single-round", "--move-time", "1s")

@@ -101,7 +101,7 @@ def test_tune_and_review(arena):
         arena.greedy("my.py", body=body), range={"idle": (False, True)}, matches=240, **game
     )
     assert (tuned.params, tuned.verdict) == ({"idle": False}, "better")
-    assert ("win nearly always" in str(tuned)) == (tuned.last_win_rate > 0.9)
+    assert ("nearly always won" in str(tuned)) == (tuned.last_win_rate > 0.9)
     found = api.review(tuned.proof.run, bot="my (before)")
     assert found.to_dict() == arena.json("review", tuned.proof.run, "--bot", "my (before)")
     assert found.bots[0].habits[0].choice.chose == "draw"
@@ -211,7 +211,7 @@ def test_help_shows_each_keyword_with_its_default_and_its_meaning():
     for function in filter(inspect.isfunction, [*public, *methods]):
         assert function.__doc__ and "**" not in str(inspect.signature(function)), function
     shown = pydoc.render_doc(api.compare)
-    for words in ("elo1=10", "single_round=False", "move_time: For each decision, or off."):
+    for words in ("elo1=10", "single_round=False", "move_time: Time per decision, or off."):
         assert words in shown
     assert "latest_only=None" in pydoc.render_doc(api.Ladder().add)
 

@@ -1,4 +1,4 @@
-"""Checks bots, for `arena check` and before a tournament, ladder or contest takes them."""
+"""The checking of bots, for `arena check` and before a tournament, ladder or contest."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
+from arena.bots.samples import OFFLINE_SAMPLES
 from arena.bots.snapshot import take_snapshot
 from arena.bots.spec import SAMPLES, BotSpec
 from arena.bots.starters import PYTHON_STARTER
@@ -39,14 +40,14 @@ _SEED = "check"
 
 @dataclass(frozen=True)
 class SmokeResult:
-    """What a smoke test found out about one bot."""
+    """The result of one bot's smoke test."""
 
     failure: str | None
-    """Why the bot cannot start, or gives no good answer."""
+    """The reason why the bot could not start or gave no legal answer, if it failed."""
     written: list[str]
-    """The files of its own that the bot changed."""
+    """The files in its own folder that the bot changed."""
     usage: Usage | None = None
-    """How long it thought."""
+    """Its thinking time."""
     choices: list[str] | None = None
 
 
@@ -83,9 +84,10 @@ async def smoke_test(
     watcher: Watcher,
     compare: bool = False,
 ) -> dict[str, SmokeResult]:
-    """Play a round with a copy of each bot, as a ladder would hold it, except for remote bots.
+    """Play a round with a snapshot of each local bot, and return the results by name.
 
-    To `compare` their choices, all play the same few rounds. The reference bots' are cached.
+    With `compare`, all play the same few rounds, so that their choices can be compared. The
+    reference bots' choices come from a cache.
     """
     references = reference_bots() if compare else []
     cached = read_choices(game) if any(bot in references for bot in bots) else {}
@@ -117,8 +119,8 @@ async def smoke_test(
 
 
 def reference_bots() -> list[BotSpec]:
-    """Return the bots that anyone can copy. They are tried first, since `search` takes longest."""
-    files = {**SAMPLES, "starter": PYTHON_STARTER}
+    """Return the samples and the starter, to detect copies. Run them first: `search` is slow."""
+    files = {**OFFLINE_SAMPLES, "starter": PYTHON_STARTER}
     return [BotSpec(SAMPLE + n, "script", "", str(f.parent), f.name) for n, f in files.items()]
 
 
@@ -142,7 +144,7 @@ def check_manifest(
 async def run_check(
     run: Run, variants: Sequence[Rules], watcher: Watcher, enough_thinking_us: float = math.inf
 ) -> dict[str, CheckState]:
-    """Play a check on one worker, and return what it saw of each bot. Raises StoppedError."""
+    """Play a check on one worker, and return each bot's state. Raises StoppedError."""
     result, scheduler = await play(
         run,
         lambda context, session: CheckScheduler(context, session, variants, enough_thinking_us),

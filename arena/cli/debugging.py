@@ -1,4 +1,4 @@
-"""Showing one logged decision, and what a bot makes of it now."""
+"""The output of `arena debug`: one logged decision, and what a bot chooses there now."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rich.text import Text
 
 from arena.analysis.debug import Rerun, params_in_seat, rerun
-from arena.analysis.narration import SeatNames, narrate, seat_names
+from arena.analysis.narration import seat_names
 from arena.analysis.replaying import Replay, Step
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
@@ -25,6 +25,7 @@ from arena.text.controls import escape_controls
 from arena.text.units import duration
 from uno_engine import View
 from uno_engine.legality import legal_action
+from uno_engine.words.events import SeatNames, narrate
 
 _RECENT_EVENTS = 6
 

@@ -64,7 +64,7 @@ _GROUPS: dict[str, tuple[str, str, list[Any]]] = {
     ),
     "contest": (
         "Contests",
-        "Run a contest, with a site to which teams upload.",
+        "Run a contest, with a site to which teams submit bots.",
         [
             *(contest.init, contest.invite, contest.serve, contest.show),
             *(contest.token, contest.disqualify, contest.final),
@@ -72,7 +72,7 @@ _GROUPS: dict[str, tuple[str, str, list[Any]]] = {
     ),
 }
 _OBJECTS_PER_SEARCH = 100_000
-"""The cycle collector's threshold. Importing makes many objects, and hardly any garbage."""
+"""The garbage collector's threshold, raised because imports make many long-lived objects."""
 
 _STYLE: dict[str, Any] = {
     "cls": Group,
@@ -100,7 +100,7 @@ def _arena(
 
 
 def make_app(asked: str = "") -> typer.Typer:
-    """Build the app, with only the command `asked` if there is one: typer reads flags slowly."""
+    """Return the app. typer is slow to build commands, so `asked` limits it to that one."""
     names = [*(action.__name__ for each in _COMMANDS.values() for action in each), *_GROUPS]
     wanted = [asked] if asked in names else names
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, **_STYLE)
@@ -120,7 +120,8 @@ def make_app(asked: str = "") -> typer.Typer:
 def main() -> None:
     """Run the command in `sys.argv`, and turn an `ArenaError` into a message and a status."""
     gc.set_threshold(_OBJECTS_PER_SEARCH)
-    # Before NumPy and gRPC are imported. Our matrices are small, and gRPC would only repeat us.
+    # These must be set before NumPy and gRPC are imported. Our matrices are too small for threads,
+    # and gRPC's log would only repeat our own errors.
     os.environ.update(
         {"GRPC_VERBOSITY": "NONE", **os.environ, **thread_limits(os.environ), **FOR_GRPC}
     )
@@ -134,4 +135,4 @@ def main() -> None:
         note(f"Error: {failure}", "error")
         sys.exit(failure.exit_status)
     finally:
-        gc.freeze()  # Or Python searches everything for cycles once more, on its way out.
+        gc.freeze()  # This skips a last, slow garbage collection at exit.

@@ -1,4 +1,4 @@
-"""What is shown while a run plays: a progress bar, and notes above it."""
+"""The progress bar, and the notes above it, that are shown while a run plays."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class LogWatcher(Watcher):
         note(line)
 
 
-class Display(Watcher):
+class Display(LogWatcher):
     """A watcher that prints notes and draws a progress bar, on standard error."""
 
     owns_process = True
@@ -50,9 +50,6 @@ class Display(Watcher):
     def close(self) -> None:
         if err.is_terminal:
             self._bar.stop()
-
-    def on_note(self, line: Line) -> None:
-        note(line)
 
     def on_progress(self, progress: Progress) -> None:
         if time.monotonic() >= self._slow_at:

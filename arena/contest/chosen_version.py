@@ -1,4 +1,4 @@
-"""Which of its uploads a team has chosen to play with."""
+"""The submission that a team has chosen to play with."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from arena.contest.db import ContestDb
 from arena.store.roster import FAILURES, REPLACEMENTS, Member, Roster
 
 
-def chosen_upload(team: str, roster: Roster, db: ContestDb) -> Member | None:
-    """Return the team's upload in play, or else the last one in play that has not failed."""
+def chosen_submission(team: str, roster: Roster, db: ContestDb) -> Member | None:
+    """Return the team's active submission, or else the latest active one that has not failed."""
     own = [m for m in roster.members() if m.entrant == team and not m.bot.remote]
     failed = roster.get_metadata(FAILURES)
-    # Earlier releases did not record replacements, so there the order of uploads decides.
+    # Earlier releases did not record replacements, so there the order of submissions decides.
     history = [*(version.bot for version in db.versions(team)), *roster.get_metadata(REPLACEMENTS)]
     latest = {name: place for place, name in enumerate(history)}
     usable = [

@@ -1,10 +1,10 @@
-"""A team's end of a contest's site, for `arena submit` and `arena fetch`."""
+"""The client of a contest's site, for `arena submit` and `arena fetch`."""
 
 from __future__ import annotations
 
-import contextlib
 import io
 import json
+import re
 import time
 import zipfile
 from collections.abc import Callable
@@ -19,28 +19,30 @@ from arena.errors import ArenaError, InputError
 from arena.fs import scratch_folder
 from arena.store.run import Run, create_run, open_run, require_empty
 from arena.text.files import escape_surrogates
-from arena.transport.site_client import NotFoundError, SiteClient, UnreachableError
+from arena.transport.site_client import SiteClient, UnreachableError
 
 _PATIENCE_SECONDS, _POLL_SECONDS = 120, 0.3
 
 
 class ContestClient:
-    """Calls a contest's HTTP API with a team's token."""
+    """A client that calls a contest's HTTP API with a team's token."""
 
     def __init__(
         self, url: str, token: str, authority: Path | None, warn: Callable[[str], None]
     ) -> None:
-        self._site, self._warn = SiteClient(url, authority, "--tls-ca"), warn
+        self._site, self._warn = SiteClient(url, authority, "--tls-ca FILE"), warn
         self._token = token.strip()
         if not (self._token.isascii() and self._token.isalnum()):
-            raise InputError("a token has only letters and digits. Copy it again.")
+            raise InputError(
+                "a token has only letters and digits. Give your team's own to --token."
+            )
 
     @property
     def url(self) -> str:
         return self._site.url
 
     def submit(self, argument: str) -> dict[str, Any]:
-        """Upload a bot, and return its version once the server has stored it."""
+        """Submit a bot, and return its version once the server has stored it."""
         name, content = _packed(argument)
         self._check_version()
         team = self._json("api/team")
@@ -59,7 +61,9 @@ class ContestClient:
                 version, heard = self._json(f"api/versions/{version['number']}"), time.monotonic()
             except UnreachableError as error:
                 if time.monotonic() > heard + _PATIENCE_SECONDS:
-                    raise ArenaError(f"{error} It has your upload, and will check it.") from None
+                    raise ArenaError(
+                        f"{error} It has your submission, and will check it."
+                    ) from None
         return version
 
     def fetch(self, out: Path | None, version: int | None, challenge: int | None) -> Run:
@@ -86,14 +90,23 @@ class ContestClient:
         return self._site.ask(path, self._token, body)
 
     def _check_version(self) -> None:
-        """It goes first, and has no token, so that a redirect to https comes before the token."""
-        with contextlib.suppress(NotFoundError):  # A server of release 0.1 does not say.
-            if outdated := self._site.why_outdated(self._site.describe()):
-                self._warn(outdated)
+        """Warn if this client is outdated.
+
+        Call this first. It sends no token, so any redirect to https happens before the token is
+        sent.
+        """
+        if outdated := self._site.why_outdated(self._site.describe()):
+            self._warn(outdated)
+
+
+def number_in_address(url: str, kind: str) -> int | None:
+    """Return the number in a page's URL, such as 3 in /team/versions/3 if `kind` is "versions"."""
+    found = re.search(rf"/team/{kind}/(\d{{1,15}})\b", url)
+    return int(found[1]) if found else None
 
 
 def _packed(argument: str) -> tuple[str, bytes]:
-    """Return an upload's name and content. A folder, or a file with modules, becomes a zip."""
+    """Return a submission's name and content. A folder, or a file with modules, becomes a zip."""
     path = Path(argument)
     if path.is_dir():
         folder, files = path, files_in(path, argument)

@@ -1,4 +1,4 @@
-"""contest.toml: what an organiser may change while a contest runs."""
+"""The settings in contest.toml, which an organiser may change while a contest runs."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from typing import Annotated, Any
 import msgspec
 
 from arena.bots.arguments import read_bots
-from arena.bots.spec import SAMPLES, BotSpec
+from arena.bots.samples import OFFLINE_SAMPLES
+from arena.bots.spec import BotSpec
 from arena.errors import ArenaError, InputError
 from arena.store.manifest import GameConfig
 from arena.store.reader import Warn
@@ -32,36 +33,36 @@ _TEMPLATE = '''\
 
 title = {title}
 
-# The home page shows this, at its top. It is Markdown, in which HTML stays text.
+# The top of the home page shows this. It is Markdown, and any HTML in it is shown as text.
 text = """
-Write a bot that plays UNO, enter it, and watch the board. The final is played on fresh deals.
+Write a bot that plays UNO, submit it, and watch the leaderboard. The final has fresh deals.
 """
 
-# No upload is taken after this. With no offset, it is the server's local time.
+# The deadline for submissions. Without an offset, it is in the server's local time.
 # closes = 2030-06-30T23:59:00+02:00
 
-# Yardsticks on the board, which take no part in the final: samples, or paths from this folder.
+# House bots, which are on the leaderboard but not in the final: samples, or paths from this folder.
 house = ["greedy", "expert"]
 
 # With a code, anyone who knows it can make a team. Without one, use `arena contest invite`.
 # signup_code = "three hard words"
 
-# Whether a team may play from its own machine, by `arena join`. The final needs an upload.
+# Whether a team may play from its own machine, by `arena join`. The final needs a submission.
 remote = true
-# Where `arena join` is to call, if that is not the site's host and the port of --join-listen.
+# Where `arena join` connects, if that is not the site's host and the port of --join-listen.
 # join_address = "bots.example.org:443"
 
 [limits]
 teams = {teams}
-upload_mib = {upload_mib}  # Unpacked and with its build, it may be four times this.
-uploads_per_hour = {uploads_per_hour}  # For each team, as are the next three.
+upload_mib = {upload_mib}  # A submission's size. Unpacked and built, it may be 4 times this.
+uploads_per_hour = {uploads_per_hour}  # This and the next three are for each team.
 versions = {versions}
 tries_per_hour = {tries_per_hour}
 challenges_per_hour = {challenges_per_hour}
-signups_per_hour = {signups_per_hour}  # From each address, as is the next.
+signups_per_hour = {signups_per_hour}  # This and the next are for each IP address.
 failed_signins_per_minute = {failed_signins_per_minute}
 
-# A version is provisional for this many matches. It then plays on while its place is in doubt.
+# A version is provisional for this many matches. It then plays on while its rank is uncertain.
 provisional_matches = {provisional_matches}
 most_matches = {most_matches}
 challenge_matches = {challenge_matches}
@@ -72,7 +73,7 @@ try_seconds = {try_seconds}
 # Each team's saved drafts and tries may take this much. Past that, the oldest are deleted.
 history_mib = {history_mib}
 
-# After half of this only provisional versions play, and after all of it none do, until 00:00 UTC.
+# The log's daily growth. Past half, only provisional versions play. At the limit, play pauses.
 log_mib_per_day = {log_mib_per_day}
 '''
 
@@ -98,7 +99,7 @@ class ContestLimits(msgspec.Struct, frozen=True):
 
     @property
     def unpacked_mib(self) -> int:
-        """How large an upload may be once it is unpacked and built."""
+        """How large a submission may be once it is unpacked and built."""
         return 4 * self.upload_mib
 
 
@@ -137,16 +138,16 @@ def write_settings(run: Run, title: str) -> None:
     run.write_atomic(SETTINGS_FILE, text.encode())
 
 
-def _settings_in(text: str, path: Path) -> ContestConfig:
+def _settings_in(text: str, path: Path, defaults: ContestLimits) -> ContestConfig:
     table = parse_toml(text, path)
     limits = table.pop("limits", {})
-    # A line that is added at the file's end falls under [limits], wherever it belongs.
+    # A setting that is appended to the file lands in [limits], so both tables are merged.
     given = table | (limits if isinstance(limits, dict) else {"limits": limits})
     own, nested = ContestConfig.__struct_fields__[:-1], ContestLimits.__struct_fields__
     if unknown := next((key for key in given if key not in own + nested), None):
         raise InputError(f"{path}: {did_you_mean('key', unknown, own + nested)}")
     table = {key: given[key] for key in own if key in given}
-    table["limits"] = {key: given[key] for key in nested if key in given}
+    table["limits"] = {key: given.get(key, getattr(defaults, key)) for key in nested}
     try:
         table["closes"] = _moment(table.get("closes"))
         if type(table.get("signup_code")) is int:
@@ -176,7 +177,8 @@ def house_bots(run: Run, settings: ContestConfig) -> list[BotSpec]:
     bots = []
     for argument in settings.house:
         name, equals, source = argument.rpartition("=")
-        source = source if source in SAMPLES or ":" in source else str(run.folder / source)
+        if source not in OFFLINE_SAMPLES and ":" not in source:
+            source = str(run.folder / source)
         try:
             (bot,) = read_bots([name + equals + source])
         except InputError as error:
@@ -188,21 +190,22 @@ def house_bots(run: Run, settings: ContestConfig) -> list[BotSpec]:
 
 
 class ConfigWatcher:
-    """The settings in contest.toml, or while that has a mistake, the last good ones.
+    """The settings in contest.toml, or the last good ones while the file has a mistake.
 
-    Whoever reads good settings keeps a copy in the contest's folder, so every process has the
-    same ones, also after a restart. Any thread may ask. It compares the text, since a file's
-    time and size can miss a change.
+    Good settings are copied into the contest's folder, so that every process agrees on them, even
+    after a restart. The file's text is compared, because its time and size can miss a change. Any
+    thread may call this.
     """
 
     def __init__(self, run: Run, warn: Warn) -> None:
-        """Raises InputError if the file has a mistake, and no good settings were ever read."""
+        """Read the settings. Raises InputError if they are bad and there is no good copy."""
         self._run, self._warn = run, warn
         self._path, self._copy = run.folder / SETTINGS_FILE, run.folder / LAST_GOOD_FILE
+        self._defaults = default_limits(run.manifest.game)
         self._lock = threading.Lock()
         self._text = self._problem = self._unsaved = ""
         self._settings = self._last_good() or _settings_in(
-            read_text(self._path, MAX_BYTES), self._path
+            read_text(self._path, MAX_BYTES), self._path, self._defaults
         )
         self()
 
@@ -220,27 +223,27 @@ class ConfigWatcher:
             return self._settings
 
     def _follow(self) -> None:
-        """Take up new settings. Bad ones are read again, as a house bot's file may yet come."""
-        # An editor empties the file, or moves it away, before it writes.
+        """Load new settings. Bad ones are retried, as a house bot's file may appear later."""
+        # An empty or missing file is ignored, since text editors cause both while they save.
         while (text := _text_of(self._path)) not in ("", self._text):
-            # A read that overlaps a write can get a part of each version.
+            # A read during a write can mix two versions, so two reads must agree.
             if text == _text_of(self._path):
                 self._text = ""
-                settings, good = _settings_in(text, self._path), self._last_good()
+                settings, good = _settings_in(text, self._path, self._defaults), self._last_good()
                 if good is None or good.house != settings.house:
                     house_bots(self._run, settings)
                 self._text = self._unsaved = text
                 self._settings, self._problem = settings, ""
 
     def _use_the_copy(self) -> None:
-        """Use the stored good settings, which another process may have read since."""
+        """Use the stored copy of the good settings, which another process may have updated."""
         if not self._unsaved:
             self._settings = self._last_good() or self._settings
 
     def _last_good(self) -> ContestConfig | None:
         with contextlib.suppress(InputError):
             if text := _text_of(self._copy):
-                return _settings_in(text, self._copy)
+                return _settings_in(text, self._copy, self._defaults)
         return None
 
     def _save(self) -> None:

@@ -1,4 +1,4 @@
-"""contest.sqlite, which stores a contest's teams, uploads, drafts and challenges durably."""
+"""The database contest.sqlite, which stores teams, submissions, drafts and challenges."""
 
 from __future__ import annotations
 
@@ -32,23 +32,23 @@ State = Literal["waiting", "accepted", "rejected", "played", "failed"]
 
 
 class ContestDbError(ArenaError):
-    """The file cannot be used just now, as when its disk is full."""
+    """A failure to use the database that may pass, such as a full disk."""
 
 
 @dataclass(frozen=True)
 class Version:
-    """One upload of a team's, with its verdict."""
+    """One of a team's submissions, with the verdict of its check."""
 
     team: str
     number: int
-    """Each team's uploads are numbered from 1."""
+    """Its number among the team's submissions, from 1."""
     received: float
     file: str
     state: State
     message: str
-    """What was done to it, or why it was rejected. It is for its team alone."""
+    """The steps taken to read it, or why it was rejected. Only its team may see this."""
     bot: str
-    """Once accepted, its name in the log. An upload of the same code again has the earlier name."""
+    """Its name in the log, once accepted. Resubmitted code keeps its earlier name."""
 
     @property
     def is_first_of_its_code(self) -> bool:
@@ -63,7 +63,7 @@ class Challenge:
     team: str
     bot: str
     rival: str
-    """Like `bot`, a name in the log."""
+    """The rival's name in the log, as `bot` is the team's."""
     state: State
     message: str
 
@@ -96,7 +96,7 @@ class ContestDb:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Store all that is done within the block or none of it, and keep other writers out."""
+        """Make the block atomic, and lock out other writers while it runs."""
         with self._using(), database.transaction(self._db):
             yield
 
@@ -113,7 +113,7 @@ class ContestDb:
 
     @property
     def frozen(self) -> bool:
-        """Whether the final has been called."""
+        """Whether the final has been started, which closes the contest."""
         return bool(self.rows("SELECT 1 FROM facts WHERE name = 'frozen'"))
 
     def freeze(self) -> None:
@@ -142,13 +142,13 @@ class ContestDb:
         return [Version(*row) for row in self.rows(query)]
 
     def add_version(self, team: str, file: str, content: bytes) -> Version:
-        """Store an upload, to wait for its check. Call this within `transaction`."""
+        """Store a submission, to wait for its check. Call this within `transaction`."""
         row = (team, len(self.versions(team)) + 1, time.time(), file, "waiting", "", "")
         self.rows("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
         self.rows("INSERT INTO uploads VALUES (?, ?, ?)", *row[:2], content)
         return self.versions(team)[-1]
 
-    def upload(self, version: Version) -> bytes:
+    def submitted_content(self, version: Version) -> bytes:
         query = "SELECT content FROM uploads WHERE team = ? AND number = ?"
         return bytes(self.rows(query, version.team, version.number)[0][0])
 

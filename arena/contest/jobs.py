@@ -15,13 +15,13 @@ from msgspec.structs import replace
 
 from arena.contest.ladder import maintenance
 from arena.contest.ladder.scheduler import ContestScheduler
-from arena.contest.likeness import follow_uploads
+from arena.contest.likeness import follow_submissions
 from arena.contest.practice.challenges import play_next_challenge
 from arena.contest.practice.team_reports import VersionReports
 from arena.contest.practice.tries import Tries
 from arena.contest.service import ContestService
+from arena.contest.submissions.validation import SubmissionValidator
 from arena.contest.team_queue import TeamQueue
-from arena.contest.uploads.validation import UploadValidator
 from arena.errors import ArenaError, InputError, StoppedError
 from arena.launch.machine import available_cores
 from arena.results.document import Line
@@ -37,12 +37,12 @@ from arena.system.locks import lock
 _START_SECONDS, _IDLE_SECONDS = 15.0, 10.0
 _PAUSE_SECONDS, _RETRY_SECONDS, _REPEAT_SECONDS = 0.2, 2.0, 600.0
 _THINKERS_PER_CORE = 20
-"""How many bots may think at once on a core. It is high, so no fast bot queues behind slow ones."""
+"""How many bots may think at once on a core. It is high, so fast bots never queue."""
 _LOCK_FILE = "serving.lock"
 
 
 def read_limits(run: Run, options: LimitOptions) -> Limits:
-    """Return a contest's limits. Many bots may think on a core, so slow ones cannot hold it up."""
+    """Return the limits on a contest's bots, which always include the sandbox."""
     if options.get("sandbox") is False:
         raise InputError("a contest's bots always run in the sandbox.")
     usual: LimitOptions = {
@@ -56,12 +56,15 @@ def read_limits(run: Run, options: LimitOptions) -> Limits:
 
 
 def server_lock(run: Run) -> contextlib.AbstractContextManager[bool]:
-    """Take the lock whose holder checks the uploads. Yields False if another process has it."""
+    """Take the lock for checking submissions. It yields False if another process holds it."""
     return lock(run.folder / _LOCK_FILE, patience=0)
 
 
 class _QuietWatcher(Watcher):
-    """Passes on notes but no repeats or progress, and keeps workers out of the site's process."""
+    """A watcher that forwards notes, but drops repeats and progress.
+
+    It does not own the process, so workers run outside the site's process.
+    """
 
     def __init__(self, above: Watcher) -> None:
         self._above = above
@@ -76,10 +79,10 @@ class _QuietWatcher(Watcher):
 
 
 class BackgroundJobs:
-    """The threads for the ladder, upload checks, tries, reviews, challenges and maintenance."""
+    """The threads for the ladder, submission checks, tries, reviews, challenges and maintenance."""
 
     def __init__(self, service: ContestService, options: LadderOptions, watcher: Watcher) -> None:
-        """Raises InputError, before anything has started."""
+        """Check the options and set up the house bots. Raises InputError before any job starts."""
         self._service, self._watcher = service, _QuietWatcher(watcher)
         self._options: LadderOptions = {**options, "watcher": self._watcher}
         self._limits = read_limits(service.run, options)
@@ -88,7 +91,7 @@ class BackgroundJobs:
         try:
             self._sync_house()
         except InputError:
-            # A contest that has begun restarts with the house that it had. `_maintain` reports it.
+            # A running contest restarts with its old house bots, and `_maintain` reports the error.
             if not service.members():
                 raise
         self.tries = Tries(service, self._limits, len(available_cores()), self._watcher)
@@ -97,10 +100,10 @@ class BackgroundJobs:
 
     def start(self) -> None:
         service, limits, watcher = self._service, self._limits, self._watcher
-        validator = UploadValidator(service, limits, watcher)
+        validator = SubmissionValidator(service, limits, watcher)
         challenges = TeamQueue(service.db.challenges)
         self.repeat(self._play_ladder)
-        self.repeat(lambda: asyncio.run(follow_uploads(service, limits, watcher)), pause=0.5)
+        self.repeat(lambda: asyncio.run(follow_submissions(service, limits, watcher)), pause=0.5)
         self.repeat(self._maintain, pause=1.0)
         self.repeat(lambda: asyncio.run(play_next_challenge(challenges, service, limits, watcher)))
         self.repeat(self.reports.make_next)
@@ -132,7 +135,7 @@ class BackgroundJobs:
             time.sleep(pause)
 
     def _play_ladder(self) -> None:
-        # Its scheduler limits what is open. Under a limit here, slow blocks could take every table.
+        # The scheduler limits open tables itself. A limit here would let slow blocks take them all.
         limits = replace(self._limits, tables=self._limits.tables or 1 << 20)
         asyncio.run(
             play(self._service.run, ContestScheduler, SessionOptions(limits), self._options)

@@ -1,4 +1,4 @@
-"""Records how a contest's bots choose, to tell the organiser of those that are alike."""
+"""The recording of bots' choices, which shows the organiser which bots may be copies."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ _AT_ONCE = 20
 async def record_choices(
     service: ContestService, bots: Sequence[BotSpec], limits: Limits, watcher: Watcher
 ) -> bool:
-    """Play the shared rounds with some of the bots that lack them. Return whether any did."""
+    """Record the choices of a batch of bots that have none. Return whether there were any."""
     with service.roster() as roster:
         known = roster.get_metadata(CHOICES)
     if not (new := [bot for bot in bots if bot.name not in known][:_AT_ONCE]):
         return False
     if references := [bot for bot in reference_bots() if bot.name not in known]:
-        # They play only once, and at a low priority `search` would take minutes on a busy machine.
+        # These play only once, at normal priority, or `search` takes minutes on a busy machine.
         new, limits = references, replace(limits, guarded=False)
     game, limits = service.run.manifest.game, replace(limits, thinkers=None, tables=None)
     tried = await smoke_test(new, game, limits, watcher, compare=True)
@@ -34,8 +34,8 @@ async def record_choices(
     return True
 
 
-async def follow_uploads(service: ContestService, limits: Limits, watcher: Watcher) -> None:
-    """Record the choices of the uploads in play, unless other uploads wait for their checks."""
+async def follow_submissions(service: ContestService, limits: Limits, watcher: Watcher) -> None:
+    """Record the active submissions' choices, unless others are waiting to be checked."""
     if not (service.db.waiting_versions() or service.db.frozen):
         teams = service.db.teams()
         playing = [m.bot for m in service.members() if m.active and m.entrant in teams]

@@ -1,4 +1,4 @@
-"""What a team or an organiser may ask of a contest, and when it is refused."""
+"""The operations that teams and organisers perform on a contest, and their refusals."""
 
 from __future__ import annotations
 
@@ -32,14 +32,14 @@ from arena.transport.tokens import new_token, token_hash
 from uno_engine.spelling import did_you_mean
 
 MOST_WAITING = 3
-"""How many of one team's uploads may wait for their checks."""
+"""How many of one team's submissions may wait for their checks."""
 FINAL_SEED = "final_seed"
 _MOVE_SECONDS, _MATCH_BANK, _ROUND_BANK = 0.02, 1.0, 0.5
-"""The default clock. Its bank is for warming up, and for a garbage collector's pauses."""
+"""The default time for a move, and the banks, which absorb warm-up and garbage collection."""
 
 
 class RefusedError(ArenaError):
-    """A team's request is refused. The message is for that team, and `status` is HTTP's."""
+    """The refusal of a team's request. The message is for that team, and `status` is for HTTP."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
@@ -106,7 +106,7 @@ class ContestService:
         return next((member for member in self.members(team) if not member.replaced), None)
 
     def states(self, teams: Iterable[str], final: FinalStandings | None) -> dict[str, TeamState]:
-        """Return these teams' states. `final` is given, since it is slow to work out afresh."""
+        """Return these teams' states. The caller supplies `final`, which is slow to compute."""
         with read_index(self.run, lambda problem: None) as index:
             with self.roster() as roster:
                 view = TeamStates(index, self.db, roster, self.settings(), final)
@@ -147,9 +147,9 @@ class ContestService:
         return token
 
     def disqualify(self, name: str, undo: bool = False) -> str:
-        """Make a team's matches void, on the ladder and in the final, or with `undo` count them.
+        """Void a team's matches on the ladder and in the final, or with `undo` count them again.
 
-        `name` may be that of any of the team's versions. Return the team's own name.
+        `name` may be the team's or any of its versions'. Return the team's name.
         """
         team = next((m.entrant for m in self.members() if m.bot.name == name), name)
         if undo:
@@ -189,20 +189,19 @@ class ContestService:
         if why := self.why_no_change(team):
             raise RefusedError(403, why)
 
-    def check_may_upload(self, team: str) -> None:
+    def check_may_submit(self, team: str) -> None:
+        self.check_may_change(team)
         versions = self.db.versions(team)
         if len(versions) >= (most := self.settings().limits.versions):
             raise RefusedError(403, f"a team is limited to {most:,} versions.")
         if sum(version.state == "waiting" for version in versions) >= MOST_WAITING:
-            raise RefusedError(429, f"{MOST_WAITING} of your uploads are waiting, the limit.")
+            raise RefusedError(429, f"{MOST_WAITING} of your submissions are waiting already.")
 
     def submit(self, team: str, file: str, content: bytes) -> Version:
-        """Store an upload for checking. It is on the disk by the time this returns."""
-        self.check_may_change(team)
-        with self.db.transaction():
-            if self.is_closed:  # The final may have been called meanwhile.
-                raise RefusedError(403, "the contest has closed.")
-            self.check_may_upload(team)
+        """Store a submission for checking. It is on the disk by the time this returns."""
+        # The roster's lock comes before the database's, as it does wherever both are held.
+        with self._lock, self.db.transaction():
+            self.check_may_submit(team)
             return self.db.add_version(team, file, content)
 
     def version(self, team: str, number: int) -> Version:
@@ -225,7 +224,7 @@ class ContestService:
     def challenge(self, team: str, rival: str) -> Challenge:
         ready = self.open_to_challenges()
         if team not in ready:
-            raise RefusedError(409, "a challenge needs an uploaded version of yours in play.")
+            raise RefusedError(409, "a challenge needs a submitted version of yours in play.")
         if rival == team or rival not in ready:
             raise RefusedError(
                 404, did_you_mean("rival", rival, sorted(ready.keys() - {team})[:20])

@@ -1,41 +1,41 @@
-"""What `serve` checks about its machine as it starts, so that no upload waits for ever."""
+"""The checks that `serve` makes as it starts, so that no submission waits for ever."""
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from arena import system
-from arena.bots.cache import cache_folder, keep_cache_in
+from arena.bots.cache import CACHE_VARIABLE, cache_folder
 from arena.contest.web.sandbox_contents import trial_build
 from arena.errors import ArenaError, InputError, is_out_of_room
 from arena.store.manifest import Limits
 
-CACHE_FOLDER = "cache"
 STARTER_PROGRAMS = {"C++": ("g++",), "Java": ("javac", "java"), "JavaScript": ("node",)}
-"""What the starters need, other than Python's."""
+"""The programs that each starter needs, apart from the Python one."""
 
 
 def check_machine(folder: Path, limits: Limits, warn: Callable[[str], None]) -> None:
-    """Refuse to start if the server could not check uploads, and warn of a missing compiler."""
+    """Refuse to start if the server could not check submissions, and warn of a missing compiler."""
     _require_writable(folder, "the contest")
-    keep_cache_in(folder / CACHE_FOLDER)
     try:
-        builds = cache_folder("builds")
+        _require_writable(cache_folder("builds"), "bots' builds")
     except ArenaError as error:
-        raise InputError(str(error)) from None
-    _require_writable(builds, "bots' builds")
+        if os.environ.get(CACHE_VARIABLE):
+            raise InputError(str(error)) from None
+        os.environ[CACHE_VARIABLE] = str(folder.resolve() / "cache")  # A service may have no home.
     _require_writable(Path(tempfile.gettempdir()), "running bots")
     for language, programs in STARTER_PROGRAMS.items():
         if missing := [program for program in programs if not shutil.which(program)]:
             warn(f"{missing[0]} is not on the server's PATH, so {language} bots will be rejected.")
     try:
-        trial_build("env", limits.memory_limit)  # The reader of uploads is started with `env`.
+        trial_build("env", limits.memory_limit)  # Submissions are read through `env`.
     except ArenaError as error:
         raise InputError(
-            f"no upload could be checked, since {error}\nIs /usr/bin on the server's PATH?"
+            f"no submission could be checked, since {error}\nIs /usr/bin on the server's PATH?"
         ) from None
 
 

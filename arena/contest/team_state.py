@@ -1,4 +1,4 @@
-"""Where each team of a contest stands. Every page and command takes its words from here."""
+"""The state of each team in a contest. Every page and command takes its wording from here."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ from arena.text.units import count
 
 
 def is_provisional(member: Member, index: Index, settings: ContestConfig) -> bool:
-    """Return whether a version is too new. Void matches count, so no rival's upload resets it."""
+    """Return whether a version has too few matches for a firm rating.
+
+    Void matches count, so that a rival's new submission cannot make it provisional again.
+    """
     return member.active and index.matches_of(member.bot.name) < settings.limits.provisional_matches
 
 
@@ -32,7 +35,7 @@ class TeamStates:
         final: FinalStandings | None,
     ) -> None:
         self._index, self._settings, self._final = index, settings, final
-        # An upload joins the roster before it stops waiting, so in this order none is missed.
+        # A submission joins the roster before it stops waiting, so reading in this order sees it.
         self._being_checked = {version.team for version in db.waiting_versions()}
         self._members = roster.members()
         self._current = {m.entrant: m for m in self._members if not m.replaced}
@@ -51,7 +54,9 @@ class TeamStates:
         if member and member.active:
             return TeamState(*self._in_play(member), member.bot.name)
         if team in self._being_checked:
-            return TeamState("being checked", "No bot is in play while an upload is being checked.")
+            return TeamState(
+                "being checked", "No bot is in play while a submission is being checked."
+            )
         if member is None:
             return TeamState("no bot", "The team has no bot in play.")
         if member.disqualified:
@@ -78,7 +83,7 @@ class TeamStates:
         if self._is_final_called:
             return "the ladder has ended, and the final has not begun"
         if member.bot.remote and not self._settings.remote:
-            return "the contest now takes only uploads"
+            return "the contest now takes only submissions"
         if self._in_play_count < self._index.run.manifest.game.players:
             return "too few bots are in play to fill a table"
         return self.why_paused
@@ -112,7 +117,7 @@ class TeamStates:
 
 
 def _describe(version: str) -> str:
-    """Return the words for a version, from its name in the log."""
+    """Return a phrase such as "Version 3", given a version's name in the log."""
     number = version.rpartition("@")[2]
     if number == "remote":
         return "The bot on the team's own machine"

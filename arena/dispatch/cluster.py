@@ -1,4 +1,4 @@
-"""A Dask cluster as one worker, for `--cluster`. Dask places the blocks, and replays lost ones."""
+"""A Dask cluster as one worker, for `--cluster`. Dask places blocks and reruns lost ones."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from arena.worker import messages as m
 
 _CONNECT_SECONDS = 10
 _BLOCK_SECONDS = 2.0
-"""Long enough to hide Dask's cost for a task, and short enough that a lost one matters little."""
+"""The target length of a block. It hides Dask's overhead, yet losing one costs little."""
 _MAX_BLOCK = 4096
 _MAX_DEATHS = 10
 
@@ -64,12 +64,12 @@ class ClusterWorker:
         self._spawn(self._follow_size())
 
     async def _check_versions(self, addresses: list[str]) -> None:
-        """Raises InputError if one of these workers has other code than ours."""
+        """Raise InputError if one of these workers has a different version from ours."""
 
         def identify(dask_worker: Any) -> tuple[str, str | None]:
-            """Return a worker's address and version.
+            """Return a worker's name and version.
 
-            A local function travels by value, so it runs even where the package is missing.
+            A local function is pickled by value, so it runs even where the package is missing.
             """
             try:
                 return str(dask_worker.name), __import__("arena").__version__
@@ -158,17 +158,17 @@ class ClusterWorker:
                 with contextlib.suppress(distributed.KilledWorker):
                     return await future
             except Exception:
-                # A worker with other code may fail in any way, before it can say which it has.
+                # A worker with another version may fail in any way before it can report that.
                 await self._check_versions(list(await self._client.nthreads()))
                 raise
             finally:
                 future.release()
-        raise ArenaError("every worker that takes one of the blocks dies.")
+        raise ArenaError("the same matches have killed every worker that tried to play them.")
 
     def _bundle(self, bot: BotSpec) -> Any:
         """Return the bot's files as a task's result.
 
-        Dask then sends them once to each worker, and remakes them if they are lost.
+        Dask then sends them to each worker only once, and recreates them if they are lost.
         """
         if bot.name not in self._bundles:
             if bot.kind == "command":

@@ -1,4 +1,4 @@
-"""Puts a decision to the person in words: who did what, and what each answer risks."""
+"""The wording of a person's decisions: who did what, and what each answer risks."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arena.analysis.narration import COLOR_NAMES, SeatNames, Words
 from arena.analysis.replay_frames import ReplayFrame
 from arena.text.units import count
 from arena.web.match_data import words_data
 from uno_engine import Action, Card, Phase, Rules
+from uno_engine.words.actions import COLOR_NAMES
+from uno_engine.words.events import SeatNames, Words
 
 _PASSING = {Phase.DRAWN: "Keep it", Phase.CATCH: "Let it go", Phase.JUMP_IN: "Wait"}
 _PLAYING = {Phase.DRAWN: "Play it", Phase.JUMP_IN: "Jump in"}
@@ -66,7 +67,7 @@ class Prompt:
         return [f"{who} played", top, "on you.", *self._bluff(before), *self._stack(cards, top)]
 
     def _uno(self) -> Words:
-        """Say so if the referee calls UNO, as it does with a card that was the only choice."""
+        """Return a remark if the referee calls UNO, as it does when the play is forced."""
         is_forced = len(self.actions) == 1 and self.actions[0].card is not None
         held = self.frames[-1].hand_sizes[self.seats.you or 0]
         return ["UNO is called for you."] if is_forced and held == 2 else []

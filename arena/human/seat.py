@@ -1,4 +1,4 @@
-"""A person's seat: what it has seen, and the question that waits for them."""
+"""A person's seat: what they have seen, and the decision that is waiting for them."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from arena.analysis.narration import SeatNames, seat_names
+from arena.analysis.narration import seat_names
 from arena.analysis.replay_frames import FrameBuilder, ReplayFrame
 from arena.errors import InputError
 from arena.store.schema import Summary
 from arena.worker.messages import Forfeited
 from uno_engine import Acted, Action, Event, Phase, RoundStarted, View
+from uno_engine.words.events import SeatNames
 
 
 class RunEnded(BaseException):
-    """The run has ended. It is not an Exception, which the SDK would report as a bot's fault."""
+    """The end of the run. It is not an Exception, which the SDK would report as a bot's fault."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Question:
     """A decision that waits for the person."""
 
     number: int
-    """An answer names it, so that one which is sent twice counts once."""
+    """The question's ID. An answer quotes it, so an answer that is sent twice counts once."""
     phase: Phase
     actions: tuple[Action, ...]
     needs_uno: bool
@@ -41,19 +42,19 @@ class MatchState:
     """How many frames there were when the person last answered."""
     question: Question | None = None
     forfeits: tuple[Forfeited, ...] = ()
-    """Those so far. They come by another way than the frames, and so before or after them."""
+    """The forfeits so far. They arrive separately from the frames, and may be ahead or behind."""
     result: Summary | None = None
     """The match as it is in the log, once it has ended."""
 
 
 class HumanSeat:
-    """Joins the person's page, the scheduler and the referee's client. Any thread may call it."""
+    """The state shared by the page, the scheduler and the referee's client. It is thread-safe."""
 
     def __init__(self, shorten: Callable[[list[str]], list[str]] = list) -> None:
-        """`shorten` gives what the seats are called in the story."""
+        """Create the seat. `shorten` turns the bots' names into labels for the page."""
         self.names: list[str] = []
         self.closed: str | None = None
-        """Why there is no more play."""
+        """The reason why play has ended, once it has."""
         self._shorten = shorten
         self._changed = threading.Condition()
         self._version = self._asked = 0
@@ -67,10 +68,10 @@ class HumanSeat:
         self._wants = True
         self._result: Summary | None = None
 
-    # For the person
+    # The page calls these.
 
     def watch(self, version: int, seconds: float) -> tuple[int, MatchState]:
-        """Return the version and the match's state, once past `version` or after `seconds`."""
+        """Return the version and the state, once it differs from `version` or `seconds` pass."""
         with self._changed:
             self._changed.wait_for(lambda: self._version != version or self.closed, seconds)
             return self._version, dataclasses.replace(self._match)
@@ -86,7 +87,8 @@ class HumanSeat:
             match.question, match.last_answer = None, len(match.frames)
             self._answer, self._has_answered = (chosen, calls_uno), True
             if chosen.card and match.seats.you is not None:
-                # The referee repeats it only with the next question, after every bot has thought.
+                # The play is shown now, since the referee reports it only after the bots have
+                # moved.
                 echo = Acted(
                     match.seats.you, chosen, question.phase, calls_uno and question.needs_uno
                 )
@@ -99,12 +101,13 @@ class HumanSeat:
             if self._match.number == after and self._result and self._heard_all:
                 self._wants, self._result = True, None
 
-    # For the run
+    # The scheduler calls these.
 
     def wants_a_match(self) -> bool:
         return self._wants
 
     def on_seated(self, bots: list[str]) -> None:
+        """Record the bots, by seat, of the match that is about to begin."""
         with self._changed:
             self._wants, self.names, self._forfeits = False, seat_names(bots), ()
 
@@ -115,6 +118,7 @@ class HumanSeat:
                 self._announce()
 
     def on_finished(self, match: Summary) -> None:
+        """Record that the match is in the log, so that its review can be opened."""
         with self._changed:
             self._result = match
             if self._heard_all:
@@ -126,7 +130,7 @@ class HumanSeat:
             self._match.question = None
             self._publish()
 
-    # For the referee's client
+    # The referee's client calls these.
 
     def begin(self, seat: int) -> None:
         with self._changed:
@@ -150,7 +154,7 @@ class HumanSeat:
             self._builder.add(self._unpublished[-1], event)
 
     def ask(self, view: View) -> tuple[Action, bool]:
-        """Wait for an action, and whether UNO is called with it."""
+        """Wait for the person, and return their action and whether they call UNO."""
         plays = any(action.card for action in view.legal_actions)
         needs_uno = plays and len(view.hand) == 2 and bool(view.rules.uno_penalty)
         with self._changed:

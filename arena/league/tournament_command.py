@@ -1,4 +1,4 @@
-"""The `tournament` command: it tries the entries, then plays a round robin or updates one."""
+"""The `tournament` command, which tests the bots and then plays or updates a round robin."""
 
 from __future__ import annotations
 
@@ -77,12 +77,12 @@ async def tournament(
     rejected |= {b.name: why for b in field if (t := tried.get(b.name)) and (why := t.failure)}
     if baseline_name in rejected:
         raise InputError(f"the baseline cannot play: {rejected[baseline_name or '']}")
-    # A command is tried where it is, and may have written to a file that it names.
+    # A command runs in place, so its smoke test may have changed a file that it names.
     field = [with_digest(bot) if bot.kind == "command" else bot for bot in field]
     field, tokens = with_tokens([bot for bot in field if bot.name not in rejected])
     if len(field) < game.players:
         reasons = "".join(f"\n  {name}: {brief(why)}" for name, why in rejected.items())
-        raise ArenaError(f"too few entries work to fill a table. The broken ones:{reasons}")
+        raise ArenaError(f"too few submissions work to fill a table. The broken ones:{reasons}")
 
     manifest = settings.new_manifest(
         "tournament",
@@ -147,12 +147,12 @@ def _require_empty(out: Path | None) -> None:
         require_empty(out)
     except InputError as error:
         is_ours = out and (out / STANDINGS_FILE).exists()
-        advice = " For new hand-ins, add --update." if is_ours else ""
+        advice = " For new submissions, add --update." if is_ours else ""
         raise InputError(f"{error}{advice}") from None
 
 
 async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOptions) -> Standings:
-    """Take in what is new or has changed, and play the matches that it is missing."""
+    """Add the new and changed bots, and play the matches that they are missing."""
     watcher, run = watcher_of(options), ladder_commands.open_ladder(folder)
     manifest, (matches, duration) = run.manifest, settings.read_length(options)
     if kind_of(run) is not KIND:
@@ -179,7 +179,7 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
         playing = {member.entrant for member in field}
         for problem in additions.refused:
             kept = ", so the earlier one still counts" if problem.name in playing else ""
-            watcher.warn(f"{problem.name}'s hand-in is not taken{kept}: {brief(problem.reason)}")
+            watcher.warn(f"{problem.name}'s submission is not taken{kept}: {brief(problem.reason)}")
         if (baseline := options.get("baseline")) is not None:
             roster.set_metadata(BASELINE, {"": _entrant_called(os.fspath(baseline), roster)})
         if len(field) >= manifest.game.players and (
@@ -195,7 +195,7 @@ async def _update(folder: Path, bots: Sequence[StrPath], options: TournamentOpti
 
 
 def _entrant_called(baseline: str, roster: Roster) -> str:
-    """Return the row that `--baseline` means in a tournament that has begun."""
+    """Return the entrant that `--baseline` names in a tournament that has begun."""
     name = read_bots([baseline])[0].name if names_a_bot(baseline) else baseline
     entrants = {member.entrant for member in roster.members()}
     if name not in entrants:

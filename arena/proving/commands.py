@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -14,6 +15,7 @@ from arena.analysis.review.commands import arguments_of, read_rounds, review_bot
 from arena.analysis.review.habits import Habit
 from arena.analysis.review.text import BotReview, Review
 from arena.analysis.review.wording import describe_tip
+from arena.bots.services import may_cost_money
 from arena.bots.snapshot import with_digest
 from arena.errors import InputError, RetirementError
 from arena.proving.entrants import Subject, subjects_of
@@ -31,7 +33,7 @@ from arena.store.run import MANIFEST, Run, file_name, new_run, open_run
 
 _ROUNDS_IN_ALL = 50_000
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2000, 6000
-"""The bounds on the rounds that each change is given by default."""
+"""The limits on the default number of rounds for each change."""
 
 
 async def prove(
@@ -42,12 +44,13 @@ async def prove(
     seed: str | int | None = None,
     **options: Unpack[ProveOptions],
 ) -> Review:
-    """Review a run, and measure each habit by overruling the real bot in that one kind of choice.
+    """Review a run, and measure each habit by overruling the real bot in that kind of choice.
 
-    `bot`, `rounds` and `seed` are as for `review`. The same call carries a stopped proof on.
+    `bot`, `rounds` and `seed` are as for `review`. Repeating the call resumes a stopped proof.
     """
     source, watcher = open_run(Path(run)), watcher_of(options)
-    settings.read_length(options)  # Bad options are refused before the review.
+    # These two calls reject bad options before the slow review starts.
+    settings.read_length(options)
     settings.read_jobs(options)
     limits = with_sandbox(settings.read_limits(options), options, source)
     if options.get("start_time") is None:
@@ -56,6 +59,7 @@ async def prove(
         subjects = {subject.name: subject for subject in subjects_of(index, bot, options)}
         if options.get("out") and len(subjects) > 1:
             raise InputError(f"--out is for one bot. Give --bot too: {', '.join(subjects)}.")
+        _refuse_unplanned_calls(subjects.values(), options)
         budget, sample = read_rounds(rounds), str(seed or "")
         found = review_bots(index, subjects, budget, watcher, sample, arguments_of(source))
     reviews = list(found.bots)
@@ -72,8 +76,19 @@ async def prove(
     return dataclasses.replace(found, bots=reviews)
 
 
+def _refuse_unplanned_calls(subjects: Iterable[Subject], options: ProveOptions) -> None:
+    """Raise InputError if a proof of the default length would call a service."""
+    playing = (bot for each in subjects for bots in ([each.bot], *each.lineups) for bot in bots)
+    paid = next(filter(may_cost_money, playing), None)
+    if paid and not any(settings.read_length(options)):
+        raise InputError(
+            f"a proof plays thousands of rounds, and {paid.name} calls a server for each decision. "
+            "To go ahead, say how many matches to play for each habit with --matches."
+        )
+
+
 def _changes(review: BotReview) -> list[Change]:
-    """Return a change for each habit or question, and after it one for its tip."""
+    """Return a change for each habit or question, each followed by one for its tip, if any."""
     changes = []
     for habit in (*review.habits, *review.questions):
         choice, total = habit.choice, habit.total
@@ -104,7 +119,7 @@ def _plan(
     seed: str,
     options: ProveOptions,
 ) -> Manifest:
-    """Plan a proof on fresh deals, since the habits were picked for their cost on the log's."""
+    """Plan a proof. It uses fresh deals, because the logged ones were used to pick the habits."""
     game, changes = source.manifest.game, _changes(review)
     matches, duration = settings.read_length(options)
     rounds = min(max(_ROUNDS_IN_ALL / (len(changes) + 1), _FEWEST_ROUNDS), _MOST_ROUNDS)
@@ -130,13 +145,13 @@ def _plan(
 
 
 def _identity(plan: Manifest) -> str:
-    """Return a hash of all that decides a proof's results."""
+    """Return a hash of everything that determines a proof's results."""
     facts = (plan.game, plan.bots, plan.matches, plan.changes, plan.lineups)
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:8]
 
 
 async def _play(source: Run, name: str, plan: Manifest, options: ProveOptions) -> Proof:
-    """Play a proof, or carry on with the one of the same plan that has begun."""
+    """Play a proof, or resume an earlier one that has the same plan."""
     usual = source.folder / PROOFS_FOLDER / f"{file_name(name)}-{_identity(plan)}"
     folder = settings.read_path_option(options.get("out")) or usual
     if (folder / MANIFEST).exists() and _identity(

@@ -1,4 +1,4 @@
-"""This module gathers from the log what a report says of each entrant."""
+"""The statistics, reviews and replays that a report shows for each entrant."""
 
 from __future__ import annotations
 
@@ -17,24 +17,24 @@ from arena.store.index import Index
 from arena.store.schema import Record, Summary, read_record, read_summary
 
 ROUNDS_EACH = 1000
-"""About how many of each bot's rounds are read for its habits, and how many are reviewed."""
+"""Roughly how many of each bot's rounds are sampled for its statistics and its review."""
 _OWN_LOSSES = 3
 _MOST_SITE_REPLAYS = 30
 ClosestWins = dict[tuple[str, str], tuple[int, int]]
-"""By winner and loser, the margin and the number of their closest match that had no fault."""
+"""The margin and the number of the closest match without a fault, by winner and loser."""
 
 
 @dataclass
-class Entrant:
-    """An entrant of a report, with all that their page shows."""
+class EntrantReport:
+    """An entrant in a report, with everything that their page shows."""
 
     name: str
     receipt: Receipt
-    """The receipt of their latest hand-in."""
+    """The receipt of their latest submission."""
     graded: Receipt | None
-    """The receipt of the hand-in that their row describes, unless an old release lost it."""
+    """The receipt of the submission that was graded, unless an old release did not keep it."""
     bot: BotResult | None = None
-    """None for a broken entry."""
+    """The entrant's result, or None for a broken submission."""
     problem: BotFailure | None = None
     stats: BotStats | None = None
     review: Review | None = None
@@ -42,11 +42,11 @@ class Entrant:
 
 
 def study(
-    entrants: list[Entrant], index: Index, counted: CountedMatches, watcher: Watcher
+    entrants: list[EntrantReport], index: Index, counted: CountedMatches, watcher: Watcher
 ) -> list[int]:
-    """Fill in the statistics, reviews and replays of entrants, who are in order of rank.
+    """Fill in each entrant's statistics, review and replays. `entrants` is in order of rank.
 
-    Returns the matches that are most worth showing to everyone.
+    Return the matches that are most worth showing on the public site.
     """
     played = {e.bot.logged_as: e for e in entrants if e.bot and e.bot.matches}
     if not played:
@@ -74,13 +74,13 @@ def study(
 
 
 def _as_shown(habit: Habit, counted: CountedMatches) -> Habit:
-    """Return a habit whose examples name bots as the table does, where the log has `ann@2`."""
+    """Return a habit whose examples use display names, such as `ann` for `ann@2`."""
     shown = [replace(each, bots=[*map(counted.display_name, each.bots)]) for each in habit.examples]
     return replace(habit, examples=shown)
 
 
 def _notable(ranking: list[str], wins: ClosestWins) -> dict[str, int]:
-    """Return each bot's closest win over the nearest bot in rank that it beat, the higher first."""
+    """Return each bot's narrowest win over the nearest-ranked bot that it beat."""
     found = {}
     for place, name in enumerate(ranking):
         beaten = [
@@ -94,7 +94,7 @@ def _notable(ranking: list[str], wins: ClosestWins) -> dict[str, int]:
 
 
 def _greatest_upset(ranking: list[str], wins: ClosestWins) -> list[int]:
-    """Return the closest win of a bot over the one furthest above it, if there is any."""
+    """Return the narrowest win of the pair with the widest gap in rank that had an upset."""
     places = {name: place for place, name in enumerate(ranking)}
     upsets = [
         (places[loser] - places[winner], *closest)

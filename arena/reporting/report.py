@@ -1,4 +1,4 @@
-"""This module writes a report: a public site, the marks, and a folder for each entrant."""
+"""The writer of a report: a public site, the marks, and a folder for each entrant."""
 
 from __future__ import annotations
 
@@ -16,11 +16,8 @@ from arena.analysis.play_stats_text import habits_for_page
 from arena.bots.submissions.entrant_names import Receipt
 from arena.errors import InputError
 from arena.fs import scratch_folder
-from arena.league.standings import (
-    not_a_league,
-    read_standings,
-)
-from arena.reporting.feedback import Entrant, study
+from arena.league.standings import not_a_league, read_standings
+from arena.reporting.feedback import EntrantReport, study
 from arena.results.document import Line, Printable, TextTable
 from arena.results.standings import Standings
 from arena.runner.kinds import counted_in, kind_of
@@ -46,12 +43,12 @@ from arena.web.urls import FileLinks
 
 @dataclass(frozen=True)
 class Report(Printable):
-    """A report says where `report` wrote the site, the marks and the entrants' folders."""
+    """The paths of the site, the marks and the entrants' folders that `report` wrote."""
 
     site: Path
     marks: Path
     entrants: dict[str, Path]
-    """Each one's private folder."""
+    """Each entrant's private folder."""
 
     def document(self) -> list[Line | TextTable]:
         folders = f"{count(len(self.entrants), 'folder')} in {self.site.with_name('entrants')}"
@@ -92,7 +89,9 @@ def report(
         draft, folders = scratch / "report", _folder_names([entrant.name for entrant in readers])
         _write_site(draft / "site", index, overview, entrants, replay or notable)
         for done, entrant in enumerate(readers):
-            watcher.on_progress(Progress(0, None, done / len(readers), f"For {entrant.name}"))
+            watcher.on_progress(
+                Progress(0, None, done / len(readers), f"Writing feedback for {entrant.name}")
+            )
             own = dataclasses.replace(overview, result=standings)
             _write_folder(draft / "entrants" / folders[entrant.name], index, own, entrant)
         _write(draft / "marks.csv", "\ufeff" + _marks(standings, entrants, folders))
@@ -105,7 +104,7 @@ def report(
     return Report(out / "site", out / "marks.csv", places)
 
 
-def _entrants(run: Run, standings: Standings) -> list[Entrant]:
+def _entrants(run: Run, standings: Standings) -> list[EntrantReport]:
     with open_roster(run, writing=False) as roster:
         receipts = roster.get_metadata(RECEIPTS)
         families = {member.bot.name: member.entrant for member in roster.members()}
@@ -114,15 +113,15 @@ def _entrants(run: Run, standings: Standings) -> list[Entrant]:
     for bot in standings.bots:
         latest = receipts.get(families.get(bot.logged_as, ""), Receipt())
         graded = by_version.get(bot.logged_as, None if latest.student else Receipt())
-        found.append(Entrant(bot.name, latest, graded, bot))
+        found.append(EntrantReport(bot.name, latest, graded, bot))
     for each in standings.broken:
         latest = receipts.get(each.name, Receipt())
-        found.append(Entrant(each.name, latest, latest, problem=each))
+        found.append(EntrantReport(each.name, latest, latest, problem=each))
     return found
 
 
 def _folder_names(names: list[str]) -> dict[str, str]:
-    """Return each entrant's folder name: their own name, where every file system takes it."""
+    """Return each entrant's folder name, which is their own if every file system allows it."""
     alike = Counter(name.casefold() for name in names)
 
     def fits(name: str) -> bool:
@@ -138,7 +137,7 @@ def _write(path: Path, text: str) -> None:
 
 
 def _record_as_shown(index: Index, counted: CountedMatches, number: int) -> Record:
-    """Return a match with its bots named as in the table, where the log has `ann@2`."""
+    """Return a match whose bots have their display names, such as `ann` for `ann@2`."""
     record = index.record(number, lambda problem: None)
     return msgspec.structs.replace(record, bots=[*map(counted.display_name, record.bots)])
 
@@ -151,7 +150,11 @@ def _row_as_shown(row: queries.Listed, counted: CountedMatches) -> queries.Liste
 
 
 def _write_site(
-    site: Path, index: Index, overview: Overview, entrants: list[Entrant], replays: Sequence[int]
+    site: Path,
+    index: Index,
+    overview: Overview,
+    entrants: list[EntrantReport],
+    replays: Sequence[int],
 ) -> None:
     shutil.copytree(STATIC, site / "static")
     pages = {n: file_name(e.name) for e in entrants if e.bot for n in (e.name, e.bot.logged_as)}
@@ -180,7 +183,7 @@ def _write_site(
         page(f"matches/{number}.html", "match", views=[view], viewers=[None], reviews={})
 
 
-def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entrant) -> None:
+def _write_folder(folder: Path, index: Index, overview: Overview, entrant: EntrantReport) -> None:
     run, logged = index.run, entrant.bot.logged_as if entrant.bot else entrant.name
     home, output = f"{run.copy_of(logged).resolve()}{os.sep}", run.output_of(logged)
     printed = output.read_text("utf-8", "replace") if entrant.bot and output.exists() else ""
@@ -209,7 +212,7 @@ def _write_folder(folder: Path, index: Index, overview: Overview, entrant: Entra
         _write(folder / "matches" / f"{number}.html", text)
 
 
-def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str]) -> str:
+def _marks(standings: Standings, entrants: list[EntrantReport], folders: dict[str, str]) -> str:
     rows, by_name = [], {entrant.name: entrant for entrant in entrants}
     for row in standings.rows_for_marks():
         entrant = by_name[row["name"]]
@@ -221,7 +224,7 @@ def _marks(standings: Standings, entrants: list[Entrant], folders: dict[str, str
         if entrant.bot and receipt.problem:
             refused = ", ".join([*receipt.files, *(["late"] if receipt.late else [])])
             row["note"] = (
-                f"{row['note']} The marks are for an earlier hand-in, since the latest "
+                f"{row['note']} The marks are for an earlier submission, since the latest "
                 f"({refused or 'given by name'}) fails: {brief(receipt.problem)}"
             ).strip()
         rows.append(who | row | more)

@@ -21,7 +21,7 @@ _TOO_EASY = 0.9
 class Tuning(HostResult):
     """The result of `tune`: the values that were found, and whether they proved better.
 
-    Its matches are those of the search, and its first bot stands for all the candidates.
+    Its matches are those of the search, and its first bot represents all the candidates.
     """
 
     ranges: list[ParamRange]
@@ -62,12 +62,12 @@ class Tuning(HostResult):
         parts += self.fault_lines()
         if self.proof and self.proof.matches:
             fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
-            parts.append(Line(f"\nTested on fresh deals{fresh}, {self.proof.summary}"))
+            parts.append(Line(f"\nTested on fresh deals{fresh}:\n{self.proof.summary}"))
             parts += self.proof.fault_lines()
         if (self.last_win_rate or 0) > _TOO_EASY:
             advice = "Tune again from these values, or --against a stronger bot."
             parts.append(
-                Line(f"\nIt came to win nearly always, which hides further gains. {advice}")
+                Line(f"\nBy the end it nearly always won, which hides other gains. {advice}")
             )
         if self.verdict == "better":
             parts.append(Line(f"\nAs flags:\n{self.as_flags()}\n\nIn bot.toml:\n{self.as_toml()}"))

@@ -1,4 +1,4 @@
-"""Plain functions over the async ones, for a caller whose process must be left as it was."""
+"""Blocking wrappers of the async commands, which leave the caller's process unchanged."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 def blocking(play: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """Wrap `play` to run on a thread of its own, so the caller may have an event loop running."""
+    """Wrap `play` to run on its own thread, so that it works inside a running event loop."""
 
     @with_keywords
     @functools.wraps(play)
@@ -52,7 +52,11 @@ def with_keywords(function: Callable[P, T]) -> Callable[P, T]:
     signature = inspect.signature(function)
     options = declared(*typing.get_args(typing.get_type_hints(function)["options"]))
     parameters = [p for p in signature.parameters.values() if p.name != "options"]
-    lines = [inspect.getdoc(function) or "", "", "Keywords, which take what the flags do:"]
+    lines = [
+        inspect.getdoc(function) or "",
+        "",
+        "Keywords, which take the same values as the flags:",
+    ]
     for key, (_, flag) in options.items():
         parameters.append(Parameter(key, Parameter.KEYWORD_ONLY, default=flag.default))
         lines.append(f"    {key}: {flag.help}")

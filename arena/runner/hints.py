@@ -1,4 +1,4 @@
-"""Describes a fault, and gives the command that shows it again."""
+"""The description of a fault, and the command that reproduces it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from arena.text.commands import command
 
 SHORTER_PLAY = (
     "To take less time, give fewer --matches, a --duration, --single-round, a shorter "
-    "--move-time for bots that heed it, or more cores by --cluster."
+    "--move-time for bots that pace themselves, or more cores with --cluster."
 )
 
 

@@ -32,21 +32,21 @@ KINDS = {
     "qualifying": "arena.contest.kinds:QUALIFYING",
     "excerpt": "arena.contest.kinds:EXCERPT",
 }
-"""Where each kind is defined, by its name in run.json. Only the one that is needed is imported."""
+"""Where each kind is defined, by its name in run.json. Each is imported only when needed."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunKind:
-    """How to read one kind of run from its folder, and how to carry it on."""
+    """How to read one kind of run from its folder, and how to resume it."""
 
     result: Callable[[Index, Warn], Result]
     resume: Callable[[Run, ResumeOptions], Awaitable[Result]] | str
-    """The function that carries it on, or else the rest of a sentence that says why none can."""
+    """The function that resumes the run, or the end of a sentence that says why it cannot be."""
     extend: Callable[[Run, int, Warn], Run] | None = None
-    """The function that gives it a new total of matches before it resumes, if it can have one."""
+    """The function that sets a new total of matches before resuming, if that is supported."""
     counted: Callable[[Run], CountedMatches] = lambda run: CountedMatches()
     standings: Callable[[Index, Warn, str | None, str | None], Standings] | None = None
-    """For a run with ratings: its table, given an anchor and a baseline."""
+    """The function that makes the table of ratings from an anchor and a baseline, if any."""
     accepts_ladder_commands: bool = False
     hides_notes: bool = False
     """Whether its pages are for entrants, who must not read each other's notes."""
@@ -61,7 +61,7 @@ def kind_of(run: Run) -> RunKind:
 
 
 def counted_in(run: Run) -> CountedMatches:
-    """Return the filter through which every reader takes this run's matches."""
+    """Return the filter that selects the matches of this run that count."""
     return kind_of(run).counted(run)
 
 
@@ -73,12 +73,12 @@ def bots_of(run: Run, retired_too: bool = True) -> dict[str, BotSpec]:
     return {bot.name: bot for bot in run.manifest.bots}
 
 
-def has_hand_ins(run: Run) -> bool:
-    """Return whether any of the run's bots came by `--entries`."""
+def has_submissions(run: Run) -> bool:
+    """Return whether any of the run's bots are submissions, which came from `--entries`."""
     with open_roster(run, writing=False) as roster:
         return any(receipt.student for receipt in roster.get_metadata(RECEIPTS).values())
 
 
 def hides_notes(run: Run) -> bool:
-    """Return whether the run's bots have different owners, so that its pages show no notes."""
-    return kind_of(run).hides_notes or has_hand_ins(run)
+    """Return whether the run's pages must hide notes, because its bots have different owners."""
+    return kind_of(run).hides_notes or has_submissions(run)

@@ -1,4 +1,4 @@
-"""How Linux and macOS do what differs between systems."""
+"""The Linux and macOS versions of the operations that differ between systems."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 
 DETACHED: dict[str, Any] = {"start_new_session": True}
-"""Keywords for `Popen`, so that Ctrl-C at the terminal is for the arena alone."""
+"""Keywords for `Popen` that keep Ctrl-C at the terminal from reaching the child."""
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 CLOSED_STREAM_ERRORS = (errno.EPIPE, errno.EIO)
-"""What a write gives once a pipe's reader has gone, or the terminal has hung up."""
+"""The errors from writing to a pipe with no reader, or to a terminal that has hung up."""
 _WATCHDOG = ("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0")
 _FILE_LIMITS = (65536, 10240)
 """The limits on open files to ask for, in turn. macOS may refuse more than the second."""
@@ -32,9 +32,10 @@ split_words = shlex.split
 
 
 class ProcessGroup:
-    """A process and all that it starts, which end when the group is closed or the arena dies.
+    """A process and its descendants, which are killed when the group is closed or the arena dies.
 
-    A shell leads the group. It waits for a pipe from the arena to close, and then kills them all.
+    The group's leader is a shell, which waits for a pipe from the arena to close and then kills the
+    whole group.
     """
 
     def __init__(self, command: list[str], **options: Any) -> None:
@@ -70,7 +71,7 @@ _CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, 
 
 
 def kill_strays(variable: str) -> None:
-    """Kill the processes that have left their groups, which are known by this variable."""
+    """Kill every process that has this environment variable, even if it left its group."""
     import psutil
 
     for process in psutil.process_iter():
@@ -81,7 +82,7 @@ def kill_strays(variable: str) -> None:
 
 
 def processor_seconds(pid: int) -> float:
-    """Return the processor time that a process has used. Raises `psutil.Error` if it has gone."""
+    """Return the CPU time that a process has used. Raises `psutil.Error` if it has gone."""
     import psutil
 
     return float(sum(psutil.Process(pid).cpu_times()[:2]))
@@ -102,7 +103,7 @@ def take_socket() -> socket.socket:
 
 def describe_crash(status: int) -> str | None:
     """Say how the system ended a process, or return None if it exited by itself."""
-    if status - 128 in _CRASH_SIGNALS:  # A shell or the sandbox reports its child's signal so.
+    if status - 128 in _CRASH_SIGNALS:  # Shells and the sandbox report a signal as 128 + n.
         status = 128 - status
     if status >= 0:
         return None
@@ -110,7 +111,7 @@ def describe_crash(status: int) -> str | None:
 
 
 def limit_this_process(seconds: int, memory: int) -> None:
-    """Limit this process's processor time, and its memory. macOS has no such limit that works."""
+    """Limit this process's CPU time and, on Linux, its memory. macOS ignores memory limits."""
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds}
     if sys.platform == "linux":
         limits[resource.RLIMIT_AS] = memory
@@ -121,7 +122,7 @@ def limit_this_process(seconds: int, memory: int) -> None:
 
 
 def hide_memory() -> None:
-    """Keep this user's other processes, such as bots, out of our memory and environment."""
+    """Stop this user's other processes, such as bots, from reading our memory and environment."""
     if sys.platform == "linux":
         import ctypes
 
@@ -129,7 +130,7 @@ def hide_memory() -> None:
 
 
 def file_limits() -> tuple[int | None, int | None]:
-    """Return how many files this process may open, and to what it may raise that. None is any."""
+    """Return the soft and hard limits on open files, with None for no limit."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     unlimited = resource.RLIM_INFINITY
     return None if soft == unlimited else soft, None if hard == unlimited else hard
@@ -146,12 +147,12 @@ def raise_file_limit() -> None:
 
 
 def find_program(program: str, folder: Path) -> str | None:
-    """Return the file that a command's first word means, when it is run in `folder`."""
+    """Return the file that a command's first word refers to when it is run in `folder`."""
     return shutil.which(str(folder / program) if "/" in program else program)
 
 
 def program_to_run(program: str, folder: Path) -> str:
-    """Return the first word with which to start that program. The sandbox has its own PATH."""
+    """Return the word that starts a program. It is unchanged, as the sandbox has its own PATH."""
     return program
 
 
@@ -165,18 +166,17 @@ def allowed_name(name: str) -> str:
 
 
 def lock_file_for(file: Path) -> Path:
-    """Return the file to lock in order to be the one writer of `file`, which others still read."""
+    """Return the file whose lock excludes the other writers of `file`, but not its readers."""
     return file
 
 
-def is_own(path: Path, alone: bool = False) -> bool:
-    """Return whether this user owns the path, and with `alone` whether all others are kept out."""
-    found = path.lstat()
-    return found.st_uid == os.geteuid() and not (alone and found.st_mode & 0o077)
+def is_own(path: Path) -> bool:
+    """Return whether this user owns the path."""
+    return path.lstat().st_uid == os.geteuid()
 
 
 def move(source: Path, target: Path) -> Path:
-    """Rename a file or a folder in one step. A file replaces any that has the name."""
+    """Rename a file or a folder atomically. A file replaces any existing file of that name."""
     return source.replace(target)
 
 

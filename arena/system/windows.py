@@ -1,4 +1,4 @@
-"""How Windows does what differs between systems. `posix.py` says what each name is for."""
+"""The Windows versions of the operations that differ between systems. See `posix.py`."""
 
 from __future__ import annotations
 
@@ -59,16 +59,17 @@ def _new_job(flags: int, **limits: int) -> Any:
 
 
 class JobObject:
-    """A process in a job object, which Windows ends once the arena no longer holds it open."""
+    """A process in a job object, which Windows kills when the arena closes the job or dies."""
 
     def __init__(self, command: list[str], **options: Any) -> None:
         import psutil
 
         self._job = _new_job(
             win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-            | win32job.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION  # Rather than show a dialog.
+            | win32job.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION  # Show no crash dialog.
         )
-        flags = _OWN_CONSOLE | win32con.CREATE_SUSPENDED  # So that it starts nothing outside.
+        # It starts suspended, so that it cannot start a child before it is in the job.
+        flags = _OWN_CONSOLE | win32con.CREATE_SUSPENDED
         self.process = subprocess.Popen(command, creationflags=flags, **options)
         try:
             rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
@@ -87,24 +88,28 @@ ProcessGroup = JobObject
 
 
 def kill_strays(variable: str) -> None:
-    """There are none, since no process can leave its job."""
+    """Do nothing, since no process can leave its job."""
 
 
 def processor_seconds(pid: int) -> float:
     import psutil
 
-    # By thread, since Wine gives the caller's own times for any whole process.
+    # The threads are summed because Wine reports the caller's own times for any process.
     return float(sum(each.user_time + each.system_time for each in psutil.Process(pid).threads()))
 
 
 def start_with_socket(
     command: list[str], environment: Mapping[str, str], given: socket.socket
 ) -> subprocess.Popen[bytes]:
-    """The process says its own id, since a virtual environment's python.exe only starts it."""
+    """Start a Python process, and share the socket with it.
+
+    The process reports its own id, because a virtual environment's python.exe is only a launcher.
+    """
     pipe = subprocess.PIPE
     child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **DETACHED)
     assert child.stdin and child.stdout
-    with contextlib.suppress(OSError), child.stdin, child.stdout:  # The socket then closes.
+    # If the child dies, the caller sees the socket close.
+    with contextlib.suppress(OSError), child.stdin, child.stdout:
         if pid := next((line for line in child.stdout if line.strip().isdigit()), None):
             child.stdin.write(given.share(int(pid)))
             child.stdin.close()
@@ -128,13 +133,13 @@ def describe_crash(status: int) -> str | None:
 
 
 def limit_this_process(seconds: int, memory: int) -> None:
-    """Limit the memory. The time is left to the parent, which keeps to the clock on the wall."""
+    """Limit this process's memory. The parent enforces the time limit, in wall time."""
     job = _new_job(win32job.JOB_OBJECT_LIMIT_PROCESS_MEMORY, ProcessMemoryLimit=memory)
     win32job.AssignProcessToJobObject(job, win32api.GetCurrentProcess())
 
 
 def hide_memory() -> None:
-    """Windows lets any process read those of its own user."""
+    """Do nothing, since Windows lets any process read others of the same user."""
 
 
 def file_limits() -> tuple[int | None, int | None]:
@@ -142,11 +147,11 @@ def file_limits() -> tuple[int | None, int | None]:
 
 
 def raise_file_limit() -> None:
-    """Windows has no limit on sockets and pipes that a run could reach."""
+    """Do nothing, since no run can reach Windows' limits on sockets and pipes."""
 
 
 def find_program(program: str, folder: Path) -> str | None:
-    """`./bot` means bot.exe, and a bare name may be in the folder, as at Windows' own prompt."""
+    """Find a program as the prompt does: `./bot` can mean bot.exe, and `folder` comes first."""
     endings = ["", *os.environ.get("PATHEXT", ".EXE").lower().split(os.pathsep)]
     for file in (folder / f"{program}{ending}" for ending in endings):
         if is_executable(file) and os.path.isfile(file):  # noqa: PTH113
@@ -156,7 +161,7 @@ def find_program(program: str, folder: Path) -> str | None:
 
 
 def program_to_run(program: str, folder: Path) -> str:
-    """Windows would look from the arena's folder rather than the bot's, and only for an .exe."""
+    """Return the program's full path. Windows would look in the arena's folder, for an .exe."""
     return find_program(program, folder) or program
 
 
@@ -165,31 +170,31 @@ def is_executable(file: Path) -> bool:
 
 
 def quote(word: str) -> str:
-    """Quote a word in the one way that both cmd and PowerShell take."""
+    """Quote a word in a way that both cmd and PowerShell accept."""
     if _NEEDS_NO_QUOTES.fullmatch(word):
         return word
-    return '"' + subprocess.list2cmdline([f" {word}"])[2:]  # The space makes it quote.
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]  # The extra space forces quoting.
 
 
 def split_words(command: str) -> list[str]:
-    """Split a command as on Linux, but that a backslash is only a part of a path."""
+    """Split a command as on Linux, except that a backslash is not an escape character."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters, words.escape = True, "", ""
     return list(words)
 
 
 def lock_file_for(file: Path) -> Path:
-    """A lock on the file itself would keep its readers out, so its folder has one for this."""
+    """Return a separate lock file, since a lock on the file itself would also block readers."""
     return file.with_name("writing.lock")
 
 
-def is_own(path: Path, alone: bool = False) -> bool:
-    """Each user's temporary folder is their own, and a file's mode says nothing of it."""
+def is_own(path: Path) -> bool:
+    """Return True, since each user has a private temporary folder and file modes mean nothing."""
     return True
 
 
 def move(source: Path, target: Path) -> Path:
-    """Windows refuses while a reader or a virus scanner has either open, so this tries again."""
+    """Rename atomically, retrying while a reader or a virus scanner has either file open."""
     deadline = time.monotonic() + _MOVE_SECONDS
     while time.monotonic() < deadline and not target.is_dir():
         with contextlib.suppress(PermissionError):

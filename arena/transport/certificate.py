@@ -17,7 +17,7 @@ _USABLE_KEYS = {
     "P-256": "06082a8648ce3d030107",
     "P-384": "06052b81040022",
 }
-"""The keys that gRPC takes, as certificates name them. Any other fails every handshake."""
+"""The key types that gRPC accepts, with their encoded OIDs. Others fail every handshake."""
 
 
 class KeyPair(NamedTuple):
@@ -29,22 +29,22 @@ class KeyPair(NamedTuple):
 
 
 class Certificate:
-    """The pair that two files hold, or while they are being replaced, the last good one."""
+    """The key pair in two files. The last good pair is kept while they are being replaced."""
 
     def __init__(self, chain: Path, key: Path, warn: Callable[[str], None] | None = None) -> None:
-        """Raises InputError if the files cannot be used now."""
+        """Load the files. Raises InputError if they cannot be used."""
         self._chain, self._key, self._warn = chain, key, warn
         self._lock, self._problem = threading.Lock(), ""
         self._pair = self._load(None)
 
     def current(self) -> KeyPair:
-        """Return the pair for a new connection. Any thread may ask."""
+        """Return the pair for a new connection. This is thread-safe."""
         with self._lock:
             try:
                 self._pair, self._problem = self._load(self._pair), ""
             except InputError as error:
                 if self._warn and str(error) != self._problem:
-                    self._warn(f"{error} The last good certificate stays.")
+                    self._warn(f"{error} The last good certificate stays in use.")
                 self._problem = str(error)
             return self._pair
 
@@ -55,7 +55,7 @@ class Certificate:
                 return known
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(self._chain, self._key, password="")
-            if texts != self._read():  # Then the check was not of these texts.
+            if texts != self._read():  # The files changed while they were being checked.
                 return self._load(known)
         except OSError as error:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Calls a contest's site over HTTP, and says in plain words why a call failed."""
+"""The HTTP client for a contest's site, with plain explanations of its failures."""
 
 from __future__ import annotations
 
@@ -15,50 +15,52 @@ from urllib.parse import urljoin, urlsplit
 import msgspec
 
 from arena.errors import ArenaError, InputError
+from arena.referee.faults import FAULTS_TO_FORFEIT
 from arena.text.addresses import is_loopback
 from arena.text.commands import quoted
-from arena.transport.trust import client_context
+from arena.transport.trust import answered_without_tls, client_context, why_refused
 from arena.version import running_version
 
 DESCRIPTION_PATH, WHEELS_PATH = "api/contest", "wheel/"
 _ANSWER_SECONDS, _DESCRIPTION_SECONDS = 120, 20
 _PAGE = re.compile(r"(.+://.+/)(?:team|docs|board|bot|matches|final|token|sign-in|sign-up)/.*")
-"""The address of one of a site's pages. Its group is the address of the home page."""
+"""The URL of a page of a site. Its one group is the URL of the home page."""
 _REDIRECTS, _MOST_REDIRECTS = (301, 302, 303, 307, 308), 3
 
 
 class UnreachableError(ArenaError):
-    """The site cannot be reached, perhaps only for now, as when its server is restarting."""
+    """The error for a site that cannot be reached, perhaps only while its server restarts."""
 
 
 class NotFoundError(ArenaError):
-    """The site has nothing at that address."""
+    """The error for a 404 response."""
 
 
 class ContestDescription(msgspec.Struct, frozen=True):
-    """What a contest tells anyone about its game and its server."""
+    """The public description of a contest's game and server."""
 
     version: str
     wheel: str
-    """The address of the pure wheel of that version, from the home page's."""
+    """The URL of that version's pure Python wheel, relative to the home page."""
     rules: dict[str, bool | int | str]
     players: int
     move_time: float | None
     time_bank: float
+    faults: int = FAULTS_TO_FORFEIT
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would follow one to any host, and drop an upload's body on the way."""
+    """A handler that disables redirects. urllib would follow any, and drop a POST's body."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
 
 
 class SiteClient:
-    """Sends requests to one contest's site. It follows only a redirect to https on its host."""
+    """A client for one contest's site. It follows only redirects to https on the same host."""
 
     def __init__(self, url: str, authority: Path | None, how_to_trust: str) -> None:
-        """`how_to_trust` is the option or variable by which the user can name an authority."""
+        """Create a client. `how_to_trust` names the option or variable that sets `authority`."""
         address = re.split(r"[?#]", url.strip())[0]
         self.url, self._how_to_trust = f"{address.rstrip('/')}/", how_to_trust
         if not re.fullmatch(r"(?i)https?://[^/?#]+[^?#]*", self.url) or not _host_of(self.url):
@@ -69,9 +71,9 @@ class SiteClient:
         self._opener = urllib.request.build_opener(_NoRedirects, secure)
 
     def describe(self) -> ContestDescription:
-        """Ask, with no token. Raises NotFoundError, as for a server of release 0.1.
+        """Fetch the contest's description, which needs no token.
 
-        If `url` is that of one of the site's pages, it becomes that of the home page.
+        If `url` is one of the site's inner pages, it is changed to the home page.
         """
         try:
             answer = self.ask(DESCRIPTION_PATH, seconds=_DESCRIPTION_SECONDS)
@@ -80,7 +82,7 @@ class SiteClient:
             raise InputError(f"{self.url} is not a contest's site.") from None
         except NotFoundError:
             if not (page := _PAGE.fullmatch(self.url)):
-                raise
+                raise InputError(f"{self.url} is not a contest's address.") from None
         self.url = page[1]
         return self.describe()
 
@@ -89,7 +91,7 @@ class SiteClient:
         return quoted(*install_words(self.url, contest.wheel))
 
     def why_outdated(self, contest: ContestDescription) -> str | None:
-        """Say so if this installation is older than the server's, or may be."""
+        """Return a warning if this installation is, or may be, older than the server's."""
         ours, theirs = running_version(), contest.version
         if ours == theirs or _release_of(ours) > _release_of(theirs):
             return None
@@ -106,7 +108,7 @@ class SiteClient:
         body: bytes | None = None,
         seconds: float = _ANSWER_SECONDS,
     ) -> bytes:
-        """Return the answer's body. A `body` makes the request a POST."""
+        """Send a request and return the response's body. A `body` makes the request a POST."""
         headers = {
             "Content-Type": "application/octet-stream",
             "User-Agent": f"uno-arena/{running_version()}",
@@ -154,18 +156,23 @@ class SiteClient:
 
     def _unreachable(self, error: Exception, body: bytes | None) -> ArenaError:
         cause, advice = getattr(error, "reason", None) or error, ""
-        if isinstance(cause, ssl.CertificateError):
-            advice = f" Trust its issuer with {self._how_to_trust}."
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            cause = why_refused(cause, self._how_to_trust)
+        elif answered_without_tls(cause):
+            cause, advice = "it does not use TLS", " Check whether its address starts with http://."
         elif body and isinstance(cause, BrokenPipeError | ConnectionResetError | ssl.SSLEOFError):
             advice = f" A proxy in front of it may refuse an upload of {_size(body)}."
+        elif isinstance(cause, ConnectionResetError) and urlsplit(self.url).scheme == "http":
+            advice = " Check whether its address starts with https://."
         return UnreachableError(f"cannot reach {self.url}: {cause}.{advice}")
 
 
 def install_words(url: str, wheel: str) -> list[str]:
-    """Return the pip command that picks the best of a site's wheels of this wheel's version."""
+    """Return the pip command that installs this wheel's version from the site's wheels."""
     host, version = _host_of(url) or "", wheel.partition("-")[2].partition("-")[0]
     words = ["pip", "install", "--find-links", url + WHEELS_PATH, f"uno-arena=={version}"]
-    if url.lower().startswith("http:") and not is_loopback(host):  # Or pip would ignore the page.
+    # pip ignores a plain http page unless its host is trusted.
+    if url.lower().startswith("http:") and not is_loopback(host):
         words += ["--trusted-host", urlsplit(url).netloc]
     return words
 

@@ -1,4 +1,4 @@
-"""The certificate authorities that the arena trusts when it calls a server."""
+"""The authorities that the arena trusts when it calls a server, and why a handshake failed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from arena.errors import InputError
 
 
 def client_context(authority: Path | None) -> ssl.SSLContext:
-    """Return a context that trusts this authority alone, or else those that the system trusts."""
+    """Return a context that trusts only this authority, or else the system's authorities."""
     if authority:
         try:
             context = ssl.create_default_context(cafile=authority)
@@ -20,6 +20,19 @@ def client_context(authority: Path | None) -> ssl.SSLContext:
     else:
         # python.org's Python for macOS has no root certificates of its own.
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.load_default_certs()  # So that SSL_CERT_FILE counts on every system.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # As lenient as gRPC.
+        context.load_default_certs()  # This makes SSL_CERT_FILE work on every system.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # gRPC is not strict either.
     return context
+
+
+def why_refused(error: ssl.SSLCertVerificationError, how_to_trust: str) -> str:
+    """Say what is wrong with a server's certificate, and what the user can do about it."""
+    return (
+        f"its TLS certificate is refused: {error.verify_message.rstrip('.')}. "
+        f"Use a name that it was made for, and trust its issuer with {how_to_trust}"
+    )
+
+
+def answered_without_tls(error: object) -> bool:
+    """Return whether a handshake failed because the server does not use TLS."""
+    return getattr(error, "reason", None) in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")

@@ -13,15 +13,15 @@ from arena.tuning.generations import Generations, Values
 from arena.worker.messages import Block
 
 _PROOF_SHARE = 0.3
-"""A proof's length is not known beforehand. It is taken to be this part of the search's."""
+"""A guess at the proof's length, as a fraction of the search's."""
 
 
 class TuneScheduler(LineupScheduler):
-    """Plays candidate values for the manifest's first bot, against the others."""
+    """A scheduler that plays the first bot, with each candidate's values, against the others."""
 
     ways_to_shorten = (
         "To take less time, give fewer --matches, --single-round, a --param that makes the bot "
-        "think less, or more cores by --cluster."
+        "think less, or more cores with --cluster."
     )
 
     def __init__(self, context: SessionContext, session: SessionOptions) -> None:
@@ -69,5 +69,5 @@ class TuneScheduler(LineupScheduler):
 
 
 def as_params(values: Values) -> dict[str, str]:
-    """Return the values as a bot is given them."""
+    """Return the values as the JSON strings that a bot is given."""
     return {name: json.dumps(value) for name, value in values.items()}

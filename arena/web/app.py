@@ -1,6 +1,9 @@
-"""The pages of a run. No file of the run is ever served, only figures that are derived from it."""
+"""The routes of `arena web`. They serve figures derived from a run, but never its files."""
 
 from __future__ import annotations
+
+import functools
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -9,29 +12,62 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from arena.errors import ArenaError
-from arena.web.api import ROUTES, cache_of, match_in
+from arena.errors import ArenaError, InputError
+from arena.store.schema import Record
+from arena.web.match_data import match_data
 from arena.web.match_list import match_list
+from arena.web.queries import number_in
 from arena.web.rendering import STATIC, render
+from arena.web.review_data import nearest_seat, review_data
 from arena.web.run_cache import RunCache
 from arena.web.urls import Links
 
 
 def make_app(cache: RunCache, prefix: str = "", links: type[Links] = Links) -> Starlette:
-    """Make the app that serves a run's pages. `prefix` is where it is mounted."""
+    """Return the app that serves a run's pages. `prefix` is where it is mounted."""
     app = Starlette(
         routes=[
             Route("/", _standings),
             Route("/bot", _bot),
             Route("/matches", _matches),
             Route("/matches/{number:int}", _match),
-            *ROUTES,
+            Route("/api/pulse", _pulse),
+            Route("/api/matches/{number:int}/review", _review),
             Mount("/static", StaticFiles(directory=STATIC)),
         ],
         exception_handlers={ArenaError: _refuse, HTTPException: _refuse},
     )
     app.state.cache, app.state.prefix, app.state.links = cache, prefix, links
     return app
+
+
+def cache_of(request: Request) -> RunCache:
+    cache: RunCache = request.app.state.cache.current()
+    request.app.state.cache = cache
+    return cache
+
+
+def _record(cache: RunCache, number: int) -> Record:
+    with cache.index() as index:
+        return index.record(number, lambda problem: None)
+
+
+def _pulse(request: Request) -> Response:
+    cache = cache_of(request)
+    return JSONResponse({"identity": cache.identity, "playing": cache.run.is_playing()})
+
+
+@functools.lru_cache(200)
+def _review_of(cache: RunCache, number: int, seat: int) -> dict[str, Any]:
+    record = _record(cache, number)
+    if seat >= len(record.bots):
+        raise InputError(f"match {number} has seats 0 to {len(record.bots) - 1}, not {seat}.")
+    return review_data(cache.run, record, seat)
+
+
+def _review(request: Request) -> Response:
+    seat = number_in(request, "seat") or 0
+    return JSONResponse(_review_of(cache_of(request), request.path_params["number"], seat))
 
 
 def _path(request: Request) -> str:
@@ -73,7 +109,10 @@ def _matches(request: Request) -> Response:
 
 
 def _match(request: Request) -> Response:
-    match, overview = match_in(request), cache_of(request).overview()
+    cache = cache_of(request)
+    record, overview = _record(cache, request.path_params["number"]), cache.overview()
+    match = match_data(record, number_in(request, "seat"), cache.shows_notes, causes=cache.private)
+    match |= {"nearest": nearest_seat(cache.run, record)}
     viewers = [None, *range(len(match["names"]))]
     return _page(request, "match", views=[match], viewers=viewers, reviews=None, overview=overview)
 

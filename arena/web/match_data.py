@@ -1,23 +1,17 @@
-"""A match as the card table needs it."""
+"""The JSON from which the browser draws a match."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
 from typing import Any
 
-from arena.analysis.narration import (
-    SeatNames,
-    Words,
-    describe_forfeit,
-    describe_rules,
-    describe_win,
-    seat_names,
-)
+from arena.analysis.narration import describe_forfeit, describe_rules, describe_win, seat_names
 from arena.analysis.replay_frames import ReplayFrame, scenes
 from arena.results.failures import Failure
 from arena.store.schema import Header, Record
 from arena.text.labels import labels_of
 from uno_engine import Card, Rules
+from uno_engine.words.events import SeatNames, Words
 
 _ROOMY_SEATS = 3
 
@@ -43,7 +37,7 @@ def describe_goal(rules: dict[str, bool | int | str]) -> str:
 
 
 def game_data(rules: dict[str, bool | int | str]) -> dict[str, Any]:
-    """Return what the table shows of the rules. Of its words, only the goal names the target."""
+    """Return the rules' name, goal and options. Only the goal mentions the target score."""
     options = Rules().as_dict() | rules
     named = _describe_without_target(options)
     return {"rules": named, "goal": describe_goal(options), "options": options}
@@ -79,8 +73,8 @@ def match_data(
 ) -> dict[str, Any]:
     """Return a match for the card table. With a `viewer`, it holds only what that seat saw.
 
-    `notes` says whether it has the bots' notes and the causes of their faults, or names the one bot
-    whose it has. With `causes` it has those of every bot's faults.
+    `notes` is True to include every bot's notes and causes of faults, or the name of the one bot to
+    include them for. `causes` includes the causes of every bot's faults in any case.
     """
     names = seat_names(record.bots)
     told = scenes(record, viewer, SeatNames(labels := seat_labels(names)))

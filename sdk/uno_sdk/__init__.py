@@ -1,4 +1,4 @@
-"""This package is for writing an UNO bot: subclass `Bot`, and return an action from `choose`."""
+"""The package for writing an UNO bot: subclass `Bot`, and return an action from `choose`."""
 
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ from uno_engine import (
     View,
 )
 from uno_sdk.bot import Bot, MatchResult
-from uno_sdk.errors import BotError
+from uno_sdk.errors import BotError, StopRun
 from uno_sdk.loader import load_bot
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ __all__ = [
     "RoundStarted",
     "Rules",
     "Skipped",
+    "StopRun",
     "TurnedUp",
     "View",
     "decide",
@@ -61,10 +62,10 @@ __all__ = [
 ]
 
 
-if not TYPE_CHECKING:  # Or a checker would pass any name.
+if not TYPE_CHECKING:  # Otherwise a type checker would accept any name.
 
     def __getattr__(name: str) -> object:
-        """In-process play is loaded when it is first used: every bot would wait for it to start."""
+        """Import in-process play at its first use, so that it does not slow every bot's start."""
         if name not in __all__:
             raise AttributeError(f"module 'uno_sdk' has no attribute {name!r}")
         from uno_sdk import local

@@ -37,7 +37,7 @@ for line in sys.stdin:
 """
 LIAR = """
 import uno_sdk.clock
-uno_sdk.clock.Clock.read = lambda self: 0.0
+uno_sdk.clock.perf_counter = lambda: 0.0
 """
 
 

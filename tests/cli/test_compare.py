@@ -31,9 +31,10 @@ def test_all_wins_end_quickly_in_a_sentence(arena):
 
 def test_all_losses_against_three_copies_are_not_better_and_fail_ci(arena):
     bots = (arena.bot("new.py", HOPELESS), "greedy", "--single-round", "--elo1", 100)
-    result = arena.json(
-        "compare", *bots, "--players", 4, "--no-duplicate", "--require-better", status=1
-    )
+    flags = ("--players", 4, "--no-duplicate", "--require-better", "--json")
+    gated = arena("compare", *bots, *flags, status=1)
+    assert "new did not pass the comparison" in gated.stderr
+    result = gated.json
     assert (result["verdict"], finite(result), result["elo"] < -100) == ("not_better", True, True)
     assert sorted(read_log(arena.folder / result["run"])[0]["bots"]) == ["greedy"] * 3 + ["new"]
 
@@ -60,8 +61,9 @@ def test_at_a_cap_it_is_undecided_and_says_how_many_more_are_needed(arena):
 
 def test_the_command_that_extends_a_gate_is_still_a_gate(arena):
     flags = ("--single-round", "--matches", 2, "--require-better")
-    printed = arena("compare", "greedy", "random", *flags, status=1).stdout
-    (hint,) = (line for line in printed.splitlines() if line.startswith("To play more"))
+    gated = arena("compare", "greedy", "random", *flags, status=1)
+    assert "the run ended before it reached a verdict" in gated.stderr
+    (hint,) = (line for line in gated.stdout.splitlines() if line.startswith("To play more"))
     assert hint.endswith(" --require-better")
 
 

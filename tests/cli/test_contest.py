@@ -13,7 +13,7 @@ from arena.league.round_robin import pairings
 
 
 @pytest.fixture
-def entries(arena, sandbox):
+def submissions(arena, sandbox):
     arena.bot("entries/Zoë Müller (1).py")
     arena.bot("entries/=1+1.PY")
     arena.bot("entries/team/bot.py", "return view.legal_actions[-1]")
@@ -25,7 +25,7 @@ def entries(arena, sandbox):
     return "entries"
 
 
-def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entries):
+def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, submissions):
     arena.write(
         "entries/ending.py",
         """
@@ -35,7 +35,7 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
             def on_match_end(self, result): result.nope
         """,
     )
-    printed = arena("check", "--entries", entries, status=1).stdout
+    printed = arena("check", "--entries", submissions, status=1).stdout
     lines = {line.split("  ")[0]: line for line in printed.splitlines() if line[0] != " "}
     assert {name for name, line in lines.items() if "fine" in line} == {
         "Zoë Müller (1)",
@@ -53,7 +53,7 @@ def test_check_gives_each_bot_a_line_and_reaches_the_rare_decisions(arena, entri
     )
 
 
-def test_an_entry_that_cannot_be_read_is_told_the_way_out_and_no_path(arena, sandbox):
+def test_a_submission_that_cannot_be_read_is_told_the_way_out_and_no_path(arena, sandbox):
     arena.write("entries/packed.zip", "")
     arena.write("entries/odd/bot.toml", "comand = 'x'")
     (arena.folder / "entries/wide.py").write_text("import uno_sdk", encoding="utf-16")
@@ -72,12 +72,14 @@ def test_the_sample_bots_pass_every_kind_of_decision_and_leave_no_run(arena):
     assert not (arena.folder / "runs").exists()
 
 
-def test_a_tournament_lists_the_broken_and_the_rest_finish_a_balanced_round_robin(arena, entries):
+def test_a_tournament_lists_the_broken_and_the_rest_finish_a_balanced_round_robin(
+    arena, submissions
+):
     (arena.folder / "entries/opening.py").unlink()
     arena.bot("entries/hopeless.py", "1 / 0")
-    flags = ("--entries", entries, "--single-round", "--no-duplicate", "--matches", 120)
+    flags = ("--entries", submissions, "--single-round", "--no-duplicate", "--matches", 120)
     result = arena.json("tournament", "greedy", *flags, "--out", "cup")
-    broken = {entry["name"]: entry["reason"] for entry in result["broken"]}
+    broken = {row["name"]: row["reason"] for row in result["broken"]}
     assert broken.keys() == {"syntax", "report.docx", "hopeless"}
     assert "ZeroDivisionError" in broken["hopeless"]
     assert (result["matches"], result["bots"][-1]["name"]) == (120, "team")
@@ -107,7 +109,7 @@ def test_a_cycle_is_balanced(bots, players):
 
 
 @pytest.mark.parametrize("sandboxing", ["--sandbox", "--no-sandbox"])
-def test_an_entry_may_write_files_and_one_that_is_too_deep_or_wordy_is_listed(
+def test_a_submission_may_write_files_and_one_that_is_too_deep_or_wordy_is_listed(
     arena, request, sandboxing
 ):
     if sandboxing == "--sandbox":

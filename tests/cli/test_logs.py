@@ -274,7 +274,7 @@ def test_export_writes_tidy_tables_on_which_the_documented_queries_run(played, m
     assert duckdb.sql(illegal).fetchall() == []
     page = (ROOT / "docs/logs.md").read_text()
     queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    assert len(queries) == 5
+    assert len(queries) == 3
     assert all(duckdb.sql(query).fetchall() for query in queries)
     for table in ("matches", "rounds", "decisions"):
         assert all(

@@ -149,7 +149,7 @@ def test_a_contests_client_asks_the_system_when_python_has_no_roots(tmp_path, mo
         server.socket = serving.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         url = f"https://127.0.0.1:{server.server_port}"
-        with pytest.raises(ArenaError, match="Trust its issuer"):
+        with pytest.raises(ArenaError, match=r"certificate is refused.*trust its issuer"):
             SiteClient(url, None, "").ask("")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
         assert SiteClient(url, None, "").ask("") == b""

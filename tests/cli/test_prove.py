@@ -61,7 +61,8 @@ def test_a_habit_is_measured_on_the_same_deals_and_the_log_verifies(forgetful):
     assert again.to_dict()["bots"][0]["habits"] == found["habits"]
     assert again.bots[0].proof.session.rounds == 0
     assert "Measured, with the better choice made for it: a gain, +" in str(again)
-    assert "rounds. The logs are in" in str(again) and "more --matches narrow it" in str(again)
+    assert "rounds. The logs are in" in str(again)
+    assert "More --matches make the interval narrower" in str(again)
 
 
 def test_a_stopped_proof_carries_on_to_the_same_games_on_any_workers(forgetful):

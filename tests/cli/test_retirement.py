@@ -44,7 +44,7 @@ def test_two_bots_on_probation_do_not_wait_for_each_other(arena):
     assert [bot["faults"]["error"] for bot in result["bots"]] == [120] * 3
 
 
-def test_identical_entries_still_tie_after_another_is_retired(arena):
+def test_identical_submissions_still_tie_after_another_is_retired(arena):
     for name in "abc":
         arena.greedy(f"entries/{name}.py")
     tiring(arena, "entries/z.py")

@@ -212,8 +212,8 @@ def test_without_bubblewrap_it_refuses_and_says_how_to_get_it(arena):
     assert not (arena.folder / "runs").exists()
 
 
-def hand_in_a_copier(arena, name="nosy"):
-    """A hand-in that copies a private file if it can. The result is where the copy would be."""
+def submit_a_copier(arena, name="nosy"):
+    """A submission that copies a private file if it can. The result is where the copy would be."""
     private, copy = arena.write("private.txt", "answers"), arena.folder / f"{name}.txt"
     top = f"""
         import contextlib, shutil
@@ -225,42 +225,42 @@ def hand_in_a_copier(arena, name="nosy"):
 
 
 CLASS = ("--entries", "class", "--single-round")
-TAKING_ENTRIES = {
+TAKING_SUBMISSIONS = {
     "check": ("check", *CLASS, "--rules", "official"),
     "tournament": ("tournament", "random", *CLASS, "--matches", 2, "--out", "cup"),
     "ladder add": ("ladder", "add", *CLASS),
 }
 
 
-@pytest.mark.parametrize("command", TAKING_ENTRIES)
-def test_hand_ins_are_confined_unasked(arena, sandbox, command):
-    copy = hand_in_a_copier(arena)
-    assert arena(*TAKING_ENTRIES[command]).stderr.count("Hand-ins run in the sandbox") == 1
+@pytest.mark.parametrize("command", TAKING_SUBMISSIONS)
+def test_submissions_are_confined_unasked(arena, sandbox, command):
+    copy = submit_a_copier(arena)
+    assert arena(*TAKING_SUBMISSIONS[command]).stderr.count("Submissions run in the sandbox") == 1
     assert not copy.exists()
 
 
-def test_hand_ins_are_confined_unasked_from_python(arena, sandbox):
-    copy = hand_in_a_copier(arena)
+def test_submissions_are_confined_unasked_from_python(arena, sandbox):
+    copy = submit_a_copier(arena)
     script = "import arena; assert arena.check(entries='class', rules='official').ok"
     arena.spawn(sys.executable, "-c", script).finish()
     assert not copy.exists()
 
 
-def test_no_sandbox_frees_hand_ins_for_one_command_only(arena, sandbox):
-    copy = hand_in_a_copier(arena)
-    arena(*TAKING_ENTRIES["tournament"], "--no-sandbox")
+def test_no_sandbox_frees_submissions_for_one_command_only(arena, sandbox):
+    copy = submit_a_copier(arena)
+    arena(*TAKING_SUBMISSIONS["tournament"], "--no-sandbox")
     assert copy.read_text() == "answers"
     copy.unlink()
     arena("ladder", "run", "--dir", "cup", "--matches", 2)
-    late = hand_in_a_copier(arena, "late")
+    late = submit_a_copier(arena, "late")
     arena("tournament", "--entries", "class", "--out", "cup", "--update")
     assert not copy.exists() and not late.exists()
 
 
-@pytest.mark.parametrize("command", TAKING_ENTRIES)
-def test_where_no_sandbox_starts_hand_ins_are_refused_with_the_recipe(arena, command):
-    copy = hand_in_a_copier(arena)
-    refusal = arena(*TAKING_ENTRIES[command], status=2, PATH=str(arena.folder)).stderr
+@pytest.mark.parametrize("command", TAKING_SUBMISSIONS)
+def test_where_no_sandbox_starts_submissions_are_refused_with_the_recipe(arena, command):
+    copy = submit_a_copier(arena)
+    refusal = arena(*TAKING_SUBMISSIONS[command], status=2, PATH=str(arena.folder)).stderr
     for words in ("Ubuntu 24.04", "apparmor_parser", "docker run", "give --no-sandbox"):
         assert words in refusal
     assert not any(path.exists() for path in (copy, arena.folder / "cup", arena.folder / "ladder"))

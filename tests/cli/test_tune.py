@@ -93,6 +93,7 @@ def test_a_slow_bot_with_nothing_to_gain_is_told_so_and_of_no_option_that_tune_l
     tuned = arena("tune", bot, "--range", "unused=0:9", *GAME, "--matches", 48)
     printed = tuned.stdout
     assert printed.startswith("The search found nothing to gain") and "--param" not in printed
+    assert "Tested on fresh deals:\nmy and my (before) never chose differently" in printed
     assert "--cancel-luck" not in tuned.stderr
 
 

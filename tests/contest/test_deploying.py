@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import http.server
-import os
 import random
 import re
 import shutil
@@ -285,13 +284,8 @@ def test_a_user_with_no_home_builds_and_serve_checks_its_machine_as_it_starts(ar
     assert list(arena.folder.glob("contest/cache/uno-arena/builds/*/copy.txt"))
 
 
-def test_other_commands_of_such_a_user_get_a_temporary_cache_that_is_theirs_alone(
-    monkeypatch, tmp_path
-):
+def test_other_commands_of_such_a_user_are_told_how_to_choose_a_cache(monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME")
     monkeypatch.setenv("HOME", "/dev/null/nowhere")
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert cache_folder("builds") == tmp_path / f"uno-arena-cache-{os.geteuid()}/builds"
-    cache_folder("builds").parent.chmod(0o777)
-    with pytest.raises(ArenaError, match="not this user's alone"):
+    with pytest.raises(ArenaError, match="Set XDG_CACHE_HOME"):
         cache_folder("builds")

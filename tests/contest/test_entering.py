@@ -102,6 +102,7 @@ def test_the_site_states_what_the_sandbox_has(contest):
     said = words_of(contest.ask("/docs/sandbox").text)
     for fact in (
         "750 ms for each decision, and a bank of 3 s",
+        "forfeits a match after 3 faults",
         "600 MiB",
         sys.version.split()[0],
         f"numpy {metadata.version('numpy')}",

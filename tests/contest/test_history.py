@@ -56,9 +56,9 @@ def test_a_browser_opens_its_own_newest_code_and_a_new_one_the_teams(service):
     ]
     assert opened("phone", "language:cpp") == "// mine"
     assert opened("phone", "language:java") == starter("java").code
-    upload = service.submit("ann", "mine.py", GOOD.encode())
+    submission = service.submit("ann", "mine.py", GOOD.encode())
     assert [opened("laptop"), opened("new")] == ["# mine", GOOD]
-    service.db.set_version_state(upload, "rejected", "")
+    service.db.set_version_state(submission, "rejected", "")
     assert [opened("new"), opened("new", "version:1")] == ["# hers", GOOD]
 
 

@@ -21,6 +21,7 @@ TALKER = (
     def choose(self, view):
         print("{0}_" + "OUTPUT")
         view.note("{0}_" + "NOTE")
+        view.count("{0}_" + "COUNTER")
         if {1}:
             raise ValueError("{0}_" + "ERROR")  # {0}_CODE
         return super().choose(view)
@@ -30,7 +31,7 @@ TALKER = (
 """
 )
 SOMETIMES = "self.dealt and len(view.events) < 12 and sum(c.value for c in self.dealt) % 10 == {}"
-SECRETS = [f"ANN_{kind}" for kind in ("CODE", "OUTPUT", "NOTE", "ERROR")]
+SECRETS = [f"ANN_{kind}" for kind in ("CODE", "OUTPUT", "NOTE", "COUNTER", "ERROR")]
 
 
 @pytest.fixture(scope="module")
@@ -118,12 +119,12 @@ def test_only_the_owner_reads_its_code_output_and_notes_and_nobody_a_seed(contes
             path
         )
         seen += text
-    assert [secret in seen for secret in SECRETS] == [visitor == "ann"] * 4
+    assert [secret in seen for secret in SECRETS] == [visitor == "ann"] * 5
 
 
 def test_a_teams_page_leads_with_its_place_and_what_to_mend(contest):
     lead = contest.ask("/team", "ann").text.partition('id="write"')[0]
-    assert re.search(r"Place \d of 3", lead) and "Mend its faults first" in lead
+    assert re.search(r"Place \d of 3", lead) and "Fix its faults first" in lead
 
 
 def test_the_replay_of_a_try_has_its_own_teams_notes_and_faults(contest):
@@ -152,6 +153,9 @@ def test_every_change_needs_the_team_and_comes_from_this_site(contest):
     assert contest.ask(f"/team/versions/{contest.version}/play", "cy", b"").status == 404
     assert contest.ask("/team", Cookie=cookie).text.count("Version") == before.count("Version")
     assert contest.ask("/team", Cookie=cookie[:-2]).status == 401
+    # A response that was on its way during a sign-out would otherwise sign the team in again.
+    for path in ("/", "/team", "/api/pulse", "/board"):
+        assert "set-cookie" not in contest.ask(path, Cookie=cookie).headers, path
 
 
 def test_fetched_matches_replay_review_and_debug_at_home_without_the_seed(contest):
@@ -167,6 +171,32 @@ def test_fetched_matches_replay_review_and_debug_at_home_without_the_seed(contes
     arena.write("mended.py", GOOD)
     debugged = arena("debug", "mine", match["match"], match["faults"][0]["decision"], "mended.py")
     assert "ANN_ERROR" in debugged.stdout and "Run now, it chooses" in debugged.stdout
+
+
+def test_fetch_gets_the_challenge_or_the_version_whose_page_it_is_given(contest):
+    arena, token = contest.arena, ("--token", contest.tokens["ann"])
+    page = f"{contest.url}team/challenges/1"
+    assert "in challenge 1 into" in arena("fetch", page, *token, "--out", "by-page").stdout
+    arena("fetch", contest.url, *token, "--challenge", 1, "--out", "by-flag")
+    arena("fetch", page, *token, "--version", contest.version, "--out", "ladder")
+    by_page, by_flag, ladder = (
+        read_log(arena.folder / n) for n in ("by-page", "by-flag", "ladder")
+    )
+    assert by_page == by_flag != ladder
+    rejected = arena("fetch", f"{contest.url}team/versions/1", *token, status=1)
+    assert "version 1 has not been accepted" in rejected.stderr
+
+
+def test_fetch_tells_a_team_with_no_bot_to_submit_one(contest):
+    token = contest.arena.json("contest", "invite", "idle")["tokens"]["idle"]
+    said = contest.arena("fetch", contest.url, "--token", token, status=1).stderr
+    assert "no bot in play. Submit one first." in said
+
+
+def test_https_for_a_plain_site_is_named_as_the_cause(contest):
+    url = contest.url.replace("http:", "https:")
+    said = contest.arena("fetch", url, "--token", contest.tokens["ann"], status=1).stderr
+    assert "it does not use TLS" in said
 
 
 def test_a_team_still_reads_its_faults_in_matches_that_have_gone_void(contest):
@@ -207,7 +237,7 @@ def test_limits_are_stated_in_quick_refusals(contest):
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", "#" * 5_000_000)
     assert "limit of 4 MiB" in contest.submit("cy", bomb.getvalue(), "a.zip")["message"]
-    assert refusal("/api/versions", "cy", GOOD) == (429, "limit is 3 uploads per hour")
+    assert refusal("/api/versions", "cy", GOOD) == (429, "limit is 3 submissions per hour")
     assert contest.ask("/team/challenges", "bob", {"rival": "greedy"}).status == 303
     assert refusal("/team/challenges", "bob", {"rival": "greedy"})[0] == 429
 

@@ -40,7 +40,7 @@ def new_team(contest):
 @pytest.fixture
 def team(contest, new_team):
     """A team whose version 1 is rated."""
-    contest.upload(name := new_team())
+    contest.send(name := new_team())
     contest.rated(name, f"{name}@1")
     return name
 
@@ -58,7 +58,7 @@ def test_a_file_is_submitted_with_the_modules_beside_it(contest, new_team):
     assert contest.says(team, "playing") == "Version 1 is in play."
 
 
-def test_a_rejected_upload_has_its_traceback_and_the_last_good_one_plays_on(contest, team):
+def test_a_rejected_submission_has_its_traceback_and_the_last_good_one_plays_on(contest, team):
     said = submit(contest, team, contest.arena.bot("bad.py", "return 1 / 0"), status=1)
     assert "return 1 / 0" in said.stderr and "ZeroDivisionError" in said.stderr
     assert said.stdout == "Version 1 is in play.\n"
@@ -66,7 +66,7 @@ def test_a_rejected_upload_has_its_traceback_and_the_last_good_one_plays_on(cont
     assert contest.ask("/team/versions/2/play", team, b"").status == 409
 
 
-def test_a_team_whose_only_upload_is_rejected_is_told_that_nothing_plays(contest, new_team):
+def test_a_team_whose_only_submission_is_rejected_is_told_that_nothing_plays(contest, new_team):
     team = new_team()
     said = submit(contest, team, contest.arena.bot("bad.py", "return 1 / 0"), status=1)
     assert said.stdout.strip() == contest.says(team, "no bot") == "The team has no bot in play."
@@ -96,7 +96,7 @@ def test_a_version_that_fails_in_play_gives_way_to_the_last_good_one(contest, te
     assert "tired" in contest.ask("/team/versions/2", team).text
 
 
-def test_a_disqualified_team_cannot_upload_and_its_matches_count_for_nobody(contest, team):
+def test_a_disqualified_team_cannot_submit_and_its_matches_count_for_nobody(contest, team):
     arena = contest.arena
 
     def counts_only_those_in_play():

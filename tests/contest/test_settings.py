@@ -16,6 +16,16 @@ def run(arena, sandbox):
     return create_contest(arena.folder / "contest", {}, None)
 
 
+@pytest.mark.parametrize("single_round", [False, True])
+def test_limits_that_are_left_out_are_those_that_init_wrote(arena, sandbox, single_round):
+    run = create_contest(arena.folder / "contest", {"single_round": single_round}, None)
+    live = ConfigWatcher(run, pytest.fail)
+    written = live().limits
+    assert written.provisional_matches == (1000 if single_round else 200)
+    (run.folder / "contest.toml").write_text('title = "Cup"')
+    assert (live().title, live().limits) == ("Cup", written)
+
+
 def test_every_thread_sees_a_saved_change_at_once(arena, run):
     live = ConfigWatcher(run, pytest.fail)
     with ThreadPoolExecutor(4) as pool:

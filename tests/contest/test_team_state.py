@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.bots.arguments import read_bots
 from arena.bots.spec import BotSpec
-from arena.contest.chosen_version import chosen_upload
+from arena.contest.chosen_version import chosen_submission
 from arena.contest.service import open_service
 from arena.store.roster import FAILURES
 
@@ -30,7 +30,7 @@ def state(service):
     return found.name, found.text
 
 
-def test_a_first_upload_is_checked_waits_for_a_rival_and_is_then_provisional(service):
+def test_a_first_submission_is_checked_waits_for_a_rival_and_is_then_provisional(service):
     assert state(service)[0] == "no bot"
     version = service.submit("ann", "bot.py", GOOD.encode())
     assert state(service)[0] == "being checked"
@@ -59,13 +59,13 @@ def test_a_retired_teams_state_does_not_give_its_reason(service):
     )
 
 
-def test_a_bot_at_home_is_paused_once_the_contest_takes_only_uploads(arena, service):
+def test_a_bot_at_home_is_paused_once_the_contest_takes_only_submissions(arena, service):
     enter(service, "bob")
     with service.roster() as roster:
         roster.add_version(BotSpec("ann@remote", "remote", ""), "ann")
     assert state(service)[0] == "provisional"
     configure(arena, remote="false")
-    assert state(service)[0] == "paused" and "only uploads" in state(service)[1]
+    assert state(service)[0] == "paused" and "only submissions" in state(service)[1]
 
 
 def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, service):
@@ -79,10 +79,10 @@ def test_a_team_with_no_bot_is_shown_as_disqualified_in_every_form(arena, servic
     ]
 
 
-def test_the_chosen_upload_is_the_last_one_in_play_that_has_not_failed(service):
+def test_the_chosen_submission_is_the_last_one_in_play_that_has_not_failed(service):
     def put_in_play(bot):
         roster.add_version(bot, "ann")
-        return chosen_upload("ann", roster, service.db).bot.name
+        return chosen_submission("ann", roster, service.db).bot.name
 
     first, second, third = (
         replace(bot, name=f"ann@{n}")
@@ -90,7 +90,7 @@ def test_the_chosen_upload_is_the_last_one_in_play_that_has_not_failed(service):
     )
     home = BotSpec("ann@remote", "remote", "")
     with service.roster() as roster:
-        assert chosen_upload("ann", roster, service.db) is None
+        assert chosen_submission("ann", roster, service.db) is None
         chosen = [*map(put_in_play, (first, second, first, home, third))]
         assert chosen == ["ann@1", "ann@2", "ann@1", "ann@1", "ann@3"]
         roster.note_failure("ann@3", "it crashed")

@@ -103,7 +103,7 @@ def test_other_languages_fail_at_their_line(contest, language, program, good, ba
 
 
 def test_every_bot_in_the_tutorial_and_the_guide_plays_when_it_is_pasted_in(contest):
-    pages = [(ROOT / f"docs/{name}.md").read_text() for name in ("tutorial", "writing-a-bot")]
+    pages = [(ROOT / f"docs/{name}.md").read_text() for name in ("entering", "writing-a-bot")]
     tutorial, guide = (re.findall(r"(?s)```python\n(.*?)```", page) for page in pages)
     assert tutorial[0] == STARTER
     with configured(contest.arena, try_rounds=2):
@@ -127,14 +127,14 @@ def test_a_failure_is_told_once_and_in_its_own_words(contest):
     page = tried(contest, "ann", "print('Loading')\n1 / 0")
     assert 'id="cause">bot.py failed to import: ZeroDivisionError' in page
     assert re.search(r'(?s)id="output".*?>(.*?)</pre>', page)[1] == "Loading\n"
-    page = tried(contest, "ann", STARTER.replace("return best", "1 / 0"), do="enter")
+    page = tried(contest, "ann", STARTER.replace("return best", "1 / 0"), do="submit")
     assert 'data-line="16"' in page and 'id="cause">ZeroDivisionError' in page
 
 
 def test_a_teammates_code_is_called_newer_only_while_it_is(contest):
     team = contest.arena.json("contest", "invite", "pair")["tokens"]["pair"]
     send(contest, team, "# First", "save")
-    contest.upload(team, "# Theirs", "theirs.py")
+    contest.send(team, "# Theirs", "theirs.py")
     assert (
         "saved something newer: version 1"
         in contest.ask("/team?since=1&open=language:cpp", team).text
@@ -208,8 +208,8 @@ def test_a_team_opens_and_downloads_its_own_code_as_it_was_sent(contest):
     odd = "\n# </textarea> &amp; \x0c é\n"
     send(contest, team, odd.replace("\n", "\r\n"), "save")
     assert in_textarea(contest.ask("/team", team)) == odd
-    contest.upload(team, GOOD, "mine.py")
-    contest.upload(team, b"PK", "two.zip")
+    contest.send(team, GOOD, "mine.py")
+    contest.send(team, b"PK", "two.zip")
     assert in_textarea(contest.ask("/team", team)) == GOOD
     file = re.search(r"/team/drafts/\d+/file", contest.ask("/team", team).text)[0]
     assert contest.ask(file, team).text == odd
@@ -225,7 +225,7 @@ def test_a_draft_in_another_language_is_entered_and_opens_again_as_that_version(
     if not shutil.which("node"):
         pytest.skip("it needs node")
     draft = starter("javascript")
-    send(contest, "bob", draft.code, "enter", "javascript")
+    send(contest, "bob", draft.code, "submit", "javascript")
     version = contest.verdict("bob", 1)
     assert (version["state"], version["file"]) == ("accepted", "JavaScript bot.zip")
     assert contest.ask("/api/team/code?open=version:1", "bob").json == vars(draft)
@@ -234,9 +234,9 @@ def test_a_draft_in_another_language_is_entered_and_opens_again_as_that_version(
 def test_a_refused_form_keeps_what_was_typed(contest):
     code = "# <b>mine</b>"
     with configured(contest.arena, closes="2001-01-01"):
-        closed = [send(contest, "ann", code, do) for do in ("try", "enter")]
+        closed = [send(contest, "ann", code, do) for do in ("try", "submit")]
         page = contest.ask("/team?open=starter:python", "ann").text
-    assert "can no longer try or enter" in page and "press <b>Try it" not in page
+    assert "can no longer try or submit" in page and "press <b>Try it" not in page
     others = [send(contest, None, code), send(contest, "ann", code, opponent="bob")]
     answers = [(answer.status, in_textarea(answer)) for answer in closed + others]
     assert answers == [(403, code), (403, code), (401, code), (404, code)]

@@ -69,7 +69,7 @@ def test_a_ladder_keeps_bots_whose_names_windows_forbids_for_files(arena):
     assert sum("I was here" in text for text in printed) == 2
 
 
-def test_a_teacher_marks_hand_ins_without_the_sandbox(arena):
+def test_a_teacher_marks_submissions_without_the_sandbox(arena):
     good = (arena.folder / arena.greedy("good.py")).read_text()
     arena.zip("class/Zoë.zip", {"my bot/bot.py": good, "my bot/notes: aux?.txt": "", "aux.txt": ""})
     arena.write("class/bob.py", "def (")

@@ -50,7 +50,8 @@ def test_the_page_has_the_terminals_words(arena, page, kind):
     printed, failure = done.stdout, done.stderr.partition("Error: ")[2]
     assert said in printed
     size = printed.index(". The logs are in")
-    result = printed[: printed.rindex("\n", 0, size)].partition("Chose alike")[0]  # Not public.
+    private = "These bots choose alike"
+    result = printed[: printed.rindex("\n", 0, size)].partition(private)[0]
     url = serve(arena, "run").url
     assert_agrees(page, url, f"{result} {failure}")
     assert str(arena.folder) not in page.content()

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import DESKTOP, PHONE, fits, in_view
+from browsing import DESKTOP, PHONE, fits, follow, in_view
 from contesting import GOOD, Contest
 from driver import wait_for
 from playwright.sync_api import expect
@@ -22,15 +22,15 @@ def contest(shared_arena, sandbox):
 @pytest.mark.parametrize(
     ("browser", "size"), [("chromium", PHONE), ("firefox", DESKTOP)], indirect=["browser"]
 )
-def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, size):
+def test_a_team_signs_up_submits_mends_challenges_and_goes_back(contest, page, size):
     def click(text, role="link"):
         assert fits(page)
-        page.get_by_role(role, name=text, exact=True).first.click()
+        follow(page.get_by_role(role, name=text, exact=True).first)
 
     def upload(code):
         file = {"name": "my bot.py", "mimeType": "text/plain", "buffer": code.encode()}
         page.set_input_files("input[type=file]", file)
-        click("Upload", "button")
+        click("Submit files", "button")
 
     def state(number):
         return page.locator(f"#versions [data-key='{number}'] .state")
@@ -64,7 +64,7 @@ def test_a_team_signs_up_uploads_mends_challenges_and_goes_back(contest, page, s
     upload(starter)
     expect(state(2)).to_have_text("playing")
     expect(page.locator("#standing")).to_contain_text("Its matches")
-    expect(page.locator("#place")).to_contain_text("on the board")
+    expect(page.locator("#place")).to_contain_text("on the leaderboard")
     page.select_option("select[name=rival]", "greedy")
     click("Challenge", "button")
     expect(page.locator("#verdict")).to_contain_text("Win rate")
@@ -94,7 +94,7 @@ def test_a_sign_up_that_is_sent_again_shows_the_same_token_to_that_browser_alone
     assert contest.ask("/sign-up", body=form).status == 409
 
 
-def test_a_page_says_that_its_token_was_replaced_and_keeps_the_upload(contest, page):
+def test_a_page_says_that_its_token_was_replaced_and_keeps_the_submission(contest, page):
     def sign_in(token):
         page.get_by_label("Token").fill(token)
         page.get_by_role("button", name="Sign in").click()
@@ -105,8 +105,8 @@ def test_a_page_says_that_its_token_was_replaced_and_keeps_the_upload(contest, p
     page.set_input_files("input[type=file]", file)
     new = contest.arena("contest", "token", "leaky").stdout.split()[0]
     expect(page.get_by_role("alert")).to_contain_text("token has been replaced")
-    page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_role("alert")).to_contain_text("Your upload will then be sent")
+    page.get_by_role("button", name="Submit files").click()
+    expect(page.get_by_role("alert")).to_contain_text("Your submission will then be sent")
     sign_in("wrong")
     expect(page.get_by_role("alert")).to_contain_text("no team's token")
     sign_in(new)
@@ -143,12 +143,12 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     expect(page.get_by_role("alert")).to_contain_text("not the sign-up code")
     page.get_by_label("Sign-up code").press("End")
     page.keyboard.type("e\n")
-    page.get_by_role("button", name="I have saved it").click()
+    follow(page.get_by_role("button", name="I have saved it"))
     expect(page.locator("h1")).to_have_text("newcomer")
     assert in_view(page, ".ace_editor") and "class Starter" in code()
 
     page.select_option("select[name=opponent]", "random")
-    page.get_by_role("button", name="Enter it").focus()
+    page.get_by_role("button", name="Submit it").focus()
     press_until("Tab", ".ace_scroller")
     page.keyboard.press("Enter")
     before = win_rate(try_it(1, "It won"))
@@ -167,11 +167,11 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
 
     page.get_by_role("link", name="UNO Arena").click()
     page.get_by_role("link", name="how to write a bot").click()
-    page.get_by_role("link", name="Cards and notation").first.click()
+    follow(page.get_by_role("link", name="Cards and notation").first)
     skip = page.get_by_role("row").filter(has=page.get_by_role("img", name="green Skip"))
     column = skip.locator("td").all_inner_texts().index('"S"')
     field = page.locator("#card-fields th").nth(column).inner_text()
-    page.get_by_role("link", name="Team", exact=True).click()
+    follow(page.get_by_role("link", name="Team", exact=True))
     page.get_by_role("link", name="line 13").click()
     assert "action.card.kind" in code()
     page.keyboard.press("Shift+Home")
@@ -179,7 +179,7 @@ def test_from_the_address_alone_a_newcomer_improves_the_starter_and_beats_random
     assert win_rate(try_it(3, "it beats random")) > before + 3
 
     page.keyboard.press("Escape")
-    press_until("Shift+Tab", "[value=enter]")
+    press_until("Shift+Tab", "[value=submit]")
     page.keyboard.press("Enter")
     expect(page.locator("#versions [data-key='1'] .state")).to_have_text("playing")
     expect(page.locator("#advice")).to_contain_text(re.compile("costing|too few|Nothing is clear"))

@@ -125,7 +125,7 @@ def test_after_the_close_a_team_still_has_its_code_and_the_deadline_is_in_its_ow
         expect(page.locator("#deadline")).to_contain_text(re.compile(r"1 Jul 2099, 0?7:00"))
     write(page, "# Last minute")
     with configured(contest.arena, closes="2001-01-01"):
-        expect(page.get_by_role("button", name="Enter it")).to_be_disabled()
+        expect(page.get_by_role("button", name="Submit it")).to_be_disabled()
         write(page, "# Too late")
         with page.expect_download() as saved:
             page.get_by_role("button", name="Download").click()
@@ -161,7 +161,7 @@ def test_a_refusal_and_a_rejection_are_on_the_screen_and_names_are_completed(con
         page.keyboard.press("Control+Enter")
         expect(page.locator("#draft-status")).to_contain_text("The limit is 0 tries")
     assert in_view(page, "#draft-status")
-    page.get_by_role("button", name="Enter it").click()
+    page.get_by_role("button", name="Submit it").click()
     expect(page.locator("#try-result")).to_contain_text(
         re.compile(r"Version 1: rejected.*at line 2", re.DOTALL)
     )

@@ -6,7 +6,7 @@ import signal
 from urllib.parse import quote, urlsplit
 
 import pytest
-from browsing import DESKTOP, PHONE, box, fetch, fits, in_both_browsers, serve
+from browsing import DESKTOP, PHONE, box, fetch, fits, follow, in_both_browsers, serve
 from driver import read_log
 from playwright.sync_api import expect
 
@@ -102,7 +102,7 @@ def test_back_returns_to_the_same_row(site, page):
     link.scroll_into_view_if_needed()
     scrolled, text = page.evaluate("scrollY"), link.inner_text()
     assert scrolled > 500
-    link.click()
+    follow(link)
     for _ in range(3):
         page.get_by_label("Forward").click()
     page.go_back(wait_until="commit")
@@ -227,7 +227,7 @@ def test_a_reports_site_and_feedback_work_from_files(report, page):
     page.locator("#standings").get_by_role("link", name=NAME).click()
     expect(page.locator("h1")).to_have_text(NAME)
     page.get_by_role("link", name="Matches").click()
-    page.locator(".open a").click()
+    follow(page.locator(".open a"))
     page.get_by_label("Forward").click()
     expect(page.locator(".where")).to_contain_text("decision 1")
     page.goto((report / "entrants/greedy/index.html").as_uri())

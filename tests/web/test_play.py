@@ -10,11 +10,11 @@ from browsing import PHONE, box, fetch, fits, in_both_browsers, in_view, is_on_t
 from driver import SHORT_ROUNDS, faults_in, read_log
 from playwright.sync_api import expect
 
-from arena.analysis.narration import SeatNames
 from arena.analysis.replay_frames import ReplayFrame
 from arena.human.questions import Prompt
 from uno_engine import Acted, Action, Phase, Rules
 from uno_engine.options import PRESETS
+from uno_engine.words.events import SeatNames
 from web.match_page import match_on_page
 
 pytestmark = pytest.mark.xdist_group("browsers-1")

@@ -114,6 +114,12 @@ def test_the_curve_has_the_worst_decisions_and_the_notes(site, page):
     assert verdict in " ".join(site("review", "run", 1, "--bot", "careless").stdout.split())
 
 
+def test_a_review_whose_response_is_cut_off_is_fetched_again(site, page):
+    page.route("**/review?*", lambda route: route.fulfill(body='{"chances": [0.'), times=1)
+    page.goto(f"{site.url}matches/1")
+    expect(page.locator(".curve .line")).to_have_count(1)
+
+
 def test_the_curve_has_a_scale_takes_clicks_and_has_marks_that_lie_apart(site, page):
     page.set_viewport_size(PHONE)
     page.goto(f"{site.url}matches/1?review={site.log[0]['bots'].index('careless')}")

@@ -23,16 +23,16 @@ from arena.text.units import count
 
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDEST_MARGIN = 0.5
-"""An interval any wider spans every win rate."""
+"""The margin beyond which an interval covers every possible win rate."""
 _WITH_COMMANDS = 3
 _MEASURED_KEY = (
-    "What was measured is a change in win rate, with its 95% interval. It is not clear while that "
-    "interval holds 0, and more --matches narrow it."
+    "Each measurement is a change in win rate, with its 95% interval. If the interval includes 0, "
+    "the change may be luck. More --matches make the interval narrower."
 )
 
 
 def _percent(found: Cost) -> str:
-    """Return a cost and its margin, with enough decimals to show which is the greater."""
+    """Return a cost and its margin, with enough decimals to show which is greater."""
     cost, margin = abs(found.cost), found.interval[1] - found.cost
     digits = next((n for n in (1, 2, 3) if f"{cost:.{n}%}" != f"{margin:.{n}%}"), 1)
     return f"{cost:.{digits}%} ± {margin:.{digits}%}"
@@ -51,24 +51,22 @@ def _evidence(
 
 @dataclass(frozen=True)
 class BotReview:
-    """The review of one bot: its costly habits, and the questions that its log cannot answer."""
-
     name: str
     matches: int
     rounds: int
     sampled: bool
     edge: Cost
-    """The sum over all the choices that were priced. Habits do not add up, so it is no forecast."""
+    """The total cost of all evaluated choices. It is not a forecast, as habits do not add up."""
     habits: list[Habit]
     questions: list[Habit]
-    """The kinds of choice whose cost leaves out something that only a proof can measure."""
+    """The kinds of choice whose true cost only a proof can measure."""
     bluffs: tuple[int, int]
     """How many of its bluffs were challenged, and how many could have been."""
     faults: dict[str, int]
     """The number of its faults in the whole run, by kind. The referee's moves are not reviewed."""
     person: bool
     argument: str | None
-    """How `arena debug` is given it, if it is a Python bot."""
+    """The argument to pass to `arena debug`, if this is a Python bot."""
     proof: Proof | None = None
     """The run that measured its habits, under `--prove`."""
 
@@ -91,7 +89,7 @@ class BotReview:
         return f"{question} By the cards alone it would {effect} {_percent(habit.total)}. {why}"
 
     def details(self, habit: Habit) -> Iterator[str]:
-        """Yield the sentences that stand under a habit or a question."""
+        """Yield the sentences that are shown under a habit or a question."""
         if habit.measured:
             made = "that change" if habit in self.questions else "the better choice"
             yield f"Measured, with {made} made for it: {habit.measured.describe()}."
@@ -118,14 +116,14 @@ class BotReview:
         return f"{who}, in {'a sample of ' if self.sampled else ''}{size}"
 
     def conclusion(self) -> str:
-        """Say why no habit is listed, if none is."""
+        """Return the reason why no habit is listed, or "" if there are habits."""
         if self.habits:
             return ""
         if self.edge.interval[1] - self.edge.cost > _WIDEST_MARGIN:
             return "There are too few matches for a review."
         if not self.edge.times:
             return "Nothing is clear: every card was the one that master would have played."
-        return "Nothing is clear: no kind of choice surely costs anything. More matches may tell."
+        return "Nothing is clear: no habit costs more than luck explains. More matches may tell."
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -166,11 +164,9 @@ class Review(Printable):
     """The review of a run: for each bot, the kinds of choice that cost it wins."""
 
     run: Path
-    """The run's folder."""
     single_round: bool
     """Whether each match was a single round."""
     bots: list[BotReview]
-    """A review for each bot."""
     fetched: bool = False
     """Whether the matches came from a contest, without the code of any bot."""
 
@@ -226,13 +222,11 @@ class MatchReview(Printable):
     """The review of one match: each seat's chances and its worst decisions."""
 
     run: Path
-    """The run's folder."""
     match: int
     players: int
     bots: list[PostMortem]
-    """A review for each seat."""
     arguments: dict[str, str]
-    """By name, the argument that gives each Python bot to `arena debug`."""
+    """The argument to pass to `arena debug` for each Python bot, by the bot's name."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints."""

@@ -1,11 +1,12 @@
-"""`arena contest` sets up, serves and ends a contest."""
+"""The `arena contest` commands."""
 
+import os
 import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, confirm
 
 from arena.cli.commands import ladder
 from arena.cli.options import Baseline, Json, Players
@@ -20,7 +21,7 @@ Team = Annotated[str, Argument(metavar="TEAM", show_default=False)]
 
 
 class ServerOptions(JobOptions, LimitOptions):
-    """The options of the runs that `serve` and `final` play."""
+    """The options that `serve` and `final` share."""
 
 
 def init(
@@ -63,7 +64,7 @@ def invite(
     folder: Folder = DEFAULT_FOLDER,
     json: Json = False,
 ) -> None:
-    """Make teams, and print their tokens, which are shown only now."""
+    """Create teams and print their tokens, which cannot be shown again."""
     from arena.bots.submissions.team_list import read_team_names
     from arena.cli import terminal
     from arena.contest.service import open_service
@@ -99,21 +100,22 @@ def serve(
     *,
     folder: Folder = DEFAULT_FOLDER,
     listen: Annotated[
-        str | None, Option(help="The site's. Default: 127.0.0.1:8000.", metavar="HOST:PORT")
+        str | None, Option(help="The site's address. Default: 127.0.0.1:8000.", metavar="HOST:PORT")
     ] = None,
     join_listen: Annotated[
-        str | None, Option(help="For `arena join`. Default: the next port.", metavar="HOST:PORT")
+        str | None,
+        Option(help="Where remote bots connect. Default: the next port.", metavar="HOST:PORT"),
     ] = None,
     tls_cert: Annotated[
         Path | None, Option(help="A PEM certificate chain.", metavar="FILE")
     ] = None,
     tls_key: Annotated[Path | None, Option(help="Its PEM private key.", metavar="FILE")] = None,
     behind_proxy: Annotated[
-        bool, Option("--behind-proxy", help="A proxy in front has the TLS.")
+        bool, Option("--behind-proxy", help="A reverse proxy provides the TLS.")
     ] = False,
     proxy: Annotated[
         list[str] | None,
-        Option(help="The proxy's, if it is on another machine. Repeat it.", metavar="ADDRESS"),
+        Option(help="Trust a proxy on another machine. It can be repeated.", metavar="ADDRESS"),
     ] = None,
     **options: Unpack[ServerOptions],
 ) -> None:
@@ -122,7 +124,8 @@ def serve(
     from arena.cli.progress import LogWatcher
     from arena.contest.web import app
 
-    sys.setswitchinterval(0.001)  # A viewer's request waits this long for each turn of Python's.
+    # A shorter switch interval keeps the site responsive while other threads hold the GIL.
+    sys.setswitchinterval(0.001)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     app.serve(
         folder,
@@ -143,14 +146,14 @@ def show(
     csv: Annotated[bool, Option("--csv", help="Print CSV instead.")] = False,
     json: Json = False,
 ) -> None:
-    """Print the board, with a row for each team."""
+    """Print the leaderboard, with a row for each team."""
     from arena.contest.service import open_contest
 
     ladder.show(open_contest(folder).folder, baseline=baseline, csv=csv, json=json)
 
 
 def token(team: Team, folder: Folder = DEFAULT_FOLDER) -> None:
-    """Give a team a new token. Its old one, and every sign-in by that, stops working."""
+    """Give a team a new token. The old one stops working, and its browsers are signed out."""
     from arena.cli.terminal import say, warn
     from arena.contest.service import open_service
 
@@ -161,9 +164,9 @@ def token(team: Team, folder: Folder = DEFAULT_FOLDER) -> None:
 def disqualify(
     team: Team,
     folder: Folder = DEFAULT_FOLDER,
-    undo: Annotated[bool, Option("--undo", help="Bring it back.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Undo the disqualification.")] = False,
 ) -> None:
-    """Take a team out of play, and its matches out of everyone's ratings."""
+    """Take a team out of play, and remove its matches from everyone's ratings."""
     from arena.cli.terminal import say, warn
     from arena.contest.final.command import must_play_on
     from arena.contest.service import open_service
@@ -183,23 +186,32 @@ def final(
     *,
     folder: Folder = DEFAULT_FOLDER,
     top: Annotated[
-        int | None, Option(help="Only the board's best, and the provisional.", metavar="N")
+        int | None,
+        Option(help="Take only the best N teams, and any provisional ones.", metavar="N"),
     ] = None,
     matches: Annotated[
-        int | None, Option(help="The cap. Default: 12,000, and 1,200 for each team.", metavar="N")
+        int | None, Option(help="The most matches. Default: 12,000 plus 1,200 a team.", metavar="N")
     ] = None,
     duration: Annotated[
         str | None, Option(help="Shorten the stages to fit this. Default: 2h.", metavar="TIME")
     ] = None,
-    now: Annotated[bool, Option("--now", help="Even before the closing time.")] = False,
+    now: Annotated[
+        bool, Option("--now", help="Close the contest at once, without asking.")
+    ] = False,
     json: Json = False,
     **options: Unpack[ServerOptions],
 ) -> None:
-    """Close the contest, and play its final: stages among ever fewer teams."""
+    """Close the contest and play its final, in which each stage eliminates some teams."""
     from arena.cli import terminal
     from arena.cli.playing import watch
     from arena.contest.final.command import final as play_final
+    from arena.contest.service import open_service
 
+    if not now and os.isatty(0):
+        with open_service(folder, lambda _: None) as service:  # The final itself gives any warning.
+            if not (service.settings().closes or service.is_closed):
+                question = "The contest has no closing time. Close it now, permanently?"
+                confirm(question, abort=True, err=True)
     result = watch(play_final, folder, top, now, matches=matches, duration=duration, **options)
     if json:
         terminal.print_json(result.to_dict())

@@ -1,4 +1,4 @@
-"""`arena debug` shows one logged decision, and runs a bot on it."""
+"""The `arena debug` command."""
 
 from typing import Annotated, Unpack
 
@@ -11,9 +11,10 @@ from arena.runner.options import SandboxOptions
 def debug(
     folder: RunFolder,
     match: Annotated[int, Argument(metavar="MATCH", show_default=False)],
-    decision: Annotated[int, Argument(metavar="DECISION", help="As `replay` numbers them.")],
+    decision: Annotated[int, Argument(metavar="DECISION", help="Its number in `replay`.")],
     bot: Annotated[
-        str | None, Argument(metavar="BOT", help="A Python bot. Without it, only the view.")
+        str | None,
+        Argument(metavar="BOT", help="A Python bot to run. Default: only show the view."),
     ] = None,
     *,
     pdb: Annotated[bool, Option("--pdb", help="Stop in the debugger, inside choose.")] = False,

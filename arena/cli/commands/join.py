@@ -1,4 +1,4 @@
-"""`arena join` connects a local bot to a run elsewhere."""
+"""The `arena join` command."""
 
 import os
 import signal
@@ -19,16 +19,18 @@ _SECONDS_TO_END = 2.0
 def join(
     bot: Annotated[str, Argument(metavar="BOT", help="The bot to run here.", show_default=False)],
     address: Annotated[str, Argument(metavar="ADDRESS", help="HOST:PORT", show_default=False)],
-    token: Annotated[str, Option(envvar="ARENA_TOKEN", help="From the host.", show_default=False)],
+    token: Annotated[
+        str, Option(envvar="ARENA_TOKEN", help="The host gives it out.", show_default=False)
+    ],
     tls: Annotated[bool, Option("--tls", help="Use TLS.")] = False,
     tls_ca: Annotated[
         Path | None, Option(help="Use TLS, and trust this PEM certificate.", metavar="FILE")
     ] = None,
     rejoin: Annotated[
-        str, Option(help="How long to keep calling, at first and after a drop.", metavar="TIME")
+        str, Option(help="How long to retry a failed or lost connection.", metavar="TIME")
     ] = "60s",
     stay: Annotated[
-        bool, Option("--stay", help="Keep calling until Ctrl-C, to play in a ladder's later runs.")
+        bool, Option("--stay", help="Keep reconnecting until Ctrl-C, for a ladder's later runs.")
     ] = False,
     param: Params = None,
 ) -> None:
@@ -50,7 +52,7 @@ def join(
 def _end_on_sigint() -> None:
     """Start a thread that ends the process after SIGINT, if KeyboardInterrupt does not.
 
-    The bot may swallow that or be deep in a C call, or it may strike while gRPC holds a lock.
+    The bot may catch the exception or be inside a long C call, or gRPC may be holding a lock.
     """
     from arena.joining.runner import end_descendants
 

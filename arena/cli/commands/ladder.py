@@ -1,4 +1,4 @@
-"""`arena ladder` keeps a standing league."""
+"""The `arena ladder` commands."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,7 @@ Name = Annotated[str, Argument(metavar="NAME", help="As `show` lists it.", show_
 def add(
     bots: Bots = None, *, folder: Folder = DEFAULT_FOLDER, **options: Unpack[AddOptions]
 ) -> None:
-    """Try bots, and copy them into a ladder. The first add creates it, and fixes its game."""
+    """Test bots and copy them into a ladder. The first add creates it and fixes its game."""
     from arena.cli.playing import watch
     from arena.cli.terminal import show
     from arena.league import ladder_commands
@@ -32,7 +32,7 @@ def add(
 def run(
     *, folder: Folder = DEFAULT_FOLDER, json: Json = False, **options: Unpack[LadderOptions]
 ) -> None:
-    """Play the matches that will settle most, until --matches, --duration or Ctrl-C."""
+    """Play the most informative matches, until --matches, --duration or Ctrl-C."""
     from arena.cli.playing import report, watch
     from arena.league import ladder_commands
 
@@ -44,7 +44,7 @@ def show(
     anchor: Annotated[str | None, Option(help="The bot to rate 0.", metavar="NAME")] = None,
     baseline: Baseline = None,
     head_to_head: Annotated[
-        bool, Option("--head-to-head", help="Show that table even for over 12 bots.")
+        bool, Option("--head-to-head", help="Show who beat whom, even for over 12 bots.")
     ] = False,
     csv: Annotated[bool, Option("--csv", help="Print CSV instead.")] = False,
     json: Json = False,

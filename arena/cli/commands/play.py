@@ -1,4 +1,4 @@
-"""`arena play` seats a person against bots."""
+"""The `arena play` command."""
 
 from typing import Annotated, Unpack
 
@@ -17,7 +17,10 @@ def play(
     *,
     listen: PageAddress = None,
     browser: Annotated[
-        bool, Option("--browser/--no-browser", help="Open it, if this is a terminal.")
+        bool,
+        Option(
+            "--browser/--no-browser", help="Open the table in a browser, if run from a terminal."
+        ),
     ] = True,
     **options: Unpack[PlayOptions],
 ) -> None:

@@ -1,4 +1,4 @@
-"""`arena replay` prints one match, or writes it as a page."""
+"""The `arena replay` command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,12 +51,13 @@ def replay(
 
 
 def _print(run: "Run", record: "Record", viewer: int | None, only_round: int | None) -> None:
-    from arena.analysis.narration import SeatNames, ending, seat_names
+    from arena.analysis.narration import ending, seat_names
     from arena.analysis.replay_frames import scenes
     from arena.cli.terminal import say
     from arena.runner.hints import how_to_repeat
     from arena.text.reasons import brief
     from arena.web.match_data import describe_game
+    from uno_engine.words.events import SeatNames
 
     seats = SeatNames(names := seat_names(record.bots))
     shown = [frame for frame in scenes(record, viewer, seats) if only_round in (None, frame.round)]

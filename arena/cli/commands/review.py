@@ -1,4 +1,4 @@
-"""`arena review` finds the choices that cost a bot its wins."""
+"""The `arena review` command."""
 
 from typing import Annotated, Unpack
 
@@ -23,9 +23,9 @@ def review(
     match: Annotated[int | None, Argument(metavar="MATCH", help="Review just this one.")] = None,
     bot: Annotated[str | None, Option(help="Review only this bot.", metavar="NAME")] = None,
     rounds: Annotated[
-        int | None, Option(help="Sample a longer log. Default: 3,000 a bot.", metavar="N")
+        int | None, Option(help="The rounds to sample for each bot. Default: 3,000.", metavar="N")
     ] = None,
-    seed: Annotated[str | None, Option(help="Picks that sample.", metavar="S")] = None,
+    seed: Annotated[str | None, Option(help="The seed of that sample.", metavar="S")] = None,
     prove: Prove = False,
     *,
     json: Json = False,

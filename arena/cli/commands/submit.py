@@ -1,4 +1,4 @@
-"""`arena submit` and `arena fetch` upload a bot to a contest, and download its matches."""
+"""The `arena submit` and `arena fetch` commands."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +7,8 @@ from typer import Argument, Exit, Option
 
 from arena.cli.options import Json, Out
 
-Url = Annotated[str, Argument(metavar="URL", help="The contest's home page.", show_default=False)]
-Token = Annotated[str, Option(envvar="ARENA_TOKEN", help="Your team's.", show_default=False)]
+Url = Annotated[str, Argument(metavar="URL", help="The contest's address.", show_default=False)]
+Token = Annotated[str, Option(envvar="ARENA_TOKEN", help="Your team's token.", show_default=False)]
 Authority = Annotated[
     Path | None, Option("--tls-ca", help="Trust this PEM certificate.", metavar="FILE")
 ]
@@ -21,7 +21,7 @@ def submit(
     tls_ca: Authority = None,
     json: Json = False,
 ) -> None:
-    """Upload a bot to a contest, and wait until it has been checked."""
+    """Submit a bot to a contest, and wait until it has been checked."""
     from arena.cli.terminal import note, print_json, say, warn
     from arena.contest.client import ContestClient
 
@@ -38,8 +38,7 @@ def submit(
             say(f"{name} is accepted{done}.")
         else:
             note(f"{name} is rejected:\n{version['message']}", "error")
-        if state := version.get("team_state"):  # The server may be of an earlier release.
-            say(state["text"])
+        say(version["team_state"]["text"])
         if accepted:
             say(f"Watch it at {client.url}board", "quiet")
     if not accepted:
@@ -54,24 +53,28 @@ def fetch(
         int | None, Option(help="Default: the one in play.", metavar="N", min=1)
     ] = None,
     challenge: Annotated[
-        int | None, Option(help="The matches of this challenge.", metavar="N", min=1)
+        int | None, Option(help="Fetch this challenge instead.", metavar="N", min=1)
     ] = None,
     tls_ca: Authority = None,
     json: Json = False,
 ) -> None:
-    """Bring your bot's latest matches home from a contest, to replay, review and debug."""
+    """Download your bot's latest matches from a contest, to replay, review and debug them."""
     from arena.cli.terminal import print_json, say, warn
-    from arena.contest.client import ContestClient
+    from arena.contest.client import ContestClient, number_in_address
     from arena.runner.kinds import kind_of
     from arena.store.index import read_index
     from arena.text.commands import command
 
+    if not (version or challenge):
+        version = number_in_address(url, "versions")
+        challenge = number_in_address(url, "challenges")
     run = ContestClient(url, token, tls_ca, warn).fetch(out, version, challenge)
     with read_index(run, warn) as index:
         result = kind_of(run).result(index, warn)
     if json:
         print_json(result.to_dict())
     else:
-        say(f"Fetched {result.describe_size()} of {run.manifest.bots[0].name} into {run.folder}")
+        whose = run.manifest.bots[0].name + (f" in challenge {challenge}" if challenge else "")
+        say(f"Fetched {result.describe_size()} of {whose} into {run.folder}")
         nexts = (command(name, run.folder) for name in ("review", "stats", "replay"))
         say(f"Next: {'  |  '.join(nexts)}", "quiet")

@@ -1,4 +1,4 @@
-"""`arena tournament` plays a round robin."""
+"""The `arena tournament` command."""
 
 from typing import Unpack
 
@@ -20,4 +20,4 @@ def tournament(
     report(standings, json)
     note(f"The standings are also in {standings.run / STANDINGS_FILE}")
     if options.get("entries"):
-        note(f"For marks and feedback: {command('report', standings.run, '--out', 'report')}")
+        note(f"For marks and feedback: {command('report', standings.run, '--out', 'results')}")

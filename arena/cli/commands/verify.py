@@ -1,4 +1,4 @@
-"""`arena verify` checks a log against the engine."""
+"""The `arena verify` command."""
 
 from arena.cli.options import RunFolder
 from arena.errors import ArenaError
@@ -22,7 +22,7 @@ def verify(folder: RunFolder) -> None:
         tally = verify_run(run, warnings, advance)
     checked = f"{count(tally.matches, 'match')} ({count(tally.rounds, 'round')})"
     if warnings.count:
-        raise ArenaError(f"the run is not whole. The {checked} that can be read agree.")
+        raise ArenaError(f"the run is damaged. The {checked} that can be read agree.")
     say(f"The engine agrees with all {checked} in {folder}.")
     if run.manifest.kind == "final":
         with read_index(run, warnings) as index:

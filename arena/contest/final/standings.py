@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from arena.contest.final.race import Lineup
 from arena.results.document import BotName, Estimate, Line, TextTable
 from arena.results.standings import RANK_KEY, RatedBot, Standings
+from arena.runner.sharing import Lineup
 from arena.store.tally import Outcome
 from arena.text.spreadsheet import as_csv
 from arena.text.units import count
@@ -95,12 +95,12 @@ class FinalStandings(Standings):
     """The table of a contest's final, with its stages, its seed and whether it is settled."""
 
     settled: bool | None
-    """Whether first place is beyond doubt. None until play has ended."""
+    """Whether first place is statistically settled, or None until play has ended."""
     seed_hash: str
     seed: str | None
-    """Once play has ended."""
+    """The seed of the deals, or None until play has ended."""
     stages: tuple[StageResult, ...] = ()
-    """Those that have begun. A final that release 0.1 called has none."""
+    """The stages that have begun. A final from release 0.1 has none."""
     stage_sizes: tuple[int, ...] = ()
     """The number of teams in each stage, with those that are still to come."""
     not_beaten: tuple[str, ...] = ()
@@ -108,7 +108,7 @@ class FinalStandings(Standings):
     left_out: tuple[str, ...] = ()
     """The teams that `--top` did not take."""
     suspicious: tuple[SuspiciousPair, ...] | None = None
-    """The pairs whose results are odd, or None if the reader is not the organiser."""
+    """The pairs whose results suggest collusion, or None unless the organiser is reading."""
 
     @property
     def stage_count(self) -> int:
@@ -171,7 +171,7 @@ class FinalStandings(Standings):
         return [*parts, *seed, promise, *self.warnings()]
 
     def warnings(self) -> list[Line]:
-        """Return what the organiser should know of collusion."""
+        """Return the organiser's warnings about collusion."""
         if self.suspicious is None:
             return []
         lines = [

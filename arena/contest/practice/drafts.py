@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import re
-import zipfile
 from dataclasses import dataclass
 
 from arena.bots.bot_toml import BOT_TOML
 from arena.bots.snapshot import files_of
 from arena.bots.starters import LANGUAGES, PYTHON_STARTER
+from arena.bots.submissions.archives import zipped
 from arena.contest.db import Version
 from arena.contest.service import ContestService, RefusedError
 
@@ -48,10 +47,10 @@ class Draft:
         return EDITABLE[self.language].file
 
     def check(self) -> None:
-        """Raise RefusedError if it cannot be kept."""
-        _check_language(self.language)
+        """Raise RefusedError if its language is unknown or it is too large."""
+        check_language(self.language)
         if len(self.code.encode()) > DRAFT_KIB << 10:
-            raise RefusedError(413, f"the editor's limit is {DRAFT_KIB} KiB. Upload it instead.")
+            raise RefusedError(413, f"the editor's limit is {DRAFT_KIB} KiB. Submit it as a file.")
 
     def files(self) -> dict[str, bytes]:
         """Return the bot's files: its code, and the starter's bot.toml if that has one."""
@@ -62,37 +61,37 @@ class Draft:
             own[self.file] = _JAVA_PACKAGE.sub(r"/* \g<0> */", self.code, count=1).encode()
         return own | {BOT_TOML: (PYTHON_STARTER.with_name(self.language) / BOT_TOML).read_bytes()}
 
-    def upload(self) -> tuple[str, bytes]:
-        """Return the name and content of the upload that enters it."""
-        return as_upload(self.files(), f"{EDITABLE[self.language].label} bot.zip")
+    def packed(self) -> tuple[str, bytes]:
+        """Return the file name and content with which this draft is submitted."""
+        return as_submission(self.files(), f"{EDITABLE[self.language].label} bot.zip")
 
     def line_in(self, failure: str) -> int | None:
         """Return the line of this code that a traceback or a compiler blames, if there is one."""
-        if self.language == "python":  # Its innermost frame comes last, unlike the others'.
+        if self.language == "python":  # Only Python lists the innermost frame last.
             found = re.findall(r'File "(?:/bot/)?bot\.py", line (\d{1,7})', failure)[::-1]
         else:
             place = rf"\b{re.escape(self.file)}:(\d{{1,7}})"
             found = re.findall(rf"{place}[:\d]* (?:fatal )?error", failure)
-            # An error within a C++ template is in a header, and was "required from" this code.
+            # A C++ template error is in a header, and names this file after "required from".
             found = found or re.findall(rf"(?<!from ){place}(?!\d|[:\d]* warning)", failure)
         lines = self.code.count("\n") + 1
         return next((line for line in map(int, found) if 1 <= line <= lines), None)
 
 
-def _check_language(language: str) -> None:
+def check_language(language: str) -> None:
     if language not in LANGUAGES:
         raise RefusedError(404, "there is no starter in that language.")
 
 
 def starter(language: str) -> Draft:
-    _check_language(language)
+    check_language(language)
     folder = PYTHON_STARTER.with_name(language)
     path = PYTHON_STARTER if language == "python" else folder / EDITABLE[language].file
     return Draft(language, path.read_text(encoding="utf-8"))
 
 
 def draft_of(service: ContestService, version: Version) -> Draft:
-    """Return a version's code, if the editor could have made it. No zip is opened for this."""
+    """Return a version's code, if the editor can open it. The server opens no zip for this."""
     files = _files_of(service, version)
     for name, language in EDITABLE.items():
         with contextlib.suppress(KeyError, UnicodeDecodeError, RefusedError):
@@ -107,7 +106,7 @@ def draft_of(service: ContestService, version: Version) -> Draft:
 
 def _files_of(service: ContestService, version: Version) -> dict[str, bytes]:
     if version.file.lower().endswith(".py"):
-        return {EDITABLE["python"].file: service.db.upload(version)}
+        return {EDITABLE["python"].file: service.db.submitted_content(version)}
     bots = (m.bot for m in service.members(version.team) if m.bot.name == version.bot)
     paths = [path for bot in bots for path in files_of(bot)]
     if len(paths) > 2 or any(path.stat().st_size > DRAFT_KIB << 10 for path in paths):
@@ -117,11 +116,8 @@ def _files_of(service: ContestService, version: Version) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in paths}
 
 
-def as_upload(files: dict[str, bytes], zip_name: str = "files.zip") -> tuple[str, bytes]:
-    """Return the name and content of one upload with these files: the only one, or a zip."""
+def as_submission(files: dict[str, bytes], zip_name: str = "files.zip") -> tuple[str, bytes]:
+    """Return the name and content to submit for these files: the only file, or a zip of them."""
     if len(files) == 1:
         return next(iter(files.items()))
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return zip_name, packed.getvalue()
+    return zip_name, zipped(files)

@@ -1,7 +1,7 @@
 """Each team's history of code: its saved drafts, its tries and its versions.
 
-Rows are only added, with one exception. The page that saved a draft may save over it, or turn it
-into a try or a version. So no teammate, tab or upload can replace anybody else's work.
+Rows are only added, with one exception: the page that saved a draft may overwrite it, or turn it
+into a try or a version. So no teammate, tab or submission can replace anybody else's work.
 """
 
 from __future__ import annotations
@@ -20,8 +20,8 @@ from arena.contest.practice.try_report import TryReport
 from arena.contest.service import ContestService, RefusedError
 from arena.store.run import file_name
 
-UPLOAD = "upload"
-"""The `browser` of a version that was uploaded, and not written in the editor."""
+NO_BROWSER = "none"
+"""The `browser` of a version that was submitted as a file, rather than from the editor."""
 _SCHEMA = """
 CREATE TABLE drafts (
     id INTEGER PRIMARY KEY AUTOINCREMENT, team TEXT, time REAL, browser TEXT, language TEXT,
@@ -32,7 +32,7 @@ CREATE INDEX drafts_of_team ON drafts (team);
 CREATE INDEX waiting_tries ON drafts (time) WHERE kind = 'try' AND outcome = ''"""
 _SUMMARY = "SELECT id, team, time, browser, language, kind, number, opponent, outcome FROM drafts"
 _ROW_BYTES = 2048
-"""What a row counts towards the quota besides its code and report, so tiny ones are limited too."""
+"""The overhead that each row adds to the quota, so that tiny drafts are limited too."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,11 @@ class Saved:
     """One item of a team's history, without its code."""
 
     id: int | None
-    """Its row in the table of drafts. An upload has none."""
+    """Its row in the table of drafts, or None if it was submitted as a file."""
     team: str
     time: float
     browser: str
-    """The sign-in that saved it, which tells teammates apart."""
+    """The ID of the browser session that saved it, which tells teammates apart."""
     language: str
     kind: Literal["draft", "try", "version"]
     number: int | None
@@ -84,7 +84,7 @@ class CodeHistory:
                     self._add(team, draft, "", "", path.stat().st_mtime)
 
     def save(self, team: str, draft: Draft, browser: str, page: str) -> Saved:
-        """Store a draft. It replaces only one that the same `page` saved, and has not used."""
+        """Store a draft. It overwrites only a plain draft that the same `page` saved."""
         with self._db.transaction():
             query = (
                 "SELECT id FROM drafts WHERE team = ? AND page = ? AND page != '' "
@@ -129,7 +129,7 @@ class CodeHistory:
         return replace(saved, kind="try", number=number, opponent=opponent)
 
     def make_version(self, saved: Saved, version: Version) -> Saved:
-        """Record that a saved draft was entered as this version."""
+        """Record that a saved draft was submitted as this version."""
         change = "UPDATE drafts SET kind = 'version', number = ? WHERE id = ?"
         self._db.rows(change, version.number, saved.id)
         return replace(saved, kind="version", number=version.number)
@@ -154,21 +154,21 @@ class CodeHistory:
         return found[0].key if found else ""
 
     def of(self, team: str) -> list[Saved]:
-        """Return a team's whole history, uploads included, the newest first."""
+        """Return a team's whole history, including submitted files, newest first."""
         rows = self._rows("team = ?", team)
         items = [row for row in rows if row.kind != "version"]
-        entered = {row.number: row for row in rows if row.kind == "version"}
+        from_editor = {row.number: row for row in rows if row.kind == "version"}
         for version in self._db.versions(team):
             language = "python" if version.file.lower().endswith(".py") else ""
-            upload = Saved(
-                None, team, version.received, UPLOAD, language, "version", version.number
+            submission = Saved(
+                None, team, version.received, NO_BROWSER, language, "version", version.number
             )
             outcome = "being checked" if version.state == "waiting" else version.state
-            items.append(replace(entered.get(version.number, upload), outcome=outcome))
+            items.append(replace(from_editor.get(version.number, submission), outcome=outcome))
         return sorted(items, key=lambda item: -item.time)
 
     def code(self, saved: Saved) -> Draft:
-        """Return an item's code. Raises RefusedError for an upload that the editor cannot show."""
+        """Return an item's code. Raises RefusedError if the editor cannot show it."""
         for (code,) in self._db.rows("SELECT code FROM drafts WHERE id = ?", saved.id):
             return Draft(saved.language, code.decode())
         if saved.number and saved.id is None:
@@ -176,10 +176,11 @@ class CodeHistory:
         raise RefusedError(404, "that code is no longer in your team's history.")
 
     def open(self, team: str, browser: str, key: str) -> tuple[Saved | None, Draft]:
-        """Return the item that a key names and its code. A starter is no item.
+        """Return the item that a key names, or None for a starter, and its code.
 
-        A key is like draft:7, version:3 or starter:cpp. With language:cpp, or with none, it is the
-        newest that this browser saved, or else the team's newest other than a rejected upload.
+        A key looks like draft:7, version:3 or starter:cpp. The key language:cpp, or an empty key,
+        means the newest item that this browser saved, or else the team's newest that is not a
+        rejected file.
         """
         kind, _, name = key.partition(":")
         if kind == "starter":

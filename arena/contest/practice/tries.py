@@ -26,17 +26,17 @@ from arena.store.run import file_name
 from uno_engine.spelling import did_you_mean
 
 DRAFT = "@draft"
-"""After a team's name, its draft's name in a try's log."""
+"""The suffix that marks a team's draft in a try's log, as in `ann@draft`."""
 KEPT_REPLAYS = 5
 """How many of each team's latest tries keep their matches."""
 TRY_SEED = "the deals of every try"
-"""No secret, since tries count for nothing. On the same deals, a change in code shows sooner."""
+"""The seed of every try. Tries are unrated, and fixed deals make changes easier to compare."""
 _BASELINE = "random"
 _SPARE_SECONDS = 120.0
 
 
 def opponents(service: ContestService) -> dict[str, BotSpec]:
-    """Return the house bots in play by name, and `random`, which is a beginner's first aim."""
+    """Return the active house bots by name, and `random` as a first target for beginners."""
     with service.roster() as roster:
         house = roster.get_metadata(HOUSE)
     found = {m.entrant: m.bot for m in service.members() if m.active and m.entrant in house}
@@ -47,17 +47,18 @@ def opponents(service: ContestService) -> dict[str, BotSpec]:
 class Tries:
     """A contest's tries, each of which is played in a child process.
 
-    They wait in the teams' history, so one that a restart interrupts is played again.
+    The queue is stored in the teams' history, so a try that a restart interrupts is played again.
     """
 
     def __init__(
         self, service: ContestService, limits: Limits, cores: int, watcher: Watcher
     ) -> None:
         self.history = CodeHistory(service)
-        at_once = max(1, cores // 2)  # The other half of the cores is always the ladder's.
+        at_once = max(1, cores // 2)  # Half of the cores are kept for the ladder.
         self.queue = TeamQueue(self.history.waiting_tries, at_once, spare=1, slow_seconds=10)
         self._service, self._watcher = service, watcher
-        self._limits = replace(limits, thinkers=None, tables=None, debugging=True)
+        # Someone is waiting for a try, so its bots do not run at the ladder's low priority.
+        self._limits = replace(limits, thinkers=None, tables=None, debugging=True, guarded=False)
         self._folder = service.run.folder / "tries"
 
     def ask(self, saved: Saved, opponent: str) -> Saved:

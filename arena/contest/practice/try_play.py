@@ -1,27 +1,27 @@
-"""Plays and reviews one try of a draft. The server calls it in a child process."""
+"""The play and review of one try, which the server runs in a child process."""
 
 from __future__ import annotations
 
 import asyncio
 import math
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.analysis.review.commands import review
 from arena.bots.bot_toml import BOT_TOML
 from arena.bots.spec import BotSpec
-from arena.bots.submissions.assemble import Upload
+from arena.bots.submissions.assemble import SubmittedFile
 from arena.bots.submissions.causes import explain
 from arena.checking.scheduler import rounds_per_match
 from arena.contest.config import ContestLimits
 from arena.contest.ladder.quotas import NoteQuota
-from arena.contest.practice.drafts import Draft, as_upload
+from arena.contest.practice.drafts import Draft, as_submission
 from arena.contest.practice.try_report import Advice, TryReport
-from arena.contest.uploads.reading import read_upload
+from arena.contest.submissions.reading import read_submission
 from arena.errors import InputError
 from arena.fs import scratch_folder
 from arena.launch.building import build_folder, remove_build
@@ -44,7 +44,7 @@ OUTPUT_KIB = 16
 _REVIEWED_ROUNDS, _HABITS = 400, 3
 _GROWTH, _LARGEST_BLOCK = 4, 512
 _QUICK_SHARE = 0.1
-"""A block that takes less than this share of the time limit is followed by a larger one."""
+"""The fraction of the time limit under which a block is followed by a larger one."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class TryRequest:
     """All that the child process needs to play a try."""
 
     folder: Path
-    """Where its run is to be."""
+    """The folder in which to create its run."""
     name: str
     """The draft's name in the log."""
     draft: Draft
@@ -63,12 +63,14 @@ class TryRequest:
 
 
 class TryScheduler(RunScheduler):
-    """Plays a draft against copies of one opponent, until a fault or a limit ends the try.
+    """A scheduler that plays a draft against copies of one opponent, until a fault or a limit.
 
-    It has one block at a time, and larger ones only while they are quick. So a slow bot finishes
-    a few matches, where it would otherwise begin many. A fault ends its match, but is known only
-    when its set ends, and each hang or crash costs a restart. So the first match is played alone,
-    and then again with its set, unless it had a fault or the time is up.
+    It plays one block at a time, and enlarges the blocks only while they are fast, so that a slow
+    bot finishes a few matches instead of starting many.
+
+    A fault is reported only when its whole set ends, and each hang or crash costs a restart. So the
+    first match is played alone, to fail fast. It is then repeated with its set, unless it had a
+    fault or the time is up.
     """
 
     reports_faults = False
@@ -86,19 +88,19 @@ class TryScheduler(RunScheduler):
         self.failure: Failure | None = None
         self.fault_at: tuple[int, int] | None = None
         self.won: dict[int, bool] = {}
-        """By the number of each match, whether the draft won it."""
+        """Whether the draft won each match, by the match's number."""
 
     def next_block(self, matches: int, remote: bool) -> Block | None:
         if self._open or self.is_exhausted():
             return None
         if self._first is None:
             self._open = 1
-            return Block(self._lineup, ((1, 1),), sudden_death=True)
+            return Block(self._lineup, ((1, 1),))
         if self._clock() - self._block_began < _QUICK_SHARE * self._seconds:
             self._size = min(self._size * _GROWTH, _LARGEST_BLOCK)
         sets = self._numbers.take(self._size)
         self._open, self._block_began = len(sets), self._clock()
-        return Block(self._lineup, sets, sudden_death=True)
+        return Block(self._lineup, sets)
 
     def is_exhausted(self) -> bool:
         return self._numbers.are_used_up()
@@ -113,7 +115,8 @@ class TryScheduler(RunScheduler):
             if fault := next((fault for fault in match.faults if fault.seat == seat), None):
                 self.failure = self.failure or Failure.of_fault(fault.kind, fault.reason)
                 self.fault_at, self.done = self.fault_at or (match.match, fault.decision), True
-        if had_failed or not self.failure:  # The match that is replayed keeps what it printed.
+        # The first faulty match is the one shown, so its notes are exempt from the quota.
+        if had_failed or not self.failure:
             played = self._notes.within(played)
         if self._first is None:
             self._first = played
@@ -151,26 +154,29 @@ class TryScheduler(RunScheduler):
 
 
 class _OwnProcess(Watcher):
-    """Lets the run use this process as its worker, and ignores its notes."""
+    """A watcher that lets the run use this process as its worker, and ignores its notes."""
 
     owns_process = True
 
     def on_note(self, note: object) -> None:
-        """Ignore the note: the report says what the team needs."""
+        """Ignore the note, since the report says what the team needs to know."""
 
 
 def play_try(request: TryRequest) -> TryReport:
-    """Read the draft as an upload is read, play it, and review it. Raises ArenaError."""
+    """Read the draft as a submission is read, play it, and review it. Raises ArenaError."""
     contents = request.draft.files()
-    if BOT_TOML in contents:  # The try's build is deleted, so no other bot may share it.
+    # This makes the build's key unique, so that deleting it later harms no other bot.
+    if BOT_TOML in contents:
         contents[BOT_TOML] += f"# {new_token()}\n".encode()
-    file, content = as_upload(contents)
+    file, content = as_submission(contents)
     with scratch_folder(request.folder.parent) as scratch:
-        upload = Upload(scratch / "upload", file)
-        upload.path.write_bytes(content)
+        submission = SubmittedFile(scratch / "submission", file)
+        submission.path.write_bytes(content)
         (files := scratch / "files").mkdir()
         try:
-            bot, _ = read_upload(upload, request.name, files, request.contest_limits.unpacked_mib)
+            bot, _ = read_submission(
+                submission, request.name, files, request.contest_limits.unpacked_mib
+            )
         except InputError as error:
             return TryReport.of_failure(str(error).replace(str(scratch), ""), request.draft)
         try:
@@ -181,7 +187,7 @@ def play_try(request: TryRequest) -> TryReport:
 
 
 def _play(request: TryRequest, bot: BotSpec) -> TryReport:
-    game, limits = request.game, request.contest_limits
+    game, limits = msgspec.structs.replace(request.game, faults=1), request.contest_limits
     matches = game.players * math.ceil(limits.try_rounds / rounds_per_match(game) / game.players)
     bots = [bot, request.opponent]
     manifest = settings.new_manifest(
@@ -197,7 +203,8 @@ def _play(request: TryRequest, bot: BotSpec) -> TryReport:
         )
     )
     failure, remark = scheduler.failure, ""
-    if scheduler.retired and not failure:  # The reason may be the organiser's secret.
+    # The reason is not shown, as it may reveal the house bot's code.
+    if scheduler.retired and not failure:
         remark = "The house bot failed, so play ended early. Choose another."
     elif not (result.matches or failure):
         remark = f"No match ended within the limit of {limits.try_seconds} s. The bot is too slow."
@@ -219,7 +226,6 @@ def _play(request: TryRequest, bot: BotSpec) -> TryReport:
     report = replace(report, match=match, decision=decision)
     if failure:
         return report
-    os.nice(10)
     found = review(run.folder, bot=bot.name, rounds=_REVIEWED_ROUNDS)
     advice = [Advice.of(found.bots[0], habit) for habit in found.bots[0].habits[:_HABITS]]
     return replace(report, advice=advice, advice_note=found.bots[0].conclusion() or found.key)

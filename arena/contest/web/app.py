@@ -8,7 +8,7 @@ import functools
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 from urllib.parse import quote
 
 from starlette.applications import Starlette
@@ -30,7 +30,6 @@ from arena.contest.web import docs, editor, final, public, team
 from arena.contest.web.auth import AppState, csrf_guard
 from arena.contest.web.leaderboard import Leaderboard
 from arena.contest.web.proxy import ForwardedHeaders, prefix_of, read_proxies
-from arena.contest.web.refused_forms import typed_in
 from arena.contest.web.responses import links_for, page
 from arena.contest.web.sandbox_contents import SandboxSurvey
 from arena.contest.web.wheel import offered_wheels
@@ -55,7 +54,7 @@ def serve(
     proxies: Sequence[str] = (),
     **options: Unpack[LadderOptions],
 ) -> None:
-    """Serve until SIGINT or SIGTERM. `listen` is the site's address, and `join` that for bots."""
+    """Serve until SIGINT or SIGTERM. The site is at `listen`, and remote bots use `join`."""
     watcher, listen = watcher_of(options), options.get("listen")
     trusted, behind_proxy = read_proxies(proxies), behind_proxy or bool(proxies)
     tls = read_path_option(options.get("tls_cert")), read_path_option(options.get("tls_key"))
@@ -95,7 +94,7 @@ def serve(
 
 
 def _where_bots_call(join: str | None, site: Listen) -> Listen:
-    """Return the address for remote bots: by default the next port, so a restart keeps it."""
+    """Return the address for remote bots. By default it is the port after the site's."""
     if join:
         wanted = Listen(*split_address(join, "--join-listen"))
     else:
@@ -129,15 +128,15 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
         if request.scope["path"].startswith("/api/"):
             return JSONResponse({"error": message}, status)
         message = "There is no page at this address." if message == "Not Found" else message
-        said: dict[str, Any] = typed_in(request) | {"message": message}
-        said |= {"signs_in": status == 401, "is_other_team": status == 412}
+        said = getattr(request.state, "typed", {"form": None})  # See `keep_typed`.
+        said |= {"message": message, "signs_in": status == 401, "is_other_team": status == 412}
         return page(request, "contest/refused", status, **said)
 
     key, cookie = state.service.db.secret("cookie_key"), f"arena-{state.board.identity[:8]}"
 
     def sessions(app: ASGIApp) -> ASGIApp:
         async def within_prefix(scope: Scope, receive: Receive, send: Send) -> None:
-            """Keep the cookie from the host's other sites. One for the whole host is not ours."""
+            """Limit the cookie to this site's sub-path, and ignore one set for the whole host."""
             prefix = prefix_of(scope)
             name = f"{cookie}-path" if prefix else cookie
             own = SessionMiddleware(app, key, name, path=f"{prefix}/", https_only=https_only)
@@ -158,7 +157,7 @@ def _make_app(state: AppState, watcher: Watcher, https_only: bool) -> Starlette:
 
 
 def _with_slash_mended(request: Request) -> Response | None:
-    """Return a redirect, if the address only lacks a last slash or has one too many."""
+    """Return a redirect if the URL is wrong only by a missing or extra trailing slash."""
     path, query = request.scope["path"], request.url.query
     other = path.removesuffix("/") if path.endswith("/") else f"{path}/"
     if not any(route.path_regex.match(other) for route in ROUTES):

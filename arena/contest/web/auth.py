@@ -1,4 +1,4 @@
-"""Finds the team behind a request, and enforces the limits on rates, sizes and origins."""
+"""The authentication of teams, and the limits on requests' rates, sizes and origins."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _PERIODS = {"minute": limits.RateLimitItemPerMinute, "hour": limits.RateLimitIte
 
 @dataclass
 class AppState:
-    """What every route may use."""
+    """The objects that the routes share."""
 
     service: ContestService
     board: Leaderboard
@@ -58,7 +58,7 @@ def app_state(request: Request) -> AppState:
 
 
 def address_of(request: Request) -> str:
-    """Return the client's address, or for IPv6 its /64, since one holder has all of that."""
+    """Return the client's IP address, or its /64 for IPv6, since one user has all of that."""
     host = request.client.host if request.client else ""
     with contextlib.suppress(ValueError):
         if not ipaddress.IPv6Address(host).ipv4_mapped:
@@ -69,12 +69,20 @@ def address_of(request: Request) -> str:
 def rate_limit(
     request: Request, who: str, what: str, most: int, per: str, consume: bool = True
 ) -> None:
-    """Refuse, if `who` has had that many of `what`. Otherwise with `consume` count one more."""
+    """Raise RefusedError if `who` has reached the limit. Otherwise `consume` counts this use."""
     rates, limit = app_state(request).rates, _PERIODS[per](most)
     if not (most and (rates.hit if consume else rates.test)(limit, what, who)):
         wait = rates.get_window_stats(limit, what, who).reset_time - time.time()
         again = f" Try again in {max(1, math.ceil(wait))} s." if most else ""
         raise RefusedError(429, f"the limit is {most:,} {what} per {per}.{again}")
+
+
+def admit_submission(request: Request, team: str, consume: bool = True) -> None:
+    """Raise RefusedError unless the team may submit now. `consume` is as for `rate_limit`."""
+    service = app_state(request).service
+    service.check_may_submit(team)
+    most = service.settings().limits.uploads_per_hour
+    rate_limit(request, team, "submissions", most, "hour", consume)
 
 
 def _count_failure(request: Request, consume: bool = True) -> None:
@@ -83,7 +91,7 @@ def _count_failure(request: Request, consume: bool = True) -> None:
 
 
 def team_for_token(request: Request, token: str) -> str:
-    """Return a token's team. A right token always works, so nobody can lock a whole school out."""
+    """Return a token's team. A valid token always works, so nobody can lock out a whole school."""
     team = app_state(request).service.db.team_for_token(token_hash(token.strip()))
     if team is None:
         _count_failure(request)
@@ -92,7 +100,7 @@ def team_for_token(request: Request, token: str) -> str:
 
 
 def check_code(request: Request, code: str) -> None:
-    """Check the sign-up code. It can be guessed, so past the limit the right one is refused too."""
+    """Check the sign-up code. It is guessable, so past the rate limit even the right one fails."""
     wanted = app_state(request).service.settings().signup_code.strip()
     if not wanted:
         raise RefusedError(403, "this contest has no sign-up. Ask its organiser for a token.")
@@ -103,31 +111,30 @@ def check_code(request: Request, code: str) -> None:
 
 
 def sign_in(request: Request, token: str) -> None:
-    """Put the token's hash in the signed cookie, so that the sign-in ends with the token."""
+    """Store the token's hash in the cookie, so that replacing the token ends the session."""
     request.session.clear()
     request.session["token"] = token_hash(token.strip())
     request.session["browser"] = secrets.token_hex(8)
 
 
 def browser_of(request: Request) -> str:
-    """Return a name for this sign-in, by which a team's history tells its members apart."""
+    """Return this session's ID, by which a team's history tells its members apart."""
     return str(request.session.get("browser", ""))
 
 
 def keep_new_token(request: Request, token: str | None) -> None:
-    """Keep a new token in the cookie until its team has saved it, since the server keeps none."""
+    """Keep a new token in the cookie until the team saves it. The server stores only hashes."""
     request.session["new_token"] = token
 
 
 def new_token_of(request: Request) -> str | None:
     token: str | None = request.session.get("new_token")
-    return (
-        token if token and app_state(request).service.db.team_for_token(token_hash(token)) else None
-    )
+    db = app_state(request).service.db
+    return token if token and db.team_for_token(token_hash(token)) else None
 
 
 def why_signed_out(request: Request) -> str | None:
-    """Return the reason why a browser that signed in is no longer known, if it is not."""
+    """Return the reason why this browser's session has ended, or None if it has not."""
     hashed = request.session.get("token")
     if hashed and app_state(request).service.db.team_for_token(hashed) is None:
         return "your team's token has been replaced. Sign in with the new one."
@@ -159,7 +166,7 @@ def team_of(request: Request) -> str:
 
 @contextlib.asynccontextmanager
 async def limited_body(request: Request, most: int, what: str) -> AsyncIterator[Request]:
-    """Yield the request with limits on its body's size and on the time that it takes to come."""
+    """Yield the request, with limits on the size of its body and on the time to receive it."""
     too_large, left = RefusedError(413, f"it is over the limit of {what}."), most
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
@@ -184,7 +191,7 @@ async def form_of(request: Request) -> dict[str, str]:
 
 
 def csrf_guard(app: ASGIApp) -> ASGIApp:
-    """Refuse forms that a browser sends from another site. Other clients have no one's cookie."""
+    """Wrap `app` to refuse cross-site forms. Only browsers send cookies, so others may pass."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         is_safe = scope["method"] in ("GET", "HEAD") or _is_our_own(Headers(scope=scope))

@@ -18,32 +18,40 @@ from arena.contest.practice.history import Saved
 from arena.contest.practice.tries import opponents
 from arena.contest.practice.try_report import TryReport
 from arena.contest.service import RefusedError
-from arena.contest.web.auth import app_state, browser_of, limited_body, rate_limit, team_of
+from arena.contest.web.auth import (
+    admit_submission,
+    app_state,
+    browser_of,
+    limited_body,
+    rate_limit,
+    team_of,
+)
 from arena.contest.web.manual import sdk_fields
 from arena.contest.web.public import preview, replay
-from arena.contest.web.refused_forms import keep_typed
-from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page
+from arena.contest.web.responses import PRIVATE, download, go_to, keep_typed, links_for, page
 from arena.store.run import MANIFEST, Run, open_run
 from arena.web.queries import number_in
 
 SAVES_PER_MINUTE = 120
 _FORM_BYTES = 4 * DRAFT_KIB << 10
-"""A form's encoding can make three bytes of one."""
+"""The limit on the editor's form. URL encoding can triple the size of the code."""
 LIBRARY = Mount("/static/ace", StaticFiles(packages=[("arena.contest.web", "ace")]))
 """The files of Ace, which setup.py puts there."""
 
 
 def editor_variables(request: Request, team: str) -> dict[str, Any]:
-    """Return what a team's page needs for its editor, the result beside it, and its history.
+    """Return the variables for a team's editor, the result beside it, and its history.
 
-    A page that is following its changes gives `open` (what it is editing), `result` (what it last
-    tried or entered) and `since` (when the code that it began with was saved, in milliseconds).
+    A page that polls for updates passes `open` (the item that it is editing), `result` (the item
+    that it last tried or submitted) and `since` (when its starting code was saved, in
+    milliseconds).
     """
     tries, browser, asked = app_state(request).tries, browser_of(request), request.query_params
     history = tries.history.of(team)
     by_key = {item.key: item for item in history}
     if "following" in asked and "open" in asked:
-        opened, draft = by_key.get(asked["open"]), Draft("python", "")  # It has its own code.
+        # The page already has the code.
+        opened, draft = by_key.get(asked["open"]), Draft("python", "")
     else:
         opened, draft = _asked_for(request, team)
     shown = opened
@@ -102,17 +110,15 @@ def _draft_file(request: Request) -> Response:
 
 
 def _history(request: Request) -> Response:
-    history = app_state(request).tries.history.of(team := team_of(request))
-    shown: dict[str, Any] = {
-        "history": history,
-        "browser": browser_of(request),
-        "languages": EDITABLE,
-    }
-    return page(request, "contest/history", team=team, **shown)
+    team, browser = team_of(request), browser_of(request)
+    history = app_state(request).tries.history.of(team)
+    return page(
+        request, "contest/history", team=team, history=history, browser=browser, languages=EDITABLE
+    )
 
 
 async def _send_draft(request: Request) -> Response:
-    """Keep a draft, and try it or enter it. The form is read first, so a refusal can show it."""
+    """Save a draft, and try or submit it if asked. A refusal shows the typed code again."""
     async with (
         limited_body(request, _FORM_BYTES, f"{DRAFT_KIB} KiB for the editor") as limited,
         limited.form(max_files=0, max_fields=8) as form,
@@ -134,11 +140,9 @@ def _take_draft(request: Request, draft: Draft, typed: dict[str, str]) -> Saved:
     draft.check()
     rate_limit(request, team, "drafts", SAVES_PER_MINUTE, "minute")
     saved = tries.history.save(team, draft, browser_of(request), typed.get("page", "")[:40])
-    if typed.get("do") == "enter":
-        service.check_may_change(team)
-        service.check_may_upload(team)
-        rate_limit(request, team, "uploads", limits.uploads_per_hour, "hour")
-        return tries.history.make_version(saved, service.submit(team, *draft.upload()))
+    if typed.get("do") == "submit":
+        admit_submission(request, team)
+        return tries.history.make_version(saved, service.submit(team, *draft.packed()))
     if typed.get("do") == "try":
         rate_limit(request, team, "tries", limits.tries_per_hour, "hour", consume=False)
         saved = tries.ask(saved, typed.get("opponent", ""))

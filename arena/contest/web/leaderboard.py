@@ -1,4 +1,4 @@
-"""The standings as anyone may see them. They are made in the background, so no viewer waits."""
+"""The public leaderboard, which is rendered in the background so that no viewer waits."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _LEADERS, _MATCHES_SEARCHED = 5, 5000
 
 @dataclass(frozen=True)
 class CachedResponse:
-    """An answer that is the same for everyone."""
+    """A response that is the same for everyone, with its gzipped form and its ETag."""
 
     plain: bytes
     packed: bytes
@@ -59,16 +59,16 @@ class CachedResponse:
 
 
 class Leaderboard:
-    """The board's page and JSON, which `refresh` makes again whenever the contest has changed."""
+    """The leaderboard's page and JSON, which `refresh` rebuilds when the contest changes."""
 
     overview: Overview
     match_counts: dict[str, MatchCount]
     leaders: list[RatedBot]
     """The top of the table: the final's once there is one, and otherwise the ladder's."""
     featured: int | None
-    """The number of a match for the home page to show: of the final, once there is one."""
+    """The number of the match on the home page. It is from the final, once there is one."""
     status: FinalStatus | None
-    """What the final is doing, once it has been called."""
+    """The final's status, once it has been started."""
     final_page: CachedResponse
     page: CachedResponse
     json: CachedResponse
@@ -86,7 +86,7 @@ class Leaderboard:
         self.refresh()
 
     def refresh(self) -> None:
-        """Follow play as often as a share of the CPU allows, and the organiser's news at once."""
+        """Rebuild the pages: at once after an organiser's action, and else within a CPU budget."""
         service, final = self._service, final_of(self._service.run)
         status = status_of(service.run, final) if service.db.frozen else None
         with service.roster() as roster:
@@ -110,10 +110,8 @@ class Leaderboard:
                 settings=service.settings(),
                 identity=self.identity,
             )
-            self.final_page, self._final_shown = (
-                CachedResponse.of(text.encode(), "text/html"),
-                shown,
-            )
+            self.final_page = CachedResponse.of(text.encode(), "text/html")
+            self._final_shown = shown
 
     def _refresh_board(self) -> None:
         service, started = self._service, time.monotonic()
@@ -147,7 +145,7 @@ class Leaderboard:
 
 
 def _featured_match(index: Index, standings: ContestStandings) -> int | None:
-    """Return, of the latest matches with no fault, one between the best bots that are ranked."""
+    """Return a recent match without faults, between the best-ranked bots that have one."""
     ranks = {bot.logged_as: bot.rank for bot in standings.bots if bot.rank}
     query = (
         "SELECT bots, max(number) FROM (SELECT bots, number FROM matches ORDER BY number DESC "
@@ -162,7 +160,7 @@ def _featured_match(index: Index, standings: ContestStandings) -> int | None:
 
 
 def _match_of_final(final: FinalStandings) -> int | None:
-    """Return a match of the last stage that has ended: its leader's, against the best it met."""
+    """Return a match from the last finished stage, between its leader and its best opponent."""
     for stage in reversed(final.stages):
         if stage.is_over:
             leader = stage.teams[0].name

@@ -9,16 +9,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.bots.names import sanitize_name
-from arena.bots.starters import LANGUAGES, PYTHON_STARTER
+from arena.bots.starters import PYTHON_STARTER
 from arena.contest.excerpts import record_for
-from arena.contest.practice.drafts import EDITABLE
+from arena.contest.practice.drafts import EDITABLE, check_language
 from arena.contest.practice.tries import DRAFT
 from arena.contest.service import RefusedError
 from arena.contest.web import auth
 from arena.contest.web.auth import address_of, app_state, rate_limit
 from arena.contest.web.markdown import safe_markdown
-from arena.contest.web.refused_forms import keep_typed
-from arena.contest.web.responses import PRIVATE, download, go_to, page, zip_of
+from arena.contest.web.responses import PRIVATE, download, go_to, keep_typed, page, zip_of
 from arena.store.index import read_index
 from arena.store.run import Run
 from arena.store.schema import Record
@@ -52,8 +51,7 @@ def _home(request: Request) -> Response:
 
 
 def _starter(request: Request) -> Response:
-    if (language := request.path_params["language"]) not in LANGUAGES:
-        raise RefusedError(404, "there is no starter in that language.")
+    check_language(language := request.path_params["language"])
     if language == "python":
         return download(PYTHON_STARTER.read_bytes(), "mybot.py")
     return download(zip_of(PYTHON_STARTER.with_name(language)), "mybot.zip")
@@ -139,15 +137,14 @@ async def _sign_in(request: Request) -> Response:
 
 async def _sign_up(request: Request) -> Response:
     form, service = await auth.form_of(request), app_state(request).service
-    if auth.new_token_of(request) and auth.current_team(request) == sanitize_name(
-        form.get("name", "")
-    ):
+    name, code = form.get("name", ""), form.get("code", "")
+    if auth.new_token_of(request) and auth.current_team(request) == sanitize_name(name):
         return _token(request)  # The browser has sent the same form again.
-    keep_typed(request, "sign_up", typed_name=form.get("name", ""), typed_code=form.get("code", ""))
-    auth.check_code(request, form.get("code", ""))
+    keep_typed(request, "sign_up", typed_name=name, typed_code=code)
+    auth.check_code(request, code)
     most = service.settings().limits.signups_per_hour
     rate_limit(request, address_of(request), "sign-ups", most, "hour")
-    name, token = await run_in_threadpool(service.sign_up, form.get("name", ""))
+    name, token = await run_in_threadpool(service.sign_up, name)
     auth.sign_in(request, token)
     auth.keep_new_token(request, token)
     return page(request, "contest/token", team=name, token=token)

@@ -1,9 +1,7 @@
-"""Builds the site's responses: pages, redirects and downloads."""
+"""The site's responses: pages, redirects and downloads."""
 
 from __future__ import annotations
 
-import io
-import zipfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +9,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from arena.bots.submissions.archives import zipped
 from arena.contest.web.auth import app_state
 from arena.contest.web.urls import ContestLinks, SiteAddresses
 from arena.text.commands import command
@@ -51,24 +50,22 @@ def page(
     return HTMLResponse(render(template, links, **shared | variables), status, PRIVATE)
 
 
+def keep_typed(request: Request, form: str, **variables: object) -> None:
+    """Remember a form's template and values, to show them again if this request is refused."""
+    request.state.typed = {"form": form, **variables}
+
+
 def go_to(request: Request, path: str) -> Response:
     return RedirectResponse(links_for(request).root + path, 303)
 
 
 def download(content: bytes, name: str) -> Response:
-    """Return a file to save."""
+    """Return a response that the browser saves as a file."""
     safe = quote(name)
     headers = PRIVATE | {
         "Content-Disposition": f"attachment; filename=\"{safe}\"; filename*=UTF-8''{safe}"
     }
     return Response(content, 200, headers, "application/octet-stream")
-
-
-def zipped(files: dict[str, bytes]) -> bytes:
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def zip_of(folder: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""A team's own routes. Each finds its team by the token or the cookie."""
+"""The routes that need a team's token or cookie."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ from arena.contest.db import Version
 from arena.contest.ladder.forecast import wait_of
 from arena.contest.ladder.maintenance import output_files
 from arena.contest.ladder.scheduler import REMOTE
-from arena.contest.practice.drafts import as_upload
+from arena.contest.practice.drafts import as_submission
 from arena.contest.practice.team_reports import FETCHED_ROUNDS, MatchCount, excerpt_of
 from arena.contest.practice.try_report import Advice
 from arena.contest.service import RefusedError
 from arena.contest.standings import TeamState
 from arena.contest.web.auth import (
+    admit_submission,
     app_state,
     form_of,
     limited_body,
@@ -32,8 +33,15 @@ from arena.contest.web.auth import (
 )
 from arena.contest.web.editor import editor_variables
 from arena.contest.web.public import replay
-from arena.contest.web.refused_forms import keep_typed
-from arena.contest.web.responses import PRIVATE, download, go_to, links_for, page, zip_of
+from arena.contest.web.responses import (
+    PRIVATE,
+    download,
+    go_to,
+    keep_typed,
+    links_for,
+    page,
+    zip_of,
+)
 from arena.fs import scratch_folder
 from arena.launch.stack_dump import without_stacks
 from arena.runner.kinds import kind_of
@@ -47,7 +55,7 @@ from arena.web.queries import PAGE_SIZE, number_in
 FETCHES_PER_HOUR = SWITCHES_PER_HOUR = 60
 _MOST_FILES = 50
 _FORM_BYTES = 64 << 10
-"""Room for what a form wraps its files in."""
+"""The allowance for a multipart form's headers and boundaries."""
 
 
 def _state_of(request: Request, team: str) -> TeamState:
@@ -61,7 +69,7 @@ def _wait_for_rating(request: Request, state: TeamState) -> float | None:
 
 
 def _label(version: Version, state: TeamState, failed: Collection[str]) -> str:
-    """Return a version's label, which is its team's state if that is about this version."""
+    """Return a version's label, which is the team's state if that describes this version."""
     if version.state == "waiting":
         return "being checked"
     if version.is_first_of_its_code and version.bot == state.version:
@@ -96,18 +104,13 @@ def _team(request: Request) -> Response:
         may_change=not service.why_no_change(team),
         challenges=service.db.challenges(team)[::-1],
         rivals=sorted(ready.keys() - {team}) if team in ready else [],
-        refusal=_why_no_upload(request, team),
+        refusal=_why_no_submission(request, team),
     )
 
 
-def _why_no_upload(request: Request, team: str) -> str:
-    service = app_state(request).service
+def _why_no_submission(request: Request, team: str) -> str:
     try:
-        service.check_may_change(team)
-        service.check_may_upload(team)
-        rate_limit(
-            request, team, "uploads", service.settings().limits.uploads_per_hour, "hour", False
-        )
+        admit_submission(request, team, consume=False)
     except RefusedError as error:
         return str(error)
     return ""
@@ -115,7 +118,7 @@ def _why_no_upload(request: Request, team: str) -> str:
 
 def _team_json(request: Request) -> Response:
     team, limits = team_of(request), app_state(request).service.settings().limits
-    facts = {"name": team, "refusal": _why_no_upload(request, team)}
+    facts = {"name": team, "refusal": _why_no_submission(request, team)}
     state = _state_of(request, team)
     more = {"upload_mib": limits.upload_mib, "team_state": vars(state)}
     wait = {"seconds_to_rating": _wait_for_rating(request, state)}
@@ -124,16 +127,14 @@ def _team_json(request: Request) -> Response:
 
 @contextlib.asynccontextmanager
 async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, Request]]:
-    """Yield the team and its limited request, after every refusal that needs none of the body."""
+    """Yield the team and its size-limited request, after the checks that need no body."""
     app, team = app_state(request), await run_in_threadpool(team_of, request)
     limits = app.service.settings().limits
-    await run_in_threadpool(app.service.check_may_change, team)
-    await run_in_threadpool(app.service.check_may_upload, team)
     if team in app.uploading:
-        raise RefusedError(429, "the limit is one upload at a time.")
-    rate_limit(request, team, "uploads", limits.uploads_per_hour, "hour")
+        raise RefusedError(429, "the limit is one submission at a time.")
     app.uploading.add(team)
     try:
+        await run_in_threadpool(admit_submission, request, team)
         most = (limits.upload_mib << 20) + spare
         async with limited_body(request, most, f"{limits.upload_mib} MiB") as limited:
             yield team, limited
@@ -142,11 +143,11 @@ async def _uploading(request: Request, spare: int) -> AsyncIterator[tuple[str, R
 
 
 def _file_name(given: str | None) -> str:
-    """Return a safe name for an uploaded file. A long one keeps its end, which gives its type."""
+    """Return a safe name for an uploaded file. A long name keeps its end, for the extension."""
     return sanitize_name((given or "").replace("\\", "/").rpartition("/")[2][-50:].lstrip(". "))
 
 
-async def _upload_by_form(request: Request) -> Response:
+async def _submit_by_form(request: Request) -> Response:
     async with (
         _uploading(request, _FORM_BYTES) as (team, limited),
         limited.form(max_files=_MOST_FILES, max_fields=4) as form,
@@ -155,12 +156,12 @@ async def _upload_by_form(request: Request) -> Response:
         files = {_file_name(each.filename): await each.read() for each in given if each.filename}
     if not files:
         raise RefusedError(400, "choose a file first.")
-    name, content = as_upload(files)
+    name, content = as_submission(files)
     await run_in_threadpool(app_state(request).service.submit, team, name, content)
     return go_to(request, "team")
 
 
-async def _upload(request: Request) -> Response:
+async def _submit(request: Request) -> Response:
     async with _uploading(request, 0) as (team, limited):
         content = await limited.body()
     name = _file_name(request.query_params.get("file") or "bot.py")
@@ -208,7 +209,7 @@ def _version_page(request: Request, version: Version | None, team: str, bot: str
 
 def _version_file(request: Request) -> Response:
     version = _own_version(request)
-    return download(app_state(request).service.db.upload(version), version.file)
+    return download(app_state(request).service.db.submitted_content(version), version.file)
 
 
 def _output(request: Request) -> Response:
@@ -240,7 +241,8 @@ async def _challenge(request: Request) -> Response:
 def _played(request: Request, number: int) -> Run:
     service = app_state(request).service
     if (challenge := service.challenge_of(team_of(request), number)).state != "played":
-        raise RefusedError(404, f"challenge {number} has not been played.")
+        why = challenge.message or "Try again when it has finished."
+        raise RefusedError(404, f"challenge {number} has not been played. {why}")
     return open_run(service.folder_of(challenge))
 
 
@@ -273,17 +275,22 @@ def _fetch(request: Request) -> Response:
     if number := number_in(request, "challenge"):
         run, bot = _played(request, number), service.challenge_of(team, number).bot
     elif number := number_in(request, "version"):
-        bot = service.version(team, number).bot
+        if not (bot := service.version(team, number).bot):
+            raise RefusedError(
+                404, f"version {number} has not been accepted, so it has no matches."
+            )
+    elif not bot:
+        raise RefusedError(404, "your team has no bot in play. Submit one first.")
     with scratch_folder() as scratch:
-        excerpt = excerpt_of(run, bot, FETCHED_ROUNDS, scratch / "run") if bot else None
+        excerpt = excerpt_of(run, bot, FETCHED_ROUNDS, scratch / "run")
         if not (excerpt and excerpt.log.stat().st_size):
-            raise RefusedError(404, "that version has no match that counts.")
+            raise RefusedError(404, f"{bot} has no rated matches yet.")
         return download(zip_of(excerpt.folder), "matches.zip")
 
 
 ROUTES = [
     Route("/team", _team),
-    Route("/team/versions", _upload_by_form, methods=["POST"]),
+    Route("/team/versions", _submit_by_form, methods=["POST"]),
     Route("/team/versions/remote", _remote_version),
     Route("/team/versions/{number:int}", _version),
     Route("/team/versions/{number:int}/file", _version_file),
@@ -293,7 +300,7 @@ ROUTES = [
     Route("/team/challenges/{number:int}", _challenge_page),
     Route("/team/challenges/{number:int}/{match:int}", _challenge_match),
     Route("/api/team", _team_json),
-    Route("/api/versions", _upload, methods=["POST"]),
+    Route("/api/versions", _submit, methods=["POST"]),
     Route("/api/versions/{number:int}", _version_json),
     Route("/api/matches.zip", _fetch),
 ]

@@ -1,4 +1,4 @@
-// Our own card faces. Each colour also has a shape, so that none is told by colour alone.
+// The card faces. Each colour also has a shape, for readers who cannot tell colours apart.
 "use strict";
 
 const SUITS = {
@@ -86,7 +86,7 @@ function cardBack() {
 const cardChip = (card) => el("span", { class: `chip face-${card[0]}` }, cardName(card));
 const miniCard = (card) => el("span", { class: "mini small", title: cardName(card) }, cardFace(card));
 
-// A template writes a card in its notation, for it to be drawn here.
+// Templates write cards in their notation, and this replaces each with its picture.
 function drawCards() {
   for (const place of all("[data-draw]").filter((each) => !each.firstElementChild)) {
     put(place, cardFace(...place.dataset.draw.split(":")));

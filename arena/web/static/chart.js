@@ -1,7 +1,7 @@
 // Line charts. Their colours are the style sheet's, so they follow the theme.
 "use strict";
 
-// Round values from `low` to `high`, about `wanted` of them.
+// Returns about `wanted` round numbers between `low` and `high`.
 function ticks(low, high, wanted) {
   const rough = (high - low) / wanted;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -10,9 +10,9 @@ function ticks(low, high, wanted) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) => (first + n) * step + 0);
 }
 
-// Each line has `points` as [x, y], a `kind` (its classes) and a `title`. `x` and `y` are ranges.
-// Given `levels`, it marks only those on the y axis, and has no x axis.
-// Returns the drawing, and where it puts an x and a y.
+// Draws a chart. Each line has `points` as [x, y], a `kind` (its CSS classes), a `style` and a
+// `title`. `x` and `y` are ranges. With `levels`, only those are marked on the y axis, and there is
+// no x axis. Returns the drawing, and the functions that map an x and a y to pixels.
 function plot(node, lines, { x, y, unit, levels, margins = [44, 24, 8, 22] }) {
   const [width, height] = [node.clientWidth, node.clientHeight];
   const [left, right, top, bottom] = margins;
@@ -26,9 +26,9 @@ function plot(node, lines, { x, y, unit, levels, margins = [44, 24, 8, 22] }) {
   const counts = (levels ? [] : ticks(...x, width / 100))
     .filter(Number.isInteger)
     .map((at) => svg("text", { x: across(at), y: height - 4, "text-anchor": "middle" }, text(at)));
-  const paths = lines.map(({ points, kind, title }) => {
+  const paths = lines.map(({ points, kind, style, title }) => {
     const d = `M${points.map(([a, b]) => `${across(a).toFixed(1)} ${up(b).toFixed(1)}`).join("L")}`;
-    return svg("path", { class: `line ${kind}`, d }, svg("title", {}, title));
+    return svg("path", { class: `line ${kind}`, style, d }, svg("title", {}, title));
   });
   const label = lines.map((line) => line.title).join("; ");
   const drawing = svg("svg", { class: "plot", role: "img", "aria-label": label }, grid, counts, paths);

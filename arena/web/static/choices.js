@@ -13,7 +13,7 @@ function keyButton(key, content, act, attributes = {}) {
 }
 
 class Choices {
-  // `send` takes an action's text, and whether UNO is called. `redraw` has the table drawn again.
+  // `send` takes an action's text, and whether UNO is called. `redraw` draws the table again.
   constructor(question, table, send, redraw) {
     Object.assign(this, { question, table, redraw, picked: null, uno: false });
     this.send = (action) => send(action.text, this.uno);
@@ -35,7 +35,7 @@ class Choices {
     this.redraw();
   }
 
-  // A button for a card of the hand, if it can be played.
+  // Returns a button for a card in the hand, or null if it cannot be played.
   slot(face) {
     const { card } = face.dataset;
     const number = this.cards.indexOf(card) + 1;
@@ -44,7 +44,7 @@ class Choices {
     return keyButton(key, face, () => this.play(card), { class: `slot${card === this.picked ? " picked" : ""}` });
   }
 
-  // Adds the rest to a table that has just been drawn. Returns the prompt, and the buttons by it.
+  // Adds the other controls to a freshly drawn table. Returns the prompt and its buttons.
   offer(scene) {
     const actions = this.playsOf(this.picked);
     const back = this.picked && keyButton("Escape", "Back", () => this.pick(null), { id: "back" });
@@ -80,7 +80,7 @@ class Choices {
     return keyButton("U", "UNO!", call, { id: "uno", "aria-pressed": String(this.uno) });
   }
 
-  // The colours open just above the card, as far as the table has room.
+  // Opens the colour picker just above the card, keeping it within the table.
   offerColors(own, actions, back) {
     const button = (action) => {
       const content = [suitIcon(action.color), capitalised(SUITS[action.color].name)];

@@ -1,10 +1,9 @@
-// Ace, set up for a bot's code.
+// The setup of the Ace editor for a bot's code.
 "use strict";
 
 // After a dot, offers the fields of a view, a card or an action. The name before the dot says which.
 async function completeFields(editor) {
-  const answer = await fetch(address("api/sdk-fields")).catch(() => null);
-  const fields = answer?.ok ? await answer.json() : [];
+  const fields = (await fetchJson(address("api/sdk-fields"))) ?? [];
   const owners = { view: /view$/, card: /^(c|top|\w*card)$/, action: /^(a|best|play|\w*action)$/ };
   const completer = {
     triggerCharacters: ["."],

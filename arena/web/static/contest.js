@@ -5,7 +5,7 @@ const address = (path) => document.body.dataset.root + path;
 const OTHER_TEAM = 412;
 let unsentUpload = null;
 
-// The page's team is no longer the one that is signed in, so nothing of it may stay on the screen.
+// Hides and leaves the page, for when another team has signed in and must not see it.
 function leavePage() {
   one("main").hidden = true;
   location.replace(address("team"));
@@ -14,7 +14,7 @@ function leavePage() {
 const pageTeam = one("[data-team]")?.dataset.team;
 if (pageTeam) window.liveAddress = () => location.pathname + query({ team: pageTeam });
 
-// Returns null if the form was taken, and otherwise the status and the reason for its refusal.
+// Posts a form. Returns null on success, and otherwise the status and the reason.
 async function send(form, body) {
   const button = one("button", form);
   if (form.isSending) return { message: "It is still being sent." };
@@ -35,7 +35,7 @@ function reasonIn(html) {
   return one("[role=alert]", page)?.textContent ?? "The server refused it.";
 }
 
-// The panel stands outside <main>, where live.js would take it away.
+// The notice goes outside <main>, because live.js would remove it from there.
 function showNotice(message, ...more) {
   one("#notice")?.remove();
   const alert = el("p", { class: "line error", role: "alert" }, message);
@@ -63,7 +63,7 @@ async function upload(form) {
   const refusal = await send(form, new FormData(form));
   unsentUpload = refusal?.status === 401 ? form : null;
   one("#notice")?.remove();
-  if (unsentUpload) askForToken(`${refusal.message} Your upload will then be sent.`);
+  if (unsentUpload) askForToken(`${refusal.message} Your submission will then be sent.`);
   else if (refusal) showNotice(`${refusal.message} Your files are still chosen.`);
   else form.reset();
 }
@@ -79,14 +79,14 @@ addEventListener("submit", (event) => {
     event.preventDefault();
     upload(event.target);
   } else if (event.target.id === "sign-up") {
-    // A second click would abandon the answer that has the token.
+    // A second click would discard the response that has the token.
     one("button", event.target).disabled = true;
   }
 });
 
 addEventListener("pageshow", () => one("#sign-up button")?.removeAttribute("disabled"));
 
-// A reload then asks for the token's own page, and does not send the sign-up again.
+// With this URL, a reload fetches the token's page instead of signing up again.
 if (one("#token")) history.replaceState(null, "", address("token"));
 
 one("#copy")?.removeAttribute("hidden");

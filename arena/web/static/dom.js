@@ -1,4 +1,4 @@
-// Building elements. Text only ever becomes text nodes, so no name can turn into markup.
+// Helpers that build elements. Text always becomes text nodes, so it cannot inject markup.
 "use strict";
 
 function fill(node, attributes, children) {
@@ -29,6 +29,9 @@ function query(values) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
+// Returns the JSON at a URL, or null if the request fails or its response is cut off.
+const fetchJson = (url) => fetch(url).then((answer) => (answer.ok ? answer.json() : null)).catch(() => null);
+
 // The server writes times in UTC, since it does not know the reader's time zone.
 function showLocalTimes() {
   const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
@@ -41,7 +44,7 @@ function showLocalTimes() {
 addEventListener("patched", showLocalTimes);
 showLocalTimes();
 
-// Calls `act` with each key that is pressed and is not the browser's. It returns true to take it.
+// Calls `act` for each key press that no control needs. `act` returns true if it handled the key.
 function onKey(act) {
   document.addEventListener("keydown", (event) => {
     const presses = [" ", "Enter"].includes(event.key) && event.target.matches("button, a, [type=checkbox]");

@@ -1,13 +1,13 @@
-// The editor on a team's page. It edits a copy of one item of the team's history, and saves as it goes.
+// The editor on a team's page. It edits a copy of an item in the team's history, and autosaves.
 "use strict";
 
 const SAVE_MILLISECONDS = 4000;
-// A page saves over its own draft for this long. It then starts another, so the earlier one stays.
+// A page overwrites its own draft for this long, and then starts another to keep the history.
 const DRAFT_MILLISECONDS = 5 * 60 * 1000;
 const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("");
 
-// Code that the server does not have yet, kept in case the page closes first.
-// A slot's name is a language and a page's name, so no two tabs share one.
+// Unsent code, kept in localStorage in case the page closes before the server has it. A slot is
+// named by a language and a page's random ID, so no two tabs share one.
 class Outbox {
   constructor(team) {
     this.key = `draft ${document.body.dataset.identity} ${team}`;
@@ -50,7 +50,8 @@ function startEditor(form) {
 
   let opened = form.dataset.open;
   let saved = textarea.value; // The code of `opened`.
-  let result = { key: one("#try").dataset.for, code: saved }; // What the panel beside the editor is about.
+  // This is the code that the result panel describes.
+  let result = { key: one("#try").dataset.for, code: saved };
   let [slot, slotBegan, timer, isKept, marked] = [null, 0, null, true, null];
   let sending = Promise.resolve();
   editor.session.setValue(leftOver[resumed] ?? saved);
@@ -100,7 +101,7 @@ function startEditor(form) {
     if (!key && action !== "save") one("#draft-status").scrollIntoView({ block: "nearest" });
   }
 
-  // This page never takes over another's slot, since that page may still be open.
+  // Sends other pages' unsent code under their own slots, since those pages may still be open.
   async function sendLeftOver() {
     for (const [name, code] of Object.entries(leftOver)) {
       const { key } = await post(name, code, "save");
@@ -121,7 +122,7 @@ function startEditor(form) {
     if (code !== saved) timer ??= setTimeout(() => sendDraft("save"), SAVE_MILLISECONDS);
   }
 
-  // Each result is marked once, and only in the code that it is for.
+  // Highlights the failing line, once for each result and only if the code has not changed.
   function markFailure() {
     const { for: key, state } = one("#try").dataset;
     if (state !== "ended" || key === marked || key !== result.key) return;
@@ -165,7 +166,7 @@ function startEditor(form) {
   });
   form.onsubmit = (event) => {
     event.preventDefault();
-    if (form.isSending) return; // A double click would enter two versions.
+    if (form.isSending) return; // A double click would submit two versions.
     form.isSending = true;
     sendDraft(event.submitter.value).then(() => (form.isSending = false));
   };

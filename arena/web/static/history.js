@@ -1,10 +1,10 @@
-// The standings' chart, with the lines that its legend has ticked.
+// The chart on the standings page, which shows the lines that are ticked in its legend.
 "use strict";
 
 function drawHistory() {
   const node = one(".chart");
   const { x, unit, lines } = JSON.parse(node.dataset.chart);
-  // A box that has been set no longer follows the server's idea of which lines to show.
+  // Assigning `checked` makes a box keep its state when live.js patches the page.
   const boxes = all(".legend input").filter((box) => (box.checked = box.checked));
   const shown = lines.filter((line) => boxes.some((box) => Number(box.value) === line.pen));
   if (x.length < 2 || !shown.length) return put(node);
@@ -13,7 +13,8 @@ function drawHistory() {
   const margin = (high - low) / 20 || 1;
   const drawn = shown.map(({ name, pen, y }) => ({
     points: y.map((value, place) => [x[place], value]).filter(([, value]) => value !== null),
-    kind: `pen-${pen % 10} dash-${Math.floor(pen / 10) % 3}`,
+    kind: `dash-${Math.floor(pen / 10) % 3}`,
+    style: `--pen: var(--pen-${pen % 10})`,
     title: `${name}: ${y.at(-1)}${unit}`,
   }));
   plot(node, drawn, { x: [0, x.at(-1)], y: [low - margin, high + margin], unit });

@@ -1,16 +1,16 @@
-// Where the seats, the piles and each card of a hand go. It only works out boxes, in pixels.
+// The layout of the seats, the piles and the cards in a hand, as boxes in pixels.
 "use strict";
 
 const NARROW_TABLE = 620;
-// By the number of seats, how many sit at each side of a wide table.
+// How many seats are on each side of a wide table, indexed by the number of seats.
 const WIDE_FLANKS = [0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 3];
 const SMALL_CARD = 50;
 
 const boxAt = (left, top, width, height) => ({ left, top, width, height });
 const times = (count, make) => Array.from({ length: count }, (_, place) => make(place));
 
-// Returns the `seats` clockwise from the nearest, the `middle` for the piles, and the `dock` for
-// words. A person who `isPlaying` gets more room for their hand, and for buttons in the dock.
+// Returns boxes for the `seats` (clockwise from the nearest), the piles (`middle`) and the caption
+// (`dock`). If a person `isPlaying`, their hand and the dock's buttons get more room.
 function layOutTable(width, height, count, isPlaying) {
   const isNarrow = width < NARROW_TABLE;
   const [pad, gap] = isNarrow ? [6, 4] : [14, 8];
@@ -28,7 +28,7 @@ function layOutTable(width, height, count, isPlaying) {
   const dock = centred(middle.top + middle.height, dockWidth, dockHeight);
   const near = centred(dock.top + dockHeight, Math.min(inner, 760), shares[1] * row);
 
-  // Three to a side need the height beside the near hand too, and the far row gives some up.
+  // With three seats a side, the sides extend down past the near hand, and the far row shrinks.
   const isDeep = !isNarrow && flank > 2;
   const sidesEnd = isDeep ? near.top + near.height * (isPlaying ? 0.1 : 0.6) : near.top;
   const seatHeight = isDeep ? Math.min(row, (sidesEnd - pad) / 4) : row;
@@ -56,8 +56,8 @@ function layOutTable(width, height, count, isPlaying) {
   };
 }
 
-// Spreads `count` cards over a box, in as few rows as leave `least` pixels of each in view, and
-// its corner. Returns their `height`, and for each the box of the part that shows.
+// Spreads `count` cards over a box, in the fewest rows that show each card's corner and `least`
+// pixels of it. Returns the cards' `height`, and the box of each one's visible part.
 function layOutHand(count, box, { tallest, least, isHidden }) {
   const ROW_STEP = 0.56;
   const inRows = (rows) => {
@@ -65,12 +65,12 @@ function layOutHand(count, box, { tallest, least, isHidden }) {
     const corner = (height) => (isHidden ? 0 : height < SMALL_CARD ? 0.62 : 0.4);
     const fitting = (height) => box.width / (1 + corner(height) * (perRow - 1)) / CARD_RATIO;
     let height = Math.min(tallest, box.height / (1 + ROW_STEP * (rows - 1)));
-    // The cards shrink until their corners show. Once small, they need more of their width for that.
+    // The cards shrink until their corners show. Small cards have wider corners, hence two passes.
     for (let pass = 0; pass < 2; pass++) height = Math.min(height, fitting(height));
     height = Math.max(height, 18);
     const width = height * CARD_RATIO;
     const step = Math.min(width * (isHidden ? 0.45 : 1.07), (box.width - width) / Math.max(1, perRow - 1));
-    // Small cards have the larger print, so they are worth more than their size.
+    // Small cards use larger print, so they get a bonus for legibility.
     const merit = height * (height < SMALL_CARD ? 1.2 : 1) * Math.min(1, step / least) ** 2 * 0.9 ** rows;
     return { rows, perRow, height, width, step, merit };
   };

@@ -1,4 +1,4 @@
-// Keeps a served page true: it fetches the page again, and changes only what differs.
+// Live updates, which fetch the page again and patch only the parts that have changed.
 "use strict";
 
 const POLL_MILLISECONDS = 1000;
@@ -44,7 +44,7 @@ async function refresh() {
   if (!one("main[data-live]") || ++polls % one("main").dataset.live) return;
   const address = window.liveAddress?.() ?? location.href;
   const answer = await fetch(address);
-  // What the page showed is gone, and the server's error page says why.
+  // The page's subject no longer exists, and reloading shows the server's explanation.
   if (answer.status === 404) return location.reload();
   const text = await answer.text();
   dispatchEvent(new CustomEvent("answered", { detail: { status: answer.status, text } }));

@@ -1,4 +1,4 @@
-// The list of a run that is playing holds still while somebody reads it.
+// The list of matches, which stops adding new rows while somebody is reading it.
 "use strict";
 
 function heldAddress() {
@@ -11,10 +11,10 @@ function heldAddress() {
 window.liveAddress = () =>
   scrollY > 0 || one("#matches").matches(":hover, :focus-within") ? heldAddress() : location.href;
 
-// So that Back finds the same rows.
+// The URL is pinned before a link is followed, so that Back finds the same rows.
 one("#list").addEventListener("click", (event) => {
   if (event.target.closest("#matches a, .pages a")) history.replaceState(null, "", heldAddress());
 });
 
-// Back may bring the page out of a cache with its boxes as they were left, set for other rows.
+// Back may restore a cached page whose filters were changed, and so no longer match its rows.
 addEventListener("pageshow", (event) => event.persisted && one(".filters").reset());

@@ -1,4 +1,4 @@
-// Cards in flight. Nothing moves for a reader who has asked for reduced motion.
+// The animation of cards. Nothing moves for a reader who has asked for reduced motion.
 "use strict";
 
 const FLIGHT_MILLISECONDS = 340;
@@ -13,7 +13,7 @@ function fly(card, from, delay = 0) {
   card.animate([start, { translate: "0 0", scale: 1 }], timing);
 }
 
-// Notes where the cards lie before `scene` is drawn. Returns a function that then moves them.
+// Records the cards' positions before `scene` is drawn. Returns a function that animates them.
 function planMotion(table, scene, before) {
   const played = scene.played && table.seats[scene.seat].placeOf(scene.top);
   const lay = table.seats.map((seat) =>

@@ -1,4 +1,4 @@
-// A person's seat. What the server has sent is played out a scene at a time, and then it asks.
+// A person's seat. It shows the server's scenes one at a time, and then asks for a move.
 "use strict";
 
 const PATIENCE_MILLISECONDS = 700;
@@ -8,10 +8,10 @@ const [pace, automatic] = [one("#pace"), one("#automatic")];
 const [promptLine, buttonRow] = [el("p", { id: "prompt", "aria-live": "polite" }), el("div", { id: "choices" })];
 let state = { scenes: [] };
 let table, story, choices, waitingFor;
-// `released` is the last scene that the person has let happen, of those that wait for them.
+// Some scenes wait for the person's click, and `released` is the last that they have let through.
 let [place, released, answered, answeredAt, shownAt, readyAt] = [-1, -1, 0, 0, 0, 0];
 
-// An answer names its question, so it is safe to send again.
+// Retries until it succeeds. An answer names its question, so sending it twice is safe.
 async function post(path, body) {
   while (!(await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {}))) {
     await sleep(1000);
@@ -89,11 +89,11 @@ function showClosed() {
   say(`No more play here. ${state.closed}`);
 }
 
-// Does whatever is next, once.
+// Takes the next step, if one is due: it shows a scene, a score sheet or a question.
 function advance() {
   const [scene, next, now] = [state.scenes[place], state.scenes[place + 1], performance.now()];
   if (now < readyAt) {
-    // Half way through the pause, the light goes on to the seat that is about to move.
+    // Halfway through the pause, the highlight passes to the seat that moves next.
     if (next && !scene.outcome && now > (shownAt + readyAt) / 2) table.highlight(next.seat);
     return;
   }
@@ -101,7 +101,7 @@ function advance() {
   if (next) {
     const waits = scene && released <= place;
     if (waits && scene.outcome) once("round", offerNextRound);
-    // The referee has made a move that left no choice. It is shown once the person makes it too.
+    // The referee has played a forced move. It is shown only when the person makes it too.
     else if (waits && next.question && !automatic.checked) once("forced", () => ask(next.question, () => (released = place + 1)));
     else showScene(place + 1, true);
   } else if (!scene) return;
@@ -116,7 +116,7 @@ function advance() {
   }
 }
 
-// A forfeit may be heard of before its scene, or after it.
+// A forfeit may arrive before or after its scene, so every scene is marked afresh.
 function markForfeits({ scenes, forfeits }) {
   for (const scene of scenes) {
     const due = forfeits.filter(({ decision }) => decision <= scene.decision);
@@ -162,7 +162,7 @@ async function follow() {
   for (;;) {
     const has = query({ version: state.version, match: state.match, scenes: state.scenes.length });
     const reply = await fetch(`api/table${has}`, { headers }).catch(() => null);
-    // Another table, or another page, now has this address.
+    // Another server now has this address.
     if (reply && !reply.ok) return location.reload();
     const update = await reply?.json().catch(() => null);
     put(one("#status"), !update && "○ no server");

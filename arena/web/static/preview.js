@@ -3,7 +3,7 @@
 
 const PREVIEW_MILLISECONDS = 1000;
 
-// What a bot printed or noted at one decision, under the move that it then made.
+// Returns what a bot printed or noted at one decision, under the move that it made.
 function printedAt(scene, onclick) {
   const heading = el("button", { type: "button", onclick }, `Decision ${scene.decision}`);
   return el("li", {}, heading, " ", wordsOf(scene.lines[0] ?? []), el("pre", { class: "printed" }, scene.note));
@@ -11,9 +11,8 @@ function printedAt(scene, onclick) {
 
 async function showPreview(node) {
   node.isShown = true;
-  const answer = await fetch(node.dataset.source).catch(() => null);
-  if (!answer?.ok) return put(node, el("p", { class: "line quiet" }, "The replay could not be fetched."));
-  const match = await answer.json();
+  const match = await fetchJson(node.dataset.source);
+  if (!match) return put(node, el("p", { class: "line quiet" }, "The replay could not be fetched."));
   if (!node.isConnected) return;
   const { scenes } = match;
   const [felt, button] = [el("div", { class: "felt" }), el("button", { type: "button" })];

@@ -1,4 +1,4 @@
-// A replay: its buttons, its review, and an address that follows it.
+// The replay page: its buttons, its review, and a URL that tracks the position.
 "use strict";
 
 const STEP_MILLISECONDS = 900;
@@ -75,7 +75,7 @@ function jumpRounds(step) {
 function setPlaying(playing) {
   clearTimeout(timer);
   if (playing && place === match.scenes.length - 1) draw(0);
-  // A score sheet takes longer to read than a sign at a seat, and that longer than a plain move.
+  // A score sheet gets the longest pause, and a move with an effect gets more than a plain one.
   const { outcome, effects } = match.scenes[place] ?? {};
   const steps = outcome ? 5 : effects?.some(({ kind }) => kind !== "draw") ? 1.5 : 1;
   timer = playing ? setTimeout(playOn, (steps * STEP_MILLISECONDS) / one("#speed").value) : null;
@@ -90,8 +90,8 @@ function playOn() {
 async function fetchReview(seat) {
   const path = `${document.body.dataset.root}api/matches/${match.match}/review?seat=${seat}`;
   for (;;) {
-    const answer = await fetch(path).catch(() => null);
-    if (answer?.ok) return answer.json();
+    const review = await fetchJson(path);
+    if (review) return review;
     await sleep(1000);
   }
 }
@@ -113,7 +113,7 @@ async function showReview() {
   retell();
 }
 
-// The story has the review's remarks, so it starts afresh when that changes.
+// Rebuilds the story, which includes the review's remarks and so changes with the review.
 function retell() {
   story = new Story({ more: remarks, onpick: jumpAndShow });
   story.show(match.scenes, place);
@@ -136,11 +136,11 @@ function openAddress() {
   const select = one("#match-review select");
   const isOffered = (seat) => all("option", select).some((option) => option.value === String(seat));
   const decider = params.decision && match.scenes[start]?.seat;
-  // The address always names the seat, or a reload would go by whoever decided last.
+  // The URL always names the reviewed seat, or a reload would review whoever decided last.
   reviewed = [params.review, decider, select.value].find(isOffered);
   if (reviewed !== undefined) select.value = reviewed;
   one("#view").value = match.viewer ?? "";
-  // The review rests on every hand, so a seat's view has none.
+  // The review uses every hand, so it is hidden in a single seat's view.
   one("#match-review").hidden = one(".curve").hidden = match.viewer !== null || !select.length;
   timeline.draw();
   jump(start);
@@ -167,10 +167,10 @@ one("#match-review select").onchange = (event) => {
 };
 one("#speed").onchange = (event) => {
   setPlaying(Boolean(timer));
-  event.target.blur(); // Or Space would open the list again, instead of playing.
+  event.target.blur(); // Otherwise Space would reopen the list instead of playing.
 };
 one("#view").onchange = (event) => {
-  // Each view numbers the decisions that it saw, so go by those that every seat saw.
+  // Views number their decisions differently, so the position goes by the public ones.
   const scene = match.scenes[place];
   setPlaying(false);
   addressDue = 0; // A late change of the address would cancel this navigation.

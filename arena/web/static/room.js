@@ -1,4 +1,4 @@
-// The page round a table: the rules' dialog, and who gets the keys.
+// The page around a table: the dialog with the rules, and the keyboard focus.
 "use strict";
 
 one("#show-rules").onclick = () => one("#game-rules").showModal();

@@ -18,7 +18,7 @@ class Seat {
     this.node = el("section", { class: "seat", "data-seat": number, "aria-label": cast.labels[number] });
   }
 
-  // `tallest` limits its cards. `isOwn` is for the hand that a person plays from.
+  // `tallest` limits the height of its cards. `isOwn` marks the hand that a person plays from.
   resize(box, { tallest, isNear, isOwn, isNarrow }) {
     const isCrowded = box.height < 78;
     const plate = isCrowded ? 17 : isNarrow ? 24 : 28;
@@ -31,7 +31,7 @@ class Seat {
     this.node.classList.toggle("crowded", isCrowded || box.width < 150 + 5 * longest);
   }
 
-  // `slot` may give a button to hold a card's face.
+  // `slot` may return a button that wraps a card's face.
   draw(scene, isOut, slot) {
     const signs = scene.effects
       .filter((effect) => effect.seat === this.number)
@@ -71,7 +71,7 @@ class Seat {
     const isFanned = rows === 1 && (this.isOwn || isHidden) && height > 40;
     const slots = faces.map((face, place) => {
       const holder = moveTo(slot?.(face) ?? el("span", { class: "slot" }, face), boxes[place]);
-      // From -1 at the left of the fan to 1 at its right.
+      // This runs from -1 at the left of the fan to 1 at its right.
       const across = (2 * place + 1 - faces.length) / Math.max(faces.length, 6);
       if (isFanned) face.style.transform = `translateY(${(across ** 2 - 0.4) * height * 0.07}px) rotate(${across * 6}deg)`;
       return holder;
@@ -87,7 +87,7 @@ class Seat {
     return all(".hand .card", this.node);
   }
 
-  // Where a card lies on the screen, or failing that the last one.
+  // Returns a card's rectangle on the screen, or the last card's if it is not shown.
   placeOf(card) {
     return (one(`[data-card="${card}"]`, this.node) ?? this.cards.at(-1) ?? this.node).getBoundingClientRect();
   }

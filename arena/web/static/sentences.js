@@ -1,4 +1,4 @@
-// A scene in words. The server writes them, and marks the cards for us to draw.
+// The narration of a scene. The server writes the words, and marks the cards to be drawn.
 "use strict";
 
 function wordsOf(parts) {
@@ -6,7 +6,7 @@ function wordsOf(parts) {
   return parts.map((part) => [part.card ? draw(part.card) : part, " "]);
 }
 
-// In `arena play`, what follows from the person's card may come as a scene of its own.
+// In `arena play`, the effects of the person's card may arrive as a separate scene.
 const areOneDecision = (a, b) => a.round === b?.round && a.decision === b.decision;
 
 const isDealt = (words) => / dealt$/.test(words[0]);

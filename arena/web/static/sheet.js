@@ -4,7 +4,7 @@
 const ordinal = (place) => place + (["st", "nd", "rd"][place - 1] ?? "th");
 const hasForfeited = (scene, result, seat) => (result?.forfeits ?? scene.forfeited).includes(seat);
 
-// By seat, its place. Seats that cannot be told apart share one.
+// Returns each seat's place. Tied seats share one.
 function placesOf(cast, scene, result) {
   const { target, scoring } = cast.options;
   const merit = (seat) => {
@@ -39,7 +39,7 @@ function confetti() {
   return el("div", { class: "confetti" }, times(40, piece));
 }
 
-// With a `result` it ends the match. `buttons` go at its foot.
+// Returns the sheet for a round, or with a `result` for the match. `buttons` go at the bottom.
 function scoreSheet(cast, scene, result, buttons) {
   const { outcome } = scene;
   const { target } = cast.options;

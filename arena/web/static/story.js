@@ -2,7 +2,7 @@
 "use strict";
 
 class Story {
-  // `more` adds to a scene's words, and `onpick` takes a click on them.
+  // `more` returns extra content for a scene, and `onpick` handles a click on one.
   constructor({ more, onpick } = {}) {
     Object.assign(this, { more, onpick, node: put(one(".story")), entries: [] });
   }
@@ -14,7 +14,7 @@ class Story {
     for (const entry of entries.splice(place + 1)) entry.remove();
     while (entries.length <= place) {
       const entry = this.entry(scenes[entries.length], entries.length);
-      // What a person hears later of their own decision goes under it.
+      // Later effects of the person's own decision are listed under that decision.
       if (areOneDecision(scenes[entries.length], scenes[entries.length - 1])) {
         one("li > div", node).append(...all("p", entry));
         entry.hidden = true;

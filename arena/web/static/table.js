@@ -27,8 +27,8 @@ function discards(scenes, place) {
 }
 
 class CardTable {
-  // `cast` has the seats' `names` and shorter `labels`, the rules' `options` and `goal`, and the
-  // `viewer`, who sits nearest, or else the `nearest` seat. It says whether the viewer `isPlaying`.
+  // `cast` has the seats' `names` and shorter `labels`, the rules' `options` and `goal`, and
+  // `isPlaying`. Its `viewer`, or else its `nearest` seat, is drawn at the bottom.
   constructor(felt, cast) {
     Object.assign(this, { felt, cast });
     this.seats = cast.names.map((_, seat) => new Seat(cast, seat));
@@ -57,8 +57,8 @@ class CardTable {
     moveTo(this.dock, { left: dock.left, width: dock.width, minHeight: dock.height, bottom: height - dock.top - dock.height });
   }
 
-  // Draws `scenes[place]`. If it `moves`, the cards fly from the scene before. `slot` may give a
-  // button for a card of the viewer's. A `result` marks the seats that forfeited.
+  // Draws `scenes[place]`. With `moves`, cards are animated from the previous scene. `slot` may
+  // return a button for one of the viewer's cards. A `result` marks the seats that forfeited.
   draw(scenes, place, { moves = false, slot, result } = {}) {
     const scene = scenes[place];
     const move = moves && !isStill() && planMotion(this, scene, scenes[place - 1]);
@@ -73,7 +73,7 @@ class CardTable {
     if (move) move();
   }
 
-  // What was heard later of one decision is told with it, and a scene of no words keeps the last.
+  // Returns the caption: the narration of the latest decision that has any, with its effects.
   latestWords(scenes, place) {
     const hasWords = (scene) => scene.lines.length || scene.fault || scene.forfeit;
     const last = scenes.findLast((scene, at) => at <= place && hasWords(scene));

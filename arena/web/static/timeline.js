@@ -1,4 +1,4 @@
-// Under a replay's table: the chance of winning, the slider, and marks for what is worth a look.
+// The timeline under a replay: the chance of winning, the slider, and marks for key moments.
 "use strict";
 
 const MARK_WIDTH = 30;
@@ -29,7 +29,7 @@ class Timeline {
     return this.scenes.findIndex(fits);
   }
 
-  // The curve's height at a scene, between the two points that were worked out round it.
+  // Returns the chance at a scene, interpolated between the two nearest computed points.
   chanceAt(place) {
     const [from, low] = this.points.findLast(([at]) => at <= place) ?? this.points[0];
     const [to, high] = this.points.find(([at]) => at > place) ?? [from + 1, low];
