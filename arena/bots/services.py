@@ -6,10 +6,12 @@ They serve where the answer is needed before the bot has started and declared it
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from arena.bots.snapshot import files_of, imported_names
 from arena.bots.spec import SAMPLES, BotSpec
+from arena.errors import InputError
 from uno_sdk.params import CONCURRENCY
 
 _DECLARES = re.compile(rb"(?m)^[ \t]+concurrency *[:=]")
@@ -31,6 +33,15 @@ def may_cost_money(bot: BotSpec) -> bool:
     """Return whether a bot seems to call a model's server or some other service."""
     files = python_files(bot)
     return may_wait(bot, files) or any("openai" in imported_names(file) for file in files)
+
+
+def refuse_unplanned_calls(bots: Iterable[BotSpec], job: str, part: str) -> None:
+    """Raise InputError if one of these bots may cost money in a job of the default length."""
+    if paid := next(filter(may_cost_money, bots), None):
+        raise InputError(
+            f"{job} plays thousands of rounds, and {paid.name} calls a server for each decision. "
+            f"To go ahead, say how many matches to play {part} with --matches."
+        )
 
 
 def _any_has(pattern: re.Pattern[bytes], files: list[Path]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import hashlib
-from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -15,7 +15,7 @@ from arena.analysis.review.commands import arguments_of, read_rounds, review_bot
 from arena.analysis.review.habits import Habit
 from arena.analysis.review.text import BotReview, Review
 from arena.analysis.review.wording import describe_tip
-from arena.bots.services import may_cost_money
+from arena.bots.services import refuse_unplanned_calls
 from arena.bots.snapshot import with_digest
 from arena.errors import InputError, RetirementError
 from arena.proving.entrants import Subject, subjects_of
@@ -50,7 +50,7 @@ async def prove(
     """
     source, watcher = open_run(Path(run)), watcher_of(options)
     # These two calls reject bad options before the slow review starts.
-    settings.read_length(options)
+    has_length = any(settings.read_length(options))
     settings.read_jobs(options)
     limits = with_sandbox(settings.read_limits(options), options, source)
     if options.get("start_time") is None:
@@ -59,7 +59,11 @@ async def prove(
         subjects = {subject.name: subject for subject in subjects_of(index, bot, options)}
         if options.get("out") and len(subjects) > 1:
             raise InputError(f"--out is for one bot. Give --bot too: {', '.join(subjects)}.")
-        _refuse_unplanned_calls(subjects.values(), options)
+        if not has_length:
+            playing = (
+                bot for each in subjects.values() for bot in chain([each.bot], *each.lineups)
+            )
+            refuse_unplanned_calls(playing, "a proof", "for each habit")
         budget, sample = read_rounds(rounds), str(seed or "")
         found = review_bots(index, subjects, budget, watcher, sample, arguments_of(source))
     reviews = list(found.bots)
@@ -74,17 +78,6 @@ async def prove(
         if proof.interrupted:
             break
     return dataclasses.replace(found, bots=reviews)
-
-
-def _refuse_unplanned_calls(subjects: Iterable[Subject], options: ProveOptions) -> None:
-    """Raise InputError if a proof of the default length would call a service."""
-    playing = (bot for each in subjects for bots in ([each.bot], *each.lineups) for bot in bots)
-    paid = next(filter(may_cost_money, playing), None)
-    if paid and not any(settings.read_length(options)):
-        raise InputError(
-            f"a proof plays thousands of rounds, and {paid.name} calls a server for each decision. "
-            "To go ahead, say how many matches to play for each habit with --matches."
-        )
 
 
 def _changes(review: BotReview) -> list[Change]:

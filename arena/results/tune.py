@@ -11,7 +11,7 @@ from arena.results.comparison import Comparison, HostResult
 from arena.results.document import Line, TextTable
 from arena.stats.sequential import Verdict
 from arena.store.manifest import ParamRange
-from arena.text.commands import quoted
+from arena.text.commands import command, quoted
 from arena.text.units import count
 
 _TOO_EASY = 0.9
@@ -43,8 +43,13 @@ class Tuning(HostResult):
     def why_not_better(self) -> str | None:
         return self.proof.why_not_better if self.proof else "the tuning is not finished."
 
+    @property
+    def _ended_proof(self) -> Comparison | None:
+        """The `proof`, if this session played it to its verdict or to its limit on matches."""
+        return self.proof if self.session and not self.interrupted else None
+
     def _conclusion(self) -> str:
-        if self.verdict == "undecided":
+        if self.verdict == "undecided" and not (self._ended_proof and self._ended_proof.identical):
             return "The tuning is not finished, so these values are not proven."
         if self.verdict == "better":
             return "The tuned values are better than those that it started with."
@@ -64,6 +69,9 @@ class Tuning(HostResult):
             fresh = "" if self.proof.identical else f" in {count(self.proof.matches, 'match')}"
             parts.append(Line(f"\nTested on fresh deals{fresh}:\n{self.proof.summary}"))
             parts += self.proof.fault_lines()
+        if (ended := self._ended_proof) and ended.matches_to_try:
+            longer = command("resume", ended.run, "--matches", ended.matches_to_try)
+            parts.append(Line(f"To finish the test: {longer}"))
         if (self.last_win_rate or 0) > _TOO_EASY:
             advice = "Tune again from these values, or --against a stronger bot."
             parts.append(

@@ -11,6 +11,7 @@ from typing import Unpack, cast
 
 from msgspec.structs import replace
 
+from arena.bots.services import refuse_unplanned_calls
 from arena.checking.commands import declared_by
 from arena.comparing.compare import CompareScheduler
 from arena.comparing.gauntlet import GauntletScheduler
@@ -48,8 +49,10 @@ async def tune(bot: StrPath, **options: Unpack[TuneOptions]) -> Tuning:
     tuned, *others = settings.read_entrants([bot, *field], options).bots
     if any(each.remote for each in (tuned, *others)):
         raise InputError("tuning repeats deals and changes parameters, so no bot can be remote.")
-    usual = DEFAULT_MATCHES if game.rules["target"] else DEFAULT_ROUNDS
-    sets = (settings.read_length({"matches": options.get("matches")})[0] or usual) // game.players
+    if not (matches := settings.read_length({"matches": options.get("matches")})[0]):
+        refuse_unplanned_calls((tuned, *others), "tuning", "in the search")
+        matches = DEFAULT_MATCHES if game.rules["target"] else DEFAULT_ROUNDS
+    sets = matches // game.players
     if sets < FEWEST_CANDIDATES:
         raise InputError(f"a search needs --matches {FEWEST_CANDIDATES * game.players} at least.")
     limits = with_sandbox(settings.read_limits(options), options)

@@ -8,7 +8,9 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from arena.bots.services import may_cost_money
 from arena.bots.snapshot import with_digest
+from arena.comparing.gauntlet import in_whole_pairs
 from arena.results.base import RunTotals
 from arena.results.comparison import Comparison
 from arena.results.tune import Tuning
@@ -34,8 +36,12 @@ def proof_of(search: Run) -> Run | None:
 
 
 def proof_manifest(search: Manifest, found: Tuning) -> Manifest:
-    """Plan a test on fresh deals, since the best of many noisy trials looks better than it is."""
-    assert search.search is not None
+    """Plan a test on fresh deals, since the best of many noisy trials looks better than it is.
+
+    The test plays until it has a verdict. If a bot may cost money, it stops at the search's length.
+    """
+    assert search.search is not None and search.matches is not None
+    is_paid = any(map(may_cost_money, search.bots))
     (bot, *field), has_field = search.bots, search.search.has_field
     tuned = with_digest(replace(bot, params=bot.params | as_params(found.params)))
     seed = hashlib.sha256(f"proof {search.game.seed}".encode()).hexdigest()[:32]
@@ -45,7 +51,7 @@ def proof_manifest(search: Manifest, found: Tuning) -> Manifest:
         kind="gauntlet" if has_field else "compare",
         game=replace(search.game, seed=seed),
         bots=[tuned, replace(bot, name=f"{bot.name} (before)"), *(field if has_field else [])],
-        matches=None,
+        matches=in_whole_pairs(search.matches, search.game.players) if is_paid else None,
         test=SprtConfig(0.0, gain),
         shares_deals=has_field,
         search=None,

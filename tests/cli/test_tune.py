@@ -97,6 +97,35 @@ def test_a_slow_bot_with_nothing_to_gain_is_told_so_and_of_no_option_that_tune_l
     assert "--cancel-luck" not in tuned.stderr
 
 
+@pytest.mark.parametrize("field", [(), ("--against", "greedy")])
+def test_a_bot_that_may_cost_money_plays_only_as_much_as_is_asked_for(arena, field):
+    body = """
+        concurrency = 2
+
+        def setup(self, whim=2.0):
+            self.whim = whim
+
+        def choose(self, view):
+            return view.legal_actions[-1] if self.whim > 1 else super().choose(view)
+        """
+    game = (*BRIEF_PROOF, *SHORT_ROUNDS, "--seed", 1, "--out", "run")
+    tune = ("tune", arena.greedy("my.py", body=body), "--range", "whim=0:1", *game, *field)
+    assert "--matches" in arena.refuses(*tune)
+    printed = arena(*tune, "--matches", 12).stdout
+    assert len(games(arena.folder / "run")) == len(games(arena.folder / "run/proof")) == 12
+    assert "not proven" in printed and "--param" not in printed
+    assert arena.json("resume", "run")["proof"]["matches"] == 12
+
+    arena(*shlex.split(printed.split("To finish the test: arena ")[1].splitlines()[0]))
+    assert "As flags:\n--param my.whim=" in arena("resume", "run").stdout
+
+
+def test_a_bot_that_may_cost_money_is_not_told_to_test_values_that_change_nothing(arena):
+    bot = arena.greedy("my.py", body="concurrency = 2\ndef setup(self, unused=1): pass")
+    printed = arena("tune", bot, "--range", "unused=0:9", *GAME, "--matches", 12).stdout
+    assert printed.startswith("The search found nothing to gain") and "resume" not in printed
+
+
 def test_a_bot_that_does_not_read_a_matchs_parameters_gets_a_process_for_each_candidate(arena):
     arena.write(
         "old.py",
